@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include <mpi.h>
+
+#include <halogen/core/coord.hpp>
+
+namespace halogen {
+
+enum class Backend { automatic, cpu, cuda };
+
+/// How a GPU's halos reach MPI: through pinned memory, or as device pointers.
+enum class Transport { automatic, staged, direct };
+
+namespace detail {
+
+/// Switches for Halogen's own tests and benchmarks.
+struct Controls {
+    int variant = -1;       ///< Takes this one of the stepper's variants, cyclically, untuned.
+    bool overlap = true;    ///< Steps the interior while halos travel.
+    bool loopback = false;  ///< Sends halos through MPI even where a rank is its own neighbour.
+    bool poison = false;    ///< Fills new buffers with NaN.
+};
+
+}  // namespace detail
+
+struct Options {
+    Coord size{};
+    Point spacing{1};  ///< One number holds for all axes.
+    Point origin{};    ///< The low corner of the grid.
+    double dt = 1;
+    std::string boundary = "fixed:0";  ///< As for --boundary.
+    std::uint64_t seed = 0;
+    bool guard = true;  ///< Throws when a cell has become NaN or infinite.
+
+    // How to run. None of these changes the result.
+    Backend backend = Backend::automatic;
+    int threads = 0;  ///< 0: this rank's share of its cores.
+    int depth = 0;    ///< The most steps for one halo exchange; 0: tuned.
+    Coord ranks{};    ///< Ranks along each axis; zeros: the layout with the least traffic.
+    Transport transport = Transport::automatic;
+    Index balance_every = 0;  ///< Steps between attempts to even out the ranks' work; 0: never.
+    MPI_Comm communicator = MPI_COMM_WORLD;
+
+    detail::Controls controls{};
+};
+
+}  // namespace halogen

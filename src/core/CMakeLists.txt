@@ -1,0 +1,31 @@
+halogen_module(core
+    SOURCES
+        boundary.cpp
+        coord.cpp
+        field.cpp
+        geometry.cpp
+    HEADERS
+        boundary.hpp
+        clock.hpp
+        coord.hpp
+        error.hpp
+        field.hpp
+        geometry.hpp
+        macros.hpp
+        stencil.hpp)
+target_link_libraries(halogen_core PUBLIC Boost::headers PRIVATE fmt::fmt)
+target_compile_definitions(halogen_core PUBLIC
+    HALOGEN_HAS_CUDA=$<BOOL:${HALOGEN_HAS_CUDA}> HALOGEN_VERSION="${PROJECT_VERSION}"
+    BOOST_PP_VARIADICS=1)
+
+# The same bits everywhere: nothing is contracted or reordered. g++ 12's straight-line vectoriser
+# makes fused multiply-adds in spite of -ffp-contract=off. The other two flags change no value;
+# they let loops with branches and square roots vectorise.
+set(exact -ffp-contract=off -fno-fast-math -fno-tree-slp-vectorize -fno-trapping-math
+          -fno-math-errno)
+list(TRANSFORM exact PREPEND -Xcompiler= OUTPUT_VARIABLE exact_under_nvcc)
+target_compile_options(halogen_core PUBLIC
+    "$<$<COMPILE_LANGUAGE:CXX>:${exact}>"
+    "$<$<COMPILE_LANGUAGE:CUDA>:${exact_under_nvcc};-fmad=false;--expt-relaxed-constexpr>"
+    # Otherwise a call to host code is a warning and an empty kernel.
+    "$<$<COMPILE_LANGUAGE:CUDA>:-Werror=cross-execution-space-call>")

@@ -1,0 +1,19 @@
+#pragma once
+
+#ifdef __CUDACC__
+#define HALOGEN_HOST_DEVICE __host__ __device__
+#else
+#define HALOGEN_HOST_DEVICE
+#endif
+
+/// Marks a function that runs on every back end: `update`, and all that it calls.
+#define HALOGEN_FN HALOGEN_HOST_DEVICE __attribute__((always_inline)) inline
+
+/// Put before a loop with constant bounds, so that its offsets and indices become constants.
+#if defined(__CUDA_ARCH__) || defined(__clang__)
+#define HALOGEN_UNROLL _Pragma("unroll")
+#elif defined(__CUDACC__)
+#define HALOGEN_UNROLL _Pragma("nv_diag_suppress 1675") _Pragma("GCC unroll 128")
+#else
+#define HALOGEN_UNROLL _Pragma("GCC unroll 128")
+#endif

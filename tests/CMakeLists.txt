@@ -1,0 +1,5 @@
+include(support/harness.cmake)
+
+foreach(part core storage comm simulators io inputs app tool examples install)
+    add_subdirectory(${part})
+endforeach()

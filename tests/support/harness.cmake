@@ -1,0 +1,79 @@
+find_program(CXXTESTGEN cxxtestgen REQUIRED)
+find_path(CXXTEST_INCLUDE_DIR cxxtest/TestSuite.h REQUIRED)
+
+function(halogen_python_has_h5py result python)
+    execute_process(COMMAND ${python} -c "import h5py" RESULT_VARIABLE failed ERROR_QUIET)
+    if(failed)
+        set(${result} FALSE PARENT_SCOPE)
+    endif()
+endfunction()
+find_program(HALOGEN_PYTHON python3 VALIDATOR halogen_python_has_h5py REQUIRED)
+
+set(halogen_support_dir ${CMAKE_CURRENT_LIST_DIR})
+
+# Any rank count on any machine, as root too, over shared memory only.
+set(halogen_test_environment
+    OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
+    OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
+    OMPI_MCA_hwloc_base_binding_policy=none PRTE_MCA_hwloc_default_binding_policy=none
+    OMPI_MCA_mpi_yield_when_idle=1 OMPI_MCA_pml=ob1 OMPI_MCA_oob_tcp_if_include=lo
+    OMP_WAIT_POLICY=passive PYTHONDONTWRITEBYTECODE=1 PYTHONPATH=${halogen_support_dir}
+    HALOGEN_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY} HALOGEN_MPIEXEC=${MPIEXEC_EXECUTABLE})
+if(NOT DEFINED ENV{OMPI_MCA_btl})
+    list(APPEND halogen_test_environment OMPI_MCA_btl=self,vader)
+endif()
+
+add_library(halogen_test_main OBJECT ${halogen_support_dir}/main.cpp)
+target_include_directories(halogen_test_main SYSTEM PUBLIC ${CXXTEST_INCLUDE_DIR})
+target_include_directories(halogen_test_main PUBLIC ${PROJECT_SOURCE_DIR}/tests)
+target_compile_definitions(halogen_test_main PUBLIC CXXTEST_HAVE_EH CXXTEST_HAVE_STD)
+target_link_libraries(halogen_test_main PUBLIC halogen::comm)
+
+# halogen_test(NAME COMMAND ... [LABELS ...])
+#
+# Exit status 77 means skipped. The label "gpu" marks tests that need one; "long" marks those that
+# scripts/test leaves out unless asked.
+function(halogen_test name)
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "COMMAND;LABELS")
+    add_test(NAME ${name} COMMAND ${arg_COMMAND})
+    set_tests_properties(${name} PROPERTIES LABELS "${arg_LABELS}" SKIP_RETURN_CODE 77
+                         ENVIRONMENT "${halogen_test_environment}" TIMEOUT 600)
+endfunction()
+
+# halogen_test_program(NAME SUITES header... [SOURCES ...] [LIBRARIES ...])
+#
+# One translation unit from CxxTest suites. Run it with a suite's name, and perhaps a test's.
+function(halogen_test_program name)
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SUITES;SOURCES;LIBRARIES")
+    list(TRANSFORM arg_SUITES PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
+    set(runner ${CMAKE_CURRENT_BINARY_DIR}/${name}_runner.cpp)
+    add_custom_command(OUTPUT ${runner} DEPENDS ${arg_SUITES}
+        COMMAND ${CXXTESTGEN} --part --have-eh --have-std -o ${runner} ${arg_SUITES})
+    add_executable(${name} ${runner} ${arg_SOURCES})
+    target_link_libraries(${name} PRIVATE halogen_test_main ${arg_LIBRARIES})
+    set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+    # Test code compiles several times faster so; the libraries under test stay optimised.
+    set_source_files_properties(${runner} PROPERTIES COMPILE_OPTIONS -O1)
+    halogen_warnings(${name})
+endfunction()
+
+# halogen_suite(PROGRAM SUITE [RANKS n...] [LABELS ...])
+#
+# Runs a suite: with RANKS, under mpirun on each count; without, as a process that never starts MPI.
+function(halogen_suite program suite)
+    cmake_parse_arguments(PARSE_ARGV 2 arg "" "" "RANKS;LABELS")
+    if(NOT arg_RANKS)
+        halogen_test(${suite} COMMAND ${program} ${suite} LABELS ${arg_LABELS})
+    endif()
+    foreach(ranks ${arg_RANKS})
+        halogen_test(${suite}.${ranks} LABELS ${arg_LABELS} COMMAND
+            ${MPIEXEC_EXECUTABLE} -n ${ranks} $<TARGET_FILE:${program}> --mpi ${suite})
+    endforeach()
+endfunction()
+
+# halogen_python_test(NAME FILE [ARGUMENTS ...] [LABELS ...])
+function(halogen_python_test name file)
+    cmake_parse_arguments(PARSE_ARGV 2 arg "" "" "ARGUMENTS;LABELS")
+    halogen_test(${name} LABELS ${arg_LABELS}
+        COMMAND ${HALOGEN_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/${file} ${arg_ARGUMENTS})
+endfunction()
