@@ -7,7 +7,4 @@ halogen_module(comm
         environment.hpp
         recorder.hpp
         state.hpp)
-target_link_libraries(halogen_comm PUBLIC halogen::core MPI::MPI_CXX PRIVATE fmt::fmt)
-if(TARGET halogen::storage)
-    target_link_libraries(halogen_comm PUBLIC halogen::storage)
-endif()
+target_link_libraries(halogen_comm PUBLIC halogen::storage MPI::MPI_CXX PRIVATE fmt::fmt)
