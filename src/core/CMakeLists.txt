@@ -2,6 +2,7 @@ halogen_module(core
     SOURCES
         boundary.cpp
         coord.cpp
+        exact_sum.cpp
         field.cpp
         geometry.cpp
     HEADERS
@@ -9,9 +10,12 @@ halogen_module(core
         clock.hpp
         coord.hpp
         error.hpp
+        exact_sum.hpp
         field.hpp
         geometry.hpp
         macros.hpp
+        math.hpp
+        random.hpp
         stencil.hpp)
 target_link_libraries(halogen_core PUBLIC Boost::headers PRIVATE fmt::fmt)
 target_compile_definitions(halogen_core PUBLIC

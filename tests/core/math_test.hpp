@@ -1,0 +1,105 @@
+#pragma once
+
+#include <array>
+#include <bit>
+#include <cmath>
+#include <limits>
+#include <random>
+#include <vector>
+
+#include <cxxtest/TestSuite.h>
+
+#include <halogen/core/math.hpp>
+
+#include "vector_loops.hpp"
+
+class MathTest : public CxxTest::TestSuite {
+    /// Infinite where a zero's sign, an infinity or a NaN is wrong.
+    template <class T>
+    static long double ulps(T got, long double exact) {
+        using Limits = std::numeric_limits<T>;
+        if (std::isnan(exact)) return std::isnan(got) ? 0 : INFINITY;
+        if (std::isnan(got) || std::signbit(got) != std::signbit(exact)) return INFINITY;
+        if (got == static_cast<T>(exact)) return 0;
+        if (exact == 0 || std::isinf(exact)) return INFINITY;
+        const int exponent = std::max(std::ilogb(exact), Limits::min_exponent - 1);
+        return std::ldexp(std::abs(got - exact), Limits::digits - 1 - exponent);
+    }
+
+    template <class T>
+    static void check() {
+        namespace math = halogen::math;
+        using Limits = std::numeric_limits<T>;
+        std::vector<T> xs, ys;
+        const auto add = [&](long double y, long double x) {
+            ys.push_back(static_cast<T>(y));
+            xs.push_back(static_cast<T>(x));
+        };
+        const std::array<T, 11> special{0,
+                                        1,
+                                        2,
+                                        T(0.7),
+                                        Limits::denorm_min(),
+                                        Limits::min(),
+                                        Limits::max(),
+                                        Limits::max() / T(1.5),
+                                        Limits::infinity(),
+                                        Limits::quiet_NaN(),
+                                        std::log(Limits::max())};
+        for (const T y : special)
+            for (const T x : special)
+                for (int signs = 0; signs < 4; ++signs) add(signs & 1 ? -y : y, signs & 2 ? -x : x);
+
+        std::mt19937_64 random(1);
+        std::uniform_real_distribution<long double> within(-1, 1);
+        const auto any = [&] { return std::bit_cast<std::array<T, 8 / sizeof(T)>>(random())[0]; };
+        const long double quarter = std::acos(0.0L);
+        for (int i = 1; i <= 30'000; ++i) {
+            for (const long double scale : {1.0L, 2.0L, 20.0L, 110.0L, 750.0L, 1.6e9L, 1e15L})
+                add(scale * within(random), scale * within(random));
+            add(any(), any());
+            add(Limits::min() * within(random), Limits::min() * within(random));
+            add(within(random), 1 + std::ldexp(within(random), -i % 50));
+            add(1, i * quarter);
+            add(1, std::round(1e9L * within(random)) * quarter);
+        }
+        // Among the doubles that come closest to a multiple of pi / 2.
+        for (const int k : {29, 204551, 9206271, 73650168}) add(1, k * quarter);
+
+        const long count = std::ssize(xs);
+        std::vector<T> vectorised(6 * count);
+        vector_math(xs.data(), ys.data(), vectorised.data(), count);
+        std::array<long double, 6> worst{};
+        int unlike = 0, astray = 0;
+        for (long i = 0; i < count; ++i) {
+            const T x = xs[i], y = ys[i];
+            const long double w = x;
+            const std::array got{math::exp(x), math::log(x),  math::sin(x),
+                                 math::cos(x), math::tanh(x), math::atan2(y, x)};
+            const std::array exact{std::exp(w),  std::log(w),
+                                   std::sin(w),  std::cos(w),
+                                   std::tanh(w), std::atan2(static_cast<long double>(y), w)};
+            for (int f = 0; f < 6; ++f) {
+                unlike += ulps(vectorised[f * count + i], got[f]) != 0;
+                if ((f == 2 || f == 3) && std::isfinite(x) && std::abs(x) > 1.6e9)
+                    astray += !(std::abs(got[f]) <= 1) ||
+                              (std::abs(w) <= 0x1p48 &&
+                               std::abs(got[f] - exact[f]) > std::abs(w) * 0x1p-52);
+                else
+                    worst[f] = std::max(worst[f], ulps(got[f], exact[f]));
+            }
+        }
+        for (const long double error : worst) TS_ASSERT_LESS_THAN(static_cast<double>(error), 2);
+        TS_ASSERT_EQUALS(unlike, 0);
+        TS_ASSERT_EQUALS(astray, 0);
+    }
+
+public:
+    void test_floats_are_within_two_ulp() { check<float>(); }
+    void test_doubles_are_within_two_ulp() { check<double>(); }
+
+    void test_integers_and_mixtures_are_computed_in_double() {
+        TS_ASSERT_EQUALS(halogen::math::log(2), halogen::math::log(2.0));
+        TS_ASSERT_EQUALS(halogen::math::atan2(0.0F, -1), halogen::math::pi);
+    }
+};
