@@ -1,0 +1,115 @@
+#include <cerrno>
+#include <random>
+#include <system_error>
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <fnmatch.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <sys/statvfs.h>
+#include <unistd.h>
+
+#include <halogen/core/error.hpp>
+#include <halogen/io/pending_file.hpp>
+
+namespace halogen::detail {
+namespace {
+
+namespace fs = std::filesystem;
+
+[[noreturn]] void fail(int number = errno) { throw Error(std::generic_category().message(number)); }
+
+void sync_folder(const fs::path& folder) {
+    const int descriptor = open(folder.empty() ? "." : folder.c_str(), O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0) fail();
+    const int failure = fsync(descriptor) == 0 ? 0 : errno;
+    close(descriptor);
+    // Some file systems cannot sync a folder, and need not.
+    if (failure != 0 && failure != EINVAL) fail(failure);
+}
+
+}  // namespace
+
+PendingFile::PendingFile(fs::path target)
+    : target_(std::move(target)),
+      temporary_(temporary_name(target_)),
+      descriptor_(open(temporary_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666)) {
+    if (descriptor_ < 0) fail();
+}
+
+PendingFile::~PendingFile() {
+    close(descriptor_);
+    if (!committed_) unlink(temporary_.c_str());
+}
+
+void PendingFile::reserve(Index bytes) {
+    const auto refuse = [&](int number) {
+        throw Error(fmt::format("{} ({} bytes are needed)", std::generic_category().message(number),
+                                bytes));
+    };
+    // Writing past this limit would end the process with a signal.
+    rlimit limit{};
+    if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && static_cast<rlim_t>(bytes) > limit.rlim_cur)
+        refuse(EFBIG);
+    int status = 0;
+    do status = fallocate(descriptor_, FALLOC_FL_KEEP_SIZE, 0, bytes);
+    while (status != 0 && errno == EINTR);
+    if (status == 0) return;
+    if (errno != EOPNOTSUPP) refuse(errno);
+    // Network file systems often cannot set space aside.
+    struct statvfs disk{};
+    struct stat file{};
+    if (fstatvfs(descriptor_, &disk) != 0 || fstat(descriptor_, &file) != 0) fail();
+    if (disk.f_blocks > 0 && static_cast<Index>(disk.f_bavail * disk.f_frsize) < bytes - file.st_size)
+        refuse(ENOSPC);
+}
+
+void PendingFile::start_sync() const {
+    // Only a hint: commit's fsync reports what fails.
+    sync_file_range(descriptor_, 0, 0, SYNC_FILE_RANGE_WRITE);
+}
+
+void PendingFile::commit() {
+    struct stat file{};
+    if (fstat(descriptor_, &file) != 0 || ftruncate(descriptor_, file.st_size) != 0 ||
+        fsync(descriptor_) != 0 || rename(temporary_.c_str(), target_.c_str()) != 0)
+        fail();
+    committed_ = true;
+    sync_folder(target_.parent_path());
+}
+
+void replace_file(const fs::path& target, std::string_view contents) {
+    try {
+        PendingFile file(target);
+        file.reserve(std::ssize(contents) + 1);
+        std::FILE* out = std::fopen(file.path().c_str(), "r+e");
+        if (out == nullptr) fail();
+        const bool whole = std::fwrite(contents.data(), 1, contents.size(), out) == contents.size();
+        if (std::fclose(out) != 0 || !whole) fail();
+        file.commit();
+    } catch (const Error& error) {
+        throw Error(fmt::format("cannot write {}: {}", target.string(), error.what()));
+    }
+}
+
+fs::path temporary_name(const fs::path& target) {
+    // Open MPI names a semaphore after the file, and a killed job can leave that locked.
+    return target.parent_path() /
+           fmt::format(".halogen-{}-{}.part", unique_token(), target.filename().string());
+}
+
+void remove_temporaries(const fs::path& folder) {
+    // The last star is for the lock files that MPI-IO puts beside a file.
+    std::error_code ignored;
+    for (fs::directory_iterator entry(folder, ignored), end; entry != end; entry.increment(ignored))
+        if (fnmatch(".halogen-????????????????-*.part*", entry->path().filename().c_str(), 0) == 0)
+            unlink(entry->path().c_str());
+}
+
+std::string unique_token() {
+    std::random_device device;
+    return fmt::format("{:08x}{:08x}", device(), device());
+}
+
+}  // namespace halogen::detail

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <filesystem>
+#include <string_view>
+
+#include <halogen/core/coord.hpp>
+
+namespace halogen::detail {
+
+/// A file that is written under a hidden temporary name, so that its real name never shows half of
+/// it and no reader of an older file is disturbed. Unless committed, it is removed. Failures throw
+/// Error with the system's reason; the caller names the file.
+class PendingFile {
+public:
+    /// Creates the empty temporary, beside `target`.
+    explicit PendingFile(std::filesystem::path target);
+    PendingFile(const PendingFile&) = delete;
+    PendingFile& operator=(const PendingFile&) = delete;
+    ~PendingFile();
+
+    /// The temporary, for any library to write to.
+    const std::filesystem::path& path() const { return temporary_; }
+
+    /// Makes sure that the file can grow to `bytes`, without changing its length.
+    void reserve(Index bytes);
+    /// Has the system start to store what has been written so far; does not wait.
+    void start_sync() const;
+    /// Gives back unused space, syncs the file, renames it and syncs its folder.
+    void commit();
+
+private:
+    std::filesystem::path target_, temporary_;
+    int descriptor_ = -1;
+    bool committed_ = false;
+};
+
+/// Replaces a small file through a PendingFile. Its Error names the file.
+void replace_file(const std::filesystem::path& target, std::string_view contents);
+
+/// A hidden name beside `target` that no other file or job has.
+std::filesystem::path temporary_name(const std::filesystem::path& target);
+
+/// Removes the temporaries that killed jobs left. Only for the holder of the folder's lock.
+void remove_temporaries(const std::filesystem::path& folder);
+
+/// 16 hexadecimal digits that differ from call to call.
+std::string unique_token();
+
+}  // namespace halogen::detail
