@@ -15,7 +15,8 @@ constexpr std::uint64_t mix(std::uint64_t z) {
     return z ^ (z >> 31);
 }
 
-/// For floats, `Infinity` and `Nan` are the bits of infinity and of the one NaN that stands for all.
+/// For floats, `Infinity` and `Nan` are the bits of infinity and of the one NaN that stands for
+/// all.
 template <class Bits, Bits Infinity = 0, Bits Nan = 0>
 std::uint64_t sum_terms(const void* values, Index first, Index count) {
     std::uint64_t sum = 0;

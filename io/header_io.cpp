@@ -26,26 +26,27 @@ std::uint64_t checksum_of(const std::vector<std::byte>& bytes) {
 }
 
 void write_tables(hid_t parent, const std::vector<std::vector<std::byte>>& tables) {
-    const Handle group = create_group(parent, "tables");
+    const h5::Handle group = create_group(parent, "tables");
     write_number(group, "count", std::ssize(tables));
     for (std::size_t i = 0; i < tables.size(); ++i) {
-        const Handle table(
+        const h5::Handle table(
             H5Dcreate2(group, std::to_string(i).c_str(), H5T_NATIVE_UINT8,
                        make_space({tables[i].size()}), H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT),
             "create a table");
         if (!tables[i].empty())
-            check(H5Dwrite(table, H5T_NATIVE_UINT8, H5S_ALL, H5S_ALL, H5P_DEFAULT, tables[i].data()),
-                  "write a table");
+            check(
+                H5Dwrite(table, H5T_NATIVE_UINT8, H5S_ALL, H5S_ALL, H5P_DEFAULT, tables[i].data()),
+                "write a table");
         write_number(table, "checksum", checksum_of(tables[i]));
     }
 }
 
 std::vector<std::vector<std::byte>> read_tables(hid_t parent, Index file_bytes) {
-    const Handle group = open_group(parent, "tables");
+    const h5::Handle group = open_group(parent, "tables");
     std::vector<std::vector<std::byte>> tables;
     auto room = static_cast<hsize_t>(file_bytes);
     for (Index i = 0, count = read_number<Index>(group, "count"); i < count; ++i) {
-        const Handle table = open_dataset(group, std::to_string(i));
+        const h5::Handle table = open_dataset(group, std::to_string(i));
         const Shape shape = dataset_shape(table);
         if (shape.size() != 1 || shape[0] > room)
             throw Error(fmt::format("table {} has a size that the file cannot hold", i));
@@ -72,9 +73,9 @@ void write_settings(hid_t file, hid_t own, const Settings& settings) {
     write_number(own, "base_time", settings.clock.base_time);
     write_number(own, "seed", settings.seed);
     write_text(own, "boundary", boundaries_text(settings.boundaries, grid.dims));
-    const Handle parameters = create_group(file, "parameters");
+    const h5::Handle parameters = create_group(file, "parameters");
     for (const auto& [name, value] : settings.parameters) write_scalar(parameters, name, value);
-    const Handle values = create_group(own, "values");
+    const h5::Handle values = create_group(own, "values");
     for (const auto& [name, value] : settings.values) write_number(values, name, value);
     write_tables(own, settings.tables);
 }
@@ -95,10 +96,10 @@ Settings read_settings(hid_t file, hid_t own, Index file_bytes) {
         throw Error(fmt::format("its step, {}, or its time is impossible", settings.step));
     settings.seed = read_number<std::uint64_t>(own, "seed");
     settings.boundaries = parse_boundaries(read_text(own, "boundary"), dims);
-    const Handle parameters = open_group(file, "parameters");
+    const h5::Handle parameters = open_group(file, "parameters");
     for (const std::string& name : attribute_names(parameters))
         settings.parameters.push_back({name, read_scalar(parameters, name)});
-    const Handle values = open_group(own, "values");
+    const h5::Handle values = open_group(own, "values");
     for (const std::string& name : attribute_names(values))
         settings.values[name] = read_number<double>(values, name);
     settings.tables = read_tables(own, file_bytes);
@@ -111,7 +112,8 @@ void read_selection(hid_t own, FileHeader& header) {
     header.first = read_vec(own, "first", grid.dims, header.first);
     header.stride = read_vec(own, "stride", grid.dims, header.stride);
     for (int axis = 0; axis < grid.dims; ++axis) {
-        const Index last = header.first[axis] + (Index{header.size[axis]} - 1) * header.stride[axis];
+        const Index last =
+            header.first[axis] + (Index{header.size[axis]} - 1) * header.stride[axis];
         if (header.size[axis] < 1 || header.first[axis] < 0 || header.stride[axis] < 1 ||
             last >= grid.size[axis])
             throw Error("the cells that it claims to hold are not inside its grid");
@@ -123,7 +125,7 @@ void read_selection(hid_t own, FileHeader& header) {
 StoredField read_field(hid_t file, const std::string& path, const FileHeader& header,
                        Index file_bytes) {
     const int dims = header.settings.geometry.dims;
-    const Handle dataset = open_dataset(file, path);
+    const h5::Handle dataset = open_dataset(file, path);
     StoredField field;
     field.name = path.substr(path.rfind('/') + 1);
     const auto* role = std::find(role_names.begin(), role_names.end(), read_text(dataset, "role"));
@@ -131,7 +133,7 @@ StoredField read_field(hid_t file, const std::string& path, const FileHeader& he
     field.role = static_cast<FieldRole>(role - role_names.begin());
     if (field.path() != path) throw Error("its role does not fit its place");
 
-    const auto type = scalar_type(Handle(H5Dget_type(dataset), "read its type"));
+    const auto type = scalar_type(h5::Handle(H5Dget_type(dataset), "read its type"));
     if (!type) throw Error("it does not hold numbers");
     const bool is_bool = type == ScalarType::u8 && read_text(dataset, "type") == "bool";
     field.type = is_bool ? ScalarType::boolean : *type;
@@ -144,9 +146,9 @@ StoredField read_field(hid_t file, const std::string& path, const FileHeader& he
     }
     if (shape != shape_of(header.size, dims))
         throw Error(fmt::format("its shape is not that of {} cells", size_text(header.size, dims)));
-    const Handle creation(H5Dget_create_plist(dataset), "read its layout");
-    const double most = static_cast<double>(file_bytes) *
-                        (H5Pget_nfilters(creation) > 0 ? max_compression : 1);
+    const h5::Handle creation(H5Dget_create_plist(dataset), "read its layout");
+    const double most =
+        static_cast<double>(file_bytes) * (H5Pget_nfilters(creation) > 0 ? max_compression : 1);
     const Index cells = Box{{}, header.size}.count();
     if (static_cast<double>(cells) * static_cast<double>(field.cell_bytes()) > most)
         throw Error(fmt::format("a file of {} bytes cannot hold its {} cells", file_bytes, cells));
@@ -174,10 +176,11 @@ void write_header(hid_t file, const FileHeader& header) {
     const int dims = header.settings.geometry.dims;
     write_number(file, "format_version", format_version);
     write_text(file, "model", header.model);
-    const Handle own = create_group(file, "halogen");
+    const h5::Handle own = create_group(file, "halogen");
     write_text(own, "kind", kind_name(header.kind));
     std::string paths;
-    for (const StoredField& field : header.fields) paths += (paths.empty() ? "" : " ") + field.path();
+    for (const StoredField& field : header.fields)
+        paths += (paths.empty() ? "" : " ") + field.path();
     write_text(own, "fields", paths);
     write_vec(own, "size", dims, header.size);
     write_vec(own, "first", dims, header.first);
@@ -188,7 +191,7 @@ void write_header(hid_t file, const FileHeader& header) {
     write_text(own, "version", header.provenance.version);
     write_number(own, "ranks", header.provenance.ranks);
     write_text(own, "run", header.run);
-    const Handle notes = create_group(own, "notes");
+    const h5::Handle notes = create_group(own, "notes");
     for (const auto& [name, text] : header.notes) write_text(notes, name, text);
     create_group(own, "previous");
 }
@@ -201,7 +204,7 @@ void describe_field(hid_t dataset, const FieldInfo& field, int dims) {
 
 FileHeader read_header(hid_t file, Index file_bytes) {
     check_format(file);
-    const Handle own = open_group(file, "halogen");
+    const h5::Handle own = open_group(file, "halogen");
     FileHeader header;
     const std::string kind = read_text(own, "kind");
     header.kind = kind == "checkpoint" ? FileKind::checkpoint : FileKind::snapshot;
@@ -221,7 +224,7 @@ FileHeader read_header(hid_t file, Index file_bytes) {
     header.provenance = {read_text(own, "written"), read_text(own, "host"),
                          read_text(own, "version"), read_number<int>(own, "ranks")};
     header.run = read_text(own, "run");
-    const Handle notes = open_group(own, "notes");
+    const h5::Handle notes = open_group(own, "notes");
     for (const std::string& name : attribute_names(notes))
         header.notes[name] = read_text(notes, name);
     return header;

@@ -61,7 +61,8 @@ void PendingFile::reserve(Index bytes) {
     struct statvfs disk{};
     struct stat file{};
     if (fstatvfs(descriptor_, &disk) != 0 || fstat(descriptor_, &file) != 0) fail();
-    if (disk.f_blocks > 0 && static_cast<Index>(disk.f_bavail * disk.f_frsize) < bytes - file.st_size)
+    if (disk.f_blocks > 0 &&
+        static_cast<Index>(disk.f_bavail * disk.f_frsize) < bytes - file.st_size)
         refuse(ENOSPC);
 }
 

@@ -39,6 +39,13 @@ struct Settings {
     double time() const { return clock.time_at(step); }
 };
 
+/// What files say of a run besides its state. It is the same on every rank; a restart restores it.
+struct History {
+    std::string run;  ///< Tells this run's checkpoints from another's; empty before the first.
+    Index restart_step = -1;                   ///< Of the checkpoint that was restored, if any.
+    std::map<std::string, std::string> notes;  ///< Stored in every snapshot and checkpoint.
+};
+
 /// Collects the values of some cells, step after step, in the memory where the grid is.
 class Sampler {
 public:
@@ -93,6 +100,8 @@ public:
     virtual void check_finite() = 0;
     /// Collective. Calls `flush` of every recorder; a checkpoint does so before it is written.
     virtual void flush_recorders() = 0;
+
+    History history;  ///< Kept by io/ and the app.
 };
 
 }  // namespace halogen::detail
