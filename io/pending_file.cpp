@@ -104,7 +104,7 @@ void remove_temporaries(const fs::path& folder) {
     // The last star is for the lock files that MPI-IO puts beside a file.
     std::error_code ignored;
     for (fs::directory_iterator entry(folder, ignored), end; entry != end; entry.increment(ignored))
-        if (fnmatch(".halogen-????????????????-*.part*", entry->path().filename().c_str(), 0) == 0)
+        if (fnmatch(".halogen-*.part*", entry->path().filename().c_str(), 0) == 0)
             unlink(entry->path().c_str());
 }
 
