@@ -1,6 +1,22 @@
 halogen_module(storage
     SOURCES
+        allocation.cpp
+        buffer.cpp
+        copy_job.cpp
+        copy_plan.cpp
+        deep_copy.cpp
+        device.cpp
         errors.cpp
+        event.cpp
+        free_list.cpp
+        graph.cpp
+        pool.cpp
+        profiler.cpp
+        stream.cpp
+        strided_copy.cpp
+        view.cpp
+    CUDA_SOURCES
+        copy_kernel.cu
     HEADERS
         allocation.hpp
         buffer.hpp

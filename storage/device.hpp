@@ -58,7 +58,7 @@ public:
     ScopedDevice& operator=(const ScopedDevice&) = delete;
 
 private:
-    int device_, previous_;
+    [[maybe_unused]] int previous_;  // Unused without CUDA.
 };
 
 namespace detail {

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstddef>
+#include <map>
+#include <set>
+#include <utility>
+
+namespace halogen::detail {
+
+/// The free stretches of a pool's chunks. It never touches the memory, which may be a GPU's.
+class FreeList {
+public:
+    struct Stretch {
+        std::byte* start = nullptr;
+        std::size_t size = 0;
+        std::byte* chunk = nullptr;  ///< Chunks may abut, and still never merge.
+    };
+
+    /// Merges `stretch` with its free neighbours.
+    void add(Stretch stretch);
+    /// The front of the smallest stretch that holds `size` bytes; a null start if none does.
+    Stretch take(std::size_t size);
+    /// Removes a chunk if all of it is free.
+    bool take_chunk(std::byte* chunk, std::size_t size);
+
+    std::size_t count() const { return by_start_.size(); }
+    std::size_t largest() const { return by_size_.empty() ? 0 : by_size_.rbegin()->first; }
+
+private:
+    using ByStart = std::map<std::byte*, Stretch>;
+
+    void insert(const Stretch& stretch);
+    Stretch remove(ByStart::iterator at);
+
+    ByStart by_start_;
+    std::set<std::pair<std::size_t, std::byte*>> by_size_;
+};
+
+}  // namespace halogen::detail
