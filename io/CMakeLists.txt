@@ -1,12 +1,25 @@
 halogen_module(io
     SOURCES
+        checkpoints.cpp
         checksum.cpp
         hdf5/attributes.cpp
         hdf5/handle.cpp
+        hdf5/scales.cpp
         hdf5/types.cpp
         header_io.cpp
+        output/destination.cpp
+        output/file_writer.cpp
+        output/layout.cpp
+        output/probe_file.cpp
+        output/queue.cpp
+        output/save.cpp
+        output/writer_thread.cpp
         output_folder.cpp
         pending_file.cpp
+        points.cpp
+        probes.cpp
+        restart.cpp
+        snapshots.cpp
         stored_file.cpp
     HEADERS
         checkpoints.hpp
@@ -14,4 +27,4 @@ halogen_module(io
         probes.hpp
         restart.hpp
         snapshots.hpp)
-target_link_libraries(halogen_io PUBLIC halogen::comm PRIVATE HDF5::HDF5 hdf5::hdf5_hl fmt::fmt)
+target_link_libraries(halogen_io PUBLIC halogen::comm PRIVATE HDF5::HDF5 hdf5::hdf5_hl fmt::fmt Threads::Threads)

@@ -29,13 +29,29 @@ void sync_folder(const fs::path& folder) {
     if (failure != 0 && failure != EINVAL) fail(failure);
 }
 
+/// A hidden name beside `target` that no other file or job has.
+fs::path temporary_name(const fs::path& target) {
+    // Open MPI names a semaphore after the file, and a killed job can leave that locked.
+    return target.parent_path() /
+           fmt::format(".halogen-{}-{}.part", unique_token(), target.filename().string());
+}
+
 }  // namespace
 
-PendingFile::PendingFile(fs::path target)
+PendingFile::PendingFile(fs::path target, fs::path temporary, int flags)
     : target_(std::move(target)),
-      temporary_(temporary_name(target_)),
-      descriptor_(open(temporary_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666)) {
+      temporary_(std::move(temporary)),
+      descriptor_(open(temporary_.c_str(), O_WRONLY | O_CLOEXEC | flags, 0666)) {
     if (descriptor_ < 0) fail();
+}
+
+PendingFile::PendingFile(const fs::path& target)
+    : PendingFile(target, temporary_name(target), O_CREAT | O_EXCL) {}
+
+std::unique_ptr<PendingFile> PendingFile::adopt(const fs::path& target) {
+    const fs::path temporary = temporary_name(target);
+    if (link(target.c_str(), temporary.c_str()) != 0) return nullptr;
+    return std::unique_ptr<PendingFile>(new PendingFile(target, temporary, 0));
 }
 
 PendingFile::~PendingFile() {
@@ -92,12 +108,6 @@ void replace_file(const fs::path& target, std::string_view contents) {
     } catch (const Error& error) {
         throw Error(fmt::format("cannot write {}: {}", target.string(), error.what()));
     }
-}
-
-fs::path temporary_name(const fs::path& target) {
-    // Open MPI names a semaphore after the file, and a killed job can leave that locked.
-    return target.parent_path() /
-           fmt::format(".halogen-{}-{}.part", unique_token(), target.filename().string());
 }
 
 void remove_temporaries(const fs::path& folder) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <memory>
 #include <string_view>
 
 #include <halogen/core/coord.hpp>
@@ -13,7 +14,10 @@ namespace halogen::detail {
 class PendingFile {
 public:
     /// Creates the empty temporary, beside `target`.
-    explicit PendingFile(std::filesystem::path target);
+    explicit PendingFile(const std::filesystem::path& target);
+    /// Makes the file that is now `target` the temporary, by a second link, for use once another
+    /// has taken its name. Null where the file system has no links.
+    static std::unique_ptr<PendingFile> adopt(const std::filesystem::path& target);
     PendingFile(const PendingFile&) = delete;
     PendingFile& operator=(const PendingFile&) = delete;
     ~PendingFile();
@@ -29,6 +33,8 @@ public:
     void commit();
 
 private:
+    PendingFile(std::filesystem::path target, std::filesystem::path temporary, int flags);
+
     std::filesystem::path target_, temporary_;
     int descriptor_ = -1;
     bool committed_ = false;
@@ -36,9 +42,6 @@ private:
 
 /// Replaces a small file through a PendingFile. Its Error names the file.
 void replace_file(const std::filesystem::path& target, std::string_view contents);
-
-/// A hidden name beside `target` that no other file or job has.
-std::filesystem::path temporary_name(const std::filesystem::path& target);
 
 /// Removes the temporaries that killed jobs left. Only for the holder of the folder's lock.
 void remove_temporaries(const std::filesystem::path& folder);

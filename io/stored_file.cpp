@@ -103,6 +103,14 @@ std::uint64_t StoredFile::checksum(int field, int part, int parts) const {
     return sum;
 }
 
+std::optional<FileHeader> readable_header(const fs::path& path) {
+    try {
+        return StoredFile(path).header();
+    } catch (const InputError&) {
+        return std::nullopt;
+    }
+}
+
 std::string file_name(FileKind kind, Index step) {
     return fmt::format("{}_{:08}.hdf", kind_name(kind), step);
 }

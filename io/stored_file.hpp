@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <memory>
+#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -44,6 +45,9 @@ class NewerFormat : public InputError {
 public:
     using InputError::InputError;
 };
+
+/// Nothing for a file that StoredFile refuses.
+std::optional<FileHeader> readable_header(const std::filesystem::path& path);
 
 struct ListedFile {
     Index step = 0;

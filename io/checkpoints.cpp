@@ -1,0 +1,107 @@
+#include <set>
+
+#include <fmt/format.h>
+
+#include <halogen/io/checkpoints.hpp>
+#include <halogen/io/output/save.hpp>
+#include <halogen/io/stored_file.hpp>
+
+namespace halogen {
+
+using namespace detail;
+
+struct Checkpoints::Impl {
+    std::string folder;
+    CheckpointOptions options;
+    Index last_step = -1;
+    std::string run{};
+    /// On rank 0: checkpoints past the one that this run restarted from, which may be damaged.
+    std::set<Index> doubtful{};
+    std::optional<Destination> destination{};
+
+    void open(State& state) {
+        if (destination) return;
+        if (options.keep < 1)
+            throw InputError(
+                fmt::format("{} checkpoints cannot be kept: keep at least 1", options.keep));
+        destination.emplace(state, folder);
+        run = state.history.run;
+        try {
+            destination->queue().finish();
+            // Broadcast, so that the message blames no rank.
+            std::string foreign;
+            state.communicator().agree([&] {
+                if (state.communicator().rank() == 0) foreign = survey(state.history.restart_step);
+            });
+            foreign = state.communicator().broadcast(foreign);
+            if (!foreign.empty())
+                throw InputError(fmt::format(
+                    "{} is another run's checkpoint: restart from it, remove that run's "
+                    "checkpoints, or choose another output folder",
+                    foreign));
+        } catch (...) {
+            destination.reset();
+            throw;
+        }
+    }
+
+    /// Notes the doubtful checkpoints. Gives the newest that is another run's, if any.
+    std::string survey(Index restart_step) {
+        const bool restarted = restart_step >= 0;
+        std::string foreign;
+        for (const ListedFile& listed : list_files(folder, FileKind::checkpoint)) {
+            const auto header = readable_header(listed.path);
+            if (header ? header->run != run : !restarted) foreign = listed.path;
+            if (!header || (restarted && listed.step > restart_step)) doubtful.insert(listed.step);
+        }
+        return foreign;
+    }
+
+    /// Removes this run's checkpoints that are older than the `keep` newest good ones up to
+    /// `durable`.
+    void prune(Index durable) {
+        doubtful.erase(durable);
+        const std::vector<ListedFile> files = list_files(folder, FileKind::checkpoint);
+        int kept = 0;
+        for (auto file = files.rbegin(); file != files.rend(); ++file) {
+            if (file->step > durable) continue;
+            if (kept < options.keep) {
+                kept += doubtful.contains(file->step) ? 0 : 1;
+            } else if (const auto header = readable_header(file->path);
+                       header && header->run == run) {
+                std::error_code failure;
+                std::filesystem::remove(file->path, failure);
+                if (failure)
+                    throw Error(fmt::format("cannot remove the old checkpoint {}: {}",
+                                            file->path.string(), failure.message()));
+            }
+        }
+    }
+};
+
+Checkpoints::Checkpoints(std::string folder, CheckpointOptions options)
+    : impl_(new Impl{std::move(folder), options}) {}
+Checkpoints::Checkpoints(Checkpoints&&) noexcept = default;
+Checkpoints& Checkpoints::operator=(Checkpoints&&) noexcept = default;
+Checkpoints::~Checkpoints() = default;
+
+void Checkpoints::start(State& state) { impl_->open(state); }
+
+void Checkpoints::record(State& state) {
+    impl_->open(state);
+    state.check_finite();
+    state.flush_recorders();
+    const SavePlan plan{FileKind::checkpoint, checkpoint_fields(state.schema()),
+                        state.geometry().box()};
+    save(state, *impl_->destination, plan,
+         [self = impl_.get(), step = state.step()] { self->prune(step); });
+    impl_->last_step = state.step();
+}
+
+void Checkpoints::finish(State& /*state*/) {
+    if (impl_->destination) impl_->destination->queue().finish();
+}
+
+Index Checkpoints::last_step() const { return impl_->last_step; }
+
+}  // namespace halogen

@@ -1,0 +1,40 @@
+#include <algorithm>
+
+#include <halogen/io/output/destination.hpp>
+#include <halogen/io/pending_file.hpp>
+
+namespace halogen::detail {
+namespace {
+
+std::vector<int> fields_with_any(const Schema& schema, std::initializer_list<FieldRole> roles) {
+    std::vector<int> fields;
+    for (const FieldRole role : roles)
+        for (const int field : schema.fields_with(role)) fields.push_back(field);
+    return fields;
+}
+
+}  // namespace
+
+Destination::Destination(State& state, const std::string& folder)
+    : hold_(state.communicator(), folder),
+      folder_(folder),
+      queue_(OutputQueue::of(state.communicator())) {
+    if (state.history.run.empty())
+        state.history.run = state.communicator().broadcast(unique_token());
+}
+
+std::vector<int> chosen_fields(const Schema& schema, const std::vector<std::string>& names) {
+    if (names.empty()) return fields_with_any(schema, {FieldRole::cell, FieldRole::output});
+    std::vector<int> fields;
+    for (const std::string& name : names) {
+        const int field = schema.find(name);
+        if (std::find(fields.begin(), fields.end(), field) == fields.end()) fields.push_back(field);
+    }
+    return fields;
+}
+
+std::vector<int> checkpoint_fields(const Schema& schema) {
+    return fields_with_any(schema, {FieldRole::cell, FieldRole::previous, FieldRole::medium});
+}
+
+}  // namespace halogen::detail

@@ -1,0 +1,127 @@
+#include <array>
+#include <ctime>
+
+#include <halogen/io/output/file_writer.hpp>
+#include <halogen/io/output/save.hpp>
+#include <halogen/io/stored_file.hpp>
+#include <halogen/storage/profiler.hpp>
+
+namespace halogen::detail {
+namespace {
+
+std::string utc_now() {
+    const std::time_t now = std::time(nullptr);
+    std::tm parts{};
+    std::array<char, 32> text{};
+    std::strftime(text.data(), text.size(), "%FT%TZ", gmtime_r(&now, &parts));
+    return text.data();
+}
+
+/// How many of the planned cells along `axis` lie below the grid's cell `position`.
+int planned_below(const SavePlan& plan, int axis, int position) {
+    const int low = plan.box.low[axis];
+    const Index span = std::clamp(position, low, plan.box.high[axis]) - low;
+    return static_cast<int>(ceil_div<Index>(span, plan.stride[axis]));
+}
+
+/// The stored cells that come from `box` of the grid.
+Box stored_part(const SavePlan& plan, const Box& box) {
+    Box part;
+    for (int axis = 0; axis < 3; ++axis)
+        part = with_range(part, axis, planned_below(plan, axis, box.low[axis]),
+                          planned_below(plan, axis, box.high[axis]));
+    return part;
+}
+
+/// The least box of the grid from which the stored cells `part` come.
+Box source_of(const SavePlan& plan, const Box& part) {
+    Box box = {plan.box.low, plan.box.low};
+    for (int axis = 0; axis < 3; ++axis) {
+        box.low[axis] += part.low[axis] * plan.stride[axis];
+        box.high[axis] += (part.high[axis] - 1) * plan.stride[axis] + 1;
+    }
+    return box;
+}
+
+FileHeader make_header(const State& state, const SavePlan& plan) {
+    FileHeader header{
+        .kind = plan.kind,
+        .model = state.schema().model,
+        .settings = state.settings(),
+        .size = stored_part(plan, plan.box).high,
+        .first = plan.box.low,
+        .stride = plan.stride,
+        .fields = {},
+        .provenance = {utc_now(), host_name(), HALOGEN_VERSION, state.communicator().size()},
+        .run = state.history.run,
+        .notes = state.history.notes};
+    if (plan.kind == FileKind::snapshot) header.settings.tables.clear();
+    for (const int field : plan.fields) header.fields.push_back({state.schema().fields[field]});
+    return header;
+}
+
+/// Starts the copy. What goes wrong is left in the slab, for the writers to agree on.
+std::shared_ptr<Slab> copy_slab(State& state, const SavePlan& plan, int field, const Box& part,
+                                std::size_t bytes) {
+    auto slab = std::make_shared<Slab>();
+    if (part.empty()) return slab;
+    try {
+        slab->box = part;
+        slab->pool = state.staging();
+        slab->block = slab->pool->acquire(bytes);
+        slab->arrived = state.read(field, source_of(plan, part), plan.stride, slab->block.data());
+    } catch (...) {
+        slab->failure = std::current_exception();
+    }
+    return slab;
+}
+
+}  // namespace
+
+void save(State& state, const Destination& destination, const SavePlan& plan,
+          std::function<void()> afterwards) {
+    const NvtxRange range("halogen: copy for output");
+    OutputQueue& queue = destination.queue();
+    const std::vector<FieldInfo>& fields = state.schema().fields;
+    if (std::any_of(plan.fields.begin(), plan.fields.end(),
+                    [&](int field) { return fields[field].role == FieldRole::output; }))
+        state.refresh_halos();
+
+    const auto writer = std::make_shared<FileWriter>(
+        queue, destination.folder() / file_name(plan.kind, state.step()), make_header(state, plan),
+        plan.compression);
+    std::vector<std::vector<Box>> parts;
+    std::vector<Index> rounds;
+    for (const int field : plan.fields) {
+        auto& own = parts.emplace_back();
+        for_each_slab(stored_part(plan, state.owned()),
+                      static_cast<Index>(queue.slab_bytes()) / fields[field].cell_bytes(),
+                      [&](const Box& part) { own.push_back(part); });
+        rounds.push_back(std::ssize(own));
+    }
+    state.communicator().reduce(std::span(rounds), MPI_MAX);
+
+    queue.open_batch();
+    queue.push([writer] { writer->open(); });
+    for (int i = 0; i < std::ssize(plan.fields); ++i) {
+        parts[i].resize(rounds[i]);
+        for (const Box& part : parts[i]) {
+            const auto bytes =
+                static_cast<std::size_t>(part.count() * fields[plan.fields[i]].cell_bytes());
+            queue.make_room(bytes);
+            queue.push(
+                [writer, i, slab = copy_slab(state, plan, plan.fields[i], part, bytes)] {
+                    writer->write(i, *slab);
+                },
+                bytes);
+        }
+    }
+    queue.push([writer, &queue, afterwards = std::move(afterwards)] {
+        writer->commit();
+        queue.agree([&] {
+            if (queue.communicator().rank() == 0) afterwards();
+        });
+    });
+}
+
+}  // namespace halogen::detail
