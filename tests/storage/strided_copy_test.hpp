@@ -1,0 +1,186 @@
+#pragma once
+
+#include <halogen/storage/copy_axes.hpp>
+#include <halogen/storage/copy_job.hpp>
+#include <halogen/storage/strided_copy.hpp>
+
+#include "random_box.hpp"
+
+using detail::StridedCopy;
+
+/// Runs `count` random copies and fills through `run`, and checks every byte of the destination.
+template <class Run>
+void check_random_batch(Index count, Space to_space, Space from_space, const Run& run) {
+    struct Case {
+        Extents extent;
+        Placement to, from;
+        int size;
+    };
+    Dice dice(count);
+    std::vector<Case> cases;
+    Index to_bytes = 0, from_bytes = 0;
+    const auto append = [](Placement& place, int size, Index& bytes) {
+        place.first += bytes / size;
+        bytes += detail::ceil_div<Index>(place.size * size, 16) * 16;
+    };
+    while (std::ssize(cases) < count) {
+        const Extents extent = random_extents(dice);
+        Case c{extent, random_placement(dice, extent, false), random_placement(dice, extent, true),
+               1 << dice.below(4)};
+        append(c.to, c.size, to_bytes);
+        append(c.from, c.size, from_bytes);
+        cases.push_back(c);
+    }
+
+    Bytes expected = dice.bytes(to_bytes);
+    const Bytes source = dice.bytes(from_bytes);
+    const Memory to(to_space, expected), from(from_space, source);
+    std::vector<StridedCopy> copies;
+    for (Case& c : cases) {
+        StridedCopy copy{to.data() + c.to.first * c.size, from.data() + c.from.first * c.size,
+                         c.size};
+        std::copy_n(c.extent.begin(), 4, copy.extent);
+        std::copy_n(c.to.stride.begin(), 4, copy.to_stride);
+        std::copy_n(c.from.stride.begin(), 4, copy.from_stride);
+        if (dice.below(4) == 0) {
+            copy.from = nullptr;
+            std::memcpy(copy.value, &source[c.from.first * c.size], c.size);
+            c.from.stride = {};
+        }
+        copies.push_back(copy);
+        copy_slowly(expected.data(), c.to, source.data(), c.from, c.extent, c.size);
+    }
+    run(copies);
+    TSM_ASSERT(count, to.read() == expected);
+}
+
+class StridedCopyTest : public CxxTest::TestSuite {
+public:
+    void test_random_copies_and_fills() {
+        for (const int count : {0, 1, 2000})
+            check_random_batch(count, Space::host, Space::host, [](const auto& copies) {
+                detail::copy_batch(copies, Space::host, nullptr);
+            });
+    }
+
+    void test_the_kernels_jobs_move_the_same_bytes_in_aligned_words() {
+        for (const Index limit : {Index{1}, Index{50}, detail::CopyJob::max_words})
+            check_random_batch(1000, Space::host, Space::host, [&](const auto& copies) {
+                for (const StridedCopy& copy : copies)
+                    if (!detail::is_empty(copy))
+                        detail::for_each_piece(detail::merge_axes(copy), limit, run_as_job);
+            });
+    }
+
+    void test_a_job_divides_exactly_and_has_64_bit_offsets() {
+        Dice dice(7);
+        char byte = 0;
+        for (int trial = 0; trial < 2000; ++trial) {
+            const Index nx = 1 + dice.below(Index{1} << dice.below(31));
+            const Index ny = detail::CopyJob::max_words / nx, pitch = 5 * nx + 1;
+            const auto job =
+                detail::make_copy_job({&byte, &byte, 8, {nx, ny, 1, 1}, {3, pitch}, {-1, -pitch}});
+            for (const Index word : {nx - 1, nx * ny - nx, nx * ny - 1, dice.below(nx * ny)}) {
+                const auto offsets = job.offsets_of(static_cast<std::uint32_t>(word));
+                TS_ASSERT_EQUALS(offsets.to, 8 * (3 * (word % nx) + pitch * (word / nx)));
+                TS_ASSERT_EQUALS(offsets.from, -8 * (word % nx + pitch * (word / nx)));
+            }
+        }
+    }
+
+    void test_aligned_rows_move_in_wide_words() {
+        alignas(16) float cells[64]{};
+        StridedCopy copy{cells, cells + 32, 4, {4, 2, 1, 1}, {1, 8}, {1, 12}};
+        TS_ASSERT_EQUALS(detail::make_copy_job(copy).word_size, 16);
+        copy.from_stride[1] = 10;
+        TS_ASSERT_EQUALS(detail::make_copy_job(copy).word_size, 8);
+    }
+
+    void test_an_odd_element_size_is_refused() {
+        char bytes[6]{};
+        const StridedCopy copy{bytes, bytes + 3, 3};
+        TS_ASSERT_THROWS(detail::copy_batch({&copy, 1}, Space::host, nullptr), const Error&);
+    }
+
+private:
+    static void run_as_job(const StridedCopy& piece) {
+        const detail::CopyJob job = detail::make_copy_job(piece);
+        const std::uint64_t pattern = job.is_fill ? job.pattern : 0, wide[] = {pattern, pattern};
+        bool aligned = true;
+        for (std::uint32_t word = 0; word < job.words; ++word) {
+            const auto [to, from] = job.offsets_of(word);
+            const void* source = job.is_fill ? static_cast<const void*>(wide) : job.from + from;
+            aligned = aligned && is_aligned(job.to + to, job.word_size) &&
+                      (job.is_fill || is_aligned(source, job.word_size));
+            std::memcpy(job.to + to, source, job.word_size);
+        }
+        TS_ASSERT(aligned);
+    }
+};
+
+class StridedCopyGpuTest : public CxxTest::TestSuite {
+public:
+    void test_batches_of_every_capacity() {
+        need_gpu();
+        for (const int count : {0, 1, 2, 32, 33, 256, 257, 700})
+            check_random_batch(count, Space::device, Space::device, [](const auto& copies) {
+                const auto before = detail::allocation_count();
+                detail::copy_batch(copies, Space::device, nullptr);
+                TS_ASSERT_EQUALS(detail::allocation_count(), before);
+            });
+    }
+
+    void test_kernels_reach_pinned_and_managed_memory() {
+        need_gpu();
+        const Stream stream;
+        const auto run = [&](const auto& copies) {
+            detail::copy_batch(copies, Space::device, stream);
+            stream.wait();
+        };
+        check_random_batch(40, Space::pinned, Space::device, run);
+        check_random_batch(41, Space::managed, Space::pinned, run);
+    }
+
+    void test_any_axis_may_exceed_65535() {
+        need_gpu();
+        for (int axis = 0; axis < 4; ++axis) {
+            Extents extent{2, 2, 2, 2};
+            extent[axis] = 70'001;
+            Placement dense, padded;
+            for (int i = 0; i < 4; ++i) {
+                dense.stride[i] = std::exchange(dense.size, dense.size * extent[i]);
+                padded.stride[i] = std::exchange(padded.size, padded.size * extent[i] + 1);
+            }
+            const Bytes source = Dice(axis).bytes(padded.size);
+            Bytes expected(dense.size);
+            const Memory to(Space::device, expected), from(Space::device, source);
+            StridedCopy copy{to.data(), from.data()};
+            std::copy_n(extent.begin(), 4, copy.extent);
+            std::copy_n(dense.stride.begin(), 4, copy.to_stride);
+            std::copy_n(padded.stride.begin(), 4, copy.from_stride);
+            detail::copy_batch({&copy, 1}, Space::device, nullptr);
+            copy_slowly(expected.data(), dense, source.data(), padded, extent, 1);
+            TSM_ASSERT(axis, to.read() == expected);
+        }
+    }
+};
+
+class LargeCopyGpuTest : public CxxTest::TestSuite {
+public:
+    void test_more_than_2_to_the_32_elements() {
+        need_gpu();
+        constexpr Index n = 1701;
+        if (device_memory().free < std::size_t{6} << 30) TS_SKIP("this needs 6 GiB on the GPU");
+        CUDAArray<char> cells(n * n * n, 1);
+        const auto grid = cells.view(n, n, n);
+        deep_copy(subview(grid, Range{1, n}, Range{0, n - 1}, all), 2);
+
+        HostBuffer<char> face(n * n);
+        for (const Index x : {Index{0}, n - 1}) {
+            deep_copy(face.view(n, n), subview(grid, x, all, all));
+            Index wrong = 0;
+            for (Index i = 0; i < n * n; ++i) wrong += face[i] != (x > 0 && i % n < n - 1 ? 2 : 1);
+            TS_ASSERT_EQUALS(wrong, 0);
+        }
+    }
+};
