@@ -7,6 +7,16 @@ halogen_module(io
         hdf5/scales.cpp
         hdf5/types.cpp
         header_io.cpp
+        image/images.cpp
+        image/palette.cpp
+        image/picture.cpp
+        image/plane.cpp
+        input/conventions.cpp
+        input/hdf5_input.cpp
+        input/input_array.cpp
+        input/load.cpp
+        input/npy_input.cpp
+        input/png_input.cpp
         output/destination.cpp
         output/file_writer.cpp
         output/layout.cpp
@@ -20,11 +30,14 @@ halogen_module(io
         probes.cpp
         restart.cpp
         snapshots.cpp
+        steering.cpp
         stored_file.cpp
     HEADERS
         checkpoints.hpp
+        images.hpp
+        load.hpp
         output_buffer.hpp
         probes.hpp
         restart.hpp
         snapshots.hpp)
-target_link_libraries(halogen_io PUBLIC halogen::comm PRIVATE HDF5::HDF5 hdf5::hdf5_hl fmt::fmt Threads::Threads)
+target_link_libraries(halogen_io PUBLIC halogen::comm PRIVATE HDF5::HDF5 hdf5::hdf5_hl fmt::fmt PNG::PNG Threads::Threads)

@@ -172,6 +172,8 @@ void check_format(hid_t file) {
 
 }  // namespace
 
+std::string_view role_name(FieldRole role) { return role_names[static_cast<int>(role)]; }
+
 void write_header(hid_t file, const FileHeader& header) {
     const int dims = header.settings.geometry.dims;
     write_number(file, "format_version", format_version);
@@ -197,7 +199,7 @@ void write_header(hid_t file, const FileHeader& header) {
 }
 
 void describe_field(hid_t dataset, const FieldInfo& field, int dims) {
-    write_text(dataset, "role", std::string(role_names[static_cast<int>(field.role)]));
+    write_text(dataset, "role", std::string(role_name(field.role)));
     write_text(dataset, "type", std::string(type_name(field.type)));
     write_vec(dataset, "offset", dims, field.stagger);
 }

@@ -7,6 +7,9 @@
 
 namespace halogen::detail {
 
+/// As a file spells it: "cell", "medium".
+std::string_view role_name(FieldRole role);
+
 /// Writes all but the fields' datasets.
 void write_header(hid_t file, const FileHeader& header);
 /// Writes the attributes of a field's dataset, but for its checksum.

@@ -1,11 +1,15 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 
 #include <halogen/comm/recorder.hpp>
 
 namespace halogen {
+namespace detail {
+class OutputFolder;
+}
 
 struct ImageOptions {
     /// The model's first field, if empty.
@@ -28,12 +32,14 @@ public:
     explicit Images(std::string directory, ImageOptions options = {});
 
     detail::Phase phase() const override { return detail::Phase::snapshot; }
+    /// Takes the folder and, at step 0, records.
     void start(detail::State& state) override;
     void record(detail::State& state) override;
 
 private:
     std::string directory_;
     ImageOptions options_;
+    std::shared_ptr<detail::OutputFolder> folder_;
 };
 
 }  // namespace halogen

@@ -8,8 +8,9 @@
 namespace halogen {
 
 /// Collective. Fills a cell or medium field from `source`, which is "FILE" or "FILE:DATASET": a
-/// .npy, HDF5, netCDF-4 or PNG file with the grid's shape as (z, y, x, component). Load media before
-/// cells. Throws InputError on all ranks; if a value was at fault, the field is partly written.
+/// .npy, HDF5, netCDF-4 or PNG file with the grid's shape as (z, y, x, component). Load media
+/// before cells. Throws InputError on all ranks; if a value was at fault, the field is partly
+/// written.
 void load(detail::State& simulator, std::string_view field, const std::string& source);
 
 namespace detail {

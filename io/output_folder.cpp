@@ -56,6 +56,14 @@ private:
     int descriptor_ = -1;
 };
 
+bool OutputFolder::is_held(const std::string& path) {
+    const int descriptor = open((path + "/.halogen.lock").c_str(), O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0) return false;
+    const bool held = flock(descriptor, LOCK_SH | LOCK_NB) != 0;
+    close(descriptor);
+    return held;
+}
+
 OutputFolder::OutputFolder(const Communicator& communicator, const std::string& path) {
     static std::mutex mutex;
     static std::map<fs::path, std::weak_ptr<Lock>> held;

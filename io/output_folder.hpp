@@ -15,6 +15,9 @@ public:
     /// InputError if it cannot be written to, or if another job holds it.
     OutputFolder(const Communicator& communicator, const std::string& path);
 
+    /// Whether a job holds the folder now; true where the file system cannot tell.
+    static bool is_held(const std::string& path);
+
 private:
     class Lock;
     std::shared_ptr<Lock> lock_;

@@ -5,6 +5,7 @@
 // ID.answer. The sender withdraws a request by removing it, so just one of the two succeeds.
 
 #include <chrono>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -45,8 +46,9 @@ private:
 };
 
 /// The sender's end. Returns the step at which the job accepted `text`. Throws InputError if it
-/// refused, and Error if no job holds the folder or none answered in time. No request stays behind.
+/// refused, and Error if no job holds the folder or none answered before `patience` ran out or
+/// `interrupted` said so. No request stays behind.
 Index steer(const std::string& folder, const std::string& text,
-            std::chrono::duration<double> patience);
+            std::chrono::duration<double> patience, const std::function<bool()>& interrupted);
 
 }  // namespace halogen::detail
