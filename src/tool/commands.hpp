@@ -1,0 +1,48 @@
+#pragma once
+
+// The subcommands. Each throws Error for trouble; those that judge return whether all is well.
+
+#include <array>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <halogen/io/images.hpp>
+
+namespace halogen::tool {
+
+void info(const std::string& path, bool json);
+
+void stats(const std::string& path, const std::vector<std::string>& fields, bool json);
+
+bool check(const std::vector<std::string>& paths, bool json);
+
+struct DiffOptions {
+    std::string a, b;
+    std::vector<std::string> fields;
+    std::optional<double> absolute, relative;
+};
+bool diff(const DiffOptions& options, bool json);
+
+struct ExtractOptions {
+    std::string path, output;
+    std::vector<std::string> fields;
+    std::array<std::string, 3> ranges;  ///< By axis: "", "CELL" or "LOW:HIGH".
+};
+void extract(const ExtractOptions& options);
+
+struct RenderOptions {
+    std::string path, output;
+    ImageOptions image;
+    int scale = 1;
+};
+void render(const RenderOptions& options);
+
+void steer(const std::string& folder, const std::vector<std::string>& words, double seconds,
+           bool json);
+
+void devices(bool json);
+
+void new_project(const std::string& name, int dims);
+
+}  // namespace halogen::tool

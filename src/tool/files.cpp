@@ -1,0 +1,123 @@
+#include "files.hpp"
+
+#include <cctype>
+#include <cerrno>
+#include <cstring>
+#include <fstream>
+
+#include <fmt/format.h>
+
+#include <halogen/io/checksum.hpp>
+#include <halogen/io/pending_file.hpp>
+
+#include "terminal.hpp"
+
+namespace halogen::tool {
+
+using namespace detail;
+
+bool is_folder(const std::string& path) {
+    std::error_code reported_on_opening;
+    return std::filesystem::is_directory(path, reported_on_opening);
+}
+
+std::vector<std::string> series_of(const std::string& path) {
+    if (!is_folder(path)) return {path};
+    std::vector<std::string> paths;
+    for (const FileKind kind : {FileKind::snapshot, FileKind::checkpoint}) {
+        for (const ListedFile& file : list_files(path, kind)) paths.push_back(file.path);
+        if (!paths.empty()) return paths;
+    }
+    throw InputError(fmt::format("{} holds no snapshot or checkpoint", path));
+}
+
+StoredFile open_latest(const std::string& path) { return StoredFile(series_of(path).back()); }
+
+std::string label_of(const StoredField& field) {
+    return field.role == FieldRole::previous ? "previous/" + field.name : field.name;
+}
+
+std::vector<int> choose_fields(const StoredFile& file, const std::vector<std::string>& labels) {
+    const auto& fields = file.header().fields;
+    std::vector<int> chosen;
+    for (int i = 0; labels.empty() && i < std::ssize(fields); ++i) chosen.push_back(i);
+    for (const std::string& label : labels) {
+        const auto found = std::find_if(fields.begin(), fields.end(), [&](const auto& field) {
+            return label_of(field) == label;
+        });
+        chosen.push_back(found == fields.end() ? file.find(label)
+                                               : static_cast<int>(found - fields.begin()));
+    }
+    return chosen;
+}
+
+Coord run_cell(const FileHeader& header, Coord stored) {
+    const Coord stride = header.stride;
+    return header.first + Coord{stored.x * stride.x, stored.y * stride.y, stored.z * stride.z};
+}
+
+std::pair<int, int> stored_range(const StoredFile& file, int axis, Index low, Index high) {
+    const FileHeader& header = file.header();
+    const Geometry& grid = header.settings.geometry;
+    const char name = "xyz"[axis];
+    const std::string asked = high == low + 1 ? fmt::format("{}={}", name, low)
+                                              : fmt::format("{}={}:{}", name, low, high);
+    if (low < 0 || low >= grid.size[axis] || high > grid.size[axis])
+        throw InputError(
+            fmt::format("{} is outside the {} grid", asked, size_text(grid.size, grid.dims)));
+    if (high <= low) throw InputError(asked + " holds no cell");
+    const auto place = [&](Index cell) {
+        const Index steps = ceil_div<Index>(cell - header.first[axis], header.stride[axis]);
+        return static_cast<int>(std::clamp<Index>(steps, 0, header.size[axis]));
+    };
+    if (place(low) == place(high))
+        throw InputError(fmt::format("{} does not hold {}: it has {} from {} to {} in steps of {}",
+                                     file.path().string(), asked, name, header.first[axis],
+                                     run_cell(header, header.size - Coord{1, 1, 1})[axis],
+                                     header.stride[axis]));
+    return {place(low), place(high)};
+}
+
+Index slab_cells(Index cell_bytes) { return std::max<Index>((Index{4} << 20) / cell_bytes, 1); }
+
+ScalarType number_type(const FieldInfo& field) {
+    return field.type == ScalarType::boolean ? ScalarType::u8 : field.type;
+}
+
+const std::vector<std::byte>& FieldStream::read(const Box& slab) {
+    bytes_.resize(slab.count() * info().cell_bytes());
+    file_.read(field_, slab, bytes_.data());
+    checksum_ += checksum_box(info(), file_.header().size, slab, bytes_.data());
+    return bytes_;
+}
+
+void FieldStream::finish() const {
+    if (checksum_ != info().checksum)
+        warn(fmt::format("{}: {} does not match its checksum: it is damaged, or was edited",
+                         file_.path().string(), label_of(info())));
+}
+
+void write_file(const std::string& path, const std::function<void(const Sink&)>& produce) {
+    try {
+        PendingFile pending(path);
+        std::ofstream out(pending.path(), std::ios::binary);
+        produce([&](std::string_view bytes) {
+            if (!out.write(bytes.data(), std::ssize(bytes))) throw Error(std::strerror(errno));
+        });
+        out.close();
+        if (!out) throw Error(std::strerror(errno));
+        pending.commit();
+    } catch (const InputError&) {
+        throw;
+    } catch (const Error& error) {
+        throw Error(fmt::format("cannot write {}: {}", path, error.what()));
+    }
+}
+
+std::string extension_of(const std::string& path) {
+    std::string extension = std::filesystem::path(path).extension();
+    for (char& c : extension) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+    return extension;
+}
+
+}  // namespace halogen::tool

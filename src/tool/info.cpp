@@ -1,0 +1,120 @@
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <halogen/io/header_io.hpp>
+#include <halogen/io/output_folder.hpp>
+
+#include "commands.hpp"
+#include "files.hpp"
+#include "reports.hpp"
+#include "terminal.hpp"
+
+namespace halogen::tool {
+namespace {
+
+using namespace detail;
+using Rows = std::vector<std::vector<std::string>>;
+
+std::string point_text(Point p, int dims) {
+    const std::array parts{p.x, p.y, p.z};
+    return fmt::format("({})", fmt::join(parts.begin(), parts.begin() + dims, ", "));
+}
+
+std::string steps_text(const std::vector<Index>& steps) {
+    if (steps.empty()) return "none";
+    if (steps.size() == 1) return fmt::format("1, at step {}", steps.front());
+    return fmt::format("{}, from step {} to {}", steps.size(), steps.front(), steps.back());
+}
+
+void say_section(const char* title, const Rows& rows) {
+    if (rows.empty()) return;
+    say(title);
+    say_table(rows, "  ");
+}
+
+void describe(const std::string& path, const FileHeader& header) {
+    const Settings& settings = header.settings;
+    const Geometry& grid = settings.geometry;
+    const Provenance& made = header.provenance;
+    Rows rows{{kind_name(header.kind), path},
+              {"model", header.model},
+              {"step", std::to_string(settings.step)},
+              {"time", fmt::format("{} (dt {})", settings.time(), settings.clock.dt)},
+              {"size", size_text(grid.size, grid.dims)}};
+    if (header.size != grid.size)
+        rows.push_back({"stored", fmt::format("{} cells from {} in steps of {}",
+                                              size_text(header.size, grid.dims),
+                                              position_text(header.first, grid.dims),
+                                              position_text(header.stride, grid.dims))});
+    rows.push_back({"spacing", point_text(grid.spacing, grid.dims)});
+    rows.push_back({"origin", point_text(grid.origin, grid.dims)});
+    rows.push_back({"boundary", boundaries_text(settings.boundaries, grid.dims)});
+    rows.push_back({"seed", std::to_string(settings.seed)});
+    rows.push_back(
+        {"written", fmt::format("{} on {} by Halogen {} with {} rank{}", made.written, made.host,
+                                made.version, made.ranks, made.ranks == 1 ? "" : "s")});
+    say_table(rows);
+
+    Rows fields, parameters, values, notes;
+    for (const StoredField& field : header.fields)
+        fields.push_back(
+            {label_of(field),
+             fmt::format("{}{}", type_name(field.type),
+                         field.is_array ? fmt::format("[{}]", field.components) : ""),
+             std::string(role_name(field.role)),
+             field.stagger == Point{} ? "" : "offset " + point_text(field.stagger, grid.dims)});
+    for (const auto& [name, value] : settings.parameters)
+        parameters.push_back({name, value.text()});
+    for (const auto& [name, value] : settings.values)
+        values.push_back({name, fmt::format("{}", value)});
+    for (const auto& [name, text] : header.notes)
+        for (std::size_t start = 0, end = 0; start < text.size(); start = end + 1) {
+            end = std::min(text.find('\n', start), text.size());
+            notes.push_back({start == 0 ? name : "", text.substr(start, end - start)});
+        }
+    say_section("fields", fields);
+    say_section("parameters", parameters);
+    say_section("values", values);
+    say_section("notes", notes);
+}
+
+/// The folder, and its newest file that can be opened.
+InfoReport inspect_folder(const std::string& path) {
+    FolderReport folder{path, OutputFolder::is_held(path), {}, {}};
+    std::vector<ListedFile> files;
+    for (const FileKind kind : {FileKind::snapshot, FileKind::checkpoint})
+        for (const ListedFile& file : list_files(path, kind)) {
+            (kind == FileKind::snapshot ? folder.snapshots : folder.checkpoints)
+                .push_back(file.step);
+            files.push_back(file);
+        }
+    std::stable_sort(files.begin(), files.end(), [](auto& a, auto& b) { return a.step > b.step; });
+    for (const ListedFile& file : files) {
+        try {
+            return {file.path, StoredFile(file.path).header(), folder};
+        } catch (const InputError& error) {
+            warn(error.what());
+        }
+    }
+    if (folder.running) return {{}, {}, folder};
+    throw InputError(fmt::format("{} holds no {}snapshot or checkpoint", path,
+                                 files.empty() ? "" : "readable "));
+}
+
+}  // namespace
+
+void info(const std::string& path, bool json) {
+    const InfoReport report =
+        is_folder(path) ? inspect_folder(path) : InfoReport{path, StoredFile(path).header(), {}};
+    if (json) return print_json(report);
+    if (const auto& folder = report.folder) {
+        say_table({{"folder", folder->path},
+                   {"job", folder->running ? "running" : "none"},
+                   {"snapshots", steps_text(folder->snapshots)},
+                   {"checkpoints", steps_text(folder->checkpoints)}});
+        if (report.header) say("");
+    }
+    if (report.header) describe(report.path, *report.header);
+}
+
+}  // namespace halogen::tool

@@ -1,0 +1,94 @@
+#pragma once
+
+// What the subcommands find, and the same as JSON. Positions are cells of the run's grid.
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <halogen/io/file_header.hpp>
+#include <halogen/storage/device.hpp>
+
+namespace halogen::tool {
+
+struct FolderReport {
+    std::string path;
+    bool running = false;
+    std::vector<Index> snapshots, checkpoints;  ///< Their steps.
+};
+
+struct InfoReport {
+    std::string path;
+    std::optional<detail::FileHeader> header;
+    std::optional<FolderReport> folder;
+};
+
+struct Extreme {
+    detail::Scalar value;
+    Coord cell;
+};
+
+/// Of one component's finite values.
+struct Statistics {
+    std::string field;
+    std::optional<int> component;
+    std::optional<Extreme> min, max;
+    double sum = 0, mean = 0, norm = 0;
+    Index nans = 0, infinities = 0;
+};
+
+struct StatsReport {
+    std::string path;
+    int dims = 0;
+    Index step = 0;
+    std::vector<Statistics> rows;
+};
+
+struct CheckedFile {
+    std::string path;
+    std::vector<std::string> damaged_fields{};
+    std::string problem{};  ///< Empty if the file is sound.
+};
+
+struct Difference {
+    Coord cell;
+    std::optional<int> component;
+    detail::Scalar a, b;
+    double size = 0;  ///< Infinite where one side is not finite.
+};
+
+struct FieldComparison {
+    std::string field;
+    Index count = 0;  ///< Of the cells that differ.
+    std::optional<Difference> first{}, worst{};
+};
+
+struct DiffReport {
+    int dims = 0;
+    std::vector<std::string> mismatches;  ///< Differences that are not of values.
+    std::vector<std::string> notes;       ///< Differences that do not count.
+    std::vector<FieldComparison> fields;
+    bool same = true;
+};
+
+struct SteeredRequest {
+    std::string request;
+    Index step = 0;
+};
+
+struct DevicesReport {
+    std::string compiler, mpi, hdf5;
+    bool parallel_hdf5 = false;
+    std::string cuda_runtime, cuda_driver, gpu_code;  ///< Empty where there is none.
+    unsigned cpu_threads = 0;
+    std::vector<DeviceInfo> gpus;
+};
+
+void print_json(const InfoReport& report);
+void print_json(const StatsReport& report);
+void print_json(const std::vector<CheckedFile>& files);
+void print_json(const DiffReport& report);
+void print_json(const std::vector<SteeredRequest>& requests);
+void print_json(const DevicesReport& report);
+
+}  // namespace halogen::tool
