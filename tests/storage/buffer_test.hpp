@@ -12,7 +12,7 @@ void check_construction() {
     const Values values{1.5, -2, 3, 4, 5};
 
     for (const Array& none : {Array(), Array(0), Array(0, 1), Array(Values{})})
-        TS_ASSERT(none.empty() && none.size() == 0 && none.data() == nullptr);
+        TS_ASSERT(none.empty() && none.byte_size() == 0 && none.data() == nullptr);
     TS_ASSERT(saved(Array(1001, 7.25)) == Values(1001, 7.25));
     TS_ASSERT(saved(Array(1001)) == Values(1001, 0));  // Likely the memory just freed.
     TS_ASSERT(saved(Array(values)) == values);
