@@ -53,7 +53,7 @@ void set_current_device(int device);
 class ScopedDevice {
 public:
     explicit ScopedDevice(int device);
-    ~ScopedDevice();
+    ~ScopedDevice();  // NOLINT(performance-trivially-destructible): only without CUDA.
     ScopedDevice(const ScopedDevice&) = delete;
     ScopedDevice& operator=(const ScopedDevice&) = delete;
 

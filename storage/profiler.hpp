@@ -11,7 +11,7 @@ void stop_profiler();
 class NvtxRange {
 public:
     explicit NvtxRange(const char* name) noexcept;
-    ~NvtxRange();
+    ~NvtxRange();  // NOLINT(performance-trivially-destructible): only without CUDA.
     NvtxRange(const NvtxRange&) = delete;
     NvtxRange& operator=(const NvtxRange&) = delete;
 };
