@@ -62,7 +62,7 @@ FieldComparison compare(FieldStream a, FieldStream b, const FileHeader& header,
 
 std::string cells_text(const FileHeader& header) {
     const Geometry& grid = header.settings.geometry;
-    const std::string whole = size_text(grid.size, grid.dims);
+    std::string whole = size_text(grid.size, grid.dims);
     if (header.size == grid.size) return whole;
     return fmt::format("{} from {} in steps of {} of {}", size_text(header.size, grid.dims),
                        position_text(header.first, grid.dims),

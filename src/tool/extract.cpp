@@ -134,6 +134,7 @@ void extract(const ExtractOptions& options) {
         throw InputError(fmt::format("the output {} must end in .csv or .npy", options.output));
     if (extension == ".npy" && fields.size() != 1) {
         std::vector<std::string> labels;
+        labels.reserve(fields.size());
         for (const int field : fields) labels.push_back(label_of(file.header().fields[field]));
         throw InputError(fmt::format("a .npy file holds one field: choose among {} with --field",
                                      fmt::join(labels, ", ")));

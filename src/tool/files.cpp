@@ -102,7 +102,7 @@ void write_file(const std::string& path, const std::function<void(const Sink&)>&
         PendingFile pending(path);
         std::ofstream out(pending.path(), std::ios::binary);
         produce([&](std::string_view bytes) {
-            if (!out.write(bytes.data(), std::ssize(bytes))) throw Error(std::strerror(errno));
+            if (!(out << bytes)) throw Error(std::strerror(errno));
         });
         out.close();
         if (!out) throw Error(std::strerror(errno));

@@ -1,3 +1,5 @@
+#include <tuple>
+
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -88,7 +90,8 @@ InfoReport inspect_folder(const std::string& path) {
                 .push_back(file.step);
             files.push_back(file);
         }
-    std::stable_sort(files.begin(), files.end(), [](auto& a, auto& b) { return a.step > b.step; });
+    std::sort(files.begin(), files.end(),
+              [](auto& a, auto& b) { return std::tie(a.step, a.path) > std::tie(b.step, b.path); });
     for (const ListedFile& file : files) {
         try {
             return {file.path, StoredFile(file.path).header(), folder};
