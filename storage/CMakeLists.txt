@@ -8,8 +8,10 @@ halogen_module(storage
         device.cpp
         errors.cpp
         event.cpp
+        field_view.cpp
         free_list.cpp
         graph.cpp
+        grid.cpp
         pool.cpp
         profiler.cpp
         stream.cpp
@@ -26,6 +28,7 @@ halogen_module(storage
         device.hpp
         errors.hpp
         event.hpp
+        field_view.hpp
         graph.hpp
         handle.hpp
         pool.hpp

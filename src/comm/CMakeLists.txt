@@ -2,6 +2,10 @@ halogen_module(comm
     SOURCES
         communicator.cpp
         environment.cpp
+        halo.cpp
+        halo_exchange.cpp
+        partition.cpp
+        redistribute.cpp
     HEADERS
         communicator.hpp
         environment.hpp

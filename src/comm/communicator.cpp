@@ -87,6 +87,13 @@ template void Communicator::reduce(std::span<Index>, MPI_Op) const;
 template void Communicator::reduce(std::span<std::uint64_t>, MPI_Op) const;
 template void Communicator::reduce(std::span<double>, MPI_Op) const;
 
+void Communicator::merge(std::span<std::byte> bytes) const {
+    in_parts(bytes, [&](std::byte* part, int count) {
+        check_mpi(MPI_Allreduce(MPI_IN_PLACE, part, count, MPI_BYTE, MPI_BOR, handle()),
+                  "MPI_Allreduce");
+    });
+}
+
 void Communicator::broadcast_bytes(std::span<std::byte> bytes, int root) const {
     in_parts(bytes, [&](std::byte* part, int count) {
         check_mpi(MPI_Bcast(part, count, MPI_BYTE, root, handle()), "MPI_Bcast");

@@ -44,6 +44,9 @@ public:
         return value;
     }
 
+    /// Gives all ranks all the bytes, of which each is zero on all ranks but one.
+    void merge(std::span<std::byte> bytes) const;
+
     void broadcast_bytes(std::span<std::byte> bytes, int root = 0) const;
     std::string broadcast(std::string text, int root = 0) const;
 

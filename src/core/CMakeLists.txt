@@ -5,6 +5,7 @@ halogen_module(core
         exact_sum.cpp
         field.cpp
         geometry.cpp
+        table.cpp
     HEADERS
         boundary.hpp
         clock.hpp
@@ -12,11 +13,17 @@ halogen_module(core
         error.hpp
         exact_sum.hpp
         field.hpp
+        fields.hpp
         geometry.hpp
         macros.hpp
         math.hpp
+        model.hpp
+        model_checks.hpp
+        neighbours.hpp
         random.hpp
-        stencil.hpp)
+        site.hpp
+        stencil.hpp
+        table.hpp)
 target_link_libraries(halogen_core PUBLIC Boost::headers PRIVATE fmt::fmt)
 target_compile_definitions(halogen_core PUBLIC
     HALOGEN_HAS_CUDA=$<BOOL:${HALOGEN_HAS_CUDA}> HALOGEN_VERSION="${PROJECT_VERSION}"

@@ -79,6 +79,16 @@ constexpr Box intersect(Box a, const Box& b) {
     return a;
 }
 
+/// The smallest box that holds both.
+constexpr Box bounding(Box a, const Box& b) {
+    if (a.empty() || b.empty()) return a.empty() ? b : a;
+    for (int axis = 0; axis < 3; ++axis) {
+        a.low[axis] = std::min(a.low[axis], b.low[axis]);
+        a.high[axis] = std::max(a.high[axis], b.high[axis]);
+    }
+    return a;
+}
+
 constexpr Box grow(const Box& box, Coord by) { return {box.low - by, box.high + by}; }
 constexpr Box shift(const Box& box, Coord by) { return {box.low + by, box.high + by}; }
 constexpr Box cell_box(Coord p) { return {p, p + Coord{1, 1, 1}}; }

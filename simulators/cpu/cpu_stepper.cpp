@@ -1,0 +1,196 @@
+// Two buffers are enough for any order of updates in which a cell comes after the neighbours that
+// it reads: by then, nobody needs the value that it overwrites. So this stepper needs no scratch
+// memory and computes nothing twice. It cuts space and time into pieces, one a thread, and each
+// piece into tiles that lean backwards in time, and takes each tile through many stages at once.
+
+#include <exception>
+#include <limits>
+#include <numeric>
+
+#include <fmt/format.h>
+#include <omp.h>
+
+#include <halogen/simulators/cpu/cpu_stepper.hpp>
+#include <halogen/simulators/ghosts.hpp>
+
+namespace halogen::detail {
+namespace {
+
+constexpr int whole = std::numeric_limits<int>::max();
+
+struct Variant {
+    int stages;  ///< The most that a tile goes through at once.
+    Coord tile;
+};
+
+Box bounds_of(std::span<const Box> boxes) {
+    return std::accumulate(boxes.begin(), boxes.end(), Box{}, bounding);
+}
+
+/// Tiles sized for the first, second and third level of cache, and none.
+std::vector<Variant> list_variants(const Rules& rules, const Grid& grid) {
+    int bytes = 0;
+    for (const GridField& field : grid.fields()) bytes += size_of(field.type) * field.components;
+    const int r = std::max(rules.radius(), 1);
+    const auto row = [&](int row_bytes) { return round_up(std::max(row_bytes / bytes, 256), 64); };
+    const Variant unfused{1, {whole, whole, whole}};
+    if (rules.dims() == 1) return {{64, {row(12 << 10), 1, 1}}, unfused};
+    if (rules.dims() == 2)
+        return {{std::max(48 / r, 2), {row(8 << 10), 4, 1}},
+                {std::max(24 / r, 2), {row(4 << 10), 16, 1}},
+                unfused};
+    const int width = row(8 << 10);
+    const int row_bytes = std::min(width, std::max(grid.cells().size().x, 1)) * bytes;
+    const auto rows = [&](int slice_bytes) { return std::max(slice_bytes / row_bytes, 4 * r); };
+    return {{std::max(12 / r, 2), {width, rows(32 << 10), 1}},
+            {std::max(6 / r, 2), {width, rows(64 << 10), 4}},
+            {1, {whole, rows(96 << 10), whole}}};
+}
+
+class CpuStepper final : public Stepper {
+public:
+    CpuStepper(const Rules& rules, const Grid& grid, int threads)
+        : rules_(rules), grid_(grid), threads_(threads), variants_(list_variants(rules, grid)) {
+        // Leaning by whole vectors keeps the rows of a tile aligned.
+        constexpr int vector_cells = 8;
+        lean_ = on_axes(rules.dims(), rules.radius());
+        lean_.x = round_up(lean_.x, vector_cells);
+    }
+
+    int variants() const override { return static_cast<int>(variants_.size()); }
+    int fused_steps(int /*variant*/, int /*steps*/) const override { return 0; }
+    Coord tile(int /*variant*/) const override { return {}; }
+
+    std::string describe(int variant) const override {
+        const auto& [stages, tile] = variants_[variant];
+        if (stages == 1) return "single stages";
+        return fmt::format("up to {} stages in tiles of {}", stages,
+                           size_text(tile, rules_.dims()));
+    }
+
+    void advance(int variant, std::span<const Pass> passes, std::span<const Box> boxes,
+                 const std::function<void()>& progress) override {
+        const Box bounds = bounds_of(boxes);
+        if (bounds.empty()) return;
+        const Split split = split_of(bounds, variants_[variant].stages, passes.size());
+        const std::size_t groups = ceil_div<std::size_t>(passes.size(), split.stages);
+        const std::size_t length = ceil_div(passes.size(), groups);
+
+        std::exception_ptr failure;
+#pragma omp parallel num_threads(split.parts) if (split.parts > 1)
+        for (std::size_t first = 0; first < passes.size(); first += length) {
+            const std::size_t count = std::min(length, passes.size() - first);
+            const Group group{passes.subspan(first, count), boxes.subspan(first, count),
+                              variants_[variant].tile,
+                              omp_get_thread_num() == 0 ? &progress : nullptr};
+            for (const bool gaps : {false, true}) {
+#pragma omp for schedule(static)
+                for (int part = 0; part < split.parts; ++part) {
+                    try {
+                        if (!gaps || part > 0) run_piece(group, bounds, split, part, gaps);
+                    } catch (...) {
+#pragma omp critical
+                        failure = std::current_exception();
+                    }
+                }
+            }
+        }
+        if (failure) std::rethrow_exception(failure);
+    }
+
+private:
+    struct Split {
+        int axis, parts, stages;
+    };
+
+    struct Group {
+        std::span<const Pass> passes;
+        std::span<const Box> boxes;
+        Coord tile;
+        const std::function<void()>* progress;
+    };
+
+    /// The cells that one thread reads, ghosts included, must not be another's, which takes parts
+    /// at least 2 (stages + 1) radii thick. The slowest axis that is long enough is split.
+    Split split_of(const Box& bounds, int stages, std::size_t passes) const {
+        constexpr Index updates_worth_a_thread = 1 << 15;
+        const int wanted = static_cast<int>(std::clamp<Index>(
+            bounds.count() * static_cast<Index>(passes) / updates_worth_a_thread, 1, threads_));
+        const int r = std::max(rules_.radius(), 1);
+        const Coord size = bounds.size();
+        int axis = rules_.dims() - 1;
+        for (int other = axis - 1; other >= 0; --other)
+            if (size[axis] < 8 * r * wanted && size[other] > size[axis]) axis = other;
+        const int parts = std::clamp(size[axis] / (4 * r), 1, wanted);
+        return {axis, parts,
+                parts == 1 ? stages : std::min(stages, size[axis] / parts / (2 * r) - 1)};
+    }
+
+    /// First each part narrows with time, so that it needs no other. Then the gaps are filled.
+    void run_piece(const Group& group, const Box& bounds, const Split& split, int part,
+                   bool gap) const {
+        const int axis = split.axis;
+        const auto cut = [&](int i) {
+            return bounds.low[axis] +
+                   static_cast<int>(Index{bounds.size()[axis]} * i / split.parts);
+        };
+        thread_local std::vector<Box> piece;
+        piece.clear();
+        for (const Box& box : group.boxes) {
+            const int slope = static_cast<int>(piece.size() + 1) * rules_.radius();
+            const int low = gap ? cut(part) - slope : part == 0 ? cut(0) : cut(part) + slope;
+            const int high = gap                       ? cut(part) + slope
+                             : part + 1 == split.parts ? cut(part + 1)
+                                                       : cut(part + 1) - slope;
+            piece.push_back(intersect(box, with_range(bounds, axis, low, high)));
+        }
+        run_tiles(group, piece);
+    }
+
+    void run_tiles(const Group& group, std::span<const Box> boxes) const {
+        const Box bounds = bounds_of(boxes);
+        if (bounds.empty()) return;
+        const int stages = static_cast<int>(boxes.size());
+        Coord first = bounds.low, size = bounds.size(), lean, tiles{1, 1, 1};
+        for (int axis = 0; axis < 3; ++axis) {
+            if (group.tile[axis] >= size[axis]) continue;
+            if (axis == 0) first.x -= static_cast<int>((grid_.layout().offset + first.x) & 7);
+            size[axis] = group.tile[axis];
+            lean[axis] = lean_[axis];
+            tiles[axis] =
+                ceil_div(bounds.high[axis] - first[axis] + (stages - 1) * lean[axis], size[axis]);
+        }
+
+        constexpr Index updates_between_calls = 1 << 16;
+        Index updates = 0;
+        // The slowest axis is innermost: there, tiles share the most cells.
+        for_each_cell({{}, {tiles.z, tiles.y, tiles.x}}, [&](Coord index) {
+            const Coord low = first + Coord{index.z * size.x, index.y * size.y, index.x * size.z};
+            Box tile{low, low + size};
+            for (int stage = 0; stage < stages; ++stage, tile = shift(tile, Coord{} - lean)) {
+                const Box box = intersect(tile, boxes[stage]);
+                run_stage(rules_, grid_, group.passes[stage], box, no_stream_);
+                updates += box.count();
+            }
+            if (group.progress != nullptr && updates >= updates_between_calls) {
+                (*group.progress)();
+                updates = 0;
+            }
+        });
+    }
+
+    const Rules& rules_;
+    const Grid& grid_;
+    int threads_;
+    std::vector<Variant> variants_;
+    Coord lean_;
+    Stream no_stream_{nullptr};
+};
+
+}  // namespace
+
+std::unique_ptr<Stepper> make_cpu_stepper(const Rules& rules, const Grid& grid, int threads) {
+    return std::make_unique<CpuStepper>(rules, grid, threads);
+}
+
+}  // namespace halogen::detail

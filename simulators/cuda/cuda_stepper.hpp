@@ -1,0 +1,14 @@
+#pragma once
+
+#include <halogen/simulators/stepper.hpp>
+
+namespace halogen::detail {
+
+/// Those of the model's fused kernels that the current device can run, deepest first.
+std::vector<FusedKernel> usable_fused_kernels(const Kernels& kernels);
+
+/// Fuses steps in registers. Its calls queue work on `stream`, and do not wait.
+std::unique_ptr<Stepper> make_cuda_stepper(const Rules& rules, const Grid& grid,
+                                           std::vector<FusedKernel> fused, const Stream& stream);
+
+}  // namespace halogen::detail

@@ -1,0 +1,77 @@
+#pragma once
+
+#include <list>
+
+#include <halogen/comm/recorder.hpp>
+#include <halogen/simulators/schedule.hpp>
+#include <halogen/simulators/simulation.hpp>
+
+namespace halogen::detail {
+
+/// Where a run ends: at the step or the time, whichever comes first.
+struct Goal {
+    Index step = never;
+    std::optional<double> time{};
+};
+
+/// This rank's seconds in the loop, of all runs so far.
+struct Timing {
+    Index steps = 0;
+    double seconds = 0;
+    double compute = 0;
+    double halos = 0;   ///< Packing, and waiting for messages.
+    double output = 0;  ///< In recorders. What their thread does meanwhile is not counted.
+};
+
+/// The loop: takes steps up to the next event, and runs the events that are due.
+class Engine final : public Simulation {
+public:
+    Engine(const ModelInstance& model, const Options& options);
+
+    void add(Schedule schedule, std::function<void()> action);
+    void add(Schedule schedule, std::shared_ptr<Recorder> recorder);
+
+    /// `poll` is called about ten times a second, on all ranks at one step, after that step's
+    /// events. It is for what depends on wall time, and it never shortens a round.
+    void on_poll(std::function<void()> poll) { poll_ = std::move(poll); }
+
+    /// Returns whether it reached the goal, or else was stopped. `done`, if given, is asked before
+    /// the first step and after every `check_every`, and ends the run when true on any rank.
+    bool run(const Goal& goal, const std::function<bool()>& done = {}, Index check_every = 1);
+
+    /// From an event or the poll, on any rank: ends the run after this step's events.
+    void stop() { stopping_ = true; }
+
+    void flush_recorders() override;
+    Timing timing();
+
+private:
+    struct Event {
+        Schedule schedule;
+        Phase phase;
+        std::function<void()> action;
+        std::shared_ptr<Recorder> recorder;
+        bool started = false;
+        Index due = never;
+    };
+
+    void insert(Event event);
+    Index last_step(const Goal& goal) const;
+    void start_recorders();
+    void fire_events();
+    void poll();
+    void finish();
+    void agree_on_stop();
+    void timed_output(const std::function<void()>& work);
+
+    Index balance_every_;
+    std::list<Event> events_;  ///< By phase, then as added. An event may add another.
+    std::function<void()> poll_;
+    bool running_ = false, stopping_ = false;
+
+    Index polled_step_ = 0, next_poll_ = 0;
+    double polled_at_ = 0, running_since_ = 0;
+    Timing timing_;
+};
+
+}  // namespace halogen::detail

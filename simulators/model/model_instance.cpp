@@ -1,0 +1,67 @@
+#include <cstring>
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <halogen/core/error.hpp>
+#include <halogen/simulators/model/model_instance.hpp>
+
+namespace halogen::detail {
+
+void ModelInstance::prepare(const Geometry& geometry, double dt) {
+    if (type_->prepare != nullptr) type_->prepare(data(), GridInfo{geometry, dt});
+}
+
+std::vector<Parameter> ModelInstance::parameters() const {
+    std::vector<Parameter> all;
+    all.reserve(type_->parameters.size());
+    const auto* bytes = static_cast<const std::byte*>(data());
+    for (const FieldInfo& info : type_->parameters)
+        all.push_back({info.name, Scalar::at(info.type, bytes + info.member_offset)});
+    return all;
+}
+
+const FieldInfo& ModelInstance::find_parameter(std::string_view name) const {
+    std::vector<std::string_view> names;
+    for (const FieldInfo& info : type_->parameters) {
+        if (info.name == name) return info;
+        names.emplace_back(info.name);
+    }
+    if (names.empty()) names.emplace_back("none");
+    throw InputError(fmt::format("{} has no parameter '{}': it has {}", type_->schema.model, name,
+                                 fmt::join(names, ", ")));
+}
+
+void ModelInstance::store(const FieldInfo& parameter, const std::optional<Scalar>& value,
+                          std::string_view text) {
+    if (!value)
+        throw InputError(fmt::format("the parameter {} is of type {}, and cannot be '{}'",
+                                     parameter.name, type_name(parameter.type), text));
+    std::memcpy(static_cast<std::byte*>(data()) + parameter.member_offset, value->bytes,
+                size_of(parameter.type));
+}
+
+void ModelInstance::set_parameter(std::string_view name, std::string_view text) {
+    const FieldInfo& info = find_parameter(name);
+    store(info, Scalar::parse(info.type, text), text);
+}
+
+void ModelInstance::set_parameter(const Parameter& parameter) {
+    const FieldInfo& info = find_parameter(parameter.name);
+    store(info, Scalar::convert(info.type, parameter.value.value()), parameter.value.text());
+}
+
+std::vector<const TableBytes*> ModelInstance::tables() const {
+    return tables_copied_by([&] { type_->copy(data()); });
+}
+
+void ModelInstance::set_tables(const std::vector<std::vector<std::byte>>& tables) {
+    const auto own = this->tables();
+    if (own.size() != tables.size())
+        throw InputError(fmt::format("{} has {} tables, but {} were saved", type_->schema.model,
+                                     own.size(), tables.size()));
+    for (std::size_t i = 0; i < own.size(); ++i)
+        *const_cast<TableBytes*>(own[i]) = TableBytes(tables[i]);
+}
+
+}  // namespace halogen::detail

@@ -1,0 +1,238 @@
+#pragma once
+
+// What a kernel computes for one cell, and how it reaches cells in a Grid's arrays. Shared by all
+// back ends.
+
+#include <cstring>
+
+#include <halogen/core/model_checks.hpp>
+#include <halogen/simulators/kernel.hpp>
+
+namespace halogen::detail {
+
+struct NoFunction {};
+
+/// One stage of the model. Fields that it does not write keep their value.
+template <class M, int Stage>
+struct Update {
+    using Model = M;
+    using Function = NoFunction;
+    using Result = typename M::Cell;
+    static constexpr bool is_update = true;
+    static constexpr FieldMask written = Traits<M>::masks(Stage).written;
+    static constexpr FieldMask stored = Traits<M>::masks(Stage).stored;
+
+    template <class Reader>
+    HALOGEN_FN static Result apply(const M& model, const Function& /*unused*/, const Place& place,
+                                   const Reader& reader) {
+        Result result = call(model, Neighbours<M, Stage, Reader>(place, reader));
+        if constexpr (written != all_fields) copy_fields(~written, result, reader.cell(Coord{}));
+        return result;
+    }
+
+private:
+    template <class N>
+    HALOGEN_FN static Result call(const M& model, const N& n) {
+        if constexpr (UpdatesInStages<M>)
+            return model.update(n, std::integral_constant<int, Stage>{});
+        else
+            return model.update(n);
+    }
+};
+
+template <class M>
+struct ComputeOutput {
+    using Model = M;
+    using Function = NoFunction;
+    using Result = OutputOf<M>;
+    static constexpr bool is_update = false;
+    static constexpr FieldMask stored = all_fields;
+
+    template <class Reader>
+    HALOGEN_FN static Result apply(const M& model, const Function& /*unused*/, const Place& place,
+                                   const Reader& reader) {
+        return model.output(Neighbours<M, 0, Reader>(place, reader));
+    }
+};
+
+struct FunctionValue {
+    double value;
+    HALOGEN_FIELDS(FunctionValue, value)
+};
+
+template <class M, class F>
+struct ComputeFunction {
+    using Model = M;
+    using Function = F;
+    using Result = FunctionValue;
+    static constexpr bool is_update = false;
+    static constexpr FieldMask stored = all_fields;
+
+    template <class Reader>
+    HALOGEN_FN static Result apply(const M& /*model*/, const F& function, const Place& place,
+                                   const Reader& reader) {
+        return {static_cast<double>(function(Neighbours<M, 0, Reader>(place, reader)))};
+    }
+};
+
+/// An object's bytes, to be passed to a kernel by value although a Table has a destructor.
+template <class T>
+struct Image {
+    alignas(T) unsigned char bytes[sizeof(T)]{};
+
+    explicit Image(const void* object) {
+        if (object != nullptr) std::memcpy(bytes, object, sizeof bytes);
+    }
+    HALOGEN_FN const T& get() const { return *reinterpret_cast<const T*>(bytes); }
+};
+
+/// `Count` neighbouring values, aligned so that they move in wide loads and stores.
+template <class T, int Count>
+struct alignas(sizeof(T) * Count < 16 ? sizeof(T) * Count : 16) Run {
+    T values[Count];
+};
+
+/// One array for each field of T.
+template <class T>
+struct Arrays {
+    void* field[field_count<T> > 0 ? field_count<T> : 1]{};
+
+    template <class Slot>
+    HALOGEN_FN typename Slot::Type* at(Slot /*slot*/, const Strides& layout, Index index) const {
+        return static_cast<typename Slot::Type*>(field[Slot::field]) +
+               (Slot::component * layout.plane + index);
+    }
+
+    /// The cell `dx` past `index`, which is a multiple of V. What goes unused is never loaded.
+    template <int V = 1>
+    HALOGEN_FN T load(const Strides& layout, Index index, int dx = 0) const {
+        T cell{};
+        for_each_slot<T>([&](auto slot) {
+            const auto* row = at(slot, layout, index);
+            if constexpr (V == 1) {
+                slot.of(cell) = row[dx];
+            } else {
+                using Values = Run<typename decltype(slot)::Type, V>;
+                slot.of(cell) =
+                    reinterpret_cast<const Values*>(row + (dx & -V))->values[dx & (V - 1)];
+            }
+        });
+        return cell;
+    }
+
+    HALOGEN_FN void store(FieldMask mask, const Strides& layout, Index index, const T& cell) const {
+        for_each_slot<T>([&](auto slot) {
+            if (has_field(mask, slot.field)) *at(slot, layout, index) = slot.of(cell);
+        });
+    }
+};
+
+template <class T>
+Arrays<T> arrays_of(const FieldBuffers* fields, void* FieldBuffers::* role) {
+    Arrays<T> arrays;
+    for (int i = 0; i < field_count<T>; ++i) arrays.field[i] = fields[i].*role;
+    return arrays;
+}
+
+/// What a pass reads.
+template <class M>
+struct Inputs {
+    using Cell = typename M::Cell;
+
+    Strides layout;
+    Arrays<Cell> cell, previous;
+    Arrays<MediumOf<M>> medium;
+
+    explicit Inputs(const Launch& launch)
+        : layout(launch.layout),
+          cell(arrays_of<Cell>(launch.pass.fields.data(), &FieldBuffers::in)),
+          previous(arrays_of<Cell>(launch.pass.fields.data(), &FieldBuffers::previous)),
+          medium(arrays_of<MediumOf<M>>(launch.pass.fields.data() + field_count<Cell>,
+                                        &FieldBuffers::in)) {}
+};
+
+/// Reads around the cell `x` past `index`, which is a multiple of V.
+template <class M, int V = 1>
+struct ArrayReader {
+    const Inputs<M>& in;
+    Index index;
+    int x = 0;
+
+    HALOGEN_FN Index row(Coord offset) const {
+        return index + offset.y * in.layout.row + offset.z * in.layout.slice;
+    }
+    HALOGEN_FN typename M::Cell cell(Coord offset) const {
+        return in.cell.template load<V>(in.layout, row(offset), x + offset.x);
+    }
+    HALOGEN_FN MediumOf<M> medium(Coord offset) const {
+        return in.medium.template load<V>(in.layout, row(offset), x + offset.x);
+    }
+    HALOGEN_FN typename M::Cell previous() const {
+        return in.previous.template load<V>(in.layout, index, x);
+    }
+};
+
+/// The arguments of a kernel that applies Op to each cell of a box.
+template <class Op>
+struct Sweep {
+    using M = typename Op::Model;
+    using Result = typename Op::Result;
+
+    Image<M> model;
+    Image<typename Op::Function> function;
+    Context context;
+    Index step;
+    Box box;
+    Inputs<M> in;
+    Strides packed;
+    Arrays<Result> out;
+
+    explicit Sweep(const Launch& launch)
+        : model(launch.model),
+          function(launch.function),
+          context(launch.context),
+          step(launch.pass.step),
+          box(launch.box),
+          in(launch),
+          packed(launch.packed) {
+        if constexpr (Op::is_update) {
+            out = arrays_of<Result>(launch.pass.fields.data(), &FieldBuffers::out);
+        } else {
+            for (int i = 0; i < field_count<Result>; ++i) out.field[i] = launch.results[i];
+        }
+    }
+
+    HALOGEN_FN const Strides& out_layout() const { return Op::is_update ? in.layout : packed; }
+};
+
+/// The arguments of a kernel that fills a box of ghosts from the model's `boundary`.
+template <class M>
+struct GhostFill {
+    Image<M> model;
+    Context context;
+    Index step;
+    int stage;
+    Face face;
+    FieldMask hidden;
+    Box box;
+    Inputs<M> in;
+
+    explicit GhostFill(const Launch& launch)
+        : model(launch.model),
+          context(launch.context),
+          step(launch.pass.step),
+          stage(launch.pass.stage),
+          face(launch.face),
+          hidden(launch.hidden),
+          box(launch.box),
+          in(launch) {}
+
+    HALOGEN_FN void fill(const M& rules, Coord p) const {
+        const ArrayReader<M> reader{in, in.layout.index(p)};
+        const Ghost<M, ArrayReader<M>> ghost(Place(context, context.wrapped(p), step), reader, face,
+                                             stage, hidden);
+        in.cell.store(all_fields, in.layout, reader.index, rules.boundary(ghost));
+    }
+};
+
+}  // namespace halogen::detail

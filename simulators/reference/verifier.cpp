@@ -1,0 +1,75 @@
+#include <cmath>
+
+#include <fmt/format.h>
+
+#include <halogen/simulators/reference/reference_stepper.hpp>
+#include <halogen/simulators/reference/verifier.hpp>
+#include <halogen/simulators/setup.hpp>
+
+namespace halogen::detail {
+
+Verifier::Verifier(const ModelInstance& model, const Options& options, int steps) : model_(model) {
+    const ModelType& type = model.type();
+    const Boundaries boundaries = make_boundaries(type, options.boundary);
+    const Context context = make_context(type, options, boundaries);
+    ModelInstance prepared = model;
+    prepared.prepare(context.geometry, options.dt);
+    ReferenceStepper reference(prepared, context, boundaries, context.geometry.box());
+    reference.initialise();
+    for (int step = 0; step <= steps; ++step) {
+        if (step > 0) reference.advance();
+        auto& fields = expected_.emplace_back(type.schema.fields.size());
+        for (int field = 0; field < std::ssize(fields); ++field)
+            if (type.schema.fields[field].role != FieldRole::scratch)
+                fields[field] = reference.values(field);
+    }
+}
+
+std::optional<std::string> Verifier::difference(Engine& engine) const {
+    const Geometry& grid = engine.geometry();
+    for (int field = 0; field < std::ssize(engine.schema().fields); ++field) {
+        const FieldInfo& info = engine.schema().fields[field];
+        if (info.role == FieldRole::scratch) continue;
+        const std::vector<std::byte> got = engine.gather(field, grid.box());
+        const std::vector<std::byte>& expected = expected_[engine.step()][field];
+        if (got == expected) continue;
+        const std::size_t size = size_of(info.type);
+        for (std::size_t at = 0; at < got.size(); at += size) {
+            const Scalar ours = Scalar::at(info.type, &got[at]),
+                         right = Scalar::at(info.type, &expected[at]);
+            if (ours == right || (std::isnan(ours.value()) && std::isnan(right.value()))) continue;
+            const auto number = static_cast<Index>(at / size);
+            return fmt::format(
+                "at step {}, {}{}{} in cell {} is {}, but the reference stepper gives {}",
+                engine.step(), info.role == FieldRole::previous ? "the previous " : "", info.name,
+                info.is_array ? fmt::format("[{}]", number % info.components) : "",
+                position_text(position_in(grid.box(), number / info.components), grid.dims),
+                ours.text(), right.text());
+        }
+    }
+    return std::nullopt;
+}
+
+Verifier::Verdict Verifier::compare(Options options) const {
+    options.guard = false;
+    const Index last = std::ssize(expected_) - 1;
+    Engine engine(model_, options);
+    Verdict verdict{engine.info(), difference(engine)};
+    // Whole rounds, since a comparison after each step would keep them from being fused.
+    const int round = verdict.run.max_depth;
+    Index good = 0;
+    while (!verdict.difference && engine.step() < last) {
+        good = engine.step();
+        engine.run({std::min(good + round, last)});
+        verdict.difference = difference(engine);
+    }
+    for (Index step = good + 1; verdict.difference && step < engine.step(); ++step) {
+        Engine shorter(model_, options);
+        shorter.run({good});
+        shorter.run({step});
+        if (auto earlier = difference(shorter)) return {verdict.run, std::move(earlier)};
+    }
+    return verdict;
+}
+
+}  // namespace halogen::detail

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include <halogen/simulators/engine.hpp>
+
+namespace halogen::detail {
+
+/// Holds the reference stepper's every step on a small grid, and compares other runs with them.
+class Verifier {
+public:
+    /// Every rank steps the whole grid. Throws Error for a read outside the stencil.
+    Verifier(const ModelInstance& model, const Options& options, int steps);
+
+    struct Verdict {
+        RunInfo run;
+        /// Names the first step, field and cell whose bits differ. All NaNs count as one.
+        std::optional<std::string> difference;
+    };
+
+    /// Collective. `options` may differ from the constructor's only in how to run.
+    Verdict compare(Options options) const;
+
+private:
+    std::optional<std::string> difference(Engine& engine) const;
+
+    ModelInstance model_;
+    std::vector<std::vector<std::vector<std::byte>>> expected_;  ///< By step, then field.
+};
+
+}  // namespace halogen::detail

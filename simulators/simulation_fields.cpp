@@ -1,0 +1,322 @@
+// Access to a Simulation's cells: first values, reading, writing and reducing.
+
+#include <cstring>
+
+#include <fmt/format.h>
+
+#include <halogen/comm/redistribute.hpp>
+#include <halogen/core/error.hpp>
+#include <halogen/simulators/parallel.hpp>
+#include <halogen/simulators/reduce/reducer.hpp>
+#include <halogen/simulators/reference/reference_stepper.hpp>
+#include <halogen/simulators/sampler.hpp>
+#include <halogen/simulators/simulation_parts.hpp>
+
+namespace halogen::detail {
+namespace {
+
+constexpr Coord dense{1, 1, 1};
+constexpr Index slab_bytes = Index{16} << 20;
+
+/// Views `values`, which hold a box of a field as (z, y, x, component).
+FieldView host_view(const void* values, const FieldInfo& info, const Box& box) {
+    return FieldView::interleaved(values, {nullptr, info.type, info.components, {}}, box,
+                                  info.cell_bytes());
+}
+
+void copy_on_host(const FieldView& to, const Box& box, const FieldView& from) {
+    copy_batch(std::array{copy_of(to, box, from)}, Space::host, nullptr);
+}
+
+}  // namespace
+
+std::vector<Column> Simulation::Parts::columns(FieldRole role) const {
+    std::vector<Column> found;
+    for (const int field : type.schema.fields_with(role))
+        found.push_back({subdomain->view(field), type.schema.fields[field].member_offset});
+    return found;
+}
+
+void Simulation::Parts::generate(ModelType::Generator generator, FieldRole role,
+                                 bool previous_too) {
+    std::vector<Column> out = columns(role);
+    if (out.empty()) return;
+    for (const Column& column : columns(FieldRole::previous))
+        if (previous_too) out.push_back(column);
+    const auto media =
+        role == FieldRole::medium ? std::vector<Column>() : columns(FieldRole::medium);
+    const auto size =
+        static_cast<Index>(role == FieldRole::medium ? type.medium_size : type.cell_size);
+    const auto medium_size = static_cast<Index>(media.empty() ? 0 : type.medium_size);
+
+    const Index cells = std::min(slab_bytes / (size + medium_size), subdomain->owned().count());
+    const Pool::Block records = workspace->host()->acquire(cells * size);
+    const Pool::Block medium_records = workspace->host()->acquire(cells * medium_size);
+    if (generator == nullptr && cells > 0) std::memset(records.data(), 0, records.size());
+    for_each_slab(subdomain->owned(), cells, [&](const Box& slab) {
+        if (generator != nullptr) {
+            if (!media.empty())
+                workspace->download(media, slab, dense, medium_records.data(), medium_size);
+            workspace->downloaded().wait();
+            in_parallel_over(slab, resources.threads, [&](const Box& part) {
+                const Index first = index_in(slab, part.low);
+                generator(model.data(), rules.context, part,
+                          static_cast<std::byte*>(medium_records.data()) + first * medium_size,
+                          static_cast<std::byte*>(records.data()) + first * size);
+            });
+        }
+        workspace->upload(out, slab, records.data(), size);
+    });
+}
+
+void Simulation::Parts::need_media() {
+    if (!has_media) generate(type.medium, FieldRole::medium, false);
+    has_media = true;
+}
+
+void Simulation::Parts::need_cells() {
+    need_media();
+    if (has_cells) return;
+    generate(type.initial, FieldRole::cell, type.initial_previous == nullptr);
+    if (type.initial_previous != nullptr)
+        generate(type.initial_previous, FieldRole::previous, false);
+    has_cells = true;
+}
+
+void Simulation::Parts::need(const Quantity& quantity) {
+    if (quantity.derived != nullptr) return need_cells();
+    const FieldInfo& info = type.schema.fields[quantity.field];
+    if (info.role == FieldRole::scratch)
+        throw InputError(
+            fmt::format("the field {} is scratch, and has no value between steps", info.name));
+    info.role == FieldRole::medium ? need_media() : need_cells();
+}
+
+void Simulation::Parts::visit(const Quantity& quantity, const Box& box,
+                              const std::function<void(const FieldView&, const Box&)>& visit) {
+    need(quantity);
+    if (box.empty()) return;
+    if (quantity.derived == nullptr) return visit(subdomain->view(quantity.field), box);
+    const auto bytes = static_cast<Index>(quantity.derived->size);
+    for_each_slab(box, slab_bytes / bytes, [&](const Box& slab) {
+        visit(subdomain->evaluate(*quantity.derived, quantity.function, step, slab)[quantity.field],
+              slab);
+    });
+}
+
+std::vector<Column> Simulation::Parts::targets(int field) const {
+    std::vector<Column> found{{subdomain->view(field)}};
+    const auto& fields = type.schema.fields;
+    if (step == 0 && type.initial_previous == nullptr && fields[field].role == FieldRole::cell)
+        for (const int previous : type.schema.fields_with(FieldRole::previous))
+            if (fields[previous].name == fields[field].name)
+                found.push_back({subdomain->view(previous)});
+    return found;
+}
+
+// Patches at the corners, edges and middle of this rank's box, with their real values.
+void Simulation::Parts::check_reads(const Derived* derived, const void* function) {
+    constexpr int patch_size = 4;
+    const Box own = subdomain->owned();
+    const int dims = type.schema.stencil.dims;
+    all.agree([&] {
+        if (own.empty()) return;
+        for_each_cell({{}, on_axes(dims, 2) + dense}, [&](Coord place) {
+            Coord low = own.low;
+            for (int axis = 0; axis < dims; ++axis)
+                low[axis] += static_cast<int>(Index{std::max(own.size()[axis] - patch_size, 0)} *
+                                              place[axis] / 2);
+            const Box patch =
+                intersect({low, low + Coord{patch_size, patch_size, patch_size}}, own);
+            ReferenceStepper reference(model, rules.context, rules.boundaries, patch, step);
+            for (int field = 0; field < std::ssize(type.schema.fields); ++field) {
+                const FieldInfo& info = type.schema.fields[field];
+                if (info.role == FieldRole::scratch || info.role == FieldRole::output) continue;
+                std::vector<std::byte> bytes(patch.count() * info.cell_bytes());
+                const Column column{subdomain->view(field)};
+                workspace->download({&column, 1}, patch, dense, bytes.data(), info.cell_bytes());
+                workspace->downloaded().wait();
+                reference.set_values(field, bytes);
+            }
+            if (derived != nullptr)
+                reference.evaluate(*derived, function);
+            else
+                reference.advance();
+        });
+    });
+}
+
+Quantity Simulation::quantity(int field) const {
+    if (schema().fields[field].role != FieldRole::output) return {field};
+    const Derived& output = parts_->type.output;
+    return {field - static_cast<int>(schema().fields.size() - output.fields.size()), &output};
+}
+
+void Simulation::refresh_halos() {
+    Parts& p = *parts_;
+    p.need_cells();
+    if (p.type.output.checked != nullptr) p.check_once(p.type.output, nullptr);
+    p.need_media_halos();
+    if (!std::exchange(p.halos_valid, true)) p.subdomain->refresh_halos(p.step);
+}
+
+Event Simulation::read(int field, const Box& box, Coord stride, void* out) {
+    Parts& p = *parts_;
+    const Index bytes = schema().fields[field].cell_bytes();
+    const Quantity what = quantity(field);
+    p.need(what);
+    if (box.empty()) return nullptr;
+    // Derived values are computed for all the cells that a slab spans, and must fit at once.
+    const Box all = strided(box, stride);
+    Index cells = all.count();
+    if (what.derived != nullptr) {
+        cells = slab_bytes / static_cast<Index>(what.derived->size);
+        for (int axis = 0; axis < 3; ++axis) cells /= std::min(stride[axis], box.size()[axis]);
+    }
+    for_each_slab(all, cells, [&](const Box& slab) {
+        const Box span = unstrided(box, stride, slab);
+        const Column column{
+            what.derived == nullptr
+                ? p.subdomain->view(field)
+                : p.subdomain->evaluate(*what.derived, nullptr, p.step, span)[what.field]};
+        p.workspace->download({&column, 1}, span, stride,
+                              static_cast<std::byte*>(out) + index_in(all, slab.low) * bytes,
+                              bytes);
+    });
+    return p.workspace->downloaded();
+}
+
+void Simulation::begin_write(int field) {
+    Parts& p = *parts_;
+    const FieldInfo& info = schema().fields[field];
+    if (info.role == FieldRole::output)
+        throw InputError(
+            fmt::format("the field {} is an output, and cannot be written", info.name));
+    p.need({field});
+    p.halos_valid = p.known_finite = false;
+    if (info.role == FieldRole::medium) p.media_halos_valid = false;
+}
+
+void Simulation::write(int field, const Box& box, const void* in) {
+    parts_->workspace->upload(parts_->targets(field), box, in, schema().fields[field].cell_bytes());
+}
+
+std::vector<std::byte> Simulation::gather(int field, const Box& box) {
+    const FieldInfo& info = schema().fields[field];
+    if (info.role == FieldRole::output) refresh_halos();
+    const Box own = intersect(box, owned());
+    std::vector<std::byte> part(own.count() * info.cell_bytes());
+    read(field, own, dense, part.data()).wait();
+    if (communicator().size() == 1) return part;
+
+    std::vector<std::byte> whole(box.count() * info.cell_bytes());
+    if (!own.empty())
+        copy_on_host(host_view(whole.data(), info, box), own, host_view(part.data(), info, own));
+    communicator().merge(whole);
+    return whole;
+}
+
+void Simulation::scatter(int field, const Box& box, const void* values) {
+    begin_write(field);
+    const Box own = intersect(box, owned());
+    if (own.empty()) return;
+    const FieldInfo& info = schema().fields[field];
+    std::vector<std::byte> part(own.count() * info.cell_bytes());
+    copy_on_host(host_view(part.data(), info, own), own, host_view(values, info, box));
+    write(field, own, part.data());
+}
+
+void Simulation::copy_field(int field, Simulation& from, int from_field) {
+    Parts &p = *parts_, &source = *from.parts_;
+    int likeness = MPI_UNEQUAL;
+    check_mpi(MPI_Comm_compare(p.all.handle(), source.all.handle(), &likeness), "MPI_Comm_compare");
+    if (from.geometry().size != geometry().size ||
+        (likeness != MPI_IDENT && likeness != MPI_CONGRUENT))
+        throw InputError(
+            "a field can be copied only between simulators of one size on the same ranks");
+    if (&from == this && from_field == field) return;
+    const Quantity what = from.quantity(from_field);
+    if (&from == this && what.derived != nullptr)
+        throw InputError("an output cannot be copied into the simulator that it is computed from");
+    if (what.derived != nullptr) from.refresh_halos();
+    begin_write(field);
+
+    const Index bytes = schema().fields[field].cell_bytes();
+    const auto read_box = [&](const Box& box, void* out) {
+        from.read(from_field, box, dense, out).wait();
+    };
+    const auto write_box = [&](const Box& box, const void* in) { write(field, box, in); };
+    const Box shared = intersect(owned(), from.owned());
+    if (p.workspace->space() == source.workspace->space()) {
+        wait();
+        source.visit(what, shared, [&](const FieldView& view, const Box& box) {
+            std::vector<StridedCopy> copies;
+            for (const Column& target : p.targets(field))
+                copies.push_back(copy_of(target.view, box, view));
+            copy_batch(copies, source.workspace->space(), source.workspace->stream());
+        });
+        from.wait();
+    } else {
+        for_each_slab(shared, slab_bytes / bytes, [&](const Box& slab) {
+            const Pool::Block block = staging()->acquire(slab.count() * bytes);
+            read_box(slab, block.data());
+            write_box(slab, block.data());
+        });
+    }
+    // Models of different reach, and balancing, can cut one grid differently.
+    redistribute(p.placed, source.decomposition->partition, p.decomposition->partition, bytes,
+                 read_box, write_box);
+}
+
+void Simulation::Parts::check_once(const Derived& derived, const void* function) {
+    if (std::ranges::find(checked_functions, derived.checked) != checked_functions.end()) return;
+    check_reads(&derived, function);
+    checked_functions.push_back(derived.checked);
+}
+
+double Simulation::reduce(Reduction kind, const Quantity& quantity) {
+    Parts& p = *parts_;
+    if (quantity.derived != nullptr) {
+        refresh_halos();
+        p.check_once(*quantity.derived, quantity.function);
+    }
+    Reducer reducer(kind, geometry().box(), *p.workspace, p.resources.threads);
+    p.visit(quantity, owned(),
+            [&](const FieldView& view, const Box& box) { reducer.add(view, box); });
+    reducer.combine(p.all);
+    return reducer.value();
+}
+
+void Simulation::check_finite() {
+    Parts& p = *parts_;
+    if (!p.options.guard || p.known_finite) return;
+    for (const int field : schema().fields_with(FieldRole::cell)) {
+        const FieldInfo& info = schema().fields[field];
+        if (!is_floating(info.type)) continue;
+        Reducer reducer(Reduction::first_non_finite, geometry().box(), *p.workspace,
+                        p.resources.threads);
+        p.visit({field}, owned(),
+                [&](const FieldView& view, const Box& box) { reducer.add(view, box); });
+        reducer.combine(p.all);
+        const auto cell = reducer.cell();
+        if (!cell) continue;
+        const std::string when = p.finite_at == p.step
+                                     ? fmt::format("at step {}", p.step)
+                                     : fmt::format("between steps {} and {}", p.finite_at, p.step);
+        throw Error(fmt::format("the field {} became NaN or infinite {}; the first such cell is {}",
+                                info.name, when, position_text(*cell, geometry().dims)));
+    }
+    p.known_finite = true;
+    p.finite_at = p.step;
+}
+
+std::unique_ptr<Sampler> Simulation::sampler(std::span<const Coord> points,
+                                             std::span<const int> fields, int capacity) {
+    Parts& p = *parts_;
+    return make_sampler(*this, *p.workspace, points, fields, capacity,
+                        [this, &p](int field, const Box& box, const auto& visit) {
+                            p.visit(quantity(field), box, visit);
+                        });
+}
+
+}  // namespace halogen::detail

@@ -1,0 +1,157 @@
+#pragma once
+
+#include <concepts>
+#include <cstring>
+
+#include <halogen/simulators/engine.hpp>
+#include <halogen/simulators/members.hpp>
+#include <halogen/simulators/model/describe.hpp>
+#include <halogen/simulators/records.hpp>
+
+namespace halogen {
+
+/// A model on a grid. Every rank of its communicator makes the same calls in the same order, with
+/// the same arguments, and gets the same results.
+template <class Model>
+class Simulator {
+    static_assert(detail::is_model<Model>, "This is not a model: see the error above.");
+
+public:
+    using Cell = typename Model::Cell;
+
+    /// Throws InputError for bad options, or a grid that does not fit.
+    Simulator(const Model& model, const Options& options)
+        : engine_(detail::ModelInstance(detail::model_type(model), &model), options) {}
+    Simulator(const Simulator&) = delete;
+    Simulator& operator=(const Simulator&) = delete;
+    ~Simulator() = default;
+
+    const Model& model() const { return *static_cast<const Model*>(engine_.model().data()); }
+    const Geometry& grid() const { return engine_.geometry(); }
+    Index step() const { return engine_.step(); }
+    double time() const { return engine_.time(); }
+    double dt() const { return engine_.clock().dt; }
+    /// For printing once.
+    int rank() const { return engine_.communicator().rank(); }
+
+    /// `event` is a function of this simulator, or Snapshots, Checkpoints, Probes or Images. It
+    /// runs on reaching each positive multiple of so many steps, or of so much Time.
+    template <class Event>
+    void every(detail::Schedule interval, Event event) {
+        if constexpr (std::derived_from<Event, detail::Recorder>) {
+            engine_.add(interval, std::make_shared<Event>(std::move(event)));
+        } else {
+            engine_.add(interval, [this, held = std::make_shared<Event>(std::move(event))] {
+                (*held)(*this);
+            });
+        }
+    }
+
+    /// Each returns false if an event stopped the run first. Output is complete when it returns.
+    bool run_to(Index step) { return engine_.run({.step = step}); }
+    bool run_to(Time time) { return engine_.run({.time = time.value}); }
+
+    /// Runs until `done(*this)`, which is asked now and then every so many steps. Returns false if
+    /// `most_steps` more steps or an event came first.
+    template <class Predicate>
+    bool run_until(Predicate done, Index every = 1, Index most_steps = detail::never) {
+        return engine_.run(
+            {.step = step() + std::min(most_steps, detail::never - step())},
+            [&] { return done(*this); }, every);
+    }
+
+    /// From an event, on any rank: ends the run once this step's events have run.
+    void stop() { engine_.stop(); }
+
+    /// Changes a member of the model, and runs `prepare`.
+    template <class T, class Owner>
+    void set(T Owner::* member, const std::type_identity_t<T>& value) {
+        engine_.change_model(
+            [&](auto& copy) { static_cast<Model*>(copy.data())->*member = value; });
+    }
+    void set_dt(double dt) { engine_.set_dt(dt); }
+
+    /// A number for events to remember, at first 0. Checkpoints keep it.
+    double& value(const std::string& name) { return engine_.values()[name]; }
+
+    // Reductions of a field, such as &Cell::u, with all its components; or of an object with
+    // `HALOGEN_FN double operator()(const auto& n) const`. Sums are exact, and rounded once.
+    double sum(const auto& what) { return reduce(detail::Reduction::sum, what); }
+    double min(const auto& what) { return reduce(detail::Reduction::min, what); }
+    double max(const auto& what) { return reduce(detail::Reduction::max, what); }
+    double norm1(const auto& what) { return reduce(detail::Reduction::norm1, what); }
+    double norm2(const auto& what) { return reduce(detail::Reduction::norm2, what); }
+    double norm_max(const auto& what) { return reduce(detail::Reduction::norm_max, what); }
+    /// The values that are not zero.
+    Index count(const auto& what) {
+        return static_cast<Index>(reduce(detail::Reduction::count, what));
+    }
+
+    /// The cells of a box, x fastest, on every rank.
+    std::vector<Cell> read(const Box& box) {
+        const Box checked = detail::checked_box(grid(), box);
+        std::vector<Cell> cells(checked.count());
+        detail::gather_cells(engine_, checked, cells.data());
+        return cells;
+    }
+    void write(const Box& box, const std::vector<Cell>& cells) {
+        detail::scatter_cells(engine_, detail::box_for_values(engine_, box, 1, cells.size()),
+                              cells.data());
+    }
+
+    /// The same for one field of Cell, Medium or Output, with each cell's components together.
+    template <class Member>
+        requires detail::FieldOf<Model, Member>
+    std::vector<detail::ValueOf<Member>> read(Member field, const Box& box) {
+        const auto bytes = engine_.gather(index(field), detail::checked_box(grid(), box));
+        std::vector<detail::ValueOf<Member>> values(bytes.size() / sizeof(detail::ValueOf<Member>));
+        if (!bytes.empty()) std::memcpy(values.data(), bytes.data(), bytes.size());
+        return values;
+    }
+    template <class Member>
+        requires detail::FieldOf<Model, Member>
+    void write(Member field, const Box& box, const std::vector<detail::ValueOf<Member>>& values) {
+        constexpr int components = detail::MemberShape<Member>::components;
+        engine_.scatter(index(field),
+                        detail::box_for_values(engine_, box, components, values.size()),
+                        values.data());
+    }
+
+    /// Sets a cell or medium field to a field of another simulator of the same size and ranks,
+    /// without leaving the device.
+    template <class T, class To, class Other, class From>
+        requires detail::FieldOf<Model, T To::*> && detail::FieldOf<Other, T From::*>
+    void copy(T To::* field, Simulator<Other>& other, T From::* from) {
+        engine_.copy_field(index(field), other.engine_, other.index(from));
+    }
+
+    /// For load, restart and the recorders.
+    operator detail::State&() { return engine_; }
+    friend detail::Engine& engine_of(Simulator& simulator) { return simulator.engine_; }
+
+private:
+    template <class>
+    friend class Simulator;
+
+    int index(auto member) const { return detail::schema_index<Model>(engine_.schema(), member); }
+
+    template <class What>
+    double reduce(detail::Reduction kind, const What& what) {
+        if constexpr (std::is_member_object_pointer_v<What>) {
+            static_assert(detail::FieldOf<Model, What>,
+                          "That is not a member of this model's Cell, Medium or Output.");
+            return engine_.reduce(kind, engine_.quantity(index(what)));
+        } else {
+            static_assert(
+                std::is_trivially_copyable_v<What>,
+                "A function to reduce goes to the device, so it may hold only plain values.");
+            static const detail::Derived derived =
+                detail::describe_derived<detail::ComputeFunction<Model, What>>();
+            return engine_.reduce(kind, {0, &derived, &what});
+        }
+    }
+
+    detail::Engine engine_;
+};
+
+}  // namespace halogen

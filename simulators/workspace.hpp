@@ -1,0 +1,64 @@
+#pragma once
+
+#include <memory>
+#include <span>
+
+#include <halogen/storage/event.hpp>
+#include <halogen/storage/field_view.hpp>
+#include <halogen/storage/pool.hpp>
+#include <halogen/storage/stream.hpp>
+
+namespace halogen::detail {
+
+/// A field, and where it lies in a record on the host that holds one cell.
+struct Column {
+    FieldView view;
+    std::size_t offset = 0;
+};
+
+/// The streams and pools of one simulation, and the moves between its grid and host memory.
+/// On the host the streams are empty, and all is done at once.
+class Workspace {
+public:
+    explicit Workspace(Space space);
+    ~Workspace() { settle(); }
+
+    /// Waits for the device before memory that it may use is freed. It does not throw.
+    void settle() const;
+
+    Space space() const { return cells_.space(); }
+    const Stream& stream() const { return stream_; }
+    Pool& cells() { return cells_; }
+    const std::shared_ptr<Pool>& host() const { return host_; }
+
+    /// Memory in the grid's space for work on `stream`, until the next call.
+    void* temporary(Index bytes);
+
+    /// Copies the cells `box.low + k * stride` within `box` into records, x fastest. Stepping may
+    /// go on at once; the records are there after `downloaded()`.
+    void download(std::span<const Column> columns, const Box& box, Coord stride, void* records,
+                  Index record_bytes);
+    /// An event that is done when all downloads so far are.
+    Event downloaded();
+
+    /// The inverse of `download`. The records are free on return.
+    void upload(std::span<const Column> columns, const Box& box, const void* records,
+                Index record_bytes);
+
+private:
+    Pool::Block staging(Index bytes);
+
+    Pool cells_;
+    std::shared_ptr<Pool> host_;
+    Stream stream_{nullptr}, output_{nullptr};
+    Event gathered_{nullptr};
+    Pool::Block temporary_;
+};
+
+/// The box with one cell for each of `box.low + k * stride` within `box`; it starts at zero.
+Box strided(const Box& box, Coord stride);
+
+/// The part of `box` from which the cells `part` of its strided box come.
+Box unstrided(const Box& box, Coord stride, const Box& part);
+
+}  // namespace halogen::detail
