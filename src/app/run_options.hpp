@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <halogen/io/images.hpp>
+#include <halogen/io/snapshots.hpp>
+
+namespace halogen {
+
+/// A program's defaults for its flags. An interval of 0 means never.
+struct RunOptions {
+    Coord size{};
+    /// The run ends at whichever comes first. Either flag replaces both defaults.
+    std::optional<Index> steps{};
+    std::optional<double> until{};
+    Point spacing{1};  ///< One number holds for all axes.
+    Point origin{};
+    double dt = 1;
+    std::string boundary = "fixed:0";  ///< --boundary changes the faces that it names.
+    std::uint64_t seed = 0;
+    bool guard = true;
+
+    Index snapshot_every = 0;
+    Index monitor_every = 100;
+    Index probe_every = 1;
+    std::vector<Point> probes{};
+    std::vector<std::string> probe_fields{};
+    SnapshotOptions snapshots{};
+    Index image_every = 0;
+    ImageOptions images{};
+    std::string output = "out";  ///< The folder, or "none".
+
+    std::string description{};  ///< Opens --help.
+    bool restarting = false;    ///< Tells Extras::configure that the run continues a checkpoint.
+};
+
+}  // namespace halogen
