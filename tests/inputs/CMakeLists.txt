@@ -1,0 +1,9 @@
+# Compiled by the C++ compiler even where there is CUDA: files do not depend on the back end.
+add_executable(sample_job sample_job.cpp)
+target_link_libraries(sample_job PRIVATE halogen::simulators halogen::io)
+target_compile_options(sample_job PRIVATE -O1)
+halogen_warnings(sample_job)
+
+halogen_python_test(Load load_test.py)
+halogen_python_test(Images images_test.py)
+halogen_python_test(LoadNetcdf netcdf_test.py)

@@ -1,0 +1,167 @@
+// sample_job DIMS SCRIPT: drives a simulator for the Python tests of input, images and the tool.
+// Each line of the script is a command and its arguments, parted by tabs, and gets a line of
+// answer.
+
+#include <fstream>
+#include <iostream>
+#include <optional>
+#include <sstream>
+#include <thread>
+
+#include <halogen/comm/environment.hpp>
+#include <halogen/io/checkpoints.hpp>
+#include <halogen/io/images.hpp>
+#include <halogen/io/load.hpp>
+#include <halogen/io/output_folder.hpp>
+#include <halogen/io/snapshots.hpp>
+#include <halogen/io/steering.hpp>
+#include <halogen/simulators/simulator.hpp>
+
+using namespace halogen;
+using Words = std::vector<std::string>;
+
+/// `value` starts as x + 100 y + 10000 z, and grows by `rate` a step. Nothing else changes.
+template <int Dims>
+struct Sample {
+    static constexpr const char* name = "Sample";
+    struct Cell {
+        double value;
+        float flow[2];
+        std::uint8_t label;
+        bool flag;
+        std::int64_t count;
+        HALOGEN_FIELDS(Cell, value, flow, label, flag, count)
+    };
+    struct Medium {
+        float speed;
+        HALOGEN_FIELDS(Medium, speed)
+    };
+    struct Output {
+        double twice;
+        HALOGEN_FIELDS(Output, twice)
+    };
+    static constexpr auto stencil = star<Dims>(1);
+    static constexpr int max_fused_steps = 1;
+
+    double rate = 0.5;
+    HALOGEN_PARAMETERS(Sample, rate)
+
+    Cell initial(const Site<Dims>& site) const {
+        const auto [x, y, z] = site.position;
+        return {x + 100.0 * y + 10000.0 * z,
+                {3.0F * static_cast<float>(x), 4.0F * static_cast<float>(x)},
+                7,
+                x == y,
+                -x};
+    }
+
+    HALOGEN_FN static Cell centre(const auto& n) {
+        if constexpr (Dims == 1)
+            return n(0);
+        else if constexpr (Dims == 2)
+            return n(0, 0);
+        else
+            return n(0, 0, 0);
+    }
+
+    HALOGEN_FN Cell update(const auto& n) const {
+        Cell cell = centre(n);
+        cell.value += rate;
+        return cell;
+    }
+
+    HALOGEN_FN Output output(const auto& n) const { return {2 * centre(n).value}; }
+};
+
+namespace {
+
+Coord coord(const std::string& text) {
+    Coord p;
+    std::istringstream(text) >> p.x >> p.y >> p.z;
+    return p;
+}
+
+/// Holds a folder and answers requests, after `deaf_for` seconds, until one says stop. Its step is
+/// the number of requests so far.
+std::string serve(const detail::State& state, const std::string& folder, int deaf_for) {
+    const detail::OutputFolder held(state.communicator(), folder);
+    const detail::SteeringInbox inbox(folder);
+    std::cout << "serving\n" << std::flush;
+    std::this_thread::sleep_for(std::chrono::seconds(deaf_for));
+    std::string heard;
+    for (Index step = 0;; std::this_thread::sleep_for(std::chrono::milliseconds(50))) {
+        for (const auto& letter : inbox.take()) {
+            const auto request = detail::SteeringRequest::parse(letter.text);
+            heard += letter.text + ";";
+            if (request.name == "other")
+                inbox.refuse(letter, "no such parameter");
+            else
+                inbox.accept(letter, ++step);
+            if (request.action == detail::SteeringRequest::Action::stop) return heard;
+        }
+    }
+}
+
+std::string obey(detail::State& state, const Words& w) {
+    const auto record = [&](detail::Recorder&& recorder) {
+        recorder.record(state);
+        recorder.finish(state);
+    };
+    if (w[0] == "size")
+        return detail::size_text(
+            detail::input_size(state.communicator(), state.schema(), w[1], w[2]), 3);
+    if (w[0] == "serve") return serve(state, w[1], std::stoi(w[2]));
+    if (w[0] == "load") {
+        load(state, w[1], w[2]);
+    } else if (w[0] == "checkpoint") {
+        record(Checkpoints(w[1]));
+    } else if (w[0] == "snapshot") {
+        record(Snapshots(w[1], {.fields = {w.begin() + 2, w.end()}}));
+    } else if (w[0] == "part") {
+        record(Snapshots(
+            w[1], {.box = Box{coord(w[2]), coord(w[3])}, .stride = coord(w[4]), .compression = 1}));
+    } else if (w[0] == "image") {
+        const auto component = w[3] == "-" ? std::nullopt : std::optional(std::stoi(w[3]));
+        const auto text = [&](int i) { return w[i] == "-" ? "" : w[i]; };
+        record(Images(w[1], {text(2), component, text(4), w[5], text(6)}));
+    } else {
+        throw Error("no command " + w[0]);
+    }
+    return "ok";
+}
+
+template <int Dims>
+void follow(std::istream& script) {
+    const detail::Communicator world(MPI_COMM_WORLD);
+    std::optional<Simulator<Sample<Dims>>> sim;
+    for (std::string line; std::getline(script, line);) {
+        Words words;
+        std::istringstream parts(line);
+        for (std::string word; std::getline(parts, word, '\t');) words.push_back(word);
+        std::string answer = "ok";
+        try {
+            if (words[0] == "grid")
+                sim.emplace(Sample<Dims>{}, Options{.size = coord(words[1]),
+                                                    .spacing = {0.5, 2, 4},
+                                                    .guard = false,
+                                                    .threads = 1});
+            else if (words[0] == "film")
+                sim->every(std::stoi(words[2]), Images(words[1]));
+            else if (words[0] == "run")
+                sim->run_to(std::stoi(words[1]));
+            else
+                answer = obey(*sim, words);
+        } catch (const InputError& error) {
+            answer = std::string("refused: ") + error.what();
+        }
+        if (world.rank() == 0) std::cout << answer << '\n' << std::flush;
+    }
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+    const Environment mpi(argc, argv);
+    std::ifstream script(argv[2]);
+    std::array{follow<1>, follow<2>, follow<3>}.at(std::stoi(argv[1]) - 1)(script);
+}
