@@ -98,6 +98,7 @@ std::vector<int> match_fields(const Schema& schema, const std::vector<int>& fiel
                                      fmt::join(stored, ", "), schema.model,
                                      fmt::join(wanted, ", ")));
     std::vector<int> places;
+    places.reserve(wanted.size());
     for (const std::string& field : wanted)
         places.push_back(
             static_cast<int>(std::find(stored.begin(), stored.end(), field) - stored.begin()));

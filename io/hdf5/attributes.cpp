@@ -28,8 +28,8 @@ struct Attribute {
 
 Handle bool_type() {
     Handle type(H5Tenum_create(H5T_NATIVE_INT8), "make a type");
-    for (const std::int8_t value : {0, 1})
-        check(H5Tenum_insert(type, value == 0 ? "FALSE" : "TRUE", &value), "make a type");
+    for (const bool value : {false, true})
+        check(H5Tenum_insert(type, value ? "TRUE" : "FALSE", &value), "make a type");
     return type;
 }
 

@@ -82,12 +82,18 @@ void FileWriter::open_on_all_ranks() {
         if (!std::filesystem::exists(name))
             throw Error("the output folder is not on a file system that all ranks share");
     });
+    // Without thread support, Open MPI's collective writes sieve: each aggregator writes the gaps
+    // between its runs back as it read them, over what another has put there since.
+    const bool may_sieve = ranks.reduce(mpi_allows_threads() ? 0 : 1, MPI_MAX) == 1;
     agree([&] {
         const h5::Lock lock;
         const h5::Handle access = h5::file_access();
         h5::check(H5Pset_fapl_mpio(access, ranks.handle(), MPI_INFO_NULL), "set up MPI-IO");
         transfer_ = h5::Handle(H5Pcreate(H5P_DATASET_XFER), "make a property list");
         h5::check(H5Pset_dxpl_mpio(transfer_, H5FD_MPIO_COLLECTIVE), "set up MPI-IO");
+        if (may_sieve)
+            h5::check(H5Pset_dxpl_mpio_collective_opt(transfer_, H5FD_MPIO_INDIVIDUAL_IO),
+                      "set up MPI-IO");
         file_ = open_to_write(name, access);
     });
 #endif

@@ -1,0 +1,114 @@
+#pragma once
+
+#include <halogen/io/hdf5/types.hpp>
+#include <halogen/io/probes.hpp>
+
+#include "folder_suite.hpp"
+
+class ProbeSuite : public TestSuite {
+public:
+    void test_records_the_cells_that_hold_the_points_over_several_batches() {
+        const auto run = ramp(
+            2, {.size = {8, 6}, .spacing = {0.1, 2}, .origin = {0, -4}, .dt = 0.5, .threads = 1});
+        // The middle is a corner that ranks share; 0.3 / 0.1 is just below 3.
+        std::vector<Point> points{{0.4, 2}, {0, -4}, {0.8, 8}, {0.3, -1.5}};
+        const std::vector<double> cells{304, 0, 507, 103};
+        points.resize(20'000, points[0]);
+        run->every(2, Probes(folder, points, {.fields = {"value"}}));
+        run->run_to(240);
+        const auto values = column("value"), steps = column("step"), times = column("time");
+        TS_ASSERT_EQUALS(values.size(), 121 * points.size());
+        for (int row = 0; row < std::ssize(steps); ++row) {
+            TS_ASSERT_EQUALS(steps[row], 2 * row);
+            TS_ASSERT_EQUALS(times.at(row), row);
+            for (int i = 0; i < 4; ++i)
+                TS_ASSERT_EQUALS(values.at(row * points.size() + i), cells[i] + 2e6 * row);
+        }
+        TS_ASSERT_EQUALS(column("y").at(3), -1);
+    }
+
+    void test_records_go_on_after_restarts_with_no_gap_or_repeat() {
+        leg(20, world().size());
+        const auto slopes = column("slope"), drifts = column("drift"), steps = column("step");
+        TS_ASSERT_EQUALS(steps.size(), 21);
+        on_rank_0([&] { fs::remove_all(folder); });
+        // Each leg ends past its last checkpoint, so the next has records to drop.
+        for (const int last : {7, 4, 8, 14, 20}) leg(last, 1 + last % world().size());
+        TS_ASSERT_EQUALS(column("step"), steps);
+        TS_ASSERT_EQUALS(column("slope"), slopes);
+        TS_ASSERT_EQUALS(column("drift"), drifts);
+        TS_ASSERT_EQUALS(listing(), "checkpoint_00000015.hdf checkpoint_00000018.hdf probes.hdf");
+    }
+
+    void test_a_restart_keeps_a_file_of_other_probes() {
+        leg(3, world().size());
+        const std::string before = contents(folder / "probes.hdf");
+        const auto run = pond(pond_options());
+        restart(run->state(), folder);
+        ASSERT_REFUSED(InputError, Probes(folder, {{1, 3}}).start(run->state()), "other points");
+        TS_ASSERT(contents(folder / "probes.hdf") == before);
+    }
+
+    void test_bad_probes_are_named() {
+        const auto run = pond(pond_options());
+        State& state = run->state();
+        ASSERT_REFUSED(InputError, Probes(folder, {{1, 1.5}}).start(state),
+                       "(1, 1.5) is outside the grid, whose y is from 2 to 5.25");
+        ASSERT_REFUSED(InputError, Probes(folder, {}).start(state), "no points");
+        Probes first(folder, {{1, 3}});
+        first.start(state);
+        ASSERT_REFUSED(InputError, Probes(folder, {{2, 3}}).start(state), "two sets of probes");
+    }
+
+    void test_points_as_people_save_them() {
+        const std::vector<Point> expected{{0.5, -2}, {1000, 3}};
+        for (const char* text :
+             {"0.5,-2\n1e3,3\n", "0.5 -2\r\n1000\t+3", "\xEF\xBB\xBF.5, -2\r1E3 , 3.\r",
+              "# receivers\n\n  X,Y \n0.5,-2 # first\n\n1000,3,\n,\n",
+              "\"x\";\"y\"\r\n\"0.5\";-2\r\n1000;3\r\n", "y (m), x (m)\n-2,0.5\n3,1000\n",
+              "name,x_m,y_m\nA,0.5,-2\nB,1000,3\n", ",x,y\n0,0.5,-2\n1,1000,3\n",
+              "east north\n0.5 -2\n1000 3\n"})
+            TSM_ASSERT(text, points_in(text) == expected);
+        TS_ASSERT_EQUALS(parse_point("1, 2,3", 3), (Point{1, 2, 3}));
+    }
+
+    void test_doubtful_points_are_refused_by_line() {
+        ASSERT_REFUSED(InputError, points_in("1,2\n\n3,4,5\n"), "line 3: there are 3 values");
+        ASSERT_REFUSED(InputError, points_in("1,2\nx,y\n"), "line 2: 'x' is not a number");
+        ASSERT_REFUSED(InputError, points_in("1,,2\n"), "line 1");
+        ASSERT_REFUSED(InputError, points_in("0,5;1,5\n"), "'0,5' is not a number");
+        ASSERT_REFUSED(InputError, points_in("1,2\n1,nan\n"), "line 2");
+        ASSERT_REFUSED(InputError, points_in("x,y\n# none\n"), "has no points");
+        ASSERT_REFUSED(InputError, points_in({"1\0,\0002\0", 6}), "not UTF-8");
+        ASSERT_REFUSED(InputError, read_points(folder / "none.csv", 2), "No such file");
+        ASSERT_REFUSED(InputError, read_points(folder, 2), "Is a directory");
+        ASSERT_REFUSED(InputError, parse_point("1", 2), "in the point '1'");
+    }
+
+private:
+    void leg(Index last, int ranks) const {
+        on_ranks(ranks, [&](MPI_Comm communicator) {
+            const auto run = pond(pond_options(communicator));
+            restart(run->state(), folder);
+            run->every(3, Checkpoints(folder));
+            run->every(1, Probes(folder, {{-1, 2}, {3.7, 3.6}, {8.4, 5.2}}));
+            run->run_to(last);
+        });
+    }
+
+    std::vector<double> column(const std::string& name) const {
+        const h5::Lock lock;
+        const h5::Handle dataset = h5::open_dataset(h5::open_file(folder / "probes.hdf"), name);
+        std::vector<double> values(
+            H5Sget_simple_extent_npoints(h5::make_space(h5::dataset_shape(dataset))));
+        h5::check(H5Dread(dataset, H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT, values.data()),
+                  "read");
+        return values;
+    }
+
+    std::vector<Point> points_in(const std::string& text) const {
+        const fs::path path = folder / ("points" + std::to_string(world().rank()));
+        put(path, text);
+        return read_points(path, 2);
+    }
+};
