@@ -9,9 +9,10 @@ thread_local std::vector<const TableBytes*>* copied = nullptr;
 
 }  // namespace
 
-TableBytes::TableBytes(std::span<const std::byte> bytes)
-    : size_(bytes.size()),
-      owner_(std::make_shared<const std::vector<std::byte>>(bytes.begin(), bytes.end())) {
+TableBytes::TableBytes(std::span<const std::byte> bytes) : size_(bytes.size()) {
+    std::vector<std::byte> padded(size_ + padding);
+    std::ranges::copy(bytes, padded.begin());
+    owner_ = std::make_shared<const std::vector<std::byte>>(std::move(padded));
     data_ = owner_->data();
 }
 

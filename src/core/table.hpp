@@ -16,6 +16,9 @@ namespace detail {
 /// What tables of all types share. The bytes never change, so copies share them.
 class TableBytes {
 public:
+    /// On the host, so many zero bytes follow the table's own.
+    static constexpr std::size_t padding = 256;
+
     TableBytes() = default;
     explicit TableBytes(std::span<const std::byte> bytes);
     TableBytes(const TableBytes& other);
@@ -29,7 +32,9 @@ public:
     void redirect(std::byte* image, const void* copy) const;
 
 private:
-    const std::byte* data_ = nullptr;
+    alignas(std::max_align_t) static constexpr std::byte empty_[padding]{};
+
+    const std::byte* data_ = empty_;
     std::size_t size_ = 0;
     std::shared_ptr<const std::vector<std::byte>> owner_;
 };
@@ -55,8 +60,15 @@ public:
 
     /// Zero outside the table, so that a wavelet simply ends, and no index can fault.
     HALOGEN_FN T operator[](Index i) const {
-        if (static_cast<std::size_t>(i) >= bytes_.size() / sizeof(T)) return T{};
-        return reinterpret_cast<const T*>(bytes_.data())[i];
+        const auto* values = reinterpret_cast<const T*>(bytes_.data());
+        const std::size_t index = i, count = bytes_.size() / sizeof(T);
+#ifndef __CUDA_ARCH__
+        // A load under a condition would keep the loop over cells from being vectorised.
+        if constexpr (sizeof(T) <= detail::TableBytes::padding &&
+                      std::is_trivially_default_constructible_v<T>)
+            return values[index < count ? index : count];
+#endif
+        return index < count ? values[index] : T{};
     }
 
 private:
