@@ -16,7 +16,7 @@ namespace fs = std::filesystem;
 
 constexpr Index verify_bytes = Index{4} << 20;
 /// Holds a row of chunks, so that reading a compressed field in slabs inflates each chunk once.
-constexpr std::size_t chunk_cache_bytes = std::size_t{32} << 20;
+constexpr std::size_t read_cache_bytes = std::size_t{32} << 20;
 
 /// Runs `work` under the HDF5 lock, and blames what it throws on the file.
 template <class Work>
@@ -44,7 +44,7 @@ struct StoredFile::Impl {
     hid_t open(int field) {
         if (field == open_field) return dataset;
         const h5::Handle access(H5Pcreate(H5P_DATASET_ACCESS), "make a property list");
-        h5::check(H5Pset_chunk_cache(access, 10007, chunk_cache_bytes, 1), "size a cache");
+        h5::check(H5Pset_chunk_cache(access, 10007, read_cache_bytes, 1), "size a cache");
         dataset = h5::Handle(H5Dopen2(file, header.fields.at(field).path().c_str(), access),
                              "open a field");
         open_field = field;

@@ -17,7 +17,9 @@ constexpr std::size_t huge_page = std::size_t{2} << 20;
 
 std::atomic<std::uint64_t> cuda_allocations{0};
 
-std::size_t padded(std::size_t bytes, std::size_t unit) { return ceil_div(bytes, unit) * unit; }
+std::size_t whole_units(std::size_t bytes, std::size_t unit) {
+    return ceil_div(bytes, unit) * unit;
+}
 
 std::size_t host_bytes(int page_count_name) {
     return static_cast<std::size_t>(sysconf(page_count_name)) *
@@ -41,14 +43,14 @@ bool is_from_cuda(Space space) { return space != Space::host && device_count() >
 // Large blocks are mapped directly, because malloc may return pages that were touched before.
 void* allocate_host(std::size_t bytes) {
     if (bytes < huge_page)
-        return std::aligned_alloc(memory_alignment, padded(bytes, memory_alignment));
+        return std::aligned_alloc(memory_alignment, whole_units(bytes, memory_alignment));
 
-    const std::size_t length = padded(bytes, huge_page);
+    const std::size_t length = whole_units(bytes, huge_page);
     void* const mapped = mmap(nullptr, length + huge_page, PROT_READ | PROT_WRITE,
                               MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (mapped == MAP_FAILED) return nullptr;
     const auto address = reinterpret_cast<std::uintptr_t>(mapped);
-    const std::size_t lead = padded(address, huge_page) - address;
+    const std::size_t lead = whole_units(address, huge_page) - address;
     std::byte* const start = static_cast<std::byte*>(mapped) + lead;
     if (lead > 0) munmap(mapped, lead);
     munmap(start + length, huge_page - lead);
@@ -60,7 +62,7 @@ void free_host(void* data, std::size_t bytes) noexcept {
     if (bytes < huge_page)
         std::free(data);
     else
-        munmap(data, padded(bytes, huge_page));
+        munmap(data, whole_units(bytes, huge_page));
 }
 
 #if HALOGEN_HAS_CUDA

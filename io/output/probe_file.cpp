@@ -16,7 +16,7 @@ using namespace h5;
 namespace fs = std::filesystem;
 
 constexpr int step_column = 0, time_column = 1, first_field_column = 2;
-constexpr Index chunk_bytes = 32 << 10, copy_bytes = 4 << 20;
+constexpr Index probe_chunk_bytes = 32 << 10, copy_bytes = 4 << 20;
 
 /// The paths that ProbeFiles have. The HDF5 lock guards it.
 std::set<fs::path>& claimed() {
@@ -55,7 +55,8 @@ h5::Handle create_column(hid_t file, const std::string& name, ScalarType type,
                          const Shape& row_shape, Index row_bytes) {
     const Shape empty = with_rows(0, row_shape);
     const Shape most = with_rows(H5S_UNLIMITED, row_shape);
-    const Shape chunk = with_rows(std::clamp<Index>(chunk_bytes / row_bytes, 1, 1024), row_shape);
+    const Shape chunk =
+        with_rows(std::clamp<Index>(probe_chunk_bytes / row_bytes, 1, 1024), row_shape);
     const int rank = static_cast<int>(empty.size());
     const h5::Handle space(H5Screate_simple(rank, empty.data(), most.data()), "make a dataspace");
     const h5::Handle creation(H5Pcreate(H5P_DATASET_CREATE), "make a property list");
@@ -133,10 +134,10 @@ Index ProbeFile::resume(Index step) {
 }
 
 Index ProbeFile::bytes_bound(Index rows) const {
-    Index bytes = 2 * chunk_bytes + 128 * std::ssize(layout_.cells);
+    Index bytes = 2 * probe_chunk_bytes + 128 * std::ssize(layout_.cells);
     for (const Column& column : columns_) {
         const Index data = (rows + 1) * column.row_bytes;
-        bytes += data + data / 16 + 2 * chunk_bytes;
+        bytes += data + data / 16 + 2 * probe_chunk_bytes;
     }
     return bytes;
 }
