@@ -1,7 +1,6 @@
-# halogen_model_sources(TARGET SOURCE...)
-#
-# Adds sources that make a Simulator or call run. Where Halogen has CUDA, nvcc compiles them.
-function(halogen_model_sources target)
+include(${CMAKE_CURRENT_LIST_DIR}/enable_cuda.cmake)
+
+function(halogen_add_model_sources target)
     target_sources(${target} PRIVATE ${ARGN})
     if(HALOGEN_HAS_CUDA)
         set(sources ${ARGN})
@@ -11,9 +10,24 @@ function(halogen_model_sources target)
     endif()
 endfunction()
 
+# halogen_model_sources(TARGET SOURCE...)
+#
+# Adds sources that make a Simulator or call run. Where Halogen has CUDA, nvcc compiles them.
+# A macro, since a project that fetched Halogen has yet to enable CUDA in its own scope.
+macro(halogen_model_sources target)
+    if(HALOGEN_HAS_CUDA AND NOT CMAKE_CUDA_COMPILER_LOADED)
+        if(CMAKE_CURRENT_FUNCTION)
+            message(FATAL_ERROR "CMake cannot enable CUDA inside a function: call "
+                                "enable_language(CUDA) before ${CMAKE_CURRENT_FUNCTION}")
+        endif()
+        halogen_enable_cuda()
+    endif()
+    halogen_add_model_sources(${target} ${ARGN})
+endmacro()
+
 # halogen_add_executable(NAME SOURCE...)
-function(halogen_add_executable name)
+macro(halogen_add_executable name)
     add_executable(${name})
     halogen_model_sources(${name} ${ARGN})
     target_link_libraries(${name} PRIVATE halogen::halogen)
-endfunction()
+endmacro()

@@ -27,7 +27,8 @@ function(halogen_module name)
     target_sources(${target} PUBLIC
         FILE_SET HEADERS BASE_DIRS ${halogen_include_dir} FILES ${arg_HEADERS})
     target_compile_features(${target} PUBLIC cxx_std_20)
-    set_target_properties(${target} PROPERTIES
+    target_compile_options(${target} PRIVATE ${halogen_default_optimisation})
+    set_target_properties(${target} PROPERTIES HALOGEN_MODULE ON
         EXPORT_NAME ${name} POSITION_INDEPENDENT_CODE ON CUDA_STANDARD 20 CXX_EXTENSIONS OFF)
     halogen_warnings(${target})
     set_property(GLOBAL APPEND PROPERTY HALOGEN_MODULES ${target})

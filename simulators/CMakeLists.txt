@@ -51,21 +51,5 @@ halogen_module(simulators
         schedule.hpp
         simulation.hpp
         simulator.hpp)
-target_link_libraries(halogen_simulators PUBLIC halogen::comm PRIVATE fmt::fmt OpenMP::OpenMP_CXX)
-
-# Flags for the code that a model is compiled into. g++ needs the limits raised to unroll a
-# lattice's loops, without which the loop over cells does not vectorise.
-if(HALOGEN_CPU_ARCH)
-    set(host_flags -march=${HALOGEN_CPU_ARCH})
-endif()
-if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
-    list(APPEND host_flags -mprefer-vector-width=512)
-endif()
-foreach(flag ${host_flags})
-    target_compile_options(halogen_simulators INTERFACE
-        $<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=>${flag})
-endforeach()
-foreach(limit max-completely-peel-times=32 max-completely-peeled-insns=4000)
-    target_compile_options(halogen_simulators INTERFACE
-        $<$<CXX_COMPILER_ID:GNU>:$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=>--param=${limit}>)
-endforeach()
+target_link_libraries(halogen_simulators
+    PUBLIC halogen::comm INTERFACE halogen::model_flags PRIVATE fmt::fmt OpenMP::OpenMP_CXX)

@@ -1,5 +1,6 @@
 #include <cstdlib>
 #include <fstream>
+#include <limits>
 
 #include <fmt/format.h>
 #include <omp.h>
@@ -53,6 +54,14 @@ Backend choose_backend(Backend asked, bool has_cuda_kernels) {
                                         "compiled without CUDA");
 }
 
+void check_subnormals() {
+    const volatile double smallest = std::numeric_limits<double>::denorm_min();
+    if (smallest + smallest == 0)
+        throw InputError(
+            "this program flushes subnormal numbers to zero, which changes results: link it and "
+            "its libraries without -Ofast and -ffast-math");
+}
+
 void claim_threads(Resources& resources, const Communicator& node, const Options& options,
                    int ranks_on_node) {
     const std::vector<int> own = own_cpus();
@@ -97,6 +106,7 @@ Resources claim_resources(const Communicator& all, const Communicator& node, con
         if (options.threads < 0 || options.threads > most_threads)
             throw InputError(fmt::format("the number of threads is {}, but must be from 1 to {}",
                                          options.threads, most_threads));
+        check_subnormals();
         resources.backend = choose_backend(options.backend, has_cuda_kernels);
     });
     const int ranks_on_node =

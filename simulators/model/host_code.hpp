@@ -2,6 +2,11 @@
 
 // Attributes of the host functions that a model's code is inlined into.
 
+#if defined(__FAST_MATH__) || defined(__ASSOCIATIVE_MATH__) || defined(__RECIPROCAL_MATH__) || \
+    defined(__NO_SIGNED_ZEROS__) || __FINITE_MATH_ONLY__
+#error "-ffast-math and its parts make a model's results depend on how it is run: remove them."
+#endif
+
 #if defined(__clang__)
 #define HALOGEN_SCALAR __attribute__((noinline))
 #define HALOGEN_INDEPENDENT _Pragma("clang loop vectorize(assume_safety)")

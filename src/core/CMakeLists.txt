@@ -38,5 +38,10 @@ list(TRANSFORM exact PREPEND -Xcompiler= OUTPUT_VARIABLE exact_under_nvcc)
 target_compile_options(halogen_core PUBLIC
     "$<$<COMPILE_LANGUAGE:CXX>:${exact}>"
     "$<$<COMPILE_LANGUAGE:CUDA>:${exact_under_nvcc};-fmad=false;--expt-relaxed-constexpr>"
+    # nvcc's defaults, which a project's --use_fast_math would change.
+    "$<$<COMPILE_LANGUAGE:CUDA>:-ftz=false;-prec-div=true;-prec-sqrt=true>"
     # Otherwise a call to host code is a warning and an empty kernel.
     "$<$<COMPILE_LANGUAGE:CUDA>:-Werror=cross-execution-space-call>")
+# On a link line, these flags would make the whole program flush subnormal numbers to zero.
+target_link_options(halogen_core INTERFACE
+    "$<$<LINK_LANGUAGE:CXX>:-fno-fast-math;-fno-unsafe-math-optimizations>")
