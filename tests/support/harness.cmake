@@ -19,6 +19,10 @@ set(halogen_test_environment
     OMPI_MCA_mpi_yield_when_idle=1 OMPI_MCA_pml=ob1 OMPI_MCA_oob_tcp_if_include=lo
     OMP_WAIT_POLICY=passive PYTHONDONTWRITEBYTECODE=1 PYTHONPATH=${halogen_support_dir}
     HALOGEN_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY} HALOGEN_MPIEXEC=${MPIEXEC_EXECUTABLE})
+# A sanitizer's report must not pass for a program's own exit status of 1.
+list(APPEND halogen_test_environment
+    ASAN_OPTIONS=exitcode=99:allocator_may_return_null=1
+    UBSAN_OPTIONS=exitcode=99:print_stacktrace=1)
 if(NOT DEFINED ENV{OMPI_MCA_btl})
     list(APPEND halogen_test_environment OMPI_MCA_btl=self,vader)
 endif()

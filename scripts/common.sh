@@ -1,0 +1,75 @@
+# What the scripts share. They speak on standard error, and leave standard output to the program.
+# shellcheck shell=bash disable=SC2034
+set -euo pipefail
+
+root=$(dirname "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")")
+build=$root/build
+
+# Packages of Debian and Ubuntu.
+to_build=(g++ cmake ninja-build ccache libboost-dev libcli11-dev libfmt-dev libhdf5-openmpi-dev
+    libopenmpi-dev libpng-dev nlohmann-json3-dev openmpi-bin)
+to_build_tests=(cxxtest python3-h5py python3-numpy)
+to_run_tests=(file dpkg-dev git hdf5-tools iproute2 python3-h5netcdf python3-netcdf4 python3-pil
+    python3-vtk9 python3-xarray)
+
+say() { echo "$*" >&2; }
+
+# Prints the calling script's opening comment if its first argument asks for help.
+answer_help() {
+    if [[ ${1-} == -h || ${1-} == --help ]]; then
+        sed -n '2,/^[^#]/s/^# \?//p' "$0"
+        exit 0
+    fi
+}
+
+# Installs those of the packages that are missing. Failing that, the build goes on: the libraries
+# may be there by other means, as on a cluster, and CMake names any that is not.
+need() {
+    [[ ${HALOGEN_APT-} != no ]] && command -v apt-get >/dev/null || return 0
+    local package missing=() apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq)
+    for package; do
+        [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed* ]] ||
+            missing+=("$package")
+    done
+    ((${#missing[@]})) || return 0
+
+    say "Installing ${missing[*]}"
+    ((EUID == 0)) || apt=(sudo "${apt[@]}")
+    if command -v "${apt[0]}" >/dev/null; then
+        # One broken source fails the update, though the others are enough.
+        "${apt[@]}" update >&2 || true
+        "${apt[@]}" install -y --no-install-recommends -o DPkg::Lock::Timeout=300 \
+            "${missing[@]}" </dev/null >&2 && return 0
+    fi
+    say "Could not install them, so trying without. To install them, run as root:"
+    say "  apt-get install ${missing[*]}"
+}
+
+# One for each core, as far as there is 1.5 GB of memory for each.
+job_count() {
+    local bytes limit jobs cores
+    bytes=$(($(awk '/^MemAvailable/ { print $2 }' /proc/meminfo) * 1024))
+    limit=$(cat /sys/fs/cgroup/memory.max 2>/dev/null) || true
+    if [[ $limit =~ ^[0-9]+$ ]] && ((limit < bytes)); then bytes=$limit; fi
+    cores=$(env -u OMP_NUM_THREADS nproc)
+    jobs=$((bytes / 1500000000))
+    echo "${CMAKE_BUILD_PARALLEL_LEVEL:-$((jobs < 1 ? 1 : jobs < cores ? jobs : cores))}"
+}
+
+# CMake reads these when it first configures a folder, so later choices are kept.
+export CMAKE_GENERATOR=${CMAKE_GENERATOR:-Ninja}
+use_ccache() {
+    command -v ccache >/dev/null || return 0
+    export CMAKE_CXX_COMPILER_LAUNCHER=ccache CMAKE_CUDA_COMPILER_LAUNCHER=ccache
+    export CCACHE_BASEDIR=$root CCACHE_NOHASHDIR=1
+}
+
+# Two scripts started at once take turns in the build folder.
+cmake_in_turn() {
+    use_ccache
+    mkdir -p "$build"
+    flock "$build" cmake "$@" </dev/null >&2
+}
+
+configure() { cmake_in_turn -S "$root" -B "$build" --log-level=WARNING "$@"; }
+compile() { cmake_in_turn --build "$build" --parallel "$(job_count)" --target "$1"; }
