@@ -90,6 +90,8 @@ Snapshots::Snapshots(Snapshots&&) noexcept = default;
 Snapshots& Snapshots::operator=(Snapshots&&) noexcept = default;
 Snapshots::~Snapshots() = default;
 
+void Snapshots::check(const State& state) const { plan_for(state, impl_->options); }
+
 void Snapshots::start(State& state) {
     impl_->open(state);
     if (state.step() == 0) record(state);

@@ -30,6 +30,8 @@ public:
     ~Snapshots() override;
 
     detail::Phase phase() const override { return detail::Phase::snapshot; }
+    /// Throws InputError for options that do not suit the grid. It does not communicate.
+    void check(const detail::State& state) const;
     /// Takes the folder and, at step 0, records.
     void start(detail::State& state) override;
     /// Copies the fields and returns. It needs no `start`. A step recorded again is replaced.

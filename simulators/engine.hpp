@@ -41,6 +41,11 @@ public:
 
     /// From an event or the poll, on any rank: ends the run after this step's events.
     void stop() { stopping_ = true; }
+    /// Collective. Whether any rank has called `stop` during this run, or during the last.
+    bool is_stopping() {
+        agree_on_stop();
+        return stopping_;
+    }
 
     void flush_recorders() override;
     Timing timing();

@@ -40,8 +40,9 @@ MonitorType describe_monitors() {
                     *static_cast<const Monitors*>(values));
             };
         else
-            static_assert(!requires { &M::converged; },
-                          "converged must be 'bool converged(const Monitors& now) const'.");
+            static_assert(
+                !requires { &M::converged; },
+                "converged must be 'bool converged(const Monitors& now) const'.");
     }
     return type;
 }

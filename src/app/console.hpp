@@ -1,0 +1,41 @@
+#pragma once
+
+#include <string>
+
+namespace halogen::detail {
+
+/// Where a program speaks. Only rank 0's prints anything.
+class Console {
+public:
+    Console(std::string program, bool is_rank_0, bool quiet);
+    Console(const Console&) = delete;
+    Console& operator=(const Console&) = delete;
+    ~Console() { clear_status(); }
+
+    bool on_terminal() const { return on_terminal_; }
+
+    /// A line on standard output; `answer` prints it even with --quiet.
+    void say(const std::string& line);
+    void answer(const std::string& line);
+    /// A line on standard error, after the program's name.
+    void warn(const std::string& line);
+
+    /// On a terminal, a line that the next one replaces. Elsewhere as `say`.
+    void status(const std::string& line);
+    void clear_status();
+
+private:
+    std::string program_;
+    bool speaks_, quiet_, on_terminal_, has_status_ = false;
+};
+
+/// "0.25 s", "3 min 20 s", "2 h 05 min"
+std::string duration_text(double seconds);
+/// "1.25 Gcell/s", from cell updates a second.
+std::string rate_text(double rate);
+/// "1.25 GB"
+std::string bytes_text(double bytes);
+/// "1 rank", "2 ranks"
+std::string counted(long long count, const std::string& noun);
+
+}  // namespace halogen::detail

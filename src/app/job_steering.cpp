@@ -1,0 +1,90 @@
+// What reaches a job from outside while it steps: signals, the wall clock and `halogen steer`.
+
+#include <fmt/format.h>
+
+#include <halogen/app/job.hpp>
+#include <halogen/app/signals.hpp>
+#include <halogen/core/error.hpp>
+#include <halogen/simulators/stopwatch.hpp>
+
+namespace halogen::detail {
+
+void Job::poll() {
+    progress_->update(monitors_ ? monitors_->summary() : "");
+    // The run is over, whatever has been asked for.
+    if (at_goal(engine_->clock(), engine_->step()) || engine_->is_stopping()) return;
+
+    const auto passed = [&](double seconds, double since) {
+        return seconds > 0 && wall_seconds() - since >= seconds ? 1 : 0;
+    };
+    std::vector<SteeringInbox::Letter> letters;
+    if (inbox_) letters = inbox_->take();
+    std::array news{StopSignals::received(), passed(request_.max_seconds, started_),
+                    passed(request_.checkpoint_seconds, saved_at_),
+                    static_cast<int>(letters.size())};
+    ranks_.reduce(std::span<int>(news), MPI_MAX);
+    const auto [signal, out_of_time, checkpoint_due, letter_count] = news;
+
+    const double start = wall_seconds();
+    letters.resize(letter_count);
+    for (SteeringInbox::Letter& letter : letters) {
+        letter.text = ranks_.broadcast(letter.text);
+        obey(letter);
+    }
+    if (signal != 0) {
+        interruption_ = "signal";
+        interruption_text_ = StopSignals::name(signal);
+    } else if (out_of_time != 0) {
+        interruption_ = "max-time";
+        interruption_text_ = "--max-time";
+    }
+    if (!interruption_.empty())
+        engine_->stop();
+    else if (checkpoint_due != 0 && checkpoints_)
+        save_checkpoint();
+    polled_output_seconds_ += wall_seconds() - start;
+}
+
+void Job::obey(const SteeringInbox::Letter& letter) {
+    using enum SteeringRequest::Action;
+    const SteeringRequest request = SteeringRequest::parse(letter.text);
+    switch (request.action) {
+        case set:
+            try {
+                engine_->change_model([&](ModelInstance& model) {
+                    std::string name = request.name;
+                    std::ranges::replace(name, '-', '_');
+                    model.set_parameter(name, request.value);
+                });
+            } catch (const Error& error) {
+                if (inbox_) inbox_->refuse(letter, error.what());
+                return;
+            }
+            note_change(letter.text);
+            break;
+        case snapshot:
+            engine_->check_finite();
+            snapshots_->record(*engine_);
+            snapshots_->finish(*engine_);
+            break;
+        case checkpoint:
+            save_checkpoint();
+            checkpoints_->finish(*engine_);
+            break;
+        case stop:
+            interruption_ = "steered";
+            interruption_text_ = "halogen steer";
+            stop_requests_.push_back(letter);  // It is answered once the checkpoint is durable.
+            return;
+    }
+    if (inbox_) inbox_->accept(letter, engine_->step());
+}
+
+void Job::note_change(const std::string& change) {
+    const std::string line = fmt::format("step {}: {}", engine_->step(), change);
+    engine_->history.notes["changes"] += line + "\n";
+    saved_step_ = -1;
+    console_.say(line);
+}
+
+}  // namespace halogen::detail

@@ -1,0 +1,116 @@
+#include <cerrno>
+#include <fstream>
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <halogen/app/monitors.hpp>
+#include <halogen/core/error.hpp>
+
+namespace halogen::detail {
+namespace {
+
+/// One for each number of the struct at `values`.
+std::vector<Parameter> columns(const MonitorType& type, const void* values) {
+    std::vector<Parameter> all;
+    for (const FieldInfo& field : type.fields) {
+        const auto* at = static_cast<const std::byte*>(values) + field.member_offset;
+        for (int i = 0; i < field.components; ++i, at += size_of(field.type))
+            all.push_back({field.is_array ? fmt::format("{}[{}]", field.name, i) : field.name,
+                           Scalar::at(field.type, at)});
+    }
+    return all;
+}
+
+std::vector<std::max_align_t> room_for(const MonitorType& type) {
+    return std::vector<std::max_align_t>(ceil_div(type.size, sizeof(std::max_align_t)));
+}
+
+/// The bytes of the file's header and of its whole rows up to `last`; 0 if there is no header.
+Index bytes_up_to(const std::string& path, const std::string& header, Index last) {
+    std::ifstream file(path, std::ios::binary);
+    std::string line;
+    // A line that a crash has cut short ends the file.
+    const auto next_line = [&] { return std::getline(file, line) && !file.eof(); };
+    if (!next_line()) return 0;
+    if (line != header && line != header + "\r")
+        throw InputError(
+            fmt::format("{} cannot be continued: its columns are not {}", path, header));
+    Index bytes = std::ssize(line) + 1;
+    for (; next_line(); bytes += std::ssize(line) + 1) {
+        const auto step = Scalar::parse(ScalarType::i64, line.substr(0, line.find(',')));
+        if (!step || static_cast<Index>(step->value()) > last) break;
+    }
+    return bytes;
+}
+
+}  // namespace
+
+Monitors::Monitors(const MonitorType& type, const AnySimulator& simulator, Index every,
+                   std::string path)
+    : type_(type),
+      simulator_(simulator),
+      engine_(*simulator.engine),
+      every_(every),
+      path_(std::move(path)) {
+    engine_.communicator().agree([&] {
+        if (engine_.communicator().rank() == 0 && !path_.empty()) open_file();
+    });
+    if (engine_.step() == 0 && engine_.history.restart_step < 0) record();
+}
+
+void Monitors::fail_to_write() const {
+    throw Error(fmt::format("cannot write {}: {}", path_, std::generic_category().message(errno)));
+}
+
+void Monitors::open_file() {
+    std::string header = "step,time";
+    for (const Parameter& column : columns(type_, room_for(type_).data()))
+        header += "," + column.name;
+    const Index restart = engine_.history.restart_step;
+    const Index kept =
+        restart < 0 ? 0 : bytes_up_to(path_, header, is_due(restart) ? restart : restart - 1);
+    file_.reset(std::fopen(path_.c_str(), "ae"));
+    if (!file_ || ftruncate(fileno(file_.get()), kept) != 0) fail_to_write();
+    if (kept == 0 && std::fputs((header + "\n").c_str(), file_.get()) < 0) fail_to_write();
+}
+
+bool Monitors::record() {
+    auto values = room_for(type_);
+    type_.measure(simulator_.object.get(), values.data());
+    newest_ = columns(type_, values.data());
+    if (file_) {
+        std::string row = fmt::format("{},{}", engine_.step(), engine_.time());
+        for (const Parameter& column : newest_) row += "," + column.value.text();
+        if (std::fputs((row + "\n").c_str(), file_.get()) < 0 || std::fflush(file_.get()) != 0)
+            fail_to_write();
+    }
+    return type_.converged != nullptr && type_.converged(engine_.model().data(), values.data());
+}
+
+void Monitors::record_last() {
+    if (is_due(engine_.step())) return;
+    // In place, since events may hold references.
+    std::map<std::string, double> remembered = engine_.values();
+    record();
+    for (auto& [name, value] : engine_.values()) value = remembered[name];
+}
+
+void Monitors::sync() {
+    engine_.communicator().agree([&] {
+        if (file_ && (std::fflush(file_.get()) != 0 || fsync(fileno(file_.get())) != 0))
+            fail_to_write();
+    });
+}
+
+std::string Monitors::summary() const {
+    std::string text;
+    for (const auto& [name, value] : newest_)
+        text += fmt::format("{}{} {}", text.empty() ? "" : ", ", name,
+                            is_floating(value.type)
+                                ? fmt::format("{:.6g}", static_cast<double>(value.value()))
+                                : value.text());
+    return text;
+}
+
+}  // namespace halogen::detail

@@ -1,0 +1,140 @@
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <halogen/app/resolve.hpp>
+#include <halogen/core/error.hpp>
+#include <halogen/io/load.hpp>
+#include <halogen/simulators/setup.hpp>
+
+namespace halogen::detail {
+namespace {
+
+/// 0.1 and 1e-1 are the same.
+bool same_value(const std::string& a, const std::string& b) {
+    const auto whole = Scalar::parse(ScalarType::u64, a), real = Scalar::parse(ScalarType::f64, a);
+    return a == b || (whole ? whole == Scalar::parse(ScalarType::u64, b)
+                            : real && real == Scalar::parse(ScalarType::f64, b));
+}
+
+std::vector<std::string> texts_of(const GivenFlags& given, const Flag& flag) {
+    const auto found = given.find(flag.name);
+    return found == given.end() ? std::vector<std::string>{} : found->second;
+}
+
+void take_settings(const Settings& settings, Request& request) {
+    RunOptions& options = request.options;
+    options.size = settings.geometry.size;
+    options.spacing = settings.geometry.spacing;
+    options.origin = settings.geometry.origin;
+    options.dt = settings.clock.dt;
+    options.boundary = boundaries_text(settings.boundaries, request.dims());
+    options.seed = settings.seed;
+    options.restarting = true;
+    for (const Parameter& parameter : settings.parameters) request.model.set_parameter(parameter);
+    request.model.set_tables(settings.tables);
+}
+
+/// The inverse, but for the clock.
+void give_settings(const Request& request, Settings& settings) {
+    const RunOptions& options = request.options;
+    settings.geometry =
+        make_geometry(request.dims(), options.size, options.spacing, options.origin);
+    settings.boundaries = make_boundaries(request.model.type(), options.boundary);
+    settings.seed = options.seed;
+    settings.parameters = request.model.parameters();
+    settings.tables.clear();
+    for (const TableBytes* table : request.model.tables())
+        settings.tables.emplace_back(table->data(), table->data() + table->size());
+}
+
+void configure(const Program& program, Request& request) {
+    if (program.configure) program.configure(request.model.data(), request.options);
+}
+
+void resolve_fresh(const Communicator& ranks, const Program& program,
+                   const std::vector<Flag>& flags, const GivenFlags& given, Request& request) {
+    std::optional<Coord> size;
+    if (!request.init.empty() && !given.contains("size"))
+        size = input_size(ranks, request.schema(), request.init[0].field, request.init[0].source);
+    ranks.agree([&] {
+        request.options.size = size.value_or(request.options.size);
+        configure(program, request);
+        request.options.size = size.value_or(request.options.size);
+        apply_flags(flags, given, request);
+        if (request.options.size == Coord{})
+            throw InputError("the grid has no size: give --size, --init or --restart");
+    });
+}
+
+void resolve_restart(const Program& program, const std::vector<Flag>& flags,
+                     const GivenFlags& given, Resolved& resolved) {
+    FileHeader& header = resolved.checkpoint->header;
+    const GivenFlags before =
+        flags_up_to(Scope::run, flags, flags_from_text(header.notes["flags"]));
+    GivenFlags effective = overlaid(before, given);
+    resolved.saved = flags_up_to(Scope::run, flags, effective);
+    effective.erase("init");
+    for (const Flag& flag : flags) {
+        if (flag.scope > Scope::program) continue;
+        if (std::ranges::equal(texts_of(before, flag), texts_of(effective, flag), same_value)) {
+            if (flag.scope == Scope::state) effective.erase(flag.name);
+        } else if (flag.name != "size") {
+            resolved.overrides.push_back(
+                fmt::format("--{} {}", flag.name, fmt::join(effective[flag.name], ",")));
+        }
+    }
+
+    Request& request = resolved.request = {program.model, program.defaults};
+    take_settings(header.settings, request);
+    apply_flags(flags, effective, request);
+    const Coord size = header.settings.geometry.size;
+    if (request.options.size != size)
+        throw InputError(fmt::format("{} holds a grid of {}, but --size is {}",
+                                     resolved.checkpoint->path, size_text(size, request.dims()),
+                                     size_text(request.options.size, request.dims())));
+    configure(program, request);
+    if (resolved.overrides.empty()) take_settings(header.settings, request);
+    request.options.size = size;
+    apply_flags(flags, effective, request);
+    give_settings(request, header.settings);
+}
+
+}  // namespace
+
+void require_same_flags(const Communicator& ranks, const Program& program,
+                        const std::vector<Flag>& flags, const GivenFlags& given) {
+    const std::string& model = program.model.type().schema.model;
+    const std::string first_model = ranks.broadcast(model);
+    const GivenFlags first = flags_from_text(ranks.broadcast(flags_text(given)));
+    ranks.agree([&] {
+        if (model != first_model)
+            throw InputError(
+                fmt::format("this rank runs the model {}, but rank 0 {}", model, first_model));
+        for (const Flag& flag : flags)
+            if (flag.scope != Scope::rank && texts_of(first, flag) != texts_of(given, flag))
+                throw InputError(fmt::format(
+                    "--{} is not as on rank 0: only --backend, --threads, --depth and --transport "
+                    "may differ between ranks",
+                    flag.name));
+    });
+}
+
+Resolved resolve(const Communicator& ranks, const Program& program, const std::vector<Flag>& flags,
+                 const CommandLine& line, const Request& request, Console& console) {
+    Resolved resolved{request, ranks.broadcast(line.text),
+                      flags_up_to(Scope::run, flags, line.given)};
+    if (!request.restart.empty())
+        resolved.checkpoint = find_checkpoint(ranks, request.restart, request.schema().model,
+                                              [&](const std::string& note) { console.warn(note); });
+    if (resolved.checkpoint) {
+        ranks.agree([&] { resolve_restart(program, flags, line.given, resolved); });
+        if (!request.init.empty()) console.say("--init is ignored, as this is a restart");
+    } else {
+        if (!request.restart.empty())
+            console.say(fmt::format("no checkpoint in {}: starting afresh", request.restart));
+        resolve_fresh(ranks, program, flags, line.given, resolved.request);
+    }
+    return resolved;
+}
+
+}  // namespace halogen::detail
