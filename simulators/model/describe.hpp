@@ -59,7 +59,8 @@ template <class M, Generated What>
 HALOGEN_SCALAR void generate(const void* model, const Context& context, const Box& box,
                              const void* media, void* out) {
     // Random streams of their own, past any stage.
-    constexpr int stream = What == Generated::medium ? medium_stage : initial_stage;
+    [[maybe_unused]] constexpr int stream =
+        What == Generated::medium ? medium_stage : initial_stage;
     const M& self = *static_cast<const M*>(model);
     const Geometry& grid = context.geometry;
     InitialSite<M> site{};

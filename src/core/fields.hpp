@@ -129,7 +129,7 @@ template <class T, auto... Members>
 constexpr FieldMask mask_of(Fields<Members...> /*list*/) {
     static_assert(((index_of(Members, FieldsOf<T>{}) >= 0) && ...),
                   "Writes, Scratch and Local may list only members of the model's Cell.");
-    return (FieldMask{0} | ... | (FieldMask{1} << index_of(Members, FieldsOf<T>{})));
+    return (FieldMask{0} | ... | (FieldMask{1} << std::max(index_of(Members, FieldsOf<T>{}), 0)));
 }
 
 /// One number of a struct: a field, or a component of an array field.
