@@ -74,7 +74,7 @@ constexpr bool share_a_name(const A& names, const B& others) {
 }
 
 /// Names that the file format uses at its top level.
-inline constexpr std::array<std::string_view, 5> reserved_names{"x", "y", "z", "parameters",
+inline constexpr std::array<std::string_view, 6> reserved_names{"x", "y", "z", "halogen", "parameters",
                                                                 "VTKHDF"};
 
 // Once a check fails the rest are skipped, so that its sentence is the only error.
@@ -93,7 +93,7 @@ constexpr bool check_fields() {
                           all_numbers(FieldsOf<T>{}, true))
     HALOGEN_DETAIL_DEMAND("A member of the struct is missing from its HALOGEN_FIELDS.",
                           !takes<T, AnyNumber, Anything>(std::make_index_sequence<slot_count<T>>{}))
-    HALOGEN_DETAIL_DEMAND("A field cannot be named x, y, z, parameters or VTKHDF, as the files use those names.",
+    HALOGEN_DETAIL_DEMAND("A field cannot be named x, y, z, halogen, parameters or VTKHDF, as the files use those names.",
                           !share_a_name(T::halogen_field_names(), reserved_names))
     return true;
     // clang-format on

@@ -40,7 +40,8 @@ public:
         int noticed = 0;
         for (int trial = 0; trial < 400; ++trial) {
             std::string bytes = good;
-            bytes[random() % bytes.size()] ^= static_cast<char>(1 + random() % 255);
+            char& victim = bytes[random() % bytes.size()];
+            victim = static_cast<char>(victim ^ (1 + random() % 255));
             const fs::path path = checkpoint(trial);
             put(path, bytes);
             const std::string found = digest(path);
