@@ -1,3 +1,9 @@
-add_library(bench_storage OBJECT storage.cpp)
-target_link_libraries(bench_storage PUBLIC halogen::storage)
-halogen_warnings(bench_storage)
+add_executable(halogen-bench
+    link_delay.cpp main.cpp output.cpp ranks.cpp stepping.cpp storage.cpp suite.cpp)
+halogen_model_sources(halogen-bench heat_problems.cpp other_problems.cpp)
+target_link_libraries(halogen-bench PRIVATE
+    halogen::simulators halogen::io CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json
+    OpenMP::OpenMP_CXX)
+target_compile_options(halogen-bench PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-fopenmp>)
+set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0) # Flags and printing only.
+halogen_warnings(halogen-bench)

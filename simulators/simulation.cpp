@@ -155,6 +155,7 @@ RunInfo Simulation::info() const {
             .layout = p.decomposition->partition.layout(),
             .depth = p.tuner->depth(),
             .max_depth = p.decomposition->max_depth,
+            .tuning = p.tuner->is_tuning(),
             .variants = stepper.variants(),
             .variant = stepper.describe(p.tuner->variant()),
             .transport = p.direct ? Transport::direct : Transport::staged,

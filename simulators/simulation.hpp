@@ -30,6 +30,7 @@ struct RunInfo {
     int threads;
     Coord layout;
     int depth, max_depth;
+    bool tuning;  ///< Whether depth and variant are still being tried.
     int variants;
     std::string variant;
     Transport transport;

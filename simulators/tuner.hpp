@@ -24,6 +24,7 @@ public:
     /// Collective. The whole round's seconds, and those without the waiting for other ranks.
     void record(double seconds, double computing);
 
+    bool is_tuning() const { return longest_ == 0 || trying_ != Trying::nothing; }
     int depth() const { return depth_; }
     int variant() const { return variant_; }
 

@@ -197,11 +197,11 @@ private:
 
     /// The first slice reads rims that nobody has written.
     __device__ __forceinline__ void clear_rims() const {
-        Carried<M> zero{};
+        Carried<M> zeros[V]{};
 #pragma unroll 1
         for (int row = 0; row < S::levels * 2 * RY; ++row)
             write_row(rim_row(0, row / (2 * RY), threadIdx.y, row % (2 * RY)),
-                      [&](int) -> auto& { return zero; });
+                      [&](int v) -> auto& { return zeros[v]; });
         __syncthreads();
     }
 

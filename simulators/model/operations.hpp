@@ -113,8 +113,10 @@ struct Arrays {
                 slot.of(cell) = row[dx];
             } else {
                 using Values = Run<typename decltype(slot)::Type, V>;
-                slot.of(cell) =
-                    reinterpret_cast<const Values*>(row + (dx & -V))->values[dx & (V - 1)];
+                const Values run = *reinterpret_cast<const Values*>(row + (dx & -V));
+                HALOGEN_UNROLL
+                for (int v = 0; v < V; ++v)
+                    if (v == (dx & (V - 1))) slot.of(cell) = run.values[v];
             }
         });
         return cell;

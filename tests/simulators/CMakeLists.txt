@@ -1,0 +1,36 @@
+halogen_test_program(simulators_test
+    SUITES same_bits_test.hpp simulator_test.hpp planning_test.hpp
+    LIBRARIES halogen::simulators fmt::fmt)
+halogen_model_sources(simulators_test simulator_checks.cpp zoo_plain.cpp zoo_rich.cpp)
+
+halogen_suite(simulators_test SameBitsTest RANKS 1 2 3 4 5 6 7)
+halogen_suite(simulators_test SimulatorTest RANKS 1 2 4)
+halogen_suite(simulators_test PlanningTest RANKS 1 2)
+halogen_suite(simulators_test BalanceTest RANKS 2 4)
+halogen_suite(simulators_test LargeGridTest RANKS 1)
+
+halogen_suite(simulators_test SameBitsGpuTest RANKS 1 2 3 4 5 6 7 LABELS gpu)
+halogen_suite(simulators_test SimulatorGpuTest RANKS 1 4 LABELS gpu)
+halogen_suite(simulators_test BalanceGpuTest RANKS 2 LABELS gpu)
+halogen_suite(simulators_test LargeGridGpuTest RANKS 1 LABELS gpu)
+
+find_program(COMPUTE_SANITIZER compute-sanitizer HINTS ${CUDAToolkit_BIN_DIR})
+function(sanitized tool ranks)
+    list(JOIN ARGN "." name)
+    # MPI's own probing of pointers makes CUDA calls fail on purpose.
+    halogen_test(${name}.${ranks}.${tool} LABELS gpu long
+        COMMAND ${MPIEXEC_EXECUTABLE} -n ${ranks} ${COMPUTE_SANITIZER} --tool ${tool}
+                --report-api-errors no --error-exitcode 1
+                $<TARGET_FILE:simulators_test> --mpi ${ARGN})
+    set_tests_properties(${name}.${ranks}.${tool} PROPERTIES
+                         SKIP_REGULAR_EXPRESSION "skipped: there is no GPU")
+endfunction()
+if(HALOGEN_HAS_CUDA AND COMPUTE_SANITIZER)
+    foreach(tool memcheck racecheck)
+        sanitized(${tool} 1 SameBitsGpuTest test_each_kernel)
+        sanitized(${tool} 1 SimulatorGpuTest test_exact_reductions)
+    endforeach()
+    sanitized(memcheck 1 SameBitsGpuTest test_awkward_shapes)
+    sanitized(memcheck 2 SameBitsGpuTest test_small_grids)
+    sanitized(memcheck 1 SimulatorGpuTest)
+endif()

@@ -1,0 +1,252 @@
+#pragma once
+
+// The benchmarks' models: ordinary ones, on random data.
+
+#include <cstdint>
+
+#include <halogen/core/fields.hpp>
+#include <halogen/core/site.hpp>
+#include <halogen/core/stencil.hpp>
+
+namespace bench {
+
+template <class T, int Dims>
+struct Heat {
+    struct Cell {
+        T u;
+        HALOGEN_FIELDS(Cell, u)
+    };
+    static constexpr auto stencil = halogen::star<Dims>(1);
+    T alpha = 0.125;
+
+    Cell initial(const halogen::Site<Dims>& site) const { return {static_cast<T>(site.random())}; }
+
+    HALOGEN_FN Cell update(const auto& n) const {
+        if constexpr (Dims == 2) {
+            const T around = (n(-1, 0).u + n(1, 0).u) + (n(0, -1).u + n(0, 1).u);
+            return Cell{n(0, 0).u + alpha * (around - 4 * n(0, 0).u)};
+        } else {
+            const T around = ((n(-1, 0, 0).u + n(1, 0, 0).u) + (n(0, -1, 0).u + n(0, 1, 0).u)) +
+                             (n(0, 0, -1).u + n(0, 0, 1).u);
+            return Cell{n(0, 0, 0).u + alpha * (around - 6 * n(0, 0, 0).u)};
+        }
+    }
+};
+
+/// Diffusion with the isotropic nine-point Laplacian.
+struct NinePoint {
+    struct Cell {
+        double u;
+        HALOGEN_FIELDS(Cell, u)
+    };
+    static constexpr auto stencil = halogen::box<2>(1);
+    double centre = 0.5, face = 0.1, corner = 0.025;
+
+    Cell initial(const halogen::Site<2>& site) const { return {site.random()}; }
+
+    HALOGEN_FN Cell update(const auto& n) const {
+        const auto sides = [&](int dy) { return n(-1, dy).u + n(1, dy).u; };
+        return Cell{centre * n(0, 0).u + face * (sides(0) + (n(0, -1).u + n(0, 1).u)) +
+                    corner * (sides(-1) + sides(1))};
+    }
+};
+
+struct TwentySevenPoint {
+    struct Cell {
+        double u;
+        HALOGEN_FIELDS(Cell, u)
+    };
+    static constexpr auto stencil = halogen::box<3>(1);
+    double centre = 0.38, face = 0.05, edge = 0.02, corner = 0.01;
+
+    Cell initial(const halogen::Site<3>& site) const { return {site.random()}; }
+
+    HALOGEN_FN Cell update(const auto& n) const {
+        const auto sides = [&](int dy, int dz) { return n(-1, dy, dz).u + n(1, dy, dz).u; };
+        const auto cross = [&](int dz) { return sides(0, dz) + (n(0, -1, dz).u + n(0, 1, dz).u); };
+        const auto corners = [&](int dz) { return sides(-1, dz) + sides(1, dz); };
+        return Cell{centre * n(0, 0, 0).u + face * (cross(0) + (n(0, 0, -1).u + n(0, 0, 1).u)) +
+                    edge * (corners(0) + (cross(-1) + cross(1))) +
+                    corner * (corners(-1) + corners(1))};
+    }
+};
+
+struct GrayScott {
+    struct Cell {
+        float u, v;
+        HALOGEN_FIELDS(Cell, u, v)
+    };
+    static constexpr auto stencil = halogen::star<2>(1);
+    float du = 0.16F, dv = 0.08F, feed = 0.035F, kill = 0.06F;
+
+    Cell initial(const halogen::Site<2>& site) const {
+        return {static_cast<float>(site.random(0)), static_cast<float>(site.random(1) / 2)};
+    }
+
+    HALOGEN_FN Cell update(const auto& n) const {
+        const auto laplace = [&](float Cell::* f) {
+            return (n(-1, 0).*f + n(1, 0).*f) + (n(0, -1).*f + n(0, 1).*f) - 4 * (n(0, 0).*f);
+        };
+        const float u = n(0, 0).u, v = n(0, 0).v, reaction = u * v * v;
+        return Cell{u + du * laplace(&Cell::u) - reaction + feed * (1 - u),
+                    v + dv * laplace(&Cell::v) + reaction - (feed + kill) * v};
+    }
+};
+
+struct Life {
+    struct Cell {
+        std::uint8_t alive;
+        HALOGEN_FIELDS(Cell, alive)
+    };
+    static constexpr auto stencil = halogen::box<2>(1);
+
+    Cell initial(const halogen::Site<2>& site) const { return {site.random() < 0.4}; }
+
+    HALOGEN_FN Cell update(const auto& n) const {
+        const auto column = [&](int dx) {
+            return n(dx, -1).alive + n(dx, 0).alive + n(dx, 1).alive;
+        };
+        const int own = n(0, 0).alive;
+        const auto others = static_cast<std::uint8_t>(column(-1) + column(0) + column(1) - own);
+        return Cell{(others | own) == 3};
+    }
+};
+
+/// The wave equation, to eighth order in space.
+struct Acoustic {
+    struct Cell {
+        float p;
+        HALOGEN_FIELDS(Cell, p)
+    };
+    struct Medium {
+        float courant2;
+        HALOGEN_FIELDS(Medium, courant2)
+    };
+    static constexpr auto stencil = halogen::star<3>(4);
+    static constexpr bool remembers_previous = true;
+
+    Medium medium(const halogen::Site<3>& site) const {
+        return {static_cast<float>(0.05 + 0.05 * site.random())};
+    }
+    Cell initial(const halogen::Site<3>& site) const { return {static_cast<float>(site.random())}; }
+
+    HALOGEN_FN Cell update(const auto& n) const {
+        constexpr float weight[] = {-205.F / 24, 8.F / 5, -1.F / 5, 8.F / 315, -1.F / 560};
+        float laplace = weight[0] * n(0, 0, 0).p;
+        HALOGEN_UNROLL
+        for (int k = 1; k <= 4; ++k)
+            laplace +=
+                weight[k] * (((n(-k, 0, 0).p + n(k, 0, 0).p) + (n(0, -k, 0).p + n(0, k, 0).p)) +
+                             (n(0, 0, -k).p + n(0, 0, k).p));
+        return Cell{2 * n(0, 0, 0).p - n.previous().p + n.medium().courant2 * laplace};
+    }
+};
+
+/// D2Q9 and D3Q19. Direction 0 rests, and an even one is the opposite of the one before it.
+template <int Dims>
+struct Lattice {
+    static constexpr int q = Dims == 2 ? 9 : 19;
+
+    HALOGEN_FN static constexpr halogen::Coord direction(int i) {
+        constexpr halogen::Coord all[] = {{},        {1, 0, 0}, {0, 1, 0},  {1, 1, 0}, {1, -1, 0},
+                                          {0, 0, 1}, {1, 0, 1}, {1, 0, -1}, {0, 1, 1}, {0, 1, -1}};
+        return i % 2 == 1 ? all[(i + 1) / 2] : halogen::Coord{} - all[i / 2];
+    }
+
+    HALOGEN_FN static constexpr float weight(int i) {
+        const halogen::Coord c = direction(i);
+        const int length2 = c.x * c.x + c.y * c.y + c.z * c.z;
+        return length2 == 2 ? 1.F / 36
+                            : (length2 == 1 ? 1.F
+                               : Dims == 2  ? 4.F
+                                            : 6.F) /
+                                  (Dims == 2 ? 9 : 18);
+    }
+
+    /// Relaxes towards equilibrium, a pair of opposite directions at a time.
+    HALOGEN_FN static void collide(float (&f)[q], float omega) {
+        // Adding to -0 changes nothing, so the compiler drops the first sums.
+        float density = f[0], momentum[3] = {-0.F, -0.F, -0.F};
+        HALOGEN_UNROLL
+        for (int i = 1; i < q; i += 2) {
+            density += f[i] + f[i + 1];
+            HALOGEN_UNROLL
+            for (int axis = 0; axis < Dims; ++axis)
+                if (direction(i)[axis] != 0)
+                    momentum[axis] += static_cast<float>(direction(i)[axis]) * (f[i] - f[i + 1]);
+        }
+        const float inverse = 1 / density;
+        const float u[3] = {momentum[0] * inverse, momentum[1] * inverse, momentum[2] * inverse};
+        const float base =
+            1 - 1.5F * (u[0] * u[0] + u[1] * u[1] + (Dims == 3 ? u[2] * u[2] : -0.F));
+        f[0] = (1 - omega) * f[0] + omega * weight(0) * density * base;
+        HALOGEN_UNROLL
+        for (int i = 1; i < q; i += 2) {
+            float along = -0.F;
+            HALOGEN_UNROLL
+            for (int axis = 0; axis < Dims; ++axis)
+                if (direction(i)[axis] != 0)
+                    along += static_cast<float>(direction(i)[axis]) * u[axis];
+            const float scale = omega * weight(i) * density;
+            const float even = scale * (base + 4.5F * along * along), odd = 3 * scale * along;
+            f[i] = (1 - omega) * f[i] + (even + odd);
+            f[i + 1] = (1 - omega) * f[i + 1] + (even - odd);
+        }
+    }
+};
+
+template <int Dims>
+struct Fluid {
+    using Rules = Lattice<Dims>;
+    struct Cell {
+        float f[Rules::q];
+        HALOGEN_FIELDS(Cell, f)
+    };
+    static constexpr auto stencil = halogen::box<Dims>(1);
+    float omega = 1.2F;
+
+    Cell initial(const halogen::Site<Dims>& site) const {
+        const double density = 0.95 + 0.1 * site.random();
+        Cell cell{};
+        for (int i = 0; i < Rules::q; ++i)
+            cell.f[i] = static_cast<float>(Rules::weight(i) * density);
+        return cell;
+    }
+
+    HALOGEN_FN Cell update(const auto& n) const {
+        Cell cell = streamed(n);
+        Rules::collide(cell.f, omega);
+        return cell;
+    }
+
+    HALOGEN_FN static Cell streamed(const auto& n) {
+        Cell cell{};
+        HALOGEN_UNROLL
+        for (int i = 0; i < Rules::q; ++i)
+            cell.f[i] = n(halogen::Coord{} - Rules::direction(i)).f[i];
+        return cell;
+    }
+};
+
+/// D3Q19 among obstacles, which turn back what streams into them.
+struct PorousFluid : Fluid<3> {
+    struct Medium {
+        std::uint8_t solid;
+        HALOGEN_FIELDS(Medium, solid)
+    };
+
+    Medium medium(const halogen::Site<3>& site) const { return {site.random() < 0.05}; }
+
+    HALOGEN_FN Cell update(const auto& n) const {
+        const Cell in = streamed(n);
+        Cell cell = in;
+        Rules::collide(cell.f, omega);
+        const bool solid = n.medium().solid != 0;
+        HALOGEN_UNROLL
+        for (int i = 0; i < Rules::q; ++i)
+            cell.f[i] = solid ? in.f[i == 0 ? 0 : i + (i % 2 == 1 ? 1 : -1)] : cell.f[i];
+        return cell;
+    }
+};
+
+}  // namespace bench

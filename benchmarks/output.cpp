@@ -1,0 +1,95 @@
+// Writing against the disk's own rate, and what snapshots cost the stepping.
+
+#include <filesystem>
+#include <system_error>
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <halogen/io/snapshots.hpp>
+#include <halogen/simulators/engine.hpp>
+
+#include "suite.hpp"
+
+namespace bench {
+namespace {
+
+namespace fs = std::filesystem;
+
+void check(bool ok, const char* call) {
+    if (!ok) throw std::system_error(errno, std::generic_category(), call);
+}
+
+void write_and_sync(const fs::path& path, std::span<const std::byte> bytes) {
+    const int file = open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL, 0600);
+    check(file >= 0, "open");
+    while (!bytes.empty()) {
+        const ssize_t written = write(file, bytes.data(), bytes.size());
+        check(written > 0, "write");
+        bytes = bytes.subspan(written);
+    }
+    check(fsync(file) == 0, "fsync");
+    check(close(file) == 0, "close");
+}
+
+/// A new folder, removed with all in it at the end of the scope.
+struct Scratch {
+    explicit Scratch(const std::string& parent) : path(parent + "/halogen-bench-XXXXXX") {
+        check(mkdtemp(path.data()) != nullptr, "mkdtemp");
+    }
+    ~Scratch() {
+        std::error_code ignored;
+        fs::remove_all(path, ignored);
+    }
+    std::string path;
+};
+
+}  // namespace
+
+void output_benchmarks(const Suite& suite) {
+    if (!suite.wants("output")) return;
+    const Problem problem = heat_problems().front();
+    const Scratch scratch(suite.folder);
+    const auto runner = problem.halogen(suite.options(problem, {8192, 8192}));
+    halogen::detail::Engine& engine = *runner->engine();
+    const double step_seconds = seconds_per_step(*runner);
+    const std::vector<std::byte> bytes = engine.gather(0, engine.geometry().box());
+
+    // In turns, since a disk's speed drifts.
+    constexpr int runs = 5;
+    std::vector<double> plain, ours;
+    const auto snapshots = std::make_shared<halogen::Snapshots>(scratch.path);
+    for (int run = 0; run < runs; ++run) {
+        runner->run(1);
+        plain.push_back(seconds_of(
+            [&] { write_and_sync(fs::path(scratch.path) / std::to_string(run), bytes); }));
+        ours.push_back(seconds_of([&] {
+            snapshots->record(engine);
+            snapshots->finish(engine);
+        }));
+    }
+    std::ranges::sort(plain);
+    std::ranges::sort(ours);
+    const double gigabytes = 1e-9 * static_cast<double>(bytes.size()), written = ours[runs / 2];
+    suite.report({"output/write",
+                  {{"GB/s", gigabytes / written},
+                   {"GB/s for write and fsync", gigabytes / plain[runs / 2]},
+                   {"x plain", plain[runs / 2] / written}}});
+
+    // Snapshots that keep the disk busy two thirds of the time. The last one's writing is left out.
+    const Index round = engine.info().max_depth;
+    const Index every = round * (1 + static_cast<Index>(1.5 * written / step_seconds) / round);
+    const auto loop_seconds = [&] {
+        const double before = engine.timing().seconds;
+        runner->run(4 * every);
+        return engine.timing().seconds - before;
+    };
+    const double without = loop_seconds();
+    engine.add(every, snapshots);
+    const double with = loop_seconds();
+    suite.report({"output/overlap",
+                  {{"% slower with snapshots", 100 * (with / without - 1)},
+                   {"GB/s of snapshots", 4 * gigabytes / with}}});
+}
+
+}  // namespace bench

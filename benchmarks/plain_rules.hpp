@@ -1,0 +1,94 @@
+#pragma once
+
+// The same updates as one writes them without a framework, on padded arrays. `in` and `out` point
+// at a cell's first number; `y`, `z` and `next` lead to its neighbours and to its next number.
+
+#include "models.hpp"
+
+namespace bench {
+
+template <class T, class M = T>
+struct At {
+    const T* in;
+    T* out;
+    const M* medium;
+    halogen::Index y, z, next;
+};
+
+template <class T>
+HALOGEN_FN void plain_update(const Heat<T, 2>& m, At<T> a) {
+    const T* u = a.in;
+    *a.out = u[0] + m.alpha * ((u[-1] + u[1]) + (u[-a.y] + u[a.y]) - 4 * u[0]);
+}
+
+template <class T>
+HALOGEN_FN void plain_update(const Heat<T, 3>& m, At<T> a) {
+    const T* u = a.in;
+    *a.out =
+        u[0] + m.alpha * (((u[-1] + u[1]) + (u[-a.y] + u[a.y])) + (u[-a.z] + u[a.z]) - 6 * u[0]);
+}
+
+HALOGEN_FN double cross(const double* u, halogen::Index y) {
+    return (u[-1] + u[1]) + (u[-y] + u[y]);
+}
+HALOGEN_FN double corners(const double* u, halogen::Index y) {
+    return (u[-y - 1] + u[-y + 1]) + (u[y - 1] + u[y + 1]);
+}
+
+HALOGEN_FN void plain_update(const NinePoint& m, At<double> a) {
+    *a.out = m.centre * a.in[0] + m.face * cross(a.in, a.y) + m.corner * corners(a.in, a.y);
+}
+
+HALOGEN_FN void plain_update(const TwentySevenPoint& m, At<double> a) {
+    const double *u = a.in, *below = u - a.z, *above = u + a.z;
+    *a.out = m.centre * u[0] + m.face * (cross(u, a.y) + (below[0] + above[0])) +
+             m.edge * (corners(u, a.y) + (cross(below, a.y) + cross(above, a.y))) +
+             m.corner * (corners(below, a.y) + corners(above, a.y));
+}
+
+HALOGEN_FN void plain_update(const GrayScott& m, At<float> a) {
+    const float *u = a.in, *v = a.in + a.next;
+    const float reaction = u[0] * v[0] * v[0];
+    const float next_u = u[0] + m.du * ((u[-1] + u[1]) + (u[-a.y] + u[a.y]) - 4 * u[0]) - reaction +
+                         m.feed * (1 - u[0]);
+    const float next_v = v[0] + m.dv * ((v[-1] + v[1]) + (v[-a.y] + v[a.y]) - 4 * v[0]) + reaction -
+                         (m.feed + m.kill) * v[0];
+    a.out[0] = next_u;
+    a.out[a.next] = next_v;
+}
+
+HALOGEN_FN void plain_update(const Life& /*model*/, At<std::uint8_t> a) {
+    const std::uint8_t *c = a.in, *below = c - a.y, *above = c + a.y;
+    const auto others = static_cast<std::uint8_t>(below[-1] + below[0] + below[1] + c[-1] + c[1] +
+                                                  above[-1] + above[0] + above[1]);
+    *a.out = (others | c[0]) == 3 ? 1 : 0;
+}
+
+/// `out` holds the previous level.
+HALOGEN_FN void plain_update(const Acoustic& /*model*/, At<float> a) {
+    const float* p = a.in;
+    const auto ring = [&](int k) {
+        return ((p[-k] + p[k]) + (p[-k * a.y] + p[k * a.y])) + (p[-k * a.z] + p[k * a.z]);
+    };
+    const float laplace = -205.F / 24 * p[0] + 8.F / 5 * ring(1) + -1.F / 5 * ring(2) +
+                          8.F / 315 * ring(3) + -1.F / 560 * ring(4);
+    *a.out = 2 * p[0] - *a.out + *a.medium * laplace;
+}
+
+template <int Dims, class M>
+HALOGEN_FN void plain_update(const Fluid<Dims>& m, At<float, M> a) {
+    using Rules = Lattice<Dims>;
+    float in[Rules::q], f[Rules::q];
+    HALOGEN_UNROLL
+    for (int i = 0; i < Rules::q; ++i) {
+        const halogen::Coord c = Rules::direction(i);
+        f[i] = in[i] = a.in[i * a.next - c.x - c.y * a.y - c.z * a.z];
+    }
+    Rules::collide(f, m.omega);
+    const bool solid = Dims == 3 && *a.medium != 0;
+    HALOGEN_UNROLL
+    for (int i = 0; i < Rules::q; ++i)
+        a.out[i * a.next] = solid ? in[i == 0 ? 0 : i + (i % 2 == 1 ? 1 : -1)] : f[i];
+}
+
+}  // namespace bench

@@ -1,0 +1,170 @@
+#pragma once
+
+// Both runners of a model.
+
+#include <algorithm>
+
+#include <halogen/simulators/simulator.hpp>
+#include <halogen/storage/storage.hpp>
+
+#include "plain_rules.hpp"
+#include "runner.hpp"
+
+namespace bench {
+
+/// Structs of one type of number, as one array for each of their numbers.
+template <class T, class Struct>
+std::vector<T> planes_of(const std::vector<Struct>& structs) {
+    constexpr std::size_t numbers = sizeof(Struct) / sizeof(T);
+    std::vector<T> planes(numbers * structs.size());
+    for (std::size_t i = 0; i < planes.size(); ++i)
+        planes[i] = reinterpret_cast<const T*>(&structs[i % structs.size()])[i / structs.size()];
+    return planes;
+}
+
+template <class T>
+std::vector<std::byte> bytes_of(const std::vector<T>& values) {
+    const auto bytes = std::as_bytes(std::span(values));
+    return {bytes.begin(), bytes.end()};
+}
+
+template <class Model, class T>
+class HalogenRunner final : public Runner {
+public:
+    explicit HalogenRunner(const halogen::Options& options) : sim_(Model{}, options) {}
+    void run(Index steps) override { sim_.run_to(sim_.step() + steps); }
+    std::vector<std::byte> cells() override {
+        return bytes_of(planes_of<T>(sim_.read(sim_.grid().box())));
+    }
+    halogen::detail::Engine* engine() override { return &engine_of(sim_); }
+
+private:
+    halogen::Simulator<Model> sim_;
+};
+
+template <class T, class M>
+HALOGEN_FN At<T, M> moved(At<T, M> a, Index by) {
+    return {a.in + by, a.out + by, a.medium + by, a.y, a.z, a.next};
+}
+
+#ifdef __CUDACC__
+template <class Model, class T, class M>
+__global__ void plain_kernel(Model model, At<T, M> first, Coord size) {
+    const int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y;
+    if (x < size.x && y < size.y)
+        plain_update(model, moved(first, x + y * first.y + blockIdx.z * first.z));
+}
+#endif
+
+/// One step a pass: a vectorised OpenMP loop, or one launch with a thread for each cell.
+template <class Model, class T, class M, halogen::Space Where>
+class PlainRunner final : public Runner {
+    static constexpr int dims = Model::stencil.dims, radius = Model::stencil.radius;
+    static constexpr Index numbers = sizeof(typename Model::Cell) / sizeof(T);
+
+public:
+    /// `cells` and `media` fill a grid of `small`.
+    PlainRunner(const halogen::Options& options, Coord small, T ghosts, const std::vector<T>& cells,
+                const std::vector<M>& media)
+        : size_{options.size.x, options.size.y, std::max(options.size.z, 1)},
+          threads_(options.threads),
+          y_((size_.x + 2 * radius + 31) / 32 * 32),
+          z_(y_ * (size_.y + 2 * radius)),
+          first_(32 + radius * (y_ + (dims == 3 ? z_ : 0))),
+          next_(z_ * (size_.z + (dims == 3 ? 2 * radius : 0)) + 96),
+          in_(spread(cells, small, numbers, ghosts)),
+          out_(in_),
+          media_(spread(media, small, media.empty() ? 0 : 1, M{})) {}
+
+    void run(Index steps) override {
+        for (Index step = 0; step < steps; ++step, std::swap(in_, out_)) {
+            const M* media =
+                media_.empty() ? reinterpret_cast<const M*>(in_.data()) : media_.data();
+            sweep(moved(At<T, M>{in_.data(), out_.data(), media, y_, z_, next_}, first_));
+        }
+        stream_.wait();
+    }
+
+    std::vector<std::byte> cells() override {
+        std::vector<T> padded(in_.size()), values;
+        in_.save(padded.data());
+        for (Index row = 0; row < numbers * size_.z * size_.y; ++row)
+            values.insert(values.end(), &padded[row_start(row)], &padded[row_start(row) + size_.x]);
+        return bytes_of(values);
+    }
+
+private:
+    Index row_start(Index row) const {
+        return first_ + row % size_.y * y_ + row / size_.y % size_.z * z_ +
+               row / size_.y / size_.z * next_;
+    }
+
+    template <class V>
+    halogen::Buffer<V, Where> spread(const std::vector<V>& values, Coord small, Index planes,
+                                     V ghosts) const {
+        std::vector<V> padded(planes * next_, ghosts);
+        for (Index row = 0; row < planes * size_.z * size_.y; ++row) {
+            const Index y = row % size_.y % small.y, z = row / size_.y % size_.z % small.z;
+            const V* source =
+                &values[((row / size_.y / size_.z * small.z + z) * small.y + y) * small.x];
+            for (int x = 0; x < size_.x; x += small.x)
+                std::copy_n(source, std::min(small.x, size_.x - x), &padded[row_start(row) + x]);
+        }
+        return halogen::Buffer<V, Where>(padded);
+    }
+
+    __attribute__((flatten)) static void sweep_row(const At<T, M> row, int width) {
+        const Model model;
+        HALOGEN_INDEPENDENT
+        for (int x = 0; x < width; ++x) plain_update(model, moved(row, x));
+    }
+
+    void sweep(At<T, M> first) const {
+        if constexpr (Where == halogen::Space::host) {
+#pragma omp parallel for collapse(2) num_threads(threads_)
+            for (int z = 0; z < size_.z; ++z)
+                for (int y = 0; y < size_.y; ++y) sweep_row(moved(first, y * y_ + z * z_), size_.x);
+        } else {
+#ifdef __CUDACC__
+            const dim3 block(128, 2), blocks((size_.x + 127) / 128, (size_.y + 1) / 2, size_.z);
+            plain_kernel<<<blocks, block, 0, stream_>>>(Model{}, first, size_);
+            HALOGEN_CUDA_CHECK(cudaGetLastError());
+#endif
+        }
+    }
+
+    Coord size_;
+    int threads_;
+    Index y_, z_, first_, next_;
+    halogen::Buffer<T, Where> in_, out_;
+    halogen::Buffer<M, Where> media_;
+    halogen::Stream stream_ =
+        Where == halogen::Space::host ? halogen::Stream(nullptr) : halogen::Stream();
+};
+
+/// T is the type of the cell's numbers, and `Medium` the medium's one member, if there is one.
+template <class Model, class T, class M = T, auto Medium = nullptr>
+Problem problem(std::string name, int bytes, int on_gpu, int on_cpu, double ghosts = 0) {
+    constexpr int dims = Model::stencil.dims;
+    const auto cube = [](int n) { return Coord{n, n, dims == 3 ? n : 1}; };
+    const auto with_halogen = [](const halogen::Options& options) -> std::unique_ptr<Runner> {
+        return std::make_unique<HalogenRunner<Model, T>>(options);
+    };
+    const auto plain = [](const halogen::Options& options, Coord small,
+                          double fixed) -> std::unique_ptr<Runner> {
+        halogen::Simulator sim(
+            Model{},
+            {.size = small, .backend = halogen::Backend::cpu, .communicator = MPI_COMM_SELF});
+        const auto cells = planes_of<T>(sim.read(sim.grid().box()));
+        std::vector<M> media;
+        if constexpr (Medium != nullptr) media = sim.read(Medium, sim.grid().box());
+        if (options.backend == halogen::Backend::cpu)
+            return std::make_unique<PlainRunner<Model, T, M, halogen::Space::host>>(
+                options, small, static_cast<T>(fixed), cells, media);
+        return std::make_unique<PlainRunner<Model, T, M, halogen::Space::device>>(
+            options, small, static_cast<T>(fixed), cells, media);
+    };
+    return {std::move(name), dims, bytes, cube(on_gpu), cube(on_cpu), ghosts, with_halogen, plain};
+}
+
+}  // namespace bench

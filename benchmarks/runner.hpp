@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include <halogen/simulators/options.hpp>
+
+namespace halogen::detail {
+class Engine;
+}
+
+namespace bench {
+
+using halogen::Coord;
+using halogen::Index;
+
+/// A grid that can be stepped, by Halogen or by a plain loop.
+class Runner {
+public:
+    virtual ~Runner() = default;
+    /// Returns when the steps are done.
+    virtual void run(Index steps) = 0;
+    /// As (number, z, y, x).
+    virtual std::vector<std::byte> cells() = 0;
+    /// Null for a plain loop.
+    virtual halogen::detail::Engine* engine() { return nullptr; }
+};
+
+/// A model, with both ways to step it.
+struct Problem {
+    std::string name;
+    int dims;
+    int bytes;  ///< What a step without fusion must move for each cell.
+    Coord on_gpu, on_cpu;
+    double ghosts;  ///< The value at the fixed faces.
+    std::function<std::unique_ptr<Runner>(const halogen::Options&)> halogen;
+    /// Starts from Halogen's first cells on a small grid, and repeats them on a larger one.
+    std::function<std::unique_ptr<Runner>(const halogen::Options&, Coord small, double ghosts)>
+        plain;
+};
+
+std::vector<Problem> heat_problems();
+std::vector<Problem> other_problems();
+
+}  // namespace bench

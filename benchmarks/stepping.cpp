@@ -1,0 +1,109 @@
+// Each problem against the roofline and against a plain loop.
+
+#include <cstring>
+
+#include <fmt/format.h>
+
+#include <halogen/core/error.hpp>
+#include <halogen/storage/storage.hpp>
+
+#include "suite.hpp"
+
+namespace bench {
+namespace {
+
+/// The best rate of a large copy, in bytes read and written a second.
+double copy_bandwidth(const Suite& suite) {
+    const std::size_t bytes = std::size_t{1} << (suite.on_gpu() ? 32 : 29);
+    double best = HUGE_VAL;
+    const auto time = [&](const std::function<void()>& copy) {
+        for (int run = 0; run < 10; ++run) best = std::min(best, seconds_of(copy));
+    };
+    if (suite.on_gpu()) {
+        halogen::CUDAArray<char> from(bytes, 1), to(bytes);
+        time([&] { halogen::deep_copy(to.view(), from.view()); });
+    } else {
+        halogen::HostBuffer<char> from(bytes, 1), to(bytes);
+        const std::size_t share = bytes / suite.threads;
+        time([&] {
+#pragma omp parallel for num_threads(suite.threads)
+            for (int i = 0; i < suite.threads; ++i)
+                std::memcpy(to.data() + i * share, from.data() + i * share, share);
+        });
+    }
+    return 2.0 * static_cast<double>(bytes) / best;
+}
+
+Coord small_size(const Problem& problem) {
+    return problem.dims == 2 ? Coord{301, 203, 1} : Coord{75, 67, 31};
+}
+
+void check_agreement(const Suite& suite, const Problem& problem) {
+    const halogen::Options options = suite.options(problem, small_size(problem));
+    const auto ours = problem.halogen(options);
+    const auto plain = problem.plain(options, small_size(problem), problem.ghosts);
+    ours->run(29);
+    plain->run(29);
+    if (ours->cells() != plain->cells())
+        throw halogen::Error(fmt::format("{}: Halogen and the plain loop disagree", problem.name));
+}
+
+struct Case {
+    std::string name;
+    halogen::Options options;
+    bool with_plain;
+};
+
+std::vector<Case> cases_of(const Suite& suite, const Problem& problem) {
+    const Coord size = suite.on_gpu() ? problem.on_gpu : problem.on_cpu;
+    std::vector<Case> cases{{problem.name, suite.options(problem, size), true}};
+    if (!problem.name.starts_with("heat")) return cases;
+    const auto add = [&](const char* name) -> halogen::Options& {
+        cases.push_back({problem.name + "/" + name, cases[0].options, false});
+        return cases.back().options;
+    };
+    add("periodic").boundary = "periodic";
+    add("mirror").boundary = "mirror";
+    add("odd").size = size + Coord{1, 1, problem.dims - 2};
+    add("depth1").depth = 1;
+    if (problem.dims == 2) {
+        add("small").size = {256, 256};
+        cases.back().with_plain = true;
+    }
+    return cases;
+}
+
+}  // namespace
+
+void stepping_benchmarks(const Suite& suite) {
+    std::vector<Problem> problems = heat_problems();
+    for (const Problem& problem : other_problems()) problems.push_back(problem);
+
+    double bandwidth = 0;
+    for (const Problem& problem : problems) {
+        for (const auto& [name, options, with_plain] : cases_of(suite, problem)) {
+            if (!suite.wants(name)) continue;
+            if (bandwidth == 0) {
+                bandwidth = copy_bandwidth(suite);
+                suite.report({"copy", {{"GB/s", bandwidth / 1e9}}});
+            }
+            auto runner = problem.halogen(options);
+            const double rate = giga_cells(options.size) / seconds_per_step(*runner);
+            Result result{
+                name,
+                {{"Gcell/s", rate}, {"x roofline", rate * 1e9 * problem.bytes / bandwidth}},
+                halogen::detail::size_text(options.size, problem.dims) + ", " + tuning_of(*runner)};
+            runner.reset();
+            if (with_plain) {
+                check_agreement(suite, problem);
+                runner = problem.plain(options, small_size(problem), problem.ghosts);
+                const double plain = giga_cells(options.size) / seconds_per_step(*runner);
+                result.figures.insert(result.figures.end(),
+                                      {{"plain Gcell/s", plain}, {"x plain", rate / plain}});
+            }
+            suite.report(result);
+        }
+    }
+}
+
+}  // namespace bench

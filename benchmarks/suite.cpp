@@ -1,0 +1,62 @@
+#include "suite.hpp"
+
+#include <algorithm>
+#include <chrono>
+
+#include <fmt/format.h>
+
+#include <halogen/simulators/engine.hpp>
+
+namespace bench {
+namespace {
+
+double slowest(double seconds, MPI_Comm ranks) {
+    halogen::detail::check_mpi(MPI_Allreduce(MPI_IN_PLACE, &seconds, 1, MPI_DOUBLE, MPI_MAX, ranks),
+                               "MPI_Allreduce");
+    return seconds;
+}
+
+}  // namespace
+
+halogen::Options Suite::options(const Problem& problem, Coord size) const {
+    return {.size = size,
+            .boundary = fmt::format("fixed:{}", problem.ghosts),
+            .backend = backend,
+            .threads = threads,
+            .communicator = MPI_COMM_SELF};
+}
+
+double seconds_of(const std::function<void()>& work) {
+    const auto start = std::chrono::steady_clock::now();
+    work();
+    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+}
+
+double median_seconds(const std::function<void()>& work, int runs, MPI_Comm ranks) {
+    std::vector<double> seconds(runs);
+    for (double& each : seconds) each = slowest(seconds_of(work), ranks);
+    std::ranges::sort(seconds);
+    return seconds[runs / 2];
+}
+
+double seconds_per_step(Runner& runner, MPI_Comm ranks) {
+    constexpr double warm_up_seconds = 0.3, run_seconds = 0.06;
+    halogen::detail::Engine* engine = runner.engine();
+    const Index round = engine != nullptr ? engine->info().max_depth : 2;
+    runner.run(0);
+    double last = 0;
+    for (double spent = 0; spent < warm_up_seconds || (engine != nullptr && engine->info().tuning);
+         spent += last)
+        last = slowest(seconds_of([&] { runner.run(round); }), ranks);
+    const Index steps = round * (1 + static_cast<Index>(run_seconds / last));
+    return median_seconds([&] { runner.run(steps); }, 5, ranks) / static_cast<double>(steps);
+}
+
+double giga_cells(Coord size) { return 1e-9 * size.x * size.y * std::max(size.z, 1); }
+
+std::string tuning_of(Runner& runner) {
+    const auto info = runner.engine()->info();
+    return fmt::format("depth {}, {}", info.depth, info.variant);
+}
+
+}  // namespace bench

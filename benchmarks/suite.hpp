@@ -1,0 +1,49 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "runner.hpp"
+
+namespace bench {
+
+struct Figure {
+    std::string name;
+    double value;
+};
+
+struct Result {
+    std::string name;
+    std::vector<Figure> figures;
+    std::string note{};
+};
+
+/// What the benchmarks are asked for, and where their results go.
+struct Suite {
+    halogen::Backend backend;
+    int threads;
+    std::string folder;  ///< For the files that the output benchmarks write and remove.
+    std::function<bool(const std::string& name)> wants;
+    std::function<void(const Result&)> report;
+
+    bool on_gpu() const { return backend == halogen::Backend::cuda; }
+    /// For one rank, with fixed faces.
+    halogen::Options options(const Problem& problem, Coord size) const;
+};
+
+double seconds_of(const std::function<void()>& work);
+/// Collective. Of `runs` runs, each as long as it took the slowest rank.
+double median_seconds(const std::function<void()>& work, int runs = 5,
+                      MPI_Comm ranks = MPI_COMM_SELF);
+/// Collective. The median, once the runner has had the steps to tune itself.
+double seconds_per_step(Runner& runner, MPI_Comm ranks = MPI_COMM_SELF);
+double giga_cells(Coord size);
+/// The depth and variant that were chosen.
+std::string tuning_of(Runner& runner);
+
+void stepping_benchmarks(const Suite& suite);
+void output_benchmarks(const Suite& suite);
+void rank_benchmarks(const Suite& suite);
+
+}  // namespace bench

@@ -1,0 +1,165 @@
+#pragma once
+
+// Seeded runs of the zoo's models, each compared with the reference stepper.
+
+#include <random>
+#include <string>
+
+#include <cxxtest/TestSuite.h>
+#include <fmt/format.h>
+
+#include <halogen/comm/halo_exchange.hpp>
+#include <halogen/simulators/reference/verifier.hpp>
+#include <halogen/storage/device.hpp>
+
+#include "simulators/zoo.hpp"
+
+namespace test {
+
+using namespace halogen;
+using namespace halogen::detail;
+
+inline int world_size() { return Communicator(MPI_COMM_WORLD).size(); }
+inline int world_rank() { return Communicator(MPI_COMM_WORLD).rank(); }
+
+inline void expect_reference_bits(const Verifier& verifier, const ModelInstance& model,
+                                  Options options) {
+    options.controls.poison = true;
+    const auto verdict = verifier.compare(options);
+    if (!verdict.difference) return;
+    TS_FAIL(
+        fmt::format("{} on {}, {}, ranks {}, depth {}, {}, {} threads, overlap {}, loopback {}: {}",
+                    model.type().schema.model, size_text(options.size, 3), options.boundary,
+                    size_text(verdict.run.layout, 3), verdict.run.max_depth, verdict.run.variant,
+                    verdict.run.threads, options.controls.overlap, options.controls.loopback,
+                    *verdict.difference));
+}
+
+inline void expect_reference_bits(const ModelInstance& model, const Options& options, int steps) {
+    expect_reference_bits(Verifier(model, options, steps), model, options);
+}
+
+/// The ten rules that one axis can have.
+inline std::string axis_boundary(int axis, int choice, bool has_model) {
+    const char name = "xyz"[axis];
+    if (choice == 9) return fmt::format("{}=periodic", name);
+    const auto rule = [&](int kind, int side) {
+        if (kind == 0) return fmt::format("fixed:{}", 2 * axis + side + 1);
+        return std::string(kind == 2 && has_model ? "model" : "mirror");
+    };
+    return fmt::format("{0}-={1},{0}+={2}", name, rule(choice % 3, 0), rule(choice / 3, 1));
+}
+
+/// Draws the same cases on every rank.
+class Cases {
+public:
+    Cases(Backend backend, unsigned seed) : backend_(backend), random_(seed) {}
+
+    int between(int low, int high) { return low + static_cast<int>(random_() % (high - low + 1)); }
+
+    /// What the result depends on. Sizes go up to `largest`, and are often tiny.
+    Options problem(const ModelInstance& model, Coord largest, bool never_tiny = false) {
+        Options options{.spacing = {0.5, 2, 3},
+                        .origin = {1, -1, 2},
+                        .dt = 0.25,
+                        .boundary = "",
+                        .seed = random_()};
+        const bool takes_one_only = model.type().schema.model == "Pointwise";
+        for (int axis = 0; axis < model.type().schema.stencil.dims; ++axis) {
+            options.size[axis] = !never_tiny && between(0, 4) == 0
+                                     ? between(1, 4)
+                                     : between(largest[axis] * 2 / 3, largest[axis]);
+            const int choice = between(0, 15);  // Periodic, and fixed at both ends, more often.
+            options.boundary +=
+                (axis > 0 ? "," : "") + axis_boundary(axis, choice > 12 ? 0 : std::min(choice, 9),
+                                                      model.type().checked_ghost != nullptr);
+        }
+        if (takes_one_only) options.boundary = between(0, 1) == 0 ? "fixed:1" : "periodic";
+        return options;
+    }
+
+    /// What it does not depend on.
+    Options way(const ModelInstance& model, Options options) {
+        options.backend = backend_;
+        options.threads = between(1, 3);
+        options.depth = between(0, 3) == 0 ? 0 : between(1, 13);
+        options.controls = {between(0, 3) == 0 ? between(-1, 2) : 0, between(0, 4) > 0,
+                            between(0, 3) == 0};
+        options.transport = Transport::staged;
+        Coord ranks{1, 1, 1};
+        for (int left = world_size(), factor = 2; left > 1; ++factor)
+            for (; left % factor == 0; left /= factor)
+                ranks[between(0, model.type().schema.stencil.dims - 1)] *= factor;
+        bool fits = true;
+        for (int axis = 0; axis < 3; ++axis)
+            fits = fits && (ranks[axis] == 1 ||
+                            options.size[axis] / ranks[axis] >= std::max(model.type().reach(), 1));
+        if (fits) options.ranks = ranks;
+        return options;
+    }
+
+    /// Each model, on `problems` grids, in `ways` ways each.
+    void run(int problems, int ways, const std::array<Coord, 3>& largest, int most_steps,
+             bool never_tiny = false) {
+        for (const ModelInstance& model : zoo()) {
+            for (int i = 0; i < problems; ++i) {
+                const Options options =
+                    problem(model, largest[model.type().schema.stencil.dims - 1], never_tiny);
+                const Verifier verifier(model, options, between(most_steps * 2 / 3, most_steps));
+                for (int j = 0; j < ways; ++j)
+                    expect_reference_bits(verifier, model, way(model, options));
+            }
+        }
+    }
+
+private:
+    Backend backend_;
+    std::mt19937 random_;
+};
+
+inline constexpr std::array small_grids{Coord{300}, Coord{45, 41}, Coord{15, 14, 13}};
+/// Several tiles and several threads' worth along each axis.
+inline constexpr std::array wide_grids{Coord{9000}, Coord{2400, 24}, Coord{130, 9, 16}};
+inline constexpr std::array tall_grids{Coord{70000}, Coord{150, 200}, Coord{14, 100, 30}};
+
+inline void expect_every_boundary_mix(Backend backend) {
+    Cases cases(backend, 2);
+    const ModelInstance& model = from_zoo("Staged<2, true>");
+    for (int mix = 0; mix < 100; ++mix) {
+        Options options{
+            .size = {19, 17},
+            .boundary = axis_boundary(0, mix % 10, true) + "," + axis_boundary(1, mix / 10, true)};
+        options = cases.way(model, options);
+        expect_reference_bits(model, options, 5);
+    }
+}
+
+inline void expect_every_depth(Backend backend) {
+    const ModelInstance& model = from_zoo("Lopsided<double, 2, 1, false>");
+    Options options{
+        .size = {131, 143}, .boundary = "x=periodic,y-=mirror,y+=fixed:3", .backend = backend};
+    const Verifier verifier(model, options, 23);
+    for (options.depth = 1; options.depth <= 17; ++options.depth)
+        for (options.controls.variant = 0; options.controls.variant < 3; ++options.controls.variant)
+            expect_reference_bits(verifier, model, options);
+}
+
+inline void expect_awkward_shapes(Backend backend) {
+    const auto expect = [&](const char* name, Coord size, const char* boundary, int steps) {
+        expect_reference_bits(
+            from_zoo(name),
+            {.size = size, .boundary = boundary, .backend = backend, .controls = {.variant = 0}},
+            steps);
+    };
+    expect("Lopsided<float, 3, 1, false>", {37, 41, 53}, "x=periodic", 5);  // No remainder is lost.
+    expect("Lopsided<float, 2, 4, false>", {10, 10}, "periodic", 5);        // Thinner than a halo.
+    expect("Lopsided<unsigned char, 2, 1, true>", {23, 1}, "periodic", 9);
+    expect("Lopsided<unsigned char, 2, 1, true>", {1, 1}, "mirror", 9);
+    expect("Leapfrog<2, 2>", {24, 24}, "fixed", 9);  // The source is on a corner of four ranks.
+    if (world_size() > 2) return;
+    expect("Lopsided<double, 2, 1, false>", {1, 70001}, "y=mirror", 9);  // Past CUDA's grid limits.
+    expect("Lopsided<float, 3, 1, false>", {1, 70001, 1}, "fixed:1", 5);
+    expect("Lopsided<float, 3, 1, false>", {1, 1, 70001}, "z=periodic", 5);
+}
+
+}  // namespace test

@@ -1,0 +1,178 @@
+#pragma once
+
+// The choices of how to run: depth, variant, cuts, threads and GPUs.
+
+#include <chrono>
+#include <thread>
+
+#include <halogen/simulators/balance.hpp>
+#include <halogen/simulators/resources.hpp>
+#include <halogen/simulators/setup.hpp>
+#include <halogen/simulators/tuner.hpp>
+
+#include "simulators/cases.hpp"
+
+class PlanningTest : public CxxTest::TestSuite {
+    using Options = halogen::Options;
+
+    static halogen::detail::Decomposition shares(const char* name, const Options& options,
+                                                 int ranks) {
+        using namespace halogen::detail;
+        const ModelType& type = test::from_zoo(name).type();
+        const Boundaries boundaries = make_boundaries(type, options.boundary);
+        return decompose(type, make_context(type, options, boundaries).geometry, boundaries,
+                         options, ranks);
+    }
+
+    /// Tunes against made-up times: `seconds(variant, steps)` for a round.
+    static halogen::detail::Tuner tuned(const std::function<double(int, int)>& seconds) {
+        halogen::detail::Tuner tuner(halogen::detail::Communicator(MPI_COMM_WORLD), 3, -1, 48,
+                                     true);
+        for (auto round = tuner.next(1000); round.timed; round = tuner.next(1000))
+            tuner.record(seconds(round.variant, round.steps), seconds(round.variant, round.steps));
+        return tuner;
+    }
+
+public:
+    void test_depth_shrinks_to_the_thinnest_split_only() {
+        TS_ASSERT_EQUALS(
+            shares("Leapfrog<2, 2>", {.size = {100, 21}, .depth = 9, .ranks = {1, 2}}, 2).max_depth,
+            5);
+        TS_ASSERT_EQUALS(
+            shares("Leapfrog<2, 2>", {.size = {100, 1}, .boundary = "periodic", .depth = 9}, 2)
+                .max_depth,
+            9);
+    }
+
+    void test_memory_is_two_copies_and_halos() {
+        using namespace halogen::detail;
+        const auto overhead = [](const char* name, halogen::Coord size, int bytes,
+                                 halogen::Space space) {
+            const ModelType& type = test::from_zoo(name).type();
+            const auto plan = shares(name, {.size = size}, 1);
+            const auto used =
+                Grid::bytes_for(stored_fields(type, true),
+                                stored_cells(type, plan.halo_of(0), plan.max_depth), space);
+            return static_cast<double>(used) / (2.0 * bytes * size.x * size.y * size.z);
+        };
+        TS_ASSERT_DELTA(
+            overhead("Lopsided<double, 2, 1, false>", {16384, 16384, 1}, 8, halogen::Space::device),
+            1.005, 0.005);
+        TS_ASSERT_DELTA(
+            overhead("Lopsided<float, 3, 1, false>", {768, 768, 768}, 4, halogen::Space::device),
+            1.03, 0.03);
+        TS_ASSERT_DELTA(
+            overhead("Lopsided<float, 3, 1, false>", {384, 384, 384}, 4, halogen::Space::host),
+            1.03, 0.03);
+    }
+
+    void test_a_slow_link_gets_a_greater_depth() {
+        const auto with_latency = [](double latency) {
+            // Wider halos are computed again and again.
+            return tuned([=](int /*variant*/, int steps) {
+                       return latency + 1e-3 * steps * (1 + 0.05 * steps);
+                   })
+                .depth();
+        };
+        TS_ASSERT_EQUALS(with_latency(0.1), 48);
+        TS_ASSERT_EQUALS(with_latency(2e-3), 6);
+        TS_ASSERT_EQUALS(with_latency(0), 1);
+    }
+
+    void test_each_rank_finds_its_own_variant() {
+        const int best = (test::world_rank() + 1) % 3;
+        TS_ASSERT_EQUALS(tuned([=](int variant, int steps) {
+                             return steps * (variant == best ? 1e-4 : 2e-4);
+                         }).variant(),
+                         best);
+    }
+
+    void test_cuts_follow_speed() {
+        using halogen::detail::balanced_cuts;
+        TS_ASSERT_EQUALS(balanced_cuts({0, 60, 120}, {1, 2}, 1), (std::vector{0, 80, 120}));
+        TS_ASSERT_EQUALS(balanced_cuts({0, 40, 80, 120}, {1, 1000, 1000}, 10),
+                         (std::vector{0, 100, 110, 120}));
+    }
+
+    void test_a_gain_within_the_noise_moves_nothing() {
+        const halogen::detail::Communicator world(MPI_COMM_WORLD);
+        const auto plan = shares("Walk", {.size = {1000, 1000}}, world.size());
+        const auto proposal = [&](double slowest) {
+            return propose_balance(world, plan.partition, world.rank() == 0 ? slowest : 1, 4);
+        };
+        TS_ASSERT(!proposal(1.03));
+        TS_ASSERT_EQUALS(proposal(2).has_value(), world.size() > 1);
+    }
+
+    void test_threads_are_a_fair_share() {
+        using halogen::detail::thread_share;
+        TS_ASSERT_EQUALS(thread_share(std::vector(12, 3)), 4);  // Unbound ranks.
+        TS_ASSERT_EQUALS(thread_share(std::vector(6, 1)), 6);   // A socket of its own.
+        TS_ASSERT_EQUALS(thread_share(std::vector(2, 7)), 1);
+    }
+
+    void test_ranks_spread_over_the_gpus() {
+        using halogen::detail::device_for;
+        // It is the place on the node that counts, so round-robin hosts are no different.
+        for (int index = 0; index < 4; ++index) {
+            TS_ASSERT_EQUALS(device_for(index, 4), index);
+            TS_ASSERT_EQUALS(device_for(index, 1), 0);  // The scheduler shows each rank its own.
+            TS_ASSERT_EQUALS(device_for(index, 2), index % 2);
+        }
+    }
+};
+
+namespace test {
+
+/// Rank 0, always on the CPU, sleeps in its kernel.
+inline void expect_balancing_to_keep_the_bits(Backend backend) {
+    static ModelType slowed;
+    static Kernel real = nullptr;
+    const ModelInstance& original = from_zoo("Staged<2, true>");
+    slowed = original.type();
+    real = slowed.cpu.stages[0];
+    if (world_rank() == 0)
+        slowed.cpu.stages[0] = [](const Launch& launch) {
+            std::this_thread::sleep_for(std::chrono::microseconds(20 * launch.box.count()));
+            real(launch);
+        };
+    const ModelInstance model(slowed, original.data());
+    Options options{.size = {40, 60},
+                    .boundary = "x=periodic,y-=model,y+=fixed:2",
+                    .depth = 2,
+                    .balance_every = 10};
+    options.backend = world_rank() == 0 ? Backend::cpu : backend;
+    options.threads = 1;
+
+    Engine engine(model, options);
+    const Index before = engine.owned().count();
+    engine.run({100});
+    TS_ASSERT_LESS_THAN(0, engine.info().rebalancings);
+    if (world_rank() == 0) TS_ASSERT_LESS_THAN(engine.owned().count(), before);
+
+    options.balance_every = 0;
+    options.backend = Backend::cpu;
+    options.communicator = MPI_COMM_SELF;
+    Engine serial(original, options);
+    serial.run({100});
+    for (int field = 1; field < std::ssize(engine.schema().fields); ++field)
+        TS_ASSERT(engine.gather(field, engine.geometry().box()) ==
+                  serial.gather(field, engine.geometry().box()));
+}
+
+}  // namespace test
+
+class BalanceTest : public CxxTest::TestSuite {
+public:
+    void test_cells_leave_a_slow_rank() {
+        test::expect_balancing_to_keep_the_bits(halogen::Backend::cpu);
+    }
+};
+
+class BalanceGpuTest : public CxxTest::TestSuite {
+public:
+    void test_cells_leave_a_slow_rank() {
+        if (halogen::device_count() == 0) TS_SKIP("there is no GPU");
+        test::expect_balancing_to_keep_the_bits(halogen::Backend::cuda);
+    }
+};
