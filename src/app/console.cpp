@@ -64,6 +64,7 @@ void Console::clear_status() {
 
 std::string duration_text(double seconds) {
     constexpr double minute = 60, hour = 3600, day = 24 * hour;
+    if (seconds < 0.1) return fmt::format("{:.3g} ms", seconds * 1000);
     if (seconds < 10) return fmt::format("{:.2f} s", seconds);
     seconds = std::round(seconds);
     if (seconds < minute) return fmt::format("{} s", seconds);

@@ -172,7 +172,7 @@ std::vector<Flag> how_flags(int dims) {
          [](Request& r, Value v) { r.how.depth = v.is("auto") ? 0 : v.small_count(1); }},
         {"ranks", std::string("PXxPYxPZ").substr(0, 3 * dims - 1), "Ranks along each axis; else the least traffic", job,
          [](Request& r, Value v) { r.how.ranks = v.is("auto") ? Coord{} : v.counts(); }},
-        {"transport", "auto|staged|direct", "direct hands device pointers to a CUDA-aware MPI", rank,
+        {"transport", "KIND", "auto, staged, or direct for device pointers to a CUDA-aware MPI", rank,
          [](Request& r, Value v) { r.how.transport = static_cast<Transport>(v.choice({"auto", "staged", "direct"})); }},
         {"balance-every", "N", "Steps between attempts to even out the ranks' work", job,
          [](Request& r, Value v) { r.how.balance_every = v.count(); }},

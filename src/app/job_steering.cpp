@@ -10,9 +10,9 @@
 namespace halogen::detail {
 
 void Job::poll() {
-    progress_->update(monitors_ ? monitors_->summary() : "");
     // The run is over, whatever has been asked for.
     if (at_goal(engine_->clock(), engine_->step()) || engine_->is_stopping()) return;
+    progress_->update(monitors_ ? monitors_->summary() : "");
 
     const auto passed = [&](double seconds, double since) {
         return seconds > 0 && wall_seconds() - since >= seconds ? 1 : 0;

@@ -47,6 +47,13 @@ void give_settings(const Request& request, Settings& settings) {
         settings.tables.emplace_back(table->data(), table->data() + table->size());
 }
 
+/// As flags, what events and steering may have changed since a flag set it.
+GivenFlags changeable_values(const Settings& settings) {
+    GivenFlags values{{"dt", {fmt::format("{}", settings.clock.dt)}}};
+    for (const auto& [name, value] : settings.parameters) values[flag_name(name)] = {value.text()};
+    return values;
+}
+
 void configure(const Program& program, Request& request) {
     if (program.configure) program.configure(request.model.data(), request.options);
 }
@@ -74,13 +81,14 @@ void resolve_restart(const Program& program, const std::vector<Flag>& flags,
     GivenFlags effective = overlaid(before, given);
     resolved.saved = flags_up_to(Scope::run, flags, effective);
     effective.erase("init");
+    const GivenFlags held = changeable_values(header.settings);
     for (const Flag& flag : flags) {
-        if (flag.scope > Scope::program) continue;
-        if (std::ranges::equal(texts_of(before, flag), texts_of(effective, flag), same_value)) {
-            if (flag.scope == Scope::state) effective.erase(flag.name);
+        if (flag.scope > Scope::program || !effective.contains(flag.name)) continue;
+        std::vector<std::string>& texts = effective[flag.name];
+        if (std::ranges::equal(texts_of(before, flag), texts, same_value)) {
+            if (held.contains(flag.name)) texts = held.at(flag.name);
         } else if (flag.name != "size") {
-            resolved.overrides.push_back(
-                fmt::format("--{} {}", flag.name, fmt::join(effective[flag.name], ",")));
+            resolved.overrides.push_back(fmt::format("--{} {}", flag.name, fmt::join(texts, ",")));
         }
     }
 
