@@ -58,7 +58,8 @@ def own_files(source: Path, build: Path) -> list[Path]:
     """A source itself, or the suites that a generated test runner includes."""
     if not source.is_relative_to(build):
         return [source]
-    included = re.findall(r'^#include "(.+)"', source.read_text(), re.MULTILINE)
+    text = source.read_text() if source.exists() else ""
+    included = re.findall(r'^#include "(.+)"', text, re.MULTILINE)
     return [(source.parent / name).resolve() for name in included]
 
 

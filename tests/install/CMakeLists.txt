@@ -1,0 +1,31 @@
+# What a consumer shares with this build, as an initial cache for cmake -C.
+set(settings "")
+foreach(name CMAKE_C_COMPILER CMAKE_CXX_COMPILER CMAKE_CXX_COMPILER_LAUNCHER CMAKE_PREFIX_PATH
+             CMAKE_CUDA_COMPILER_LAUNCHER CMAKE_CUDA_ARCHITECTURES HDF5_PREFER_PARALLEL)
+    if(NOT "${${name}}" STREQUAL "")
+        string(APPEND settings "set(${name} [[${${name}}]] CACHE STRING \"\")\n")
+    endif()
+endforeach()
+file(CONFIGURE OUTPUT settings.cmake CONTENT "@settings@" @ONLY)
+
+function(halogen_install_test class)
+    halogen_python_test(install.${class} install_test.py ARGUMENTS ${class} LABELS ${ARGN})
+    set_property(TEST install.${class} APPEND PROPERTY ENVIRONMENT
+        HALOGEN_BUILD=${PROJECT_BINARY_DIR} HALOGEN_CMAKE=${CMAKE_COMMAND}
+        HALOGEN_HAS_CUDA=${HALOGEN_HAS_CUDA} "HALOGEN_CXX_FLAGS=${CMAKE_CXX_FLAGS}"
+        "CMAKE_GENERATOR=${CMAKE_GENERATOR}")
+    # These take longest, so they start first.
+    set_tests_properties(install.${class} PROPERTIES COST 100 TIMEOUT 1800)
+endfunction()
+
+foreach(class MovedInstall Headers Fetched NewProject)
+    halogen_install_test(${class})
+endforeach()
+foreach(class DebianPackage Tarball CudaInstall CudaFetched)
+    halogen_install_test(${class} long)
+endforeach()
+halogen_install_test(OnGpu gpu long)
+
+# Never built: it gives clang-tidy a command for the consumer's model.
+add_library(consumer_model OBJECT EXCLUDE_FROM_ALL consumer/blur.cpp)
+target_link_libraries(consumer_model PRIVATE halogen::halogen)
