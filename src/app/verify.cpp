@@ -13,7 +13,7 @@ namespace {
 constexpr std::array depths{1, 2, 3, 4, 8};
 constexpr int steps = 19;  ///< No depth but 1 divides it.
 
-/// The run's own split, on a grid that is odd, longer than a tile, and thick enough for depth 4.
+/// The run's own split, on a grid that ends in a partial tile and is thick enough for depth 4.
 Options small_run(const Communicator& ranks, const Request& request) {
     const ModelType& type = request.model.type();
     Options options = request.simulator_options();
@@ -24,7 +24,9 @@ Options small_run(const Communicator& ranks, const Request& request) {
     constexpr std::array<Coord, 3> small{{{2503, 1, 1}, {277, 61, 1}, {71, 23, 19}}};
     for (int axis = 0; axis < grid.dims; ++axis) {
         const int thick = partition.layout()[axis] * 4 * std::max(type.reach(), 1) + 1;
-        options.size[axis] = std::min(grid.size[axis], std::max(small[grid.dims - 1][axis], thick));
+        const int length = std::max(small[grid.dims - 1][axis], thick);
+        // An even axis stays even, as a red-black model may need.
+        options.size[axis] = std::min(grid.size[axis], length + (1 - grid.size[axis] % 2));
     }
     if (partition.working_ranks() == ranks.size()) options.ranks = partition.layout();
     options.balance_every = 0;
