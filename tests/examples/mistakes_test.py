@@ -1,0 +1,198 @@
+"""Each mistake in a model gives one compile error, which is a sentence.
+
+The arguments are the compiler, and CMake's lists of include folders and of definitions.
+"""
+
+import re
+import subprocess
+import sys
+import tempfile
+import unittest
+from pathlib import Path
+
+from programs import main
+
+MODEL = """
+struct Model {{
+    {cell}
+    {stencil}
+    {more}
+    {update}
+}};
+int main(int argc, char** argv) {{ return halogen::run<Model>(argc, argv); }}
+"""
+RIGHT = {
+    "cell": "struct Cell { double u; HALOGEN_FIELDS(Cell, u) };",
+    "stencil": "static constexpr auto stencil = halogen::star<2>(1);",
+    "more": "",
+    "update": "HALOGEN_FN Cell update(const auto& n) const { return n(0, 0); }",
+}
+MONITORS = "struct Monitors { double m; HALOGEN_FIELDS(Monitors, m) };"
+MEASURE = "Monitors monitors(auto&) const { return {}; }"
+
+
+def cell(members, listed):
+    return {"cell": f"struct Cell {{ {members}; HALOGEN_FIELDS(Cell, {listed}) }};"}
+
+
+def returning(value):
+    return {"update": f"HALOGEN_FN Cell update(const auto& n) const {{ return {value}; }}"}
+
+
+def adding(text):
+    return {"more": text}
+
+
+# The start of the sentence, and the parts of the model that differ from the right ones.
+MISTAKES = [
+    ("A model needs a nested struct Cell", {"cell": "", "update": ""}),
+    ("A model needs 'static constexpr auto stencil", {"stencil": ""}),
+    ("A model needs 'HALOGEN_FN Cell update(const auto& n) const'", {"update": ""}),
+    (
+        "A model needs 'HALOGEN_FN Cell update",
+        {"update": "Cell update(const auto&) { return {}; }"},
+    ),
+    (
+        "Cell, Medium and Output each need HALOGEN_FIELDS",
+        {"cell": "struct Cell { double u; };"},
+    ),
+    (
+        "Cell, Medium and Output each need HALOGEN_FIELDS",
+        adding("struct Medium { float c; };"),
+    ),
+    (
+        "A member of the struct is missing from its HALOGEN_FIELDS",
+        cell("double u, v", "u"),
+    ),
+    (
+        "A member of the struct is missing from its HALOGEN_FIELDS",
+        cell("float f[9]; char c", "f"),
+    ),
+    ("A field must be a number", cell("double u[2][2]", "u")),
+    ("A field must be a number", cell("std::string u", "u")),
+    ("A field cannot be named x", cell("double x", "x")),
+    ("Two fields of", adding("struct Medium { float u; HALOGEN_FIELDS(Medium, u) };")),
+    ("A model has from 1 to 64 stages", adding("static constexpr int stages = 0;")),
+    ("A model with stages needs", adding("static constexpr int stages = 2;")),
+    (
+        "Writes needs one Fields list for each stage",
+        adding("using Writes = halogen::Stages<>;"),
+    ),
+    (
+        "Writes, Scratch and Local may list only members of the model's Cell",
+        adding("double a; using Scratch = halogen::Fields<&Model::a>;"),
+    ),
+    (
+        "A member of the model cannot go to the device",
+        adding("int a; std::vector<float> b;"),
+    ),
+    (
+        "A member of the model cannot go to the device",
+        adding("const double* data = nullptr;"),
+    ),
+    (
+        "A member of the model cannot go to the device",
+        adding("struct { std::string s; } in;"),
+    ),
+    (
+        "A parameter must be a single number",
+        adding("int a[2]; HALOGEN_PARAMETERS(Model, a)"),
+    ),
+    (
+        "A parameter is named like a built-in flag",
+        adding("int dt; HALOGEN_PARAMETERS(Model, dt)"),
+    ),
+    (
+        "A parameter is named like a built-in flag",
+        adding("int max_time; HALOGEN_PARAMETERS(Model, max_time)"),
+    ),
+    (
+        "A model with an Output needs",
+        adding("struct Output { int v; HALOGEN_FIELDS(Output, v) };"),
+    ),
+    (
+        "initial must be",
+        adding("Cell initial(const halogen::Site<3>&) const { return {}; }"),
+    ),
+    (
+        "initial_previous must be",
+        adding("Cell initial_previous() const { return {}; }"),
+    ),
+    (
+        "medium must be",
+        adding("float medium(const halogen::Site<2>&) const { return 1; }"),
+    ),
+    ("boundary must be", adding("Cell boundary(const auto&) { return {}; }")),
+    ("prepare must be", adding("void prepare() {}")),
+    ("A model with Monitors needs", adding(MONITORS)),
+    (
+        "Monitors needs HALOGEN_FIELDS",
+        adding("struct Monitors { double m; };" + MEASURE),
+    ),
+    (
+        "converged must be",
+        adding(MONITORS + MEASURE + "bool converged() const { return true; }"),
+    ),
+    (
+        "A monitor cannot be named step or time",
+        adding("struct Monitors { double time; HALOGEN_FIELDS(Monitors, time) };" + MEASURE),
+    ),
+    ("A neighbour is read with one offset for each dimension", returning("n(1)")),
+    ("Offsets are whole numbers of cells", returning("n(0.5, 0)")),
+    ("n.medium() needs a struct Medium", returning("(n.medium(), n(0, 0))")),
+    (
+        "n.previous() needs 'static constexpr bool remembers_previous",
+        returning("n.previous()"),
+    ),
+]
+
+
+class Mistakes(unittest.TestCase):
+    compiler = ()
+
+    @classmethod
+    def setUpClass(cls):
+        folder = tempfile.TemporaryDirectory(prefix="halogen-")
+        cls.addClassCleanup(folder.cleanup)
+        cls.header = Path(folder.name, "all.hpp")
+        cls.header.write_text("#include <halogen/halogen.hpp>\n")
+        precompile = ["-x", "c++-header", cls.header, "-o", f"{cls.header}.gch"]
+        subprocess.run([*cls.compiler, *precompile], check=True)
+
+    def errors(self, parts):
+        result = subprocess.run(
+            [
+                *self.compiler,
+                "-fsyntax-only",
+                "-include",
+                self.header,
+                "-x",
+                "c++",
+                "-",
+            ],
+            input=MODEL.format(**{**RIGHT, **parts}),
+            capture_output=True,
+            text=True,
+            check=False,
+        )
+        errors = re.findall(r"error: (.*)", result.stderr)
+        self.assertEqual(result.returncode != 0, bool(errors), result.stderr)
+        return errors
+
+    def test_the_right_model_compiles(self):
+        self.assertEqual(self.errors(adding(MONITORS + MEASURE)), [])
+
+    def test_each_mistake_gives_its_sentence_alone(self):
+        for sentence, parts in MISTAKES:
+            with self.subTest(**parts):
+                errors = self.errors(parts)
+                self.assertTrue(errors, "it compiled")
+                self.assertEqual([error for error in errors if sentence not in error], [])
+
+
+if __name__ == "__main__":
+    compiler, folders, definitions = (sys.argv.pop(1).split(";") for _ in range(3))
+    Mistakes.compiler = [*compiler, "-std=c++20"]
+    Mistakes.compiler += [f"-I{folder}" for folder in folders if folder]
+    Mistakes.compiler += [f"-D{definition}" for definition in definitions if definition]
+    main()
