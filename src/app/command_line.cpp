@@ -62,7 +62,8 @@ std::string help_text(const std::string& name, const std::string& description,
         std::string left = "  --" + flag.name + " " + flag.value;
         left.resize(std::max(left.size() + 1, indent), ' ');
         const std::string preset = flag.preset.empty() ? "" : " [" + flag.preset + "]";
-        text += left + wrapped(flag.help + preset, indent) + "\n";
+        text += left;
+        text += wrapped(flag.help + preset, indent) + "\n";
     }
     return text +
            "\nSIGUSR1, SIGTERM and Ctrl-C save a checkpoint and stop.\n"
@@ -80,6 +81,7 @@ std::string read_config_text(const std::string& path) {
         throw InputError("cannot read " + path + ": " + std::generic_category().message(errno));
     if (text.size() > limit || text.find('\0') != std::string::npos)
         throw InputError(path + " is not a UTF-8 text file of at most 1 MiB");
+    std::ranges::replace(text, '\r', '\n');
     constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
     return text.starts_with(byte_order_mark) ? text.substr(byte_order_mark.size()) : text;
 }

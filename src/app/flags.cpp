@@ -26,19 +26,20 @@ void set_boundary(Request& request, Value value) {
 }
 
 void set_init(Request& request, Value value) {
+    const Schema& schema = request.schema();
+    std::vector<FieldSource> cells;
     request.init.clear();
     for (const std::string& text : value.all()) {
         const auto equals = text.find('=');
         if (equals == std::string::npos || equals + 1 == text.size())
             throw InputError(fmt::format("'{}' is not FIELD=FILE, such as {}=start.npy", text,
-                                         request.schema().fields[0].name));
-        request.init.push_back({text.substr(0, equals), text.substr(equals + 1)});
+                                         schema.fields[0].name));
+        const FieldSource input{text.substr(0, equals), text.substr(equals + 1)};
+        // Media first, for `initial` to see them.
+        const bool is_medium = schema.fields[schema.find(input.field)].role == FieldRole::medium;
+        (is_medium ? request.init : cells).push_back(input);
     }
-    // Media first, for `initial` to see them.
-    std::ranges::stable_sort(request.init, std::greater{}, [&](const FieldSource& input) {
-        return request.schema().fields[request.schema().find(input.field)].role;
-    });
-    for (const FieldSource& input : request.init) request.schema().find(input.field);
+    request.init.insert(request.init.end(), cells.begin(), cells.end());
 }
 
 void set_slice(Request& request, Value value) {
@@ -70,7 +71,6 @@ std::string point_text(Point point, int dims) {
 
 std::string unless_zero(Index count) { return count == 0 ? "" : std::to_string(count); }
 
-// clang-format off
 std::vector<Flag> grid_flags(const RunOptions& preset, int dims) {
     const bool uniform = preset.spacing.y == 0 && preset.spacing.z == 0;
     const std::string size = std::string("NXxNYxNZ").substr(0, 3 * dims - 1);
@@ -89,15 +89,19 @@ std::vector<Flag> grid_flags(const RunOptions& preset, int dims) {
          [](Request& r, Value v) { r.options.spacing = v.numbers(); },
          point_text(preset.spacing, uniform ? 1 : dims)},
         {"origin", point, "The low corner of the grid", state,
-         [](Request& r, Value v) { r.options.origin = v.numbers(); }, point_text(preset.origin, dims)},
-        {"dt", "T", "The time step", state,
-         [](Request& r, Value v) { r.options.dt = v.number(); }, fmt::format("{}", preset.dt)},
-        {"boundary", "KIND", "periodic, mirror, fixed[:VALUE] or model; by face, x-=KIND,x+=KIND,y=KIND",
-         state, set_boundary, preset.boundary, true},
-        {"init", "FIELD=FILE[:DATASET]", "Fill a field from .npy, HDF5, netCDF-4 or PNG; repeatable",
-         job, set_init, "", true},
+         [](Request& r, Value v) { r.options.origin = v.numbers(); },
+         point_text(preset.origin, dims)},
+        {"dt", "T", "The time step", state, [](Request& r, Value v) { r.options.dt = v.number(); },
+         fmt::format("{}", preset.dt)},
+        {"boundary", "KIND",
+         "periodic, mirror, fixed[:VALUE] or model; by face, x-=KIND,x+=KIND,y=KIND", state,
+         set_boundary, preset.boundary, true},
+        {"init", "FIELD=FILE[:DATASET]",
+         "Fill a field from .npy, HDF5, netCDF-4 or PNG; repeatable", job, set_init, "", true},
         {"seed", "N", "Of the random numbers", state,
-         [](Request& r, Value v) { r.options.seed = static_cast<std::uint64_t>(v.as(ScalarType::u64).value()); },
+         [](Request& r, Value v) {
+             r.options.seed = static_cast<std::uint64_t>(v.as(ScalarType::u64).value());
+         },
          std::to_string(preset.seed)},
         {"no-guard", "", "Go on when a cell has become NaN or infinite", run,
          [](Request& r, Value v) { r.options.guard = !v.truth(); }},
@@ -109,7 +113,8 @@ std::vector<Flag> output_flags(const RunOptions& preset) {
         {"output", "DIR|none", "The folder; it always gets the last step", job,
          [](Request& r, Value v) { r.options.output = v.text(); }, preset.output},
         {"snapshot-every", "N", "Also write step 0 and every Nth", run,
-         [](Request& r, Value v) { r.options.snapshot_every = v.count(); }, unless_zero(preset.snapshot_every)},
+         [](Request& r, Value v) { r.options.snapshot_every = v.count(); },
+         unless_zero(preset.snapshot_every)},
         {"snapshot-fields", "NAME,...", "Only these fields", run,
          [](Request& r, Value v) { r.options.snapshots.fields = v.names(); }, "", true},
         {"snapshot-box", "LOW:HIGH,...", "Only the cells from LOW to before HIGH on each axis", run,
@@ -121,22 +126,26 @@ std::vector<Flag> output_flags(const RunOptions& preset) {
          [](Request& r, Value v) { r.options.snapshots.compression = v.small_count(0); }},
         {"output-buffer", "SIZE", "A rank's memory for output that waits for the disk, as 2GB", job,
          [](Request& r, Value v) { r.output_buffer = v.bytes(); }},
-        {"monitor-every", "N", "Steps between the rows of monitors.csv, if the model has monitors", run,
-         [](Request& r, Value v) { r.options.monitor_every = v.count(); }, unless_zero(preset.monitor_every)},
+        {"monitor-every", "N", "Steps between the rows of monitors.csv, if the model has monitors",
+         run, [](Request& r, Value v) { r.options.monitor_every = v.count(); },
+         unless_zero(preset.monitor_every)},
     };
 }
 
 std::vector<Flag> probe_and_image_flags(const RunOptions& preset, int dims) {
     return {
         {"probe", std::string("X,Y,Z").substr(0, 2 * dims - 1),
-         "Record the cell at these physical coordinates in probes.hdf; repeatable", run, add_probes, "", true},
+         "Record the cell at these physical coordinates in probes.hdf; repeatable", run, add_probes,
+         "", true},
         {"probe-file", "FILE", "Probes from a text file, one point a line", run, add_probe_file},
         {"probe-every", "N", "Steps between samples", run,
-         [](Request& r, Value v) { r.options.probe_every = v.count(); }, unless_zero(preset.probe_every)},
+         [](Request& r, Value v) { r.options.probe_every = v.count(); },
+         unless_zero(preset.probe_every)},
         {"probe-fields", "NAME,...", "Only these fields", run,
          [](Request& r, Value v) { r.options.probe_fields = v.names(); }, "", true},
         {"image-every", "N", "Write a PNG frame at step 0 and every Nth", run,
-         [](Request& r, Value v) { r.options.image_every = v.count(); }, unless_zero(preset.image_every)},
+         [](Request& r, Value v) { r.options.image_every = v.count(); },
+         unless_zero(preset.image_every)},
         {"image-field", "NAME", "The field to show; else the first", run,
          [](Request& r, Value v) { r.options.images.field = v.text(); }, preset.images.field},
         {"image-component", "N", "Of an array field; else its magnitude", run,
@@ -152,7 +161,8 @@ std::vector<Flag> probe_and_image_flags(const RunOptions& preset, int dims) {
 
 std::vector<Flag> checkpoint_flags() {
     return {
-        {"checkpoint-every", "N|TIME", "Steps, or wall time such as 10min", run, set_checkpoint_every},
+        {"checkpoint-every", "N|TIME", "Steps, or wall time such as 10min", run,
+         set_checkpoint_every},
         {"keep", "K", "How many checkpoints stay", run,
          [](Request& r, Value v) { r.checkpoints.keep = v.small_count(1); }, "2"},
         {"max-time", "TIME", "Save and stop after so long, such as 2h", job,
@@ -165,15 +175,21 @@ std::vector<Flag> checkpoint_flags() {
 std::vector<Flag> how_flags(int dims) {
     return {
         {"backend", "auto|cpu|cuda", "auto takes a GPU if there is one", rank,
-         [](Request& r, Value v) { r.how.backend = static_cast<Backend>(v.choice({"auto", "cpu", "cuda"})); }},
+         [](Request& r, Value v) {
+             r.how.backend = static_cast<Backend>(v.choice({"auto", "cpu", "cuda"}));
+         }},
         {"threads", "auto|N", "On each rank; auto is its share of its cores", rank,
          [](Request& r, Value v) { r.how.threads = v.is("auto") ? 0 : v.small_count(1); }},
         {"depth", "auto|N", "The most steps for one halo exchange; auto is tuned", rank,
          [](Request& r, Value v) { r.how.depth = v.is("auto") ? 0 : v.small_count(1); }},
-        {"ranks", std::string("PXxPYxPZ").substr(0, 3 * dims - 1), "Ranks along each axis; else the least traffic", job,
+        {"ranks", std::string("PXxPYxPZ").substr(0, 3 * dims - 1),
+         "Ranks along each axis; else the least traffic", job,
          [](Request& r, Value v) { r.how.ranks = v.is("auto") ? Coord{} : v.counts(); }},
-        {"transport", "KIND", "auto, staged, or direct for device pointers to a CUDA-aware MPI", rank,
-         [](Request& r, Value v) { r.how.transport = static_cast<Transport>(v.choice({"auto", "staged", "direct"})); }},
+        {"transport", "KIND", "auto, staged, or direct for device pointers to a CUDA-aware MPI",
+         rank,
+         [](Request& r, Value v) {
+             r.how.transport = static_cast<Transport>(v.choice({"auto", "staged", "direct"}));
+         }},
         {"balance-every", "N", "Steps between attempts to even out the ranks' work", job,
          [](Request& r, Value v) { r.how.balance_every = v.count(); }},
     };
@@ -182,20 +198,20 @@ std::vector<Flag> how_flags(int dims) {
 /// The command line's reader acts on those that set nothing.
 std::vector<Flag> other_flags() {
     return {
-        {"config", "FILE.toml", "Flags from a file, as NAME = VALUE; the command line wins", rank, nullptr},
+        {"config", "FILE.toml", "Flags from a file, as NAME = VALUE; the command line wins", rank,
+         nullptr},
         {"report", "FILE.json", "Write how the run went: its speed, and why it ended", job,
          [](Request& r, Value v) { r.report = v.text(); }},
         {"verify", "", "Check the model against the reference stepper, and exit", job,
          [](Request& r, Value v) { r.verify = v.truth(); }},
-        {"plan", "RANKS", "Print the partition, memory and messages for so many ranks, and exit", job,
-         [](Request& r, Value v) { r.plan = v.small_count(1); }},
+        {"plan", "RANKS", "Print the partition, memory and messages for so many ranks, and exit",
+         job, [](Request& r, Value v) { r.plan = v.small_count(1); }},
         {"quiet", "", "Print only warnings and errors", rank,
          [](Request& r, Value v) { r.quiet = v.truth(); }},
         {"version", "", "Print Halogen's version, and exit", job, nullptr},
         {"help", "", "Print this, and exit", job, nullptr},
     };
 }
-// clang-format on
 
 Flag own_flag(const std::string& name, std::optional<Scalar> preset) {
     Flag flag{flag_name(name), "TEXT", "", program, nullptr};

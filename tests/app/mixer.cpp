@@ -27,7 +27,7 @@ struct Mixer {
     halogen::Table<double> wavelet{};
 
     Medium medium(const halogen::Site<2>& site) const {
-        return {0.1F + 0.1F * (site.random() < 0.5)};
+        return {site.random() < 0.5 ? 0.2F : 0.1F};
     }
     Cell initial(const halogen::Site<2>& site) const { return {site.normal(), 0}; }
 

@@ -65,7 +65,9 @@ class Flags(JobTest):
             'output = "two words"',
             "quiet = true",
         ]
-        (self.folder / "run.toml").write_text("\r\n".join(lines), encoding="utf-8")
+        (self.folder / "run.toml").write_text(
+            lines[0] + "\r" + "\r\n".join(lines[1:]), encoding="utf-8"
+        )
         self.assertEqual(self.job("heat2d", "--config run.toml --alpha 0.1 --steps 7").stdout, "")
         self.assertEqual(self.steps_of("snapshot", "two words"), [0, 3, 6, 7])
         self.assert_bits(self.temperature(7, "two words"), heat(hot_half(8, 12), 7, 0.1, "mirror"))
