@@ -12,7 +12,7 @@ constexpr Index chunk_bytes = Index{1} << 20;
 
 std::string axis_name(int axis) { return std::string(1, "xyz"[axis]); }
 
-Shape dataset_shape(const FieldInfo& field, Coord size, int dims) {
+Shape shape_in_file(const FieldInfo& field, Coord size, int dims) {
     Shape shape = shape_of(size, dims);
     if (field.is_array) shape.push_back(field.components);
     return shape;
@@ -35,13 +35,13 @@ void create_field(hid_t file, const StoredField& field, const Geometry& grid, in
     if (compression == 0) {
         check(H5Pset_alloc_time(creation, H5D_ALLOC_TIME_EARLY), "allocate early");
     } else {
-        const Shape chunk = dataset_shape(field, chunk_size(field, grid.size), grid.dims);
+        const Shape chunk = shape_in_file(field, chunk_size(field, grid.size), grid.dims);
         check(H5Pset_chunk(creation, static_cast<int>(chunk.size()), chunk.data()), "set chunks");
         check(H5Pset_shuffle(creation), "turn on shuffling");
         check(H5Pset_deflate(creation, compression), "turn on compression");
     }
     const h5::Handle dataset = create_dataset(file, field.path(), native_type(field.type),
-                                              dataset_shape(field, grid.size, grid.dims), creation);
+                                              shape_in_file(field, grid.size, grid.dims), creation);
     describe_field(dataset, field, grid.dims);
     write_number(dataset, "checksum", field.checksum);
     for (int axis = 0; axis < grid.dims; ++axis)
@@ -52,9 +52,9 @@ void create_field(hid_t file, const StoredField& field, const Geometry& grid, in
 /// A virtual dataset of `points` in which each axis of one cell shows that cell twice.
 void create_doubled(hid_t point_data, const StoredField& field, const Geometry& grid,
                     Coord points) {
-    const Shape shape = dataset_shape(field, points, 3);
-    const Shape count = dataset_shape(field, grid.size, 3);
-    const h5::Handle source = make_space(dataset_shape(field, grid.size, grid.dims));
+    const Shape shape = shape_in_file(field, points, 3);
+    const Shape count = shape_in_file(field, grid.size, 3);
+    const h5::Handle source = make_space(shape_in_file(field, grid.size, grid.dims));
     const h5::Handle target = make_space(shape);
     const h5::Handle creation(H5Pcreate(H5P_DATASET_CREATE), "make a property list");
     for_each_cell({{}, points - grid.size + Coord{1, 1, 1}}, [&](Coord copy) {
