@@ -95,7 +95,8 @@ int FlagValue::small_count(int least) const {
 
 int FlagValue::choice(std::initializer_list<std::string_view> words) const {
     const auto* found = std::find(words.begin(), words.end(), folded(text()));
-    if (found == words.end()) refuse(fmt::format("one of {}", fmt::join(words, ", ")));
+    if (found == words.end())
+        refuse(fmt::format("one of {}", fmt::join(words.begin(), words.end(), ", ")));
     return static_cast<int>(found - words.begin());
 }
 
