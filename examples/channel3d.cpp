@@ -13,7 +13,7 @@ struct Channel3d {
         HALOGEN_FIELDS(Cell, f)
     };
     struct Medium {
-        std::uint8_t solid;
+        int solid;  // As wide as a float, for a CPU to keep both in its vector registers.
         HALOGEN_FIELDS(Medium, solid)
     };
     struct Output {
