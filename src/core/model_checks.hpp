@@ -28,7 +28,7 @@ struct AnyNumber {
 struct AnyDeviceValue {
     template <class T>
         requires(is_table<T> || (std::is_trivially_copyable_v<T> && !std::is_pointer_v<T> &&
-                                 (std::is_scalar_v<T> || !std::is_aggregate_v<T>)))
+                                 (std::is_empty_v<T> || !std::is_aggregate_v<T>)))
     operator T() const;
 };
 
@@ -74,8 +74,8 @@ constexpr bool share_a_name(const A& names, const B& others) {
 }
 
 /// Names that the file format uses at its top level.
-inline constexpr std::array<std::string_view, 6> reserved_names{"x", "y", "z", "halogen", "parameters",
-                                                                "VTKHDF"};
+inline constexpr std::array<std::string_view, 6> reserved_names{"x",       "y",          "z",
+                                                                "halogen", "parameters", "VTKHDF"};
 
 // Once a check fails the rest are skipped, so that its sentence is the only error.
 #define HALOGEN_DETAIL_DEMAND(sentence, ...)    \

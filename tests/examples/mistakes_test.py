@@ -182,6 +182,9 @@ class Mistakes(unittest.TestCase):
     def test_the_right_model_compiles(self):
         self.assertEqual(self.errors(adding(MONITORS + MEASURE)), [])
 
+    def test_an_empty_struct_can_go_to_the_device(self):
+        self.assertEqual(self.errors(adding("struct Rule {} rule; halogen::Table<int> table;")), [])
+
     def test_each_mistake_gives_its_sentence_alone(self):
         for sentence, parts in MISTAKES:
             with self.subTest(**parts):
