@@ -22,6 +22,7 @@ set(halogen_test_environment
 # A sanitizer's report must not pass for a program's own exit status of 1.
 list(APPEND halogen_test_environment
     ASAN_OPTIONS=exitcode=99:allocator_may_return_null=1
+    LSAN_OPTIONS=suppressions=${halogen_support_dir}/leaks.supp:print_suppressions=0
     UBSAN_OPTIONS=exitcode=99:print_stacktrace=1)
 if(NOT DEFINED ENV{OMPI_MCA_btl})
     list(APPEND halogen_test_environment OMPI_MCA_btl=self,vader)
