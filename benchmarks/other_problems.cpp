@@ -6,8 +6,5 @@ std::vector<bench::Problem> bench::other_problems() {
         problem<GrayScott, float>("gray-scott-f32", 16, 16384, 8192),
         problem<TwentySevenPoint, double>("box27-f64", 16, 768, 384),
         problem<Life, std::uint8_t>("life", 2, 32768, 16384),
-        problem<Acoustic, float, float, &Acoustic::Medium::courant2>("acoustic-f32", 16, 768, 384),
-        problem<Fluid<2>, float>("d2q9-f32", 72, 8192, 4096, 0.1),
-        problem<PorousFluid, float, std::uint8_t, &PorousFluid::Medium::solid>("d3q19-f32", 153,
-                                                                               384, 192, 0.05)};
+        problem<Acoustic, float, float, &Acoustic::Medium::courant2>("acoustic-f32", 16, 768, 384)};
 }

@@ -44,5 +44,6 @@ struct Problem {
 
 std::vector<Problem> heat_problems();
 std::vector<Problem> other_problems();
+std::vector<Problem> fluid_problems();
 
 }  // namespace bench

@@ -77,7 +77,8 @@ std::vector<Case> cases_of(const Suite& suite, const Problem& problem) {
 
 void stepping_benchmarks(const Suite& suite) {
     std::vector<Problem> problems = heat_problems();
-    for (const Problem& problem : other_problems()) problems.push_back(problem);
+    for (const auto& more : {other_problems(), fluid_problems()})
+        problems.insert(problems.end(), more.begin(), more.end());
 
     double bandwidth = 0;
     for (const Problem& problem : problems) {

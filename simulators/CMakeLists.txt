@@ -30,12 +30,15 @@ halogen_module(simulators
         reduce/reduce_kernel.cu
     HEADERS
         cpu/kernels.hpp
+        cuda/carried.cuh
         cuda/fused.cuh
         cuda/fused_shape.cuh
         cuda/kernels.cuh
         cuda/occupancy.hpp
+        cuda/patch.cuh
         cuda/sweep.cuh
         cuda/tiling.hpp
+        cuda/window.cuh
         engine.hpp
         kernel.hpp
         members.hpp
@@ -44,6 +47,7 @@ halogen_module(simulators
         model/model_instance.hpp
         model/model_type.hpp
         model/operations.hpp
+        model/run.hpp
         options.hpp
         records.hpp
         reduce/reduction.hpp

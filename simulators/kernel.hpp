@@ -38,6 +38,8 @@ struct Launch {
     Box box;    ///< What to compute.
     CUstream_st* stream = nullptr;
 
+    FieldMask mirrors = 0;  ///< For a fused kernel: a bit for each Face that it must mirror.
+
     Face face = Face::x_low;  ///< For ghosts.
     FieldMask hidden = 0;
 
@@ -54,6 +56,7 @@ struct FusedKernel {
     /// Readies it on the current device. False if it cannot be launched there, or spills too much.
     bool (*prepare)();
     Kernel run;
+    bool for_small_grids = false;  ///< Then it also takes any number of steps below `steps`.
 };
 
 /// A model's kernels for one back end.

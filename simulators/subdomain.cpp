@@ -10,12 +10,6 @@ namespace {
 
 const std::function<void()> nothing = [] {};
 
-std::vector<FusedKernel> fused_kernels(const Rules& rules, int max_depth) {
-    std::vector<FusedKernel> kernels = usable_fused_kernels(rules.kernels);
-    std::erase_if(kernels, [&](const FusedKernel& kernel) { return kernel.steps > max_depth; });
-    return kernels;
-}
-
 }  // namespace
 
 Subdomain::Subdomain(const Rules& rules, const Decomposition& decomposition,
@@ -27,7 +21,7 @@ Subdomain::Subdomain(const Rules& rules, const Decomposition& decomposition,
       overlap_(controls.overlap),
       max_depth_(decomposition.max_depth),
       halo_(decomposition.halo_of(communicator.rank())),
-      fused_(fused_kernels(rules, max_depth_)),
+      fused_(usable_fused_kernels(rules.kernels, owned().count(), max_depth_)),
       grid_(stored_fields(rules.type, !fused_.empty()), stored_cells(rules.type, halo_, max_depth_),
             owned().low.x, workspace.space()),
       levels_(rules.type, grid_),
@@ -103,7 +97,7 @@ std::vector<Box> Subdomain::interiors(int variant) const {
     // A rim that is a whole number of tiles wide wastes no work.
     Coord inset;
     for (int axis = 0; axis < 3; ++axis) {
-        const int misalignment = axis == 0 ? Grid::max_run : 0;
+        const int misalignment = axis == 0 ? max_run : 0;
         const int rim =
             tile[axis] == 0 ? width : round_up(width + misalignment, tile[axis]) - misalignment;
         if (rim <= owned().size()[axis] / 8) inset[axis] = rim - width;

@@ -7,6 +7,10 @@
 
 namespace halogen::detail {
 
+/// Kernels may load a Grid's cells in aligned runs of up to `max_run`, two runs past either end of
+/// a row, and in 3-D `max_rows` rows past either end of a slice.
+inline constexpr int max_run = 8, max_rows = 4;
+
 /// Where cells lie in an array, by their position in the whole grid. All in elements.
 struct Strides {
     Index offset = 0;  ///< Of the cell (0, 0, 0), which may lie outside the array.

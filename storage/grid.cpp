@@ -10,7 +10,7 @@ constexpr Index padded(Index count, Index multiple) { return ceil_div(count, mul
 Strides aligned_layout(const Box& cells, int aligned_x, Space space) {
     const Coord size = cells.size();
     const int wide = space == Space::host ? 16 : 32;
-    const int alignment = size.x >= 8 * wide ? wide : Grid::max_run;
+    const int alignment = size.x >= 8 * wide ? wide : max_run;
     Strides layout{.row = padded(size.x, alignment)};
     // Strides that are multiples of a page put all rows, slices or planes in the same cache sets.
     constexpr Index page = 512, stagger = 96;
@@ -18,8 +18,8 @@ Strides aligned_layout(const Box& cells, int aligned_x, Space space) {
     layout.slice = layout.row * size.y;
     if (size.z > 1 && layout.slice % page == 0) layout.slice += stagger;
 
-    constexpr Index slack = 32;
-    static_assert(slack >= 2 * Index{Grid::max_run});
+    const Index slack =
+        padded(2 * Index{max_run}, alignment) + (size.z > 1 ? max_rows * layout.row : 0);
     const Index lead = slack + wrap(cells.low.x - aligned_x, alignment);
     layout.plane = padded(lead + layout.slice * size.z + slack, 2 * page) + stagger;
     layout.offset = lead - layout.index(cells.low);

@@ -17,10 +17,6 @@ struct GridField {
 /// share one Strides, so that one index serves them all.
 class Grid {
 public:
-    /// Kernels may load aligned runs of up to so many cells, and two such runs past either end of
-    /// any row.
-    static constexpr int max_run = 8;
-
     /// `cells` includes the halos. Rows are aligned at `aligned_x`. The values are not initialised.
     Grid(std::vector<GridField> fields, const Box& cells, int aligned_x, Space space);
 

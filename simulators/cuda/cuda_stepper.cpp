@@ -7,6 +7,10 @@
 namespace halogen::detail {
 namespace {
 
+int most_steps(const std::vector<FusedKernel>& kernels) {
+    return kernels.empty() ? 0 : std::ranges::max(kernels, {}, &FusedKernel::steps).steps;
+}
+
 /// Variant i uses the fused kernels from the i-th on; the last uses none.
 class CudaStepper final : public Stepper {
 public:
@@ -16,19 +20,23 @@ public:
           grid_(grid),
           fused_(std::move(fused)),
           stream_(stream),
-          shell_(rules, grid, fused_.empty() ? 0 : fused_[0].steps * rules.type.reach(), stream) {}
+          shell_(rules, grid, most_steps(fused_) * rules.type.reach(), stream) {
+        for (int face = 0; face < 2 * rules.dims(); ++face)
+            if (rules.is_live(face / 2, face % 2) && !needs_shell(rules, face / 2, face % 2))
+                mirrors_ |= FieldMask{1} << face;
+    }
 
     int variants() const override { return static_cast<int>(fused_.size()) + 1; }
 
     std::string describe(int variant) const override {
         if (variant == std::ssize(fused_)) return "single stages";
-        return fmt::format("{} steps in registers", fused_[variant].steps);
+        return fmt::format("{} steps in {}", fused_[variant].steps,
+                           fused_[variant].for_small_grids ? "shared memory" : "registers");
     }
 
     int fused_steps(int variant, int steps) const override {
-        for (const FusedKernel& kernel : std::span(fused_).subspan(variant))
-            if (kernel.steps <= steps) return kernel.steps;
-        return 0;
+        const FusedKernel* kernel = kernel_for(variant, steps);
+        return kernel == nullptr ? 0 : std::min(kernel->steps, steps);
     }
 
     Coord tile(int variant) const override {
@@ -43,27 +51,40 @@ public:
                 run_stage(rules_, grid_, pass, boxes[i], stream_);
                 continue;
             }
-            const auto kernel = std::ranges::find(fused_.begin() + variant, fused_.end(),
-                                                  pass.fused_steps, &FusedKernel::steps);
             shell_.advance(pass, boxes[i], [&](const Box& core) {
-                kernel->run(rules_.launch(grid_, pass, core, stream_));
+                Launch launch = rules_.launch(grid_, pass, core, stream_);
+                launch.mirrors = mirrors_;
+                kernel_for(variant, pass.fused_steps)->run(launch);
             });
         }
     }
 
 private:
+    const FusedKernel* kernel_for(int variant, int steps) const {
+        for (const FusedKernel& kernel : std::span(fused_).subspan(variant))
+            if (kernel.steps <= steps || kernel.for_small_grids) return &kernel;
+        return nullptr;
+    }
+
     const Rules& rules_;
     const Grid& grid_;
     std::vector<FusedKernel> fused_;
     const Stream& stream_;
     Shell shell_;
+    FieldMask mirrors_ = 0;
 };
 
 }  // namespace
 
-std::vector<FusedKernel> usable_fused_kernels(const Kernels& kernels) {
-    std::vector<FusedKernel> usable = kernels.fused;
-    std::erase_if(usable, [](const FusedKernel& kernel) { return !kernel.prepare(); });
+std::vector<FusedKernel> usable_fused_kernels(const Kernels& kernels, Index cells, int max_steps) {
+    constexpr Index small = 1 << 20;
+    std::vector<FusedKernel> usable;
+    for (const FusedKernel& kernel : kernels.fused) {
+        const bool suits =
+            kernel.for_small_grids ? cells <= small && max_steps > 1 : kernel.steps <= max_steps;
+        if (suits && kernel.prepare())
+            usable.insert(kernel.for_small_grids ? usable.begin() : usable.end(), kernel);
+    }
     return usable;
 }
 

@@ -4,8 +4,9 @@
 
 namespace halogen::detail {
 
-/// Those of the model's fused kernels that the current device can run, deepest first.
-std::vector<FusedKernel> usable_fused_kernels(const Kernels& kernels);
+/// Those of the model's fused kernels that suit so many cells and steps and that the current device
+/// can run, the likeliest to be fastest first.
+std::vector<FusedKernel> usable_fused_kernels(const Kernels& kernels, Index cells, int max_steps);
 
 /// Fuses steps in registers. Its calls queue work on `stream`, and do not wait.
 std::unique_ptr<Stepper> make_cuda_stepper(const Rules& rules, const Grid& grid,

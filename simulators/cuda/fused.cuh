@@ -6,61 +6,18 @@
 // the window is never indexed at run time, and what the model does not read is never kept.
 //
 // Cells near a tile's edge are computed from made-up neighbours and thrown away, so tiles overlap.
-// Of the boundaries, only fixed faces are handled here; the stepper keeps it away from the others.
+// It handles fixed faces and, at radius 1, mirrors; the stepper keeps it away from the others.
 
 #include <cuda_pipeline_primitives.h>
 
-#include <halogen/simulators/cuda/fused_shape.cuh>
 #include <halogen/simulators/cuda/sweep.cuh>
+#include <halogen/simulators/cuda/window.cuh>
 
 namespace halogen::detail::cuda {
 
-/// All that passes with a cell from one level to the next.
-template <class M>
-struct Carried {
-    typename M::Cell cell;
-    typename M::Cell previous;
-    typename M::Cell start;  ///< The cell when this step began: the next step's `previous`.
-    MediumOf<M> medium;
-};
-
-/// One thread's slices of one level, with the neighbouring threads' cells around them. They rotate
-/// with `phase`, so that nothing moves between registers.
-template <class S>
-struct Window {
-    Carried<typename S::Model> cells[S::slices][S::Y + 2 * S::RY][S::V + 2 * S::RX];
-
-    HALOGEN_FN auto& at(int phase, int age, int y, int x) {
-        return cells[(phase + S::slices - age) % S::slices][y + S::RY][x + S::RX];
-    }
-};
-
-template <class S>
-struct WindowReader {
-    Window<S>& window;
-    int phase, y, x;
-
-    HALOGEN_FN const auto& at(Coord offset) const {
-        return window.at(phase, S::lag - offset[S::travel], y + (S::dims == 3 ? offset.y : 0),
-                         x + offset.x);
-    }
-    HALOGEN_FN typename S::Cell cell(Coord offset) const { return at(offset).cell; }
-    HALOGEN_FN typename S::Medium medium(Coord offset) const { return at(offset).medium; }
-    HALOGEN_FN typename S::Cell previous() const { return at(Coord{}).previous; }
-};
-
-template <class T>
-__device__ __forceinline__ T from_lane(T value, int lanes_up) {
-    for_each_slot<T>([&](auto slot) {
-#ifdef __CUDA_ARCH__
-        auto& number = slot.of(value);
-        using Type = typename decltype(slot)::Type;
-        number = static_cast<Type>(lanes_up < 0 ? __shfl_up_sync(~0U, +number, -lanes_up)
-                                                : __shfl_down_sync(~0U, +number, lanes_up));
-#endif
-    });
-    return value;
-}
+/// Which ghosts a stretch of slices has. Each case has its own code, so that the interior's is
+/// lean.
+enum class Edge { none, fixed, mirror };
 
 /// One thread's part of a tile.
 template <class S>
@@ -77,13 +34,18 @@ public:
     __device__ __forceinline__ Pipeline(const FusedJob<M>& job, char* shared, unsigned tile)
         : job_(job), shared_(shared) {
         const Box& box = job.box;
-        const unsigned column = tile / job.tiles_x;
+        // Tiles on the edges in x are slower. In 2-D tiles are few and long, so those start first.
+        const unsigned first_x = S::dims == 2 ? min(job.tiles_x, 3U) : 0,
+                       rest_x = job.tiles_x - first_x;
+        const unsigned early = job.tiles / job.tiles_x * first_x;
+        const unsigned column = tile < early ? tile / first_x : (tile - early) / rest_x;
+        const unsigned in_row = tile < early ? (tile % first_x + rest_x + 1) % job.tiles_x
+                                             : (tile - early) % rest_x + min(first_x, 1U);
         const int left = aligned_x<V>(job.in.layout, box.low.x) - S::margin_x +
-                         static_cast<int>(tile % job.tiles_x) * S::useful_x;
+                         static_cast<int>(in_row) * S::useful_x;
         const int top =
             box.low.y - S::margin_y + static_cast<int>(column % job.tiles_y) * S::useful_y;
-        const int in_x = static_cast<int>(threadIdx.x) * V,
-                  in_y = static_cast<int>(threadIdx.y) * Y;
+        const int in_x = static_cast<int>(threadIdx.x) * V, in_y = warp() * Y;
         x_ = left + in_x;
         y_ = S::dims == 3 ? top + in_y : 0;
         first_ = box.low[travel] + static_cast<int>(column / job.tiles_y) * job.chunk;
@@ -92,14 +54,24 @@ public:
         const Box& inside = job.context.inside;
         on_edge_ = left < inside.low.x || left + 32 * V > inside.high.x ||
                    (S::dims == 3 && (top < inside.low.y || top + S::warps * Y > inside.high.y));
-        whole_ = x_ >= box.low.x && x_ + V <= box.high.x;
-        const bool yields =
-            in_x >= S::margin_x && in_x < S::margin_x + S::useful_x && x_ < box.high.x;
+        // Only the code for edges stores part of a run.
+        const int right = left + S::margin_x + S::useful_x;
+        on_edge_ = on_edge_ || left + S::margin_x < box.low.x ||
+                   (right > box.high.x && aligned_x<V>(job.in.layout, box.high.x) != box.high.x);
+        const bool yields = in_x >= S::margin_x && x_ < min(right, box.high.x);
         HALOGEN_UNROLL
         for (int j = 0; j < Y; ++j)
-            yields_[j] =
-                yields && (S::dims < 3 || (in_y + j >= S::margin_y && y_ + j < box.high.y &&
-                                           in_y + j < S::margin_y + S::useful_y));
+            yields_[j] = yields && (S::dims < 3 ||
+                                    (in_y + j >= S::margin_y &&
+                                     y_ + j < min(top + S::margin_y + S::useful_y, box.high.y)));
+
+        // A thread wholly outside the arrays reads their nearest cells instead.
+        const Box& cells = job.cells;
+        const Strides& layout = job.in.layout;
+        column_ = layout.index(
+            {max(min(x_, aligned_x<V>(layout, cells.high.x - 1)),
+                 aligned_x<V>(layout, cells.low.x)),
+             S::dims == 3 ? max(min(y_, cells.high.y - 1), cells.low.y - (Y - 1)) : 0});
     }
 
     __device__ __forceinline__ void run() {
@@ -111,23 +83,31 @@ public:
         const Box& inside = job_.context.inside;
         constexpr int delay = S::levels * S::lag;
         for (; slice < end_ + delay; slice += S::slices) {
-            if (on_edge_ || (S::dims > 1 && (slice - delay < inside.low[travel] ||
-                                             slice + S::slices > inside.high[travel])))
-                take_slices<true>(slice);
-            else
-                take_slices<false>(slice);
+            const bool edge =
+                on_edge_ || (S::dims > 1 && (slice - delay <= inside.low[travel] ||
+                                             slice + S::slices > inside.high[travel]));
+            if (!edge)
+                take_slices<Edge::none>(slice);
+            else if (RX != 1 || !job_.has_mirrors)
+                take_slices<Edge::fixed>(slice);
+            else if constexpr (RX == 1)
+                take_slices<Edge::mirror>(slice);
         }
         __pipeline_wait_prior(0);
     }
 
 private:
+    __device__ __forceinline__ static int warp() {
+        return S::warps > 1 ? static_cast<int>(threadIdx.y) : 0;
+    }
+
     __device__ __forceinline__ Coord position(int v, int j, int slice) const {
         return S::dims == 3 ? Coord{x_ + v, y_ + j, slice}
                             : Coord{x_ + v, S::dims == 2 ? slice : 0};
     }
 
     __device__ __forceinline__ char* input_row(int ring, int j) const {
-        return shared_ + ring * Shared::input_slice + (threadIdx.y * Y + j) * Shared::input_row;
+        return shared_ + ring * Shared::input_slice + (warp() * Y + j) * Shared::input_row;
     }
 
     template <class Row, class T>
@@ -143,18 +123,17 @@ private:
         });
     }
 
-    /// Starts a slice on its way. Outside the arrays, the nearest cells stand in.
-    __device__ __forceinline__ void fetch(int slice, int ring) const {
-        const Box& cells = job_.cells;
+    __device__ __forceinline__ Index index_of(int j, int slice) const {
         const Strides& layout = job_.in.layout;
-        const int last = min(cells.high[travel], end_ + S::levels * S::RS) - 1;
+        return column_ + (slice * (S::dims == 3 ? layout.slice : layout.row) + j * layout.row);
+    }
+
+    /// Starts a slice on its way. Outside the arrays, the nearest stands in.
+    __device__ __forceinline__ void fetch(int slice, int ring) const {
+        const int last = min(job_.cells.high[travel], end_ + S::levels * S::RS) - 1;
         HALOGEN_UNROLL
         for (int j = 0; j < Y; ++j) {
-            Coord p{max(min(x_, aligned_x<V>(layout, cells.high.x - 1)),
-                        aligned_x<V>(layout, cells.low.x))};
-            if constexpr (S::dims == 3) p.y = max(min(y_ + j, cells.high.y - 1), cells.low.y);
-            p[travel] = max(min(slice, last), cells.low[travel]);
-            const Index index = layout.index(p);
+            const Index index = index_of(j, max(min(slice, last), job_.cells.low[travel]));
             char* row = input_row(ring, j);
             fetch_row<CellRow>(row, job_.in.cell, index);
             fetch_row<MediumRow>(row + CellRow::bytes, job_.in.medium, index);
@@ -190,26 +169,25 @@ private:
         MediumRow::write(row + CellRow::bytes, [&](int v) -> auto& { return at(v).medium; });
     }
 
-    __device__ __forceinline__ char* rim_row(int copy, int level, int warp, int row) const {
+    __device__ __forceinline__ char* rim_row(int copy, int level, int of_warp, int row) const {
         return shared_ + Shared::inputs + copy + level * Shared::rim_level +
-               warp * Shared::rim_warp + row * Shared::rim_row;
+               of_warp * Shared::rim_warp + row * Shared::rim_row;
     }
 
     /// The first slice reads rims that nobody has written.
     __device__ __forceinline__ void clear_rims() const {
-        Carried<M> zeros[V]{};
+        Visible<M> zeros[V]{};
 #pragma unroll 1
         for (int row = 0; row < S::levels * 2 * RY; ++row)
-            write_row(rim_row(0, row / (2 * RY), threadIdx.y, row % (2 * RY)),
+            write_row(rim_row(0, row / (2 * RY), warp(), row % (2 * RY)),
                       [&](int v) -> auto& { return zeros[v]; });
         __syncthreads();
     }
 
-    /// Gives the window the neighbouring threads' cells. It comes before `update`, which may read
-    /// them in a branch that only some lanes take.
-    __device__ __forceinline__ void share(int level, int phase) {
+    /// Gives the window the neighbouring warps' rows, and passes on those for the next slice.
+    __device__ __forceinline__ void share_rims(int level, int phase) {
         Window<S>& window = windows_[level];
-        const int warp = static_cast<int>(threadIdx.y);
+
         HALOGEN_UNROLL
         for (int r = 0; r < RY; ++r) {
             const auto row = [&](int age, int y) {
@@ -217,69 +195,52 @@ private:
                     return window.at(phase, age, y, v);
                 };
             };
-            read_row(rim_row(rims_, level, max(warp - 1, 0), RY + r), row(S::shared, r - RY));
-            read_row(rim_row(rims_, level, min(warp + 1, S::warps - 1), r), row(S::shared, Y + r));
-            write_row(rim_row(Shared::rims - rims_, level, warp, r), row(S::shared - 1, r));
-            write_row(rim_row(Shared::rims - rims_, level, warp, RY + r),
+            read_row(rim_row(rims_, level, max(warp() - 1, 0), RY + r), row(S::shared, r - RY));
+            read_row(rim_row(rims_, level, min(warp() + 1, S::warps - 1), r),
+                     row(S::shared, Y + r));
+            write_row(rim_row(Shared::rims - rims_, level, warp(), r), row(S::shared - 1, r));
+            write_row(rim_row(Shared::rims - rims_, level, warp(), RY + r),
                       row(S::shared - 1, Y - RY + r));
-        }
-        constexpr int corners = S::T::diagonals ? RY : 0;
-        HALOGEN_UNROLL
-        for (int y = -corners; y < Y + corners; ++y) {
-            HALOGEN_UNROLL
-            for (int i = 0; i < 2 * RX; ++i) {
-                const int x = i < RX ? i - RX : V + i - RX;
-                const auto& source = window.at(phase, S::shared, y, x & (V - 1));
-                auto& copy = window.at(phase, S::shared, y, x);
-                copy.cell = from_lane(source.cell, (x & -V) / V);
-                copy.medium = from_lane(source.medium, (x & -V) / V);
-            }
         }
     }
 
     /// Puts `cells` into a level, and replaces them with the slice that comes out of it.
-    template <int Stage, bool Edge>
+    template <int Stage, Edge Ghosts>
     __device__ __forceinline__ void advance(int step, int phase, int slice_in, Slice& cells) {
         const int level = step * S::T::stages + Stage;
         const int slice = slice_in - (level + 1) * S::lag;
         Window<S>& window = windows_[level];
         HALOGEN_UNROLL
-        for (int i = 0; i < Y * V; ++i) window.at(phase, 0, i / V, i % V) = cells[i / V][i % V];
-        share(level, phase);
+        for (int i = 0; i < Y * V; ++i) window.own(phase, 0, i / V, i % V) = cells[i / V][i % V];
+        if constexpr (RY > 0) share_rims(level, phase);
+        window.shuffle(phase);
+        if constexpr (Ghosts == Edge::mirror)
+            window.mirror(phase, position(0, 0, slice), job_.mirrors);
 
         HALOGEN_UNROLL
         for (int i = 0; i < Y * V; ++i) {
             const int j = i / V, v = i % V;
-            const WindowReader<S> reader{window, phase, j, v};
             const Coord p = position(v, j, slice);
-            Carried<M> next = reader.at(Coord{});
-            if constexpr (Stage == 0) next.start = next.cell;
-            const Cell updated = Update<M, Stage>::apply(
-                job_.model.get(), {},
-                Place(job_.context, job_.context.wrapped(p), job_.step + step), reader);
+            const Cell updated =
+                job_.template updated<Stage>(p, step, WindowReader<S>{window, phase, j, v});
+            Carried<M>& next = cells[j][v];
+            next = window.own(phase, S::lag, j, v);
+            next.template move_on<Stage>();
             // A fixed ghost keeps the value that it has in memory.
-            const bool ghost = Edge && is_ghost(p);
-            for_each_slot<Cell>([&](auto slot) {
-                slot.of(next.cell) = ghost ? slot.of(next.cell) : slot.of(updated);
-            });
-            if constexpr (Stage == S::T::stages - 1) next.previous = next.start;
-            cells[j][v] = next;
+            if constexpr (Ghosts == Edge::none)
+                next.cell = updated;
+            else
+                copy_if(!job_.is_ghost(p), next.cell, updated);
         }
         if constexpr (Stage + 1 < S::T::stages)
-            advance<Stage + 1, Edge>(step, phase, slice_in, cells);
+            advance<Stage + 1, Ghosts>(step, phase, slice_in, cells);
     }
 
-    __device__ __forceinline__ bool is_ghost(Coord p) const {
-        const Box& inside = job_.context.inside;
-        bool ghost = false;
-        HALOGEN_UNROLL
-        for (int axis = 0; axis < S::dims; ++axis)
-            ghost |= (p[axis] < inside.low[axis]) | (p[axis] >= inside.high[axis]);
-        return ghost;
-    }
-
+    template <Edge Ghosts>
     __device__ __forceinline__ void store(int slice, const Slice& cells) const {
         if (slice < first_ || slice >= end_) return;
+        const bool whole =
+            Ghosts == Edge::none || (x_ >= job_.box.low.x && x_ + V <= job_.box.high.x);
         HALOGEN_UNROLL
         for (int j = 0; j < Y; ++j) {
             if (!yields_[j]) continue;
@@ -287,10 +248,9 @@ private:
                 Cell run[V];
                 HALOGEN_UNROLL
                 for (int v = 0; v < V; ++v)
-                    run[v] = previous ? cells[j][v].previous : cells[j][v].cell;
-                store_run(out, S::changed, job_.in.layout,
-                          job_.in.layout.index(position(0, j, slice)), run, whole_, x_,
-                          job_.box.low.x, job_.box.high.x);
+                    run[v] = previous ? cells[j][v].earlier() : cells[j][v].cell;
+                store_run(out, changed_fields<M>, job_.in.layout, index_of(j, slice), run, whole,
+                          x_, job_.box.low.x, job_.box.high.x);
             };
             put(job_.out, false);
             if constexpr (S::T::remembers) put(job_.out_previous, true);
@@ -298,7 +258,7 @@ private:
     }
 
     /// One turn of the windows.
-    template <bool Edge>
+    template <Edge Ghosts>
     __device__ __forceinline__ void take_slices(int first) {
         HALOGEN_UNROLL
         for (int phase = 0; phase < S::slices; ++phase) {
@@ -306,8 +266,8 @@ private:
             load(first + phase, cells);
             HALOGEN_UNROLL
             for (int step = 0; step < S::steps; ++step)
-                advance<0, Edge>(step, phase, first + phase, cells);
-            store(first + phase - S::levels * S::lag, cells);
+                advance<0, Ghosts>(step, phase, first + phase, cells);
+            store<Ghosts>(first + phase - S::levels * S::lag, cells);
             if constexpr (RY > 0) {
                 rims_ = Shared::rims - rims_;
                 __syncthreads();
@@ -320,7 +280,7 @@ private:
     int x_, y_;
     int first_, end_;  ///< The slices to yield.
     bool on_edge_;  ///< Whether the tile has ghosts in every slice. The same for all its threads.
-    bool whole_;
+    Index column_;  ///< The first cell's index in slice 0.
     bool yields_[Y];
     int ring_ = 0;  ///< The next slice's place in the ring.
     int rims_ = 0;  ///< The offset of the rims to read.
@@ -332,8 +292,7 @@ __global__ void __launch_bounds__(32 * FusedShape<M, Which>::warps, FusedShape<M
     fused_kernel(const __grid_constant__ FusedJob<M> job) {
     using S = FusedShape<M, Which>;
     extern __shared__ __align__(16) char shared[];
-    const unsigned tile = S::dims == 3 ? blockIdx.x : blockIdx.x * S::warps + threadIdx.y;
-    if (tile < job.tiles) Pipeline<S>(job, shared, tile).run();
+    Pipeline<S>(job, shared, blockIdx.x).run();
 }
 
 }  // namespace halogen::detail::cuda

@@ -1,9 +1,9 @@
 #pragma once
 
-// The constants, arguments and shared memory of one instance of the fused kernel.
+// The constants and shared memory of one instance of the fused kernel.
 
+#include <halogen/simulators/cuda/carried.cuh>
 #include <halogen/simulators/cuda/tiling.hpp>
-#include <halogen/simulators/model/operations.hpp>
 
 namespace halogen::detail::cuda {
 
@@ -21,6 +21,8 @@ struct FusedShape {
     static constexpr int warps = Tilings<M>::list[Which].warps;
     static constexpr int ahead = Tilings<M>::list[Which].ahead;
     static constexpr int blocks = Tilings<M>::list[Which].blocks;
+
+    static_assert(V <= max_run && Y <= max_rows && (warps == 1 || T::dims == 3));
 
     static constexpr int dims = T::dims;
     static constexpr int levels = steps * T::stages;
@@ -42,36 +44,6 @@ struct FusedShape {
     static constexpr int useful_y = dims == 3 ? warps * Y - 2 * margin_y : 1;
     /// Slices that go in before the first result comes out.
     static constexpr int warm_up = levels * (RS + lag);
-
-    static constexpr FieldMask changed = [] {
-        FieldMask mask = 0;
-        for (int stage = 0; stage < T::stages; ++stage) mask |= T::masks(stage).stored;
-        return mask & ~T::scratch;
-    }();
-};
-
-template <class M>
-struct FusedJob {
-    using Cell = typename M::Cell;
-
-    Image<M> model;
-    Context context;
-    Index step;
-    Box box, cells;
-    Inputs<M> in;
-    Arrays<Cell> out, out_previous;
-    unsigned tiles_x = 1, tiles_y = 1, tiles = 1;
-    int chunk = 1;  ///< The slices that one tile yields.
-
-    explicit FusedJob(const Launch& launch)
-        : model(launch.model),
-          context(launch.context),
-          step(launch.pass.step),
-          box(launch.box),
-          cells(launch.cells),
-          in(launch),
-          out(arrays_of<Cell>(launch.pass.fields.data(), &FieldBuffers::out)),
-          out_previous(arrays_of<Cell>(launch.pass.fields.data(), &FieldBuffers::out_previous)) {}
 };
 
 /// V cells of T for each lane of a warp, in shared memory. Each number of T has its own array, in

@@ -2,6 +2,7 @@
 
 #include <halogen/simulators/cuda/fused.cuh>
 #include <halogen/simulators/cuda/occupancy.hpp>
+#include <halogen/simulators/cuda/patch.cuh>
 
 namespace halogen::detail::cuda {
 
@@ -13,10 +14,9 @@ struct Fused {
     static inline int capacity = 0;
 
     static bool prepare() {
-        const int blocks = resident_blocks(reinterpret_cast<const void*>(&fused_kernel<M, Which>),
-                                           32 * S::warps, SharedMemory<S>::bytes);
-        capacity = blocks * (S::dims == 3 ? 1 : S::warps);
-        return blocks > 0;
+        capacity = resident_blocks(reinterpret_cast<const void*>(&fused_kernel<M, Which>),
+                                   32 * S::warps, SharedMemory<S>::bytes);
+        return capacity > 0;
     }
 
     static void run(const Launch& launch) {
@@ -27,9 +27,28 @@ struct Fused {
         const int slices = box.size()[S::travel];
         job.chunk = best_chunk(Index{job.tiles_x} * job.tiles_y, slices, S::warm_up, capacity);
         job.tiles = job.tiles_x * job.tiles_y * ceil_div(slices, job.chunk);
-        const unsigned blocks = S::dims == 3 ? job.tiles : ceil_div<unsigned>(job.tiles, S::warps);
         fused_kernel<M, Which>
-            <<<blocks, dim3(32, S::warps), SharedMemory<S>::bytes, launch.stream>>>(job);
+            <<<job.tiles, dim3(32, S::warps), SharedMemory<S>::bytes, launch.stream>>>(job);
+        HALOGEN_CUDA_CHECK(cudaGetLastError());
+    }
+};
+
+template <class M>
+struct Patch {
+    using S = PatchShape<M>;
+
+    static bool prepare() {
+        return resident_blocks(reinterpret_cast<const void*>(&patch_kernel<M>), S::side * S::side,
+                               S::shared_bytes) > 0;
+    }
+
+    static void run(const Launch& launch) {
+        const int useful = S::side - 2 * launch.pass.reach;
+        FusedJob<M> job(launch);
+        job.tiles_x = ceil_div(launch.box.size().x, useful);
+        patch_kernel<M>
+            <<<job.tiles_x * ceil_div(launch.box.size().y, useful), dim3(S::side, S::side),
+               S::shared_bytes, launch.stream>>>(job, launch.pass.fused_steps);
         HALOGEN_CUDA_CHECK(cudaGetLastError());
     }
 };
@@ -53,6 +72,8 @@ Kernels kernels(std::integer_sequence<int, Stage...> /*stages*/) {
     Kernels all{{&sweep<Update<M, Stage>>...}, nullptr, {}};
     if constexpr (HasBoundary<M>) all.ghosts = &ghosts<M>;
     add_fused<M>(all.fused);
+    if constexpr (PatchShape<M>::suits)
+        all.fused.push_back({PatchShape<M>::steps, {}, &Patch<M>::prepare, &Patch<M>::run, true});
     return all;
 }
 

@@ -24,7 +24,7 @@ Shell::Shell(const Rules& rules, const Grid& grid, int max_reach, const Stream& 
             const Box cells =
                 split_off(grid.cells(), rules.context.geometry.size, axis, side, 2 * max_reach)
                     .first;
-            if (!rules.is_live(axis, side) || cells.empty()) continue;
+            if (!needs_shell(rules, axis, side) || cells.empty()) continue;
             slabs_.push_back({axis, side, Grid(grid.fields(), cells, 0, grid.space())});
             slabs_.back().grid.fill_bytes(std::byte{0}, 0, 1, stream);
             fill_fixed_ghosts(rules, slabs_.back().grid, stream);

@@ -10,7 +10,13 @@
 
 namespace halogen::detail {
 
-/// The part of a fused pass within its reach of a mirror or model face. Their ghosts would cost the
+/// Whether a face is one that the fused kernels cannot handle: the model's, or a wide mirror.
+inline bool needs_shell(const Rules& rules, int axis, int side) {
+    return rules.is_live(axis, side) &&
+           (rules.radius() != 1 || rules.boundaries[axis][side].kind == BoundaryKind::model);
+}
+
+/// The part of a fused pass within its reach of such a face. Their ghosts would cost the
 /// fused kernel registers everywhere, so these few cells are copied to a thin grid of their own and
 /// take single stages there, on streams that run beside the fused kernel.
 class Shell {

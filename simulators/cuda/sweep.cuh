@@ -22,7 +22,7 @@ __device__ __forceinline__ void store_run(const Arrays<T>& out, FieldMask mask,
             Run<typename decltype(slot)::Type, V> run;
             HALOGEN_UNROLL
             for (int v = 0; v < V; ++v) run.values[v] = slot.of(cells[v]);
-            *reinterpret_cast<decltype(run)*>(out.at(slot, layout, index)) = run;
+            store_whole(reinterpret_cast<decltype(run)*>(out.at(slot, layout, index)), run);
         });
     } else {
         HALOGEN_UNROLL
@@ -42,19 +42,25 @@ HALOGEN_FN int aligned_x(const Strides& layout, int x) {
 template <class Op>
 struct SweepShape {
     using M = typename Op::Model;
+    using Cell = typename M::Cell;
     static constexpr int dims = Traits<M>::dims;
-    static constexpr int cost = registers<typename M::Cell>;
-    static constexpr int V = !Op::is_update || cost > 12     ? 1
-                             : sizeof(typename M::Cell) == 1 ? 8
-                             : cost > 4 ||
-                                     sizeof(typename M::Cell) == 8 * slot_count<typename M::Cell>
-                                 ? 2
-                                 : 4;
+    static constexpr int cost = registers<Cell>;
+    static constexpr bool all_wide = sizeof(Cell) == 8 * slot_count<Cell>;
+
+    static constexpr int V = !Op::is_update || cost > 12 ? 1
+                             : sizeof(Cell) == 1         ? 8
+                             : cost > 4 || all_wide      ? 2
+                                                         : 4;
     static constexpr int K = !Op::is_update || dims == 1 ? 1
                              : V * cost <= 4             ? 4
                              : V * cost <= 8             ? 2
                                                          : 1;
-    static constexpr int threads = 256;
+    static constexpr int threads = 256, blocks = 1;
+    /// Threads along x. Light cells gain from rows that share cached neighbours, heavy ones from
+    /// long runs.
+    static constexpr int width = dims == 1 ? threads : K > 1 ? 32 : 128;
+    /// In 3-D, blocks go through z in bands of so many rows, to find their neighbours in L2.
+    static constexpr int band = K > 1 ? 128 : 1 << 30;
 };
 
 template <class Op, int V, int K>
@@ -86,15 +92,19 @@ __device__ __forceinline__ void sweep_cells(const Sweep<Op>& job, Coord first) {
 
 // The grid of blocks is flat, since CUDA's y and z end at 65,535.
 template <class Op>
-__global__ void __launch_bounds__(SweepShape<Op>::threads)
-    sweep_kernel(const __grid_constant__ Sweep<Op> job, unsigned blocks_x, unsigned blocks_y) {
+__global__ void __launch_bounds__(SweepShape<Op>::threads, SweepShape<Op>::blocks)
+    sweep_kernel(const __grid_constant__ Sweep<Op> job, uint3 blocks) {
     using Shape = SweepShape<Op>;
     constexpr int V = Shape::V, K = Shape::K, slowest = Shape::dims - 1;
-    const unsigned rows = blockIdx.x / blocks_x;
-    Coord offset{
-        static_cast<int>((blockIdx.x - rows * blocks_x) * blockDim.x + threadIdx.x) * V,
-        static_cast<int>((Shape::dims == 3 ? rows % blocks_y : rows) * blockDim.y + threadIdx.y),
-        Shape::dims == 3 ? static_cast<int>(rows / blocks_y) : 0};
+    unsigned y = blockIdx.x / blocks.x, z = 0;
+    const unsigned x = blockIdx.x - y * blocks.x;
+    if constexpr (Shape::dims == 3) {  // `blocks` are those of one band.
+        const unsigned layer = y / blocks.y, band = layer / blocks.z;
+        y += (band - layer) * blocks.y;
+        z = layer - band * blocks.z;
+    }
+    Coord offset{static_cast<int>(x * blockDim.x + threadIdx.x) * V,
+                 static_cast<int>(y * blockDim.y + threadIdx.y), static_cast<int>(z)};
     offset[slowest] *= K;
     Coord first = job.box.low + offset;
     first.x = aligned_x<V>(job.in.layout, first.x);
@@ -117,14 +127,14 @@ void sweep(const Launch& launch) {
     threads.x = ceil_div(box.high.x - aligned_x<Shape::V>(launch.layout, box.low.x), Shape::V);
     threads[Shape::dims - 1] = ceil_div(threads[Shape::dims - 1], Shape::K);
 
-    // Light cells gain from rows that share cached neighbours, heavy ones from long runs.
-    const unsigned widest = Shape::dims == 1 ? Shape::threads : Shape::K > 1 ? 32 : 128;
-    dim3 block(std::min(std::bit_ceil(static_cast<unsigned>(threads.x)), widest));
+    dim3 block(std::min<unsigned>(std::bit_ceil<unsigned>(threads.x), int{Shape::width}));
     block.y = std::min<unsigned>(Shape::threads / block.x, threads.y);
-    const unsigned blocks_x = ceil_div<unsigned>(threads.x, block.x);
-    const unsigned blocks_y = ceil_div<unsigned>(threads.y, block.y);
-    sweep_kernel<Op><<<blocks_x * blocks_y * threads.z, block, 0, launch.stream>>>(
-        Sweep<Op>(launch), blocks_x, blocks_y);
+    const unsigned rows = ceil_div<unsigned>(threads.y, block.y);
+    const unsigned bands = Shape::dims == 3 ? ceil_div<unsigned>(threads.y, int{Shape::band}) : 1;
+    const uint3 blocks{ceil_div<unsigned>(threads.x, block.x), ceil_div(rows, bands),
+                       static_cast<unsigned>(threads.z)};
+    sweep_kernel<Op><<<blocks.x * blocks.y * blocks.z * bands, block, 0, launch.stream>>>(
+        Sweep<Op>(launch), blocks);
     HALOGEN_CUDA_CHECK(cudaGetLastError());
 }
 

@@ -10,12 +10,12 @@
 namespace halogen::detail::cuda {
 
 /// A warp covers 32 x `run` cells in x. In 3-D it covers `rows` in y, and a block's warps lie side
-/// by side in y; otherwise each warp is a tile of its own. Tiles travel along the slowest axis.
+/// by side in y; otherwise a block is one warp. Tiles travel along the slowest axis.
 struct Tiling {
     int steps = 0;  ///< 0 if there is no such tiling.
     int run = 1;
     int rows = 1;
-    int warps = 4;
+    int warps = 1;
     int ahead = 3;   ///< Slices on their way from memory.
     int blocks = 1;  ///< The fewest that should fit a multiprocessor, which caps the registers.
 };
@@ -58,8 +58,9 @@ constexpr Tiling deepest(Tiling tiling, int budget, int most_steps) {
                           budget / registers_per_step<M>(tiling.run, tiling.rows),
                           32 * tiling.run / 8 / reach});
     if (T::dims == 3)
-        steps =
-            tiling.rows < T::radius ? 0 : std::min(steps, tiling.warps * tiling.rows / 8 / reach);
+        steps = tiling.rows < T::radius || T::radius == 0
+                    ? 0
+                    : std::min(steps, tiling.warps * tiling.rows / 8 / reach);
     if (steps > 4) steps -= steps % 2;
     tiling.steps = steps * T::stages >= 2 ? steps : 0;
     return tiling;
@@ -73,19 +74,25 @@ constexpr std::array<Tiling, 2> choose_tilings() {
     if (cell > 24 || declared_max_fused_steps<M>() == 0) return {};
     Tiling deep;
     if (T::dims == 3) {
-        deep = deepest<M>(
-            {.run = 2, .rows = 4, .warps = cell == 1 && !T::diagonals ? 16 : 8, .ahead = 2},
-            cell == 1 && !T::diagonals ? 64 : 144, 4);
+        // As many warps as the windows leave registers for: a large tile wastes less on its rim.
+        if (!T::diagonals && cell <= 2)
+            deep = cell == 1 ? deepest<M>({.run = 2, .rows = 4, .warps = 16, .ahead = 2}, 64, 4)
+                             : deepest<M>({.run = 2, .rows = 3, .warps = 12, .ahead = 2}, 96, 4);
         if (deep.steps == 0)
             deep = deepest<M>({.run = 2, .rows = 2, .warps = 8, .ahead = 2}, 160, 4);
     } else {
-        deep = deepest<M>({.run = 4}, 144, 8);
-        if (const Tiling narrow = deepest<M>({.run = 2}, 160, 8);
-            deep.steps < 3 && narrow.steps > deep.steps)
-            deep = narrow;
+        // More steps of several numbers make a loop that overflows the instruction cache.
+        const int most = slot_count<typename T::Cell> > 1 ? 6 : 8;
+        deep = deepest<M>({.run = 4}, 144, most);
+        const Tiling narrow = deepest<M>({.run = 2}, 160, most);
+        if (deep.steps < 3 && narrow.steps > deep.steps) deep = narrow;
     }
     Tiling shallow = deep;
-    shallow.steps = deep.steps / 2 * T::stages >= 2 ? deep.steps / 2 : 0;
+    shallow.steps = deep.steps == 6 ? 4 : deep.steps / 2;
+    if (shallow.steps * T::stages < 2) shallow.steps = 0;
+    for (Tiling* tiling : {&deep, &shallow})
+        if (T::dims < 3 && tiling->steps * registers_per_step<M>(tiling->run, 1) <= 64)
+            tiling->blocks = 16;
     return {deep, shallow};
 }
 

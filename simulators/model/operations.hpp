@@ -7,6 +7,7 @@
 
 #include <halogen/core/model_checks.hpp>
 #include <halogen/simulators/kernel.hpp>
+#include <halogen/simulators/model/run.hpp>
 
 namespace halogen::detail {
 
@@ -86,12 +87,6 @@ struct Image {
     HALOGEN_FN const T& get() const { return *reinterpret_cast<const T*>(bytes); }
 };
 
-/// `Count` neighbouring values, aligned so that they move in wide loads and stores.
-template <class T, int Count>
-struct alignas(sizeof(T) * Count < 16 ? sizeof(T) * Count : 16) Run {
-    T values[Count];
-};
-
 /// One array for each field of T.
 template <class T>
 struct Arrays {
@@ -104,7 +99,7 @@ struct Arrays {
     }
 
     /// The cell `dx` past `index`, which is a multiple of V. What goes unused is never loaded.
-    template <int V = 1>
+    template <int V = 1, bool Constant = true>
     HALOGEN_FN T load(const Strides& layout, Index index, int dx = 0) const {
         T cell{};
         for_each_slot<T>([&](auto slot) {
@@ -113,7 +108,8 @@ struct Arrays {
                 slot.of(cell) = row[dx];
             } else {
                 using Values = Run<typename decltype(slot)::Type, V>;
-                const Values run = *reinterpret_cast<const Values*>(row + (dx & -V));
+                const auto* from = reinterpret_cast<const Values*>(row + (dx & -V));
+                const Values run = Constant ? load_constant(from) : *from;
                 HALOGEN_UNROLL
                 for (int v = 0; v < V; ++v)
                     if (v == (dx & (V - 1))) slot.of(cell) = run.values[v];
@@ -170,7 +166,7 @@ struct ArrayReader {
         return in.medium.template load<V>(in.layout, row(offset), x + offset.x);
     }
     HALOGEN_FN typename M::Cell previous() const {
-        return in.previous.template load<V>(in.layout, index, x);
+        return in.previous.template load<V, false>(in.layout, index, x);  // A stage overwrites it.
     }
 };
 

@@ -83,7 +83,7 @@ public:
         options.backend = backend_;
         options.threads = between(1, 3);
         options.depth = between(0, 3) == 0 ? 0 : between(1, 13);
-        options.controls = {between(0, 3) == 0 ? between(-1, 2) : 0, between(0, 4) > 0,
+        options.controls = {between(0, 1) == 0 ? between(-1, 3) : between(0, 1), between(0, 4) > 0,
                             between(0, 3) == 0};
         options.transport = Transport::staged;
         Coord ranks{1, 1, 1};
@@ -140,16 +140,18 @@ inline void expect_every_depth(Backend backend) {
         .size = {131, 143}, .boundary = "x=periodic,y-=mirror,y+=fixed:3", .backend = backend};
     const Verifier verifier(model, options, 23);
     for (options.depth = 1; options.depth <= 17; ++options.depth)
-        for (options.controls.variant = 0; options.controls.variant < 3; ++options.controls.variant)
+        for (options.controls.variant = 0;
+             options.controls.variant < (backend == Backend::cpu ? 2 : 4);
+             ++options.controls.variant)
             expect_reference_bits(verifier, model, options);
 }
 
 inline void expect_awkward_shapes(Backend backend) {
     const auto expect = [&](const char* name, Coord size, const char* boundary, int steps) {
-        expect_reference_bits(
-            from_zoo(name),
-            {.size = size, .boundary = boundary, .backend = backend, .controls = {.variant = 0}},
-            steps);
+        Options options{.size = size, .boundary = boundary, .backend = backend};
+        const Verifier verifier(from_zoo(name), options, steps);
+        for (options.controls.variant = 0; options.controls.variant < 2; ++options.controls.variant)
+            expect_reference_bits(verifier, from_zoo(name), options);
     };
     expect("Lopsided<float, 3, 1, false>", {37, 41, 53}, "x=periodic", 5);  // No remainder is lost.
     expect("Lopsided<float, 2, 4, false>", {10, 10}, "periodic", 5);        // Thinner than a halo.

@@ -96,19 +96,20 @@ public:
     /// Every kernel once, on several tiles. Small enough for compute-sanitizer.
     void test_each_kernel() {
         need_gpu();
+        if (test::world_size() > 1) return;
         for (const auto& model : test::zoo()) {
             const int dims = model.type().schema.stencil.dims;
             const bool has_model = model.type().checked_ghost != nullptr;
-            const halogen::Options options{
-                .size = dims == 1   ? halogen::Coord{700}
-                        : dims == 2 ? halogen::Coord{260, 50}
-                                    : halogen::Coord{70, 66, 12},
-                .boundary = has_model ? "fixed:1,x+=model" : "fixed:1,x+=mirror",
-                .backend = cuda,
-                .depth = 15,
-                .controls = {.variant = 0}};
-            if (test::world_size() == 1)
-                test::expect_reference_bits(model, options, dims == 3 ? 7 : 15);
+            const std::array sizes{halogen::Coord{700}, halogen::Coord{500, 30},
+                                   halogen::Coord{70, 66, 9}};
+            for (const char* boundary : {"fixed:1", has_model ? "mirror,x+=model" : "mirror"}) {
+                halogen::Options options{
+                    .size = sizes[dims - 1], .boundary = boundary, .backend = cuda, .depth = 15};
+                const halogen::detail::Verifier verifier(model, options, dims == 3 ? 7 : 13);
+                for (options.controls.variant = 0; options.controls.variant < (dims == 2 ? 2 : 1);
+                     ++options.controls.variant)
+                    test::expect_reference_bits(verifier, model, options);
+            }
         }
     }
 
