@@ -34,13 +34,7 @@ public:
     __device__ __forceinline__ Pipeline(const FusedJob<M>& job, char* shared, unsigned tile)
         : job_(job), shared_(shared) {
         const Box& box = job.box;
-        // Tiles on the edges in x are slower. In 2-D tiles are few and long, so those start first.
-        const unsigned first_x = S::dims == 2 ? min(job.tiles_x, 3U) : 0,
-                       rest_x = job.tiles_x - first_x;
-        const unsigned early = job.tiles / job.tiles_x * first_x;
-        const unsigned column = tile < early ? tile / first_x : (tile - early) / rest_x;
-        const unsigned in_row = tile < early ? (tile % first_x + rest_x + 1) % job.tiles_x
-                                             : (tile - early) % rest_x + min(first_x, 1U);
+        const auto [in_row, column] = place_of(tile, job.tiles_x, job.tiles);
         const int left = aligned_x<V>(job.in.layout, box.low.x) - S::margin_x +
                          static_cast<int>(in_row) * S::useful_x;
         const int top =
@@ -97,6 +91,16 @@ public:
     }
 
 private:
+    /// Which tile of its row it is, and which row. Tiles on the edges in x are slower, and in 2-D
+    /// tiles are few and long, so there the first and the last two of every row start first.
+    __device__ __forceinline__ static uint2 place_of(unsigned tile, unsigned per_row,
+                                                     unsigned tiles) {
+        constexpr unsigned edges = 3;
+        if (S::dims != 2 || per_row <= edges) return {tile % per_row, tile / per_row};
+        const unsigned early = tiles / per_row * edges, inner = per_row - edges;
+        if (tile < early) return {(tile % edges + inner + 1) % per_row, tile / edges};
+        return {(tile - early) % inner + 1, (tile - early) / inner};
+    }
     __device__ __forceinline__ static int warp() {
         return S::warps > 1 ? static_cast<int>(threadIdx.y) : 0;
     }
