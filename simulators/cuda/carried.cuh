@@ -6,11 +6,20 @@
 
 namespace halogen::detail::cuda {
 
-/// What a cell's neighbours can read of it.
 template <class M>
+inline constexpr bool has_medium = field_count<MediumOf<M>> > 0;
+
+/// What a cell's neighbours can read of it. An empty member would take room: nvcc honours
+/// [[no_unique_address]] on the host only.
+template <class M, bool = has_medium<M>>
 struct Visible {
     typename M::Cell cell;
-    [[no_unique_address]] MediumOf<M> medium;
+};
+
+template <class M>
+struct Visible<M, true> {
+    typename M::Cell cell;
+    MediumOf<M> medium;
 };
 
 /// All that passes with a cell from one stage to the next. It has no member that goes unused, since

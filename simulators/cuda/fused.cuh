@@ -101,6 +101,7 @@ private:
         if (tile < early) return {(tile % edges + inner + 1) % per_row, tile / edges};
         return {(tile - early) % inner + 1, (tile - early) / inner};
     }
+
     __device__ __forceinline__ static int warp() {
         return S::warps > 1 ? static_cast<int>(threadIdx.y) : 0;
     }
@@ -164,13 +165,15 @@ private:
     template <class At>
     __device__ __forceinline__ static void read_row(char* row, At at) {
         CellRow::read(row, [&](int v) -> auto& { return at(v).cell; });
-        MediumRow::read(row + CellRow::bytes, [&](int v) -> auto& { return at(v).medium; });
+        if constexpr (has_medium<M>)
+            MediumRow::read(row + CellRow::bytes, [&](int v) -> auto& { return at(v).medium; });
     }
 
     template <class At>
     __device__ __forceinline__ static void write_row(char* row, At at) {
         CellRow::write(row, [&](int v) -> auto& { return at(v).cell; });
-        MediumRow::write(row + CellRow::bytes, [&](int v) -> auto& { return at(v).medium; });
+        if constexpr (has_medium<M>)
+            MediumRow::write(row + CellRow::bytes, [&](int v) -> auto& { return at(v).medium; });
     }
 
     __device__ __forceinline__ char* rim_row(int copy, int level, int of_warp, int row) const {

@@ -80,7 +80,7 @@ __global__ void __launch_bounds__(PatchShape<M>::side* PatchShape<M>::side)
     Carried<M> own{};
     if (job.cells.contains(p)) {
         own.cell = job.in.cell.load(layout, index);
-        own.medium = job.in.medium.load(layout, index);
+        if constexpr (has_medium<M>) own.medium = job.in.medium.load(layout, index);
         if constexpr (Traits<M>::remembers) own.previous = job.in.previous.load(layout, index);
     }
     // The box's far edges count as the patch's, and a fixed ghost keeps the value that it has.

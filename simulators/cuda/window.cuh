@@ -56,8 +56,7 @@ struct Window {
                 const Visible<M>& source = at(phase, S::shared, y, x & (V - 1));
                 Visible<M>& copy = at(phase, S::shared, y, x);
                 copy.cell = from_lane(source.cell, (x & -V) / V);
-                if constexpr (field_count<MediumOf<M>> > 0)
-                    copy.medium = from_lane(source.medium, (x & -V) / V);
+                if constexpr (has_medium<M>) copy.medium = from_lane(source.medium, (x & -V) / V);
             }
         }
     }

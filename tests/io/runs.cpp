@@ -84,7 +84,9 @@ struct Pond {
                 static_cast<std::int16_t>(here.drops - (drop ? 1 : 0)),
                 here.wet != drop};
     }
-    HALOGEN_FN Output output(const auto& n) const { return {n(1, 0).height - n(0, -1).height}; }
+    HALOGEN_FN Output output(const auto& n) const {
+        return Output{n(1, 0).height - n(0, -1).height};
+    }
 };
 
 namespace {
