@@ -83,12 +83,18 @@ ReferenceStepper::ReferenceStepper(const ModelInstance& model, const Context& co
       previous_(cells_),
       media_(window.count() * type().medium_size) {}
 
-void ReferenceStepper::initialise() {
+void ReferenceStepper::initialise(const std::vector<GivenField>& given) {
     const auto generate = [&](ModelType::Generator generator, const void* media, Records& out) {
         if (generator != nullptr) generator(model_.data(), context_, window_, media, out.data());
     };
+    const auto take_given = [&](FieldRole role) {
+        for (const auto& [field, values] : given)
+            if (type().schema.fields[field].role == role) set_values(field, values);
+    };
     generate(type().medium, nullptr, media_);
+    take_given(FieldRole::medium);
     generate(type().initial, media_.data(), cells_);
+    take_given(FieldRole::cell);
     previous_ = cells_;
     generate(type().initial_previous, media_.data(), previous_);
 }

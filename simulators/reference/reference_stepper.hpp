@@ -7,6 +7,12 @@
 
 namespace halogen::detail {
 
+/// A cell or medium field of the schema, with its values as (z, y, x, component).
+struct GivenField {
+    int field;
+    std::vector<std::byte> values;
+};
+
 /// The definition of what a model computes: serial, one cell at a time, on arrays of the model's
 /// own structs, with every ghost worked out when it is read. A read outside the stencil throws.
 /// It shares no code for storage, boundaries or scheduling with the steppers that it judges.
@@ -17,8 +23,8 @@ public:
     ReferenceStepper(const ModelInstance& model, const Context& context,
                      const Boundaries& boundaries, const Box& window, Index step = 0);
 
-    /// Takes the model's media and initial cells.
-    void initialise();
+    /// Takes the model's media and initial cells, but for the fields that are given.
+    void initialise(const std::vector<GivenField>& given = {});
     void advance();
     Index step() const { return step_; }
 

@@ -2,20 +2,21 @@
 
 #include <fmt/format.h>
 
-#include <halogen/simulators/reference/reference_stepper.hpp>
 #include <halogen/simulators/reference/verifier.hpp>
 #include <halogen/simulators/setup.hpp>
 
 namespace halogen::detail {
 
-Verifier::Verifier(const ModelInstance& model, const Options& options, int steps) : model_(model) {
+Verifier::Verifier(const ModelInstance& model, const Options& options, int steps,
+                   std::vector<GivenField> given)
+    : model_(model), given_(std::move(given)) {
     const ModelType& type = model.type();
     const Boundaries boundaries = make_boundaries(type, options.boundary);
     const Context context = make_context(type, options, boundaries);
     ModelInstance prepared = model;
     prepared.prepare(context.geometry, options.dt);
     ReferenceStepper reference(prepared, context, boundaries, context.geometry.box());
-    reference.initialise();
+    reference.initialise(given_);
     for (int step = 0; step <= steps; ++step) {
         if (step > 0) reference.advance();
         auto& fields = expected_.emplace_back(type.schema.fields.size());
@@ -23,6 +24,18 @@ Verifier::Verifier(const ModelInstance& model, const Options& options, int steps
             if (type.schema.fields[field].role != FieldRole::scratch)
                 fields[field] = reference.values(field);
     }
+}
+
+bool Verifier::cells_changed() const {
+    return std::ranges::any_of(expected_, [&](const auto& fields) {
+        return !std::equal(fields.begin(), fields.begin() + model_.type().cell_fields,
+                           expected_.front().begin());
+    });
+}
+
+void Verifier::fill(Engine& engine) const {
+    for (const auto& [field, values] : given_)
+        engine.scatter(field, engine.geometry().box(), values.data());
 }
 
 std::optional<std::string> Verifier::difference(Engine& engine) const {
@@ -54,6 +67,7 @@ Verifier::Verdict Verifier::compare(Options options) const {
     options.guard = false;
     const Index last = std::ssize(expected_) - 1;
     Engine engine(model_, options);
+    fill(engine);
     Verdict verdict{engine.info(), difference(engine)};
     // Whole rounds, since a comparison after each step would keep them from being fused.
     const int round = verdict.run.max_depth;
@@ -65,6 +79,7 @@ Verifier::Verdict Verifier::compare(Options options) const {
     }
     for (Index step = good + 1; verdict.difference && step < engine.step(); ++step) {
         Engine shorter(model_, options);
+        fill(shorter);
         shorter.run({good});
         shorter.run({step});
         if (auto earlier = difference(shorter)) return {verdict.run, std::move(earlier)};

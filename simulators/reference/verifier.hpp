@@ -4,6 +4,7 @@
 #include <string>
 
 #include <halogen/simulators/engine.hpp>
+#include <halogen/simulators/reference/reference_stepper.hpp>
 
 namespace halogen::detail {
 
@@ -11,7 +12,12 @@ namespace halogen::detail {
 class Verifier {
 public:
     /// Every rank steps the whole grid. Throws Error for a read outside the stencil.
-    Verifier(const ModelInstance& model, const Options& options, int steps);
+    /// `given` replaces initial values, and lists media before cells.
+    Verifier(const ModelInstance& model, const Options& options, int steps,
+             std::vector<GivenField> given = {});
+
+    /// False if the steps left every cell as it was, so that a comparison says little.
+    bool cells_changed() const;
 
     struct Verdict {
         RunInfo run;
@@ -23,9 +29,11 @@ public:
     Verdict compare(Options options) const;
 
 private:
+    void fill(Engine& engine) const;
     std::optional<std::string> difference(Engine& engine) const;
 
     ModelInstance model_;
+    std::vector<GivenField> given_;
     std::vector<std::vector<std::vector<std::byte>>> expected_;  ///< By step, then field.
 };
 

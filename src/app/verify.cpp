@@ -3,6 +3,7 @@
 #include <halogen/app/resources_used.hpp>
 #include <halogen/app/verify.hpp>
 #include <halogen/core/error.hpp>
+#include <halogen/io/load.hpp>
 #include <halogen/simulators/reference/verifier.hpp>
 #include <halogen/simulators/setup.hpp>
 #include <halogen/storage/device.hpp>
@@ -32,6 +33,24 @@ Options small_run(const Communicator& ranks, const Request& request) {
     options.balance_every = 0;
     options.controls.poison = true;
     return options;
+}
+
+/// The middle of each field that --init fills, cut to `size`.
+std::vector<GivenField> inputs_cut_to(Coord size, const Request& request) {
+    if (request.init.empty()) return {};
+    Engine whole(request.model, request.simulator_options());
+    Box middle = whole.geometry().box();
+    for (int axis = 0; axis < request.dims(); ++axis) {
+        const int low = (middle.high[axis] - size[axis]) / 2;
+        middle = with_range(middle, axis, low, low + size[axis]);
+    }
+    std::vector<GivenField> given;
+    for (const auto& [name, source] : request.init) {
+        load(whole, name, source);
+        const int field = whole.schema().find(name);
+        given.push_back({field, whole.gather(field, middle)});
+    }
+    return given;
 }
 
 std::vector<Backend> backends_at_hand(const Communicator& ranks, const Request& request) {
@@ -66,8 +85,13 @@ void verify(const Communicator& ranks, const Request& request, Console& console)
     console.say(fmt::format(
         "{}, {} cells, {} steps, against the reference stepper:", request.schema().model,
         size_text(options.size, request.dims()), steps));
+    const std::vector<GivenField> given = inputs_cut_to(options.size, request);
     std::optional<Verifier> verifier;
-    ranks.agree([&] { verifier.emplace(request.model, options, steps); });
+    ranks.agree([&] { verifier.emplace(request.model, options, steps, given); });
+    if (!verifier->cells_changed())
+        console.warn(
+            "warning: no cell changes in these steps, so they show little: start from other "
+            "cells, with initial or --init");
     for (const Backend backend : backends_at_hand(ranks, request)) {
         options.backend = backend;
         for (const int depth : depths) {
