@@ -65,7 +65,13 @@ Program describe_program(const RunOptions& defaults, const Extras<M>& extras) {
         program.events = [&extras](void* made) {
             extras.events(*static_cast<Simulator<M>*>(made));
         };
-    if constexpr (requires { typename M::Monitors; }) program.monitors = describe_monitors<M>();
+    if constexpr (requires { typename M::Monitors; })
+        program.monitors = describe_monitors<M>();
+    else
+        static_assert(
+            !requires(Simulator<M>& simulator) { model.monitors(simulator); },
+            "monitors must return a nested struct Monitors, with HALOGEN_FIELDS(Monitors, member, "
+            "...).");
     return program;
 }
 

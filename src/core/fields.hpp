@@ -49,15 +49,19 @@ struct Fields {};
 template <class... Lists>
 struct Stages {};
 
-/// Where a staggered field lies, in cells from the cell's centre.
+namespace detail {
+
 template <class Member>
 struct Offset {
     Member member;
     Point cells;
 };
 
+}  // namespace detail
+
+/// Where a staggered field lies, in cells from the cell's centre.
 template <class T, class Struct>
-constexpr Offset<T Struct::*> offset(T Struct::* member, Point cells) {
+constexpr detail::Offset<T Struct::*> offset(T Struct::* member, Point cells) {
     return {member, cells};
 }
 

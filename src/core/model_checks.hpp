@@ -65,6 +65,16 @@ constexpr bool all_numbers(Fields<Members...> /*list*/, [[maybe_unused]] bool ar
             ...);
 }
 
+template <auto... Members>
+constexpr bool all_members(Fields<Members...> /*list*/) {
+    return (std::is_member_object_pointer_v<decltype(Members)> && ...);
+}
+
+template <auto... Members>
+constexpr bool any_enum(Fields<Members...> /*list*/) {
+    return (std::is_enum_v<typename MemberShape<decltype(Members)>::Scalar> || ...);
+}
+
 template <class A, class B>
 constexpr bool share_a_name(const A& names, const B& others) {
     for (const std::string_view name : names)
@@ -89,6 +99,8 @@ constexpr bool check_fields() {
     // clang-format off
     HALOGEN_DETAIL_DEMAND("Cell, Medium and Output each need HALOGEN_FIELDS(Type, member, ...).",
                           HasFields<T>)
+    HALOGEN_DETAIL_DEMAND("A field cannot be an enum: make it a std::uint8_t, and name its values with 'enum : std::uint8_t {...}'.",
+                          !any_enum(FieldsOf<T>{}))
     HALOGEN_DETAIL_DEMAND("A field must be a number, or a one-dimensional array of numbers.",
                           all_numbers(FieldsOf<T>{}, true))
     HALOGEN_DETAIL_DEMAND("A member of the struct is missing from its HALOGEN_FIELDS.",
@@ -124,6 +136,8 @@ concept HasOutput = requires(const M& model, const SomeNeighbours<M>& n) {
     { model.output(n) } -> std::same_as<OutputOf<M>>;
 };
 template <class M>
+concept CallsItOutput = requires(const M& model, const SomeNeighbours<M>& n) { model.output(n); };
+template <class M>
 concept HasBoundary = requires(const M& model, const Ghost<M, SomeReader<M>>& ghost) {
     { model.boundary(ghost) } -> std::same_as<typename M::Cell>;
 };
@@ -155,6 +169,18 @@ template <class M>
 using NameProbe = std::conditional_t<std::is_final_v<M>, OptionalNames, BothBases<M>>;
 
 template <class M>
+constexpr bool parameters_are_members() {
+    if constexpr (HasParameters<M>) return all_members(M::halogen_parameters());
+    return true;
+}
+
+template <class M>
+concept LacksStatic = std::is_member_object_pointer_v<decltype(&M::stencil)> ||
+                      std::is_member_object_pointer_v<decltype(&M::stages)> ||
+                      std::is_member_object_pointer_v<decltype(&M::remembers_previous)> ||
+                      std::is_member_object_pointer_v<decltype(&M::max_fused_steps)>;
+
+template <class M>
 constexpr bool parameters_are_numbers() {
     if constexpr (HasParameters<M>) return all_numbers(M::halogen_parameters(), false);
     return true;
@@ -182,6 +208,7 @@ template <class M>
 constexpr bool check_model() {
     // clang-format off
     HALOGEN_DETAIL_DEMAND("A model needs a nested struct Cell.", requires { typename M::Cell; })
+    HALOGEN_DETAIL_DEMAND("stencil, stages, remembers_previous and max_fused_steps must each be 'static constexpr'.", !LacksStatic<M>)
     HALOGEN_DETAIL_DEMAND("A model needs 'static constexpr auto stencil = halogen::star<2>(1)', or the like.",
                           requires { requires M::stencil.radius >= 0; })
     if constexpr (!(check_fields<typename M::Cell>() && check_fields<MediumOf<M>>() && check_fields<OutputOf<M>>())) {
@@ -195,9 +222,13 @@ constexpr bool check_model() {
     HALOGEN_DETAIL_DEMAND("A model needs 'HALOGEN_FN Cell update(const auto& n) const'.", Updates<M> || UpdatesInStages<M>)
     HALOGEN_DETAIL_DEMAND("A member of the model cannot go to the device: use numbers, plain structs and halogen::Table, not containers or pointers.",
                           only_device_values<M>())
+    HALOGEN_DETAIL_DEMAND("A model lists its own members with HALOGEN_PARAMETERS, not HALOGEN_FIELDS.", !HasFields<M>)
+    HALOGEN_DETAIL_DEMAND("A parameter cannot be static: make it a plain member, with its default.", parameters_are_members<M>())
     HALOGEN_DETAIL_DEMAND("A parameter must be a single number or a bool.", parameters_are_numbers<M>())
     HALOGEN_DETAIL_DEMAND("A model with an Output needs 'HALOGEN_FN Output output(const auto& n) const'.",
                           field_count<OutputOf<M>> == 0 || HasOutput<M>)
+    HALOGEN_DETAIL_DEMAND("output must return a nested struct Output, with HALOGEN_FIELDS(Output, member, ...).",
+                          field_count<OutputOf<M>> > 0 || !CallsItOutput<M>)
     HALOGEN_DETAIL_DEMAND("initial must be 'Cell initial(const halogen::Site<DIMS>& site) const', with the stencil's DIMS.",
                           HasInitial<M> || requires { &NameProbe<M>::initial; })
     HALOGEN_DETAIL_DEMAND("initial_previous must be 'Cell initial_previous(const halogen::Site<DIMS>& site) const', with the stencil's DIMS.",
