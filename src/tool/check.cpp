@@ -57,11 +57,12 @@ bool check(const std::vector<std::string>& paths, bool json) {
             visit(path);
             continue;
         }
-        series_of(path);  // Refuses a folder with nothing to check.
+        const std::size_t before = results.size();
         for (const FileKind kind : {FileKind::checkpoint, FileKind::snapshot})
             for (const ListedFile& file : list_files(path, kind))
                 // A running job removes its old checkpoints.
                 if (std::filesystem::exists(file.path)) visit(file.path);
+        if (results.size() == before) throw InputError(path + " holds no snapshot or checkpoint");
     }
     if (json) print_json(results);
     return std::all_of(results.begin(), results.end(),

@@ -4,6 +4,7 @@
 #include <cerrno>
 #include <cstring>
 #include <fstream>
+#include <sstream>
 
 #include <fmt/format.h>
 
@@ -16,6 +17,30 @@ namespace halogen::tool {
 
 using namespace detail;
 
+// A run that reuses a folder leaves the snapshots that it does not replace. The series file names
+// those of the run that wrote last.
+std::vector<ListedFile> files_of_last_run(const std::string& folder, FileKind kind) {
+    std::vector<ListedFile> files = list_files(folder, kind);
+    if (kind != FileKind::snapshot) return files;
+    std::ostringstream text;
+    text << std::ifstream(folder + "/snapshot.hdf.series").rdbuf();
+    const std::string series = text.str();
+    const auto in_series = [&](const ListedFile& file) {
+        return series.find(file_name(kind, file.step)) != std::string::npos;
+    };
+    const auto first = std::ranges::find_if(files, in_series);
+    const auto last_run = first == files.end() ? std::nullopt : readable_header(first->path);
+    if (!last_run) return files;
+    const auto dropped = std::erase_if(files, [&](const ListedFile& file) {
+        const auto header = in_series(file) ? std::nullopt : readable_header(file.path);
+        return header && header->run != last_run->run;
+    });
+    if (dropped > 0)
+        warn(
+            fmt::format("{} also holds snapshots of an earlier run: {} left out", folder, dropped));
+    return files;
+}
+
 bool is_folder(const std::string& path) {
     std::error_code reported_on_opening;
     return std::filesystem::is_directory(path, reported_on_opening);
@@ -25,7 +50,7 @@ std::vector<std::string> series_of(const std::string& path) {
     if (!is_folder(path)) return {path};
     std::vector<std::string> paths;
     for (const FileKind kind : {FileKind::snapshot, FileKind::checkpoint}) {
-        for (const ListedFile& file : list_files(path, kind)) paths.push_back(file.path);
+        for (const ListedFile& file : files_of_last_run(path, kind)) paths.push_back(file.path);
         if (!paths.empty()) return paths;
     }
     throw InputError(fmt::format("{} holds no snapshot or checkpoint", path));

@@ -85,7 +85,7 @@ InfoReport inspect_folder(const std::string& path) {
     FolderReport folder{path, OutputFolder::is_held(path), {}, {}};
     std::vector<ListedFile> files;
     for (const FileKind kind : {FileKind::snapshot, FileKind::checkpoint})
-        for (const ListedFile& file : list_files(path, kind)) {
+        for (const ListedFile& file : files_of_last_run(path, kind)) {
             (kind == FileKind::snapshot ? folder.snapshots : folder.checkpoints)
                 .push_back(file.step);
             files.push_back(file);

@@ -11,7 +11,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::string_view project_text = R"(cmake_minimum_required(VERSION 3.24)
+constexpr std::string_view project_text = R"(cmake_minimum_required(VERSION 3.25)
 project({name} LANGUAGES C CXX)
 
 if(NOT CMAKE_BUILD_TYPE)

@@ -20,6 +20,16 @@ class ReportsTest(SampleTest):
                 file[field][index] = value
         return name
 
+    def test_a_folder_means_the_run_that_wrote_last(self):
+        self.make((7, 5), ("run", 9), ("snapshot", "out"))
+        self.make((7, 5), ("run", 4), ("snapshot", "out"))
+        result = self.launch("halogen", "stats", "out")
+        self.assertIn("step 4", result.stdout)
+        self.assertIn("snapshots of an earlier run: 1 left out", result.stderr)
+        self.assertEqual(self.report("info", "out")["step"], 4)
+        (self.folder / "out/snapshot.hdf.series").unlink()
+        self.assertIn("step 9", self.tool("stats", "out"))
+
     def test_info(self):
         self.make((7, 5), ("snapshot", "out"), ("run", 4), ("checkpoint", "out"), ranks=2)
         info = self.report("info", FILE)
