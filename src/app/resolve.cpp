@@ -1,3 +1,5 @@
+#include <filesystem>
+
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -107,6 +109,27 @@ void resolve_restart(const Program& program, const std::vector<Flag>& flags,
     give_settings(request, header.settings);
 }
 
+/// A Medium that nothing fills is all zero, which is rarely meant.
+void warn_of_empty_media(const Program& program, const Request& request, Console& console) {
+    if (request.model.type().medium != nullptr || program.start || request.plan > 0) return;
+    for (const FieldInfo& field : request.schema().fields)
+        if (field.role == FieldRole::medium &&
+            std::ranges::count(request.init, field.name, &FieldSource::field) == 0)
+            console.warn(fmt::format(
+                "warning: the medium {0} is zero everywhere: fill it with --init {0}=FILE",
+                field.name));
+}
+
+void note_other_folder(const Request& request, const std::string& restart, Console& console) {
+    const std::string& output = request.options.output;
+    std::error_code ignored;
+    if (request.writes() && std::filesystem::is_directory(restart, ignored) &&
+        !std::filesystem::equivalent(restart, output, ignored))
+        console.say(fmt::format(
+            "this job writes to {0}, not {1}: add --output {1} to keep the run in one folder",
+            output, restart));
+}
+
 }  // namespace
 
 void require_same_flags(const Communicator& ranks, const Program& program,
@@ -137,10 +160,13 @@ Resolved resolve(const Communicator& ranks, const Program& program, const std::v
     if (resolved.checkpoint) {
         ranks.agree([&] { resolve_restart(program, flags, line.given, resolved); });
         if (!request.init.empty()) console.say("--init is ignored, as this is a restart");
+        if (!line.given.contains("output"))
+            note_other_folder(resolved.request, request.restart, console);
     } else {
         if (!request.restart.empty())
             console.say(fmt::format("no checkpoint in {}: starting afresh", request.restart));
         resolve_fresh(ranks, program, flags, line.given, resolved.request);
+        warn_of_empty_media(program, resolved.request, console);
     }
     return resolved;
 }

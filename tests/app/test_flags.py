@@ -156,6 +156,21 @@ class Flags(JobTest):
         self.refused("faulty", "--verify --fault impure", difference, ranks=2, status=1)
         self.refused("faulty", "--verify --fault read", r"\(1, 1\).*star", ranks=2, status=1)
 
+    def test_verify_starts_from_the_middle_of_the_input(self):
+        start = np.zeros((100, 400))
+        for x, warns in [(3, True), (200, False)]:
+            start[50, x] = 1
+            np.save(self.folder / "start.npy", start)
+            result = self.job("heat2d", "--verify --init temperature=start.npy", ranks=2)
+            self.assertEqual("no cell changes" in result.stderr, warns, result.stderr)
+        np.save(self.folder / "speed.npy", np.linspace(0, 0.2, start.size).reshape(start.shape))
+        self.job("mixer", "--verify --init u=start.npy --init speed=speed.npy", ranks=3)
+
+    def test_a_restart_says_if_it_leaves_its_folder(self):
+        self.job("heat2d", "--size 8x8 --steps 2 --checkpoint-every 2 --output run")
+        self.assertIn("add --output run", self.job("heat2d", "--restart run --steps 3").stdout)
+        self.assertNotIn("--output", self.job("heat2d", "--restart ./out/ --steps 4").stdout)
+
 
 class BadInput(JobTest):
     def test_under_mpirun(self):
