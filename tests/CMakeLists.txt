@@ -1,5 +1,5 @@
 include(support/harness.cmake)
 
-foreach(part core storage comm simulators io inputs app tool examples install)
+foreach(part core storage comm simulators io inputs app tool examples docs install)
     add_subdirectory(${part})
 endforeach()

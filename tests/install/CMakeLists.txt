@@ -8,8 +8,8 @@ foreach(name CMAKE_C_COMPILER CMAKE_CXX_COMPILER CMAKE_CXX_COMPILER_LAUNCHER CMA
 endforeach()
 file(CONFIGURE OUTPUT settings.cmake CONTENT "@settings@" @ONLY)
 
-function(halogen_install_test class)
-    halogen_python_test(install.${class} install_test.py ARGUMENTS ${class} LABELS ${ARGN})
+function(halogen_install_test file class)
+    halogen_python_test(install.${class} ${file} ARGUMENTS ${class} LABELS ${ARGN})
     set_property(TEST install.${class} APPEND PROPERTY ENVIRONMENT
         HALOGEN_BUILD=${PROJECT_BINARY_DIR} HALOGEN_CMAKE=${CMAKE_COMMAND}
         HALOGEN_HAS_CUDA=${HALOGEN_HAS_CUDA} "HALOGEN_CXX_FLAGS=${CMAKE_CXX_FLAGS}"
@@ -19,12 +19,14 @@ function(halogen_install_test class)
 endfunction()
 
 foreach(class MovedInstall Headers Fetched NewProject)
-    halogen_install_test(${class})
+    halogen_install_test(install_test.py ${class})
 endforeach()
 foreach(class DebianPackage Tarball CudaInstall CudaFetched)
-    halogen_install_test(${class} long)
+    halogen_install_test(install_test.py ${class} long)
 endforeach()
-halogen_install_test(OnGpu gpu long)
+halogen_install_test(install_test.py OnGpu gpu long)
+halogen_install_test(tutorial_test.py Tutorial)
+halogen_install_test(tutorial_test.py TutorialOnGpu gpu long)
 
 # Never built: it gives clang-tidy a command for the consumer's model.
 add_library(consumer_model OBJECT EXCLUDE_FROM_ALL consumer/blur.cpp)
