@@ -27,6 +27,9 @@ function(halogen_module name)
     add_library(halogen::${name} ALIAS ${target})
     if(HALOGEN_HAS_CUDA)
         target_sources(${target} PRIVATE ${arg_CUDA_SOURCES})
+        # CUDA errors name their place, which should not depend on where Halogen was built.
+        target_compile_options(${target} PRIVATE
+            $<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=>-fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=)
     endif()
     target_sources(${target} PUBLIC
         FILE_SET HEADERS BASE_DIRS ${halogen_include_dir} FILES ${arg_HEADERS})

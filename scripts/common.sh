@@ -9,8 +9,8 @@ build=$root/build
 to_build=(g++ cmake ninja-build ccache libboost-dev libcli11-dev libfmt-dev libhdf5-openmpi-dev
     libopenmpi-dev libpng-dev nlohmann-json3-dev openmpi-bin)
 to_build_tests=(cxxtest python3-h5py python3-numpy)
-to_run_tests=(file dpkg-dev git hdf5-tools iproute2 python3-h5netcdf python3-netcdf4 python3-pil
-    python3-vtk9 python3-xarray)
+to_run_tests=(file dpkg-dev git iproute2 python3-h5netcdf python3-netcdf4 python3-vtk9
+    python3-xarray)
 
 say() { echo "$*" >&2; }
 
