@@ -1,5 +1,6 @@
 // Each problem against the roofline and against a plain loop.
 
+#include <cmath>
 #include <cstring>
 
 #include <fmt/format.h>
@@ -66,6 +67,12 @@ std::vector<Case> cases_of(const Suite& suite, const Problem& problem) {
     add("mirror").boundary = "mirror";
     add("odd").size = size + Coord{1, 1, problem.dims - 2};
     add("depth1").depth = 1;
+    if (suite.on_gpu() && problem.bytes == 16) {
+        const double cells =
+            0.9 * static_cast<double>(halogen::device_memory().total) / problem.bytes;
+        const auto side = static_cast<int>(std::pow(cells, 1.0 / problem.dims));
+        add("full").size = {side, side, problem.dims == 3 ? side : 1};
+    }
     if (problem.dims == 2) {
         add("small").size = {256, 256};
         cases.back().with_plain = true;

@@ -124,7 +124,7 @@ void add_pools(Results& results) {
     results.push_back(compare(name + "device", pooled(device), "cudaMalloc", {malloc_device}));
     results.push_back(compare(name + "pinned", pooled(pinned), "cudaMallocHost", {malloc_host}));
     results.push_back(
-        compare(name + "device", pooled(device), "cudaMallocAsync", {malloc_async, 100}));
+        compare(name + "device, at once", pooled(device), "cudaMallocAsync", {malloc_async, 100}));
     results.push_back(compare(name + "device, on a stream", {pooled_on_stream, 100},
                               "cudaMallocAsync", {malloc_async, 100}));
     stream.wait();

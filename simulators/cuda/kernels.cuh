@@ -25,7 +25,10 @@ struct Fused {
         job.tiles_x = ceil_div(box.high.x - aligned_x<S::V>(launch.layout, box.low.x), S::useful_x);
         job.tiles_y = S::dims == 3 ? ceil_div(box.size().y, S::useful_y) : 1;
         const int slices = box.size()[S::travel];
-        job.chunk = best_chunk(Index{job.tiles_x} * job.tiles_y, slices, S::warm_up, capacity);
+        // Tiles drift apart as they travel, and then no longer find each other's margins in L2.
+        constexpr int longest = S::dims == 3 ? 128 : 512;
+        job.chunk =
+            best_chunk(Index{job.tiles_x} * job.tiles_y, slices, longest, S::warm_up, capacity);
         job.tiles = job.tiles_x * job.tiles_y * ceil_div(slices, job.chunk);
         fused_kernel<M, Which>
             <<<job.tiles, dim3(32, S::warps), SharedMemory<S>::bytes, launch.stream>>>(job);

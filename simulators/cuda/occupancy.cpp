@@ -22,15 +22,15 @@ int resident_blocks(const void* kernel, int threads, int shared_bytes) {
     return blocks * device.multiprocessors;
 }
 
-int best_chunk(Index columns, int slices, int warm_up, int capacity) {
+int best_chunk(Index columns, int slices, int longest, int warm_up, int capacity) {
     constexpr Index most_waves = 32;
     // Tiles differ in speed, so the device drains for about this part of a tile's time.
     constexpr double tail = 0.3;
     int best = slices;
     double least = std::numeric_limits<double>::infinity();
     for (Index waves = 1; waves <= most_waves; ++waves) {
-        const auto chunks =
-            static_cast<int>(std::clamp<Index>(waves * capacity / columns, 1, slices));
+        const auto chunks = static_cast<int>(
+            std::clamp<Index>(waves * capacity / columns, ceil_div(slices, longest), slices));
         const int chunk = ceil_div(slices, chunks);
         const Index needed = ceil_div<Index>(columns * ceil_div(slices, chunk), capacity);
         const double time = (static_cast<double>(needed) + tail) * (chunk + warm_up);

@@ -9,7 +9,7 @@ namespace halogen::detail::cuda {
 int resident_blocks(const void* kernel, int threads, int shared_bytes);
 
 /// How many of `slices` slices a tile should yield. Short chunks fill the device's last wave of
-/// tiles, but each pays `warm_up` slices more.
-int best_chunk(Index columns, int slices, int warm_up, int capacity);
+/// tiles, but each pays `warm_up` slices more. It is at most `longest`.
+int best_chunk(Index columns, int slices, int longest, int warm_up, int capacity);
 
 }  // namespace halogen::detail::cuda

@@ -47,20 +47,23 @@ struct SweepShape {
     static constexpr int cost = registers<Cell>;
     static constexpr bool all_wide = sizeof(Cell) == 8 * slot_count<Cell>;
 
-    static constexpr int V = !Op::is_update || cost > 12 ? 1
-                             : sizeof(Cell) == 1         ? 8
-                             : cost > 4 || all_wide      ? 2
-                                                         : 4;
+    /// So many neighbours that their loads, not the cells, fill the registers.
+    static constexpr bool wide_star = dims == 3 && Traits<M>::radius > 2 && cost == 1;
+
+    static constexpr int V = !Op::is_update || cost > 12         ? 1
+                             : sizeof(Cell) == 1                 ? 8
+                             : cost > 4 || all_wide || wide_star ? 2
+                                                                 : 4;
     static constexpr int K = !Op::is_update || dims == 1 ? 1
                              : V * cost <= 4             ? 4
                              : V * cost <= 8             ? 2
                                                          : 1;
-    static constexpr int threads = 256, blocks = 1;
+    static constexpr int threads = 256, blocks = K == 1 ? 1 : wide_star ? 4 : 2;
     /// Threads along x. Light cells gain from rows that share cached neighbours, heavy ones from
     /// long runs.
     static constexpr int width = dims == 1 ? threads : K > 1 ? 32 : 128;
     /// In 3-D, blocks go through z in bands of so many rows, to find their neighbours in L2.
-    static constexpr int band = K > 1 ? 128 : 1 << 30;
+    static constexpr int band = K == 1 ? 1 << 30 : wide_star ? 64 : 128;
 };
 
 template <class Op, int V, int K>

@@ -76,23 +76,27 @@ constexpr std::array<Tiling, 2> choose_tilings() {
     if (T::dims == 3) {
         // As many warps as the windows leave registers for: a large tile wastes less on its rim.
         if (!T::diagonals && cell <= 2)
-            deep = cell == 1 ? deepest<M>({.run = 2, .rows = 4, .warps = 16, .ahead = 2}, 64, 4)
-                             : deepest<M>({.run = 2, .rows = 3, .warps = 12, .ahead = 2}, 96, 4);
+            deep = deepest<M>({.run = 2, .rows = 4, .warps = 16 / cell, .ahead = 2}, 64 * cell, 4);
         if (deep.steps == 0)
             deep = deepest<M>({.run = 2, .rows = 2, .warps = 8, .ahead = 2}, 160, 4);
     } else {
         // More steps of several numbers make a loop that overflows the instruction cache.
         const int most = slot_count<typename T::Cell> > 1 ? 6 : 8;
         deep = deepest<M>({.run = 4}, 144, most);
-        const Tiling narrow = deepest<M>({.run = 2}, 160, most);
-        if (deep.steps < 3 && narrow.steps > deep.steps) deep = narrow;
+        // Narrow runs waste more on the margins, but leave room for twice the warps.
+        const Tiling narrow = deepest<M>({.run = 2, .ahead = 5}, 160, most);
+        const bool one_double = sizeof(typename T::Cell) == 8 && slot_count<typename T::Cell> == 1;
+        if ((deep.steps < 3 && narrow.steps > deep.steps) ||
+            (one_double && !T::diagonals && narrow.steps == deep.steps))
+            deep = narrow;
     }
     Tiling shallow = deep;
     shallow.steps = deep.steps == 6 ? 4 : deep.steps / 2;
     if (shallow.steps * T::stages < 2) shallow.steps = 0;
-    for (Tiling* tiling : {&deep, &shallow})
-        if (T::dims < 3 && tiling->steps * registers_per_step<M>(tiling->run, 1) <= 64)
-            tiling->blocks = 16;
+    for (Tiling* tiling : {&deep, &shallow}) {
+        const int held = tiling->steps * registers_per_step<M>(tiling->run, 1);
+        if (T::dims < 3 && held <= 96) tiling->blocks = held <= 64 ? 16 : 12;
+    }
     return {deep, shallow};
 }
 

@@ -65,7 +65,7 @@ struct Window {
     /// then y, then z. `first` is the thread's first cell in the slice that is being updated.
     __device__ __forceinline__ void mirror(int phase, Coord first, const Box& faces) {
         const auto cell = [&](int age, int y, int x) -> auto& { return at(phase, age, y, x).cell; };
-        constexpr int age = S::shared, side = S::T::diagonals ? 1 : 0;
+        constexpr int age = S::shared, side = S::T::diagonals ? 1 : 0, columns = V + 2 * side;
         HALOGEN_UNROLL
         for (int y = -corners; y < Y + corners; ++y) {
             HALOGEN_UNROLL
@@ -74,22 +74,24 @@ struct Window {
                 copy_if(first.x + x + 1 == faces.high.x, cell(age, y, x + 1), cell(age, y, x));
             }
         }
-        HALOGEN_UNROLL
-        for (int x = -side; x < V + side; ++x) {
+        // Few warps and slices touch the other faces, and all lanes of a warp agree on it.
+        if (RY > 0 && (first.y - 1 <= faces.low.y ||
+                       (first.y < faces.high.y && first.y + Y >= faces.high.y))) {
             HALOGEN_UNROLL
-            for (int y = 0; y < Y * RY; ++y) {
+            for (int i = 0; i != Y * RY * columns; ++i) {
+                const int y = i / columns, x = i % columns - side;
                 copy_if(first.y + y - 1 == faces.low.y, cell(age, y - 1, x), cell(age, y, x));
                 copy_if(first.y + y + 1 == faces.high.y, cell(age, y + 1, x), cell(age, y, x));
             }
-            if constexpr (S::RS > 0) {
-                const int slice = first[S::travel];
-                HALOGEN_UNROLL
-                for (int y = -corners; y < Y + corners; ++y) {
-                    copy_if(slice - 1 == faces.low[S::travel], cell(S::lag + 1, y, x),
-                            cell(S::lag, y, x));
-                    copy_if(slice + 1 == faces.high[S::travel], cell(S::lag - 1, y, x),
-                            cell(S::lag, y, x));
-                }
+        }
+        const bool at_low = first[S::travel] - 1 == faces.low[S::travel];
+        const bool at_high = first[S::travel] + 1 == faces.high[S::travel];
+        if (S::RS > 0 && (at_low || at_high)) {
+            HALOGEN_UNROLL
+            for (int i = 0; i < (Y + 2 * corners) * columns; ++i) {
+                const int y = i / columns - corners, x = i % columns - side;
+                copy_if(at_low, cell(S::lag + S::RS, y, x), cell(S::lag, y, x));
+                copy_if(at_high, cell(S::lag - S::RS, y, x), cell(S::lag, y, x));
             }
         }
     }
