@@ -11,6 +11,14 @@
 
 namespace halogen::detail {
 
+// Marks each function that calls the user's code. For an unmarked callee, nvcc gives a HALOGEN_FN
+// caller only a warning, which it hides in an installed header, and then drops the call.
+#ifdef __CUDA_ARCH__
+#define HALOGEN_DETAIL_CALLER __device__ __attribute__((always_inline)) inline
+#else
+#define HALOGEN_DETAIL_CALLER HALOGEN_FN
+#endif
+
 struct NoFunction {};
 
 /// One stage of the model. Fields that it does not write keep their value.
@@ -33,7 +41,7 @@ struct Update {
 
 private:
     template <class N>
-    HALOGEN_FN static Result call(const M& model, const N& n) {
+    HALOGEN_DETAIL_CALLER static Result call(const M& model, const N& n) {
         if constexpr (UpdatesInStages<M>)
             return model.update(n, std::integral_constant<int, Stage>{});
         else
@@ -52,7 +60,13 @@ struct ComputeOutput {
     template <class Reader>
     HALOGEN_FN static Result apply(const M& model, const Function& /*unused*/, const Place& place,
                                    const Reader& reader) {
-        return model.output(Neighbours<M, 0, Reader>(place, reader));
+        return call(model, Neighbours<M, 0, Reader>(place, reader));
+    }
+
+private:
+    template <class N>
+    HALOGEN_DETAIL_CALLER static Result call(const M& model, const N& n) {
+        return model.output(n);
     }
 };
 
@@ -72,7 +86,13 @@ struct ComputeFunction {
     template <class Reader>
     HALOGEN_FN static Result apply(const M& /*model*/, const F& function, const Place& place,
                                    const Reader& reader) {
-        return {static_cast<double>(function(Neighbours<M, 0, Reader>(place, reader)))};
+        return call(function, Neighbours<M, 0, Reader>(place, reader));
+    }
+
+private:
+    template <class N>
+    HALOGEN_DETAIL_CALLER static Result call(const F& function, const N& n) {
+        return {static_cast<double>(function(n))};
     }
 };
 
@@ -229,8 +249,16 @@ struct GhostFill {
         const ArrayReader<M> reader{in, in.layout.index(p)};
         const Ghost<M, ArrayReader<M>> ghost(Place(context, context.wrapped(p), step), reader, face,
                                              stage, hidden);
-        in.cell.store(all_fields, in.layout, reader.index, rules.boundary(ghost));
+        in.cell.store(all_fields, in.layout, reader.index, call(rules, ghost));
+    }
+
+private:
+    template <class G>
+    HALOGEN_DETAIL_CALLER static typename M::Cell call(const M& rules, const G& ghost) {
+        return rules.boundary(ghost);
     }
 };
+
+#undef HALOGEN_DETAIL_CALLER
 
 }  // namespace halogen::detail

@@ -143,6 +143,15 @@ class CudaInstall(CudaTest, Headers):
         self.assertIn("div.rn.f32", code)
         self.assertEqual(re.findall(r"\S*(?:\.ftz|\.approx|fma\.rn)\S*", code), [])
 
+    def test_a_function_without_halogen_fn_is_an_error(self):
+        model = self.project / "blur.cpp"
+        model.write_text(model.read_text().replace("HALOGEN_FN ", ""))
+        self.configure(halogen_ROOT=self.install())
+        self.assertIn(
+            "calling a __host__ function",
+            self.call(*self.model_command(), status=1, cwd=self.build),
+        )
+
 
 class CudaFetched(CudaTest):
     def test_enables_cuda_for_the_consumer(self):
