@@ -4,7 +4,6 @@
 // piece into tiles that lean backwards in time, and takes each tile through many stages at once.
 
 #include <exception>
-#include <limits>
 #include <numeric>
 
 #include <fmt/format.h>
@@ -16,8 +15,6 @@
 namespace halogen::detail {
 namespace {
 
-constexpr int whole = std::numeric_limits<int>::max();
-
 struct Variant {
     int stages;  ///< The most that a tile goes through at once.
     Coord tile;
@@ -27,24 +24,23 @@ Box bounds_of(std::span<const Box> boxes) {
     return std::accumulate(boxes.begin(), boxes.end(), Box{}, bounding);
 }
 
-/// Tiles sized for the first, second and third level of cache, and none.
+/// Tiles for a large shared cache, and for a core's own. Rows are long, since a tile that leans in
+/// x starts each one with a cache miss.
 std::vector<Variant> list_variants(const Rules& rules, const Grid& grid) {
     int bytes = 0;
     for (const GridField& field : grid.fields()) bytes += size_of(field.type) * field.components;
     const int r = std::max(rules.radius(), 1);
-    const auto row = [&](int row_bytes) { return round_up(std::max(row_bytes / bytes, 256), 64); };
-    const Variant unfused{1, {whole, whole, whole}};
-    if (rules.dims() == 1) return {{64, {row(12 << 10), 1, 1}}, unfused};
+    const auto row = [&](int row_bytes) { return round_up(std::max(row_bytes / bytes, 1024), 64); };
+    const auto stages = [&](int reach) { return std::max(reach / r, 2); };
+    if (rules.dims() == 1) return {{64, {row(16 << 10), 1, 1}}};
     if (rules.dims() == 2)
-        return {{std::max(48 / r, 2), {row(8 << 10), 4, 1}},
-                {std::max(24 / r, 2), {row(4 << 10), 16, 1}},
-                unfused};
-    const int width = row(8 << 10);
-    const int row_bytes = std::min(width, std::max(grid.cells().size().x, 1)) * bytes;
-    const auto rows = [&](int slice_bytes) { return std::max(slice_bytes / row_bytes, 4 * r); };
-    return {{std::max(12 / r, 2), {width, rows(32 << 10), 1}},
-            {std::max(6 / r, 2), {width, rows(64 << 10), 4}},
-            {1, {whole, rows(96 << 10), whole}}};
+        return {{stages(48), {row(80 << 10), 4, 1}}, {stages(24), {row(16 << 10), 4, 1}}};
+    const int width = row(16 << 10);
+    const int row_bytes = std::clamp(grid.cells().size().x, 1, width) * bytes;
+    const auto rows = [&](int slice_bytes) {
+        return round_up(std::max(slice_bytes / row_bytes, 8 * r), 2);
+    };
+    return {{stages(12), {width, rows(128 << 10), 1}}, {stages(6), {width, rows(48 << 10), 2}}};
 }
 
 class CpuStepper final : public Stepper {
@@ -63,7 +59,7 @@ public:
 
     std::string describe(int variant) const override {
         const auto& [stages, tile] = variants_[variant];
-        if (stages == 1) return "single stages";
+
         return fmt::format("up to {} stages in tiles of {}", stages,
                            size_text(tile, rules_.dims()));
     }

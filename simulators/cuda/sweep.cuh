@@ -82,7 +82,7 @@ __device__ __forceinline__ void sweep_cells(const Sweep<Op>& job, Coord first) {
         for (int v = 0; v < V; ++v) {
             const Place place(job.context, job.context.wrapped(row(k) + Coord{v}), job.step);
             results[k][v] = Op::apply(job.model.get(), job.function.get(), place,
-                                      ArrayReader<M, V>{job.in, start + k * pitch, v});
+                                      ArrayReader<M, V>{job.in, start + k * pitch, {v}});
         }
     }
     const bool whole = V == 1 || (first.x >= job.box.low.x && first.x + V <= job.box.high.x);

@@ -169,24 +169,25 @@ struct Inputs {
                                         &FieldBuffers::in)) {}
 };
 
-/// Reads around the cell `x` past `index`, which is a multiple of V.
+/// Reads around the cell at the constant offset `at` from `index`, which is a multiple of V.
 template <class M, int V = 1>
 struct ArrayReader {
     const Inputs<M>& in;
     Index index;
-    int x = 0;
+    Coord at{};
 
     HALOGEN_FN Index row(Coord offset) const {
-        return index + offset.y * in.layout.row + offset.z * in.layout.slice;
+        return index + (at.y + offset.y) * in.layout.row + (at.z + offset.z) * in.layout.slice;
     }
     HALOGEN_FN typename M::Cell cell(Coord offset) const {
-        return in.cell.template load<V>(in.layout, row(offset), x + offset.x);
+        return in.cell.template load<V>(in.layout, row(offset), at.x + offset.x);
     }
     HALOGEN_FN MediumOf<M> medium(Coord offset) const {
-        return in.medium.template load<V>(in.layout, row(offset), x + offset.x);
+        return in.medium.template load<V>(in.layout, row(offset), at.x + offset.x);
     }
     HALOGEN_FN typename M::Cell previous() const {
-        return in.previous.template load<V, false>(in.layout, index, x);  // A stage overwrites it.
+        return in.previous.template load<V, false>(in.layout, row({}),
+                                                   at.x);  // A stage overwrites it.
     }
 };
 

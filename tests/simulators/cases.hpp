@@ -119,7 +119,7 @@ private:
 
 inline constexpr std::array small_grids{Coord{300}, Coord{45, 41}, Coord{15, 14, 13}};
 /// Several tiles and several threads' worth along each axis.
-inline constexpr std::array wide_grids{Coord{9000}, Coord{2400, 24}, Coord{130, 9, 16}};
+inline constexpr std::array wide_grids{Coord{9000}, Coord{5400, 12}, Coord{130, 9, 16}};
 inline constexpr std::array tall_grids{Coord{70000}, Coord{150, 200}, Coord{14, 100, 30}};
 
 inline void expect_every_boundary_mix(Backend backend) {

@@ -19,6 +19,15 @@ public:
     void test_grids_of_many_tiles() {
         if (test::world_size() == 1) test::Cases(cpu, 7).run(1, 4, test::wide_grids, 10, true);
         if (test::world_size() == 2) test::Cases(cpu, 8).run(1, 4, test::tall_grids, 10, true);
+        if (test::world_size() == 1) {  // Several CPU tiles along every axis.
+            const auto& model = test::from_zoo("Leapfrog<3, 1>");
+            halogen::Options options{
+                .size = {2200, 11, 5}, .boundary = "x=model,y=periodic,z=mirror", .backend = cpu};
+            const halogen::detail::Verifier verifier(model, options, 7);
+            for (options.controls.variant = 0; options.controls.variant < 2;
+                 ++options.controls.variant)
+                test::expect_reference_bits(verifier, model, options);
+        }
         if (test::world_size() == 6) test::expect_every_boundary_mix(cpu);
     }
 
