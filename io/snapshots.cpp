@@ -37,8 +37,12 @@ SavePlan plan_for(const State& state, const SnapshotOptions& options) {
     return plan;
 }
 
+}  // namespace
+
+namespace detail {
+
 /// The list of a run's snapshots that gives ParaView their times.
-class Series {
+class SnapshotSeries {
 public:
     /// Rewrites the list so that it ends with this snapshot.
     void add(const std::filesystem::path& folder, const std::string& run, Index step, double time) {
@@ -67,14 +71,14 @@ private:
     std::map<Index, double> times_;
 };
 
-}  // namespace
+}  // namespace detail
 
 struct Snapshots::Impl {
     std::string folder;
     SnapshotOptions options;
     Index last_step = -1;
     SavePlan plan{};
-    Series series{};  ///< The writer's, on rank 0.
+    SnapshotSeries series{};  ///< The writer's, on rank 0.
     std::optional<Destination> destination{};
 
     void open(State& state) {

@@ -24,8 +24,9 @@ herr_t keep_cause(unsigned depth, const H5E_error2_t* entry, void* cause) {
 }  // namespace
 
 Lock::Lock() : held_(library_mutex()) {
-    // Errors become exceptions. Said once, since any HDF5 call clears the error stack.
-    [[maybe_unused]] static const herr_t quiet = H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
+    // Errors become exceptions. Said once, since any HDF5 call clears the error stack, but on each
+    // thread, since a thread-safe HDF5 has a stack for each.
+    [[maybe_unused]] thread_local const herr_t quiet = H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
 }
 
 void fail(std::string_view what) {
