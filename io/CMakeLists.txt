@@ -22,6 +22,7 @@ halogen_module(io
         output/layout.cpp
         output/probe_file.cpp
         output/queue.cpp
+        output/row_exchange.cpp
         output/save.cpp
         output/writer_thread.cpp
         output_folder.cpp

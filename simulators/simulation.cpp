@@ -19,7 +19,7 @@ Simulation::Parts::Parts(const ModelInstance& initial_model, const Options& aske
       options(asked),
       all(options.communicator),
       node(all.node()),
-      placed(all.reordered(node.broadcast(all.rank()))),
+      placed(all.split(0, node.broadcast(all.rank()))),
       resources(claim_resources(all, node, options, !type.cuda.stages.empty())),
       model(initial_model),
       rules{type, resources.backend == Backend::cuda ? type.cuda : type.cpu, nullptr, {}} {

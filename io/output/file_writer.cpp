@@ -6,6 +6,7 @@
 #include <halogen/io/output/file_writer.hpp>
 #include <halogen/io/output/layout.hpp>
 #include <halogen/io/output_buffer.hpp>
+#include <halogen/storage/device.hpp>
 
 namespace halogen::detail {
 namespace {
@@ -27,9 +28,16 @@ h5::Handle open_to_write(const std::string& path, hid_t access) {
 
 Slab::~Slab() {
     try {
-        arrived.wait();
+        wait();
     } catch (const Error&) {  // NOLINT(bugprone-empty-catch): a failed device copies no more.
     }
+}
+
+void Slab::wait() const {
+    if (arrived.empty()) return;
+    // A thread starts on GPU 0, where a CUDA call would make a context. So would switching back.
+    set_current_device(device);
+    arrived.wait();
 }
 
 FileWriter::FileWriter(const OutputQueue& queue, std::filesystem::path path, FileHeader header,
@@ -104,15 +112,20 @@ void FileWriter::write(int field, const Slab& slab) {
         queue_.communicator().reduce(static_cast<Index>(slab.block.size()), MPI_MAX);
     agree([&] {
         if (slab.failure) std::rethrow_exception(slab.failure);
-        slab.arrived.wait();
+        slab.wait();
         checksums_[field] +=
             checksum_box(header_.fields[field], header_.size, slab.box, slab.block.data());
-        if (is_root() && !collective_ && queue_.communicator().size() > 1 &&
-            largest > std::ssize(received_))
-            received_.resize(largest);
+        const bool gathers = is_root() && !collective_ && queue_.communicator().size() > 1;
+        const Index coming =
+            rows_     ? rows_->rows_for(slab.box).count() * header_.fields[field].cell_bytes()
+            : gathers ? largest
+                      : 0;
+        if (coming > std::ssize(received_)) received_.resize(coming);
     });
     agree([&] {
-        if (collective_)
+        if (rows_)
+            store_as_rows(field, slab);
+        else if (collective_)
             store(field, slab.box, slab.block.data());
         else if (is_root())
             receive_and_store(field, slab);
@@ -137,6 +150,12 @@ void FileWriter::store(int field, const Box& box, const void* cells) {
     h5::check(H5Dwrite(dataset_, h5::native_type(info.type), memory, file,
                        collective_ ? hid_t{transfer_} : H5P_DEFAULT, box.empty() ? &box : cells),
               fmt::format("write the field '{}'", info.name));
+}
+
+void FileWriter::store_as_rows(int field, const Slab& slab) {
+    rows_->exchange(slab.box, header_.fields[field].cell_bytes(), slab.block.data(),
+                    received_.data());
+    store(field, rows_->rows_for(slab.box), received_.data());
 }
 
 void FileWriter::send(const Slab& slab) const {

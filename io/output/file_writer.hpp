@@ -7,6 +7,7 @@
 #include <halogen/io/file_header.hpp>
 #include <halogen/io/hdf5/handle.hpp>
 #include <halogen/io/output/queue.hpp>
+#include <halogen/io/output/row_exchange.hpp>
 #include <halogen/io/pending_file.hpp>
 
 namespace halogen::detail {
@@ -19,10 +20,14 @@ struct Slab {
     /// Waits for the copy, which must not land in a block that has been given back.
     ~Slab();
 
+    /// Waits for the copy, and makes its GPU the calling thread's.
+    void wait() const;
+
     Box box{};  ///< In stored cells; empty on a rank that has none left.
     std::shared_ptr<Pool> pool;
     Pool::Block block;
     Event arrived = nullptr;
+    int device = 0;              ///< That of `arrived`, unless that is empty.
     std::exception_ptr failure;  ///< Why there is no copy.
 };
 
@@ -37,7 +42,12 @@ public:
     FileWriter(const OutputQueue& queue, std::filesystem::path path, FileHeader header,
                int compression);
 
+    /// Whether all ranks write. Not collective.
+    bool is_collective() const { return collective_; }
+
     void open();
+    /// Has the ranks trade their slabs, which RowExchange has cut from `own`, for whole rows.
+    void join_rows(const Box& own) { rows_.emplace(queue_.communicator(), own, header_.size); }
     /// One round: at most one slab from each rank. Fields come in the header's order.
     void write(int field, const Slab& slab);
     /// Makes the file durable under its name.
@@ -48,6 +58,7 @@ private:
     void create();
     void open_on_all_ranks();
     void store(int field, const Box& box, const void* cells);
+    void store_as_rows(int field, const Slab& slab);
     void send(const Slab& slab) const;
     void receive_and_store(int field, const Slab& own);
     void close();
@@ -59,6 +70,7 @@ private:
     int compression_;
     bool collective_;
     std::vector<std::uint64_t> checksums_;
+    std::optional<RowExchange> rows_;
     std::vector<std::byte> received_;
     std::optional<PendingFile> pending_;  ///< On rank 0.
     h5::Handle file_, dataset_, transfer_;

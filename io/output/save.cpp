@@ -1,9 +1,11 @@
+#include <algorithm>
 #include <array>
 #include <ctime>
 
 #include <halogen/io/output/file_writer.hpp>
 #include <halogen/io/output/save.hpp>
 #include <halogen/io/stored_file.hpp>
+#include <halogen/storage/device.hpp>
 #include <halogen/storage/profiler.hpp>
 
 namespace halogen::detail {
@@ -70,6 +72,7 @@ std::shared_ptr<Slab> copy_slab(State& state, const SavePlan& plan, int field, c
         slab->pool = state.staging();
         slab->block = slab->pool->acquire(bytes);
         slab->arrived = state.read(field, source_of(plan, part), plan.stride, slab->block.data());
+        if (!slab->arrived.empty()) slab->device = current_device();
     } catch (...) {
         slab->failure = std::current_exception();
     }
@@ -90,19 +93,31 @@ void save(State& state, const Destination& destination, const SavePlan& plan,
     const auto writer = std::make_shared<FileWriter>(
         queue, destination.folder() / file_name(plan.kind, state.step()), make_header(state, plan),
         plan.compression);
+    const Box own = stored_part(plan, state.owned());
+    const int row = stored_part(plan, plan.box).high.x;
+    const int widest = state.communicator().reduce(own.empty() ? 0 : own.size().x, MPI_MAX);
+    const Index slab_bytes =
+        state.communicator().reduce(static_cast<Index>(queue.slab_bytes()), MPI_MIN);
+    const auto slab_cells = [&](int field) { return slab_bytes / fields[field].cell_bytes(); };
+    const bool join_rows =
+        writer->is_collective() && state.geometry().dims > 1 && widest < row &&
+        std::ranges::all_of(plan.fields, [&](int field) { return slab_cells(field) / 2 >= row; });
+
     std::vector<std::vector<Box>> parts;
     std::vector<Index> rounds;
     for (const int field : plan.fields) {
-        auto& own = parts.emplace_back();
-        for_each_slab(stored_part(plan, state.owned()),
-                      static_cast<Index>(queue.slab_bytes()) / fields[field].cell_bytes(),
-                      [&](const Box& part) { own.push_back(part); });
-        rounds.push_back(std::ssize(own));
+        auto& slabs = parts.emplace_back();
+        if (join_rows)
+            slabs = RowExchange::slabs(own, widest, row, slab_cells(field));
+        else
+            for_each_slab(own, slab_cells(field), [&](const Box& part) { slabs.push_back(part); });
+        rounds.push_back(std::ssize(slabs));
     }
     state.communicator().reduce(std::span(rounds), MPI_MAX);
 
     queue.open_batch();
     queue.push([writer] { writer->open(); });
+    if (join_rows) queue.push([writer, own] { writer->join_rows(own); });
     for (int i = 0; i < std::ssize(plan.fields); ++i) {
         parts[i].resize(rounds[i]);
         for (const Box& part : parts[i]) {

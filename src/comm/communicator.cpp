@@ -66,10 +66,10 @@ Communicator Communicator::node() const {
     return adopt(part);
 }
 
-Communicator Communicator::reordered(int key) const {
-    MPI_Comm all = MPI_COMM_NULL;
-    check_mpi(MPI_Comm_split(handle(), 0, key, &all), "MPI_Comm_split");
-    return adopt(all);
+Communicator Communicator::split(int group, int key) const {
+    MPI_Comm part = MPI_COMM_NULL;
+    check_mpi(MPI_Comm_split(handle(), group, key, &part), "MPI_Comm_split");
+    return adopt(part);
 }
 
 void Communicator::barrier() const { check_mpi(MPI_Barrier(handle()), "MPI_Barrier"); }

@@ -25,8 +25,8 @@ public:
 
     /// Those ranks that share memory with this one.
     Communicator node() const;
-    /// The same ranks, numbered in the order of their keys.
-    Communicator reordered(int key) const;
+    /// The ranks that give the same `group`, which is not negative, in the order of their keys.
+    Communicator split(int group, int key) const;
 
     MPI_Comm handle() const { return *handle_; }
     int rank() const { return rank_; }

@@ -68,7 +68,7 @@ public:
     void test_one_job_shares_the_lock_until_its_last_hold_ends() {
         {
             std::optional<OutputFolder> first(std::in_place, world(), folder);
-            const OutputFolder second(world().reordered(-world().rank()), folder / "." / "");
+            const OutputFolder second(world().split(0, -world().rank()), folder / "." / "");
             first.reset();
             on_rank_0([&] { TS_ASSERT(is_locked()); });
         }

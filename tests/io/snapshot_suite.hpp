@@ -57,6 +57,27 @@ public:
         }
     }
 
+    /// Slabs of a few rows, of one plane and of several; fewer rows than ranks; ranks left out.
+    void test_ranks_that_share_rows() {
+        const Coord size{13, 9, 7};
+        const int ranks = world().size(), half = std::max(ranks / 2, 1);
+        for (const Coord layout :
+             {Coord{ranks, 1, 1}, Coord{half, ranks / half, 1}, Coord{half, 1, ranks / half}}) {
+            const auto run = ramp(3, {.size = size, .threads = 1, .ranks = layout});
+            for (const std::size_t slab_bytes : {208, 700, 1900, 1 << 20})
+                for (const Box box : {Box{{}, size}, Box{{4, 2, 0}, {12, 3, 2}}}) {
+                    output_controls().slab_bytes = slab_bytes;
+                    const Coord stride{slab_bytes == 700 ? 2 : 1, 1, 1};
+                    Snapshots snapshots(
+                        folder, {.fields = {"value", "pair"}, .box = box, .stride = stride});
+                    snapshots.record(run->state());
+                    snapshots.finish(run->state());
+                    assert_ramp(snapshot(0), box, stride);
+                    world().barrier();
+                }
+        }
+    }
+
     void test_values_are_those_of_their_step_though_the_run_goes_on() {
         const auto run = ramp(3, {.size = {16, 12, 10}, .threads = 1});
         run->every(1, Snapshots(folder, {.fields = {"value"}}));
