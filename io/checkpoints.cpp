@@ -1,4 +1,5 @@
 #include <set>
+#include <utility>
 
 #include <fmt/format.h>
 
@@ -15,8 +16,9 @@ struct Checkpoints::Impl {
     CheckpointOptions options;
     Index last_step = -1;
     std::string run{};
-    /// On rank 0: checkpoints past the one that this run restarted from, which may be damaged.
-    std::set<Index> doubtful{};
+    /// On rank 0: this run's checkpoints past the step that it restarted from.
+    std::set<Index> left_behind{};
+    std::set<Index> unreadable{};  ///< On rank 0.
     std::optional<Destination> destination{};
 
     void open(State& state) {
@@ -31,7 +33,8 @@ struct Checkpoints::Impl {
             // Broadcast, so that the message blames no rank.
             std::string foreign;
             state.communicator().agree([&] {
-                if (state.communicator().rank() == 0) foreign = survey(state.history.restart_step);
+                if (state.communicator().rank() == 0)
+                    foreign = survey(state.history.restart_step >= 0, state.step());
             });
             foreign = state.communicator().broadcast(foreign);
             if (!foreign.empty())
@@ -45,28 +48,43 @@ struct Checkpoints::Impl {
         }
     }
 
-    /// Notes the doubtful checkpoints. Gives the newest that is another run's, if any.
-    std::string survey(Index restart_step) {
-        const bool restarted = restart_step >= 0;
+    /// Notes the checkpoints that do not count. Gives the newest that is another run's, if any.
+    std::string survey(bool restarted, Index step) {
         std::string foreign;
         for (const ListedFile& listed : list_files(folder, FileKind::checkpoint)) {
             const auto header = readable_header(listed.path);
             if (header ? header->run != run : !restarted) foreign = listed.path;
-            if (!header || (restarted && listed.step > restart_step)) doubtful.insert(listed.step);
+            if (!header) unreadable.insert(listed.step);
+            if (header && header->run == run && listed.step > step) left_behind.insert(listed.step);
         }
         return foreign;
+    }
+
+    /// Renames what the restart left behind, so that no restart from the folder goes back to it.
+    void set_aside(Index durable) {
+        left_behind.erase(durable);
+        for (const Index step : std::exchange(left_behind, {})) {
+            const std::string name = file_name(FileKind::checkpoint, step);
+            const std::filesystem::path place = folder;
+            std::error_code failure;
+            std::filesystem::rename(place / name, place / ("superseded_" + name), failure);
+            if (failure && failure != std::errc::no_such_file_or_directory)
+                throw Error(fmt::format("cannot set the checkpoint {} aside: {}",
+                                        (place / name).string(), failure.message()));
+        }
     }
 
     /// Removes this run's checkpoints that are older than the `keep` newest good ones up to
     /// `durable`.
     void prune(Index durable) {
-        doubtful.erase(durable);
+        set_aside(durable);
+        unreadable.erase(durable);
         const std::vector<ListedFile> files = list_files(folder, FileKind::checkpoint);
         int kept = 0;
         for (auto file = files.rbegin(); file != files.rend(); ++file) {
             if (file->step > durable) continue;
             if (kept < options.keep) {
-                kept += doubtful.contains(file->step) ? 0 : 1;
+                kept += unreadable.contains(file->step) ? 0 : 1;
             } else if (const auto header = readable_header(file->path);
                        header && header->run == run) {
                 std::error_code failure;

@@ -193,7 +193,9 @@ void Simulation::restore(const Settings& settings) {
     if (std::exchange(p.rules.boundaries, settings.boundaries) != settings.boundaries) p.lay_out();
     p.publish_model();
     p.step = p.finite_at = settings.step;
-    p.values = settings.values;
+    // In place, since the program may hold references.
+    for (auto& entry : p.values) entry.second = 0;
+    for (const auto& [name, value] : settings.values) p.values[name] = value;
     p.has_media = p.has_cells = true;
 }
 

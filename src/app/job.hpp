@@ -27,6 +27,7 @@ private:
     void check_request() const;
     bool leave_finished_run();
     void make_simulator();
+    void warn_of_later_checkpoints();
     void restore();
     void add_outputs();
 

@@ -10,6 +10,7 @@
 #include <halogen/io/load.hpp>
 #include <halogen/io/output_buffer.hpp>
 #include <halogen/io/probes.hpp>
+#include <halogen/io/stored_file.hpp>
 
 namespace halogen::detail {
 
@@ -85,12 +86,23 @@ void Job::make_simulator() {
         if (request_.output_buffer > 0) set_output_buffer(request_.output_buffer);
         // Any job may be asked for a checkpoint, so none may share a folder with another run's.
         checkpoints_.emplace(request_.options.output, request_.checkpoints).start(*engine_);
+        warn_of_later_checkpoints();
     }
     if (!resolved_.checkpoint) {
         for (const auto& [field, source] : request_.init) load(*engine_, field, source);
         if (program_.start) program_.start(simulator_.object.get());
     }
     if (program_.events) program_.events(simulator_.object.get());
+}
+
+void Job::warn_of_later_checkpoints() {
+    ranks_.agree([&] {
+        if (ranks_.rank() != 0) return;
+        const auto saved = list_files(request_.options.output, FileKind::checkpoint);
+        if (!saved.empty() && saved.back().step > first_step_)
+            console_.warn(fmt::format("warning: this job's checkpoints will supersede the later {}",
+                                      saved.back().path.string()));
+    });
 }
 
 void Job::restore() {

@@ -42,6 +42,14 @@ class Restarts(JobTest):
         self.assertIn("skipped out/checkpoint_00000060", self.job("mixer", "--restart out").stderr)
         self.assert_as_undisturbed("", 60)
 
+    def test_the_folder_follows_a_restart_from_an_older_file(self):
+        self.job("heat2d", "--size 12x8 --steps 30 --checkpoint-every 10 --keep 3")
+        result = self.job("heat2d", "--restart out/checkpoint_00000010.hdf --alpha 0.1 --steps 15")
+        self.assertIn("will supersede the later out/checkpoint_00000030.hdf", result.stderr)
+        self.assertEqual(self.job("heat2d", "--restart out --steps 40").stderr, "")
+        self.assert_bits(self.temperature(40), heat(heat(hot_half(8, 12), 10, 0.2), 30, 0.1))
+        self.assertEqual(len(list(self.folder.glob("out/superseded_checkpoint_*.hdf"))), 2)
+
     def test_a_finished_run_does_nothing(self):
         for folder, flags, ended in [
             ("a", "--until 40", "finished"),

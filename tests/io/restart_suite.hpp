@@ -2,6 +2,7 @@
 
 #include <halogen/io/found_checkpoint.hpp>
 #include <halogen/io/hdf5/attributes.hpp>
+#include <halogen/simulators/simulation.hpp>
 
 #include "folder_suite.hpp"
 
@@ -29,6 +30,27 @@ public:
         TS_ASSERT_EQUALS(listing(), "checkpoint_00000013.hdf checkpoint_00000018.hdf");
     }
 
+    void test_restarts_with_idle_ranks_and_with_balancing() {
+        // One row of two cells has work for two ranks at most.
+        for (const Coord size : {Coord{2, 1}, Coord{19, 13}}) {
+            Options options = pond_options(MPI_COMM_SELF);
+            options.size = size;
+            const auto undisturbed = pond(options);
+            options.communicator = MPI_COMM_WORLD;
+            options.balance_every = 2;
+            const fs::path place = folder / size_text(size, 2);
+            for (const Index end : {5, 12, 21}) {
+                const auto run = pond(options, end == 5);
+                TS_ASSERT_EQUALS(restart(run->state(), place), end > 5);
+                run->every(3, Snapshots(place));
+                run->every(end, Checkpoints(place));
+                run->run_to(end);
+                undisturbed->run_to(end);
+                TS_ASSERT(all_fields_of(run->state()) == all_fields_of(undisturbed->state()));
+            }
+        }
+    }
+
     void test_settings_come_back_and_may_be_changed_first() {
         save_pond(2, 2);
         {
@@ -43,7 +65,11 @@ public:
             run->run_to(5);
         }
         const auto run = pond({.size = {19, 13}, .threads = 1}, false);
+        auto& values = dynamic_cast<Simulation&>(run->state()).values();
+        const double &best = values["best so far"], &unsaved = values["unsaved"] = 7;
         restart(run->state(), checkpoint(5));
+        TS_ASSERT_EQUALS(best, -2.5);
+        TS_ASSERT_EQUALS(unsaved, 0);
         const Settings settings = run->state().settings();
         TS_ASSERT_EQUALS(settings.time(), 2 * 0.1 + 3 * 0.03);
         TS_ASSERT_EQUALS(settings.values.at("best so far"), -2.5);
@@ -130,14 +156,35 @@ public:
         });
         const auto run = pond(pond_options());
         restart(run->state(), folder);
+        const std::string aside =
+            "superseded_checkpoint_00000008.hdf superseded_checkpoint_00000012.hdf";
         run->every(9, Checkpoints(folder));
         run->run_to(9);
-        TS_ASSERT_EQUALS(listing(),
-                         "checkpoint_00000004.hdf checkpoint_00000008.hdf checkpoint_00000009.hdf "
-                         "checkpoint_00000012.hdf");
+        TS_ASSERT_EQUALS(listing(), "checkpoint_00000004.hdf checkpoint_00000009.hdf " + aside);
         run->run_to(18);
-        TS_ASSERT_EQUALS(listing(),
-                         "checkpoint_00000009.hdf checkpoint_00000012.hdf checkpoint_00000018.hdf");
+        TS_ASSERT_EQUALS(listing(), "checkpoint_00000009.hdf checkpoint_00000018.hdf " + aside);
+    }
+
+    void test_the_folder_follows_a_restart_from_an_older_file() {
+        save_pond(4, 12, 3);
+        const std::string last = contents(checkpoint(12));
+        const auto run = pond(pond_options());
+        restart(run->state(), checkpoint(4));
+        run->every(8, Checkpoints(folder));
+        run->run_to(7);
+        TS_ASSERT_EQUALS(find(folder)->path, checkpoint(12).string());
+        run->run_to(9);
+        TS_ASSERT_EQUALS(find(folder)->path, checkpoint(8).string());
+        // A second writer in the folder takes nothing of the first's for left behind.
+        Checkpoints once(folder, {3});
+        once.record(run->state());
+        once.finish(run->state());
+        const std::string aside = "superseded_checkpoint_00000012.hdf";
+        TS_ASSERT_EQUALS(
+            listing(),
+            "checkpoint_00000004.hdf checkpoint_00000008.hdf checkpoint_00000009.hdf " + aside);
+        TS_ASSERT(contents(folder / aside) == last);
+        TS_ASSERT_EQUALS(find(folder / aside)->header.settings.step, 12);
     }
 
     void test_another_runs_folder_is_refused_untouched() {
