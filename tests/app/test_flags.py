@@ -10,7 +10,7 @@ from unittest import mock
 import h5py
 import numpy as np
 from jobs import JobTest, datasets, heat, hot_half
-from programs import main
+from programs import command, main
 
 ROOT = Path(__file__).parents[2]
 
@@ -60,18 +60,18 @@ class Flags(JobTest):
             "alpha = 0.3",
             "snapshot_every = 3",
             'boundary = "x=mirror,y=mirror"',
-            "probe = [[0.5, 1.5],",
+            "probe = [[0.5, 1.5],  # the plate's edge",
             "         [7.5, 2.5],]",
-            'output = "two words"',
+            'output = "run #2"  # not "#1"',
             "quiet = true",
         ]
         (self.folder / "run.toml").write_text(
             lines[0] + "\r" + "\r\n".join(lines[1:]), encoding="utf-8"
         )
         self.assertEqual(self.job("heat2d", "--config run.toml --alpha 0.1 --steps 7").stdout, "")
-        self.assertEqual(self.steps_of("snapshot", "two words"), [0, 3, 6, 7])
-        self.assert_bits(self.temperature(7, "two words"), heat(hot_half(8, 12), 7, 0.1, "mirror"))
-        self.assertEqual(list(datasets(self.folder / "two words/probes.hdf")["x"]), [0.5, 7.5])
+        self.assertEqual(self.steps_of("snapshot", "run #2"), [0, 3, 6, 7])
+        self.assert_bits(self.temperature(7, "run #2"), heat(hot_half(8, 12), 7, 0.1, "mirror"))
+        self.assertEqual(list(datasets(self.folder / "run #2/probes.hdf")["x"]), [0.5, 7.5])
 
     def test_slices_probes_and_images(self):
         (self.folder / "points.csv").write_text("x,y,z\n5.5,4.5,3.5\n")
@@ -147,6 +147,20 @@ class Flags(JobTest):
         for own in ["--alpha 0.1", "--help"]:
             stderr = self.mixed("heat2d", flags, "", own, status=2).stderr
             self.assert_one_message(stderr, "heat2d", f"rank 1 on .*{own.split()[0]} is not as on")
+
+    def test_a_binding_that_wastes_cores_is_named(self):
+        if len(os.sched_getaffinity(0)) < 2:
+            self.skipTest("one core cannot be wasted")
+        line = command("heat2d", "--size", "8x8", "--backend", "cpu", "--output", "none", ranks=1)
+        for binding, flags, warnings in [
+            ("hwthread", [], 1),
+            ("hwthread", ["--threads", "1"], 0),
+            ("none", [], 0),
+        ]:
+            job = self.start([line[0], "--bind-to", binding, *line[1:], *flags])
+            stderr = self.ended(job, 0).stderr
+            found = re.findall(r"bound the ranks on \S+ to 1 of its .* --bind-to none", stderr)
+            self.assertEqual(len(found), warnings, stderr)
 
     def test_verify(self):
         text = self.job("mixer", "--verify --size 5000x5000", ranks=3).stdout
