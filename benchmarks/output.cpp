@@ -76,17 +76,20 @@ void output_benchmarks(const Suite& suite) {
                    {"GB/s for write and fsync", gigabytes / plain[runs / 2]},
                    {"x plain", plain[runs / 2] / written}}});
 
-    // Snapshots that keep the disk busy two thirds of the time. The last one's writing is left out.
+    // Snapshots that keep the disk busy two thirds of the time. The runs without them come before
+    // and after, since a GPU slows as it warms.
     const Index round = engine.info().max_depth;
     const Index every = round * (1 + static_cast<Index>(1.5 * written / step_seconds) / round);
-    const auto loop_seconds = [&] {
-        const double before = engine.timing().seconds;
-        runner->run(4 * every);
-        return engine.timing().seconds - before;
-    };
-    const double without = loop_seconds();
-    engine.add(every, snapshots);
-    const double with = loop_seconds();
+    double without = seconds_of([&] { runner->run(2 * every); });
+    const double with = seconds_of([&] {
+        for (int count = 0; count < 4; ++count) {
+            engine.check_finite();
+            snapshots->record(engine);
+            runner->run(every);
+        }
+    });
+    snapshots->finish(engine);
+    without += seconds_of([&] { runner->run(2 * every); });
     suite.report({"output/overlap",
                   {{"% slower with snapshots", 100 * (with / without - 1)},
                    {"GB/s of snapshots", 4 * gigabytes / with}}});

@@ -65,16 +65,17 @@ public:
 
     void scaling() {
         const int slowest = problem_.dims - 1;
-        Coord share = problem_.on_cpu;
-        share[slowest] /= 4;
+        const Coord whole = problem_.dims == 2 ? Coord{4096, 4096, 1} : Coord{256, 256, 256};
+        Coord share = whole;
+        share[slowest] /= 2;
         double strong_base = 0, weak_base = 0;
         for (int ranks = 1; ranks <= world_.size(); ranks *= 2) {
             Coord grown = share;
             grown[slowest] *= ranks;
-            const double strong = seconds(ranks, problem_.on_cpu), weak = seconds(ranks, grown);
+            const double strong = seconds(ranks, whole), weak = seconds(ranks, grown);
             if (ranks == 1) std::tie(strong_base, weak_base) = std::pair{strong, weak};
             suite_.report({fmt::format("ranks/scaling/{}/{}", problem_.name, ranks),
-                           {{"Gcell/s", giga_cells(problem_.on_cpu) / strong},
+                           {{"Gcell/s", giga_cells(whole) / strong},
                             {"strong efficiency", strong_base / strong / ranks},
                             {"weak efficiency", weak_base / weak}}});
         }

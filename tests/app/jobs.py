@@ -54,7 +54,9 @@ class JobTest(ProgramTest):
         self.assert_one_message(result.stderr, program, message)
 
     def assert_one_message(self, stderr, program, message):
-        lines = [line for line in stderr.splitlines() if line.startswith(program + ":")]
+        # Open MPI 5 ends its own banner with a null byte.
+        printed = stderr.replace("\0", "").splitlines()
+        lines = [line for line in printed if line.startswith(program + ":")]
         self.assertEqual(len(lines), 1, stderr)
         self.assertRegex(lines[0], message)
 

@@ -91,10 +91,12 @@ public:
         set_output_buffer(buffer);
         const auto run = ramp(3, {.size = {64, 64, 24}, .threads = 1});
         Snapshots snapshots(folder);
+        const auto in_use = [&] { return run->state().staging()->statistics().in_use; };
+        const std::size_t halos = in_use();  // A GPU stages them in the same pool.
         for (int step = 1; step <= 2; ++step) {
             run->run_to(step);
             snapshots.record(run->state());
-            TS_ASSERT_LESS_THAN_EQUALS(run->state().staging()->statistics().in_use, buffer + 4096);
+            TS_ASSERT_LESS_THAN_EQUALS(in_use(), halos + buffer + 4096);
         }
         snapshots.finish(run->state());
         assert_ramp(snapshot(2), run->state().geometry().box(), {1, 1, 1});

@@ -16,11 +16,7 @@ DRIVER = os.environ["HALOGEN_IO_DRIVER"]
 
 def datasets(path):
     with h5py.File(path) as file:
-        return {
-            name: item[...]
-            for name, item in file.items()
-            if isinstance(item, h5py.Dataset)
-        }
+        return {name: item[...] for name, item in file.items() if isinstance(item, h5py.Dataset)}
 
 
 class HazardTest(ProgramTest):
@@ -43,9 +39,7 @@ class HazardTest(ProgramTest):
             time.sleep(0.005)
 
     def newest_checkpoint(self):
-        return max(
-            (int(p.stem[-8:]) for p in self.folder.glob("out/checkpoint_*")), default=0
-        )
+        return max((int(p.stem[-8:]) for p in self.folder.glob("out/checkpoint_*")), default=0)
 
 
 class Hazards(HazardTest):
@@ -79,15 +73,11 @@ class Hazards(HazardTest):
         )
         self.launch(DRIVER, *arguments, ranks=3)
         threaded = (self.folder / "out").rename(self.folder / "threaded")
-        self.assertIn(
-            "threads: 0", self.launch(DRIVER, *arguments, "no-threads", ranks=3).stdout
-        )
+        self.assertIn("threads: 0", self.launch(DRIVER, *arguments, "no-threads", ranks=3).stdout)
         names = [path.name for path in threaded.glob("*.hdf")]
         self.assertEqual(len(names), 5)
         for name in names:
-            np.testing.assert_equal(
-                datasets(self.folder / "out" / name), datasets(threaded / name)
-            )
+            np.testing.assert_equal(datasets(self.folder / "out" / name), datasets(threaded / name))
 
     def test_four_aggregators_leave_no_wrong_cell(self):
         """Small slabs leave gaps in each collective write, which Open MPI may fill with old bytes."""
@@ -109,9 +99,7 @@ class Hazards(HazardTest):
             "checkpoints=1",
             "probes=1",
         )
-        result = self.launch(
-            DRIVER, *arguments, "throw=4", ranks=3, status=1, timeout=120
-        )
+        result = self.launch(DRIVER, *arguments, "throw=4", ranks=3, status=1, timeout=120)
         self.assertEqual(result.stderr.count("rank 1 fails alone"), 1)
         self.assertEqual(self.newest_checkpoint(), 3)
 
@@ -144,9 +132,7 @@ class Hazards(HazardTest):
         probes = datasets(self.folder / "out/probes.hdf")
         steps = np.arange(max(step + 1, len(probes["step"])))
         np.testing.assert_array_equal(probes["step"], steps)
-        np.testing.assert_array_equal(
-            probes["value"], 1e6 * steps[:, None] + [102, 300]
-        )
+        np.testing.assert_array_equal(probes["value"], 1e6 * steps[:, None] + [102, 300])
 
 
 class SmallDisk(HazardTest):
@@ -187,9 +173,7 @@ class SmallDisk(HazardTest):
         ):
             program = command(DRIVER, "size=200x200", "steps=500", *arguments, ranks=3)
             message = self.in_small_folder('"$@"; echo status $?', *program)
-            self.assertRegex(
-                message, r"cannot write \S+\.hdf: .*No space left on device"
-            )
+            self.assertRegex(message, r"cannot write \S+\.hdf: .*No space left on device")
             self.assert_restarts("size=200x200")
             shutil.rmtree(self.folder / "out")
 
@@ -197,9 +181,7 @@ class SmallDisk(HazardTest):
         script = '"$@" steps=2 && mount -o remount,bind,ro out && "$@" steps=4; echo status $?'
         program = command(DRIVER, "size=20x20", "checkpoints=1", ranks=2)
         message = self.in_small_folder(script, *program)
-        self.assertIn(
-            "cannot write to the output folder 'out': Read-only file system", message
-        )
+        self.assertIn("cannot write to the output folder 'out': Read-only file system", message)
         self.assert_restarts("size=20x20")
 
 

@@ -37,9 +37,7 @@ def cell_at(axis, position):
 
 def ramp(step, **position):
     weights = {"x": 1, "y": 100, "z": 10000}
-    return 1e6 * step + sum(
-        weights[axis] * cell_at(axis, at) for axis, at in position.items()
-    )
+    return 1e6 * step + sum(weights[axis] * cell_at(axis, at) for axis, at in position.items())
 
 
 def checksum(values):
@@ -64,9 +62,7 @@ class ReaderTest(ProgramTest):
     def snapshots(self):
         """For each case, its snapshot of step 2 and the positions that it should hold."""
         for arguments, ranks, cells in CASES:
-            self.launch(
-                DRIVER, "steps=2", "snapshots=2", *arguments.split(), ranks=ranks
-            )
+            self.launch(DRIVER, "steps=2", "snapshots=2", *arguments.split(), ranks=ranks)
             yield (
                 self.folder / SNAPSHOT,
                 {a: centres(a, c) for a, c in zip("xyz", cells)},
@@ -95,12 +91,8 @@ class H5py(ReaderTest):
                     np.testing.assert_array_equal(file[axis], positions[axis])
                 grids = np.meshgrid(*(file[axis] for axis in axes), indexing="ij")
                 np.testing.assert_array_equal(value, ramp(2, **dict(zip(axes, grids))))
-                np.testing.assert_array_equal(
-                    file["pair"][..., 0], cell_at("x", grids[-1])
-                )
-                self.assertEqual(
-                    list(file["pair"].attrs["offset"]), [0.5, 0, 0][: len(axes)]
-                )
+                np.testing.assert_array_equal(file["pair"][..., 0], cell_at("x", grids[-1]))
+                self.assertEqual(list(file["pair"].attrs["offset"]), [0.5, 0, 0][: len(axes)])
                 self.assertEqual(value.chunks is None, value.compression is None)
 
     def test_header_checksums_and_series(self):
@@ -117,13 +109,9 @@ class H5py(ReaderTest):
             fields = file["halogen"].attrs["fields"].split()
             self.assertEqual(len(fields), 9)
             for field in fields:
-                self.assertEqual(
-                    file[field].attrs["checksum"], checksum(file[field][...]), field
-                )
+                self.assertEqual(file[field].attrs["checksum"], checksum(file[field][...]), field)
         series = json.loads((self.folder / "out/snapshot.hdf.series").read_text())
-        self.assertEqual(
-            series["files"][1], {"name": "snapshot_00000002.hdf", "time": 0.5}
-        )
+        self.assertEqual(series["files"][1], {"name": "snapshot_00000002.hdf", "time": 0.5})
 
 
 class Xarray(ReaderTest):
@@ -133,10 +121,7 @@ class Xarray(ReaderTest):
         names = {"netcdf4", "h5netcdf"} & set(xarray.backends.list_engines())
         if not names:
             self.skipTest("xarray has no engine for HDF5")
-        return [
-            lambda path, name=name: xarray.load_dataset(path, engine=name)
-            for name in names
-        ]
+        return [lambda path, name=name: xarray.load_dataset(path, engine=name) for name in names]
 
     def test_values_lie_at_their_coordinates(self):
         engines = self.engines()
@@ -151,13 +136,9 @@ class Xarray(ReaderTest):
         engines = self.engines()
         self.run_pond()
         for load in engines:
-            self.assertEqual(
-                load(self.folder / "out/checkpoint_00000002.hdf").wet.dims, ("y", "x")
-            )
+            self.assertEqual(load(self.folder / "out/checkpoint_00000002.hdf").wet.dims, ("y", "x"))
         (self.folder / "out").rename(self.folder / "pond")
-        self.launch(
-            DRIVER, "size=5x4x3", "steps=6", "probes=2", "checkpoints=2", ranks=2
-        )
+        self.launch(DRIVER, "size=5x4x3", "steps=6", "probes=2", "checkpoints=2", ranks=2)
         for load in engines:
             probes = load(self.folder / "out/probes.hdf")
             self.assertEqual(list(probes.time), [0, 0.5, 1, 1.5])
@@ -178,9 +159,7 @@ class Vtk(ReaderTest):
             counts = [max(len(positions.get(axis, [])), 2) for axis in "xyz"]
             self.assertEqual(list(image.GetDimensions()), counts)
             fields = image.GetPointData()
-            for place in np.stack(np.meshgrid(*positions.values()), -1).reshape(
-                -1, len(positions)
-            ):
+            for place in np.stack(np.meshgrid(*positions.values()), -1).reshape(-1, len(positions)):
                 point = (*place, 0, 0)[:3]
                 index = image.FindPoint(point)
                 self.assertEqual(image.GetPoint(index), point)
@@ -192,9 +171,7 @@ class Vtk(ReaderTest):
             # The second layer along a flat axis repeats the first.
             values = fields.GetArray("value")
             distinct = {values.GetValue(i) for i in range(image.GetNumberOfPoints())}
-            self.assertEqual(
-                len(distinct), np.prod([len(p) for p in positions.values()])
-            )
+            self.assertEqual(len(distinct), np.prod([len(p) for p in positions.values()]))
 
 
 if __name__ == "__main__":
