@@ -142,7 +142,9 @@ def main() -> int:
     wanted = named or {
         file for top in FOLDERS for file in (ROOT / top).rglob("*") if file.suffix in SUFFIXES
     }
-    missed = sorted(wanted.difference(*(result.read for result in results)))
+    # By contents, as the umbrella header is read from a copy.
+    seen = {digest(file) for result in results for file in result.read}
+    missed = sorted(file for file in wanted if digest(file) not in seen)
     unchecked = [f"{file.relative_to(ROOT)}: not checked, as no target uses it" for file in missed]
     print(*findings, *unchecked, sep="\n")
     # Only a build with CUDA uses every file.
