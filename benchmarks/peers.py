@@ -11,8 +11,8 @@ from typing import Any
 # JAX would otherwise keep most of the card from PyTorch.
 os.environ["XLA_PYTHON_CLIENT_ALLOCATOR"] = "platform"
 
-import jax  # type: ignore
-import torch  # type: ignore
+import jax
+import torch
 
 STEPS = 20
 Fields = tuple[Any, ...]

@@ -50,7 +50,8 @@ HALOGEN_FN At<T, M> moved(At<T, M> a, Index by) {
 #ifdef __CUDACC__
 template <class Model, class T, class M>
 __global__ void plain_kernel(Model model, At<T, M> first, Coord size) {
-    const int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y;
+    const auto x = static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x);
+    const auto y = static_cast<int>(blockIdx.y * blockDim.y + threadIdx.y);
     if (x < size.x && y < size.y)
         plain_update(model, moved(first, x + y * first.y + blockIdx.z * first.z));
 }
@@ -68,7 +69,7 @@ public:
                 const std::vector<M>& media)
         : size_{options.size.x, options.size.y, std::max(options.size.z, 1)},
           threads_(options.threads),
-          y_((size_.x + 2 * radius + 31) / 32 * 32),
+          y_(Index{size_.x + 2 * radius + 31} / 32 * 32),
           z_(y_ * (size_.y + 2 * radius)),
           first_(32 + radius * (y_ + (dims == 3 ? z_ : 0))),
           next_(z_ * (size_.z + (dims == 3 ? 2 * radius : 0)) + 96),

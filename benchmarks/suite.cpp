@@ -44,10 +44,11 @@ double seconds_per_step(Runner& runner, MPI_Comm ranks) {
     halogen::detail::Engine* engine = runner.engine();
     const Index round = engine != nullptr ? engine->info().max_depth : 2;
     runner.run(0);
-    double last = 0;
-    for (double spent = 0; spent < warm_up_seconds || (engine != nullptr && engine->info().tuning);
-         spent += last)
+    double last = 0, spent = 0;
+    while (spent < warm_up_seconds || (engine != nullptr && engine->info().tuning)) {
         last = slowest(seconds_of([&] { runner.run(round); }), ranks);
+        spent += last;
+    }
     const Index steps = round * (1 + static_cast<Index>(run_seconds / last));
     return median_seconds([&] { runner.run(steps); }, 5, ranks) / static_cast<double>(steps);
 }

@@ -180,6 +180,7 @@ std::vector<FieldView> Subdomain::evaluate(const Derived& derived, const void* f
 
     const Pass pass = levels_.reading(step);
     std::vector<void*> results;
+    results.reserve(views.size());
     for (const FieldView& view : views) results.push_back(view.data);
     in_parallel_over(box, threads_, [&](const Box& part) {
         Launch launch = rules_.launch(grid_, pass, part, workspace_.stream());

@@ -56,7 +56,7 @@ struct WarpRow {
 
     static constexpr int bytes = [] {
         int sum = 0;
-        for_each_slot<T>([&](auto slot) { sum += 32 * V * sizeof(typename decltype(slot)::Type); });
+        for_each_slot<T>([&](auto slot) { sum += sizeof(typename decltype(slot)::Type) * 32 * V; });
         return sum;
     }();
 

@@ -15,7 +15,7 @@ struct PatchShape {
     /// The most; it takes any number up to that.
     static constexpr int steps =
         std::min(side / 4 / std::max(reach, 1), declared_max_fused_steps<M>());
-    static constexpr int shared_bytes = 2 * side * side * sizeof(Visible<M>);
+    static constexpr int shared_bytes = sizeof(Visible<M>) * 2 * side * side;
     static constexpr bool suits =
         T::dims == 2 && steps * T::stages >= 2 && sizeof(Visible<M>) <= 48;
 };

@@ -50,7 +50,8 @@ __global__ void __launch_bounds__(warp_size* warps)
                     values[k] = row[min(x + k * warp_size, width - 1)];
 #pragma unroll
                 for (int k = 0; k < in_flight; ++k)
-                    if (x + k * warp_size < width) partial.add(values[k], cell + x + k * warp_size);
+                    if (x + k * warp_size < width)
+                        partial.add(values[k], cell + x + Index{k} * warp_size);
             }
         }
     }

@@ -71,7 +71,8 @@ public:
 
     virtual Settings settings() const = 0;
     /// Collective. Takes over saved settings; the size must be this grid's. Parameters are matched
-    /// by name. The caller then writes every cell, previous and medium field, in the schema's order.
+    /// by name. The caller then writes every cell, previous and medium field, in the schema's
+    /// order.
     virtual void restore(const Settings& settings) = 0;
 
     /// Host memory for `read` and `write`, pinned where the grid is on a GPU. Any thread may

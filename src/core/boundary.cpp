@@ -65,9 +65,9 @@ Boundaries parse_boundaries(std::string_view text, int dims, Boundaries base) {
     for (int axis = 0; axis < dims; ++axis) {
         const auto& [low, high] = base[axis];
         if ((low.kind == BoundaryKind::periodic) != (high.kind == BoundaryKind::periodic))
-            throw InputError(fmt::format(
-                "the boundary '{}' leaves only one face of {} periodic: set both faces", text,
-                axis_names[axis]));
+            throw InputError(
+                fmt::format("the boundary '{}' leaves only one face of {} periodic: set both faces",
+                            text, axis_names[axis]));
     }
     return base;
 }
@@ -80,8 +80,9 @@ std::string boundaries_text(const Boundaries& boundaries, int dims) {
         const std::string low = rule_text(boundaries[axis][0]);
         const std::string high = rule_text(boundaries[axis][1]);
         uniform = uniform && low == first && high == first;
-        items.push_back(low == high ? fmt::format("{}={}", axis_names[axis], low)
-                                    : fmt::format("{0}-={1},{0}+={2}", axis_names[axis], low, high));
+        items.push_back(low == high
+                            ? fmt::format("{}={}", axis_names[axis], low)
+                            : fmt::format("{0}-={1},{0}+={2}", axis_names[axis], low, high));
     }
     return uniform ? first : fmt::format("{}", fmt::join(items, ","));
 }

@@ -22,7 +22,7 @@ T get(const Scalar& scalar) {
 }
 
 template <class T>
-std::optional<T> read_all(std::string_view text, std::ios::fmtflags flags = {}) {
+std::optional<T> read_all(std::string_view text, std::ios::fmtflags flags = std::ios::dec) {
     std::istringstream in{std::string(text)};
     in.imbue(std::locale::classic());
     in.setf(flags);

@@ -33,7 +33,7 @@ Json axes(Vec<T> vec, int dims) {
     return list;
 }
 
-Json describe(const std::string& path, const FileHeader& header) {
+Json json_of(const std::string& path, const FileHeader& header) {
     const Settings& settings = header.settings;
     const Geometry& grid = settings.geometry;
     Json fields = Json::array(), parameters = Json::object();
@@ -70,7 +70,7 @@ Json describe(const std::string& path, const FileHeader& header) {
             {"notes", header.notes}};
 }
 
-Json describe(const std::optional<Difference>& d, int dims) {
+Json json_of(const std::optional<Difference>& d, int dims) {
     if (!d) return nullptr;
     return {{"cell", axes(d->cell, dims)},
             {"component", d->component ? Json(*d->component) : Json()},
@@ -84,7 +84,7 @@ Json text_or_null(const std::string& text) { return text.empty() ? Json() : Json
 }  // namespace
 
 void print_json(const InfoReport& report) {
-    Json json = report.header ? describe(report.path, *report.header) : Json::object();
+    Json json = report.header ? json_of(report.path, *report.header) : Json::object();
     if (const auto& folder = report.folder)
         json["folder"] = {{"path", folder->path},
                           {"running", folder->running},
@@ -128,8 +128,8 @@ void print_json(const DiffReport& report) {
     for (const FieldComparison& field : report.fields)
         fields.push_back({{"name", field.field},
                           {"count", field.count},
-                          {"first", describe(field.first, report.dims)},
-                          {"worst", describe(field.worst, report.dims)}});
+                          {"first", json_of(field.first, report.dims)},
+                          {"worst", json_of(field.worst, report.dims)}});
     print({{"same", report.same},
            {"mismatches", report.mismatches},
            {"notes", report.notes},

@@ -65,7 +65,8 @@ void expect_exact_reductions(Backend backend) {
     std::mt19937 random(5);
     std::vector<double> values{0x1p-1060};
     while (values.size() < cells) {
-        values.push_back(std::ldexp(random() + 1.0, static_cast<int>(random() % 1980) - 1000));
+        values.push_back(std::ldexp(static_cast<double>(random()) + 1,
+                                    static_cast<int>(random() % 1980) - 1000));
         values.push_back(-values.back());
     }
     std::shuffle(values.begin(), values.end(), random);

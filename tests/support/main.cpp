@@ -4,9 +4,8 @@
 #include <string_view>
 
 #include <cxxtest/ErrorPrinter.h>
-#include <cxxtest/TestMain.h>
-
 #include <cxxtest/Root.cpp>  // NOLINT(bugprone-suspicious-include): CxxTest ships as source.
+#include <cxxtest/TestMain.h>
 
 #include <halogen/comm/environment.hpp>
 
