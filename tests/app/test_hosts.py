@@ -73,7 +73,8 @@ class Hosts(JobTest):
             "1"
         )
         mpirun, *rest = command(program, *flags.split(), ranks=len(HOSTS))
-        line = [*self.head.split(), mpirun, "--host", ",".join(HOSTS), *rest]
+        # Allowed to oversubscribe, Open MPI 5 would put all ranks on the first host.
+        line = [*self.head.split(), mpirun, "--host", ",".join(HOSTS), "--map-by", "node", *rest]
         return self.start(line, env=os.environ | settings)
 
     def test_a_killed_rank_ends_the_job_and_a_restart_gives_the_serial_bits(self):
