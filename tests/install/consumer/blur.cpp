@@ -15,7 +15,7 @@ struct Blur {
     }
 
     HALOGEN_FN Cell update(const auto& n) const {
-        return {(n(-1, 0).u + 0.7F * n(0, 0).u + n(0, 1).u) / 2.7F};
+        return Cell{(n(-1, 0).u + 0.7F * n(0, 0).u + n(0, 1).u) / 2.7F};
     }
 };
 
