@@ -134,10 +134,17 @@ Resources claim_resources(const Communicator& all, const Communicator& node, con
 }
 
 Index host_memory_limit() {
-    const Index physical = Index{sysconf(_SC_PHYS_PAGES)} * sysconf(_SC_PAGESIZE);
-    Index container = 0;
-    std::ifstream("/sys/fs/cgroup/memory.max") >> container;
-    return container > 0 ? std::min(container, physical) : physical;
+    Index limit = Index{sysconf(_SC_PHYS_PAGES)} * sysconf(_SC_PAGESIZE);
+    // A container or a scheduler sets its limit on this process's control group, or one above it.
+    std::string group;
+    for (std::ifstream groups("/proc/self/cgroup"); std::getline(groups, group);) {
+        if (!group.starts_with("0::/")) continue;
+        for (group = "/sys/fs/cgroup" + group.substr(3); group != "/sys/fs";
+             group.resize(group.rfind('/')))
+            if (Index bytes = 0; std::ifstream(group + "/memory.max") >> bytes)
+                limit = std::min(limit, bytes);
+    }
+    return limit;
 }
 
 }  // namespace halogen::detail
