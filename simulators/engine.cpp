@@ -5,9 +5,9 @@
 namespace halogen::detail {
 namespace {
 
-/// The guard reads the grid once, which takes as long as a few fused steps.
-constexpr Index steps_between_guards = 1024;
-constexpr Index steps_worth_a_last_guard = 256;
+/// The guard reads the grid once, which takes as long as up to ten fused steps.
+constexpr Index steps_between_guards = 4096;
+constexpr Index steps_worth_a_last_guard = 1024;
 
 }  // namespace
 

@@ -189,8 +189,8 @@ void expect_guard(Backend backend) {
             expect_failure<Error>("; the first such cell is (21, 17)",
                                   [&] { sim.run_to(1'000'000); });
         else
-            sim.run_to(2500);
-        TS_ASSERT_LESS_THAN_EQUALS(sim.step(), 2500);
+            sim.run_to(4200);
+        TS_ASSERT_LESS_THAN_EQUALS(sim.step(), 4200);
     }
 }
 
