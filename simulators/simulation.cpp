@@ -48,10 +48,14 @@ void Simulation::Parts::lay_out() {
     // A move allocates as much, and copies it.
     move_seconds = 2 * all.reduce(wall_seconds() - start, MPI_MAX);
     choose_transport();
+    start_tuning();
+    has_media = has_cells = media_halos_valid = halos_valid = false;
+}
+
+void Simulation::Parts::start_tuning() {
     tuner.emplace(all, subdomain->stepper().variants(), options.controls.variant,
                   decomposition->max_depth,
                   decomposition->has_halos && all.reduce(options.depth, MPI_MAX) == 0);
-    has_media = has_cells = media_halos_valid = halos_valid = false;
 }
 
 std::unique_ptr<Subdomain> Simulation::Parts::allocate(const Decomposition& shares) {
@@ -281,7 +285,10 @@ void Simulation::balance(double windows) {
                 p.workspace->upload({&to, 1}, box, in, info.cell_bytes());
             });
     }
+    // A GPU's variants depend on the size of its box.
+    const bool other_variants = moved->stepper().variants() != p.subdomain->stepper().variants();
     p.subdomain = std::move(moved);
+    if (p.all.reduce(other_variants ? 1 : 0, MPI_MAX) != 0) p.start_tuning();
     p.subdomain->set_direct(p.direct);
     p.decomposition = shares;
     p.media_halos_valid = p.halos_valid = false;

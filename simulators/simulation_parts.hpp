@@ -18,6 +18,7 @@ struct Simulation::Parts {
     /// Collective. Throws InputError on all ranks if it does not fit.
     std::unique_ptr<Subdomain> allocate(const Decomposition& shares);
     void choose_transport();
+    void start_tuning();
     /// Collective. Prepares `changed`, and makes it the model.
     void take_model(const ModelInstance& changed, double dt);
     void publish_model();
