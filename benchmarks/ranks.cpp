@@ -13,7 +13,7 @@
 namespace bench {
 namespace {
 
-using halogen::Options;
+using Options = halogen::detail::ControlledOptions;
 using halogen::detail::check_mpi;
 using halogen::detail::Communicator;
 

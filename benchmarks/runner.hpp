@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include <halogen/simulators/options.hpp>
+#include <halogen/simulators/controls.hpp>
 
 namespace halogen::detail {
 class Engine;
@@ -36,7 +36,7 @@ struct Problem {
     int bytes;  ///< What a step without fusion must move for each cell.
     Coord on_gpu, on_cpu;
     double ghosts;  ///< The value at the fixed faces.
-    std::function<std::unique_ptr<Runner>(const halogen::Options&)> halogen;
+    std::function<std::unique_ptr<Runner>(const halogen::detail::ControlledOptions&)> halogen;
     /// Starts from Halogen's first cells on a small grid, and repeats them on a larger one.
     std::function<std::unique_ptr<Runner>(const halogen::Options&, Coord small, double ghosts)>
         plain;

@@ -22,11 +22,8 @@ public:
     Checkpoints& operator=(Checkpoints&&) noexcept;
     ~Checkpoints() override;
 
-    detail::Phase phase() const override { return detail::Phase::checkpoint; }
-    /// Takes the folder. Throws InputError if it holds another run's checkpoints. Writes nothing.
-    void start(detail::State& state) override;
-    /// Runs the guard, flushes the other recorders, copies the state and returns. It needs no
-    /// `start`. A step recorded again is replaced.
+    /// Runs the guard, flushes the other recorders, copies the state and returns. A step recorded
+    /// again is replaced.
     void record(detail::State& state) override;
     /// Waits until the checkpoints are durable.
     void finish(detail::State& state) override;
@@ -35,6 +32,11 @@ public:
     Index last_step() const;
 
 private:
+    detail::Phase phase() const override { return detail::Phase::checkpoint; }
+    /// Takes the folder. Throws InputError if it holds another run's checkpoints. Writes nothing.
+    void start(detail::State& state) override;
+    using Recorder::flush;
+
     struct Impl;
     std::unique_ptr<Impl> impl_;
 };

@@ -31,12 +31,13 @@ class Images : public detail::Recorder {
 public:
     explicit Images(std::string directory, ImageOptions options = {});
 
+private:
     detail::Phase phase() const override { return detail::Phase::snapshot; }
     /// Takes the folder and, at step 0, records.
     void start(detail::State& state) override;
     void record(detail::State& state) override;
+    using Recorder::finish, Recorder::flush;
 
-private:
     std::string directory_;
     ImageOptions options_;
     std::shared_ptr<detail::OutputFolder> folder_;

@@ -16,7 +16,7 @@ struct ProbeOptions {
 
 /// Records the cells that hold some points, given in physical coordinates, into FOLDER/probes.hdf:
 /// `sim.every(1, halogen::Probes("out", {{0.5, 2.0}}))`. The file is brought up to date before each
-/// checkpoint and when a run returns. Its calls are collective, and fail as those of Snapshots do.
+/// checkpoint and when a run returns. It fails as Snapshots does.
 class Probes : public detail::Recorder {
 public:
     Probes(std::string folder, std::vector<Point> points, ProbeOptions options = {});
@@ -24,6 +24,7 @@ public:
     Probes& operator=(Probes&&) noexcept;
     ~Probes() override;
 
+private:
     detail::Phase phase() const override { return detail::Phase::series; }
     /// Takes the folder. At step 0 it records; later it continues the file from this step. Throws
     /// InputError for a point outside the grid, or a file to continue that has other probes.
@@ -32,7 +33,6 @@ public:
     void flush(detail::State& state) override;
     void finish(detail::State& state) override;
 
-private:
     struct Impl;
     std::unique_ptr<Impl> impl_;
 };

@@ -94,7 +94,9 @@ Snapshots::Snapshots(Snapshots&&) noexcept = default;
 Snapshots& Snapshots::operator=(Snapshots&&) noexcept = default;
 Snapshots::~Snapshots() = default;
 
-void Snapshots::check(const State& state) const { plan_for(state, impl_->options); }
+void detail::check_snapshot_options(const State& state, const SnapshotOptions& options) {
+    plan_for(state, options);
+}
 
 void Snapshots::start(State& state) {
     impl_->open(state);

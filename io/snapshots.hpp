@@ -29,12 +29,7 @@ public:
     Snapshots& operator=(Snapshots&&) noexcept;
     ~Snapshots() override;
 
-    detail::Phase phase() const override { return detail::Phase::snapshot; }
-    /// Throws InputError for options that do not suit the grid. It does not communicate.
-    void check(const detail::State& state) const;
-    /// Takes the folder and, at step 0, records.
-    void start(detail::State& state) override;
-    /// Copies the fields and returns. It needs no `start`. A step recorded again is replaced.
+    /// Copies the fields and returns. A step recorded again is replaced.
     void record(detail::State& state) override;
     /// Waits until the files are stored.
     void finish(detail::State& state) override;
@@ -43,8 +38,19 @@ public:
     Index last_step() const;
 
 private:
+    detail::Phase phase() const override { return detail::Phase::snapshot; }
+    /// Takes the folder and, at step 0, records.
+    void start(detail::State& state) override;
+    using Recorder::flush;
+
     struct Impl;
     std::unique_ptr<Impl> impl_;
 };
 
+namespace detail {
+
+/// Throws InputError for options that do not suit the grid. It does not communicate.
+void check_snapshot_options(const State& state, const SnapshotOptions& options);
+
+}  // namespace detail
 }  // namespace halogen

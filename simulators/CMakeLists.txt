@@ -29,6 +29,7 @@ halogen_module(simulators
         cuda/occupancy.cpp
         reduce/reduce_kernel.cu
     HEADERS
+        controls.hpp
         cpu/kernels.hpp
         cuda/carried.cuh
         cuda/fused.cuh

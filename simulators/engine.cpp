@@ -11,7 +11,7 @@ constexpr Index steps_worth_a_last_guard = 1024;
 
 }  // namespace
 
-Engine::Engine(const ModelInstance& model, const Options& options)
+Engine::Engine(const ModelInstance& model, const ControlledOptions& options)
     : Simulation(model, options), balance_every_(options.balance_every) {}
 
 void Engine::insert(Event event) {

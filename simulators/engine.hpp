@@ -26,7 +26,7 @@ struct Timing {
 /// The loop: takes steps up to the next event, and runs the events that are due.
 class Engine final : public Simulation {
 public:
-    Engine(const ModelInstance& model, const Options& options);
+    Engine(const ModelInstance& model, const ControlledOptions& options);
 
     void add(Schedule schedule, std::function<void()> action);
     void add(Schedule schedule, std::shared_ptr<Recorder> recorder);

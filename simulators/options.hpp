@@ -14,18 +14,6 @@ enum class Backend { automatic, cpu, cuda };
 /// How a GPU's halos reach MPI: through pinned memory, or as device pointers.
 enum class Transport { automatic, staged, direct };
 
-namespace detail {
-
-/// Switches for Halogen's own tests and benchmarks.
-struct Controls {
-    int variant = -1;       ///< Takes this one of the stepper's variants, cyclically, untuned.
-    bool overlap = true;    ///< Steps the interior while halos travel.
-    bool loopback = false;  ///< Sends halos through MPI even where a rank is its own neighbour.
-    bool poison = false;    ///< Fills new buffers with NaN.
-};
-
-}  // namespace detail
-
 struct Options {
     Coord size{};
     Point spacing{1};  ///< One number holds for all axes.
@@ -43,8 +31,6 @@ struct Options {
     Transport transport = Transport::automatic;
     Index balance_every = 0;  ///< Steps between attempts to even out the ranks' work; 0: never.
     MPI_Comm communicator = MPI_COMM_WORLD;
-
-    detail::Controls controls{};
 };
 
 }  // namespace halogen

@@ -89,7 +89,7 @@ int shallower(int depth) {
 }
 
 Decomposition decompose(const ModelType& type, const Geometry& geometry,
-                        const Boundaries& boundaries, const Options& options, int ranks,
+                        const Boundaries& boundaries, const ControlledOptions& options, int ranks,
                         int ranks_per_node) {
     if (options.depth < 0)
         throw InputError(fmt::format("the depth is {}, but must be positive", options.depth));

@@ -3,8 +3,8 @@
 // What follows from a model's type and the options alone, with nothing allocated.
 
 #include <halogen/comm/halo.hpp>
+#include <halogen/simulators/controls.hpp>
 #include <halogen/simulators/model/model_type.hpp>
-#include <halogen/simulators/options.hpp>
 #include <halogen/storage/grid.hpp>
 
 namespace halogen::detail {
@@ -33,7 +33,7 @@ struct Decomposition {
 
 /// Throws InputError.
 Decomposition decompose(const ModelType& type, const Geometry& geometry,
-                        const Boundaries& boundaries, const Options& options, int ranks,
+                        const Boundaries& boundaries, const ControlledOptions& options, int ranks,
                         int ranks_per_node = 1);
 
 /// The cells that a rank stores: its own, its halos and its ghosts.

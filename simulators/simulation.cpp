@@ -14,7 +14,7 @@ std::string gigabytes(double bytes) { return fmt::format("{:.1f} GB", bytes / 1e
 
 }  // namespace
 
-Simulation::Parts::Parts(const ModelInstance& initial_model, const Options& asked)
+Simulation::Parts::Parts(const ModelInstance& initial_model, const ControlledOptions& asked)
     : type(initial_model.type()),
       options(asked),
       all(options.communicator),
@@ -131,7 +131,7 @@ void Simulation::Parts::need_media_halos() {
     if (!std::exchange(media_halos_valid, true)) subdomain->exchange_media();
 }
 
-Simulation::Simulation(const ModelInstance& model, const Options& options)
+Simulation::Simulation(const ModelInstance& model, const ControlledOptions& options)
     : parts_(std::make_unique<Parts>(model, options)) {}
 
 Simulation::~Simulation() = default;

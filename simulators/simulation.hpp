@@ -9,8 +9,8 @@
 #include <vector>
 
 #include <halogen/comm/state.hpp>
+#include <halogen/simulators/controls.hpp>
 #include <halogen/simulators/model/model_instance.hpp>
-#include <halogen/simulators/options.hpp>
 #include <halogen/simulators/reduce/reduction.hpp>
 
 namespace halogen::detail {
@@ -42,7 +42,7 @@ struct RunInfo {
 /// and media take the model's initial values when first needed, so a restart never computes them.
 class Simulation : public State {
 public:
-    Simulation(const ModelInstance& model, const Options& options);
+    Simulation(const ModelInstance& model, const ControlledOptions& options);
     ~Simulation() override;
 
     const Communicator& communicator() const override;

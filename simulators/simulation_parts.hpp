@@ -11,7 +11,7 @@
 namespace halogen::detail {
 
 struct Simulation::Parts {
-    Parts(const ModelInstance& initial_model, const Options& asked);
+    Parts(const ModelInstance& initial_model, const ControlledOptions& asked);
 
     /// Collective. Shares the grid out afresh, with no values.
     void lay_out();
@@ -42,7 +42,7 @@ struct Simulation::Parts {
     void check_once(const Derived& derived, const void* function);
 
     const ModelType& type;
-    Options options;
+    ControlledOptions options;
     Communicator all;
     Communicator node;
     Communicator placed;  ///< All ranks, those of a node together. The partition goes by these.

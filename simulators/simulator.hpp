@@ -10,6 +10,18 @@
 
 namespace halogen {
 
+template <class Model>
+class Simulator;
+
+namespace detail {
+
+template <class Model>
+Engine& engine_of(Simulator<Model>& simulator) {
+    return simulator.engine_;
+}
+
+}  // namespace detail
+
 /// A model on a grid. Every rank of its communicator makes the same calls in the same order, with
 /// the same arguments, and gets the same results.
 template <class Model>
@@ -21,6 +33,9 @@ public:
 
     /// Throws InputError for bad options, or a grid that does not fit.
     Simulator(const Model& model, const Options& options)
+        : Simulator(model, detail::ControlledOptions(options)) {}
+    template <std::same_as<detail::ControlledOptions> Controlled>
+    Simulator(const Model& model, const Controlled& options)
         : engine_(detail::ModelInstance(detail::model_type(model), &model), options) {}
     Simulator(const Simulator&) = delete;
     Simulator& operator=(const Simulator&) = delete;
@@ -127,11 +142,12 @@ public:
 
     /// For load, restart and the recorders.
     operator detail::State&() { return engine_; }
-    friend detail::Engine& engine_of(Simulator& simulator) { return simulator.engine_; }
 
 private:
     template <class>
     friend class Simulator;
+    template <class M>
+    friend detail::Engine& detail::engine_of(Simulator<M>& simulator);
 
     int index(auto member) const { return detail::schema_index<Model>(engine_.schema(), member); }
 

@@ -73,7 +73,8 @@ HALOGEN_SCALAR void generate(const void* model, const Context& context, const Bo
             for (int x = box.low.x; x < box.high.x; ++x, ++i) {
                 site.position = {x, y, z};
                 site.coordinates = grid.centre(site.position);
-                site.key = {context.seed, 0, stream, index_in(grid.box(), site.position)};
+                static_cast<SiteDraws&>(site) =
+                    SiteDraws({context.seed, 0, stream, index_in(grid.box(), site.position)});
                 if (media != nullptr) site.medium = static_cast<const MediumOf<M>*>(media)[i];
                 if constexpr (What == Generated::medium)
                     static_cast<MediumOf<M>*>(out)[i] = self.medium(site);

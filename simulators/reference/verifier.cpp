@@ -63,7 +63,7 @@ std::optional<std::string> Verifier::difference(Engine& engine) const {
     return std::nullopt;
 }
 
-Verifier::Verdict Verifier::compare(Options options) const {
+Verifier::Verdict Verifier::compare(ControlledOptions options) const {
     options.guard = false;
     const Index last = std::ssize(expected_) - 1;
     Engine engine(model_, options);

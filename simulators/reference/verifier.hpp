@@ -26,7 +26,7 @@ public:
     };
 
     /// Collective. `options` may differ from the constructor's only in how to run.
-    Verdict compare(Options options) const;
+    Verdict compare(ControlledOptions options) const;
 
 private:
     void fill(Engine& engine) const;

@@ -85,7 +85,8 @@ void Job::make_simulator() {
     if (request_.writes()) {
         if (request_.output_buffer > 0) set_output_buffer(request_.output_buffer);
         // Any job may be asked for a checkpoint, so none may share a folder with another run's.
-        checkpoints_.emplace(request_.options.output, request_.checkpoints).start(*engine_);
+        Recorder& checkpoints = checkpoints_.emplace(request_.options.output, request_.checkpoints);
+        checkpoints.start(*engine_);
         warn_of_later_checkpoints();
     }
     if (!resolved_.checkpoint) {
@@ -122,7 +123,7 @@ void Job::add_outputs() {
     if (request_.writes()) {
         snapshots_ = std::make_shared<Snapshots>(options.output, options.snapshots);
         // Bad options must not wait for the last step to be found.
-        snapshots_->check(*engine_);
+        check_snapshot_options(*engine_, options.snapshots);
         if (options.snapshot_every > 0) engine_->add(options.snapshot_every, snapshots_);
         if (options.image_every > 0)
             engine_->add(options.image_every,

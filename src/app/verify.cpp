@@ -15,9 +15,9 @@ constexpr std::array depths{1, 2, 3, 4, 8};
 constexpr int steps = 19;  ///< No depth but 1 divides it.
 
 /// The run's own split, on a grid that ends in a partial tile and is thick enough for depth 4.
-Options small_run(const Communicator& ranks, const Request& request) {
+ControlledOptions small_run(const Communicator& ranks, const Request& request) {
     const ModelType& type = request.model.type();
-    Options options = request.simulator_options();
+    ControlledOptions options = request.simulator_options();
     const Boundaries boundaries = make_boundaries(type, options.boundary);
     const Geometry grid = make_context(type, options, boundaries).geometry;
     const Partition partition = decompose(type, grid, boundaries, options, ranks.size()).partition;
@@ -62,8 +62,8 @@ std::vector<Backend> backends_at_hand(const Communicator& ranks, const Request& 
 }
 
 /// Compares each variant of the stepper, and returns how the last one ran.
-RunInfo compare_variants(const Communicator& ranks, const Verifier& verifier, Options options,
-                         Console& console) {
+RunInfo compare_variants(const Communicator& ranks, const Verifier& verifier,
+                         ControlledOptions options, Console& console) {
     for (options.controls.variant = 0;; ++options.controls.variant) {
         const auto [run, difference] = verifier.compare(options);
         const std::string how =
@@ -81,7 +81,7 @@ RunInfo compare_variants(const Communicator& ranks, const Verifier& verifier, Op
 }  // namespace
 
 void verify(const Communicator& ranks, const Request& request, Console& console) {
-    Options options = small_run(ranks, request);
+    ControlledOptions options = small_run(ranks, request);
     console.say(fmt::format(
         "{}, {} cells, {} steps, against the reference stepper:", request.schema().model,
         size_text(options.size, request.dims()), steps));

@@ -12,23 +12,36 @@ struct GridInfo : Geometry {
     double dt = 1;
 };
 
+namespace detail {
+
+/// A Site's random numbers.
+class SiteDraws {
+public:
+    SiteDraws() = default;
+    explicit SiteDraws(const RandomKey& key) : key_(key) {}
+
+    /// Uniform in [0, 1). Each `draw` is an independent number.
+    double random(int draw = 0) const { return uniform(key_, draw); }
+    /// Normal, with mean 0 and variance 1.
+    double normal(int draw = 0) const { return detail::normal(key_, draw); }
+
+private:
+    RandomKey key_{};
+};
+
+}  // namespace detail
+
 template <int Dims, class Medium = void>
 struct Site;
 
 /// What `initial` and `medium` are told about a cell.
 template <int Dims>
-struct Site<Dims, void> {
+struct Site<Dims, void> : detail::SiteDraws {
     Coord position;
     Coord size;
     Point coordinates;  ///< Of the cell's centre, in physical units.
     Point spacing;
     double dt;
-    detail::RandomKey key;
-
-    /// Uniform in [0, 1). Each `draw` is an independent number.
-    double random(int draw = 0) const { return detail::uniform(key, draw); }
-    /// Normal, with mean 0 and variance 1.
-    double normal(int draw = 0) const { return detail::normal(key, draw); }
 };
 
 /// A Site for an `initial` that depends on the medium.

@@ -32,6 +32,9 @@ using Names = std::vector<std::string>;
     TS_ASSERT_THROWS_ASSERT(statement, const Type& error, \
                             TSM_ASSERT(error.what(), std::strstr(error.what(), words)))
 
+/// As the loop does before a recorder's first step.
+inline void start(Recorder&& recorder, State& state) { recorder.start(state); }
+
 inline Options pond_options(MPI_Comm communicator = MPI_COMM_WORLD) {
     return {.size = {19, 13},
             .spacing = {0.5, 0.25},

@@ -45,19 +45,19 @@ public:
         const std::string before = contents(folder / "probes.hdf");
         const auto run = pond(pond_options());
         restart(run->state(), folder);
-        ASSERT_REFUSED(InputError, Probes(folder, {{1, 3}}).start(run->state()), "other points");
+        ASSERT_REFUSED(InputError, start(Probes(folder, {{1, 3}}), run->state()), "other points");
         TS_ASSERT(contents(folder / "probes.hdf") == before);
     }
 
     void test_bad_probes_are_named() {
         const auto run = pond(pond_options());
         State& state = run->state();
-        ASSERT_REFUSED(InputError, Probes(folder, {{1, 1.5}}).start(state),
+        ASSERT_REFUSED(InputError, start(Probes(folder, {{1, 1.5}}), state),
                        "(1, 1.5) is outside the grid, whose y is from 2 to 5.25");
-        ASSERT_REFUSED(InputError, Probes(folder, {}).start(state), "no points");
+        ASSERT_REFUSED(InputError, start(Probes(folder, {}), state), "no points");
         Probes first(folder, {{1, 3}});
-        first.start(state);
-        ASSERT_REFUSED(InputError, Probes(folder, {{2, 3}}).start(state), "two sets of probes");
+        static_cast<Recorder&>(first).start(state);
+        ASSERT_REFUSED(InputError, start(Probes(folder, {{2, 3}}), state), "two sets of probes");
     }
 
     void test_points_as_people_save_them() {

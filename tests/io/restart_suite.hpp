@@ -145,7 +145,7 @@ public:
         TS_ASSERT_EQUALS(listing(),
                          "checkpoint_00000001.hdf checkpoint_00000002.hdf.saved "
                          "checkpoint_00000006.hdf checkpoint_00000008.hdf checkpoint_00000010.hdf");
-        ASSERT_REFUSED(InputError, Checkpoints(folder, {0}).start(run->state()), "at least 1");
+        ASSERT_REFUSED(InputError, start(Checkpoints(folder, {0}), run->state()), "at least 1");
     }
 
     void test_a_damaged_newer_file_never_displaces_a_good_one() {

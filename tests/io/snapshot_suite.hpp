@@ -107,7 +107,6 @@ public:
         Snapshots snapshots(folder, {.fields = {"speed", "speed"}});
         TS_ASSERT_EQUALS(snapshots.last_step(), -1);
         run->run_to(2);
-        snapshots.start(run->state());
         snapshots.record(run->state());
         snapshots.record(run->state());
         snapshots.finish(run->state());
@@ -122,7 +121,7 @@ public:
     void test_bad_options_are_named_and_write_nothing() {
         const auto run = pond(pond_options());
         const auto start = [&](const SnapshotOptions& options) {
-            Snapshots(folder, options).start(run->state());
+            ::start(Snapshots(folder, options), run->state());
         };
         ASSERT_REFUSED(InputError, start({.fields = {"depth"}}), "no field 'depth'");
         ASSERT_REFUSED(InputError, start({.box = Box{{0, 0}, {20, 1}}}), "not inside");

@@ -23,7 +23,7 @@ inline int world_size() { return Communicator(MPI_COMM_WORLD).size(); }
 inline int world_rank() { return Communicator(MPI_COMM_WORLD).rank(); }
 
 inline void expect_reference_bits(const Verifier& verifier, const ModelInstance& model,
-                                  Options options) {
+                                  ControlledOptions options) {
     options.controls.poison = true;
     const auto verdict = verifier.compare(options);
     if (!verdict.difference) return;
@@ -35,7 +35,8 @@ inline void expect_reference_bits(const Verifier& verifier, const ModelInstance&
                     *verdict.difference));
 }
 
-inline void expect_reference_bits(const ModelInstance& model, const Options& options, int steps) {
+inline void expect_reference_bits(const ModelInstance& model, const ControlledOptions& options,
+                                  int steps) {
     expect_reference_bits(Verifier(model, options, steps), model, options);
 }
 
@@ -79,7 +80,7 @@ public:
     }
 
     /// What it does not depend on.
-    Options way(const ModelInstance& model, Options options) {
+    ControlledOptions way(const ModelInstance& model, ControlledOptions options) {
         options.backend = backend_;
         options.threads = between(1, 3);
         options.depth = between(0, 3) == 0 ? 0 : between(1, 13);
@@ -126,17 +127,16 @@ inline void expect_every_boundary_mix(Backend backend) {
     Cases cases(backend, 2);
     const ModelInstance& model = from_zoo("Staged<2, true>");
     for (int mix = 0; mix < 100; ++mix) {
-        Options options{
+        const Options options{
             .size = {19, 17},
             .boundary = axis_boundary(0, mix % 10, true) + "," + axis_boundary(1, mix / 10, true)};
-        options = cases.way(model, options);
-        expect_reference_bits(model, options, 5);
+        expect_reference_bits(model, cases.way(model, options), 5);
     }
 }
 
 inline void expect_every_depth(Backend backend) {
     const ModelInstance& model = from_zoo("Lopsided<double, 2, 1, false>");
-    Options options{
+    ControlledOptions options = Options{
         .size = {131, 143}, .boundary = "x=periodic,y-=mirror,y+=fixed:3", .backend = backend};
     const Verifier verifier(model, options, 23);
     for (options.depth = 1; options.depth <= 17; ++options.depth)
@@ -148,7 +148,7 @@ inline void expect_every_depth(Backend backend) {
 
 inline void expect_awkward_shapes(Backend backend) {
     const auto expect = [&](const char* name, Coord size, const char* boundary, int steps) {
-        Options options{.size = size, .boundary = boundary, .backend = backend};
+        ControlledOptions options = Options{.size = size, .boundary = boundary, .backend = backend};
         const Verifier verifier(from_zoo(name), options, steps);
         for (options.controls.variant = 0; options.controls.variant < 2; ++options.controls.variant)
             expect_reference_bits(verifier, from_zoo(name), options);

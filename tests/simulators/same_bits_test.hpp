@@ -21,7 +21,7 @@ public:
         if (test::world_size() == 2) test::Cases(cpu, 8).run(1, 4, test::tall_grids, 10, true);
         if (test::world_size() == 1) {  // Several CPU tiles along every axis.
             const auto& model = test::from_zoo("Leapfrog<3, 1>");
-            halogen::Options options{
+            test::ControlledOptions options = halogen::Options{
                 .size = {2200, 11, 5}, .boundary = "x=model,y=periodic,z=mirror", .backend = cpu};
             const halogen::detail::Verifier verifier(model, options, 7);
             for (options.controls.variant = 0; options.controls.variant < 2;
@@ -112,7 +112,7 @@ public:
             const std::array sizes{halogen::Coord{700}, halogen::Coord{500, 30},
                                    halogen::Coord{70, 66, 9}};
             for (const char* boundary : {"fixed:1", has_model ? "mirror,x+=model" : "mirror"}) {
-                halogen::Options options{
+                test::ControlledOptions options = halogen::Options{
                     .size = sizes[dims - 1], .boundary = boundary, .backend = cuda, .depth = 15};
                 const halogen::detail::Verifier verifier(model, options, dims == 3 ? 7 : 13);
                 for (options.controls.variant = 0; options.controls.variant < (dims == 2 ? 2 : 1);
@@ -128,7 +128,7 @@ public:
         test::Cases cases(cuda, 11);
         for (const char* name : {"Staged<2, true>", "Leapfrog<3, 1>", "Walk"}) {
             const auto& model = test::from_zoo(name);
-            halogen::Options options = cases.problem(model, {40, 30, 20}, true);
+            test::ControlledOptions options = cases.problem(model, {40, 30, 20}, true);
             options.boundary = "periodic";
             const halogen::detail::Verifier verifier(model, options, 11);
             options = cases.way(model, options);

@@ -168,7 +168,7 @@ void expect_clock_and_parameters(Backend backend) {
 
 void expect_one_rank_to_stop_all(Backend backend) {
     Tags sim(Drift{}, periodic(backend));
-    const int last = engine_of(sim).communicator().size() - 1;
+    const int last = detail::engine_of(sim).communicator().size() - 1;
     sim.every(7, [&](Tags& s) {
         if (s.rank() == last && s.step() == 14) s.stop();
     });
@@ -208,7 +208,8 @@ void expect_copies_between_simulators(Backend backend) {
     const auto u = mode.read(&Mode::Cell::u, mode.grid().box());
     for (const Backend other : {backend, Backend::cpu}) {
         Options options = periodic(other);
-        options.ranks = {1, engine_of(mode).communicator().size()};  // Not cut like the first.
+        options.ranks = {1,
+                         detail::engine_of(mode).communicator().size()};  // Not cut like the first.
         Tags tags(Drift{}, options);
         tags.copy(&Drift::Medium::gain, mode, &Mode::Cell::u);
         tags.run_to(1);
@@ -286,7 +287,8 @@ void expect_no_allocation_while_running(Backend backend) {
 
 void expect_more_than_2_to_the_31_cells(Backend backend) {
     constexpr int n = 1291;
-    Simulator sim(Bytes{}, {.size = {n, n, n}, .backend = backend, .controls = {.variant = 0}});
+    Simulator sim(Bytes{}, detail::ControlledOptions({.size = {n, n, n}, .backend = backend},
+                                                     {.variant = 0}));
     TS_ASSERT_EQUALS(sim.count(&Bytes::Cell::b), Index{n} * n * n);
     sim.run_to(3);
     TS_ASSERT_EQUALS(sim.count(&Bytes::Cell::b), Index{n} * n * (n - 3));
