@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include <halogen/core/error.hpp>
+#include <halogen/core/text.hpp>
 #include <halogen/storage/storage.hpp>
 
 #include "suite.hpp"

@@ -7,16 +7,16 @@ halogen_module(io
         hdf5/scales.cpp
         hdf5/types.cpp
         header_io.cpp
-        image/images.cpp
         image/palette.cpp
         image/picture.cpp
         image/plane.cpp
+        images.cpp
         input/conventions.cpp
         input/hdf5_input.cpp
         input/input_array.cpp
-        input/load.cpp
         input/npy_input.cpp
         input/png_input.cpp
+        load.cpp
         output/destination.cpp
         output/file_writer.cpp
         output/layout.cpp
@@ -24,6 +24,7 @@ halogen_module(io
         output/queue.cpp
         output/row_exchange.cpp
         output/save.cpp
+        output/series.cpp
         output/writer_thread.cpp
         output_folder.cpp
         pending_file.cpp

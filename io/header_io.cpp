@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include <halogen/core/text.hpp>
 #include <halogen/io/checksum.hpp>
 #include <halogen/io/hdf5/attributes.hpp>
 #include <halogen/io/header_io.hpp>

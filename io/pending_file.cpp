@@ -1,4 +1,5 @@
 #include <cerrno>
+#include <fstream>
 #include <random>
 #include <system_error>
 
@@ -96,18 +97,27 @@ void PendingFile::commit() {
     sync_folder(target_.parent_path());
 }
 
-void replace_file(const fs::path& target, std::string_view contents) {
+void replace_file(const fs::path& target, const std::function<void(const Sink&)>& produce) {
     try {
         PendingFile file(target);
-        file.reserve(std::ssize(contents) + 1);
-        std::FILE* out = std::fopen(file.path().c_str(), "r+e");
-        if (out == nullptr) fail();
-        const bool whole = std::fwrite(contents.data(), 1, contents.size(), out) == contents.size();
-        if (std::fclose(out) != 0 || !whole) fail();
+        std::ofstream out(file.path(), std::ios::binary);
+        Index length = 0;
+        produce([&](std::string_view bytes) {
+            file.reserve((length += std::ssize(bytes)) + 1);
+            if (!(out << bytes)) fail();
+        });
+        out.close();
+        if (!out) fail();
         file.commit();
+    } catch (const InputError&) {
+        throw;
     } catch (const Error& error) {
         throw Error(fmt::format("cannot write {}: {}", target.string(), error.what()));
     }
+}
+
+void replace_file(const fs::path& target, std::string_view contents) {
+    replace_file(target, [&](const Sink& out) { out(contents); });
 }
 
 void remove_temporaries(const fs::path& folder) {

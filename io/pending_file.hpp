@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <string_view>
 
@@ -40,7 +41,12 @@ private:
     bool committed_ = false;
 };
 
-/// Replaces a small file through a PendingFile. Its Error names the file.
+using Sink = std::function<void(std::string_view)>;
+
+/// Makes a file from what `produce` hands to its argument, completely or not at all. Its Error
+/// names the file; an InputError from `produce` passes unchanged.
+void replace_file(const std::filesystem::path& target,
+                  const std::function<void(const Sink&)>& produce);
 void replace_file(const std::filesystem::path& target, std::string_view contents);
 
 /// Removes the temporaries that killed jobs left. Only for the holder of the folder's lock.

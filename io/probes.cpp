@@ -2,9 +2,9 @@
 #include <optional>
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <halogen/core/error.hpp>
+#include <halogen/core/text.hpp>
 #include <halogen/io/output/destination.hpp>
 #include <halogen/io/output/probe_file.hpp>
 #include <halogen/io/probes.hpp>
@@ -26,11 +26,10 @@ Coord cell_at(const Geometry& grid, Point point) {
     for (int axis = 0; axis < grid.dims; ++axis) {
         const double place = (point[axis] - grid.origin[axis]) / grid.spacing[axis];
         if (!(place >= -tolerance && place <= grid.size[axis] + tolerance)) {
-            const std::vector all{point.x, point.y, point.z};
-            throw InputError(fmt::format(
-                "the probe at ({}) is outside the grid, whose {} is from {} to {}",
-                fmt::join(all.begin(), all.begin() + grid.dims, ", "), "xyz"[axis],
-                grid.origin[axis], grid.origin[axis] + grid.size[axis] * grid.spacing[axis]));
+            throw InputError(
+                fmt::format("the probe at {} is outside the grid, whose {} is from {} to {}",
+                            position_text(point, grid.dims), "xyz"[axis], grid.origin[axis],
+                            grid.origin[axis] + grid.size[axis] * grid.spacing[axis]));
         }
         cell[axis] = std::min(static_cast<int>(place + tolerance), grid.size[axis] - 1);
     }

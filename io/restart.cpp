@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <halogen/core/text.hpp>
 #include <halogen/io/checksum.hpp>
 #include <halogen/io/found_checkpoint.hpp>
 #include <halogen/io/output/destination.hpp>

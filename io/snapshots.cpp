@@ -1,11 +1,10 @@
-#include <map>
-
 #include <fmt/format.h>
 
+#include <halogen/core/error.hpp>
+#include <halogen/core/text.hpp>
 #include <halogen/io/output/save.hpp>
-#include <halogen/io/pending_file.hpp>
+#include <halogen/io/output/series.hpp>
 #include <halogen/io/snapshots.hpp>
-#include <halogen/io/stored_file.hpp>
 
 namespace halogen {
 
@@ -38,40 +37,6 @@ SavePlan plan_for(const State& state, const SnapshotOptions& options) {
 }
 
 }  // namespace
-
-namespace detail {
-
-/// The list of a run's snapshots that gives ParaView their times.
-class SnapshotSeries {
-public:
-    /// Rewrites the list so that it ends with this snapshot.
-    void add(const std::filesystem::path& folder, const std::string& run, Index step, double time) {
-        if (times_.empty()) find_earlier(folder, run, step);
-        times_.erase(times_.lower_bound(step), times_.end());
-        times_[step] = time;
-        std::string entries;
-        for (const auto& [at, when] : times_)
-            entries +=
-                fmt::format(R"({}    {{"name": "{}", "time": {}}})", entries.empty() ? "" : ",\n",
-                            file_name(FileKind::snapshot, at), when);
-        replace_file(
-            folder / "snapshot.hdf.series",
-            "{\n  \"file-series-version\": \"1.0\",\n  \"files\": [\n" + entries + "\n  ]\n}\n");
-    }
-
-private:
-    void find_earlier(const std::filesystem::path& folder, const std::string& run, Index step) {
-        for (const ListedFile& listed : list_files(folder, FileKind::snapshot)) {
-            if (listed.step >= step) break;
-            if (const auto header = readable_header(listed.path); header && header->run == run)
-                times_[listed.step] = header->settings.time();
-        }
-    }
-
-    std::map<Index, double> times_;
-};
-
-}  // namespace detail
 
 struct Snapshots::Impl {
     std::string folder;

@@ -1,6 +1,7 @@
 halogen_module(simulators
     SOURCES
         balance.cpp
+        cell_vectors.cpp
         cpu/cpu_stepper.cpp
         cuda/cuda_stepper.cpp
         cuda/device_model.cpp
@@ -11,7 +12,6 @@ halogen_module(simulators
         model/model_instance.cpp
         model/model_type.cpp
         parallel.cpp
-        records.cpp
         reduce/reducer.cpp
         reference/reference_stepper.cpp
         reference/verifier.cpp
@@ -20,7 +20,9 @@ halogen_module(simulators
         schedule.cpp
         setup.cpp
         simulation.cpp
+        simulation_checks.cpp
         simulation_fields.cpp
+        simulation_start.cpp
         stopwatch.cpp
         subdomain.cpp
         tuner.cpp
@@ -29,6 +31,7 @@ halogen_module(simulators
         cuda/occupancy.cpp
         reduce/reduce_kernel.cu
     HEADERS
+        cell_vectors.hpp
         controls.hpp
         cpu/kernels.hpp
         cuda/carried.cuh
@@ -48,9 +51,8 @@ halogen_module(simulators
         model/model_instance.hpp
         model/model_type.hpp
         model/operations.hpp
-        model/run.hpp
+        model/wide_access.hpp
         options.hpp
-        records.hpp
         reduce/reduction.hpp
         reference/kernels.hpp
         schedule.hpp

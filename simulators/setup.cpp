@@ -31,12 +31,6 @@ bool too_wide(const Partition& partition, int width) {
     return stored - owned > std::max(share * owned, std::min(owned, small));
 }
 
-Index bytes_of(const Schema& schema, FieldRole role) {
-    Index bytes = 0;
-    for (const int field : schema.fields_with(role)) bytes += schema.fields[field].cell_bytes();
-    return bytes;
-}
-
 }  // namespace
 
 void check_boundaries(const ModelType& type, const Boundaries& boundaries) {
@@ -142,10 +136,23 @@ std::vector<GridField> stored_fields(const ModelType& type, bool fuses) {
     return fields;
 }
 
+HaloContents halo_contents(const ModelType& type, int steps) {
+    const Schema& schema = type.schema;
+    HaloContents contents{schema.fields_with_any({FieldRole::cell, FieldRole::previous}),
+                          steps * type.reach(), true};
+    if (steps * schema.stages > 1) return contents;
+    // A single stage reads no neighbour's neighbour, nor its previous level or local fields.
+    contents.fields = schema.fields_with(FieldRole::cell);
+    std::erase_if(contents.fields, [&](int field) { return has_field(type.local, field); });
+    contents.diagonals = schema.stencil.diagonals;
+    return contents;
+}
+
 Index halo_cell_bytes(const ModelType& type) {
     const Schema& schema = type.schema;
-    return std::max(bytes_of(schema, FieldRole::cell) + bytes_of(schema, FieldRole::previous),
-                    bytes_of(schema, FieldRole::medium));
+    return std::max(
+        schema.cell_bytes(schema.fields_with_any({FieldRole::cell, FieldRole::previous})),
+        schema.cell_bytes(schema.fields_with(FieldRole::medium)));
 }
 
 }  // namespace halogen::detail

@@ -42,6 +42,16 @@ Box stored_cells(const ModelType& type, const Halo& halo, int max_depth);
 /// Cell's fields, then Medium's. `fuses` says whether passes may span several steps.
 std::vector<GridField> stored_fields(const ModelType& type, bool fuses);
 
+/// What one exchange carries.
+struct HaloContents {
+    std::vector<int> fields;
+    int width;
+    bool diagonals;
+};
+
+/// What so many steps need of the neighbours' cells.
+HaloContents halo_contents(const ModelType& type, int steps);
+
 /// The most bytes that one cell adds to a halo message.
 Index halo_cell_bytes(const ModelType& type);
 

@@ -1,8 +1,9 @@
-// A Simulation's set-up, settings and stepping. simulation_fields.cpp has the access to its cells.
+// A Simulation's set-up, settings and stepping.
 
 #include <fmt/format.h>
 
 #include <halogen/comm/redistribute.hpp>
+#include <halogen/core/text.hpp>
 #include <halogen/simulators/balance.hpp>
 #include <halogen/simulators/simulation_parts.hpp>
 #include <halogen/storage/errors.hpp>
@@ -169,12 +170,14 @@ RunInfo Simulation::info() const {
 
 Settings Simulation::settings() const {
     const Parts& p = *parts_;
-    Settings settings{
-        geometry(),           step(),   clock(), p.rules.context.seed, p.rules.boundaries,
-        model().parameters(), p.values, {}};
-    for (const TableBytes* table : model().tables())
-        settings.tables.emplace_back(table->data(), table->data() + table->size());
-    return settings;
+    return {geometry(),
+            step(),
+            clock(),
+            p.rules.context.seed,
+            p.rules.boundaries,
+            model().parameters(),
+            p.values,
+            model().table_bytes()};
 }
 
 void Simulation::restore(const Settings& settings) {

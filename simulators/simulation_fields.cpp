@@ -1,22 +1,15 @@
-// Access to a Simulation's cells: first values, reading, writing and reducing.
-
-#include <cstring>
+// Access to a Simulation's cells: reading, writing and reducing.
 
 #include <fmt/format.h>
 
 #include <halogen/comm/redistribute.hpp>
 #include <halogen/core/error.hpp>
-#include <halogen/simulators/parallel.hpp>
 #include <halogen/simulators/reduce/reducer.hpp>
-#include <halogen/simulators/reference/reference_stepper.hpp>
 #include <halogen/simulators/sampler.hpp>
 #include <halogen/simulators/simulation_parts.hpp>
 
 namespace halogen::detail {
 namespace {
-
-constexpr Coord dense{1, 1, 1};
-constexpr Index slab_bytes = Index{16} << 20;
 
 /// Views `values`, which hold a box of a field as (z, y, x, component).
 FieldView host_view(const void* values, const FieldInfo& info, const Box& box) {
@@ -30,75 +23,13 @@ void copy_on_host(const FieldView& to, const Box& box, const FieldView& from) {
 
 }  // namespace
 
-std::vector<Column> Simulation::Parts::columns(FieldRole role) const {
-    std::vector<Column> found;
-    for (const int field : type.schema.fields_with(role))
-        found.push_back({subdomain->view(field), type.schema.fields[field].member_offset});
-    return found;
-}
-
-void Simulation::Parts::generate(ModelType::Generator generator, FieldRole role,
-                                 bool previous_too) {
-    std::vector<Column> out = columns(role);
-    if (out.empty()) return;
-    for (const Column& column : columns(FieldRole::previous))
-        if (previous_too) out.push_back(column);
-    const auto media =
-        role == FieldRole::medium ? std::vector<Column>() : columns(FieldRole::medium);
-    const auto size =
-        static_cast<Index>(role == FieldRole::medium ? type.medium_size : type.cell_size);
-    const auto medium_size = static_cast<Index>(media.empty() ? 0 : type.medium_size);
-
-    const Index cells = std::min(slab_bytes / (size + medium_size), subdomain->owned().count());
-    const Pool::Block records = workspace->host()->acquire(cells * size);
-    const Pool::Block medium_records = workspace->host()->acquire(cells * medium_size);
-    if (generator == nullptr && cells > 0) std::memset(records.data(), 0, records.size());
-    for_each_slab(subdomain->owned(), cells, [&](const Box& slab) {
-        if (generator != nullptr) {
-            if (!media.empty())
-                workspace->download(media, slab, dense, medium_records.data(), medium_size);
-            workspace->downloaded().wait();
-            in_parallel_over(slab, resources.threads, [&](const Box& part) {
-                const Index first = index_in(slab, part.low);
-                generator(model.data(), rules.context, part,
-                          static_cast<std::byte*>(medium_records.data()) + first * medium_size,
-                          static_cast<std::byte*>(records.data()) + first * size);
-            });
-        }
-        workspace->upload(out, slab, records.data(), size);
-    });
-}
-
-void Simulation::Parts::need_media() {
-    if (!has_media) generate(type.medium, FieldRole::medium, false);
-    has_media = true;
-}
-
-void Simulation::Parts::need_cells() {
-    need_media();
-    if (has_cells) return;
-    generate(type.initial, FieldRole::cell, type.initial_previous == nullptr);
-    if (type.initial_previous != nullptr)
-        generate(type.initial_previous, FieldRole::previous, false);
-    has_cells = true;
-}
-
-void Simulation::Parts::need(const Quantity& quantity) {
-    if (quantity.derived != nullptr) return need_cells();
-    const FieldInfo& info = type.schema.fields[quantity.field];
-    if (info.role == FieldRole::scratch)
-        throw InputError(
-            fmt::format("the field {} is scratch, and has no value between steps", info.name));
-    info.role == FieldRole::medium ? need_media() : need_cells();
-}
-
 void Simulation::Parts::visit(const Quantity& quantity, const Box& box,
                               const std::function<void(const FieldView&, const Box&)>& visit) {
     need(quantity);
     if (box.empty()) return;
     if (quantity.derived == nullptr) return visit(subdomain->view(quantity.field), box);
     const auto bytes = static_cast<Index>(quantity.derived->size);
-    for_each_slab(box, slab_bytes / bytes, [&](const Box& slab) {
+    for_each_slab(box, temporary_bytes / bytes, [&](const Box& slab) {
         visit(subdomain->evaluate(*quantity.derived, quantity.function, step, slab)[quantity.field],
               slab);
     });
@@ -112,38 +43,6 @@ std::vector<Column> Simulation::Parts::targets(int field) const {
             if (fields[previous].name == fields[field].name)
                 found.push_back({subdomain->view(previous)});
     return found;
-}
-
-// Patches at the corners, edges and middle of this rank's box, with their real values.
-void Simulation::Parts::check_reads(const Derived* derived, const void* function) {
-    constexpr int patch_size = 4;
-    const Box own = subdomain->owned();
-    const int dims = type.schema.stencil.dims;
-    all.agree([&] {
-        if (own.empty()) return;
-        for_each_cell({{}, on_axes(dims, 2) + dense}, [&](Coord place) {
-            Coord low = own.low;
-            for (int axis = 0; axis < dims; ++axis)
-                low[axis] += static_cast<int>(Index{std::max(own.size()[axis] - patch_size, 0)} *
-                                              place[axis] / 2);
-            const Box patch =
-                intersect({low, low + Coord{patch_size, patch_size, patch_size}}, own);
-            ReferenceStepper reference(model, rules.context, rules.boundaries, patch, step);
-            for (int field = 0; field < std::ssize(type.schema.fields); ++field) {
-                const FieldInfo& info = type.schema.fields[field];
-                if (info.role == FieldRole::scratch || info.role == FieldRole::output) continue;
-                std::vector<std::byte> bytes(patch.count() * info.cell_bytes());
-                const Column column{subdomain->view(field)};
-                workspace->download({&column, 1}, patch, dense, bytes.data(), info.cell_bytes());
-                workspace->downloaded().wait();
-                reference.set_values(field, bytes);
-            }
-            if (derived != nullptr)
-                reference.evaluate(*derived, function);
-            else
-                reference.advance();
-        });
-    });
 }
 
 Quantity Simulation::quantity(int field) const {
@@ -170,7 +69,7 @@ Event Simulation::read(int field, const Box& box, Coord stride, void* out) {
     const Box all = strided(box, stride);
     Index cells = all.count();
     if (what.derived != nullptr) {
-        cells = slab_bytes / static_cast<Index>(what.derived->size);
+        cells = temporary_bytes / static_cast<Index>(what.derived->size);
         for (int axis = 0; axis < 3; ++axis) cells /= std::min(stride[axis], box.size()[axis]);
     }
     for_each_slab(all, cells, [&](const Box& slab) {
@@ -206,7 +105,7 @@ std::vector<std::byte> Simulation::gather(int field, const Box& box) {
     if (info.role == FieldRole::output) refresh_halos();
     const Box own = intersect(box, owned());
     std::vector<std::byte> part(own.count() * info.cell_bytes());
-    read(field, own, dense, part.data()).wait();
+    read(field, own, every_cell, part.data()).wait();
     if (communicator().size() == 1) return part;
 
     std::vector<std::byte> whole(box.count() * info.cell_bytes());
@@ -243,7 +142,7 @@ void Simulation::copy_field(int field, Simulation& from, int from_field) {
 
     const Index bytes = schema().fields[field].cell_bytes();
     const auto read_box = [&](const Box& box, void* out) {
-        from.read(from_field, box, dense, out).wait();
+        from.read(from_field, box, every_cell, out).wait();
     };
     const auto write_box = [&](const Box& box, const void* in) { write(field, box, in); };
     const Box shared = intersect(owned(), from.owned());
@@ -257,7 +156,7 @@ void Simulation::copy_field(int field, Simulation& from, int from_field) {
         });
         from.wait();
     } else {
-        for_each_slab(shared, slab_bytes / bytes, [&](const Box& slab) {
+        for_each_slab(shared, temporary_bytes / bytes, [&](const Box& slab) {
             const Pool::Block block = staging()->acquire(slab.count() * bytes);
             read_box(slab, block.data());
             write_box(slab, block.data());
@@ -266,12 +165,6 @@ void Simulation::copy_field(int field, Simulation& from, int from_field) {
     // Models of different reach, and balancing, can cut one grid differently.
     redistribute(p.placed, source.decomposition->partition, p.decomposition->partition, bytes,
                  read_box, write_box);
-}
-
-void Simulation::Parts::check_once(const Derived& derived, const void* function) {
-    if (std::ranges::find(checked_functions, derived.checked) != checked_functions.end()) return;
-    check_reads(&derived, function);
-    checked_functions.push_back(derived.checked);
 }
 
 double Simulation::reduce(Reduction kind, const Quantity& quantity) {
@@ -285,29 +178,6 @@ double Simulation::reduce(Reduction kind, const Quantity& quantity) {
             [&](const FieldView& view, const Box& box) { reducer.add(view, box); });
     reducer.combine(p.all);
     return reducer.value();
-}
-
-void Simulation::check_finite() {
-    Parts& p = *parts_;
-    if (!p.options.guard || p.known_finite) return;
-    for (const int field : schema().fields_with(FieldRole::cell)) {
-        const FieldInfo& info = schema().fields[field];
-        if (!is_floating(info.type)) continue;
-        Reducer reducer(Reduction::first_non_finite, geometry().box(), *p.workspace,
-                        p.resources.threads);
-        p.visit({field}, owned(),
-                [&](const FieldView& view, const Box& box) { reducer.add(view, box); });
-        reducer.combine(p.all);
-        const auto cell = reducer.cell();
-        if (!cell) continue;
-        const std::string when = p.finite_at == p.step
-                                     ? fmt::format("at step {}", p.step)
-                                     : fmt::format("between steps {} and {}", p.finite_at, p.step);
-        throw Error(fmt::format("the field {} became NaN or infinite {}; the first such cell is {}",
-                                info.name, when, position_text(*cell, geometry().dims)));
-    }
-    p.known_finite = true;
-    p.finite_at = p.step;
 }
 
 std::unique_ptr<Sampler> Simulation::sampler(std::span<const Coord> points,

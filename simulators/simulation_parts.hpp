@@ -10,6 +10,10 @@
 
 namespace halogen::detail {
 
+inline constexpr Coord every_cell{1, 1, 1};  ///< As a stride.
+/// The most that passes through a temporary at once.
+inline constexpr Index temporary_bytes = Index{16} << 20;
+
 struct Simulation::Parts {
     Parts(const ModelInstance& initial_model, const ControlledOptions& asked);
 

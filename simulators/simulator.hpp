@@ -3,10 +3,10 @@
 #include <concepts>
 #include <cstring>
 
+#include <halogen/simulators/cell_vectors.hpp>
 #include <halogen/simulators/engine.hpp>
 #include <halogen/simulators/members.hpp>
 #include <halogen/simulators/model/describe.hpp>
-#include <halogen/simulators/records.hpp>
 
 namespace halogen {
 

@@ -38,18 +38,16 @@ Subdomain::Subdomain(const Rules& rules, const Decomposition& decomposition,
 
 Subdomain::~Subdomain() { workspace_.settle(); }
 
+std::vector<FieldView> Subdomain::views(const std::vector<int>& fields) const {
+    std::vector<FieldView> found;
+    found.reserve(fields.size());
+    for (const int field : fields) found.push_back(view(field));
+    return found;
+}
+
 void Subdomain::start_exchange(int steps) {
-    const ModelType& type = rules_.type;
-    // A single stage reads no neighbour's neighbour, nor its previous level or local fields.
-    const bool single = steps * type.schema.stages == 1;
-    std::vector<FieldView> fields;
-    for (int i = 0; i < std::ssize(type.schema.fields); ++i) {
-        const FieldRole role = type.schema.fields[i].role;
-        if (role == FieldRole::cell ? !(single && has_field(type.local, i))
-                                    : role == FieldRole::previous && !single)
-            fields.push_back(view(i));
-    }
-    exchange_.start(fields, steps * type.reach(), type.schema.stencil.diagonals || !single);
+    const auto [fields, width, diagonals] = halo_contents(rules_.type, steps);
+    exchange_.start(views(fields), width, diagonals);
 }
 
 void Subdomain::exchange_cells(int steps) {
@@ -58,9 +56,7 @@ void Subdomain::exchange_cells(int steps) {
 }
 
 void Subdomain::exchange_media() {
-    std::vector<FieldView> fields;
-    for (const int field : rules_.type.schema.fields_with(FieldRole::medium))
-        fields.push_back(view(field));
+    const auto fields = views(rules_.type.schema.fields_with(FieldRole::medium));
     if (fields.empty() || owned().empty()) return;
     exchange_.start(fields, max_depth_ * rules_.type.reach(), true);
     exchange_.finish();

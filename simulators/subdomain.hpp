@@ -44,6 +44,7 @@ public:
                                     const Box& box);
 
 private:
+    std::vector<FieldView> views(const std::vector<int>& fields) const;
     void start_exchange(int steps);
     void plan(Index step, int steps, int variant);
     std::vector<Box> interiors(int variant) const;

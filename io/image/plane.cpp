@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <halogen/core/error.hpp>
+#include <halogen/core/text.hpp>
 #include <halogen/io/image/plane.hpp>
 
 namespace halogen::detail {

@@ -1,7 +1,7 @@
 #include <array>
-#include <cctype>
 #include <cmath>
 
+#include <boost/algorithm/string/case_conv.hpp>
 #include <fmt/format.h>
 #include <hdf5_hl.h>
 
@@ -12,18 +12,14 @@
 namespace halogen::detail {
 namespace {
 
-std::string lower(std::string text) {
-    for (char& c : text) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
-    return text;
-}
-
 char axis_named(const std::string& name) {
     constexpr std::array<std::string_view, 4> names{
         " x nx xc lon long longitude rlon easting west_east ",
         " y ny yc lat latitude rlat northing south_north ",
         " z nz zc depth height altitude lev level bottom_top ", " t time valid_time "};
     for (int i = 0; i < 4; ++i)
-        if (names[i].find(fmt::format(" {} ", lower(name))) != std::string_view::npos)
+        if (names[i].find(fmt::format(" {} ", boost::to_lower_copy(name))) !=
+            std::string_view::npos)
             return "xyzt"[i];
     return 0;
 }
@@ -94,7 +90,7 @@ Encoding::Encoding(hid_t file, hid_t dataset) {
     for (const double value : numbers(dataset, "scale_factor", 1)) scale_ = value;
     for (const double value : numbers(dataset, "add_offset", 1)) offset_ = value;
     if (h5::has_attribute(dataset, "_Unsigned") &&
-        lower(h5::read_text(dataset, "_Unsigned")) == "true")
+        boost::to_lower_copy(h5::read_text(dataset, "_Unsigned")) == "true")
         throw Error("the attribute '_Unsigned' is not supported: store an unsigned type");
 
     const auto type = h5::scalar_type(h5::Handle(H5Dget_type(dataset), "read its type"));

@@ -7,6 +7,7 @@
 
 #include <halogen/core/error.hpp>
 #include <halogen/core/geometry.hpp>
+#include <halogen/core/text.hpp>
 #include <halogen/io/hdf5/attributes.hpp>
 #include <halogen/io/input/conventions.hpp>
 #include <halogen/io/input/input_array.hpp>

@@ -8,6 +8,7 @@
 #include <fmt/format.h>
 #include <png.h>
 
+#include <halogen/core/text.hpp>
 #include <halogen/io/input/input_array.hpp>
 
 namespace halogen::detail {

@@ -4,16 +4,6 @@
 #include <halogen/io/pending_file.hpp>
 
 namespace halogen::detail {
-namespace {
-
-std::vector<int> fields_with_any(const Schema& schema, std::initializer_list<FieldRole> roles) {
-    std::vector<int> fields;
-    for (const FieldRole role : roles)
-        for (const int field : schema.fields_with(role)) fields.push_back(field);
-    return fields;
-}
-
-}  // namespace
 
 Destination::Destination(State& state, const std::string& folder)
     : hold_(state.communicator(), folder),
@@ -24,7 +14,7 @@ Destination::Destination(State& state, const std::string& folder)
 }
 
 std::vector<int> chosen_fields(const Schema& schema, const std::vector<std::string>& names) {
-    if (names.empty()) return fields_with_any(schema, {FieldRole::cell, FieldRole::output});
+    if (names.empty()) return schema.fields_with_any({FieldRole::cell, FieldRole::output});
     std::vector<int> fields;
     for (const std::string& name : names) {
         const int field = schema.find(name);
@@ -34,7 +24,7 @@ std::vector<int> chosen_fields(const Schema& schema, const std::vector<std::stri
 }
 
 std::vector<int> checkpoint_fields(const Schema& schema) {
-    return fields_with_any(schema, {FieldRole::cell, FieldRole::previous, FieldRole::medium});
+    return schema.fields_with_any({FieldRole::cell, FieldRole::previous, FieldRole::medium});
 }
 
 }  // namespace halogen::detail

@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include <halogen/core/error.hpp>
+#include <halogen/core/text.hpp>
 #include <halogen/io/hdf5/attributes.hpp>
 #include <halogen/io/hdf5/scales.hpp>
 #include <halogen/io/header_io.hpp>

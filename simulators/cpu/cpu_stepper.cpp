@@ -9,6 +9,7 @@
 #include <fmt/format.h>
 #include <omp.h>
 
+#include <halogen/core/text.hpp>
 #include <halogen/simulators/cpu/cpu_stepper.hpp>
 #include <halogen/simulators/ghosts.hpp>
 

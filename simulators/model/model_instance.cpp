@@ -55,6 +55,13 @@ std::vector<const TableBytes*> ModelInstance::tables() const {
     return tables_copied_by([&] { type_->copy(data()); });
 }
 
+std::vector<std::vector<std::byte>> ModelInstance::table_bytes() const {
+    std::vector<std::vector<std::byte>> all;
+    for (const TableBytes* table : tables())
+        all.emplace_back(table->data(), table->data() + table->size());
+    return all;
+}
+
 void ModelInstance::set_tables(const std::vector<std::vector<std::byte>>& tables) {
     const auto own = this->tables();
     if (own.size() != tables.size())

@@ -36,6 +36,7 @@ public:
 
     /// The model's tables, in member order.
     std::vector<const TableBytes*> tables() const;
+    std::vector<std::vector<std::byte>> table_bytes() const;
     /// Throws InputError unless there are as many as the model has.
     void set_tables(const std::vector<std::vector<std::byte>>& tables);
 

@@ -7,7 +7,7 @@
 
 #include <halogen/core/model_checks.hpp>
 #include <halogen/simulators/kernel.hpp>
-#include <halogen/simulators/model/run.hpp>
+#include <halogen/simulators/model/wide_access.hpp>
 
 namespace halogen::detail {
 

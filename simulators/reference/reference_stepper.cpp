@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <halogen/core/error.hpp>
+#include <halogen/core/text.hpp>
 #include <halogen/simulators/reference/reference_stepper.hpp>
 
 namespace halogen::detail {

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <halogen/core/text.hpp>
 #include <halogen/simulators/reference/verifier.hpp>
 #include <halogen/simulators/setup.hpp>
 

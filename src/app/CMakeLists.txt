@@ -1,11 +1,13 @@
 halogen_module(app
     SOURCES
         command_line.cpp
+        config_file.cpp
         console.cpp
         failure.cpp
         flag_value.cpp
         flags.cpp
         given_flags.cpp
+        help.cpp
         job.cpp
         job_setup.cpp
         job_steering.cpp
@@ -29,7 +31,8 @@ target_link_libraries(halogen_app
     PRIVATE CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
 # This code is slow to optimise, and takes no time to run.
 target_compile_options(halogen_app PRIVATE -Og)
-set_source_files_properties(command_line.cpp report.cpp PROPERTIES COMPILE_OPTIONS -O0)
+set_source_files_properties(command_line.cpp config_file.cpp report.cpp
+                            PROPERTIES COMPILE_OPTIONS -O0)
 
 # halogen::halogen and <halogen/halogen.hpp>: everything.
 set(umbrella ${halogen_include_dir}/halogen/halogen.hpp)

@@ -3,6 +3,9 @@
 #include <limits>
 #include <map>
 
+#include <boost/algorithm/string/case_conv.hpp>
+#include <boost/algorithm/string/classification.hpp>
+#include <boost/algorithm/string/split.hpp>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -13,23 +16,17 @@
 namespace halogen::detail {
 namespace {
 
-std::vector<std::string> split(std::string_view text, std::string_view separators) {
-    std::vector<std::string> parts(1);
-    for (const char c : text) {
-        if (separators.find(c) != std::string_view::npos)
-            parts.emplace_back();
-        else if (c != ' ')
-            parts.back() += c;
-    }
-    return parts;
+std::string without_blanks(std::string text) {
+    std::erase(text, ' ');
+    return text;
 }
 
-std::string folded(std::string_view text) {
-    std::string plain;
-    for (const unsigned char c : text)
-        if (c != ' ') plain += static_cast<char>(std::tolower(c));
-    return plain;
+std::vector<std::string> split(const std::string& text, const char* separators) {
+    std::vector<std::string> parts;
+    return boost::split(parts, without_blanks(text), boost::is_any_of(separators));
 }
+
+std::string folded(const std::string& text) { return boost::to_lower_copy(without_blanks(text)); }
 
 template <class T>
 std::optional<T> read(std::string_view text) {

@@ -9,6 +9,7 @@
 #include <halogen/app/flag_names.hpp>
 #include <halogen/app/flags.hpp>
 #include <halogen/core/error.hpp>
+#include <halogen/core/text.hpp>
 #include <halogen/io/image/plane.hpp>
 #include <halogen/io/probes.hpp>
 

@@ -7,6 +7,7 @@
 
 #include <halogen/app/job.hpp>
 #include <halogen/core/error.hpp>
+#include <halogen/core/text.hpp>
 #include <halogen/io/load.hpp>
 #include <halogen/io/output_buffer.hpp>
 #include <halogen/io/probes.hpp>

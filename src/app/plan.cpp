@@ -2,6 +2,8 @@
 
 #include <halogen/app/console.hpp>
 #include <halogen/app/plan.hpp>
+#include <halogen/core/text.hpp>
+#include <halogen/io/output/destination.hpp>
 #include <halogen/simulators/setup.hpp>
 
 namespace halogen::detail {
@@ -24,25 +26,15 @@ int fullest_rank(const Partition& partition, int halo_width) {
     return partition.rank_at(place);
 }
 
-Index bytes_of(const Schema& schema, std::initializer_list<FieldRole> roles) {
-    Index bytes = 0;
-    for (const FieldRole role : roles)
-        for (const int field : schema.fields_with(role)) bytes += schema.fields[field].cell_bytes();
-    return bytes;
-}
-
 struct Traffic {
     Index messages = 0, largest = 0, total = 0;
 };
 
 Traffic traffic_of(const ModelType& type, const Halo& halo, int depth) {
-    const Schema& schema = type.schema;
-    const bool single = depth * schema.stages == 1;
-    const Index cell_bytes = single ? bytes_of(schema, {FieldRole::cell})
-                                    : bytes_of(schema, {FieldRole::cell, FieldRole::previous});
+    const auto [fields, width, diagonals] = halo_contents(type, depth);
+    const Index cell_bytes = type.schema.cell_bytes(fields);
     Traffic traffic;
-    for (const HaloMessage& message :
-         halo.messages(depth * type.reach(), schema.stencil.diagonals || !single)) {
+    for (const HaloMessage& message : halo.messages(width, diagonals)) {
         ++traffic.messages;
         traffic.largest = std::max(traffic.largest, message.send.count() * cell_bytes);
         traffic.total += message.send.count() * cell_bytes;
@@ -98,8 +90,7 @@ std::string plan_text(const Request& request) {
             if (shares.max_depth == 1) break;
         }
     }
-    const Index saved =
-        bytes_of(type.schema, {FieldRole::cell, FieldRole::previous, FieldRole::medium});
+    const Index saved = type.schema.cell_bytes(checkpoint_fields(type.schema));
     add("checkpoint",
         bytes_text(static_cast<double>(grid.box().count()) * static_cast<double>(saved)));
     return text;

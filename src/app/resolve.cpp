@@ -5,6 +5,7 @@
 
 #include <halogen/app/resolve.hpp>
 #include <halogen/core/error.hpp>
+#include <halogen/core/text.hpp>
 #include <halogen/io/load.hpp>
 #include <halogen/simulators/setup.hpp>
 
@@ -44,9 +45,7 @@ void give_settings(const Request& request, Settings& settings) {
     settings.boundaries = make_boundaries(request.model.type(), options.boundary);
     settings.seed = options.seed;
     settings.parameters = request.model.parameters();
-    settings.tables.clear();
-    for (const TableBytes* table : request.model.tables())
-        settings.tables.emplace_back(table->data(), table->data() + table->size());
+    settings.tables = request.model.table_bytes();
 }
 
 /// As flags, what events and steering may have changed since a flag set it.

@@ -3,6 +3,7 @@
 #include <halogen/app/resources_used.hpp>
 #include <halogen/app/verify.hpp>
 #include <halogen/core/error.hpp>
+#include <halogen/core/text.hpp>
 #include <halogen/io/load.hpp>
 #include <halogen/simulators/reference/verifier.hpp>
 #include <halogen/simulators/setup.hpp>

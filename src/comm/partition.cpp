@@ -4,6 +4,7 @@
 
 #include <halogen/comm/partition.hpp>
 #include <halogen/core/error.hpp>
+#include <halogen/core/text.hpp>
 
 namespace halogen::detail {
 namespace {

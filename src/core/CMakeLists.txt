@@ -1,11 +1,11 @@
 halogen_module(core
     SOURCES
         boundary.cpp
-        coord.cpp
         exact_sum.cpp
         field.cpp
         geometry.cpp
         table.cpp
+        text.cpp
     HEADERS
         boundary.hpp
         clock.hpp

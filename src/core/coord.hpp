@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <string>
 
 #include <halogen/core/macros.hpp>
 
@@ -140,9 +139,6 @@ void for_each_slab(const Box& box, Index cells, Visit&& visit) {
             for (int x = box.low.x; x < box.high.x; x += step.x)
                 visit(intersect({{x, y, z}, Coord{x, y, z} + step}, box));
 }
-
-std::string size_text(Coord size, int dims);          ///< "512x256"
-std::string position_text(Coord position, int dims);  ///< "(3, 4)"
 
 }  // namespace detail
 }  // namespace halogen

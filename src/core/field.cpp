@@ -5,6 +5,7 @@
 #include <locale>
 #include <sstream>
 
+#include <boost/algorithm/string/case_conv.hpp>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -60,8 +61,7 @@ std::optional<Scalar> Scalar::convert(ScalarType type, long double value) {
 
 std::optional<Scalar> Scalar::parse(ScalarType type, std::string_view text) {
     if (type == ScalarType::boolean) {
-        std::string lower(text);
-        for (char& c : lower) c = std::tolower(c, std::locale::classic());
+        const auto lower = boost::to_lower_copy(std::string(text), std::locale::classic());
         if (const auto truth = read_all<bool>(lower, std::ios::boolalpha)) return at(type, &*truth);
     }
     return with_scalar_type(type, [&]<class T>(T) -> std::optional<Scalar> {
@@ -80,11 +80,17 @@ std::string Scalar::text() const {
     return with_scalar_type(type, [&]<class T>(T) { return fmt::format("{}", get<T>(*this)); });
 }
 
-std::vector<int> Schema::fields_with(FieldRole role) const {
+std::vector<int> Schema::fields_with_any(std::initializer_list<FieldRole> roles) const {
     std::vector<int> found;
     for (int i = 0; i < std::ssize(fields); ++i)
-        if (fields[i].role == role) found.push_back(i);
+        if (std::ranges::count(roles, fields[i].role) > 0) found.push_back(i);
     return found;
+}
+
+Index Schema::cell_bytes(const std::vector<int>& chosen) const {
+    Index bytes = 0;
+    for (const int field : chosen) bytes += fields[field].cell_bytes();
+    return bytes;
 }
 
 int Schema::find(std::string_view name) const {

@@ -104,7 +104,11 @@ struct Schema {
     /// Elsewhere a field is named by its index here.
     std::vector<FieldInfo> fields;
 
-    std::vector<int> fields_with(FieldRole role) const;
+    std::vector<int> fields_with(FieldRole role) const { return fields_with_any({role}); }
+    /// In the schema's order.
+    std::vector<int> fields_with_any(std::initializer_list<FieldRole> roles) const;
+    /// What one cell has of those fields.
+    Index cell_bytes(const std::vector<int>& chosen) const;
     /// The cell, medium or output field of that name. Throws InputError with the names there are.
     int find(std::string_view name) const;
 };

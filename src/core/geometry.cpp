@@ -4,6 +4,7 @@
 
 #include <halogen/core/error.hpp>
 #include <halogen/core/geometry.hpp>
+#include <halogen/core/text.hpp>
 
 namespace halogen::detail {
 

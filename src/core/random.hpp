@@ -2,16 +2,7 @@
 
 // Random numbers as a function of where and when they are drawn, by Philox4x32-10: Salmon, Moraes,
 // Dror and Shaw, "Parallel random numbers: as easy as 1, 2, 3" (SC11), and their Random123.
-//
-//   key      word 0: the seed's low half    word 1: its high half
-//   counter  word 0: bits 0-31 of the cell  word 1: bits 32-47 of the cell | stage << 16 | kind <<
-//   24
-//            word 2: bits 0-31 of the step  word 3: bits 32-47 of the step | draw / 2 << 16
-//
-// The kind is 0 for uniform and 1 for normal draws. A block makes two numbers in [0, 1): u0 is the
-// top 27 bits of word 0 followed by the top 26 of word 1, and u1 likewise of words 2 and 3. An even
-// uniform draw is u0 and an odd one u1. An even normal draw is sqrt(-2 log(1 - u0)) sin(2 pi u1),
-// and an odd one has the cosine.
+// docs/files.md gives the layout of the key and the counter, which checkpoints depend on.
 
 #include <cmath>
 #include <cstdint>

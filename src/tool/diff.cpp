@@ -3,6 +3,8 @@
 
 #include <fmt/format.h>
 
+#include <halogen/core/text.hpp>
+
 #include "commands.hpp"
 #include "files.hpp"
 #include "reports.hpp"

@@ -1,9 +1,12 @@
 #include <bit>
+#include <iomanip>
+#include <sstream>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <halogen/io/input/input_array.hpp>
+#include <halogen/io/pending_file.hpp>
 
 #include "commands.hpp"
 #include "files.hpp"
@@ -42,9 +45,7 @@ Box chosen_box(const StoredFile& file, const ExtractOptions& options) {
 
 std::string csv_cell(const std::string& text) {
     if (text.find_first_of(",\"\r\n") == std::string::npos) return text;
-    std::string quoted = "\"";
-    for (const char c : text) quoted.append(c == '"' ? 2 : 1, c);
-    return quoted + '"';
+    return (std::ostringstream() << std::quoted(text, '"', '"')).str();
 }
 
 void write_csv(const StoredFile& file, const std::vector<int>& fields, const Box& box,
@@ -139,7 +140,7 @@ void extract(const ExtractOptions& options) {
         throw InputError(fmt::format("a .npy file holds one field: choose among {} with --field",
                                      fmt::join(labels, ", ")));
     }
-    write_file(options.output, [&](const Sink& out) {
+    replace_file(options.output, [&](const Sink& out) {
         if (extension == ".csv")
             write_csv(file, fields, box, out);
         else

@@ -1,15 +1,14 @@
 #include "files.hpp"
 
-#include <cctype>
-#include <cerrno>
-#include <cstring>
 #include <fstream>
 #include <sstream>
 
+#include <boost/algorithm/string/case_conv.hpp>
 #include <fmt/format.h>
 
+#include <halogen/core/text.hpp>
 #include <halogen/io/checksum.hpp>
-#include <halogen/io/pending_file.hpp>
+#include <halogen/io/output/series.hpp>
 
 #include "terminal.hpp"
 
@@ -23,7 +22,7 @@ std::vector<ListedFile> files_of_last_run(const std::string& folder, FileKind ki
     std::vector<ListedFile> files = list_files(folder, kind);
     if (kind != FileKind::snapshot) return files;
     std::ostringstream text;
-    text << std::ifstream(folder + "/snapshot.hdf.series").rdbuf();
+    text << std::ifstream(folder + "/" + series_file_name).rdbuf();
     const std::string series = text.str();
     const auto in_series = [&](const ListedFile& file) {
         return series.find(file_name(kind, file.step)) != std::string::npos;
@@ -122,27 +121,8 @@ void FieldStream::finish() const {
                          file_.path().string(), label_of(info())));
 }
 
-void write_file(const std::string& path, const std::function<void(const Sink&)>& produce) {
-    try {
-        PendingFile pending(path);
-        std::ofstream out(pending.path(), std::ios::binary);
-        produce([&](std::string_view bytes) {
-            if (!(out << bytes)) throw Error(std::strerror(errno));
-        });
-        out.close();
-        if (!out) throw Error(std::strerror(errno));
-        pending.commit();
-    } catch (const InputError&) {
-        throw;
-    } catch (const Error& error) {
-        throw Error(fmt::format("cannot write {}: {}", path, error.what()));
-    }
-}
-
 std::string extension_of(const std::string& path) {
-    std::string extension = std::filesystem::path(path).extension();
-    for (char& c : extension) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
-    return extension;
+    return boost::to_lower_copy(std::filesystem::path(path).extension().string());
 }
 
 }  // namespace halogen::tool

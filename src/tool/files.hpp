@@ -3,7 +3,6 @@
 // What the subcommands share in reading snapshots and checkpoints.
 
 #include <cstddef>
-#include <functional>
 #include <string>
 #include <vector>
 
@@ -59,10 +58,6 @@ private:
     std::vector<std::byte> bytes_;
     std::uint64_t checksum_ = 0;
 };
-
-/// Makes `path` from what `produce` hands to its argument, completely or not at all.
-using Sink = std::function<void(std::string_view)>;
-void write_file(const std::string& path, const std::function<void(const Sink&)>& produce);
 
 /// The extension in lower case, with its dot.
 std::string extension_of(const std::string& path);

@@ -1,8 +1,8 @@
 #include <tuple>
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
+#include <halogen/core/text.hpp>
 #include <halogen/io/header_io.hpp>
 #include <halogen/io/output_folder.hpp>
 
@@ -16,11 +16,6 @@ namespace {
 
 using namespace detail;
 using Rows = std::vector<std::vector<std::string>>;
-
-std::string point_text(Point p, int dims) {
-    const std::array parts{p.x, p.y, p.z};
-    return fmt::format("({})", fmt::join(parts.begin(), parts.begin() + dims, ", "));
-}
 
 std::string steps_text(const std::vector<Index>& steps) {
     if (steps.empty()) return "none";
@@ -48,8 +43,8 @@ void describe(const std::string& path, const FileHeader& header) {
                                               size_text(header.size, grid.dims),
                                               position_text(header.first, grid.dims),
                                               position_text(header.stride, grid.dims))});
-    rows.push_back({"spacing", point_text(grid.spacing, grid.dims)});
-    rows.push_back({"origin", point_text(grid.origin, grid.dims)});
+    rows.push_back({"spacing", position_text(grid.spacing, grid.dims)});
+    rows.push_back({"origin", position_text(grid.origin, grid.dims)});
     rows.push_back({"boundary", boundaries_text(settings.boundaries, grid.dims)});
     rows.push_back({"seed", std::to_string(settings.seed)});
     rows.push_back(
@@ -64,7 +59,7 @@ void describe(const std::string& path, const FileHeader& header) {
              fmt::format("{}{}", type_name(field.type),
                          field.is_array ? fmt::format("[{}]", field.components) : ""),
              std::string(role_name(field.role)),
-             field.stagger == Point{} ? "" : "offset " + point_text(field.stagger, grid.dims)});
+             field.stagger == Point{} ? "" : "offset " + position_text(field.stagger, grid.dims)});
     for (const auto& [name, value] : settings.parameters)
         parameters.push_back({name, value.text()});
     for (const auto& [name, value] : settings.values)

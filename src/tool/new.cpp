@@ -2,8 +2,11 @@
 
 #include <fmt/format.h>
 
+#include <halogen/core/error.hpp>
+#include <halogen/core/text.hpp>
+#include <halogen/io/pending_file.hpp>
+
 #include "commands.hpp"
-#include "files.hpp"
 #include "terminal.hpp"
 
 namespace halogen::tool {
@@ -94,17 +97,6 @@ std::string type_named(const std::string& name) {
     return clashes ? type + "Model" : type;
 }
 
-std::string shell_word(const std::string& text) {
-    const auto plain = [](unsigned char c) {
-        return std::isalnum(c) != 0 ||
-               std::string_view("/._+-").find(static_cast<char>(c)) != std::string_view::npos;
-    };
-    if (std::all_of(text.begin(), text.end(), plain)) return text;
-    std::string quoted = "'";
-    for (const char c : text) quoted += c == '\'' ? std::string("'\\''") : std::string(1, c);
-    return quoted + "'";
-}
-
 }  // namespace
 
 void new_project(const std::string& name, int dims) {
@@ -118,15 +110,13 @@ void new_project(const std::string& name, int dims) {
     if (failure)
         throw InputError(fmt::format("cannot make the folder {}: {}", name, failure.message()));
 
-    using fmt::arg;
-    write_file(model, [&](const Sink& out) {
-        out(fmt::format(model_text, arg("type", type_named(name)), arg("dims", dims),
-                        arg("neighbours", 2 * dims), arg("alpha", dims == 2 ? 0.2 : 0.1),
-                        arg("sums", dims == 2 ? sums_2d : sums_3d),
-                        arg("size", dims == 2 ? "256, 256" : "64, 64, 64")));
-    });
-    write_file(project,
-               [&](const Sink& out) { out(fmt::format(project_text, arg("name", name))); });
+    using detail::shell_word, fmt::arg;
+    detail::replace_file(
+        model, fmt::format(model_text, arg("type", type_named(name)), arg("dims", dims),
+                           arg("neighbours", 2 * dims), arg("alpha", dims == 2 ? 0.2 : 0.1),
+                           arg("sums", dims == 2 ? sums_2d : sums_3d),
+                           arg("size", dims == 2 ? "256, 256" : "64, 64, 64")));
+    detail::replace_file(project, fmt::format(project_text, arg("name", name)));
 
     // This program lies in PREFIX/bin, beside the package that it belongs to.
     const fs::path self = fs::read_symlink("/proc/self/exe");

@@ -4,6 +4,7 @@
 
 #include <halogen/io/image/picture.hpp>
 #include <halogen/io/image/plane.hpp>
+#include <halogen/io/pending_file.hpp>
 
 #include "commands.hpp"
 #include "files.hpp"
@@ -135,7 +136,7 @@ void render(const RenderOptions& options) {
         const std::string png =
             encode_png(frame.is_line ? graph(frame.values, graph_height, palette, scale)
                                      : paint(frame.values, frame.width, palette, scale));
-        write_file(target, [&](const Sink& out) { out(png); });
+        replace_file(target, png);
         say(fmt::format("{}: {}", target, legend(frame, palette)));
     }
 }

@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include <halogen/core/exact_sum.hpp>
+#include <halogen/core/text.hpp>
 
 #include "commands.hpp"
 #include "files.hpp"

@@ -9,6 +9,7 @@
 #include <thread>
 
 #include <halogen/comm/environment.hpp>
+#include <halogen/core/text.hpp>
 #include <halogen/io/checkpoints.hpp>
 #include <halogen/io/images.hpp>
 #include <halogen/io/load.hpp>

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <halogen/core/text.hpp>
 #include <halogen/io/found_checkpoint.hpp>
 #include <halogen/io/hdf5/attributes.hpp>
 #include <halogen/simulators/simulation.hpp>

@@ -9,6 +9,7 @@
 #include <fmt/format.h>
 
 #include <halogen/comm/halo_exchange.hpp>
+#include <halogen/core/text.hpp>
 #include <halogen/simulators/reference/verifier.hpp>
 #include <halogen/storage/device.hpp>
 

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include <halogen/core/error.hpp>
+#include <halogen/core/text.hpp>
 #include <halogen/io/input/input_array.hpp>
 #include <halogen/io/load.hpp>
 

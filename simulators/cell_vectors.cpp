@@ -3,7 +3,8 @@
 #include <fmt/format.h>
 
 #include <halogen/core/error.hpp>
-#include <halogen/simulators/records.hpp>
+#include <halogen/core/text.hpp>
+#include <halogen/simulators/cell_vectors.hpp>
 
 namespace halogen::detail {
 
