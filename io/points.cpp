@@ -41,6 +41,10 @@ std::optional<double> number(const std::string& word) {
     return static_cast<double>(scalar->value());
 }
 
+bool starts_like_a_number(const std::string& word) {
+    return word.find_first_of("+-.0123456789") == 0;
+}
+
 /// Which column holds which axis.
 struct Columns {
     std::size_t count = 0;
@@ -78,6 +82,14 @@ Point point_from(const Words& words, const Columns& columns, int dims) {
     return point;
 }
 
+/// What a spreadsheet saves for a formula that has failed would pass for a comment.
+void refuse_failed_formula(const std::string& line) {
+    const Words words = split(line);
+    for (const char* mark : {"#DIV/0!", "#N/A", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!"})
+        if (!words.empty() && words[0] == mark)
+            throw InputError(fmt::format("{} is a spreadsheet's error, not a number", mark));
+}
+
 std::string read_text(const std::string& path) {
     std::ifstream in(path, std::ios::binary);
     std::string text;
@@ -112,16 +124,15 @@ std::vector<Point> read_points(const std::string& path, int dims) {
     int line_number = 0;
     for (std::string line; std::getline(lines, line);) {
         ++line_number;
-        const Words words = split(line.substr(0, line.find('#')));
-        if (words.empty()) continue;
-        if (!columns && std::none_of(words.begin(), words.end(), [](auto& word) {
-                return !word.empty() && std::strchr("+-.0123456789", word[0]) != nullptr;
-            })) {
-            columns = named_columns(words, dims);
-            continue;
-        }
-        if (!columns) columns = Columns{static_cast<std::size_t>(dims)};
         try {
+            refuse_failed_formula(line);
+            const Words words = split(line.substr(0, line.find('#')));
+            if (words.empty()) continue;
+            if (!columns && std::ranges::none_of(words, starts_like_a_number)) {
+                columns = named_columns(words, dims);
+                continue;
+            }
+            if (!columns) columns = Columns{static_cast<std::size_t>(dims)};
             points.push_back(point_from(words, *columns, dims));
         } catch (const InputError& error) {
             throw InputError(fmt::format("{}, line {}: {}", path, line_number, error.what()));

@@ -61,7 +61,8 @@ private:
     std::optional<Progress> progress_;
 
     Index first_step_ = 0;
-    Index saved_step_ = -1;  ///< Of a checkpoint that still equals the state.
+    bool later_checkpoints_ = false;  ///< On rank 0: whether the folder had any past that step.
+    Index saved_step_ = -1;           ///< Of a checkpoint that still equals the state.
     double saved_at_ = 0;
     double polled_output_seconds_ = 0;
     /// Why the run itself is over: "converged" or "event". Checkpoints keep it.

@@ -101,7 +101,8 @@ void Job::warn_of_later_checkpoints() {
     ranks_.agree([&] {
         if (ranks_.rank() != 0) return;
         const auto saved = list_files(request_.options.output, FileKind::checkpoint);
-        if (!saved.empty() && saved.back().step > first_step_)
+        later_checkpoints_ = !saved.empty() && saved.back().step > first_step_;
+        if (later_checkpoints_)
             console_.warn(fmt::format("warning: this job's checkpoints will supersede the later {}",
                                       saved.back().path.string()));
     });
@@ -138,7 +139,8 @@ void Job::add_outputs() {
     }
     if (program_.monitors.measure == nullptr) return;
     monitors_.emplace(program_.monitors, simulator_, options.monitor_every,
-                      request_.writes() ? options.output + "/monitors.csv" : "");
+                      request_.writes() ? options.output + "/monitors.csv" : "",
+                      later_checkpoints_);
     if (options.monitor_every > 0)
         engine_->add(options.monitor_every, [this] {
             if (!monitors_->record()) return;

@@ -47,12 +47,13 @@ Index bytes_up_to(const std::string& path, const std::string& header, Index last
 }  // namespace
 
 Monitors::Monitors(const MonitorType& type, const AnySimulator& simulator, Index every,
-                   std::string path)
+                   std::string path, bool later_checkpoints)
     : type_(type),
       simulator_(simulator),
       engine_(*simulator.engine),
       every_(every),
-      path_(std::move(path)) {
+      path_(std::move(path)),
+      holding_back_(later_checkpoints) {
     engine_.communicator().agree([&] {
         if (engine_.communicator().rank() == 0 && !path_.empty()) open_file();
     });
@@ -68,11 +69,20 @@ void Monitors::open_file() {
     for (const Parameter& column : columns(type_, room_for(type_).data()))
         header += "," + column.name;
     const Index restart = engine_.history.restart_step;
-    const Index kept =
-        restart < 0 ? 0 : bytes_up_to(path_, header, is_due(restart) ? restart : restart - 1);
+    cut_at_ = restart < 0 ? 0 : bytes_up_to(path_, header, is_due(restart) ? restart : restart - 1);
+    if (cut_at_ == 0) unwritten_ = header + "\n";
     file_.reset(std::fopen(path_.c_str(), "ae"));
-    if (!file_ || ftruncate(fileno(file_.get()), kept) != 0) fail_to_write();
-    if (kept == 0 && std::fputs((header + "\n").c_str(), file_.get()) < 0) fail_to_write();
+    if (!file_) fail_to_write();
+    write_out();
+}
+
+void Monitors::write_out() {
+    if (holding_back_) return;
+    if (cut_at_ && ftruncate(fileno(file_.get()), *cut_at_) != 0) fail_to_write();
+    cut_at_.reset();
+    if (std::fputs(unwritten_.c_str(), file_.get()) < 0 || std::fflush(file_.get()) != 0)
+        fail_to_write();
+    unwritten_.clear();
 }
 
 bool Monitors::record() {
@@ -82,8 +92,8 @@ bool Monitors::record() {
     if (file_) {
         std::string row = fmt::format("{},{}", engine_.step(), engine_.time());
         for (const Parameter& column : newest_) row += "," + column.value.text();
-        if (std::fputs((row + "\n").c_str(), file_.get()) < 0 || std::fflush(file_.get()) != 0)
-            fail_to_write();
+        unwritten_ += row + "\n";
+        write_out();
     }
     return type_.converged != nullptr && type_.converged(engine_.model().data(), values.data());
 }
@@ -98,8 +108,10 @@ void Monitors::record_last() {
 
 void Monitors::sync() {
     engine_.communicator().agree([&] {
-        if (file_ && (std::fflush(file_.get()) != 0 || fsync(fileno(file_.get())) != 0))
-            fail_to_write();
+        if (!file_) return;
+        holding_back_ = false;
+        write_out();
+        if (fsync(fileno(file_.get())) != 0) fail_to_write();
     });
 }
 

@@ -1,6 +1,7 @@
 """Restarts, resubmission, signals and steering."""
 
 import os
+import shutil
 import signal
 import socket
 
@@ -49,6 +50,24 @@ class Restarts(JobTest):
         self.assertEqual(self.job("heat2d", "--restart out --steps 40").stderr, "")
         self.assert_bits(self.temperature(40), heat(heat(hot_half(8, 12), 10, 0.2), 30, 0.1))
         self.assertEqual(len(list(self.folder.glob("out/superseded_checkpoint_*.hdf"))), 2)
+
+    def test_a_job_from_an_older_file_that_never_saves_leaves_the_records(self):
+        self.job("mixer", "--steps 60 --checkpoint-every 20 --keep 3")
+        flags = "--restart out/checkpoint_00000020.hdf --checkpoint-every 0 --steps 1e12"
+        job = self.start_job("mixer", f"{flags} --monitor-every 1e9")
+        self.assertIn("will supersede", job.stderr.readline())
+        self.job("halogen", "steer out set gain=2")
+        job.kill()
+        job.wait()
+        self.job("mixer", "--restart out --steps 80 --keep 3")
+        self.path(60).unlink()
+        self.assert_as_undisturbed("", 80)
+
+        # One that does save replaces them.
+        self.path(80).unlink()
+        self.job("mixer", "--restart out/checkpoint_00000040.hdf --steps 50")
+        shutil.rmtree(self.folder / "calm")
+        self.assert_as_undisturbed("", 50)
 
     def test_a_finished_run_does_nothing(self):
         for folder, flags, ended in [

@@ -78,6 +78,8 @@ public:
         ASSERT_REFUSED(InputError, points_in("1,,2\n"), "line 1");
         ASSERT_REFUSED(InputError, points_in("0,5;1,5\n"), "'0,5' is not a number");
         ASSERT_REFUSED(InputError, points_in("1,2\n1,nan\n"), "line 2");
+        ASSERT_REFUSED(InputError, points_in("1,2\n#DIV/0!,4\n"), "line 2: #DIV/0! is");
+        ASSERT_REFUSED(InputError, points_in("1,2\n\"#N/A\";\"#N/A\"\r\n"), "line 2: #N/A is");
         ASSERT_REFUSED(InputError, points_in("x,y\n# none\n"), "has no points");
         ASSERT_REFUSED(InputError, points_in({"1\0,\0002\0", 6}), "not UTF-8");
         ASSERT_REFUSED(InputError, read_points(folder / "none.csv", 2), "No such file");

@@ -156,6 +156,20 @@ public:
         MPI_Comm_free(&reversed);
     }
 
+    /// Opening a file makes a communicator too, and Open MPI serves the older one's call first.
+    void test_a_new_simulator_while_other_ranks_wait_for_the_disk() {
+        set_output_buffer(world().rank() == 0 ? 0 : 512);
+        const auto run = ramp(3, {.size = {9, 8, 7}, .threads = 1});
+        Snapshots snapshots(folder, {.fields = {"value"}});
+        for (int step = 1; step <= 3; ++step) {
+            run->run_to(step);
+            snapshots.record(run->state());
+            const auto inner = ramp(2, {.size = {4, 4}, .threads = 1});
+        }
+        snapshots.finish(run->state());
+        assert_ramp(snapshot(3), {{}, {9, 8, 7}}, {1, 1, 1});
+    }
+
     void test_the_series_goes_on_after_a_restart() {
         on_rank_0([&] { put(snapshot(1), "not ours"); });
         {
