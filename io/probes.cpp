@@ -109,6 +109,7 @@ struct Probes::Impl {
                 });
             },
             bytes);
+        queue.close_batch();
         unpublished = !publish;
     }
 };

@@ -12,7 +12,7 @@ namespace halogen::detail {
 /// One simulator's output, as tasks that all ranks run in one order. After a task has failed no
 /// other runs, so a checkpoint is stored only if all that came before it is.
 ///
-/// A batch is a collective `open_batch` and then the same number of pushes on every rank, with
+/// A batch is `open_batch`, the same number of pushes on every rank, and `close_batch`, with
 /// nothing between them that can throw or wait for another rank's stepping thread. So queued tasks
 /// always come to an end, even if this rank is unwinding alone.
 class OutputQueue {
@@ -29,6 +29,10 @@ public:
     /// `task` throws on all ranks or on none, and holds `bytes` of the buffer. Where MPI allows no
     /// second thread, it runs now.
     void push(std::function<void()> task, std::size_t bytes = 0);
+    /// Collective. Holds this rank until no other waits for room. If it went on to make a
+    /// communicator, Open MPI would put that before the one that its writer makes to open a file,
+    /// and a rank that waits for that file would never come.
+    void close_batch() const { stepping_.barrier(); }
     /// Waits for this rank's tasks. The owner of what they use calls it before destroying that.
     void wait();
     /// Collective. Waits, and throws if a task has failed.

@@ -137,6 +137,7 @@ void save(State& state, const Destination& destination, const SavePlan& plan,
             if (queue.communicator().rank() == 0) afterwards();
         });
     });
+    queue.close_batch();
 }
 
 }  // namespace halogen::detail
