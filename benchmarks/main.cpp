@@ -73,8 +73,8 @@ int run(int argc, char** argv) {
     if (world.size() == 1) {
         bench::stepping_benchmarks(suite);
         storage(suite);
-        bench::output_benchmarks(suite);
     }
+    bench::output_benchmarks(suite);
     bench::rank_benchmarks(suite);
     if (results.empty()) {
         std::cerr << "halogen-bench: no benchmark of that name runs on " << hardware << '\n';

@@ -15,6 +15,7 @@ namespace bench {
 namespace {
 
 namespace fs = std::filesystem;
+using halogen::detail::Communicator;
 
 void check(bool ok, const char* call) {
     if (!ok) throw std::system_error(errno, std::generic_category(), call);
@@ -32,67 +33,100 @@ void write_and_sync(const fs::path& path, std::span<const std::byte> bytes) {
     check(close(file) == 0, "close");
 }
 
-/// A new folder, removed with all in it at the end of the scope.
+/// A new folder that all ranks share, removed with all in it at the end of the scope.
 struct Scratch {
     explicit Scratch(const std::string& parent) : path(parent + "/halogen-bench-XXXXXX") {
-        check(mkdtemp(path.data()) != nullptr, "mkdtemp");
+        world.agree(
+            [&] { check(world.rank() != 0 || mkdtemp(path.data()) != nullptr, "mkdtemp"); });
+        path = world.broadcast(path);
     }
     ~Scratch() {
         std::error_code ignored;
-        fs::remove_all(path, ignored);
+        if (world.rank() == 0) fs::remove_all(path, ignored);
     }
+    Communicator world{MPI_COMM_WORLD};
     std::string path;
 };
+
+constexpr Coord size{8192, 8192};
+constexpr std::size_t snapshot_bytes = sizeof(double) * size.x * size.y;
+constexpr double gigabytes = 1e-9 * snapshot_bytes;
+
+/// Collective. Reports a snapshot beside one rank's plain write, and returns its seconds.
+double writing(const Suite& suite, const std::string& name, Runner& runner) {
+    const Scratch scratch(suite.folder);
+    halogen::detail::Engine& engine = *runner.engine();
+    const std::vector<std::byte> bytes = engine.gather(0, engine.geometry().box());
+    const auto timed = [&](const std::function<void()>& work) {
+        return median_seconds(work, 1, scratch.world.handle());
+    };
+
+    // In turns, since a disk's speed drifts.
+    constexpr int runs = 5;
+    std::vector<double> plain, ours;
+    halogen::Snapshots snapshots(scratch.path);
+    for (int run = 0; run < runs; ++run) {
+        runner.run(1);
+        plain.push_back(timed([&] {
+            if (scratch.world.rank() == 0)
+                write_and_sync(fs::path(scratch.path) / std::to_string(run), bytes);
+        }));
+        ours.push_back(timed([&] {
+            snapshots.record(engine);
+            snapshots.finish(engine);
+        }));
+    }
+    std::ranges::sort(plain);
+    std::ranges::sort(ours);
+    suite.report({name,
+                  {{"GB/s", gigabytes / ours[runs / 2]},
+                   {"GB/s for write and fsync", gigabytes / plain[runs / 2]},
+                   {"x plain", plain[runs / 2] / ours[runs / 2]}}});
+    return ours[runs / 2];
+}
+
+/// Snapshots that keep the disk busy two thirds of the time. The runs without them come before and
+/// after, since a GPU slows as it warms.
+void overlap(const Suite& suite, Runner& runner, double write_seconds) {
+    const Scratch scratch(suite.folder);
+    halogen::detail::Engine& engine = *runner.engine();
+    halogen::Snapshots snapshots(scratch.path);
+    const Index round = engine.info().max_depth;
+    const Index every =
+        round * (1 + static_cast<Index>(1.5 * write_seconds / seconds_per_step(runner)) / round);
+    double without = seconds_of([&] { runner.run(2 * every); });
+    const double with = seconds_of([&] {
+        for (int count = 0; count < 4; ++count) {
+            engine.check_finite();
+            snapshots.record(engine);
+            runner.run(every);
+        }
+    });
+    snapshots.finish(engine);
+    without += seconds_of([&] { runner.run(2 * every); });
+    suite.report({"output/overlap",
+                  {{"% slower with snapshots", 100 * (with / without - 1)},
+                   {"GB/s of snapshots", 4 * gigabytes / with}}});
+}
 
 }  // namespace
 
 void output_benchmarks(const Suite& suite) {
     if (!suite.wants("output")) return;
     const Problem problem = heat_problems().front();
-    const Scratch scratch(suite.folder);
-    const auto runner = problem.halogen(suite.options(problem, {8192, 8192}));
-    halogen::detail::Engine& engine = *runner->engine();
-    const double step_seconds = seconds_per_step(*runner);
-    const std::vector<std::byte> bytes = engine.gather(0, engine.geometry().box());
-
-    // In turns, since a disk's speed drifts.
-    constexpr int runs = 5;
-    std::vector<double> plain, ours;
-    const auto snapshots = std::make_shared<halogen::Snapshots>(scratch.path);
-    for (int run = 0; run < runs; ++run) {
-        runner->run(1);
-        plain.push_back(seconds_of(
-            [&] { write_and_sync(fs::path(scratch.path) / std::to_string(run), bytes); }));
-        ours.push_back(seconds_of([&] {
-            snapshots->record(engine);
-            snapshots->finish(engine);
-        }));
+    halogen::Options options = suite.options(problem, size);
+    const int ranks = Communicator(MPI_COMM_WORLD).size();
+    if (ranks == 1) {
+        const auto runner = problem.halogen(options);
+        overlap(suite, *runner, writing(suite, "output/write", *runner));
+        return;
     }
-    std::ranges::sort(plain);
-    std::ranges::sort(ours);
-    const double gigabytes = 1e-9 * static_cast<double>(bytes.size()), written = ours[runs / 2];
-    suite.report({"output/write",
-                  {{"GB/s", gigabytes / written},
-                   {"GB/s for write and fsync", gigabytes / plain[runs / 2]},
-                   {"x plain", plain[runs / 2] / written}}});
-
-    // Snapshots that keep the disk busy two thirds of the time. The runs without them come before
-    // and after, since a GPU slows as it warms.
-    const Index round = engine.info().max_depth;
-    const Index every = round * (1 + static_cast<Index>(1.5 * written / step_seconds) / round);
-    double without = seconds_of([&] { runner->run(2 * every); });
-    const double with = seconds_of([&] {
-        for (int count = 0; count < 4; ++count) {
-            engine.check_finite();
-            snapshots->record(engine);
-            runner->run(every);
-        }
-    });
-    snapshots->finish(engine);
-    without += seconds_of([&] { runner->run(2 * every); });
-    suite.report({"output/overlap",
-                  {{"% slower with snapshots", 100 * (with / without - 1)},
-                   {"GB/s of snapshots", 4 * gigabytes / with}}});
+    options.communicator = MPI_COMM_WORLD;
+    options.threads = 1;
+    options.ranks = {1, ranks, 1};
+    writing(suite, "output/write/ranks-along-y", *problem.halogen(options));
+    options.ranks = {ranks, 1, 1};
+    writing(suite, "output/write/ranks-along-x", *problem.halogen(options));
 }
 
 }  // namespace bench

@@ -97,10 +97,13 @@ void stepping_benchmarks(const Suite& suite) {
                 suite.report({"copy", {{"GB/s", bandwidth / 1e9}}});
             }
             auto runner = problem.halogen(options);
-            const double rate = giga_cells(options.size) / seconds_per_step(*runner);
+            const Pace pace = pace_of(*runner);
+            const double rate = giga_cells(options.size) / pace.step;
             Result result{
                 name,
-                {{"Gcell/s", rate}, {"x roofline", rate * 1e9 * problem.bytes / bandwidth}},
+                {{"Gcell/s", rate},
+                 {"x roofline", rate * 1e9 * problem.bytes / bandwidth},
+                 {"s lost to tuning", pace.tuning}},
                 halogen::detail::size_text(options.size, problem.dims) + ", " + tuning_of(*runner)};
             runner.reset();
             if (with_plain) {

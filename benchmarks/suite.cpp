@@ -39,18 +39,26 @@ double median_seconds(const std::function<void()>& work, int runs, MPI_Comm rank
     return seconds[runs / 2];
 }
 
-double seconds_per_step(Runner& runner, MPI_Comm ranks) {
+Pace pace_of(Runner& runner, MPI_Comm ranks) {
     constexpr double warm_up_seconds = 0.3, run_seconds = 0.06;
     halogen::detail::Engine* engine = runner.engine();
     const Index round = engine != nullptr ? engine->info().max_depth : 2;
     runner.run(0);
     double last = 0, spent = 0;
-    while (spent < warm_up_seconds || (engine != nullptr && engine->info().tuning)) {
+    const auto run_round = [&] {
         last = slowest(seconds_of([&] { runner.run(round); }), ranks);
         spent += last;
-    }
+    };
+    double tuning_steps = 0;
+    for (; engine != nullptr && engine->info().tuning; tuning_steps += static_cast<double>(round))
+        run_round();
+    const double tuning_seconds = spent;
+    while (spent < warm_up_seconds) run_round();
+
     const Index steps = round * (1 + static_cast<Index>(run_seconds / last));
-    return median_seconds([&] { runner.run(steps); }, 5, ranks) / static_cast<double>(steps);
+    const double step =
+        median_seconds([&] { runner.run(steps); }, 5, ranks) / static_cast<double>(steps);
+    return {step, tuning_seconds - tuning_steps * step};
 }
 
 double giga_cells(Coord size) { return 1e-9 * size.x * size.y * std::max(size.z, 1); }

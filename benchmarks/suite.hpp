@@ -36,8 +36,16 @@ double seconds_of(const std::function<void()>& work);
 /// Collective. Of `runs` runs, each as long as it took the slowest rank.
 double median_seconds(const std::function<void()>& work, int runs = 5,
                       MPI_Comm ranks = MPI_COMM_SELF);
-/// Collective. The median, once the runner has had the steps to tune itself.
-double seconds_per_step(Runner& runner, MPI_Comm ranks = MPI_COMM_SELF);
+
+struct Pace {
+    double step;    ///< Seconds: the median, once the runner has tuned itself.
+    double tuning;  ///< How much longer than that the steps took while it did.
+};
+/// Collective, as is the next.
+Pace pace_of(Runner& runner, MPI_Comm ranks = MPI_COMM_SELF);
+inline double seconds_per_step(Runner& runner, MPI_Comm ranks = MPI_COMM_SELF) {
+    return pace_of(runner, ranks).step;
+}
 double giga_cells(Coord size);
 /// The depth and variant that were chosen.
 std::string tuning_of(Runner& runner);
