@@ -59,8 +59,8 @@ class Restarts(JobTest):
         self.job("halogen", "steer out set gain=2")
         job.kill()
         job.wait()
-        self.job("mixer", "--restart out --steps 80 --keep 3")
         self.path(60).unlink()
+        self.job("mixer", "--restart out --steps 80 --keep 3")
         self.assert_as_undisturbed("", 80)
 
         # One that does save replaces them.
