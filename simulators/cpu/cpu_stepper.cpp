@@ -41,7 +41,7 @@ std::vector<Variant> list_variants(const Rules& rules, const Grid& grid) {
     const auto rows = [&](int slice_bytes) {
         return round_up(std::max(slice_bytes / row_bytes, 8 * r), 2);
     };
-    return {{stages(12), {width, rows(128 << 10), 1}}, {stages(6), {width, rows(48 << 10), 2}}};
+    return {{stages(12), {width, rows(128 << 10), 2}}, {stages(6), {width, rows(48 << 10), 2}}};
 }
 
 class CpuStepper final : public Stepper {
@@ -60,7 +60,6 @@ public:
 
     std::string describe(int variant) const override {
         const auto& [stages, tile] = variants_[variant];
-
         return fmt::format("up to {} stages in tiles of {}", stages,
                            size_text(tile, rules_.dims()));
     }

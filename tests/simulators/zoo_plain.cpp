@@ -101,11 +101,26 @@ struct Pointwise {
     }
 };
 
+/// Light enough for the CPU to compute two slices at once, each with its own position.
+struct Placed {
+    struct Cell {
+        std::uint32_t state;
+        HALOGEN_FIELDS(Cell, state)
+    };
+    static constexpr auto stencil = halogen::star<3>(1);
+    static constexpr int max_fused_steps = 0;
+
+    HALOGEN_FN Cell update(const auto& n) const {
+        const Coord at = n.position();
+        return Cell{3 * n(0, 0, -1).state + 5 * n(0, 1, 0).state + at.x + 7 * at.y + 61 * at.z};
+    }
+};
+
 }  // namespace
 
 test::Zoo test::plain_models() {
     return instances(Lopsided<double, 1, 3, false>{}, Lopsided<double, 2, 1, false>{},
                      Lopsided<float, 2, 4, false>{}, Lopsided<std::uint8_t, 2, 1, true>{},
                      Lopsided<float, 3, 1, false>{}, Lopsided<double, 3, 2, false>{},
-                     Lopsided<double, 3, 1, true>{}, Rotation{}, Heavy{}, Pointwise{});
+                     Lopsided<double, 3, 1, true>{}, Rotation{}, Heavy{}, Pointwise{}, Placed{});
 }
