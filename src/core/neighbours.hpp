@@ -103,6 +103,11 @@ public:
     template <class... Offsets>
     HALOGEN_FN bool inside(Offsets... offsets) const {
         const Coord offset = make_offset<dims>(offsets...);
+#ifndef __CUDA_ARCH__
+        // g++ 12 does not vectorise a choice by two conditions that hold for a whole row.
+        if (offset.y != 0 && offset.z != 0)
+            return inside_on(0, offset.x) & ((margin(1, offset.y) | margin(2, offset.z)) >= 0);
+#endif
         return inside_on(0, offset.x) & inside_on(1, offset.y) & inside_on(2, offset.z);
     }
 
@@ -118,6 +123,12 @@ private:
         if (offset == 0) return 1;
         return offset < 0 ? position_[axis] >= context_.inside.low[axis] - offset
                           : position_[axis] < context_.inside.high[axis] - offset;
+    }
+
+    /// Negative where that neighbour is outside.
+    HALOGEN_FN Index margin(int axis, int offset) const {
+        const Index at = Index{position_[axis]} + offset;
+        return offset < 0 ? at - context_.inside.low[axis] : context_.inside.high[axis] - 1 - at;
     }
 
     HALOGEN_FN RandomKey key() const {

@@ -1,9 +1,10 @@
-halogen_test_program(core_tests SUITES math_test.hpp random_test.hpp exact_sum_test.hpp
-                     SOURCES vector_loops.cpp)
+halogen_test_program(core_tests
+    SUITES math_test.hpp random_test.hpp exact_sum_test.hpp neighbours_test.hpp
+    SOURCES vector_loops.cpp)
 if(HALOGEN_CPU_ARCH)
     set_source_files_properties(vector_loops.cpp PROPERTIES
                                 COMPILE_OPTIONS -march=${HALOGEN_CPU_ARCH})
 endif()
-foreach(suite MathTest RandomTest ExactSumTest)
+foreach(suite MathTest RandomTest ExactSumTest NeighboursTest)
     halogen_suite(core_tests ${suite})
 endforeach()
