@@ -30,6 +30,9 @@ function(halogen_add_model_flags)
         list(APPEND flags --param=max-completely-peel-times=32
                           --param=max-completely-peeled-insns=4000
                           -fvect-cost-model=dynamic)
+    elseif(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
+        # A model whose loop over cells does not vectorise is slower, but no mistake.
+        list(APPEND flags -Wno-pass-failed)
     endif()
     list(TRANSFORM flags PREPEND $<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=>)
     list(APPEND flags ${halogen_default_optimisation})

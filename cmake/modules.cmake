@@ -2,12 +2,13 @@ set(halogen_include_dir ${PROJECT_BINARY_DIR}/include)
 file(MAKE_DIRECTORY ${halogen_include_dir}/halogen)
 
 # Turns on the warnings that Halogen's own code is held to. g++ 12 sees overlaps in string sums, and
-# clang blames callers for what libstdc++ 12's stable_sort uses.
+# clang blames callers for what libstdc++ 12's stable_sort uses, and calls a model's constant unused
+# if only the GPU's code reads it.
 function(halogen_warnings target)
     target_compile_options(${target} PRIVATE
         $<$<COMPILE_LANGUAGE:CXX>:-Wall -Wextra>
         $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-restrict>
-        $<$<COMPILE_LANG_AND_ID:CXX,Clang>:-Wno-deprecated-declarations>
+        $<$<COMPILE_LANG_AND_ID:CXX,Clang>:-Wno-deprecated-declarations -Wno-unused-const-variable>
         $<$<AND:$<COMPILE_LANGUAGE:CXX>,$<BOOL:${HALOGEN_WERROR}>>:-Werror>
         $<$<AND:$<COMPILE_LANGUAGE:CUDA>,$<BOOL:${HALOGEN_WERROR}>>:-Werror=all-warnings>)
 endfunction()
