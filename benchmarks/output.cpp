@@ -48,12 +48,31 @@ struct Scratch {
     std::string path;
 };
 
-constexpr Coord size{8192, 8192};
-constexpr std::size_t snapshot_bytes = sizeof(double) * size.x * size.y;
-constexpr double gigabytes = 1e-9 * snapshot_bytes;
+/// Snapshots that keep the disk busy two thirds of the time. The runs without them come before and
+/// after, since a GPU slows as it warms. `snapshots` has written before, so no set-up is timed.
+void overlap(const Suite& suite, Runner& runner, halogen::Snapshots& snapshots, double gigabytes,
+             double write_seconds) {
+    halogen::detail::Engine& engine = *runner.engine();
+    const Index round = engine.info().max_depth;
+    const Index every =
+        round * (1 + static_cast<Index>(1.5 * write_seconds / seconds_per_step(runner)) / round);
+    double without = seconds_of([&] { runner.run(2 * every); });
+    const double with = seconds_of([&] {
+        for (int count = 0; count < 4; ++count) {
+            engine.check_finite();
+            snapshots.record(engine);
+            runner.run(every);
+        }
+    });
+    snapshots.finish(engine);
+    without += seconds_of([&] { runner.run(2 * every); });
+    suite.report({"output/overlap",
+                  {{"% slower with snapshots", 100 * (with / without - 1)},
+                   {"GB/s of snapshots", 4 * gigabytes / with}}});
+}
 
-/// Collective. Reports a snapshot beside one rank's plain write, and returns its seconds.
-double writing(const Suite& suite, const std::string& name, Runner& runner) {
+/// Collective. A snapshot beside one rank's plain write and, on one rank, its cost to the stepping.
+void writing(const Suite& suite, const std::string& name, Runner& runner) {
     const Scratch scratch(suite.folder);
     halogen::detail::Engine& engine = *runner.engine();
     const std::vector<std::byte> bytes = engine.gather(0, engine.geometry().box());
@@ -78,35 +97,12 @@ double writing(const Suite& suite, const std::string& name, Runner& runner) {
     }
     std::ranges::sort(plain);
     std::ranges::sort(ours);
+    const double gigabytes = 1e-9 * static_cast<double>(bytes.size()), written = ours[runs / 2];
     suite.report({name,
-                  {{"GB/s", gigabytes / ours[runs / 2]},
+                  {{"GB/s", gigabytes / written},
                    {"GB/s for write and fsync", gigabytes / plain[runs / 2]},
-                   {"x plain", plain[runs / 2] / ours[runs / 2]}}});
-    return ours[runs / 2];
-}
-
-/// Snapshots that keep the disk busy two thirds of the time. The runs without them come before and
-/// after, since a GPU slows as it warms.
-void overlap(const Suite& suite, Runner& runner, double write_seconds) {
-    const Scratch scratch(suite.folder);
-    halogen::detail::Engine& engine = *runner.engine();
-    halogen::Snapshots snapshots(scratch.path);
-    const Index round = engine.info().max_depth;
-    const Index every =
-        round * (1 + static_cast<Index>(1.5 * write_seconds / seconds_per_step(runner)) / round);
-    double without = seconds_of([&] { runner.run(2 * every); });
-    const double with = seconds_of([&] {
-        for (int count = 0; count < 4; ++count) {
-            engine.check_finite();
-            snapshots.record(engine);
-            runner.run(every);
-        }
-    });
-    snapshots.finish(engine);
-    without += seconds_of([&] { runner.run(2 * every); });
-    suite.report({"output/overlap",
-                  {{"% slower with snapshots", 100 * (with / without - 1)},
-                   {"GB/s of snapshots", 4 * gigabytes / with}}});
+                   {"x plain", plain[runs / 2] / written}}});
+    if (scratch.world.size() == 1) overlap(suite, runner, snapshots, gigabytes, written);
 }
 
 }  // namespace
@@ -114,13 +110,9 @@ void overlap(const Suite& suite, Runner& runner, double write_seconds) {
 void output_benchmarks(const Suite& suite) {
     if (!suite.wants("output")) return;
     const Problem problem = heat_problems().front();
-    halogen::Options options = suite.options(problem, size);
+    halogen::Options options = suite.options(problem, {8192, 8192});
     const int ranks = Communicator(MPI_COMM_WORLD).size();
-    if (ranks == 1) {
-        const auto runner = problem.halogen(options);
-        overlap(suite, *runner, writing(suite, "output/write", *runner));
-        return;
-    }
+    if (ranks == 1) return writing(suite, "output/write", *problem.halogen(options));
     options.communicator = MPI_COMM_WORLD;
     options.threads = 1;
     options.ranks = {1, ranks, 1};
