@@ -5,12 +5,16 @@
 
 namespace halogen::detail::cpu {
 
+/// The axis along which rows are computed together. In 3-D it is z, so that each of them runs
+/// straight through its slice, which is a third faster than taking them along y.
+template <class Op>
+inline constexpr int layer_axis = Traits<typename Op::Model>::dims == 3 ? 2 : 1;
+
 /// Applies Op to `Rows` rows from `first` on, in one loop that the compiler vectorises along x.
-/// Rows that are computed together load their common neighbours once. In 3-D they lie along z, so
-/// that each runs straight through its slice, which is a third faster than taking them along y.
+/// Rows that are computed together load their common neighbours once.
 template <class Op, int Rows>
 void sweep_rows(const Sweep<Op>& job, const typename Op::Model& model, Coord first) {
-    constexpr bool along_z = Traits<typename Op::Model>::dims == 3;
+    constexpr bool along_z = layer_axis<Op> == 2;
     const auto row = [](int j) { return along_z ? Coord{0, 0, j} : Coord{0, j, 0}; };
     const Index apart = along_z ? job.out_layout().slice : job.out_layout().row;
     Coord wrapped[Rows];
@@ -42,7 +46,7 @@ void sweep_rows(const Sweep<Op>& job, const typename Op::Model& model, Coord fir
 template <class Op, int Layers>
 void sweep_layers(const Sweep<Op>& job, const typename Op::Model& model, int first) {
     const Box& box = job.box;
-    if constexpr (Traits<typename Op::Model>::dims == 3) {
+    if constexpr (layer_axis<Op> == 2) {
         for (int y = box.low.y; y < box.high.y; ++y)
             sweep_rows<Op, Layers>(job, model, {box.low.x, y, first});
     } else {
@@ -61,7 +65,7 @@ HALOGEN_FLATTEN void sweep(const Launch& launch) {
     const Sweep<Op> job(launch);
     const M model = *static_cast<const M*>(launch.model);
     const Box box = job.box;
-    constexpr int axis = Traits<M>::dims == 3 ? 2 : 1;
+    constexpr int axis = layer_axis<Op>;
     int layer = box.low[axis];
     for (; layer + rows <= box.high[axis]; layer += rows) sweep_layers<Op, rows>(job, model, layer);
     if constexpr (rows > 1)
