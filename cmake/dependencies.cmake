@@ -21,6 +21,8 @@ if(halogen_has_cuda)
     set(HALOGEN_HAS_CUDA ON CACHE INTERNAL "")
     halogen_enable_cuda()
     find_package(CUDAToolkit REQUIRED)
+    # For scripts/tidy.py. The path of nvcc does not tell it, as that may be a wrapper script.
+    set(HALOGEN_CUDA_ROOT ${CMAKE_CUDA_COMPILER_TOOLKIT_ROOT} CACHE INTERNAL "")
 else()
     set(HALOGEN_HAS_CUDA OFF CACHE INTERNAL "")
 endif()

@@ -37,7 +37,7 @@ class Result:
     findings: str = ""
 
 
-def clang_flags(command: list[str], toolkit: Path | None) -> tuple[str, ...]:
+def clang_flags(command: list[str], toolkit: str | None) -> tuple[str, ...]:
     """What clang needs of a g++ or nvcc command: where the headers are, and the macros."""
     flags = ["-std=c++20", "-Wno-unknown-warning-option"]
     words = iter(command)
@@ -63,12 +63,18 @@ def own_files(source: Path, build: Path) -> list[Path]:
     return [(source.parent / name).resolve() for name in included]
 
 
+def cuda_toolkit(build: Path) -> str | None:
+    cached = (build / "CMakeCache.txt").read_text()
+    found = re.search(r"^HALOGEN_CUDA_ROOT:INTERNAL=(.+)", cached, re.MULTILINE)
+    return found[1] if found else None
+
+
 def find_units(build: Path) -> list[Unit]:
     groups: dict[tuple[str, tuple[str, ...], str], list[Path]] = defaultdict(list)
+    toolkit = cuda_toolkit(build)
     for entry in json.loads((build / "compile_commands.json").read_text()):
         command = shlex.split(entry["command"])
-        compiler = Path(command[0]).resolve()
-        flags = clang_flags(command, compiler.parent.parent if compiler.name == "nvcc" else None)
+        flags = clang_flags(command, toolkit if Path(command[0]).name == "nvcc" else None)
         target = command[command.index("-o") + 1].partition(".dir/")[0]
         groups[target, flags, entry["directory"]] += own_files(Path(entry["file"]).resolve(), build)
     return [
