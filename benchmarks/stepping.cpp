@@ -59,7 +59,6 @@ struct Case {
 std::vector<Case> cases_of(const Suite& suite, const Problem& problem) {
     const Coord size = suite.on_gpu() ? problem.on_gpu : problem.on_cpu;
     std::vector<Case> cases{{problem.name, suite.options(problem, size), true}};
-    if (!problem.name.starts_with("heat")) return cases;
     const auto add = [&](const char* name) -> halogen::Options& {
         cases.push_back({problem.name + "/" + name, cases[0].options, false});
         return cases.back().options;
@@ -67,6 +66,7 @@ std::vector<Case> cases_of(const Suite& suite, const Problem& problem) {
     add("periodic").boundary = "periodic";
     add("mirror").boundary = "mirror";
     add("odd").size = size + Coord{1, 1, problem.dims - 2};
+    if (!problem.name.starts_with("heat")) return cases;
     add("depth1").depth = 1;
     if (suite.on_gpu() && problem.bytes == 16) {
         const double cells =
