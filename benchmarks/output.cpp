@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include <halogen/io/snapshots.hpp>
+#include <halogen/io/stored_file.hpp>
 #include <halogen/simulators/engine.hpp>
 
 #include "suite.hpp"
@@ -76,8 +77,13 @@ void writing(const Suite& suite, const std::string& name, Runner& runner) {
     const Scratch scratch(suite.folder);
     halogen::detail::Engine& engine = *runner.engine();
     const std::vector<std::byte> bytes = engine.gather(0, engine.geometry().box());
-    const auto timed = [&](const std::function<void()>& work) {
-        return median_seconds(work, 1, scratch.world.handle());
+    // Kept files would use up the recently freed memory, and later writes would get slower pages.
+    const auto timed = [&](const std::string& file, const std::function<void()>& write) {
+        const double seconds = median_seconds(write, 1, scratch.world.handle());
+        scratch.world.agree([&] {
+            if (scratch.world.rank() == 0) fs::remove(fs::path(scratch.path) / file);
+        });
+        return seconds;
     };
 
     // In turns, since a disk's speed drifts.
@@ -86,11 +92,10 @@ void writing(const Suite& suite, const std::string& name, Runner& runner) {
     halogen::Snapshots snapshots(scratch.path);
     for (int run = 0; run < runs; ++run) {
         runner.run(1);
-        plain.push_back(timed([&] {
-            if (scratch.world.rank() == 0)
-                write_and_sync(fs::path(scratch.path) / std::to_string(run), bytes);
+        plain.push_back(timed("plain", [&] {
+            if (scratch.world.rank() == 0) write_and_sync(fs::path(scratch.path) / "plain", bytes);
         }));
-        ours.push_back(timed([&] {
+        ours.push_back(timed(file_name(halogen::detail::FileKind::snapshot, engine.step()), [&] {
             snapshots.record(engine);
             snapshots.finish(engine);
         }));
