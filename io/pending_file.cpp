@@ -56,6 +56,7 @@ std::unique_ptr<PendingFile> PendingFile::adopt(const fs::path& target) {
 }
 
 PendingFile::~PendingFile() {
+    if (syncing_.valid()) syncing_.wait();
     close(descriptor_);
     if (!committed_) unlink(temporary_.c_str());
 }
@@ -83,12 +84,18 @@ void PendingFile::reserve(Index bytes) {
         refuse(ENOSPC);
 }
 
-void PendingFile::start_sync() const {
-    // Only a hint: commit's fsync reports what fails.
-    sync_file_range(descriptor_, 0, 0, SYNC_FILE_RANGE_WRITE);
+void PendingFile::start_sync() {
+    if (syncing_.valid()) {
+        const bool ended = syncing_.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
+        if (!ended || syncing_.get() != 0) return;
+    }
+    // sync_file_range needs no thread, but leaves all that the disk caches to the last sync.
+    syncing_ =
+        std::async(std::launch::async, [this] { return fdatasync(descriptor_) == 0 ? 0 : errno; });
 }
 
 void PendingFile::commit() {
+    if (syncing_.valid() && syncing_.get() != 0) fail(syncing_.get());
     struct stat file{};
     if (fstat(descriptor_, &file) != 0 || ftruncate(descriptor_, file.st_size) != 0 ||
         fsync(descriptor_) != 0 || rename(temporary_.c_str(), target_.c_str()) != 0)

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <functional>
+#include <future>
 #include <memory>
 #include <string_view>
 
@@ -28,8 +29,9 @@ public:
 
     /// Makes sure that the file can grow to `bytes`, without changing its length.
     void reserve(Index bytes);
-    /// Has the system start to store what has been written so far; does not wait.
-    void start_sync() const;
+    /// Has another thread sync what has been written so far, unless one is still at it. A failure
+    /// shows in `commit`.
+    void start_sync();
     /// Gives back unused space, syncs the file, renames it and syncs its folder.
     void commit();
 
@@ -39,6 +41,8 @@ private:
     std::filesystem::path target_, temporary_;
     int descriptor_ = -1;
     bool committed_ = false;
+    /// The errno of `start_sync`. It is kept, as Linux reports a lost write to one sync only.
+    std::shared_future<int> syncing_;
 };
 
 using Sink = std::function<void(std::string_view)>;

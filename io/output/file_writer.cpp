@@ -20,6 +20,9 @@ constexpr bool hdf5_is_parallel = false;
 /// Keeps chunks that several slabs fill, so that they are seldom compressed twice.
 constexpr std::size_t chunk_cache_bytes = std::size_t{64} << 20;
 
+/// A smaller file gains less from syncing while it is written than the second sync costs.
+constexpr Index early_sync_bytes = Index{16} << 20;
+
 h5::Handle open_to_write(const std::string& path, hid_t access) {
     return {H5Fopen(path.c_str(), H5F_ACC_RDWR, access), "open the file again"};
 }
@@ -72,6 +75,7 @@ void FileWriter::open() {
 
 void FileWriter::create() {
     const Index bytes = file_bytes_bound(header_, compression_);
+    syncs_early_ = bytes >= early_sync_bytes;
     pending_.emplace(path_);
     pending_->reserve(bytes);
     const h5::Lock lock;
@@ -131,8 +135,8 @@ void FileWriter::write(int field, const Slab& slab) {
             receive_and_store(field, slab);
         else
             send(slab);
+        if (syncs_early_) pending_->start_sync();
     });
-    if (is_root()) pending_->start_sync();
 }
 
 void FileWriter::store(int field, const Box& box, const void* cells) {

@@ -73,6 +73,7 @@ private:
     std::optional<RowExchange> rows_;
     std::vector<std::byte> received_;
     std::optional<PendingFile> pending_;  ///< On rank 0.
+    bool syncs_early_ = false;            ///< On rank 0.
     h5::Handle file_, dataset_, transfer_;
     int open_field_ = -1;
 };

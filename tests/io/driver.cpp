@@ -1,9 +1,14 @@
 // A program that uses a simulator and recorders directly, for the Python tests:
 // io_driver NAME=VALUE..., with the names that are asked for below.
 
+#include <atomic>
+#include <cerrno>
 #include <cstdio>
 #include <map>
 #include <sstream>
+
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #include <halogen/comm/environment.hpp>
 #include <halogen/core/error.hpp>
@@ -18,6 +23,8 @@
 namespace {
 
 using namespace halogen;
+
+std::atomic<bool> lose_a_write = false;
 
 class Arguments {
 public:
@@ -51,6 +58,7 @@ void simulate(const Arguments& arguments) {
     const auto run = arguments.has("pond") ? io_test::pond(options) : io_test::ramp(dims, options);
     const int rank = run->state().communicator().rank();
     if (arguments.has("slab")) detail::output_controls().slab_bytes = arguments.number("slab");
+    lose_a_write = arguments.has("lose-a-write");
     restart(run->state(), "out");
 
     SnapshotOptions selection{.stride = arguments.coord("stride", {1}),
@@ -76,6 +84,13 @@ void simulate(const Arguments& arguments) {
 }
 
 }  // namespace
+
+/// Stands in for the C library's. As in Linux, a lost write fails one sync and no later one.
+extern "C" int fdatasync(int descriptor) {
+    if (!lose_a_write.exchange(false)) return static_cast<int>(syscall(SYS_fdatasync, descriptor));
+    errno = EIO;
+    return -1;
+}
 
 int main(int argc, char** argv) {
     const Arguments arguments(argc, argv);

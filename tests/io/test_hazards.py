@@ -103,6 +103,14 @@ class Hazards(HazardTest):
         self.assertEqual(result.stderr.count("rank 1 fails alone"), 1)
         self.assertEqual(self.newest_checkpoint(), 3)
 
+    def test_a_write_lost_early_in_a_large_checkpoint_keeps_the_one_before(self):
+        arguments = ("size=2000x1500", "slab=1000000", "checkpoints=1", "keep=1")
+        self.launch(DRIVER, *arguments, "steps=1", ranks=2)
+        result = self.launch(DRIVER, *arguments, "steps=2", "lose-a-write", ranks=2, status=1)
+        self.assertRegex(result.stderr, r"cannot write \S+00000002\.hdf: .*Input/output error")
+        self.assertEqual(self.newest_checkpoint(), 1)
+        self.assertEqual(list(self.folder.glob("out/.*.part*")), [])
+
     def test_one_job_holds_a_folder_until_it_is_killed(self):
         arguments = ("size=5x4", "steps=2", "snapshots=1")
         first = self.start(*arguments, "pause=1")
