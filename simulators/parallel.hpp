@@ -3,6 +3,7 @@
 #include <functional>
 
 #include <halogen/core/coord.hpp>
+#include <halogen/storage/strided_copy.hpp>
 
 namespace halogen::detail {
 
@@ -11,5 +12,9 @@ void in_parallel(int threads, const std::function<void(int)>& work);
 
 /// Shares `box` out among up to so many threads, in parts that are contiguous in x-fastest order.
 void in_parallel_over(const Box& box, int threads, const std::function<void(const Box&)>& work);
+
+/// As copy_batch, shared out among up to so many threads. On a device `threads` is 1.
+void copy_in_parallel(std::span<const StridedCopy> copies, int threads, Space where,
+                      const Stream& stream);
 
 }  // namespace halogen::detail

@@ -29,7 +29,10 @@ Subdomain::Subdomain(const Rules& rules, const Decomposition& decomposition,
                    ? make_cpu_stepper(rules, grid_, threads)
                    : make_cuda_stepper(rules, grid_, fused_, workspace.stream())),
       exchange_(communicator, halo_, max_depth_ * rules.type.reach(), halo_cell_bytes(rules.type),
-                workspace.cells(), *workspace.host(), workspace.stream()) {
+                workspace.cells(), *workspace.host(), workspace.stream(),
+                [this](auto copies, Space where, const Stream& stream) {
+                    copy_in_parallel(copies, threads_, where, stream);
+                }) {
     const auto filler = static_cast<std::byte>(controls.poison ? 0xFF : 0);
     in_parallel(threads_,
                 [&](int part) { grid_.fill_bytes(filler, part, threads_, workspace.stream()); });

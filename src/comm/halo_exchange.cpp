@@ -66,11 +66,13 @@ struct HaloExchange::Plan {
 };
 
 HaloExchange::HaloExchange(Communicator communicator, Halo halo, int max_width,
-                           Index max_cell_bytes, Pool& cells, Pool& host, const Stream& stream)
+                           Index max_cell_bytes, Pool& cells, Pool& host, const Stream& stream,
+                           Copier copy)
     : communicator_(std::move(communicator)),
       halo_(std::move(halo)),
       space_(cells.space()),
-      stream_(stream) {
+      stream_(stream),
+      copy_(std::move(copy)) {
     const auto messages = halo_.messages(max_width, true);
     Index bytes = 0;
     for (const HaloMessage& message : messages) {
@@ -139,7 +141,7 @@ void HaloExchange::wrap_around(int width) {
                 copies_.push_back(copy_of(field, image, field, source));
             if (end == wanted.high[axis]) break;
         }
-        copy_batch(copies_, space_, stream_);
+        copy_(copies_, space_, stream_);
         filled = wanted;
     }
 }
@@ -155,7 +157,7 @@ void HaloExchange::move_cells(bool pack) {
             next += box.count() * field.components * size_of(field.type);
         }
     }
-    copy_batch(copies_, space_, stream_);
+    copy_(copies_, space_, stream_);
 }
 
 void HaloExchange::start(std::span<const FieldView> fields, int width, bool diagonals) {

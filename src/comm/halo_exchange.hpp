@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <memory>
 #include <span>
@@ -24,10 +25,13 @@ bool mpi_takes_device_pointers();
 /// to unpack them. Messages are the same whatever the back end, so CPU and GPU ranks can mix.
 class HaloExchange {
 public:
+    /// Does what copy_batch does.
+    using Copier = std::function<void(std::span<const StridedCopy>, Space, const Stream&)>;
+
     /// `cells` is a pool of the grid's space, and `host` one that MPI can reach. `stream` is the
     /// one that steps the grid. No exchange may be wider or have more bytes a cell than the limits.
     HaloExchange(Communicator communicator, Halo halo, int max_width, Index max_cell_bytes,
-                 Pool& cells, Pool& host, const Stream& stream);
+                 Pool& cells, Pool& host, const Stream& stream, Copier copy = copy_batch);
     ~HaloExchange();
 
     /// Whether device pointers go to MPI. Only between exchanges.
@@ -53,6 +57,7 @@ private:
     Halo halo_;
     Space space_;
     const Stream& stream_;
+    Copier copy_;
     /// Copies to and from the host, each way at once, beside the stream that steps.
     Stream downloads_{nullptr}, uploads_{nullptr};
     Event packed_{nullptr}, uploaded_{nullptr};
