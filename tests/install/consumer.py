@@ -78,7 +78,9 @@ class ConsumerTest(ProgramTest):
         return {Path(entry["file"]): shlex.split(entry["command"]) for entry in entries}
 
     def model_command(self):
-        return self.commands()[self.project / "blur.cpp"]
+        """Found by its target, as a unity build compiles blur.cpp under another name."""
+        (command,) = (words for words in self.commands().values() if "/blur.dir/" in str(words))
+        return command
 
     def check_result(self, *flags):
         self.call(os.environ["HALOGEN_MPIEXEC"], "-n", 2, self.build / "blur", *flags)
