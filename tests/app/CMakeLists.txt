@@ -25,9 +25,6 @@ if(HALOGEN_EXAMPLES)
 endif()
 set_tests_properties(app.LongSoak PROPERTIES TIMEOUT 3000)
 
-include(../support/doc_examples.cmake)
-halogen_doc_examples(flags_manual docs/flags.md LIBRARIES halogen::halogen)
-
 # Never built: it gives clang-tidy a command for the model without its mistakes.
 add_library(no_mistake OBJECT EXCLUDE_FROM_ALL mistakes.cpp)
 target_link_libraries(no_mistake PRIVATE halogen::halogen)

@@ -1,7 +1,10 @@
 include(../support/doc_examples.cmake)
-halogen_doc_examples(readme README.md LIBRARIES halogen::halogen ARGUMENTS --size 40x30 --verify)
-halogen_doc_examples(api_manual docs/api.md LIBRARIES halogen::halogen)
-foreach(example readme_1 api_manual_1)
+set(models MODELS LIBRARIES halogen::halogen)
+halogen_doc_examples(readme README.md ${models} ARGUMENTS --size 40x30 --verify)
+halogen_doc_examples(tutorial docs/tutorial.md ${models} ARGUMENTS --size 40x30 --verify)
+halogen_doc_examples(api_manual docs/api.md ${models})
+halogen_doc_examples(flags_manual docs/flags.md ${models})
+foreach(example readme_1 tutorial_1 api_manual_1)
     target_compile_options(${example} PRIVATE -O0)
 endforeach()
 
