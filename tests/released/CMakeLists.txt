@@ -1,0 +1,27 @@
+# Never edited: see README.md. So no warning is an error here, whatever later compilers find.
+halogen_add_executable(released_pond pond.cpp)
+halogen_add_executable(released_library library.cpp)
+
+add_executable(released_names names.cpp)
+target_link_libraries(released_names PRIVATE halogen::halogen)
+
+add_executable(released_storage storage.cpp)
+halogen_model_sources(released_storage storage_kernel.cpp)
+target_link_libraries(released_storage PRIVATE halogen::storage)
+
+halogen_test(released.Storage COMMAND released_storage host)
+halogen_test(released.Storage.gpu COMMAND released_storage gpu LABELS gpu)
+
+set(places $<TARGET_FILE_DIR:released_pond> ${MPIEXEC_EXECUTABLE})
+foreach(suite OwnNames OtherFlags)
+    halogen_python_test(released.${suite} released_test.py ARGUMENTS ${places} cpu ${suite})
+endforeach()
+set(suites Library Flags Files)
+if(HALOGEN_EXAMPLES)
+    list(APPEND suites Examples)
+endif()
+foreach(suite ${suites})
+    halogen_python_test(released.${suite} released_test.py ARGUMENTS ${places} cpu ${suite})
+    halogen_python_test(released.${suite}.gpu released_test.py ARGUMENTS ${places} cuda ${suite}
+                        LABELS gpu)
+endforeach()
