@@ -23,7 +23,7 @@ include(cmake/modules.cmake)
 include(cmake/halogen_add_executable.cmake)
 
 # Each layer uses only those before it; simulators and io do not use each other.
-foreach(layer src/core storage src/comm simulators io src/app)
+foreach(layer src/core storage src/comm src/fields simulators io src/app)
     add_subdirectory(${layer})
 endforeach()
 if(HALOGEN_INSTALL OR HALOGEN_TESTS)

@@ -6,9 +6,9 @@
 #include <nlohmann/json.hpp>
 #include <omp.h>
 
-#include <halogen/comm/communicator.hpp>
-#include <halogen/comm/environment.hpp>
-#include <halogen/storage/device.hpp>
+#include <halogen/comm/mpi/communicator.hpp>
+#include <halogen/comm/mpi/environment.hpp>
+#include <halogen/storage/device/device.hpp>
 
 #include "storage.hpp"
 #include "suite.hpp"

@@ -4,9 +4,9 @@
 
 #include <cstdint>
 
-#include <halogen/core/fields.hpp>
-#include <halogen/core/site.hpp>
-#include <halogen/core/stencil.hpp>
+#include <halogen/core/geometry/stencil.hpp>
+#include <halogen/core/model/field_lists.hpp>
+#include <halogen/core/model/site.hpp>
 
 namespace bench {
 
@@ -197,9 +197,9 @@ struct Lattice {
 
 template <int Dims>
 struct Fluid {
-    using Rules = Lattice<Dims>;
+    using BoundModel = Lattice<Dims>;
     struct Cell {
-        float f[Rules::q];
+        float f[BoundModel::q];
         HALOGEN_FIELDS(Cell, f)
     };
     static constexpr auto stencil = halogen::box<Dims>(1);
@@ -208,22 +208,22 @@ struct Fluid {
     Cell initial(const halogen::Site<Dims>& site) const {
         const double density = 0.95 + 0.1 * site.random();
         Cell cell{};
-        for (int i = 0; i < Rules::q; ++i)
-            cell.f[i] = static_cast<float>(Rules::weight(i) * density);
+        for (int i = 0; i < BoundModel::q; ++i)
+            cell.f[i] = static_cast<float>(BoundModel::weight(i) * density);
         return cell;
     }
 
     HALOGEN_FN Cell update(const auto& n) const {
         Cell cell = streamed(n);
-        Rules::collide(cell.f, omega);
+        BoundModel::collide(cell.f, omega);
         return cell;
     }
 
     HALOGEN_FN static Cell streamed(const auto& n) {
         Cell cell{};
         HALOGEN_UNROLL
-        for (int i = 0; i < Rules::q; ++i)
-            cell.f[i] = n(halogen::Coord{} - Rules::direction(i)).f[i];
+        for (int i = 0; i < BoundModel::q; ++i)
+            cell.f[i] = n(halogen::Coord{} - BoundModel::direction(i)).f[i];
         return cell;
     }
 };
@@ -240,10 +240,10 @@ struct PorousFluid : Fluid<3> {
     HALOGEN_FN Cell update(const auto& n) const {
         const Cell in = streamed(n);
         Cell cell = in;
-        Rules::collide(cell.f, omega);
+        BoundModel::collide(cell.f, omega);
         const bool solid = n.medium().solid != 0;
         HALOGEN_UNROLL
-        for (int i = 0; i < Rules::q; ++i)
+        for (int i = 0; i < BoundModel::q; ++i)
             cell.f[i] = solid ? in.f[i == 0 ? 0 : i + (i % 2 == 1 ? 1 : -1)] : cell.f[i];
         return cell;
     }

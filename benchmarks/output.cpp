@@ -6,9 +6,9 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include <halogen/io/snapshots.hpp>
-#include <halogen/io/stored_file.hpp>
-#include <halogen/simulators/engine.hpp>
+#include <halogen/io/format/stored_file.hpp>
+#include <halogen/io/recorders/snapshots.hpp>
+#include <halogen/simulators/loop/event_loop.hpp>
 
 #include "suite.hpp"
 
@@ -53,8 +53,8 @@ struct Scratch {
 /// after, since a GPU slows as it warms. `snapshots` has written before, so no set-up is timed.
 void overlap(const Suite& suite, Runner& runner, halogen::Snapshots& snapshots, double gigabytes,
              double write_seconds) {
-    halogen::detail::Engine& engine = *runner.engine();
-    const Index round = engine.info().max_depth;
+    halogen::detail::Simulation& simulation = *runner.simulation();
+    const Index round = simulation.info().max_depth;
     const Index every =
         round * (1 + static_cast<Index>(1.5 * write_seconds / seconds_per_step(runner)) / round);
     double without = seconds_of([&] { runner.run(2 * every); });
@@ -62,13 +62,13 @@ void overlap(const Suite& suite, Runner& runner, halogen::Snapshots& snapshots, 
     const double with = seconds_of([&] {
         for (int count = 0; count < 4; ++count) {
             held += seconds_of([&] {
-                engine.check_finite();
-                snapshots.record(engine);
+                simulation.fields().check_finite();
+                snapshots.record(simulation);
             });
             runner.run(every);
         }
     });
-    snapshots.finish(engine);
+    snapshots.finish(simulation);
     without += seconds_of([&] { runner.run(2 * every); });
     suite.report({"output/overlap",
                   {{"% slower with snapshots", 100 * (with / without - 1)},
@@ -79,8 +79,8 @@ void overlap(const Suite& suite, Runner& runner, halogen::Snapshots& snapshots, 
 /// Collective. A snapshot beside one rank's plain write and, on one rank, its cost to the stepping.
 void writing(const Suite& suite, const std::string& name, Runner& runner) {
     const Scratch scratch(suite.folder);
-    halogen::detail::Engine& engine = *runner.engine();
-    const std::vector<std::byte> bytes = engine.gather(0, engine.geometry().box());
+    halogen::detail::Simulation& simulation = *runner.simulation();
+    const std::vector<std::byte> bytes = simulation.fields().gather(0, simulation.geometry().box());
     // Kept files would use up the recently freed memory, and later writes would get slower pages.
     const auto timed = [&](const std::string& file, const std::function<void()>& write) {
         const double seconds = median_seconds(write, 1, scratch.world.handle());
@@ -99,10 +99,11 @@ void writing(const Suite& suite, const std::string& name, Runner& runner) {
         plain.push_back(timed("plain", [&] {
             if (scratch.world.rank() == 0) write_and_sync(fs::path(scratch.path) / "plain", bytes);
         }));
-        ours.push_back(timed(file_name(halogen::detail::FileKind::snapshot, engine.step()), [&] {
-            snapshots.record(engine);
-            snapshots.finish(engine);
-        }));
+        ours.push_back(
+            timed(file_name(halogen::detail::FileKind::snapshot, simulation.step()), [&] {
+                snapshots.record(simulation);
+                snapshots.finish(simulation);
+            }));
     }
     std::ranges::sort(plain);
     std::ranges::sort(ours);

@@ -31,13 +31,15 @@ std::vector<std::byte> bytes_of(const std::vector<T>& values) {
 template <class Model, class T>
 class HalogenRunner final : public Runner {
 public:
-    explicit HalogenRunner(const halogen::detail::ControlledOptions& options)
-        : sim_(Model{}, options) {}
+    explicit HalogenRunner(const halogen::detail::TestOptions& options) : sim_(Model{}, options) {}
     void run(Index steps) override { sim_.run_to(sim_.step() + steps); }
     std::vector<std::byte> cells() override {
         return bytes_of(planes_of<T>(sim_.read(sim_.grid().box())));
     }
-    halogen::detail::Engine* engine() override { return &halogen::detail::engine_of(sim_); }
+    halogen::detail::Simulation* simulation() override {
+        return &static_cast<halogen::detail::Simulation&>(sim_);
+    }
+    halogen::detail::EventLoop* loop() override { return &halogen::detail::loop_of(sim_); }
 
 private:
     halogen::Simulator<Model> sim_;
@@ -150,7 +152,7 @@ Problem problem(std::string name, int bytes, int on_gpu, int on_cpu, double ghos
     constexpr int dims = Model::stencil.dims;
     const auto cube = [](int n) { return Coord{n, n, dims == 3 ? n : 1}; };
     const auto with_halogen =
-        [](const halogen::detail::ControlledOptions& options) -> std::unique_ptr<Runner> {
+        [](const halogen::detail::TestOptions& options) -> std::unique_ptr<Runner> {
         return std::make_unique<HalogenRunner<Model, T>>(options);
     };
     const auto plain = [](const halogen::Options& options, Coord small,

@@ -5,7 +5,7 @@
 #include <fmt/format.h>
 #include <sched.h>
 
-#include <halogen/simulators/engine.hpp>
+#include <halogen/simulators/loop/event_loop.hpp>
 
 #include "link_delay.hpp"
 #include "suite.hpp"
@@ -13,7 +13,7 @@
 namespace bench {
 namespace {
 
-using Options = halogen::detail::ControlledOptions;
+using Options = halogen::detail::TestOptions;
 using halogen::detail::check_mpi;
 using halogen::detail::Communicator;
 
@@ -87,7 +87,7 @@ public:
         set_link_delay(1e-3);
         const double naive = seconds(2, size, [](Options& options) {
             options.depth = 1;
-            options.controls.overlap = false;
+            options.switches.overlap = false;
         });
         const double tuned = seconds(2, size);
         set_link_delay(0);
@@ -139,19 +139,18 @@ void loopback(const Suite& suite, const Problem& problem) {
     options.boundary = "periodic";
     const double alone = seconds_per_step(*problem.halogen(options));
 
-    options.controls.loopback = true;
+    options.switches.loopback = true;
     auto runner = problem.halogen(options);
     const double overlapped = seconds_per_step(*runner);
     const std::string tuning = tuning_of(*runner);
-    options.depth = runner->engine()->info().depth;
-    options.controls.overlap = false;
+    options.depth = runner->simulation()->info().depth;
+    options.switches.overlap = false;
     runner.reset();
     runner = problem.halogen(options);
     seconds_per_step(*runner);
-    const auto before = runner->engine()->timing();
+    const auto before = runner->loop()->timing();
     runner->run(Index{10} * options.depth);
-    const double exchange =
-        (runner->engine()->timing().halos - before.halos) / (10 * options.depth);
+    const double exchange = (runner->loop()->timing().halos - before.halos) / (10 * options.depth);
 
     suite.report({"ranks/loopback/" + problem.name,
                   {{"ms a step", 1e3 * overlapped},

@@ -6,11 +6,12 @@
 #include <string>
 #include <vector>
 
-#include <halogen/simulators/controls.hpp>
+#include <halogen/simulators/planning/test_options.hpp>
 
 namespace halogen::detail {
-class Engine;
-}
+class EventLoop;
+class Simulation;
+}  // namespace halogen::detail
 
 namespace bench {
 
@@ -26,7 +27,8 @@ public:
     /// As (number, z, y, x).
     virtual std::vector<std::byte> cells() = 0;
     /// Null for a plain loop.
-    virtual halogen::detail::Engine* engine() { return nullptr; }
+    virtual halogen::detail::Simulation* simulation() { return nullptr; }
+    virtual halogen::detail::EventLoop* loop() { return nullptr; }
 };
 
 /// A model, with both ways to step it.
@@ -36,7 +38,7 @@ struct Problem {
     int bytes;  ///< What a step without fusion must move for each cell.
     Coord on_gpu, on_cpu;
     double ghosts;  ///< The value at the fixed faces.
-    std::function<std::unique_ptr<Runner>(const halogen::detail::ControlledOptions&)> halogen;
+    std::function<std::unique_ptr<Runner>(const halogen::detail::TestOptions&)> halogen;
     /// Starts from Halogen's first cells on a small grid, and repeats them on a larger one.
     std::function<std::unique_ptr<Runner>(const halogen::Options&, Coord small, double ghosts)>
         plain;

@@ -5,7 +5,7 @@
 
 #include <fmt/format.h>
 
-#include <halogen/simulators/engine.hpp>
+#include <halogen/simulators/loop/event_loop.hpp>
 
 namespace bench {
 namespace {
@@ -41,8 +41,8 @@ double median_seconds(const std::function<void()>& work, int runs, MPI_Comm rank
 
 Pace pace_of(Runner& runner, MPI_Comm ranks) {
     constexpr double warm_up_seconds = 0.3, run_seconds = 0.06;
-    halogen::detail::Engine* engine = runner.engine();
-    const Index round = engine != nullptr ? engine->info().max_depth : 2;
+    halogen::detail::Simulation* simulation = runner.simulation();
+    const Index round = simulation != nullptr ? simulation->info().max_depth : 2;
     runner.run(0);
     double last = 0, spent = 0;
     const auto run_round = [&] {
@@ -50,7 +50,8 @@ Pace pace_of(Runner& runner, MPI_Comm ranks) {
         spent += last;
     };
     double tuning_steps = 0;
-    for (; engine != nullptr && engine->info().tuning; tuning_steps += static_cast<double>(round))
+    for (; simulation != nullptr && simulation->info().tuning;
+         tuning_steps += static_cast<double>(round))
         run_round();
     const double tuning_seconds = spent;
     while (spent < warm_up_seconds) run_round();
@@ -64,7 +65,7 @@ Pace pace_of(Runner& runner, MPI_Comm ranks) {
 double giga_cells(Coord size) { return 1e-9 * size.x * size.y * std::max(size.z, 1); }
 
 std::string tuning_of(Runner& runner) {
-    const auto info = runner.engine()->info();
+    const auto info = runner.simulation()->info();
     return fmt::format("depth {}, {}", info.depth, info.variant);
 }
 

@@ -7,7 +7,7 @@
 #include <memory>
 
 #include <halogen/core/error.hpp>
-#include <halogen/core/geometry.hpp>
+#include <halogen/core/geometry/geometry.hpp>
 
 namespace life {
 namespace {

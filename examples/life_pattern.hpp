@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include <halogen/core/coord.hpp>
+#include <halogen/core/geometry/coord.hpp>
 
 namespace life {
 

@@ -1,45 +1,45 @@
 halogen_module(io
     SOURCES
-        checkpoints.cpp
-        checksum.cpp
-        hdf5/attributes.cpp
-        hdf5/handle.cpp
-        hdf5/scales.cpp
-        hdf5/types.cpp
-        header_io.cpp
+        folder/output_folder.cpp
+        folder/pending_file.cpp
+        folder/steering.cpp
+        format/checksum.cpp
+        format/hdf5/attributes.cpp
+        format/hdf5/handle.cpp
+        format/hdf5/scales.cpp
+        format/hdf5/types.cpp
+        format/header_io.cpp
+        format/layout.cpp
+        format/stored_file.cpp
         image/palette.cpp
         image/picture.cpp
         image/plane.cpp
-        images.cpp
         input/conventions.cpp
         input/hdf5_input.cpp
         input/input_array.cpp
+        input/load.cpp
         input/npy_input.cpp
         input/png_input.cpp
-        load.cpp
-        output/destination.cpp
-        output/file_writer.cpp
-        output/layout.cpp
-        output/probe_file.cpp
-        output/queue.cpp
-        output/row_exchange.cpp
-        output/save.cpp
-        output/series.cpp
-        output/writer_thread.cpp
-        output_folder.cpp
-        pending_file.cpp
-        points.cpp
-        probes.cpp
-        restart.cpp
-        snapshots.cpp
-        steering.cpp
-        stored_file.cpp
+        input/points.cpp
+        recorders/checkpoints.cpp
+        recorders/images.cpp
+        recorders/probe_file.cpp
+        recorders/probes.cpp
+        recorders/series.cpp
+        recorders/snapshots.cpp
+        restart/checkpoint_reader.cpp
+        restart/found_checkpoint.cpp
+        writer/destination.cpp
+        writer/file_writer.cpp
+        writer/queue.cpp
+        writer/row_exchange.cpp
+        writer/save.cpp
+        writer/writer_thread.cpp
     HEADERS
-        checkpoints.hpp
-        images.hpp
-        load.hpp
-        output_buffer.hpp
-        probes.hpp
-        restart.hpp
-        snapshots.hpp)
-target_link_libraries(halogen_io PUBLIC halogen::comm PRIVATE HDF5::HDF5 hdf5::hdf5_hl fmt::fmt PNG::PNG Threads::Threads)
+        input/load.hpp
+        recorders/checkpoints.hpp
+        recorders/images.hpp
+        recorders/probes.hpp
+        recorders/snapshots.hpp
+        writer/output_buffer.hpp)
+target_link_libraries(halogen_io PUBLIC halogen::fields PRIVATE HDF5::HDF5 hdf5::hdf5_hl fmt::fmt PNG::PNG Threads::Threads)

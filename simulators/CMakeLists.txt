@@ -1,62 +1,65 @@
 halogen_module(simulators
     SOURCES
-        balance.cpp
-        cell_vectors.cpp
-        cpu/cpu_stepper.cpp
-        cuda/cuda_stepper.cpp
-        cuda/device_model.cpp
-        cuda/shell.cpp
-        engine.cpp
-        ghosts.cpp
-        levels.cpp
+        loop/event_loop.cpp
+        loop/pacer.cpp
+        loop/schedule.cpp
+        loop/simulation.cpp
+        loop/verifier.cpp
+        model/access_table.cpp
         model/model_instance.cpp
         model/model_type.cpp
-        parallel.cpp
-        reduce/reducer.cpp
-        reference/reference_stepper.cpp
-        reference/verifier.cpp
-        resources.cpp
-        sampler.cpp
-        schedule.cpp
-        setup.cpp
-        simulation.cpp
-        simulation_checks.cpp
-        simulation_fields.cpp
-        simulation_start.cpp
-        stopwatch.cpp
-        subdomain.cpp
-        tuner.cpp
-        workspace.cpp
+        model/running_model.cpp
+        planning/balance.cpp
+        planning/field_plan.cpp
+        planning/job_defaults.cpp
+        planning/placement.cpp
+        planning/resources.cpp
+        planning/setup.cpp
+        planning/transport_choice.cpp
+        planning/tuner.cpp
+        state/cell_vectors.cpp
+        state/first_values.cpp
+        state/guard.cpp
+        state/model_fields.cpp
+        state/read_check.cpp
+        stepping/cpu/cpu_stepper.cpp
+        stepping/cuda/cuda_stepper.cpp
+        stepping/cuda/shell.cpp
+        stepping/levels.cpp
+        stepping/observers.cpp
+        stepping/reference/reference_stepper.cpp
+        stepping/rounds.cpp
+        stepping/single_stage.cpp
+        stepping/stopwatch.cpp
     CUDA_SOURCES
-        cuda/occupancy.cpp
-        reduce/reduce_kernel.cu
+        stepping/cuda/occupancy.cpp
     HEADERS
-        cell_vectors.hpp
-        controls.hpp
-        cpu/kernels.hpp
-        cuda/carried.cuh
-        cuda/fused.cuh
-        cuda/fused_shape.cuh
-        cuda/kernels.cuh
-        cuda/occupancy.hpp
-        cuda/patch.cuh
-        cuda/sweep.cuh
-        cuda/tiling.hpp
-        cuda/window.cuh
-        engine.hpp
-        kernel.hpp
-        members.hpp
-        model/describe.hpp
+        describe.hpp
+        loop/event_loop.hpp
+        loop/schedule.hpp
+        loop/simulation.hpp
+        model/access_table.hpp
         model/host_code.hpp
+        model/kernel.hpp
+        model/members.hpp
         model/model_instance.hpp
         model/model_type.hpp
         model/operations.hpp
         model/wide_access.hpp
         options.hpp
-        reduce/reduction.hpp
-        reference/kernels.hpp
-        schedule.hpp
-        simulation.hpp
-        simulator.hpp)
+        planning/test_options.hpp
+        simulator.hpp
+        state/cell_vectors.hpp
+        stepping/cpu/kernels.hpp
+        stepping/cuda/carried.cuh
+        stepping/cuda/fused.cuh
+        stepping/cuda/fused_shape.cuh
+        stepping/cuda/kernels.cuh
+        stepping/cuda/occupancy.hpp
+        stepping/cuda/patch.cuh
+        stepping/cuda/sweep.cuh
+        stepping/cuda/tiling.hpp
+        stepping/cuda/window.cuh
+        stepping/reference/kernels.hpp)
 target_link_libraries(halogen_simulators
-    PUBLIC halogen::comm INTERFACE halogen::model_flags PRIVATE fmt::fmt OpenMP::OpenMP_CXX)
+    PUBLIC halogen::fields INTERFACE halogen::model_flags PRIVATE fmt::fmt OpenMP::OpenMP_CXX)

@@ -5,14 +5,12 @@
 
 #include <mpi.h>
 
-#include <halogen/core/coord.hpp>
+#include <halogen/comm/transport/transport_kind.hpp>
+#include <halogen/core/geometry/coord.hpp>
 
 namespace halogen {
 
 enum class Backend { automatic, cpu, cuda };
-
-/// How a GPU's halos reach MPI: through pinned memory, or as device pointers.
-enum class Transport { automatic, staged, direct };
 
 struct Options {
     Coord size{};

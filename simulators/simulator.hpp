@@ -3,10 +3,10 @@
 #include <concepts>
 #include <cstring>
 
-#include <halogen/simulators/cell_vectors.hpp>
-#include <halogen/simulators/engine.hpp>
-#include <halogen/simulators/members.hpp>
-#include <halogen/simulators/model/describe.hpp>
+#include <halogen/simulators/describe.hpp>
+#include <halogen/simulators/loop/event_loop.hpp>
+#include <halogen/simulators/model/members.hpp>
+#include <halogen/simulators/state/cell_vectors.hpp>
 
 namespace halogen {
 
@@ -16,8 +16,8 @@ class Simulator;
 namespace detail {
 
 template <class Model>
-Engine& engine_of(Simulator<Model>& simulator) {
-    return simulator.engine_;
+EventLoop& loop_of(Simulator<Model>& simulator) {
+    return simulator.loop_;
 }
 
 }  // namespace detail
@@ -33,61 +33,60 @@ public:
 
     /// Throws InputError for bad options, or a grid that does not fit.
     Simulator(const Model& model, const Options& options)
-        : Simulator(model, detail::ControlledOptions(options)) {}
-    template <std::same_as<detail::ControlledOptions> Controlled>
+        : Simulator(model, detail::TestOptions(options)) {}
+    template <std::same_as<detail::TestOptions> Controlled>
     Simulator(const Model& model, const Controlled& options)
-        : engine_(detail::ModelInstance(detail::model_type(model), &model), options) {}
+        : simulation_(detail::ModelInstance(detail::model_type(model), &model), options) {}
     Simulator(const Simulator&) = delete;
     Simulator& operator=(const Simulator&) = delete;
     ~Simulator() = default;
 
-    const Model& model() const { return *static_cast<const Model*>(engine_.model().data()); }
-    const Geometry& grid() const { return engine_.geometry(); }
-    Index step() const { return engine_.step(); }
-    double time() const { return engine_.time(); }
-    double dt() const { return engine_.clock().dt; }
+    const Model& model() const { return *static_cast<const Model*>(simulation_.model().data()); }
+    const Geometry& grid() const { return simulation_.geometry(); }
+    Index step() const { return simulation_.step(); }
+    double time() const { return simulation_.time(); }
+    double dt() const { return simulation_.clock().dt; }
     /// For printing once.
-    int rank() const { return engine_.communicator().rank(); }
+    int rank() const { return simulation_.communicator().rank(); }
 
     /// `event` is a function of this simulator, or Snapshots, Checkpoints, Probes or Images. It
     /// runs on reaching each positive multiple of so many steps, or of so much Time.
     template <class Event>
     void every(detail::Schedule interval, Event event) {
         if constexpr (std::derived_from<Event, detail::Recorder>) {
-            engine_.add(interval, std::make_shared<Event>(std::move(event)));
+            loop_.add(interval, std::make_shared<Event>(std::move(event)));
         } else {
-            engine_.add(interval, [this, held = std::make_shared<Event>(std::move(event))] {
-                (*held)(*this);
-            });
+            loop_.add(interval,
+                      [this, held = std::make_shared<Event>(std::move(event))] { (*held)(*this); });
         }
     }
 
     /// Each returns false if an event stopped the run first. Output is complete when it returns.
-    bool run_to(Index step) { return engine_.run({.step = step}); }
-    bool run_to(Time time) { return engine_.run({.time = time.value}); }
+    bool run_to(Index step) { return loop_.run({.step = step}); }
+    bool run_to(Time time) { return loop_.run({.time = time.value}); }
 
     /// Runs until `done(*this)`, which is asked now and then every so many steps. Returns false if
     /// `most_steps` more steps or an event came first.
     template <class Predicate>
     bool run_until(Predicate done, Index every = 1, Index most_steps = detail::never) {
-        return engine_.run(
+        return loop_.run(
             {.step = step() + std::min(most_steps, detail::never - step())},
             [&] { return done(*this); }, every);
     }
 
     /// From an event, on any rank: ends the run once this step's events have run.
-    void stop() { engine_.stop(); }
+    void stop() { loop_.stop(); }
 
     /// Changes a member of the model, and runs `prepare`.
     template <class T, class Owner>
     void set(T Owner::* member, const std::type_identity_t<T>& value) {
-        engine_.change_model(
+        simulation_.change_model(
             [&](auto& copy) { static_cast<Model*>(copy.data())->*member = value; });
     }
-    void set_dt(double dt) { engine_.set_dt(dt); }
+    void set_dt(double dt) { simulation_.set_dt(dt); }
 
     /// A number for events to remember, at first 0. Checkpoints keep it.
-    double& value(const std::string& name) { return engine_.values()[name]; }
+    double& value(const std::string& name) { return simulation_.values()[name]; }
 
     // Reductions of a field, such as &Cell::u, with all its components; or of an object with
     // `HALOGEN_FN double operator()(const auto& n) const`. Sums are exact, and rounded once.
@@ -106,19 +105,20 @@ public:
     std::vector<Cell> read(const Box& box) {
         const Box checked = detail::checked_box(grid(), box);
         std::vector<Cell> cells(checked.count());
-        detail::gather_cells(engine_, checked, cells.data());
+        detail::gather_cells(simulation_.fields(), sizeof(Cell), checked, cells.data());
         return cells;
     }
     void write(const Box& box, const std::vector<Cell>& cells) {
-        detail::scatter_cells(engine_, detail::box_for_values(engine_, box, 1, cells.size()),
-                              cells.data());
+        detail::scatter_cells(simulation_.fields(), sizeof(Cell),
+                              detail::box_for_values(grid(), box, 1, cells.size()), cells.data());
     }
 
     /// The same for one field of Cell, Medium or Output, with each cell's components together.
     template <class Member>
         requires detail::FieldOf<Model, Member>
     std::vector<detail::ValueOf<Member>> read(Member field, const Box& box) {
-        const auto bytes = engine_.gather(index(field), detail::checked_box(grid(), box));
+        const auto bytes =
+            simulation_.fields().gather(index(field), detail::checked_box(grid(), box));
         std::vector<detail::ValueOf<Member>> values(bytes.size() / sizeof(detail::ValueOf<Member>));
         if (!bytes.empty()) std::memcpy(values.data(), bytes.data(), bytes.size());
         return values;
@@ -127,9 +127,9 @@ public:
         requires detail::FieldOf<Model, Member>
     void write(Member field, const Box& box, const std::vector<detail::ValueOf<Member>>& values) {
         constexpr int components = detail::MemberShape<Member>::components;
-        engine_.scatter(index(field),
-                        detail::box_for_values(engine_, box, components, values.size()),
-                        values.data());
+        simulation_.fields().scatter(index(field),
+                                     detail::box_for_values(grid(), box, components, values.size()),
+                                     values.data());
     }
 
     /// Sets a cell or medium field to a field of another simulator of the same size and ranks,
@@ -137,37 +137,41 @@ public:
     template <class T, class To, class Other, class From>
         requires detail::FieldOf<Model, T To::*> && detail::FieldOf<Other, T From::*>
     void copy(T To::* field, Simulator<Other>& other, T From::* from) {
-        engine_.copy_field(index(field), other.engine_, other.index(from));
+        simulation_.fields().copy(index(field), other.simulation_.fields(), other.index(from));
     }
 
     /// For load, restart and the recorders.
-    operator detail::State&() { return engine_; }
+    operator detail::RunView() { return simulation_; }
+    operator detail::Simulation&() { return simulation_; }
 
 private:
     template <class>
     friend class Simulator;
     template <class M>
-    friend detail::Engine& detail::engine_of(Simulator<M>& simulator);
+    friend detail::EventLoop& detail::loop_of(Simulator<M>& simulator);
 
-    int index(auto member) const { return detail::schema_index<Model>(engine_.schema(), member); }
+    int index(auto member) const {
+        return detail::schema_index<Model>(simulation_.model().type().schema, member);
+    }
 
     template <class What>
     double reduce(detail::Reduction kind, const What& what) {
         if constexpr (std::is_member_object_pointer_v<What>) {
             static_assert(detail::FieldOf<Model, What>,
                           "That is not a member of this model's Cell, Medium or Output.");
-            return engine_.reduce(kind, engine_.quantity(index(what)));
+            return simulation_.fields().reduce(kind, index(what));
         } else {
             static_assert(
                 std::is_trivially_copyable_v<What>,
                 "A function to reduce goes to the device, so it may hold only plain values.");
             static const detail::Derived derived =
                 detail::describe_derived<detail::ComputeFunction<Model, What>>();
-            return engine_.reduce(kind, {0, &derived, &what});
+            return simulation_.reduce(kind, derived, &what);
         }
     }
 
-    detail::Engine engine_;
+    detail::Simulation simulation_;
+    detail::EventLoop loop_{simulation_};
 };
 
 }  // namespace halogen

@@ -1,43 +1,44 @@
 halogen_module(storage
     SOURCES
-        allocation.cpp
-        buffer.cpp
-        copy_job.cpp
-        copy_plan.cpp
-        deep_copy.cpp
-        device.cpp
-        errors.cpp
-        event.cpp
-        field_view.cpp
-        free_list.cpp
-        graph.cpp
-        grid.cpp
-        pool.cpp
-        profiler.cpp
-        stream.cpp
-        strided_copy.cpp
-        view.cpp
+        copy/copy_job.cpp
+        copy/copy_plan.cpp
+        copy/deep_copy.cpp
+        copy/field_view.cpp
+        copy/strided_copy.cpp
+        device/device.cpp
+        device/errors.cpp
+        device/event.cpp
+        device/graph.cpp
+        device/profiler.cpp
+        device/stream.cpp
+        memory/allocation.cpp
+        memory/buffer.cpp
+        memory/free_list.cpp
+        memory/host_memory.cpp
+        memory/pool.cpp
+        memory/shared_pool.cpp
+        memory/view.cpp
     CUDA_SOURCES
-        copy_kernel.cu
+        copy/copy_kernel.cu
     HEADERS
-        allocation.hpp
-        buffer.hpp
-        cuda_array.hpp
+        copy/deep_copy.hpp
+        copy/field_view.hpp
+        copy/strided_copy.hpp
         cuda_check.hpp
-        deep_copy.hpp
-        device.hpp
-        errors.hpp
-        event.hpp
-        field_view.hpp
-        graph.hpp
-        handle.hpp
-        pool.hpp
-        profiler.hpp
-        space.hpp
-        storage.hpp
-        stream.hpp
-        strided_copy.hpp
-        view.hpp)
+        device/device.hpp
+        device/errors.hpp
+        device/event.hpp
+        device/graph.hpp
+        device/handle.hpp
+        device/profiler.hpp
+        device/stream.hpp
+        memory/allocation.hpp
+        memory/buffer.hpp
+        memory/cuda_array.hpp
+        memory/pool.hpp
+        memory/space.hpp
+        memory/view.hpp
+        storage.hpp)
 target_link_libraries(halogen_storage PUBLIC halogen::core PRIVATE fmt::fmt Threads::Threads)
 if(HALOGEN_HAS_CUDA)
     # Static, so that programs start on machines with no CUDA installed.

@@ -6,7 +6,7 @@
 
 #include <cuda_runtime_api.h>
 
-#include <halogen/storage/errors.hpp>
+#include <halogen/storage/device/errors.hpp>
 
 /// Makes the call, once. If it fails, clears the runtime's last error and throws CudaError, or
 /// NoDevice where that is the cause.

@@ -6,8 +6,8 @@
 #include <fmt/format.h>
 
 #include <halogen/core/error.hpp>
-#include <halogen/core/field.hpp>
-#include <halogen/core/math.hpp>
+#include <halogen/core/model/schema.hpp>
+#include <halogen/core/numerics/math.hpp>
 #include <halogen/io/image/palette.hpp>
 
 namespace halogen::detail {

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include <halogen/core/field.hpp>
-#include <halogen/storage/pool.hpp>
+#include <halogen/core/model/schema.hpp>
+#include <halogen/storage/memory/pool.hpp>
 
 namespace halogen::detail {
 

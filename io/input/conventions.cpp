@@ -6,7 +6,7 @@
 #include <hdf5_hl.h>
 
 #include <halogen/core/error.hpp>
-#include <halogen/io/hdf5/attributes.hpp>
+#include <halogen/io/format/hdf5/attributes.hpp>
 #include <halogen/io/input/conventions.hpp>
 
 namespace halogen::detail {

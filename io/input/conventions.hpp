@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include <halogen/io/hdf5/handle.hpp>
+#include <halogen/io/format/hdf5/handle.hpp>
 
 namespace halogen::detail {
 

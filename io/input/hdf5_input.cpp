@@ -6,9 +6,9 @@
 #include <fmt/ranges.h>
 
 #include <halogen/core/error.hpp>
-#include <halogen/core/geometry.hpp>
+#include <halogen/core/geometry/geometry.hpp>
 #include <halogen/core/text.hpp>
-#include <halogen/io/hdf5/attributes.hpp>
+#include <halogen/io/format/hdf5/attributes.hpp>
 #include <halogen/io/input/conventions.hpp>
 #include <halogen/io/input/input_array.hpp>
 

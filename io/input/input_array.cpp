@@ -7,7 +7,7 @@
 #include <fmt/ranges.h>
 
 #include <halogen/core/error.hpp>
-#include <halogen/core/geometry.hpp>
+#include <halogen/core/geometry/geometry.hpp>
 #include <halogen/io/input/input_array.hpp>
 
 namespace halogen::detail {

@@ -6,7 +6,7 @@
 #include <variant>
 #include <vector>
 
-#include <halogen/core/field.hpp>
+#include <halogen/core/model/schema.hpp>
 
 namespace halogen::detail {
 

@@ -51,24 +51,20 @@ void ModelInstance::set_parameter(const Parameter& parameter) {
     store(info, Scalar::convert(info.type, parameter.value.value()), parameter.value.text());
 }
 
-std::vector<const TableBytes*> ModelInstance::tables() const {
-    return tables_copied_by([&] { type_->copy(data()); });
-}
+std::vector<const TableBytes*> ModelInstance::tables() const { return type_->tables(data()); }
 
-std::vector<std::vector<std::byte>> ModelInstance::table_bytes() const {
-    std::vector<std::vector<std::byte>> all;
-    for (const TableBytes* table : tables())
-        all.emplace_back(table->data(), table->data() + table->size());
+std::vector<TableBytes> ModelInstance::table_bytes() const {
+    std::vector<TableBytes> all;
+    for (const TableBytes* table : tables()) all.push_back(*table);
     return all;
 }
 
-void ModelInstance::set_tables(const std::vector<std::vector<std::byte>>& tables) {
+void ModelInstance::set_tables(const std::vector<TableBytes>& tables) {
     const auto own = this->tables();
     if (own.size() != tables.size())
         throw InputError(fmt::format("{} has {} tables, but {} were saved", type_->schema.model,
                                      own.size(), tables.size()));
-    for (std::size_t i = 0; i < own.size(); ++i)
-        *const_cast<TableBytes*>(own[i]) = TableBytes(tables[i]);
+    for (std::size_t i = 0; i < own.size(); ++i) *const_cast<TableBytes*>(own[i]) = tables[i];
 }
 
 }  // namespace halogen::detail

@@ -4,8 +4,8 @@
 #include <string_view>
 #include <vector>
 
-#include <halogen/comm/state.hpp>
-#include <halogen/core/table.hpp>
+#include <halogen/core/model/run_record.hpp>
+#include <halogen/core/model/table.hpp>
 #include <halogen/simulators/model/model_type.hpp>
 
 namespace halogen::detail {
@@ -36,9 +36,9 @@ public:
 
     /// The model's tables, in member order.
     std::vector<const TableBytes*> tables() const;
-    std::vector<std::vector<std::byte>> table_bytes() const;
+    std::vector<TableBytes> table_bytes() const;
     /// Throws InputError unless there are as many as the model has.
-    void set_tables(const std::vector<std::vector<std::byte>>& tables);
+    void set_tables(const std::vector<TableBytes>& tables);
 
 private:
     const FieldInfo& find_parameter(std::string_view name) const;

@@ -5,19 +5,29 @@
 
 namespace halogen::detail {
 
-void ModelType::list_fields(std::vector<FieldInfo> cell, const std::vector<FieldInfo>& media,
-                            FieldMask scratch) {
-    const auto add = [&](FieldInfo field, FieldRole role) {
-        field.role = role;
-        schema.fields.push_back(std::move(field));
-    };
+void ModelType::list_fields(std::vector<FieldInfo> cell, std::vector<FieldInfo> media,
+                            FieldMask scratch, FieldMask local) {
     cell_fields = static_cast<int>(cell.size());
     for (int i = 0; i < cell_fields; ++i)
-        add(cell[i], has_field(scratch, i) ? FieldRole::scratch : FieldRole::cell);
-    for (int i = 0; i < cell_fields; ++i)
-        if (remembers && !has_field(scratch, i)) add(cell[i], FieldRole::previous);
+        if (has_field(scratch, i)) cell[i].role = FieldRole::scratch;
+    for (FieldInfo& field : media) field.role = FieldRole::medium;
+    schema.fields = stored = cell;
+    stored.insert(stored.end(), media.begin(), media.end());
+    access = AccessTable(stored, stencil, stages, local, remembers);
+
+    const auto add = [&](const FieldInfo& field, FieldRole role) {
+        schema.fields.emplace_back(field).role = role;
+    };
+    for (const FieldInfo& field : cell)
+        if (remembers && field.role == FieldRole::cell) add(field, FieldRole::previous);
     for (const FieldInfo& field : media) add(field, FieldRole::medium);
     for (const FieldInfo& field : output.fields) add(field, FieldRole::output);
+}
+
+std::pair<int, int> ModelType::storage_of(int field) const {
+    const FieldInfo& info = schema.fields[field];
+    const auto found = std::ranges::find(stored, info.name, &FieldInfo::name);
+    return {found - stored.begin(), info.role == FieldRole::previous ? 1 : 0};
 }
 
 std::string readable_name(const std::type_info& type) {

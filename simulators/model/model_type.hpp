@@ -5,29 +5,35 @@
 #include <typeinfo>
 #include <vector>
 
-#include <halogen/core/site.hpp>
-#include <halogen/simulators/kernel.hpp>
+#include <halogen/core/model/site.hpp>
+#include <halogen/core/model/table.hpp>
+#include <halogen/simulators/model/access_table.hpp>
+#include <halogen/simulators/model/kernel.hpp>
 
 namespace halogen::detail {
 
 /// A model's type as run-time data. Nothing past this point is a template on the model.
 struct ModelType {
     /// Writes the Cell or Medium structs of a box, x fastest. `media` are that box's, or null.
-    using Generator = void (*)(const void* model, const Context& context, const Box& box,
+    using Generator = void (*)(const void* model, const Spacetime& spacetime, const Box& box,
                                const void* media, void* out);
     using CheckedGhost = void (*)(const void* model, const Place& place, const CheckedReads& reads,
                                   Face face, int stage, void* result);
 
     Schema schema;
+    Stencil stencil{};
     std::vector<FieldInfo> parameters;
     std::vector<StageMasks> stages;
-    FieldMask local = 0;
+    /// The fields that take memory: Cell's, then Medium's.
+    std::vector<FieldInfo> stored;
+    AccessTable access;
     bool remembers = false;
     int cell_fields = 0;  ///< They come first in the schema, scratch included.
     std::size_t model_size = 0, cell_size = 0, medium_size = 0;
 
     std::shared_ptr<void> (*copy)(const void* model) = nullptr;
     void (*assign)(void* to, const void* from) = nullptr;
+    std::vector<const TableBytes*> (*tables)(const void* model) = nullptr;
     // Each is null if the model lacks it.
     void (*prepare)(void* model, const GridInfo& grid) = nullptr;
     Generator medium = nullptr, initial = nullptr, initial_previous = nullptr;
@@ -37,12 +43,19 @@ struct ModelType {
     CheckedGhost checked_ghost = nullptr;
     Derived output;
 
+    bool has_cuda_kernels() const { return !cuda.stages.empty(); }
+    int stage_count() const { return static_cast<int>(stages.size()); }
     /// How far one step reaches.
-    int reach() const { return schema.stencil.radius * schema.stages; }
+    int reach() const { return stencil.radius * stage_count(); }
 
-    /// Builds the schema's list from the members of Cell and Medium, and from `output`.
-    void list_fields(std::vector<FieldInfo> cell, const std::vector<FieldInfo>& media,
-                     FieldMask scratch);
+    /// For a field of the schema that is no output: its index in `stored`, and 1 for a previous
+    /// level or else 0.
+    std::pair<int, int> storage_of(int field) const;
+
+    /// Makes `stored`, the schema's list and the access table from the members of Cell and Medium.
+    /// The stencil, stages and output must be there.
+    void list_fields(std::vector<FieldInfo> cell, std::vector<FieldInfo> media, FieldMask scratch,
+                     FieldMask local);
 };
 
 /// The type's name as its author wrote it.

@@ -5,8 +5,8 @@
 
 #include <cstring>
 
-#include <halogen/core/model_checks.hpp>
-#include <halogen/simulators/kernel.hpp>
+#include <halogen/core/model/model_checks.hpp>
+#include <halogen/simulators/model/kernel.hpp>
 #include <halogen/simulators/model/wide_access.hpp>
 
 namespace halogen::detail {
@@ -98,10 +98,10 @@ private:
 
 /// An object's bytes, to be passed to a kernel by value although a Table has a destructor.
 template <class T>
-struct Image {
+struct BytesOf {
     alignas(T) unsigned char bytes[sizeof(T)]{};
 
-    explicit Image(const void* object) {
+    explicit BytesOf(const void* object) {
         if (object != nullptr) std::memcpy(bytes, object, sizeof bytes);
     }
     HALOGEN_FN const T& get() const { return *reinterpret_cast<const T*>(bytes); }
@@ -197,9 +197,9 @@ struct Sweep {
     using M = typename Op::Model;
     using Result = typename Op::Result;
 
-    Image<M> model;
-    Image<typename Op::Function> function;
-    Context context;
+    BytesOf<M> model;
+    BytesOf<typename Op::Function> function;
+    Spacetime spacetime;
     Index step;
     Box box;
     Inputs<M> in;
@@ -209,7 +209,7 @@ struct Sweep {
     explicit Sweep(const Launch& launch)
         : model(launch.model),
           function(launch.function),
-          context(launch.context),
+          spacetime(launch.spacetime),
           step(launch.pass.step),
           box(launch.box),
           in(launch),
@@ -227,8 +227,8 @@ struct Sweep {
 /// The arguments of a kernel that fills a box of ghosts from the model's `boundary`.
 template <class M>
 struct GhostFill {
-    Image<M> model;
-    Context context;
+    BytesOf<M> model;
+    Spacetime spacetime;
     Index step;
     int stage;
     Face face;
@@ -238,7 +238,7 @@ struct GhostFill {
 
     explicit GhostFill(const Launch& launch)
         : model(launch.model),
-          context(launch.context),
+          spacetime(launch.spacetime),
           step(launch.pass.step),
           stage(launch.pass.stage),
           face(launch.face),
@@ -246,17 +246,17 @@ struct GhostFill {
           box(launch.box),
           in(launch) {}
 
-    HALOGEN_FN void fill(const M& rules, Coord p) const {
+    HALOGEN_FN void fill(const M& self, Coord p) const {
         const ArrayReader<M> reader{in, in.layout.index(p)};
-        const Ghost<M, ArrayReader<M>> ghost(Place(context, context.wrapped(p), step), reader, face,
-                                             stage, hidden);
-        in.cell.store(all_fields, in.layout, reader.index, call(rules, ghost));
+        const Ghost<M, ArrayReader<M>> ghost(Place(spacetime, spacetime.wrapped(p), step), reader,
+                                             face, stage, hidden);
+        in.cell.store(all_fields, in.layout, reader.index, call(self, ghost));
     }
 
 private:
     template <class G>
-    HALOGEN_DETAIL_CALLER static typename M::Cell call(const M& rules, const G& ghost) {
-        return rules.boundary(ghost);
+    HALOGEN_DETAIL_CALLER static typename M::Cell call(const M& self, const G& ghost) {
+        return self.boundary(ghost);
     }
 };
 

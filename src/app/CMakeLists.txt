@@ -1,29 +1,31 @@
 halogen_module(app
     SOURCES
-        command_line.cpp
-        config_file.cpp
-        console.cpp
-        failure.cpp
-        flag_value.cpp
-        flags.cpp
-        given_flags.cpp
-        help.cpp
-        job.cpp
-        job_setup.cpp
-        job_steering.cpp
-        monitors.cpp
-        plan.cpp
-        program.cpp
-        progress.cpp
-        report.cpp
-        resolve.cpp
-        resources_used.cpp
-        signals.cpp
-        verify.cpp
+        flags/command_line.cpp
+        flags/config_file.cpp
+        flags/flag_value.cpp
+        flags/flags.cpp
+        flags/given_flags.cpp
+        flags/help.cpp
+        flags/resolve.cpp
+        job/failure.cpp
+        job/job.cpp
+        job/job_setup.cpp
+        job/job_steering.cpp
+        job/monitors.cpp
+        job/program.cpp
+        job/restart.cpp
+        job/signals.cpp
+        job/verify.cpp
+        report/console.cpp
+        report/plan.cpp
+        report/progress.cpp
+        report/report.cpp
+        report/resources_used.cpp
     HEADERS
         extras.hpp
-        flag_names.hpp
-        program.hpp
+        flags/flag_names.hpp
+        job/program.hpp
+        job/restart.hpp
         run.hpp
         run_options.hpp)
 target_link_libraries(halogen_app
@@ -31,7 +33,7 @@ target_link_libraries(halogen_app
     PRIVATE CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
 # This code is slow to optimise, and takes no time to run.
 target_compile_options(halogen_app PRIVATE -Og)
-set_source_files_properties(command_line.cpp config_file.cpp report.cpp
+set_source_files_properties(flags/command_line.cpp flags/config_file.cpp report/report.cpp
                             PROPERTIES COMPILE_OPTIONS -O0)
 
 # halogen::halogen and <halogen/halogen.hpp>: everything.

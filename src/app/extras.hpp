@@ -7,7 +7,7 @@
 #include <vector>
 
 #include <halogen/app/run_options.hpp>
-#include <halogen/core/field.hpp>
+#include <halogen/core/model/schema.hpp>
 
 namespace halogen {
 

@@ -2,15 +2,15 @@
 
 // All that a model and its program need. It is included as <halogen/halogen.hpp>.
 
+#include <halogen/app/job/restart.hpp>
 #include <halogen/app/run.hpp>
-#include <halogen/comm/environment.hpp>
+#include <halogen/comm/mpi/environment.hpp>
 #include <halogen/core/error.hpp>
-#include <halogen/core/math.hpp>
-#include <halogen/io/checkpoints.hpp>
-#include <halogen/io/images.hpp>
-#include <halogen/io/load.hpp>
-#include <halogen/io/output_buffer.hpp>
-#include <halogen/io/probes.hpp>
-#include <halogen/io/restart.hpp>
-#include <halogen/io/snapshots.hpp>
+#include <halogen/core/numerics/math.hpp>
+#include <halogen/io/input/load.hpp>
+#include <halogen/io/recorders/checkpoints.hpp>
+#include <halogen/io/recorders/images.hpp>
+#include <halogen/io/recorders/probes.hpp>
+#include <halogen/io/recorders/snapshots.hpp>
+#include <halogen/io/writer/output_buffer.hpp>
 #include <halogen/simulators/simulator.hpp>

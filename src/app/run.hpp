@@ -1,7 +1,7 @@
 #pragma once
 
-#include <halogen/app/flag_names.hpp>
-#include <halogen/app/program.hpp>
+#include <halogen/app/flags/flag_names.hpp>
+#include <halogen/app/job/program.hpp>
 #include <halogen/simulators/simulator.hpp>
 
 namespace halogen {
@@ -53,7 +53,7 @@ Program describe_program(const RunOptions& defaults, const Extras<M>& extras) {
     Program program{ModelInstance(model_type(model), &model), defaults, extras.flags};
     program.make = [](const void* chosen, const Options& options) {
         const auto made = std::make_shared<Simulator<M>>(*static_cast<const M*>(chosen), options);
-        return AnySimulator{made, &engine_of(*made)};
+        return AnySimulator{made, &static_cast<Simulation&>(*made), &loop_of(*made)};
     };
     if (extras.configure)
         program.configure = [&extras](void* chosen, RunOptions& options) {

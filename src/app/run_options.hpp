@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include <halogen/io/images.hpp>
-#include <halogen/io/snapshots.hpp>
+#include <halogen/io/recorders/images.hpp>
+#include <halogen/io/recorders/snapshots.hpp>
 
 namespace halogen {
 

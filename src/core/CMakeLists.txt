@@ -1,33 +1,43 @@
 halogen_module(core
     SOURCES
-        boundary.cpp
-        exact_sum.cpp
-        field.cpp
-        geometry.cpp
-        table.cpp
+        geometry/boundary.cpp
+        geometry/geometry.cpp
+        model/schema.cpp
+        model/table.cpp
+        numerics/exact_sum.cpp
+        runtime.cpp
         text.cpp
     HEADERS
-        boundary.hpp
-        clock.hpp
-        coord.hpp
         error.hpp
-        exact_sum.hpp
-        field.hpp
-        fields.hpp
-        geometry.hpp
+        geometry/boundary.hpp
+        geometry/clock.hpp
+        geometry/coord.hpp
+        geometry/geometry.hpp
+        geometry/reach.hpp
+        geometry/stencil.hpp
         macros.hpp
-        math.hpp
-        model.hpp
-        model_checks.hpp
-        neighbours.hpp
-        random.hpp
-        site.hpp
-        stencil.hpp
-        table.hpp)
+        model/field_lists.hpp
+        model/model_checks.hpp
+        model/neighbours.hpp
+        model/run_record.hpp
+        model/schema.hpp
+        model/site.hpp
+        model/table.hpp
+        model/traits.hpp
+        numerics/exact_sum.hpp
+        numerics/math.hpp
+        numerics/random.hpp)
 target_link_libraries(halogen_core PUBLIC Boost::headers PRIVATE fmt::fmt)
 target_compile_definitions(halogen_core PUBLIC
     HALOGEN_HAS_CUDA=$<BOOL:${HALOGEN_HAS_CUDA}> HALOGEN_VERSION="${PROJECT_VERSION}"
     BOOST_PP_VARIADICS=1)
+
+# See runtime.cpp. A program shows the symbol to the shared objects that it opens, and none of those
+# may be unloaded, as the runtime may hold its code.
+string(MAKE_C_IDENTIFIER halogen_runtime_${PROJECT_VERSION} runtime)
+target_compile_definitions(halogen_core PRIVATE HALOGEN_DETAIL_RUNTIME=${runtime})
+target_link_options(halogen_core INTERFACE
+    "$<HOST_LINK:LINKER:--export-dynamic-symbol=${runtime},-z,nodelete>")
 
 # The same bits everywhere: nothing is contracted or reordered. g++ 12's straight-line vectoriser
 # makes fused multiply-adds in spite of -ffp-contract=off. The other two flags change no value;

@@ -4,7 +4,7 @@
 
 #include <string>
 
-#include <halogen/core/coord.hpp>
+#include <halogen/core/geometry/coord.hpp>
 
 namespace halogen::detail {
 

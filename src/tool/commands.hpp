@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include <halogen/io/images.hpp>
+#include <halogen/io/recorders/images.hpp>
 
 namespace halogen::tool {
 

@@ -63,7 +63,7 @@ FieldComparison compare(FieldStream a, FieldStream b, const FileHeader& header,
 }
 
 std::string cells_text(const FileHeader& header) {
-    const Geometry& grid = header.settings.geometry;
+    const Geometry& grid = header.record.geometry;
     std::string whole = size_text(grid.size, grid.dims);
     if (header.size == grid.size) return whole;
     return fmt::format("{} from {} in steps of {} of {}", size_text(header.size, grid.dims),
@@ -77,13 +77,13 @@ std::vector<std::string> setting_notes(const FileHeader& a, const FileHeader& b)
         if (first != second) notes.push_back(fmt::format("{} is {} and {}", what, first, second));
     };
     note("model", a.model, b.model);
-    note("step", a.settings.step, b.settings.step);
-    note("time", a.settings.time(), b.settings.time());
-    note("seed", a.settings.seed, b.settings.seed);
-    note("boundary", boundaries_text(a.settings.boundaries, a.settings.geometry.dims),
-         boundaries_text(b.settings.boundaries, b.settings.geometry.dims));
-    for (const Parameter& first : a.settings.parameters)
-        for (const Parameter& second : b.settings.parameters)
+    note("step", a.record.step, b.record.step);
+    note("time", a.record.time(), b.record.time());
+    note("seed", a.record.seed, b.record.seed);
+    note("boundary", boundaries_text(a.record.boundaries, a.record.geometry.dims),
+         boundaries_text(b.record.boundaries, b.record.geometry.dims));
+    for (const Parameter& first : a.record.parameters)
+        for (const Parameter& second : b.record.parameters)
             if (first.name == second.name)
                 note(first.name, first.value.text(), second.value.text());
     return notes;
@@ -134,7 +134,7 @@ bool diff(const DiffOptions& options, bool json) {
                 fmt::format("a tolerance must be finite and not negative, unlike {}", *tolerance));
     const StoredFile a = open_latest(options.a), b = open_latest(options.b);
     DiffReport report;
-    report.dims = a.header().settings.geometry.dims;
+    report.dims = a.header().record.geometry.dims;
     report.notes = setting_notes(a.header(), b.header());
     if (cells_text(a.header()) == cells_text(b.header()))
         compare_fields(a, b, options, report);

@@ -5,8 +5,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <halogen/io/folder/pending_file.hpp>
 #include <halogen/io/input/input_array.hpp>
-#include <halogen/io/pending_file.hpp>
 
 #include "commands.hpp"
 #include "files.hpp"
@@ -19,7 +19,7 @@ using namespace detail;
 
 /// The stored cells that the options name.
 Box chosen_box(const StoredFile& file, const ExtractOptions& options) {
-    const Geometry& grid = file.header().settings.geometry;
+    const Geometry& grid = file.header().record.geometry;
     Box box{{}, file.header().size};
     for (int axis = 0; axis < 3; ++axis) {
         const std::string& text = options.ranges[axis];
@@ -51,7 +51,7 @@ std::string csv_cell(const std::string& text) {
 void write_csv(const StoredFile& file, const std::vector<int>& fields, const Box& box,
                const Sink& out) {
     const FileHeader& header = file.header();
-    const Geometry& grid = header.settings.geometry;
+    const Geometry& grid = header.record.geometry;
     std::vector<std::string> columns;
     for (const char* prefix : {"i", ""})
         for (int axis = 0; axis < grid.dims; ++axis)
@@ -106,7 +106,7 @@ std::string npy_header(ScalarType type, const std::vector<std::uint64_t>& shape)
 void write_npy(const StoredFile& file, int index, const Box& box, const ExtractOptions& options,
                const Sink& out) {
     const StoredField& field = file.header().fields[index];
-    const int dims = file.header().settings.geometry.dims;
+    const int dims = file.header().record.geometry.dims;
     std::vector<std::uint64_t> shape = field_shape(field, box.size(), dims);
     // As in NumPy, a single index drops its axis.
     for (int axis = 0; axis < dims; ++axis)

@@ -7,8 +7,8 @@
 #include <fmt/format.h>
 
 #include <halogen/core/text.hpp>
-#include <halogen/io/checksum.hpp>
-#include <halogen/io/output/series.hpp>
+#include <halogen/io/format/checksum.hpp>
+#include <halogen/io/recorders/series.hpp>
 
 #include "terminal.hpp"
 
@@ -82,7 +82,7 @@ Coord run_cell(const FileHeader& header, Coord stored) {
 
 std::pair<int, int> stored_range(const StoredFile& file, int axis, Index low, Index high) {
     const FileHeader& header = file.header();
-    const Geometry& grid = header.settings.geometry;
+    const Geometry& grid = header.record.geometry;
     const char name = "xyz"[axis];
     const std::string asked = high == low + 1 ? fmt::format("{}={}", name, low)
                                               : fmt::format("{}={}:{}", name, low, high);

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include <halogen/io/stored_file.hpp>
+#include <halogen/io/format/stored_file.hpp>
 
 namespace halogen::tool {
 

@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include <halogen/core/text.hpp>
-#include <halogen/io/header_io.hpp>
-#include <halogen/io/output_folder.hpp>
+#include <halogen/io/folder/output_folder.hpp>
+#include <halogen/io/format/header_io.hpp>
 
 #include "commands.hpp"
 #include "files.hpp"
@@ -30,13 +30,13 @@ void say_section(const char* title, const Rows& rows) {
 }
 
 void describe(const std::string& path, const FileHeader& header) {
-    const Settings& settings = header.settings;
-    const Geometry& grid = settings.geometry;
+    const RunRecord& record = header.record;
+    const Geometry& grid = record.geometry;
     const Provenance& made = header.provenance;
     Rows rows{{kind_name(header.kind), path},
               {"model", header.model},
-              {"step", std::to_string(settings.step)},
-              {"time", fmt::format("{} (dt {})", settings.time(), settings.clock.dt)},
+              {"step", std::to_string(record.step)},
+              {"time", fmt::format("{} (dt {})", record.time(), record.clock.dt)},
               {"size", size_text(grid.size, grid.dims)}};
     if (header.size != grid.size)
         rows.push_back({"stored", fmt::format("{} cells from {} in steps of {}",
@@ -45,8 +45,8 @@ void describe(const std::string& path, const FileHeader& header) {
                                               position_text(header.stride, grid.dims))});
     rows.push_back({"spacing", position_text(grid.spacing, grid.dims)});
     rows.push_back({"origin", position_text(grid.origin, grid.dims)});
-    rows.push_back({"boundary", boundaries_text(settings.boundaries, grid.dims)});
-    rows.push_back({"seed", std::to_string(settings.seed)});
+    rows.push_back({"boundary", boundaries_text(record.boundaries, grid.dims)});
+    rows.push_back({"seed", std::to_string(record.seed)});
     rows.push_back(
         {"written", fmt::format("{} on {} by Halogen {} with {} rank{}", made.written, made.host,
                                 made.version, made.ranks, made.ranks == 1 ? "" : "s")});
@@ -60,9 +60,8 @@ void describe(const std::string& path, const FileHeader& header) {
                          field.is_array ? fmt::format("[{}]", field.components) : ""),
              std::string(role_name(field.role)),
              field.stagger == Point{} ? "" : "offset " + position_text(field.stagger, grid.dims)});
-    for (const auto& [name, value] : settings.parameters)
-        parameters.push_back({name, value.text()});
-    for (const auto& [name, value] : settings.values)
+    for (const auto& [name, value] : record.parameters) parameters.push_back({name, value.text()});
+    for (const auto& [name, value] : record.values)
         values.push_back({name, fmt::format("{}", value)});
     for (const auto& [name, text] : header.notes)
         for (std::size_t start = 0, end = 0; start < text.size(); start = end + 1) {

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include <halogen/io/header_io.hpp>
+#include <halogen/io/format/header_io.hpp>
 
 #include "files.hpp"
 #include "reports.hpp"
@@ -34,8 +34,8 @@ Json axes(Vec<T> vec, int dims) {
 }
 
 Json json_of(const std::string& path, const FileHeader& header) {
-    const Settings& settings = header.settings;
-    const Geometry& grid = settings.geometry;
+    const RunRecord& record = header.record;
+    const Geometry& grid = record.geometry;
     Json fields = Json::array(), parameters = Json::object();
     for (const StoredField& field : header.fields)
         fields.push_back({{"name", label_of(field)},
@@ -44,13 +44,13 @@ Json json_of(const std::string& path, const FileHeader& header) {
                           {"role", std::string(role_name(field.role))},
                           {"offset", axes(field.stagger, grid.dims)},
                           {"checksum", fmt::format("{:016x}", field.checksum)}});
-    for (const auto& [name, value] : settings.parameters) parameters[name] = number(value);
+    for (const auto& [name, value] : record.parameters) parameters[name] = number(value);
     return {{"file", path},
             {"kind", kind_name(header.kind)},
             {"model", header.model},
-            {"step", settings.step},
-            {"time", settings.time()},
-            {"dt", settings.clock.dt},
+            {"step", record.step},
+            {"time", record.time()},
+            {"dt", record.clock.dt},
             {"size", axes(grid.size, grid.dims)},
             {"stored",
              {{"size", axes(header.size, grid.dims)},
@@ -58,15 +58,15 @@ Json json_of(const std::string& path, const FileHeader& header) {
               {"stride", axes(header.stride, grid.dims)}}},
             {"spacing", axes(grid.spacing, grid.dims)},
             {"origin", axes(grid.origin, grid.dims)},
-            {"boundary", boundaries_text(settings.boundaries, grid.dims)},
-            {"seed", settings.seed},
+            {"boundary", boundaries_text(record.boundaries, grid.dims)},
+            {"seed", record.seed},
             {"written", header.provenance.written},
             {"host", header.provenance.host},
             {"version", header.provenance.version},
             {"ranks", header.provenance.ranks},
             {"fields", fields},
             {"parameters", parameters},
-            {"values", settings.values},
+            {"values", record.values},
             {"notes", header.notes}};
 }
 

@@ -4,7 +4,7 @@
 
 #include <halogen/core/error.hpp>
 #include <halogen/core/text.hpp>
-#include <halogen/io/pending_file.hpp>
+#include <halogen/io/folder/pending_file.hpp>
 
 #include "commands.hpp"
 #include "terminal.hpp"

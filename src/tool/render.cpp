@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <halogen/io/folder/pending_file.hpp>
 #include <halogen/io/image/picture.hpp>
 #include <halogen/io/image/plane.hpp>
-#include <halogen/io/pending_file.hpp>
 
 #include "commands.hpp"
 #include "files.hpp"
@@ -50,7 +50,7 @@ Frame read_frame(const std::string& path, const ImageOptions& options, int max_w
                  int max_height) {
     const StoredFile file(path);
     const FileHeader& header = file.header();
-    const int dims = header.settings.geometry.dims;
+    const int dims = header.record.geometry.dims;
     const int index = options.field.empty() ? 0 : choose_fields(file, {options.field}).front();
     const StoredField& field = header.fields[index];
     check_component(field, options.component);
@@ -77,7 +77,7 @@ Frame read_frame(const std::string& path, const ImageOptions& options, int max_w
             plane.width(),
             plane.height(),
             dims == 1,
-            header.settings.step,
+            header.record.step,
             caption};
 }
 

@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include <halogen/io/file_header.hpp>
-#include <halogen/storage/device.hpp>
+#include <halogen/io/format/file_header.hpp>
+#include <halogen/storage/device/device.hpp>
 
 namespace halogen::tool {
 

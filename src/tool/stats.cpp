@@ -3,7 +3,7 @@
 
 #include <fmt/format.h>
 
-#include <halogen/core/exact_sum.hpp>
+#include <halogen/core/numerics/exact_sum.hpp>
 #include <halogen/core/text.hpp>
 
 #include "commands.hpp"
@@ -85,7 +85,7 @@ void measure(const StoredFile& file, int index, std::vector<Statistics>& rows) {
 void stats(const std::string& path, const std::vector<std::string>& fields, bool json) {
     const StoredFile file = open_latest(path);
     const FileHeader& header = file.header();
-    StatsReport report{file.path(), header.settings.geometry.dims, header.settings.step, {}};
+    StatsReport report{file.path(), header.record.geometry.dims, header.record.step, {}};
     for (const int field : choose_fields(file, fields))
         with_scalar_type(number_type(header.fields[field]),
                          [&]<class T>(T) { measure<T>(file, field, report.rows); });

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include <halogen/core/error.hpp>
-#include <halogen/io/steering.hpp>
+#include <halogen/io/folder/steering.hpp>
 
 #include "commands.hpp"
 #include "reports.hpp"

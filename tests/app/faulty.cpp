@@ -41,7 +41,7 @@ struct Faulty {
 
 struct FaultyOutput : halogen::detail::Recorder {
     halogen::detail::Phase phase() const override { return halogen::detail::Phase::snapshot; }
-    void record(halogen::detail::State& /*state*/) override { fail_in("output"); }
+    void record(halogen::detail::RunView /*run*/) override { fail_in("output"); }
 };
 
 }  // namespace

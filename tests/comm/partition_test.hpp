@@ -4,7 +4,7 @@
 
 #include <cxxtest/TestSuite.h>
 
-#include <halogen/comm/partition.hpp>
+#include <halogen/comm/partition/partition.hpp>
 #include <halogen/core/error.hpp>
 
 class PartitionTest : public CxxTest::TestSuite {

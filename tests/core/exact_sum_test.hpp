@@ -9,7 +9,7 @@
 
 #include <cxxtest/TestSuite.h>
 
-#include <halogen/core/exact_sum.hpp>
+#include <halogen/core/numerics/exact_sum.hpp>
 
 class ExactSumTest : public CxxTest::TestSuite {
     using ExactSum = halogen::detail::ExactSum;

@@ -9,7 +9,7 @@
 
 #include <cxxtest/TestSuite.h>
 
-#include <halogen/core/math.hpp>
+#include <halogen/core/numerics/math.hpp>
 
 #include "vector_loops.hpp"
 

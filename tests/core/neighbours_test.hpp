@@ -2,9 +2,9 @@
 
 #include <cxxtest/TestSuite.h>
 
-#include <halogen/core/fields.hpp>
-#include <halogen/core/neighbours.hpp>
-#include <halogen/core/stencil.hpp>
+#include <halogen/core/geometry/stencil.hpp>
+#include <halogen/core/model/field_lists.hpp>
+#include <halogen/core/model/neighbours.hpp>
 
 class NeighboursTest : public CxxTest::TestSuite {
     struct Model {
@@ -19,7 +19,7 @@ class NeighboursTest : public CxxTest::TestSuite {
     static void check_inside(halogen::Coord size, const halogen::Box& inside,
                              const halogen::Box& cells) {
         using namespace halogen;
-        const detail::Context context{{.dims = 3, .size = size}, inside, {}};
+        const detail::Spacetime context{{.dims = 3, .size = size}, inside, {}};
         const NoReader reader;
         detail::for_each_cell(cells, [&](Coord at) {
             const detail::Neighbours<Model, 0, NoReader> n({context, at, 0}, reader);

@@ -7,7 +7,7 @@
 
 #include <cxxtest/TestSuite.h>
 
-#include <halogen/core/random.hpp>
+#include <halogen/core/numerics/random.hpp>
 
 #include "vector_loops.hpp"
 

@@ -1,7 +1,7 @@
 #include "vector_loops.hpp"
 
-#include <halogen/core/math.hpp>
-#include <halogen/core/random.hpp>
+#include <halogen/core/numerics/math.hpp>
+#include <halogen/core/numerics/random.hpp>
 
 using namespace halogen;
 

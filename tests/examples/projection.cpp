@@ -1,6 +1,6 @@
 #include "projection.hpp"
 
-#include <halogen/core/math.hpp>
+#include <halogen/core/numerics/math.hpp>
 #include <halogen/simulators/simulator.hpp>
 
 namespace projection {

@@ -4,7 +4,7 @@
 
 #include <mpi.h>
 
-#include <halogen/core/coord.hpp>
+#include <halogen/core/geometry/coord.hpp>
 
 inline constexpr halogen::Index sweeps_between_checks = 8;
 

@@ -8,14 +8,14 @@
 #include <sstream>
 #include <thread>
 
-#include <halogen/comm/environment.hpp>
+#include <halogen/comm/mpi/environment.hpp>
 #include <halogen/core/text.hpp>
-#include <halogen/io/checkpoints.hpp>
-#include <halogen/io/images.hpp>
-#include <halogen/io/load.hpp>
-#include <halogen/io/output_folder.hpp>
-#include <halogen/io/snapshots.hpp>
-#include <halogen/io/steering.hpp>
+#include <halogen/io/folder/output_folder.hpp>
+#include <halogen/io/folder/steering.hpp>
+#include <halogen/io/input/load.hpp>
+#include <halogen/io/recorders/checkpoints.hpp>
+#include <halogen/io/recorders/images.hpp>
+#include <halogen/io/recorders/snapshots.hpp>
 #include <halogen/simulators/simulator.hpp>
 
 using namespace halogen;
@@ -84,8 +84,8 @@ Coord coord(const std::string& text) {
 
 /// Holds a folder and answers requests, after `deaf_for` seconds, until one says stop. Its step is
 /// the number of requests so far.
-std::string serve(const detail::State& state, const std::string& folder, int deaf_for) {
-    const detail::OutputFolder held(state.communicator(), folder);
+std::string serve(const detail::Simulation& simulation, const std::string& folder, int deaf_for) {
+    const detail::OutputFolder held(simulation.communicator(), folder);
     const detail::SteeringInbox inbox(folder);
     std::cout << "serving\n" << std::flush;
     std::this_thread::sleep_for(std::chrono::seconds(deaf_for));
@@ -103,17 +103,18 @@ std::string serve(const detail::State& state, const std::string& folder, int dea
     }
 }
 
-std::string obey(detail::State& state, const Words& w) {
+std::string obey(detail::Simulation& simulation, const Words& w) {
     const auto record = [&](detail::Recorder&& recorder) {
-        recorder.record(state);
-        recorder.finish(state);
+        recorder.record(simulation);
+        recorder.finish(simulation);
     };
     if (w[0] == "size")
         return detail::size_text(
-            detail::input_size(state.communicator(), state.schema(), w[1], w[2]), 3);
-    if (w[0] == "serve") return serve(state, w[1], std::stoi(w[2]));
+            detail::input_size(simulation.communicator(), simulation.fields().schema(), w[1], w[2]),
+            3);
+    if (w[0] == "serve") return serve(simulation, w[1], std::stoi(w[2]));
     if (w[0] == "load") {
-        load(state, w[1], w[2]);
+        load(simulation, w[1], w[2]);
     } else if (w[0] == "checkpoint") {
         record(Checkpoints(w[1]));
     } else if (w[0] == "snapshot") {

@@ -1,6 +1,6 @@
 add_library(io_runs STATIC)
 halogen_model_sources(io_runs runs.cpp)
-target_link_libraries(io_runs PUBLIC halogen::simulators halogen::io)
+target_link_libraries(io_runs PUBLIC halogen::halogen)
 halogen_warnings(io_runs)
 
 halogen_test_program(io_tests

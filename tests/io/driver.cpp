@@ -10,13 +10,13 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include <halogen/comm/environment.hpp>
+#include <halogen/app/job/restart.hpp>
+#include <halogen/comm/mpi/environment.hpp>
 #include <halogen/core/error.hpp>
-#include <halogen/io/checkpoints.hpp>
-#include <halogen/io/output_buffer.hpp>
-#include <halogen/io/probes.hpp>
-#include <halogen/io/restart.hpp>
-#include <halogen/io/snapshots.hpp>
+#include <halogen/io/recorders/checkpoints.hpp>
+#include <halogen/io/recorders/probes.hpp>
+#include <halogen/io/recorders/snapshots.hpp>
+#include <halogen/io/writer/output_buffer.hpp>
 
 #include "runs.hpp"
 
@@ -56,10 +56,10 @@ void simulate(const Arguments& arguments) {
                           .ranks = arguments.coord("ranks")};
     const int dims = options.size.z > 0 ? 3 : options.size.y > 0 ? 2 : 1;
     const auto run = arguments.has("pond") ? io_test::pond(options) : io_test::ramp(dims, options);
-    const int rank = run->state().communicator().rank();
-    if (arguments.has("slab")) detail::output_controls().slab_bytes = arguments.number("slab");
+    const int rank = run->simulation().communicator().rank();
+    if (arguments.has("slab")) detail::output_switches().slab_bytes = arguments.number("slab");
     lose_a_write = arguments.has("lose-a-write");
-    restart(run->state(), "out");
+    restart(run->simulation(), "out");
 
     SnapshotOptions selection{.stride = arguments.coord("stride", {1}),
                               .compression = arguments.number("compression")};

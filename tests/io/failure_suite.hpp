@@ -5,8 +5,8 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include <halogen/io/output_folder.hpp>
-#include <halogen/io/probes.hpp>
+#include <halogen/io/folder/output_folder.hpp>
+#include <halogen/io/recorders/probes.hpp>
 
 #include "folder_suite.hpp"
 
@@ -15,9 +15,9 @@ public:
     void test_a_limit_on_file_size_fails_all_ranks_and_spares_earlier_checkpoints() {
         save_pond(2, 2, 1);
         for (const bool through_rank_0 : {false, true}) {
-            output_controls().through_rank_0 = through_rank_0;
+            output_switches().through_rank_0 = through_rank_0;
             const auto run = pond(pond_options());
-            restart(run->state(), folder);
+            restart(run->simulation(), folder);
             run->every(1, Checkpoints(folder, {.keep = 1}));
             rlimit usual{};
             getrlimit(RLIMIT_FSIZE, &usual);
@@ -32,10 +32,10 @@ public:
             setrlimit(RLIMIT_FSIZE, &usual);
             TSM_ASSERT(message, message.find("checkpoint_00000003.hdf") != std::string::npos);
             TSM_ASSERT(message, message.find("File too large") != std::string::npos);
-            TS_ASSERT_LESS_THAN(run->state().step(), 10);
+            TS_ASSERT_LESS_THAN(run->simulation().step(), 10);
         }
         TS_ASSERT_EQUALS(listing(), "checkpoint_00000002.hdf");
-        TS_ASSERT(restart(pond(pond_options())->state(), folder));
+        TS_ASSERT(restart(pond(pond_options())->simulation(), folder));
     }
 
     /// Otherwise a restart would leave a hole where the failed file belongs.

@@ -10,12 +10,12 @@
 
 #include <cxxtest/TestSuite.h>
 
-#include <halogen/io/checkpoints.hpp>
-#include <halogen/io/output_buffer.hpp>
-#include <halogen/io/pending_file.hpp>
-#include <halogen/io/restart.hpp>
-#include <halogen/io/snapshots.hpp>
-#include <halogen/io/stored_file.hpp>
+#include <halogen/app/job/restart.hpp>
+#include <halogen/io/folder/pending_file.hpp>
+#include <halogen/io/format/stored_file.hpp>
+#include <halogen/io/recorders/checkpoints.hpp>
+#include <halogen/io/recorders/snapshots.hpp>
+#include <halogen/io/writer/output_buffer.hpp>
 
 #include "runs.hpp"
 
@@ -33,7 +33,7 @@ using Names = std::vector<std::string>;
                             TSM_ASSERT(error.what(), std::strstr(error.what(), words)))
 
 /// As the loop does before a recorder's first step.
-inline void start(Recorder&& recorder, State& state) { recorder.start(state); }
+inline void start(Recorder&& recorder, Simulation& simulation) { recorder.start(simulation); }
 
 inline Options pond_options(MPI_Comm communicator = MPI_COMM_WORLD) {
     return {.size = {19, 13},
@@ -47,27 +47,27 @@ inline Options pond_options(MPI_Comm communicator = MPI_COMM_WORLD) {
 }
 
 /// Collective. A whole field, on every rank.
-inline Bytes whole_field(State& state, int field) {
-    const Index width = state.schema().fields[field].cell_bytes();
-    const Box owned = state.owned(), grid = state.geometry().box();
+inline Bytes whole_field(Simulation& simulation, int field) {
+    const Index width = simulation.fields().schema().fields[field].cell_bytes();
+    const Box owned = simulation.fields().owned(), grid = simulation.geometry().box();
     Bytes own(owned.count() * width);
-    state.refresh_halos();
-    state.read(field, owned, {1, 1, 1}, own.data()).wait();
+    simulation.fields().begin_read(field);
+    simulation.fields().read(field, owned, {1, 1, 1}, own.data()).wait();
     std::vector<int> all(grid.count() * width);
     for_each_cell(owned, [&](Coord p) {
         for (Index i = 0; i < width; ++i)
             all[index_in(grid, p) * width + i] =
                 static_cast<int>(own[index_in(owned, p) * width + i]);
     });
-    state.communicator().reduce(std::span(all), MPI_SUM);
+    simulation.communicator().reduce(std::span(all), MPI_SUM);
     Bytes bytes(all.size());
     std::transform(all.begin(), all.end(), bytes.begin(), [](int b) { return std::byte(b); });
     return bytes;
 }
 
-inline std::vector<Bytes> all_fields_of(State& state) {
-    std::vector<Bytes> fields(state.schema().fields.size());
-    for (int i = 0; i < std::ssize(fields); ++i) fields[i] = whole_field(state, i);
+inline std::vector<Bytes> all_fields_of(Simulation& simulation) {
+    std::vector<Bytes> fields(simulation.fields().schema().fields.size());
+    for (int i = 0; i < std::ssize(fields); ++i) fields[i] = whole_field(simulation, i);
     return fields;
 }
 
@@ -75,7 +75,7 @@ inline std::vector<Bytes> all_fields_of(State& state) {
 inline std::vector<Bytes> undisturbed_pond(Index step) {
     const auto run = pond(pond_options(MPI_COMM_SELF));
     run->run_to(step);
-    return all_fields_of(run->state());
+    return all_fields_of(run->simulation());
 }
 
 inline Bytes stored_field(const StoredFile& file, int field) {
@@ -105,7 +105,7 @@ public:
     }
 
     void tearDown() override {
-        output_controls() = {};
+        output_switches() = {};
         set_output_buffer(0);
         on_rank_0([&] { fs::remove_all(folder); });
         world_.reset();

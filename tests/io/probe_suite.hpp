@@ -1,7 +1,7 @@
 #pragma once
 
-#include <halogen/io/hdf5/types.hpp>
-#include <halogen/io/probes.hpp>
+#include <halogen/io/format/hdf5/types.hpp>
+#include <halogen/io/recorders/probes.hpp>
 
 #include "folder_suite.hpp"
 
@@ -44,20 +44,22 @@ public:
         leg(3, world().size());
         const std::string before = contents(folder / "probes.hdf");
         const auto run = pond(pond_options());
-        restart(run->state(), folder);
-        ASSERT_REFUSED(InputError, start(Probes(folder, {{1, 3}}), run->state()), "other points");
+        restart(run->simulation(), folder);
+        ASSERT_REFUSED(InputError, start(Probes(folder, {{1, 3}}), run->simulation()),
+                       "other points");
         TS_ASSERT(contents(folder / "probes.hdf") == before);
     }
 
     void test_bad_probes_are_named() {
         const auto run = pond(pond_options());
-        State& state = run->state();
-        ASSERT_REFUSED(InputError, start(Probes(folder, {{1, 1.5}}), state),
+        Simulation& simulation = run->simulation();
+        ASSERT_REFUSED(InputError, start(Probes(folder, {{1, 1.5}}), simulation),
                        "(1, 1.5) is outside the grid, whose y is from 2 to 5.25");
-        ASSERT_REFUSED(InputError, start(Probes(folder, {}), state), "no points");
+        ASSERT_REFUSED(InputError, start(Probes(folder, {}), simulation), "no points");
         Probes first(folder, {{1, 3}});
-        static_cast<Recorder&>(first).start(state);
-        ASSERT_REFUSED(InputError, start(Probes(folder, {{2, 3}}), state), "two sets of probes");
+        static_cast<Recorder&>(first).start(simulation);
+        ASSERT_REFUSED(InputError, start(Probes(folder, {{2, 3}}), simulation),
+                       "two sets of probes");
     }
 
     void test_points_as_people_save_them() {
@@ -91,7 +93,7 @@ private:
     void leg(Index last, int ranks) const {
         on_ranks(ranks, [&](MPI_Comm communicator) {
             const auto run = pond(pond_options(communicator));
-            restart(run->state(), folder);
+            restart(run->simulation(), folder);
             run->every(3, Checkpoints(folder));
             run->every(1, Probes(folder, {{-1, 2}, {3.7, 3.6}, {8.4, 5.2}}));
             run->run_to(last);

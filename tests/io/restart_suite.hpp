@@ -1,9 +1,9 @@
 #pragma once
 
 #include <halogen/core/text.hpp>
-#include <halogen/io/found_checkpoint.hpp>
-#include <halogen/io/hdf5/attributes.hpp>
-#include <halogen/simulators/simulation.hpp>
+#include <halogen/io/format/hdf5/attributes.hpp>
+#include <halogen/io/restart/found_checkpoint.hpp>
+#include <halogen/simulators/loop/simulation.hpp>
 
 #include "folder_suite.hpp"
 
@@ -12,20 +12,20 @@ public:
     void test_three_chained_restarts_on_other_rank_counts() {
         const std::array<Index, 4> ends{3, 8, 13, 18};
         for (int leg = 0; leg < 4; ++leg) {
-            output_controls() = {.slab_bytes = leg == 2 ? 100U : 1U << 20,
+            output_switches() = {.slab_bytes = leg == 2 ? 100U : 1U << 20,
                                  .through_rank_0 = leg == 1};
             on_ranks(1 + (leg + 2) % world().size(), [&](MPI_Comm ranks) {
                 // Only the size is the same: all else has to come from the file.
                 const auto run =
                     leg == 0 ? pond(pond_options(ranks))
                              : pond({.size = {19, 13}, .threads = 1, .communicator = ranks}, false);
-                State& state = run->state();
-                TS_ASSERT_EQUALS(restart(state, folder), leg > 0);
-                if (leg == 0) state.history.notes["command"] = "pond --size 19x13";
+                Simulation& simulation = run->simulation();
+                TS_ASSERT_EQUALS(restart(simulation, folder), leg > 0);
+                if (leg == 0) simulation.history().notes["command"] = "pond --size 19x13";
                 run->every(ends[leg], Checkpoints(folder));
                 run->run_to(ends[leg]);
-                TS_ASSERT(all_fields_of(state) == undisturbed_pond(ends[leg]));
-                TS_ASSERT_EQUALS(state.history.notes["command"], "pond --size 19x13");
+                TS_ASSERT(all_fields_of(simulation) == undisturbed_pond(ends[leg]));
+                TS_ASSERT_EQUALS(simulation.history().notes["command"], "pond --size 19x13");
             });
         }
         TS_ASSERT_EQUALS(listing(), "checkpoint_00000013.hdf checkpoint_00000018.hdf");
@@ -42,40 +42,41 @@ public:
             const fs::path place = folder / size_text(size, 2);
             for (const Index end : {5, 12, 21}) {
                 const auto run = pond(options, end == 5);
-                TS_ASSERT_EQUALS(restart(run->state(), place), end > 5);
+                TS_ASSERT_EQUALS(restart(run->simulation(), place), end > 5);
                 run->every(3, Snapshots(place));
                 run->every(end, Checkpoints(place));
                 run->run_to(end);
                 undisturbed->run_to(end);
-                TS_ASSERT(all_fields_of(run->state()) == all_fields_of(undisturbed->state()));
+                TS_ASSERT(all_fields_of(run->simulation()) ==
+                          all_fields_of(undisturbed->simulation()));
             }
         }
     }
 
-    void test_settings_come_back_and_may_be_changed_first() {
+    void test_record_come_back_and_may_be_changed_first() {
         save_pond(2, 2);
         {
             FoundCheckpoint found = *find(folder);
-            Settings& settings = found.header.settings;
-            TS_ASSERT_EQUALS(settings.geometry.size, (Coord{19, 13, 1}));
-            settings.clock = {0.03, 2, settings.time()};
-            settings.values["best so far"] = -2.5;
+            RunRecord& record = found.header.record;
+            TS_ASSERT_EQUALS(record.geometry.size, (Coord{19, 13, 1}));
+            record.clock = {0.03, 2, record.time()};
+            record.values["best so far"] = -2.5;
             const auto run = pond(pond_options());
-            restore_checkpoint(run->state(), found);
+            restore_checkpoint(run->simulation(), found);
             run->every(5, Checkpoints(folder));
             run->run_to(5);
         }
         const auto run = pond({.size = {19, 13}, .threads = 1}, false);
-        auto& values = dynamic_cast<Simulation&>(run->state()).values();
+        auto& values = run->simulation().values();
         const double &best = values["best so far"], &unsaved = values["unsaved"] = 7;
-        restart(run->state(), checkpoint(5));
+        restart(run->simulation(), checkpoint(5));
         TS_ASSERT_EQUALS(best, -2.5);
         TS_ASSERT_EQUALS(unsaved, 0);
-        const Settings settings = run->state().settings();
-        TS_ASSERT_EQUALS(settings.time(), 2 * 0.1 + 3 * 0.03);
-        TS_ASSERT_EQUALS(settings.values.at("best so far"), -2.5);
-        TS_ASSERT_EQUALS(settings.geometry.origin, (Point{-1, 2}));
-        TS_ASSERT_EQUALS(settings.parameters.at(2).value.text(), "true");
+        const RunRecord record = run->simulation().record();
+        TS_ASSERT_EQUALS(record.time(), 2 * 0.1 + 3 * 0.03);
+        TS_ASSERT_EQUALS(record.values.at("best so far"), -2.5);
+        TS_ASSERT_EQUALS(record.geometry.origin, (Point{-1, 2}));
+        TS_ASSERT_EQUALS(record.parameters.at(2).value.text(), "true");
     }
 
     void test_falls_back_past_damage_and_says_so() {
@@ -85,7 +86,7 @@ public:
             fs::resize_file(checkpoint(6), fs::file_size(checkpoint(6)) - 1);
             flip_a_cell(checkpoint(4));
         });
-        TS_ASSERT_EQUALS(find(folder)->header.settings.step, 2);
+        TS_ASSERT_EQUALS(find(folder)->header.record.step, 2);
         on_rank_0([&] {
             TS_ASSERT_EQUALS(skipped_.size(), 3);
             TS_ASSERT(skipped_.at(0).ends_with("00000008.hdf: the file is empty"));
@@ -102,25 +103,27 @@ public:
     void test_starts_afresh_only_without_any_checkpoint() {
         const auto run = pond(pond_options());
         on_rank_0([&] { put(folder / "checkpoint_notes.hdf", "mine"); });
-        TS_ASSERT(!restart(run->state(), folder));
-        TS_ASSERT(!restart(run->state(), folder / "not" / "yet"));
-        ASSERT_REFUSED(InputError, restart(run->state(), checkpoint(5)), "No such file");
+        TS_ASSERT(!restart(run->simulation(), folder));
+        TS_ASSERT(!restart(run->simulation(), folder / "not" / "yet"));
+        ASSERT_REFUSED(InputError, restart(run->simulation(), checkpoint(5)), "No such file");
     }
 
     void test_refuses_what_is_not_this_models_by_name() {
         save_pond(1, 2);
         const auto other = ramp(2, {.size = {19, 13}, .threads = 1});
-        ASSERT_REFUSED(InputError, restart(other->state(), folder), "the model Pond, not of Ramp");
+        ASSERT_REFUSED(InputError, restart(other->simulation(), folder),
+                       "the model Pond, not of Ramp");
         const auto run = pond({.size = {13, 19}, .threads = 1});
-        ASSERT_REFUSED(InputError, restart(run->state(), folder), "19x13, but this one is 13x19");
-        TS_ASSERT_EQUALS(run->state().step(), 0);
+        ASSERT_REFUSED(InputError, restart(run->simulation(), folder),
+                       "19x13, but this one is 13x19");
+        TS_ASSERT_EQUALS(run->simulation().step(), 0);
         run->every(1, Snapshots(folder));
         run->run_to(1);
-        ASSERT_REFUSED(InputError, restart(run->state(), snapshot(1)), "is a snapshot");
+        ASSERT_REFUSED(InputError, restart(run->simulation(), snapshot(1)), "is a snapshot");
 
         FoundCheckpoint changed = *find(folder);
         changed.header.fields[0].type = ScalarType::f32;
-        ASSERT_REFUSED(InputError, restore_checkpoint(pond(pond_options())->state(), changed),
+        ASSERT_REFUSED(InputError, restore_checkpoint(pond(pond_options())->simulation(), changed),
                        "holds height (float32)");
         on_rank_0([&] {
             const h5::Lock lock;
@@ -146,7 +149,8 @@ public:
         TS_ASSERT_EQUALS(listing(),
                          "checkpoint_00000001.hdf checkpoint_00000002.hdf.saved "
                          "checkpoint_00000006.hdf checkpoint_00000008.hdf checkpoint_00000010.hdf");
-        ASSERT_REFUSED(InputError, start(Checkpoints(folder, {0}), run->state()), "at least 1");
+        ASSERT_REFUSED(InputError, start(Checkpoints(folder, {0}), run->simulation()),
+                       "at least 1");
     }
 
     void test_a_damaged_newer_file_never_displaces_a_good_one() {
@@ -156,7 +160,7 @@ public:
             flip_a_cell(checkpoint(12));
         });
         const auto run = pond(pond_options());
-        restart(run->state(), folder);
+        restart(run->simulation(), folder);
         const std::string aside =
             "superseded_checkpoint_00000008.hdf superseded_checkpoint_00000012.hdf";
         run->every(9, Checkpoints(folder));
@@ -170,7 +174,7 @@ public:
         save_pond(4, 12, 3);
         const std::string last = contents(checkpoint(12));
         const auto run = pond(pond_options());
-        restart(run->state(), checkpoint(4));
+        restart(run->simulation(), checkpoint(4));
         run->every(8, Checkpoints(folder));
         run->run_to(7);
         TS_ASSERT_EQUALS(find(folder)->path, checkpoint(12).string());
@@ -178,14 +182,14 @@ public:
         TS_ASSERT_EQUALS(find(folder)->path, checkpoint(8).string());
         // A second writer in the folder takes nothing of the first's for left behind.
         Checkpoints once(folder, {3});
-        once.record(run->state());
-        once.finish(run->state());
+        once.record(run->simulation());
+        once.finish(run->simulation());
         const std::string aside = "superseded_checkpoint_00000012.hdf";
         TS_ASSERT_EQUALS(
             listing(),
             "checkpoint_00000004.hdf checkpoint_00000008.hdf checkpoint_00000009.hdf " + aside);
         TS_ASSERT(contents(folder / aside) == last);
-        TS_ASSERT_EQUALS(find(folder / aside)->header.settings.step, 12);
+        TS_ASSERT_EQUALS(find(folder / aside)->header.record.step, 12);
     }
 
     void test_another_runs_folder_is_refused_untouched() {
@@ -203,7 +207,7 @@ public:
         for (const bool restarted : {false, true}) {
             {
                 const auto run = pond(pond_options());
-                if (restarted) restart(run->state(), elsewhere);
+                if (restarted) restart(run->simulation(), elsewhere);
                 run->every(2, Snapshots(folder));
                 run->every(2, Checkpoints(folder));
                 ASSERT_REFUSED(InputError, run->run_to(4),
@@ -215,20 +219,21 @@ public:
 
     void test_state_that_fails_the_guard_is_not_saved() {
         const auto run = pond(pond_options());
-        State& state = run->state();
+        Simulation& simulation = run->simulation();
         const double bad = std::numeric_limits<double>::quiet_NaN();
-        state.begin_write(0);
-        if (world().rank() == 0) state.write(0, cell_box(state.owned().low), &bad);
-        ASSERT_REFUSED(Error, Checkpoints(folder).record(state), "height");
+        simulation.fields().begin_write(0);
+        if (world().rank() == 0)
+            simulation.fields().write(0, cell_box(simulation.fields().owned().low), &bad);
+        ASSERT_REFUSED(Error, Checkpoints(folder).record(simulation), "height");
         TS_ASSERT_EQUALS(listing(), "");
     }
 
     void test_the_version_1_fixture_restarts() {
         const auto run = pond({.size = {19, 13}, .threads = 1}, false);
-        TS_ASSERT(restart(run->state(), HALOGEN_IO_FIXTURE));
-        TS_ASSERT_EQUALS(run->state().step(), 5);
+        TS_ASSERT(restart(run->simulation(), HALOGEN_IO_FIXTURE));
+        TS_ASSERT_EQUALS(run->simulation().step(), 5);
         run->run_to(11);
-        TS_ASSERT(all_fields_of(run->state()) == undisturbed_pond(11));
+        TS_ASSERT(all_fields_of(run->simulation()) == undisturbed_pond(11));
     }
 
 private:

@@ -92,17 +92,17 @@ struct Pond {
 namespace {
 
 using halogen::detail::Recorder;
-using halogen::detail::State;
+using halogen::detail::RunView;
+using halogen::detail::Simulation;
 
 class AnyRecorder : public Recorder {
 public:
     explicit AnyRecorder(std::unique_ptr<Recorder> inner) : inner_(std::move(inner)) {}
 
     halogen::detail::Phase phase() const override { return inner_->phase(); }
-    void start(State& state) override { inner_->start(state); }
-    void record(State& state) override { inner_->record(state); }
-    void flush(State& state) override { inner_->flush(state); }
-    void finish(State& state) override { inner_->finish(state); }
+    void start(RunView run) override { inner_->start(run); }
+    void record(RunView run) override { inner_->record(run); }
+    void finish(RunView run) override { inner_->finish(run); }
 
 private:
     std::unique_ptr<Recorder> inner_;
@@ -113,7 +113,7 @@ class RunOf : public Run {
 public:
     RunOf(const M& model, const halogen::Options& options) : simulator_(model, options) {}
 
-    State& state() override { return simulator_; }
+    Simulation& simulation() override { return simulator_; }
     void run_to(Index step) override { simulator_.run_to(step); }
     void call_every(Index steps, std::function<void()> event) override {
         simulator_.every(steps, [event](auto& /*simulator*/) { event(); });

@@ -6,8 +6,8 @@
 #include <memory>
 #include <string>
 
-#include <halogen/comm/recorder.hpp>
-#include <halogen/comm/state.hpp>
+#include <halogen/fields/recorder.hpp>
+#include <halogen/simulators/loop/simulation.hpp>
 #include <halogen/simulators/options.hpp>
 
 namespace io_test {
@@ -16,7 +16,7 @@ class Run {
 public:
     virtual ~Run() = default;
 
-    virtual halogen::detail::State& state() = 0;
+    virtual halogen::detail::Simulation& simulation() = 0;
     virtual void run_to(halogen::Index step) = 0;
     virtual void call_every(halogen::Index steps, std::function<void()> event) = 0;
 

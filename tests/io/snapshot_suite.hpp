@@ -8,7 +8,8 @@ class SnapshotSuite : public TestSuite {
 public:
     void test_holds_cell_and_output_fields_from_step_0() {
         const auto run = pond(pond_options());
-        run->state().history.notes["command"] = "pond --rain \"0.1\"\n" + std::string(100'000, 'x');
+        run->simulation().history().notes["command"] =
+            "pond --rain \"0.1\"\n" + std::string(100'000, 'x');
         run->every(3, Snapshots(folder));
         run->run_to(7);
         TS_ASSERT_EQUALS(listing(),
@@ -17,14 +18,16 @@ public:
         const StoredFile file(snapshot(3));
         const FileHeader& header = file.header();
         TS_ASSERT_EQUALS(header.model, "Pond");
-        TS_ASSERT_EQUALS(header.settings.time(), 3 * 0.1);
+        TS_ASSERT_EQUALS(header.record.time(), 3 * 0.1);
         TS_ASSERT_EQUALS(header.provenance.ranks, world().size());
-        TS_ASSERT(header.notes == run->state().history.notes);
+        TS_ASSERT(header.notes == run->simulation().history().notes);
         const auto expected = undisturbed_pond(3);
         Names names;
         for (int i = 0; i < std::ssize(header.fields); ++i) {
-            const int own = run->state().schema().find(names.emplace_back(header.fields[i].name));
-            TS_ASSERT(header.fields[i].type == run->state().schema().fields[own].type);
+            const int own =
+                run->simulation().fields().schema().find(names.emplace_back(header.fields[i].name));
+            TS_ASSERT(header.fields[i].type ==
+                      run->simulation().fields().schema().fields[own].type);
             TS_ASSERT(stored_field(file, i) == expected[own]);
             TS_ASSERT(file.verifies(i));
         }
@@ -45,13 +48,13 @@ public:
                 options.box = with_range(*options.box, axis, low, high);
                 options.stride[axis] = trial < 3 ? 1 : 1 + below(3);
             }
-            output_controls().through_rank_0 = trial % 3 == 1;
+            output_switches().through_rank_0 = trial % 3 == 1;
             options.compression = trial % 3 == 2 ? 4 : 0;
-            output_controls().slab_bytes = trial < 3 ? 400 : 1 + below(200);
+            output_switches().slab_bytes = trial < 3 ? 400 : 1 + below(200);
             set_output_buffer(trial % 2 == 0 ? 0 : 300);
             Snapshots snapshots(folder, options);
-            snapshots.record(run->state());
-            snapshots.finish(run->state());
+            snapshots.record(run->simulation());
+            snapshots.finish(run->simulation());
             assert_ramp(snapshot(0), *options.box, options.stride);
             world().barrier();
         }
@@ -66,12 +69,12 @@ public:
             const auto run = ramp(3, {.size = size, .threads = 1, .ranks = layout});
             for (const std::size_t slab_bytes : {208, 700, 1900, 1 << 20})
                 for (const Box box : {Box{{}, size}, Box{{4, 2, 0}, {12, 3, 2}}}) {
-                    output_controls().slab_bytes = slab_bytes;
+                    output_switches().slab_bytes = slab_bytes;
                     const Coord stride{slab_bytes == 700 ? 2 : 1, 1, 1};
                     Snapshots snapshots(
                         folder, {.fields = {"value", "pair"}, .box = box, .stride = stride});
-                    snapshots.record(run->state());
-                    snapshots.finish(run->state());
+                    snapshots.record(run->simulation());
+                    snapshots.finish(run->simulation());
                     assert_ramp(snapshot(0), box, stride);
                     world().barrier();
                 }
@@ -83,7 +86,7 @@ public:
         run->every(1, Snapshots(folder, {.fields = {"value"}}));
         run->run_to(8);
         for (int step = 0; step <= 8; ++step)
-            assert_ramp(snapshot(step), run->state().geometry().box(), {1, 1, 1});
+            assert_ramp(snapshot(step), run->simulation().geometry().box(), {1, 1, 1});
     }
 
     void test_the_buffer_bounds_the_memory_that_output_takes() {
@@ -91,15 +94,17 @@ public:
         set_output_buffer(buffer);
         const auto run = ramp(3, {.size = {64, 64, 24}, .threads = 1});
         Snapshots snapshots(folder);
-        const auto in_use = [&] { return run->state().staging()->statistics().in_use; };
+        const auto in_use = [&] {
+            return run->simulation().fields().staging()->statistics().in_use;
+        };
         const std::size_t halos = in_use();  // A GPU stages them in the same pool.
         for (int step = 1; step <= 2; ++step) {
             run->run_to(step);
-            snapshots.record(run->state());
+            snapshots.record(run->simulation());
             TS_ASSERT_LESS_THAN_EQUALS(in_use(), halos + buffer + 4096);
         }
-        snapshots.finish(run->state());
-        assert_ramp(snapshot(2), run->state().geometry().box(), {1, 1, 1});
+        snapshots.finish(run->simulation());
+        assert_ramp(snapshot(2), run->simulation().geometry().box(), {1, 1, 1});
     }
 
     void test_a_medium_on_request_and_a_step_twice() {
@@ -107,21 +112,22 @@ public:
         Snapshots snapshots(folder, {.fields = {"speed", "speed"}});
         TS_ASSERT_EQUALS(snapshots.last_step(), -1);
         run->run_to(2);
-        snapshots.record(run->state());
-        snapshots.record(run->state());
-        snapshots.finish(run->state());
+        snapshots.record(run->simulation());
+        snapshots.record(run->simulation());
+        snapshots.finish(run->simulation());
         TS_ASSERT_EQUALS(snapshots.last_step(), 2);
         TS_ASSERT_EQUALS(listing(), "snapshot.hdf.series snapshot_00000002.hdf");
         const StoredFile file(snapshot(2));
         TS_ASSERT_EQUALS(file.header().fields.size(), 1);
-        TS_ASSERT(stored_field(file, 0) ==
-                  whole_field(run->state(), run->state().schema().find("speed")));
+        TS_ASSERT(
+            stored_field(file, 0) ==
+            whole_field(run->simulation(), run->simulation().fields().schema().find("speed")));
     }
 
     void test_bad_options_are_named_and_write_nothing() {
         const auto run = pond(pond_options());
         const auto start = [&](const SnapshotOptions& options) {
-            ::start(Snapshots(folder, options), run->state());
+            ::start(Snapshots(folder, options), run->simulation());
         };
         ASSERT_REFUSED(InputError, start({.fields = {"depth"}}), "no field 'depth'");
         ASSERT_REFUSED(InputError, start({.box = Box{{0, 0}, {20, 1}}}), "not inside");
@@ -146,11 +152,11 @@ public:
         for (int step = 1; step <= 3; ++step) {
             for (int i = 0; i < 3; ++i) {
                 runs[i]->run_to(step);
-                snapshots[i].record(runs[i]->state());
+                snapshots[i].record(runs[i]->simulation());
             }
         }
         for (int i = 0; i < 3; ++i) {
-            snapshots[i].finish(runs[i]->state());
+            snapshots[i].finish(runs[i]->simulation());
             assert_ramp(folder / folders[i] / snapshot(3).filename(), {{}, {9, 8, 7}}, {1, 1, 1});
         }
         MPI_Comm_free(&reversed);
@@ -163,10 +169,10 @@ public:
         Snapshots snapshots(folder, {.fields = {"value"}});
         for (int step = 1; step <= 3; ++step) {
             run->run_to(step);
-            snapshots.record(run->state());
+            snapshots.record(run->simulation());
             const auto inner = ramp(2, {.size = {4, 4}, .threads = 1});
         }
-        snapshots.finish(run->state());
+        snapshots.finish(run->simulation());
         assert_ramp(snapshot(3), {{}, {9, 8, 7}}, {1, 1, 1});
     }
 
@@ -179,7 +185,7 @@ public:
             run->run_to(8);
         }
         const auto run = pond(pond_options());
-        restart(run->state(), folder);
+        restart(run->simulation(), folder);
         run->every(7, Snapshots(folder));
         run->run_to(7);
         TS_ASSERT_EQUALS(contents(folder / "snapshot.hdf.series"), R"({
@@ -203,7 +209,7 @@ private:
             const Coord at = p - box.low;
             if (at.x % stride.x == 0 && at.y % stride.y == 0 && at.z % stride.z == 0)
                 expected.push_back(p.x + 100 * p.y + 10000 * p.z +
-                                   1e6 * static_cast<double>(file.header().settings.step));
+                                   1e6 * static_cast<double>(file.header().record.step));
         });
         const auto bytes = std::as_bytes(std::span(expected));
         TS_ASSERT(stored_field(file, file.find("value")) == Bytes(bytes.begin(), bytes.end()));
@@ -217,19 +223,19 @@ public:
         const Coord size{1024, 1024, 260 * world().size()};
         const Coord last = size - Coord{1, 1, 1};
         const double expected = last.x + 100.0 * last.y + 10000.0 * last.z + 1e6;
-        output_controls().slab_bytes = std::size_t{8} << 30;
+        output_switches().slab_bytes = std::size_t{8} << 30;
         set_output_buffer(std::size_t{4} << 30);
         {
             const auto run = ramp(3, {.size = size});
             run->every(1, Checkpoints(folder));
             run->run_to(1);
         }
-        output_controls() = {};
+        output_switches() = {};
         const auto run = ramp(3, {.size = size});
-        TS_ASSERT(restart(run->state(), folder));
-        if (!run->state().owned().contains(last)) return;
+        TS_ASSERT(restart(run->simulation(), folder));
+        if (!run->simulation().fields().owned().contains(last)) return;
         double value = 0;
-        run->state().read(0, cell_box(last), {1, 1, 1}, &value).wait();
+        run->simulation().fields().read(0, cell_box(last), {1, 1, 1}, &value).wait();
         TS_ASSERT_EQUALS(value, expected);
     }
 };

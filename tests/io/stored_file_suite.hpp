@@ -2,9 +2,9 @@
 
 #include <random>
 
-#include <halogen/io/checksum.hpp>
-#include <halogen/io/hdf5/attributes.hpp>
-#include <halogen/io/hdf5/scales.hpp>
+#include <halogen/io/format/checksum.hpp>
+#include <halogen/io/format/hdf5/attributes.hpp>
+#include <halogen/io/format/hdf5/scales.hpp>
 
 #include "folder_suite.hpp"
 
@@ -125,13 +125,14 @@ private:
     static std::string digest(const fs::path& path) {
         try {
             const StoredFile file(path);
-            const Settings& settings = file.header().settings;
+            const RunRecord& record = file.header().record;
             std::ostringstream out;
-            out << std::hexfloat << file.header().model << settings.step << settings.seed
-                << settings.time() << boundaries_text(settings.boundaries, 2)
-                << settings.geometry.centre({3, 0}).x << settings.geometry.centre({0, 3}).y;
-            for (const auto& [name, value] : settings.parameters) out << name << value.text();
-            for (const std::byte byte : settings.tables.at(0)) out << static_cast<int>(byte) << ' ';
+            out << std::hexfloat << file.header().model << record.step << record.seed
+                << record.time() << boundaries_text(record.boundaries, 2)
+                << record.geometry.centre({3, 0}).x << record.geometry.centre({0, 3}).y;
+            for (const auto& [name, value] : record.parameters) out << name << value.text();
+            for (const std::byte byte : record.tables.at(0).bytes())
+                out << static_cast<int>(byte) << ' ';
             for (int i = 0; i < std::ssize(file.header().fields); ++i) {
                 if (!file.verifies(i)) return "";
                 for (const std::byte byte : stored_field(file, i)) out << static_cast<char>(byte);

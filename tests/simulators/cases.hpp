@@ -8,10 +8,10 @@
 #include <cxxtest/TestSuite.h>
 #include <fmt/format.h>
 
-#include <halogen/comm/halo_exchange.hpp>
+#include <halogen/comm/transport/halo_transport.hpp>
 #include <halogen/core/text.hpp>
-#include <halogen/simulators/reference/verifier.hpp>
-#include <halogen/storage/device.hpp>
+#include <halogen/simulators/loop/verifier.hpp>
+#include <halogen/storage/device/device.hpp>
 
 #include "simulators/zoo.hpp"
 
@@ -24,19 +24,19 @@ inline int world_size() { return Communicator(MPI_COMM_WORLD).size(); }
 inline int world_rank() { return Communicator(MPI_COMM_WORLD).rank(); }
 
 inline void expect_reference_bits(const Verifier& verifier, const ModelInstance& model,
-                                  ControlledOptions options) {
-    options.controls.poison = true;
+                                  TestOptions options) {
+    options.switches.poison = true;
     const auto verdict = verifier.compare(options);
     if (!verdict.difference) return;
     TS_FAIL(
         fmt::format("{} on {}, {}, ranks {}, depth {}, {}, {} threads, overlap {}, loopback {}: {}",
                     model.type().schema.model, size_text(options.size, 3), options.boundary,
                     size_text(verdict.run.layout, 3), verdict.run.max_depth, verdict.run.variant,
-                    verdict.run.threads, options.controls.overlap, options.controls.loopback,
+                    verdict.run.threads, options.switches.overlap, options.switches.loopback,
                     *verdict.difference));
 }
 
-inline void expect_reference_bits(const ModelInstance& model, const ControlledOptions& options,
+inline void expect_reference_bits(const ModelInstance& model, const TestOptions& options,
                                   int steps) {
     expect_reference_bits(Verifier(model, options, steps), model, options);
 }
@@ -67,7 +67,7 @@ public:
                         .boundary = "",
                         .seed = random_()};
         const bool takes_one_only = model.type().schema.model == "Pointwise";
-        for (int axis = 0; axis < model.type().schema.stencil.dims; ++axis) {
+        for (int axis = 0; axis < model.type().schema.dims; ++axis) {
             options.size[axis] = !never_tiny && between(0, 4) == 0
                                      ? between(1, 4)
                                      : between(largest[axis] * 2 / 3, largest[axis]);
@@ -81,17 +81,17 @@ public:
     }
 
     /// What it does not depend on.
-    ControlledOptions way(const ModelInstance& model, ControlledOptions options) {
+    TestOptions way(const ModelInstance& model, TestOptions options) {
         options.backend = backend_;
         options.threads = between(1, 3);
         options.depth = between(0, 3) == 0 ? 0 : between(1, 13);
-        options.controls = {between(0, 1) == 0 ? between(-1, 3) : between(0, 1), between(0, 4) > 0,
+        options.switches = {between(0, 1) == 0 ? between(-1, 3) : between(0, 1), between(0, 4) > 0,
                             between(0, 3) == 0};
         options.transport = Transport::staged;
         Coord ranks{1, 1, 1};
         for (int left = world_size(), factor = 2; left > 1; ++factor)
             for (; left % factor == 0; left /= factor)
-                ranks[between(0, model.type().schema.stencil.dims - 1)] *= factor;
+                ranks[between(0, model.type().schema.dims - 1)] *= factor;
         bool fits = true;
         for (int axis = 0; axis < 3; ++axis)
             fits = fits && (ranks[axis] == 1 ||
@@ -106,7 +106,7 @@ public:
         for (const ModelInstance& model : zoo()) {
             for (int i = 0; i < problems; ++i) {
                 const Options options =
-                    problem(model, largest[model.type().schema.stencil.dims - 1], never_tiny);
+                    problem(model, largest[model.type().schema.dims - 1], never_tiny);
                 const Verifier verifier(model, options, between(most_steps * 2 / 3, most_steps));
                 for (int j = 0; j < ways; ++j)
                     expect_reference_bits(verifier, model, way(model, options));
@@ -137,21 +137,21 @@ inline void expect_every_boundary_mix(Backend backend) {
 
 inline void expect_every_depth(Backend backend) {
     const ModelInstance& model = from_zoo("Lopsided<double, 2, 1, false>");
-    ControlledOptions options = Options{
+    TestOptions options = Options{
         .size = {131, 143}, .boundary = "x=periodic,y-=mirror,y+=fixed:3", .backend = backend};
     const Verifier verifier(model, options, 23);
     for (options.depth = 1; options.depth <= 17; ++options.depth)
-        for (options.controls.variant = 0;
-             options.controls.variant < (backend == Backend::cpu ? 2 : 4);
-             ++options.controls.variant)
+        for (options.switches.variant = 0;
+             options.switches.variant < (backend == Backend::cpu ? 2 : 4);
+             ++options.switches.variant)
             expect_reference_bits(verifier, model, options);
 }
 
 inline void expect_awkward_shapes(Backend backend) {
     const auto expect = [&](const char* name, Coord size, const char* boundary, int steps) {
-        ControlledOptions options = Options{.size = size, .boundary = boundary, .backend = backend};
+        TestOptions options = Options{.size = size, .boundary = boundary, .backend = backend};
         const Verifier verifier(from_zoo(name), options, steps);
-        for (options.controls.variant = 0; options.controls.variant < 2; ++options.controls.variant)
+        for (options.switches.variant = 0; options.switches.variant < 2; ++options.switches.variant)
             expect_reference_bits(verifier, from_zoo(name), options);
     };
     expect("Lopsided<float, 3, 1, false>", {37, 41, 53}, "x=periodic", 5);  // No remainder is lost.

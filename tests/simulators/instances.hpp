@@ -1,6 +1,6 @@
 #pragma once
 
-#include <halogen/simulators/model/describe.hpp>
+#include <halogen/simulators/describe.hpp>
 
 #include "simulators/zoo.hpp"
 

@@ -5,10 +5,11 @@
 #include <chrono>
 #include <thread>
 
-#include <halogen/simulators/balance.hpp>
-#include <halogen/simulators/resources.hpp>
-#include <halogen/simulators/setup.hpp>
-#include <halogen/simulators/tuner.hpp>
+#include <halogen/simulators/planning/balance.hpp>
+#include <halogen/simulators/planning/field_plan.hpp>
+#include <halogen/simulators/planning/resources.hpp>
+#include <halogen/simulators/planning/setup.hpp>
+#include <halogen/simulators/planning/tuner.hpp>
 
 #include "simulators/cases.hpp"
 
@@ -20,7 +21,7 @@ class PlanningTest : public CxxTest::TestSuite {
         using namespace halogen::detail;
         const ModelType& type = test::from_zoo(name).type();
         const Boundaries boundaries = make_boundaries(type, options.boundary);
-        return decompose(type, make_context(type, options, boundaries).geometry, boundaries,
+        return decompose(type, make_spacetime(type, options, boundaries).geometry, boundaries,
                          options, ranks);
     }
 
@@ -50,9 +51,9 @@ public:
                                  halogen::Space space) {
             const ModelType& type = test::from_zoo(name).type();
             const auto plan = shares(name, {.size = size}, 1);
-            const auto used =
-                Grid::bytes_for(stored_fields(type, true),
-                                stored_cells(type, plan.halo_of(0), plan.max_depth), space);
+            const auto used = bytes_of(lay_out_grids(plan_storage(type, plan.max_depth, true),
+                                                     plan.partition, plan.halo_of(0)),
+                                       space);
             return static_cast<double>(used) / (2.0 * bytes * size.x * size.y * size.z);
         };
         TS_ASSERT_DELTA(
@@ -161,20 +162,20 @@ inline void expect_balancing_to_keep_the_bits(Backend backend) {
     options.backend = world_rank() == 0 ? Backend::cpu : backend;
     options.threads = 1;
 
-    Engine engine(model, options);
-    const Index before = engine.owned().count();
-    engine.run({100});
-    TS_ASSERT_LESS_THAN(0, engine.info().rebalancings);
-    if (world_rank() == 0) TS_ASSERT_LESS_THAN(engine.owned().count(), before);
+    Simulation balanced(model, options);
+    const Index before = balanced.fields().owned().count();
+    EventLoop(balanced).run({100});
+    TS_ASSERT_LESS_THAN(0, balanced.info().rebalancings);
+    if (world_rank() == 0) TS_ASSERT_LESS_THAN(balanced.fields().owned().count(), before);
 
     options.balance_every = 0;
     options.backend = Backend::cpu;
     options.communicator = MPI_COMM_SELF;
-    Engine serial(original, options);
-    serial.run({100});
-    for (int field = 1; field < std::ssize(engine.schema().fields); ++field)
-        TS_ASSERT(engine.gather(field, engine.geometry().box()) ==
-                  serial.gather(field, engine.geometry().box()));
+    Simulation serial(original, options);
+    EventLoop(serial).run({100});
+    for (int field = 1; field < std::ssize(balanced.fields().schema().fields); ++field)
+        TS_ASSERT(balanced.fields().gather(field, balanced.geometry().box()) ==
+                  serial.fields().gather(field, balanced.geometry().box()));
 }
 
 }  // namespace test

@@ -2,8 +2,8 @@
 
 #include <cstring>
 
-#include <halogen/simulators/reference/reference_stepper.hpp>
-#include <halogen/simulators/setup.hpp>
+#include <halogen/simulators/planning/setup.hpp>
+#include <halogen/simulators/stepping/reference/reference_stepper.hpp>
 
 #include "simulators/cases.hpp"
 
@@ -21,11 +21,11 @@ public:
         if (test::world_size() == 2) test::Cases(cpu, 8).run(1, 4, test::tall_grids, 10, true);
         if (test::world_size() == 1) {  // Several CPU tiles along every axis.
             const auto& model = test::from_zoo("Leapfrog<3, 1>");
-            test::ControlledOptions options = halogen::Options{
+            test::TestOptions options = halogen::Options{
                 .size = {2200, 11, 5}, .boundary = "x=model,y=periodic,z=mirror", .backend = cpu};
             const halogen::detail::Verifier verifier(model, options, 7);
-            for (options.controls.variant = 0; options.controls.variant < 2;
-                 ++options.controls.variant)
+            for (options.switches.variant = 0; options.switches.variant < 2;
+                 ++options.switches.variant)
                 test::expect_reference_bits(verifier, model, options);
         }
         if (test::world_size() == 6) test::expect_every_boundary_mix(cpu);
@@ -44,7 +44,7 @@ public:
         const ModelInstance& model = test::from_zoo("Rotation");
         const halogen::Options options{.size = {64, 2}, .boundary = "periodic"};
         const Boundaries boundaries = make_boundaries(model.type(), options.boundary);
-        ReferenceStepper reference(model, make_context(model.type(), options, boundaries),
+        ReferenceStepper reference(model, make_spacetime(model.type(), options, boundaries),
                                    boundaries, {{}, {64, 2, 1}});
         const auto field = [&](int index) {
             std::vector<double> values(128);
@@ -107,16 +107,16 @@ public:
         need_gpu();
         if (test::world_size() > 1) return;
         for (const auto& model : test::zoo()) {
-            const int dims = model.type().schema.stencil.dims;
+            const int dims = model.type().schema.dims;
             const bool has_model = model.type().checked_ghost != nullptr;
             const std::array sizes{halogen::Coord{700}, halogen::Coord{500, 30},
                                    halogen::Coord{70, 66, 9}};
             for (const char* boundary : {"fixed:1", has_model ? "mirror,x+=model" : "mirror"}) {
-                test::ControlledOptions options = halogen::Options{
+                test::TestOptions options = halogen::Options{
                     .size = sizes[dims - 1], .boundary = boundary, .backend = cuda, .depth = 15};
                 const halogen::detail::Verifier verifier(model, options, dims == 3 ? 7 : 13);
-                for (options.controls.variant = 0; options.controls.variant < (dims == 2 ? 2 : 1);
-                     ++options.controls.variant)
+                for (options.switches.variant = 0; options.switches.variant < (dims == 2 ? 2 : 1);
+                     ++options.switches.variant)
                     test::expect_reference_bits(verifier, model, options);
             }
         }
@@ -128,11 +128,11 @@ public:
         test::Cases cases(cuda, 11);
         for (const char* name : {"Staged<2, true>", "Leapfrog<3, 1>", "Walk"}) {
             const auto& model = test::from_zoo(name);
-            test::ControlledOptions options = cases.problem(model, {40, 30, 20}, true);
+            test::TestOptions options = cases.problem(model, {40, 30, 20}, true);
             options.boundary = "periodic";
             const halogen::detail::Verifier verifier(model, options, 11);
             options = cases.way(model, options);
-            options.controls.loopback = true;
+            options.switches.loopback = true;
             for (const auto transport : {halogen::Transport::staged, halogen::Transport::automatic,
                                          halogen::Transport::direct}) {
                 if (transport == halogen::Transport::direct &&

@@ -6,7 +6,8 @@
 #include <cxxtest/TestSuite.h>
 
 #include <halogen/core/error.hpp>
-#include <halogen/storage/allocation.hpp>
+#include <halogen/fields/sampler.hpp>
+#include <halogen/storage/memory/allocation.hpp>
 
 #include "simulators/models.hpp"
 
@@ -129,7 +130,7 @@ void expect_events_in_order(Backend backend) {
     struct Noting : detail::Recorder {
         Noting(std::string& log, detail::Phase when) : log(log), when(when) {}
         detail::Phase phase() const override { return when; }
-        void record(detail::State& /*state*/) override {
+        void record(detail::RunView /*run*/) override {
             log += when == detail::Phase::snapshot ? "s" : "c";
         }
         std::string& log;
@@ -168,7 +169,7 @@ void expect_clock_and_parameters(Backend backend) {
 
 void expect_one_rank_to_stop_all(Backend backend) {
     Tags sim(Drift{}, periodic(backend));
-    const int last = detail::engine_of(sim).communicator().size() - 1;
+    const int last = detail::Communicator(MPI_COMM_WORLD).size() - 1;
     sim.every(7, [&](Tags& s) {
         if (s.rank() == last && s.step() == 14) s.stop();
     });
@@ -209,7 +210,7 @@ void expect_copies_between_simulators(Backend backend) {
     for (const Backend other : {backend, Backend::cpu}) {
         Options options = periodic(other);
         options.ranks = {1,
-                         detail::engine_of(mode).communicator().size()};  // Not cut like the first.
+                         detail::Communicator(MPI_COMM_WORLD).size()};  // Not cut like the first.
         Tags tags(Drift{}, options);
         tags.copy(&Drift::Medium::gain, mode, &Mode::Cell::u);
         tags.run_to(1);
@@ -225,16 +226,16 @@ void expect_copies_between_simulators(Backend backend) {
 
 void expect_samples(Backend backend) {
     Tags sim(Drift{}, periodic(backend));
-    detail::State& state = sim;
+    detail::FieldSet& fields = detail::RunView(sim).fields;
     // The cells around the corner that four ranks share, and one far off.
     const std::vector<Coord> points{{10, 8}, {11, 8}, {10, 9}, {11, 9}, {22, 0}};
-    const auto sampler = state.sampler(
-        points, std::array{state.schema().find("tag"), state.schema().find("rise")}, 3);
-    sim.every(1, [&](Tags& /*s*/) { sampler->sample(); });
+    detail::Sampler sampler(
+        fields, points, std::array{fields.schema().find("tag"), fields.schema().find("rise")}, 3);
+    sim.every(1, [&](Tags& /*s*/) { sampler.sample(); });
     for (const int last : {3, 5}) {
         const int first = static_cast<int>(sim.step()) + 1;
         sim.run_to(last);
-        const auto samples = sampler->drain();
+        const auto samples = sampler.drain();
         TS_ASSERT_EQUALS(samples[0].size(), 8 * points.size() * (last - first + 1));
         for (std::size_t i = 0; i < samples[0].size() / 8; ++i) {
             const Coord p = points[i % points.size()];
@@ -287,8 +288,8 @@ void expect_no_allocation_while_running(Backend backend) {
 
 void expect_more_than_2_to_the_31_cells(Backend backend) {
     constexpr int n = 1291;
-    Simulator sim(Bytes{}, detail::ControlledOptions({.size = {n, n, n}, .backend = backend},
-                                                     {.variant = 0}));
+    Simulator sim(Bytes{},
+                  detail::TestOptions({.size = {n, n, n}, .backend = backend}, {.variant = 0}));
     TS_ASSERT_EQUALS(sim.count(&Bytes::Cell::b), Index{n} * n * n);
     sim.run_to(3);
     TS_ASSERT_EQUALS(sim.count(&Bytes::Cell::b), Index{n} * n * (n - 3));

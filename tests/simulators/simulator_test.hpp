@@ -2,7 +2,7 @@
 
 #include <cxxtest/TestSuite.h>
 
-#include <halogen/storage/device.hpp>
+#include <halogen/storage/device/device.hpp>
 
 #include "simulators/simulator_checks.hpp"
 

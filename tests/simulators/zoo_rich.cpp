@@ -1,4 +1,4 @@
-#include <halogen/core/math.hpp>
+#include <halogen/core/numerics/math.hpp>
 
 #include "simulators/instances.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <numeric>
 
-#include <halogen/storage/copy_plan.hpp>
+#include <halogen/storage/copy/copy_plan.hpp>
 
 #include "random_box.hpp"
 

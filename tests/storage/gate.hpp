@@ -5,7 +5,7 @@
 #include <thread>
 
 #include <halogen/storage/cuda_check.hpp>
-#include <halogen/storage/stream.hpp>
+#include <halogen/storage/device/stream.hpp>
 
 /// Keeps a stream busy until opened. It gives way after a while, so a wrong wait cannot hang.
 class Gate {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <halogen/storage/strided_copy.hpp>
+#include <halogen/storage/copy/strided_copy.hpp>
 
 #include "gate.hpp"
 #include "helpers.hpp"

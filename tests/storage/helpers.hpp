@@ -6,8 +6,8 @@
 
 #include <cxxtest/TestSuite.h>
 
-#include <halogen/storage/allocation.hpp>
 #include <halogen/storage/cuda_check.hpp>
+#include <halogen/storage/memory/allocation.hpp>
 #include <halogen/storage/storage.hpp>
 
 using namespace halogen;

@@ -1,8 +1,8 @@
 #pragma once
 
-#include <halogen/storage/copy_axes.hpp>
-#include <halogen/storage/copy_job.hpp>
-#include <halogen/storage/strided_copy.hpp>
+#include <halogen/storage/copy/copy_axes.hpp>
+#include <halogen/storage/copy/copy_job.hpp>
+#include <halogen/storage/copy/strided_copy.hpp>
 
 #include "random_box.hpp"
 

@@ -7,7 +7,7 @@
 #include <cxxtest/Root.cpp>  // NOLINT(bugprone-suspicious-include): CxxTest ships as source.
 #include <cxxtest/TestMain.h>
 
-#include <halogen/comm/environment.hpp>
+#include <halogen/comm/mpi/environment.hpp>
 
 const char* CxxTest::RealWorldDescription::_worldName = "halogen";
 

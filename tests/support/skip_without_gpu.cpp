@@ -4,7 +4,7 @@
 #include <cstdlib>
 #include <exception>
 
-#include <halogen/storage/device.hpp>
+#include <halogen/storage/device/device.hpp>
 
 namespace {
 

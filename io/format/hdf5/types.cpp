@@ -1,0 +1,95 @@
+#include <halogen/io/format/hdf5/types.hpp>
+
+namespace halogen::detail::h5 {
+
+hid_t native_type(ScalarType type) {
+    // clang-format off
+    switch (type) {
+        case ScalarType::i8:  return H5T_NATIVE_INT8;
+        case ScalarType::i16: return H5T_NATIVE_INT16;
+        case ScalarType::i32: return H5T_NATIVE_INT32;
+        case ScalarType::i64: return H5T_NATIVE_INT64;
+        case ScalarType::u16: return H5T_NATIVE_UINT16;
+        case ScalarType::u32: return H5T_NATIVE_UINT32;
+        case ScalarType::u64: return H5T_NATIVE_UINT64;
+        case ScalarType::f32: return H5T_NATIVE_FLOAT;
+        case ScalarType::f64: return H5T_NATIVE_DOUBLE;
+        default:              return H5T_NATIVE_UINT8;
+    }
+    // clang-format on
+}
+
+std::optional<ScalarType> scalar_type(hid_t type) {
+    const std::size_t bytes = H5Tget_size(type);
+    switch (H5Tget_class(type)) {
+        case H5T_INTEGER:
+            if (bytes > 8 || !std::has_single_bit(bytes)) break;
+            return static_cast<ScalarType>(std::countr_zero(bytes) +
+                                           (H5Tget_sign(type) == H5T_SGN_NONE ? 4 : 0));
+        case H5T_FLOAT:
+            if (bytes != 4 && bytes != 8) break;
+            return bytes == 4 ? ScalarType::f32 : ScalarType::f64;
+        case H5T_ENUM:
+            if (bytes != 1 || H5Tget_nmembers(type) != 2) break;
+            if (H5Tget_member_index(type, "TRUE") < 0) break;
+            return ScalarType::boolean;
+        default:
+            break;
+    }
+    return std::nullopt;
+}
+
+Handle text_type(std::size_t bytes, H5T_cset_t encoding) {
+    Handle type(H5Tcopy(H5T_C_S1), "make a string type");
+    check(H5Tset_size(type, bytes), "make a string type");
+    check(H5Tset_strpad(type, H5T_STR_NULLPAD), "make a string type");
+    check(H5Tset_cset(type, encoding), "make a string type");
+    return type;
+}
+
+Shape shape_of(Coord size, int dims) {
+    Shape shape;
+    for (int axis = dims - 1; axis >= 0; --axis) shape.push_back(size[axis]);
+    return shape;
+}
+
+Shape space_shape(hid_t space) {
+    Shape shape(check(H5Sget_simple_extent_ndims(space), "read a shape"));
+    check(H5Sget_simple_extent_dims(space, shape.data(), nullptr), "read a shape");
+    return shape;
+}
+
+Shape dataset_shape(hid_t dataset) {
+    return space_shape(Handle(H5Dget_space(dataset), "read a shape"));
+}
+
+Handle make_space(const Shape& shape) {
+    return {shape.empty() ? H5Screate(H5S_SCALAR)
+                          : H5Screate_simple(static_cast<int>(shape.size()), shape.data(), nullptr),
+            "make a dataspace"};
+}
+
+Handle select(hid_t dataset, const Shape& start, const Shape& count, const Shape& stride) {
+    Handle space(H5Dget_space(dataset), "read a shape");
+    check(H5Sselect_hyperslab(space, H5S_SELECT_SET, start.data(),
+                              stride.empty() ? nullptr : stride.data(), count.data(), nullptr),
+          "select cells");
+    return space;
+}
+
+Selection select_box(hid_t dataset, int dims, const Box& box) {
+    if (box.empty()) {
+        Selection none{make_space({1}), Handle(H5Dget_space(dataset), "read a shape")};
+        check(H5Sselect_none(none.memory), "select no cells");
+        check(H5Sselect_none(none.file), "select no cells");
+        return none;
+    }
+    const Shape whole = dataset_shape(dataset);
+    Shape start = shape_of(box.low, dims);
+    Shape count = shape_of(box.size(), dims);
+    start.resize(whole.size());
+    count.insert(count.end(), whole.begin() + dims, whole.end());
+    return {make_space(count), select(dataset, start, count)};
+}
+
+}  // namespace halogen::detail::h5

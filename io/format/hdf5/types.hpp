@@ -1,0 +1,44 @@
+#pragma once
+
+// Halogen's number types and boxes as HDF5's types and dataspaces. Hold a Lock.
+
+#include <optional>
+#include <vector>
+
+#include <halogen/core/model/schema.hpp>
+#include <halogen/io/format/hdf5/handle.hpp>
+
+namespace halogen::detail::h5 {
+
+/// Not to be closed. A bool is a byte, since neither VTK nor netCDF reads HDF5's enumerations.
+hid_t native_type(ScalarType type);
+
+/// The type that holds the values of `type`, in either byte order; h5py's enumeration of FALSE and
+/// TRUE is a bool. Nothing for any other: strings, compounds, half floats.
+std::optional<ScalarType> scalar_type(hid_t type);
+
+/// A string of exactly `bytes` bytes, null-padded.
+Handle text_type(std::size_t bytes, H5T_cset_t encoding = H5T_CSET_UTF8);
+
+/// Lengths or positions along a dataset's axes, the slowest first. Empty for a scalar.
+using Shape = std::vector<hsize_t>;
+
+/// (z, y, x), (y, x) or (x).
+Shape shape_of(Coord size, int dims);
+Shape space_shape(hid_t space);
+Shape dataset_shape(hid_t dataset);
+Handle make_space(const Shape& shape);
+
+/// The dataset's space with one block selected. An empty `stride` is 1 on all axes.
+Handle select(hid_t dataset, const Shape& start, const Shape& count, const Shape& stride = {});
+
+/// A block of a dataset and the dense memory that holds it, for H5Dread and H5Dwrite.
+struct Selection {
+    Handle memory, file;
+};
+
+/// The cells of `box` in a dataset whose first `dims` axes are the grid's, with all components.
+/// An empty box selects nothing.
+Selection select_box(hid_t dataset, int dims, const Box& box);
+
+}  // namespace halogen::detail::h5

@@ -1,0 +1,237 @@
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <sstream>
+
+#include <fmt/format.h>
+
+#include <halogen/core/text.hpp>
+#include <halogen/io/format/checksum.hpp>
+#include <halogen/io/format/hdf5/attributes.hpp>
+#include <halogen/io/format/header_io.hpp>
+#include <halogen/io/format/stored_file.hpp>
+
+namespace halogen::detail {
+namespace {
+
+using namespace h5;
+
+constexpr std::array<std::string_view, 5> role_names{"cell", "scratch", "previous", "medium",
+                                                     "output"};
+constexpr hsize_t max_components = 1 << 16;
+/// Deflate shrinks nothing by more than 1032 to 1.
+constexpr double max_compression = 1100;
+
+std::uint64_t checksum_of(std::span<const std::byte> bytes) {
+    return checksum_run(ScalarType::u8, bytes.data(), 0, std::ssize(bytes));
+}
+
+void write_tables(hid_t parent, const std::vector<TableBytes>& tables) {
+    const h5::Handle group = create_group(parent, "tables");
+    write_number(group, "count", std::ssize(tables));
+    for (std::size_t i = 0; i < tables.size(); ++i) {
+        const h5::Handle table(
+            H5Dcreate2(group, std::to_string(i).c_str(), H5T_NATIVE_UINT8,
+                       make_space({tables[i].size()}), H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT),
+            "create a table");
+        if (tables[i].size() > 0)
+            check(
+                H5Dwrite(table, H5T_NATIVE_UINT8, H5S_ALL, H5S_ALL, H5P_DEFAULT, tables[i].data()),
+                "write a table");
+        write_number(table, "checksum", checksum_of(tables[i].bytes()));
+    }
+}
+
+std::vector<TableBytes> read_tables(hid_t parent, Index file_bytes) {
+    const h5::Handle group = open_group(parent, "tables");
+    std::vector<TableBytes> tables;
+    auto room = static_cast<hsize_t>(file_bytes);
+    for (Index i = 0, count = read_number<Index>(group, "count"); i < count; ++i) {
+        const h5::Handle table = open_dataset(group, std::to_string(i));
+        const Shape shape = dataset_shape(table);
+        if (shape.size() != 1 || shape[0] > room)
+            throw Error(fmt::format("table {} has a size that the file cannot hold", i));
+        room -= shape[0];
+        std::vector<std::byte> bytes(shape[0]);
+        if (!bytes.empty())
+            check(H5Dread(table, H5T_NATIVE_UINT8, H5S_ALL, H5S_ALL, H5P_DEFAULT, bytes.data()),
+                  "read a table");
+        if (checksum_of(bytes) != read_number<std::uint64_t>(table, "checksum"))
+            throw Error(fmt::format("table {} does not match its checksum", i));
+        tables.emplace_back(bytes);
+    }
+    return tables;
+}
+
+void write_record(hid_t file, hid_t own, const RunRecord& record) {
+    const Geometry& grid = record.geometry;
+    write_number(file, "step", record.step);
+    write_number(file, "time", record.time());
+    write_vec(own, "grid_size", grid.dims, grid.size);
+    write_vec(own, "spacing", grid.dims, grid.spacing);
+    write_vec(own, "origin", grid.dims, grid.origin);
+    write_number(own, "dt", record.clock.dt);
+    write_number(own, "base_step", record.clock.base_step);
+    write_number(own, "base_time", record.clock.base_time);
+    write_number(own, "seed", record.seed);
+    write_text(own, "boundary", boundaries_text(record.boundaries, grid.dims));
+    const h5::Handle parameters = create_group(file, "parameters");
+    for (const auto& [name, value] : record.parameters) write_scalar(parameters, name, value);
+    const h5::Handle values = create_group(own, "values");
+    for (const auto& [name, value] : record.values) write_number(values, name, value);
+    write_tables(own, record.tables);
+}
+
+RunRecord read_record(hid_t file, hid_t own, Index file_bytes) {
+    const std::size_t axes = attribute_length(own, "grid_size");
+    if (axes < 1 || axes > 3) throw Error(fmt::format("its grid has {} axes", axes));
+    const int dims = static_cast<int>(axes);
+    RunRecord record;
+    record.geometry = make_geometry(dims, read_vec<int>(own, "grid_size", dims),
+                                    read_vec<double>(own, "spacing", dims, {1, 1, 1}),
+                                    read_vec<double>(own, "origin", dims));
+    record.step = read_number<Index>(file, "step");
+    record.clock = {read_number<double>(own, "dt"), read_number<Index>(own, "base_step"),
+                    read_number<double>(own, "base_time")};
+    if (record.clock.base_step < 0 || record.step < record.clock.base_step ||
+        !std::isfinite(record.time()) || !std::isfinite(read_number<double>(file, "time")))
+        throw Error(fmt::format("its step, {}, or its time is impossible", record.step));
+    record.seed = read_number<std::uint64_t>(own, "seed");
+    record.boundaries = parse_boundaries(read_text(own, "boundary"), dims);
+    const h5::Handle parameters = open_group(file, "parameters");
+    for (const std::string& name : attribute_names(parameters))
+        record.parameters.push_back({name, read_scalar(parameters, name)});
+    const h5::Handle values = open_group(own, "values");
+    for (const std::string& name : attribute_names(values))
+        record.values[name] = read_number<double>(values, name);
+    record.tables = read_tables(own, file_bytes);
+    return record;
+}
+
+void read_selection(hid_t own, FileHeader& header) {
+    const Geometry& grid = header.record.geometry;
+    header.size = read_vec(own, "size", grid.dims, header.size);
+    header.first = read_vec(own, "first", grid.dims, header.first);
+    header.stride = read_vec(own, "stride", grid.dims, header.stride);
+    for (int axis = 0; axis < grid.dims; ++axis) {
+        const Index last =
+            header.first[axis] + (Index{header.size[axis]} - 1) * header.stride[axis];
+        if (header.size[axis] < 1 || header.first[axis] < 0 || header.stride[axis] < 1 ||
+            last >= grid.size[axis])
+            throw Error("the cells that it claims to hold are not inside its grid");
+    }
+    if (header.kind == FileKind::checkpoint && header.size != grid.size)
+        throw Error("it does not hold its whole grid");
+}
+
+StoredField read_field(hid_t file, const std::string& path, const FileHeader& header,
+                       Index file_bytes) {
+    const int dims = header.record.geometry.dims;
+    const h5::Handle dataset = open_dataset(file, path);
+    StoredField field;
+    field.name = path.substr(path.rfind('/') + 1);
+    const auto* role = std::find(role_names.begin(), role_names.end(), read_text(dataset, "role"));
+    if (role == role_names.end()) throw Error("its role is unknown");
+    field.role = static_cast<FieldRole>(role - role_names.begin());
+    if (field.path() != path) throw Error("its role does not fit its place");
+
+    const auto type = scalar_type(h5::Handle(H5Dget_type(dataset), "read its type"));
+    if (!type) throw Error("it does not hold numbers");
+    const bool is_bool = type == ScalarType::u8 && read_text(dataset, "type") == "bool";
+    field.type = is_bool ? ScalarType::boolean : *type;
+
+    Shape shape = dataset_shape(dataset);
+    field.is_array = std::ssize(shape) == dims + 1;
+    if (field.is_array && shape.back() >= 1 && shape.back() <= max_components) {
+        field.components = static_cast<int>(shape.back());
+        shape.pop_back();
+    }
+    if (shape != shape_of(header.size, dims))
+        throw Error(fmt::format("its shape is not that of {} cells", size_text(header.size, dims)));
+    const h5::Handle creation(H5Dget_create_plist(dataset), "read its layout");
+    const double most =
+        static_cast<double>(file_bytes) * (H5Pget_nfilters(creation) > 0 ? max_compression : 1);
+    const Index cells = Box{{}, header.size}.count();
+    if (static_cast<double>(cells) * static_cast<double>(field.cell_bytes()) > most)
+        throw Error(fmt::format("a file of {} bytes cannot hold its {} cells", file_bytes, cells));
+
+    field.stagger = read_vec<double>(dataset, "offset", dims);
+    field.checksum = read_number<std::uint64_t>(dataset, "checksum");
+    return field;
+}
+
+void check_format(hid_t file) {
+    if (!has_attribute(file, "format_version"))
+        throw Error("it is not a Halogen snapshot or checkpoint: it has no 'format_version'");
+    const auto version = read_number<Index>(file, "format_version");
+    if (version > format_version)
+        throw NewerFormat(fmt::format("it has format version {}, and Halogen {} reads up to {}",
+                                      version, HALOGEN_VERSION, format_version));
+    if (version < 1) throw Error(fmt::format("there is no format version {}", version));
+    if (!exists(file, "halogen"))
+        throw Error("it is not a Halogen snapshot or checkpoint: it has no group 'halogen'");
+}
+
+}  // namespace
+
+std::string_view role_name(FieldRole role) { return role_names[static_cast<int>(role)]; }
+
+void write_header(hid_t file, const FileHeader& header) {
+    const int dims = header.record.geometry.dims;
+    write_number(file, "format_version", format_version);
+    write_text(file, "model", header.model);
+    const h5::Handle own = create_group(file, "halogen");
+    write_text(own, "kind", kind_name(header.kind));
+    std::string paths;
+    for (const StoredField& field : header.fields)
+        paths += (paths.empty() ? "" : " ") + field.path();
+    write_text(own, "fields", paths);
+    write_vec(own, "size", dims, header.size);
+    write_vec(own, "first", dims, header.first);
+    write_vec(own, "stride", dims, header.stride);
+    write_record(file, own, header.record);
+    write_text(own, "written", header.provenance.written);
+    write_text(own, "host", header.provenance.host);
+    write_text(own, "version", header.provenance.version);
+    write_number(own, "ranks", header.provenance.ranks);
+    write_text(own, "run", header.run);
+    const h5::Handle notes = create_group(own, "notes");
+    for (const auto& [name, text] : header.notes) write_text(notes, name, text);
+    create_group(own, "previous");
+}
+
+void describe_field(hid_t dataset, const FieldInfo& field, int dims) {
+    write_text(dataset, "role", std::string(role_name(field.role)));
+    write_text(dataset, "type", std::string(type_name(field.type)));
+    write_vec(dataset, "offset", dims, field.stagger);
+}
+
+FileHeader read_header(hid_t file, Index file_bytes) {
+    check_format(file);
+    const h5::Handle own = open_group(file, "halogen");
+    FileHeader header;
+    const std::string kind = read_text(own, "kind");
+    header.kind = kind == "checkpoint" ? FileKind::checkpoint : FileKind::snapshot;
+    if (kind != kind_name(header.kind)) throw Error("it is neither a snapshot nor a checkpoint");
+    header.model = read_text(file, "model");
+    header.record = read_record(file, own, file_bytes);
+    read_selection(own, header);
+    std::istringstream paths(read_text(own, "fields"));
+    for (std::string path; paths >> path;) {
+        try {
+            header.fields.push_back(read_field(file, path, header, file_bytes));
+        } catch (const Error& error) {
+            throw Error(fmt::format("the field '{}' is damaged: {}", path, error.what()));
+        }
+    }
+    if (header.fields.empty()) throw Error("it has no fields");
+    header.provenance = {read_text(own, "written"), read_text(own, "host"),
+                         read_text(own, "version"), read_number<int>(own, "ranks")};
+    header.run = read_text(own, "run");
+    const h5::Handle notes = open_group(own, "notes");
+    for (const std::string& name : attribute_names(notes))
+        header.notes[name] = read_text(notes, name);
+    return header;
+}
+
+}  // namespace halogen::detail

@@ -1,0 +1,21 @@
+#pragma once
+
+// A FileHeader as HDF5 groups and attributes. Hold the HDF5 lock.
+
+#include <halogen/io/format/file_header.hpp>
+#include <halogen/io/format/hdf5/handle.hpp>
+
+namespace halogen::detail {
+
+/// As a file spells it: "cell", "medium".
+std::string_view role_name(FieldRole role);
+
+/// Writes all but the fields' datasets.
+void write_header(hid_t file, const FileHeader& header);
+/// Writes the attributes of a field's dataset, but for its checksum.
+void describe_field(hid_t dataset, const FieldInfo& field, int dims);
+
+/// Trusts nothing in the file, which is `file_bytes` long. Throws NewerFormat or Error.
+FileHeader read_header(hid_t file, Index file_bytes);
+
+}  // namespace halogen::detail

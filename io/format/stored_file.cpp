@@ -1,0 +1,135 @@
+#include <algorithm>
+#include <charconv>
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <halogen/io/format/checksum.hpp>
+#include <halogen/io/format/hdf5/types.hpp>
+#include <halogen/io/format/header_io.hpp>
+#include <halogen/io/format/stored_file.hpp>
+
+namespace halogen::detail {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr Index verify_bytes = Index{4} << 20;
+/// Holds a row of chunks, so that reading a compressed field in slabs inflates each chunk once.
+constexpr std::size_t read_cache_bytes = std::size_t{32} << 20;
+
+/// Runs `work` under the HDF5 lock, and blames what it throws on the file.
+template <class Work>
+void reading(const fs::path& path, Work work) {
+    try {
+        const h5::Lock lock;
+        work();
+    } catch (const NewerFormat& error) {
+        throw NewerFormat(fmt::format("{}: {}", path.string(), error.what()));
+    } catch (const Error& error) {
+        throw InputError(fmt::format("{}: {}", path.string(), error.what()));
+    }
+}
+
+}  // namespace
+
+struct StoredFile::Impl {
+    fs::path path;
+    FileHeader header;
+    h5::Handle file;
+    /// Only the field last read stays open, as each open dataset has a cache of its own.
+    h5::Handle dataset;
+    int open_field = -1;
+
+    hid_t open(int field) {
+        if (field == open_field) return dataset;
+        const h5::Handle access(H5Pcreate(H5P_DATASET_ACCESS), "make a property list");
+        h5::check(H5Pset_chunk_cache(access, 10007, read_cache_bytes, 1), "size a cache");
+        dataset = h5::Handle(H5Dopen2(file, header.fields.at(field).path().c_str(), access),
+                             "open a field");
+        open_field = field;
+        return dataset;
+    }
+};
+
+StoredFile::StoredFile(const fs::path& path) : impl_(std::make_unique<Impl>()) {
+    impl_->path = path;
+    reading(path, [&] {
+        std::error_code failure;
+        const auto bytes = static_cast<Index>(fs::file_size(path, failure));
+        if (failure) throw Error(failure.message());
+        if (bytes == 0) throw Error("the file is empty");
+        impl_->file = h5::open_file(path);
+        impl_->header = read_header(impl_->file, bytes);
+    });
+}
+
+StoredFile::StoredFile(StoredFile&&) noexcept = default;
+StoredFile& StoredFile::operator=(StoredFile&&) noexcept = default;
+StoredFile::~StoredFile() = default;
+
+const fs::path& StoredFile::path() const { return impl_->path; }
+const FileHeader& StoredFile::header() const { return impl_->header; }
+
+int StoredFile::find(std::string_view name) const {
+    const auto& fields = header().fields;
+    return Schema{.model = path().string(), .fields = {fields.begin(), fields.end()}}.find(name);
+}
+
+void StoredFile::read(int field, const Box& box, void* out) const {
+    if (box.empty()) return;
+    const StoredField& info = header().fields.at(field);
+    reading(path(), [&] {
+        const hid_t dataset = impl_->open(field);
+        const auto [memory, file] = h5::select_box(dataset, header().record.geometry.dims, box);
+        h5::check(H5Dread(dataset, h5::native_type(info.type), memory, file, H5P_DEFAULT, out),
+                  fmt::format("read the field '{}'", info.name));
+    });
+}
+
+std::uint64_t StoredFile::checksum(int field, int part, int parts) const {
+    const StoredField& info = header().fields.at(field);
+    const Box whole{{}, header().size};
+    const Index cells = std::min(std::max<Index>(verify_bytes / info.cell_bytes(), 1),
+                                 ceil_div<Index>(whole.count(), parts));
+    std::vector<std::byte> buffer(cells * info.cell_bytes());
+    std::uint64_t sum = 0;
+    Index turn = 0;
+    for_each_slab(whole, cells, [&](const Box& slab) {
+        if (turn++ % parts != part) return;
+        read(field, slab, buffer.data());
+        sum += checksum_box(info, whole.high, slab, buffer.data());
+    });
+    return sum;
+}
+
+std::optional<FileHeader> readable_header(const fs::path& path) {
+    try {
+        return StoredFile(path).header();
+    } catch (const InputError&) {
+        return std::nullopt;
+    }
+}
+
+std::string file_name(FileKind kind, Index step) {
+    return fmt::format("{}_{:08}.hdf", kind_name(kind), step);
+}
+
+std::vector<ListedFile> list_files(const fs::path& folder, FileKind kind) {
+    std::vector<ListedFile> files;
+    std::error_code failure;
+    for (fs::directory_iterator entry(folder, failure), end; !failure && entry != end;
+         entry.increment(failure)) {
+        const std::string name = entry->path().filename();
+        Index step = -1;
+        std::from_chars(name.data() + (name.find('_') + 1), name.data() + name.size(), step);
+        if (step >= 0 && name == file_name(kind, step)) files.push_back({step, entry->path()});
+    }
+    if (failure && failure != std::errc::no_such_file_or_directory)
+        throw InputError(
+            fmt::format("cannot read the folder {}: {}", folder.string(), failure.message()));
+    std::sort(files.begin(), files.end(), [](auto& a, auto& b) { return a.step < b.step; });
+    return files;
+}
+
+}  // namespace halogen::detail

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <vector>
+
+#include <halogen/core/geometry/geometry.hpp>
+#include <halogen/core/model/schema.hpp>
+#include <halogen/io/folder/pending_file.hpp>
+#include <halogen/io/format/hdf5/handle.hpp>
+
+namespace halogen::detail {
+
+struct ProbeLayout {
+    std::string model, run;
+    Geometry grid;
+    std::vector<Coord> cells;
+    std::vector<FieldInfo> fields;
+};
+
+struct ProbeRecords {
+    std::vector<Index> steps;
+    std::vector<double> times;
+    std::vector<std::vector<std::byte>> values;  ///< For each field, (record, probe, component).
+};
+
+/// probes.hdf, kept by one rank. A kill in the middle of an append can ruin an HDF5 file, so the
+/// file under that name is never written to. Records go to a hidden twin, and publishing swaps the
+/// two; each record is thus written twice in all. It takes the HDF5 lock itself.
+class ProbeFile {
+public:
+    /// Touches no file. Throws InputError if this process has another ProbeFile for `path`.
+    ProbeFile(const std::filesystem::path& path, ProbeLayout layout);
+    ProbeFile(const ProbeFile&) = delete;
+    ProbeFile& operator=(const ProbeFile&) = delete;
+    ~ProbeFile();
+
+    /// Keeps this run's records up to `step` from the file that is there, and gives the step of the
+    /// last, or -1. Throws InputError if that file is damaged or has other probes.
+    Index resume(Index step);
+
+    void append(const ProbeRecords& records);
+    /// Makes all records durable under the file's name.
+    void publish();
+
+private:
+    /// A dataset that has a row for each record.
+    struct Column {
+        std::string name;
+        ScalarType type;
+        std::vector<hsize_t> row_shape;
+        Index row_bytes;
+    };
+
+    h5::Handle open_twin(Index more_rows);
+    h5::Handle create_twin(Index bytes);
+    void catch_up(hid_t twin);
+    Index bytes_bound(Index rows) const;
+    template <class Work>
+    void writing(Work work);
+
+    std::filesystem::path path_;
+    ProbeLayout layout_;
+    std::vector<Column> columns_;  ///< Steps, times, and then the fields.
+    std::unique_ptr<PendingFile> twin_;
+    Index twin_rows_ = 0, published_rows_ = 0;
+    bool changed_ = true;     ///< The published file is not what it should be.
+    bool published_ = false;  ///< By this object, so that it has no rows to spare.
+};
+
+}  // namespace halogen::detail

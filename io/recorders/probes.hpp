@@ -1,0 +1,49 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include <halogen/core/geometry/coord.hpp>
+#include <halogen/fields/recorder.hpp>
+
+namespace halogen {
+
+struct ProbeOptions {
+    /// Cell, output or medium fields. None: all cell and output fields.
+    std::vector<std::string> fields{};
+};
+
+/// Records the cells that hold some points, given in physical coordinates, into FOLDER/probes.hdf:
+/// `sim.every(1, halogen::Probes("out", {{0.5, 2.0}}))`. The file is brought up to date before each
+/// checkpoint and when a run returns. It fails as Snapshots does.
+class Probes : public detail::Recorder {
+public:
+    Probes(std::string folder, std::vector<Point> points, ProbeOptions options = {});
+    Probes(Probes&&) noexcept;
+    Probes& operator=(Probes&&) noexcept;
+    ~Probes() override;
+
+private:
+    detail::Phase phase() const override { return detail::Phase::series; }
+    /// Takes the folder. At step 0 it records; later it continues the file from this step. Throws
+    /// InputError for a point outside the grid, or a file to continue that has other probes.
+    void start(detail::RunView run) override;
+    void record(detail::RunView run) override;
+    void finish(detail::RunView run) override;
+
+    struct Impl;
+    std::unique_ptr<Impl> impl_;
+};
+
+/// Reads a text file of points with `dims` coordinates, one a line, parted by commas or blanks. It
+/// may have `#` comments and a line of column names. Throws InputError, naming the line.
+std::vector<Point> read_points(const std::string& path, int dims);
+
+namespace detail {
+
+/// One such line, as in "0.5,2". Throws InputError.
+Point parse_point(const std::string& text, int dims);
+
+}  // namespace detail
+}  // namespace halogen

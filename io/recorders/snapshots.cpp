@@ -1,0 +1,85 @@
+#include <fmt/format.h>
+
+#include <halogen/core/error.hpp>
+#include <halogen/core/text.hpp>
+#include <halogen/io/recorders/series.hpp>
+#include <halogen/io/recorders/snapshots.hpp>
+#include <halogen/io/writer/save.hpp>
+
+namespace halogen {
+
+using namespace detail;
+
+namespace {
+
+SavePlan plan_for(RunView run, const SnapshotOptions& options) {
+    const Geometry& grid = run.record.geometry;
+    SavePlan plan{.kind = FileKind::snapshot,
+                  .fields = chosen_fields(run.fields.schema(), options.fields),
+                  .box = checked_box(grid, options.box.value_or(grid.box())),
+                  .compression = options.compression};
+    if (plan.box.empty())
+        throw InputError(fmt::format("the snapshot's box from {} to {} holds no cells",
+                                     position_text(plan.box.low, grid.dims),
+                                     position_text(plan.box.high, grid.dims)));
+    const bool uniform = options.stride.y == 0 && options.stride.z == 0;
+    for (int axis = 0; axis < grid.dims; ++axis) {
+        plan.stride[axis] = options.stride[uniform ? 0 : axis];
+        if (plan.stride[axis] < 1)
+            throw InputError(
+                fmt::format("the snapshot's stride in {} is {}, but must be at least 1",
+                            "xyz"[axis], plan.stride[axis]));
+    }
+    if (plan.compression < 0 || plan.compression > 9)
+        throw InputError(fmt::format("the snapshot's compression is {}, but must be from 0 to 9",
+                                     plan.compression));
+    return plan;
+}
+
+}  // namespace
+
+struct Snapshots::Impl {
+    std::string folder;
+    SnapshotOptions options;
+    Index last_step = -1;
+    SavePlan plan{};
+    SnapshotSeries series{};  ///< The writer's, on rank 0.
+    std::optional<Destination> destination{};
+
+    void open(RunView run) {
+        if (destination) return;
+        plan = plan_for(run, options);
+        destination.emplace(run, folder);
+    }
+};
+
+Snapshots::Snapshots(std::string folder, SnapshotOptions options)
+    : impl_(new Impl{std::move(folder), std::move(options)}) {}
+Snapshots::Snapshots(Snapshots&&) noexcept = default;
+Snapshots& Snapshots::operator=(Snapshots&&) noexcept = default;
+Snapshots::~Snapshots() = default;
+
+void detail::check_snapshot_options(RunView run, const SnapshotOptions& options) {
+    plan_for(run, options);
+}
+
+void Snapshots::start(RunView run) {
+    impl_->open(run);
+    if (run.record.step == 0) record(run);
+}
+
+void Snapshots::record(RunView run) {
+    impl_->open(run);
+    save(run, *impl_->destination, impl_->plan,
+         [self = impl_.get(), id = run.history.run, step = run.record.step,
+          time = run.record.time()] { self->series.add(self->folder, id, step, time); });
+    impl_->last_step = run.record.step;
+}
+
+void Snapshots::finish(RunView /*run*/) {
+    if (impl_->destination) impl_->destination->queue().finish();
+}
+
+Index Snapshots::last_step() const { return impl_->last_step; }
+
+}  // namespace halogen

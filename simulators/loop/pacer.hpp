@@ -1,0 +1,49 @@
+#pragma once
+
+#include <halogen/simulators/loop/simulation.hpp>
+#include <halogen/simulators/planning/balance.hpp>
+#include <halogen/simulators/planning/placement.hpp>
+#include <halogen/simulators/planning/tuner.hpp>
+#include <halogen/simulators/state/model_fields.hpp>
+#include <halogen/simulators/stepping/rounds.hpp>
+
+namespace halogen::detail {
+
+/// Runs a simulation's rounds, and times them in order to make the next ones faster: by another
+/// variant or depth, or by other cuts. Unless noted, calls are collective.
+class Pacer {
+public:
+    /// Gives `fields` their storage, with no values. Throws InputError if that does not fit.
+    Pacer(const BoundModel& bound, ModelFields& fields, const Domain& domain,
+          const Decomposition& shares, const TestOptions& options);
+
+    /// Takes one round of at most `available` steps, and says how many. It may return before the
+    /// device has.
+    int advance(Index step, Index available);
+    /// As Simulation::balance.
+    void balance(double windows);
+
+    // Not collective.
+    const Tuner& tuner() const { return *tuner_; }
+    const Stepper& stepper() const { return rounds_->stepper(); }
+    int max_depth() const { return max_depth_; }
+    int rebalancings() const { return balancer_.moves(); }
+    std::optional<RoundSeconds> round_seconds();
+
+private:
+    std::unique_ptr<Rounds> rounds_for(DistributedFields& stored) const;
+    void start_tuning();
+
+    const BoundModel& bound_;
+    ModelFields& fields_;
+    TestSwitches switches_;
+    int max_depth_;
+    bool tunes_depth_;
+    bool fuses_ = false;
+    std::unique_ptr<Rounds> rounds_;
+    Stopwatch stopwatch_;
+    std::optional<Tuner> tuner_;
+    Balancer balancer_;
+};
+
+}  // namespace halogen::detail

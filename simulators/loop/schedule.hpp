@@ -1,0 +1,29 @@
+#pragma once
+
+#include <limits>
+
+#include <halogen/core/geometry/clock.hpp>
+
+namespace halogen::detail {
+
+inline constexpr Index never = std::numeric_limits<Index>::max();
+
+/// The first step from `from` on that has reached `time`. Rounding errors do not cost a step.
+Index step_reaching(const Clock& clock, Index from, double time);
+
+/// When an event is due. It keeps no state, so a restart changes nothing.
+class Schedule {
+public:
+    /// Each throws InputError unless the interval is positive.
+    Schedule(Index steps);
+    Schedule(Time interval);
+
+    /// The first step after `step` at which a multiple of the interval is reached.
+    Index next(const Clock& clock, Index step) const;
+
+private:
+    Index steps_ = 0;
+    double interval_ = 0;
+};
+
+}  // namespace halogen::detail

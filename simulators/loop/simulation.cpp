@@ -1,0 +1,163 @@
+#include <cmath>
+
+#include <fmt/format.h>
+
+#include <halogen/core/error.hpp>
+#include <halogen/core/text.hpp>
+#include <halogen/simulators/loop/pacer.hpp>
+#include <halogen/simulators/loop/simulation.hpp>
+#include <halogen/simulators/model/running_model.hpp>
+#include <halogen/simulators/planning/job_defaults.hpp>
+#include <halogen/simulators/state/read_check.hpp>
+
+namespace halogen::detail {
+
+Simulation::Simulation(const ModelInstance& model, const TestOptions& options)
+    : options_(JobDefaults::applied_to(options, model.type().has_cuda_kernels())),
+      placement_(std::make_unique<Placement>(options_, model.type().has_cuda_kernels())),
+      model_(std::make_unique<RunningModel>(model, placement_->workspace())),
+      fields_(std::make_unique<ModelFields>(model_->bound(), record_.step, options.guard)) {
+    communicator().agree([&] {
+        record_.boundaries = make_boundaries(model.type(), options.boundary);
+        const Spacetime spacetime = make_spacetime(model.type(), options, record_.boundaries);
+        record_.geometry = spacetime.geometry;
+        record_.clock = spacetime.clock;
+        record_.seed = spacetime.seed;
+        if (options.balance_every < 0) throw InputError("balance_every must not be negative");
+    });
+    model_->follow(record_);
+    lay_out();
+    take_model(prepared(model, clock().dt));
+}
+
+Simulation::~Simulation() = default;
+
+const Communicator& Simulation::communicator() const { return placement_->ranks().all; }
+const ModelInstance& Simulation::model() const { return model_->bound().instance; }
+FieldSet& Simulation::fields() { return *fields_; }
+void Simulation::wait() { placement_->workspace().stream().wait(); }
+Index Simulation::unguarded_steps() const { return step() - fields_->guard().finite_at(); }
+std::optional<RoundSeconds> Simulation::round_seconds() { return pacer_->round_seconds(); }
+
+RunInfo Simulation::info() const {
+    const Resources& resources = placement_->resources();
+    const Tuner& tuner = pacer_->tuner();
+    return {.backend = resources.backend,
+            .device_name = resources.device_name,
+            .device = resources.device,
+            .threads = resources.threads,
+            .layout = fields_->domain().partition.layout(),
+            .depth = tuner.depth(),
+            .max_depth = pacer_->max_depth(),
+            .tuning = tuner.is_tuning(),
+            .variants = pacer_->stepper().variants(),
+            .variant = pacer_->stepper().describe(tuner.variant()),
+            .transport = fields_->stored().transport(),
+            .rebalancings = pacer_->rebalancings(),
+            .warning = resources.warning};
+}
+
+void Simulation::lay_out() {
+    const Decomposition shares = placement_->share_out(model().type(), record_, options_);
+    pacer_.reset();
+    pacer_ = std::make_unique<Pacer>(model_->bound(), *fields_, placement_->domain(shares), shares,
+                                     options_);
+}
+
+ModelInstance Simulation::prepared(ModelInstance changed, double dt) const {
+    if (changed.type().prepare != nullptr)
+        communicator().agree([&] { changed.prepare(geometry(), dt); });
+    return changed;
+}
+
+void Simulation::take_model(const ModelInstance& prepared) {
+    model_->take(prepared);
+    record_.parameters = model().parameters();
+    record_.tables = model().table_bytes();
+    fields_->note_model_change();
+}
+
+void Simulation::resume(const RunRecord& saved) {
+    const Geometry& grid = saved.geometry;
+    ModelInstance restored = model();
+    communicator().agree([&] {
+        if (grid.dims != geometry().dims || grid.size != geometry().size)
+            throw InputError(fmt::format("the saved grid is {}, but this one is {}",
+                                         size_text(grid.size, grid.dims),
+                                         size_text(geometry().size, geometry().dims)));
+        check_boundaries(restored.type(), saved.boundaries);
+        check_dt(saved.clock.dt);
+        for (const Parameter& parameter : saved.parameters) restored.set_parameter(parameter);
+        restored.prepare(grid, saved.clock.dt);
+        restored.set_tables(saved.tables);
+    });
+    record_.geometry = grid;
+    record_.step = saved.step;
+    record_.clock = saved.clock;
+    record_.seed = saved.seed;
+    const Boundaries before = std::exchange(record_.boundaries, saved.boundaries);
+    // In place, since the program may hold references.
+    for (auto& entry : record_.values) entry.second = 0;
+    for (const auto& [name, value] : saved.values) record_.values[name] = value;
+    model_->follow(record_);
+    if (before != saved.boundaries) lay_out();
+    take_model(restored);
+    fields_->note_restart();
+}
+
+void Simulation::change_model(const std::function<void(ModelInstance&)>& change) {
+    ModelInstance changed = model();
+    change(changed);
+    take_model(prepared(changed, clock().dt));
+}
+
+// A dt that a program has derived from cells that have blown up is no fault of its input.
+void Simulation::refuse_blown_up(double dt) {
+    if (step() == 0 || dt < 0 || (dt > 0 && std::isfinite(dt))) return;
+    const std::string what = fmt::format("dt became {} at step {}", std::abs(dt), step());
+    if (const auto cause = fields_->guard().explain(*fields_, step()))
+        throw Error(what + ": " + *cause);
+    if (std::isnan(dt)) throw Error(what);
+}
+
+void Simulation::warn_of_previous_level(double dt) {
+    const ModelType& type = model().type();
+    const bool depends_on_dt =
+        step() > 0 || (type.initial_previous != nullptr && fields_->has_cells());
+    if (!type.remembers || !depends_on_dt || std::exchange(has_warned_of_dt_, true)) return;
+    if (communicator().rank() != 0) return;
+    const std::string warning = fmt::format(
+        "halogen: warning: dt changes from {} to {} at step {}, but the previous level of {} still "
+        "lies the old dt back: the result is wrong unless the model allows for that\n",
+        clock().dt, dt, step(), type.schema.model);
+    std::fputs(warning.c_str(), stderr);
+}
+
+void Simulation::set_dt(double dt) {
+    refuse_blown_up(dt);
+    check_dt(dt);
+    if (dt == clock().dt) return;
+    take_model(prepared(model(), dt));
+    warn_of_previous_level(dt);
+    record_.clock = {dt, step(), time()};
+    model_->follow(record_);
+}
+
+double Simulation::reduce(Reduction kind, const Derived& derived, const void* function) {
+    return fields_->reduce(kind, Observer{derived, 0, function});
+}
+
+void Simulation::prepare_to_step() {
+    if (has_stepped_) return;
+    fields_->need_cells();
+    check_reads(model_->bound(), *fields_, step());
+    fields_->check_finite();
+    fields_->need_media_halos();
+    wait();
+    has_stepped_ = true;
+}
+
+void Simulation::advance(Index available) { record_.step += pacer_->advance(step(), available); }
+void Simulation::balance(double windows) { pacer_->balance(windows); }
+
+}  // namespace halogen::detail

@@ -1,0 +1,110 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+
+#include <halogen/fields/recorder.hpp>
+#include <halogen/simulators/model/model_instance.hpp>
+#include <halogen/simulators/planning/test_options.hpp>
+
+namespace halogen::detail {
+
+class ModelFields;
+class Pacer;
+class Placement;
+class RunningModel;
+
+/// How this rank runs.
+struct RunInfo {
+    Backend backend;
+    std::string device_name;
+    int device;
+    int threads;
+    Coord layout;
+    int depth, max_depth;
+    bool tuning;  ///< Whether depth and variant are still being tried.
+    int variants;
+    std::string variant;
+    Transport transport;
+    int rebalancings;
+    std::string warning;
+};
+
+/// A rank's seconds in its rounds.
+struct RoundSeconds {
+    double computing = 0, waiting = 0;
+};
+
+/// A model and its fields across ranks, at some step. It knows no events. Unless noted, calls are
+/// collective.
+class Simulation {
+public:
+    /// Throws InputError for bad options, or a grid that does not fit.
+    Simulation(const ModelInstance& model, const TestOptions& options);
+    Simulation(const Simulation&) = delete;
+    Simulation& operator=(const Simulation&) = delete;
+    ~Simulation();
+
+    // Not collective.
+    const TestOptions& options() const { return options_; }
+    const Communicator& communicator() const;
+    const ModelInstance& model() const;
+    const RunRecord& record() const { return record_; }
+    const Geometry& geometry() const { return record_.geometry; }
+    const Clock& clock() const { return record_.clock; }
+    Index step() const { return record_.step; }
+    double time() const { return record_.time(); }
+    std::map<std::string, double>& values() { return record_.values; }
+    History& history() { return history_; }
+    /// The cells and media take the model's first values when they are first needed, so a restart
+    /// never computes them.
+    FieldSet& fields();
+    operator RunView() { return {fields(), record_, history_}; }
+    RunInfo info() const;
+
+    /// Takes over a saved record; the size must be this grid's. Parameters are matched by name. The
+    /// caller then writes every cell, previous and medium field, in the schema's order.
+    void resume(const RunRecord& saved);
+    /// Applies `change` to a copy of the model, prepares that, and only then takes it.
+    void change_model(const std::function<void(ModelInstance&)>& change);
+    /// Throws InputError unless it is positive; or Error, if that is because the cells have blown
+    /// up.
+    void set_dt(double dt);
+
+    /// Reduces the one value that `derived` computes for each cell with `function`.
+    double reduce(Reduction kind, const Derived& derived, const void* function);
+
+    /// Readies the first step, and checks the model's reads on a sample of cells.
+    void prepare_to_step();
+    /// Takes one round of at most `available` steps. It may return before the device has.
+    void advance(Index available);
+    /// Moves the cuts if, after `windows` more stretches like the last, that will have paid.
+    void balance(double windows);
+
+    // Not collective.
+    /// Waits for the device.
+    void wait();
+    /// Since the guard last looked.
+    Index unguarded_steps() const;
+    /// Nothing on a rank that has no messages to wait for.
+    std::optional<RoundSeconds> round_seconds();
+
+private:
+    void lay_out();
+    ModelInstance prepared(ModelInstance changed, double dt) const;
+    void take_model(const ModelInstance& prepared);
+    void refuse_blown_up(double dt);
+    void warn_of_previous_level(double dt);
+
+    TestOptions options_;
+    RunRecord record_;
+    History history_;
+    std::unique_ptr<Placement> placement_;
+    std::unique_ptr<RunningModel> model_;
+    std::unique_ptr<ModelFields> fields_;
+    std::unique_ptr<Pacer> pacer_;
+    bool has_stepped_ = false, has_warned_of_dt_ = false;
+};
+
+}  // namespace halogen::detail

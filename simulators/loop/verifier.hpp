@@ -1,0 +1,40 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include <halogen/simulators/loop/event_loop.hpp>
+#include <halogen/simulators/stepping/reference/reference_stepper.hpp>
+
+namespace halogen::detail {
+
+/// Holds the reference stepper's every step on a small grid, and compares other runs with them.
+class Verifier {
+public:
+    /// Every rank steps the whole grid. Throws Error for a read outside the stencil.
+    /// `given` replaces initial values, and lists media before cells.
+    Verifier(const ModelInstance& model, const Options& options, int steps,
+             std::vector<GivenField> given = {});
+
+    /// False if the steps left every cell as it was, so that a comparison says little.
+    bool cells_changed() const;
+
+    struct Verdict {
+        RunInfo run;
+        /// Names the first step, field and cell whose bits differ. All NaNs count as one.
+        std::optional<std::string> difference;
+    };
+
+    /// Collective. `options` may differ from the constructor's only in how to run.
+    Verdict compare(TestOptions options) const;
+
+private:
+    void fill(Simulation& simulation) const;
+    std::optional<std::string> difference(Simulation& simulation) const;
+
+    ModelInstance model_;
+    std::vector<GivenField> given_;
+    std::vector<std::vector<std::vector<std::byte>>> expected_;  ///< By step, then field.
+};
+
+}  // namespace halogen::detail

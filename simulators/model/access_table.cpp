@@ -1,0 +1,47 @@
+#include <halogen/simulators/model/access_table.hpp>
+
+namespace halogen::detail {
+namespace {
+
+std::vector<Coord> offsets_of(const Stencil& stencil) {
+    std::vector<Coord> offsets;
+    for_each_cell(grow(cell_box({}), on_axes(stencil.dims, stencil.radius)), [&](Coord offset) {
+        if (stencil.contains(offset)) offsets.push_back(offset);
+    });
+    return offsets;
+}
+
+}  // namespace
+
+int AccessTable::add_list(std::vector<Coord> offsets) {
+    Reach reach;
+    for (const Coord offset : offsets) {
+        const int axes =
+            (offset.x != 0 ? 1 : 0) + (offset.y != 0 ? 1 : 0) + (offset.z != 0 ? 1 : 0);
+        reach = covering(reach, {Coord{} - offset, offset, axes > 1});
+    }
+    lists_.push_back({std::move(offsets), reach});
+    return static_cast<int>(lists_.size()) - 1;
+}
+
+AccessTable::AccessTable(std::span<const FieldInfo> fields, const Stencil& stencil,
+                         std::span<const StageMasks> stages, FieldMask local, bool remembers) {
+    const int nothing = add_list({}), own_cell = add_list({Coord{}}),
+              everything = add_list(offsets_of(stencil));
+    for (int stage = observers; stage < std::ssize(stages); ++stage) {
+        // Observers see what the first stage does.
+        const StageMasks& masks = stages[std::max(stage, 0)];
+        std::vector<FieldAccess>& row = rows_.emplace_back();
+        for (int i = 0; i < std::ssize(fields); ++i) {
+            const bool of_cell = fields[i].role != FieldRole::medium;
+            const int list = of_cell && has_field(masks.hidden, i) ? nothing
+                             : of_cell && has_field(local, i)      ? own_cell
+                                                                   : everything;
+            row.push_back({of_cell && stage != observers && has_field(masks.written, i),
+                           remembers && fields[i].role == FieldRole::cell,
+                           std::vector(fields[i].components, list)});
+        }
+    }
+}
+
+}  // namespace halogen::detail

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <halogen/fields/memory/grid.hpp>
+#include <halogen/simulators/model/model_instance.hpp>
+
+namespace halogen::detail {
+
+/// A model as one back end runs it, on its grid, with its boundaries.
+struct BoundModel {
+    const ModelInstance& instance;  ///< On the host.
+    const ModelType& type;
+    const Kernels& kernels;
+    const void* model = nullptr;  ///< As the kernels take it.
+    Spacetime spacetime{};
+    Boundaries boundaries{};
+
+    int dims() const { return type.stencil.dims; }
+    int radius() const { return type.stencil.radius; }
+
+    /// Whether a face's ghosts depend on the cells inside, and so change with every stage.
+    bool is_live(int axis, int side) const {
+        const BoundaryKind kind = boundaries[axis][side].kind;
+        return axis < dims() && (kind == BoundaryKind::mirror || kind == BoundaryKind::model);
+    }
+
+    Launch launch(const Grid& grid, const Pass& pass, const Box& box, CUstream_st* stream) const {
+        return {model, spacetime, pass, grid.layout(), grid.cells(), box, stream};
+    }
+};
+
+}  // namespace halogen::detail

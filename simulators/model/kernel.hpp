@@ -1,0 +1,92 @@
+#pragma once
+
+// The seam between the code that is compiled for each model and the code that is compiled once.
+
+#include <vector>
+
+#include <halogen/core/model/neighbours.hpp>
+#include <halogen/storage/copy/field_view.hpp>
+
+struct CUstream_st;
+
+namespace halogen::detail {
+
+/// The arrays that a pass reads and writes for one field. Null where it does not.
+struct FieldBuffers {
+    void* in = nullptr;
+    void* previous = nullptr;
+    void* out = nullptr;
+    void* out_previous = nullptr;
+};
+
+/// One trip through memory: a single stage, or several whole steps fused.
+struct Pass {
+    Index step = 0;
+    int stage = 0;
+    int fused_steps = 0;               ///< 0 for a single stage.
+    int reach = 0;                     ///< How far from a cell its result depends on others.
+    std::vector<FieldBuffers> fields;  ///< Cell's, then Medium's.
+};
+
+/// All that a kernel is given.
+struct Launch {
+    const void* model;  ///< Its tables point into the memory of the kernel's back end.
+    const Spacetime& spacetime;
+    const Pass& pass;
+    const Strides& layout;
+    Box cells;  ///< What the arrays hold.
+    Box box;    ///< What to compute.
+    CUstream_st* stream = nullptr;
+
+    FieldMask mirrors = 0;  ///< For a fused kernel: a bit for each Face that it must mirror.
+
+    Face face = Face::x_low;  ///< For ghosts.
+    FieldMask hidden = 0;
+
+    const void* function = nullptr;  ///< For derived values, which go to `results`.
+    void* const* results = nullptr;
+    Strides packed{};  ///< Of the results.
+};
+
+using Kernel = void (*)(const Launch&);
+
+struct FusedKernel {
+    int steps;
+    Coord tile;  ///< The cells that one block yields across its direction of travel; else 0.
+    /// Readies it on the current device. False if it cannot be launched there, or spills too much.
+    bool (*prepare)();
+    Kernel run;
+    bool for_small_grids = false;  ///< Then it also takes any number of steps below `steps`.
+};
+
+/// A model's kernels for one back end.
+struct Kernels {
+    std::vector<Kernel> stages;  ///< Empty if the back end was not compiled.
+    Kernel ghosts = nullptr;
+    std::vector<FusedKernel> fused;  ///< Deepest first.
+};
+
+/// How the reference stepper lets a model read. Offsets are from the cell in hand.
+class CheckedReads {
+public:
+    virtual ~CheckedReads() = default;
+    virtual void cell(Coord offset, void* out) const = 0;
+    virtual void medium(Coord offset, void* out) const = 0;
+    virtual void previous(void* out) const = 0;
+    virtual void note_draw(int kind) const = 0;
+    virtual void note_inside(int k) const = 0;
+};
+
+using CheckedKernel = void (*)(const void* model, const void* function, const Place& place,
+                               const CheckedReads& reads, void* result);
+
+/// Values computed from a cell and its neighbours: a model's Output, or a reduction's function.
+struct Derived {
+    Kernel cpu = nullptr;
+    Kernel cuda = nullptr;
+    CheckedKernel checked = nullptr;
+    std::vector<FieldInfo> fields;
+    std::size_t size = 0;  ///< Of the struct that `checked` writes.
+};
+
+}  // namespace halogen::detail

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include <halogen/comm/mpi/communicator.hpp>
+#include <halogen/comm/partition/partition.hpp>
+
+namespace halogen::detail {
+
+/// Cuts for which every part would take equally long, given the `seconds` that each took, with no
+/// part thinner than `thinnest`.
+std::vector<int> balanced_cuts(const std::vector<int>& cuts, const std::vector<double>& seconds,
+                               int thinnest);
+
+struct Rebalancing {
+    Partition partition;
+    double seconds_saved;  ///< In a stretch of steps like the one that was timed.
+};
+
+/// Collective. The move of one axis's cuts that gains the most, if the gain is above the noise.
+std::optional<Rebalancing> propose_balance(const Communicator& communicator,
+                                           const Partition& partition, double own_seconds,
+                                           int thinnest);
+
+/// Decides when other cuts are worth the move.
+class Balancer {
+public:
+    void expect_move_seconds(double seconds) { move_seconds_ = seconds; }
+
+    /// Collective. `computed` is this rank's seconds of computing so far. Gives cuts that will have
+    /// paid for the move after `windows` more stretches like the one since the last call.
+    std::optional<Partition> propose(const Communicator& communicator, const Partition& partition,
+                                     double computed, int thinnest, double windows);
+    void note_move(double seconds);
+    /// Proposes no more.
+    void give_up();
+
+    int moves() const { return moves_; }
+
+private:
+    double move_seconds_ = 0;
+    double computed_ = 0;
+    int moves_ = 0;
+};
+
+}  // namespace halogen::detail

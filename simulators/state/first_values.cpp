@@ -1,0 +1,72 @@
+#include <cstring>
+
+#include <halogen/fields/memory/parallel.hpp>
+#include <halogen/simulators/state/first_values.hpp>
+
+namespace halogen::detail {
+namespace {
+
+/// Some stored fields, as the members of a struct of `size` bytes.
+struct Members {
+    std::vector<Column> columns;
+    Index size = 0;
+};
+
+Members members_of(const ModelType& type, const DistributedFields& fields,
+                   std::initializer_list<FieldRole> roles) {
+    Members members;
+    for (const int field : type.schema.fields_with_any(roles)) {
+        const FieldInfo& info = type.schema.fields[field];
+        const auto [stored, level] = type.storage_of(field);
+        members.columns.push_back({fields.view(stored, level), info.member_offset});
+        members.size =
+            static_cast<Index>(info.role == FieldRole::medium ? type.medium_size : type.cell_size);
+    }
+    return members;
+}
+
+/// Without a generator, the values are zero.
+void generate(const BoundModel& bound, const DistributedFields& fields,
+              ModelType::Generator generator, const Members& out, const Members& media) {
+    if (out.columns.empty()) return;
+    Workspace& workspace = fields.domain().workspace;
+    const Index cells = std::min(temporary_bytes / (out.size + media.size), fields.owned().count());
+    const Pool::Block records = workspace.host()->acquire(cells * out.size);
+    const Pool::Block medium_records = workspace.host()->acquire(cells * media.size);
+    if (generator == nullptr && cells > 0) std::memset(records.data(), 0, records.size());
+    for_each_slab(fields.owned(), cells, [&](const Box& slab) {
+        if (generator != nullptr) {
+            if (!media.columns.empty())
+                workspace.download(media.columns, slab, every_cell, medium_records.data(),
+                                   media.size);
+            workspace.downloaded().wait();
+            in_parallel_over(slab, workspace.threads(), [&](const Box& part) {
+                const Index first = index_in(slab, part.low);
+                generator(bound.instance.data(), bound.spacetime, part,
+                          static_cast<std::byte*>(medium_records.data()) + first * media.size,
+                          static_cast<std::byte*>(records.data()) + first * out.size);
+            });
+        }
+        workspace.upload(out.columns, slab, records.data(), out.size);
+    });
+}
+
+}  // namespace
+
+void generate_media(const BoundModel& bound, DistributedFields& fields) {
+    generate(bound, fields, bound.type.medium, members_of(bound.type, fields, {FieldRole::medium}),
+             {});
+}
+
+void generate_cells(const BoundModel& bound, DistributedFields& fields) {
+    using enum FieldRole;
+    const ModelType& type = bound.type;
+    const Members media = members_of(type, fields, {medium});
+    if (type.initial_previous == nullptr)
+        return generate(bound, fields, type.initial, members_of(type, fields, {cell, previous}),
+                        media);
+    generate(bound, fields, type.initial, members_of(type, fields, {cell}), media);
+    generate(bound, fields, type.initial_previous, members_of(type, fields, {previous}), media);
+}
+
+}  // namespace halogen::detail

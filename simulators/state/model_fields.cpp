@@ -1,0 +1,130 @@
+#include <cmath>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include <halogen/core/error.hpp>
+#include <halogen/fields/reduce/reducer.hpp>
+#include <halogen/simulators/planning/field_plan.hpp>
+#include <halogen/simulators/state/first_values.hpp>
+#include <halogen/simulators/state/model_fields.hpp>
+#include <halogen/simulators/state/read_check.hpp>
+
+namespace halogen::detail {
+
+void ModelFields::start_with(std::unique_ptr<DistributedFields> stored, int max_depth) {
+    move_to(std::move(stored));
+    max_depth_ = max_depth;
+    has_media_ = has_cells_ = false;
+}
+
+void ModelFields::move_to(std::unique_ptr<DistributedFields> stored) {
+    stored_ = std::move(stored);
+    media_halos_valid_ = halos_valid_ = false;
+}
+
+void ModelFields::note_restart() {
+    has_media_ = has_cells_ = true;
+    guard_.start_at(step_);
+}
+
+void ModelFields::note_steps() {
+    halos_valid_ = false;
+    guard_.note_change();
+}
+
+void ModelFields::need_media() {
+    if (!has_media_) communicator().agree([&] { generate_media(bound_, *stored_); });
+    has_media_ = true;
+}
+
+void ModelFields::need_cells() {
+    need_media();
+    if (!has_cells_) communicator().agree([&] { generate_cells(bound_, *stored_); });
+    has_cells_ = true;
+}
+
+void ModelFields::need_media_halos() {
+    need_media();
+    if (std::exchange(media_halos_valid_, true) || owned().empty()) return;
+    stored_->exchange(halo_for_media(bound_.type, max_depth_));
+    constexpr Boundary mirror{BoundaryKind::mirror};
+    constexpr Boundaries mirrors{{{mirror, mirror}, {mirror, mirror}, {mirror, mirror}}};
+    for (const int field : stored_->schema().fields_with(FieldRole::medium))
+        stored_->fill_ghosts(field, mirrors);
+}
+
+void ModelFields::prepare_to_observe(const Observer& observer) {
+    need_cells();
+    if (std::ranges::count(checked_, observer.derived.checked) == 0) {
+        check_reads(bound_, *this, step_, &observer.derived, observer.function);
+        checked_.push_back(observer.derived.checked);
+    }
+    need_media_halos();
+    if (!std::exchange(halos_valid_, true)) fill_observed_halos(bound_, *stored_, step_);
+}
+
+void ModelFields::begin_read(int field) {
+    const FieldInfo& info = schema().fields[field];
+    if (info.role == FieldRole::scratch)
+        throw InputError(
+            fmt::format("the field {} is scratch, and has no value between steps", info.name));
+    if (info.role == FieldRole::output) return prepare_to_observe(output_observer(field));
+    info.role == FieldRole::medium ? need_media() : need_cells();
+}
+
+void ModelFields::begin_write(int field) {
+    const FieldInfo& info = schema().fields[field];
+    if (info.role == FieldRole::output)
+        throw InputError(
+            fmt::format("the field {} is an output, and cannot be written", info.name));
+    begin_read(field);
+    halos_valid_ = false;
+    guard_.note_change();
+    if (info.role == FieldRole::medium) media_halos_valid_ = false;
+}
+
+Observer ModelFields::output_observer(int field) const {
+    const Derived& output = bound_.type.output;
+    return {output, field - static_cast<int>(schema().fields.size() - output.fields.size())};
+}
+
+FieldView ModelFields::view(int field) const {
+    const auto [stored, level] = bound_.type.storage_of(field);
+    return stored_->view(stored, level);
+}
+
+void ModelFields::visit(int field, const Box& box, Coord stride, const Visitor& visitor) {
+    if (schema().fields[field].role == FieldRole::output)
+        observe(bound_, *stored_, step_, output_observer(field), box, stride, visitor);
+    else if (!box.empty())
+        visitor(view(field), box);
+}
+
+std::vector<FieldView> ModelFields::targets(int field) const {
+    const ModelType& type = bound_.type;
+    std::vector found{view(field)};
+    if (step_ == 0 && type.remembers && type.initial_previous == nullptr &&
+        schema().fields[field].role == FieldRole::cell)
+        found.push_back(stored_->view(field, 1));
+    return found;
+}
+
+double ModelFields::reduce(Reduction kind, const Observer& observer) {
+    prepare_to_observe(observer);
+    const auto reduced = [&](Reduction as) {
+        Reducer reducer(as, whole(), domain().workspace);
+        observe(bound_, *stored_, step_, observer, owned(), every_cell,
+                [&](const FieldView& values, const Box& box) { reducer.add(values, box); });
+        reducer.combine(communicator());
+        return reducer;
+    };
+    const double value = reduced(kind).value();
+    // Now, as the function will be gone by the time that its result has done harm.
+    if (!std::isfinite(value))
+        if (const auto cell = reduced(Reduction::first_non_finite).cell())
+            guard_.note_function(step_, *cell);
+    return value;
+}
+
+}  // namespace halogen::detail

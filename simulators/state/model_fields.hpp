@@ -1,0 +1,65 @@
+#pragma once
+
+#include <halogen/simulators/state/guard.hpp>
+#include <halogen/simulators/stepping/observers.hpp>
+
+namespace halogen::detail {
+
+/// A model's fields as its schema lists them: stored ones, their previous levels, and outputs. It
+/// knows what is out of date, and computes first values, halos and outputs when they are needed.
+/// Unless noted, calls are collective.
+class ModelFields final : public FieldSet {
+public:
+    /// It has no cells until `start_with`. `step` is the simulation's own.
+    ModelFields(const BoundModel& bound, const Index& step, bool guarded)
+        : bound_(bound), step_(step), guard_(guarded) {}
+
+    const Schema& schema() const override { return bound_.type.schema; }
+    const Domain& domain() const override { return stored_->domain(); }
+    /// Each throws InputError for a scratch field, and `begin_write` for an output.
+    void begin_read(int field) override;
+    void begin_write(int field) override;
+    void visit(int field, const Box& box, Coord stride, const Visitor& visitor) override;
+    /// At step 0, a write goes to the previous level too.
+    std::vector<FieldView> targets(int field) const override;
+    void check_finite() override { guard_.check(*this, step_); }
+
+    using FieldSet::reduce;
+    double reduce(Reduction kind, const Observer& observer);
+    /// Gives cells and media their first values, unless they have some.
+    void need_cells();
+    /// Fills the media's halos and ghosts, unless they are up to date.
+    void need_media_halos();
+
+    // Not collective.
+    DistributedFields& stored() { return *stored_; }
+    const Guard& guard() const { return guard_; }
+    bool has_cells() const { return has_cells_; }
+    /// Takes storage that holds no values, with halos for so many steps; or null, to free the last.
+    void start_with(std::unique_ptr<DistributedFields> stored, int max_depth);
+    /// Takes storage that holds the present values.
+    void move_to(std::unique_ptr<DistributedFields> stored);
+    /// The caller will write all fields, so no first values are needed.
+    void note_restart();
+    void note_steps();
+    /// The model's ghosts may depend on it.
+    void note_model_change() { halos_valid_ = false; }
+
+private:
+    void need_media();
+    void prepare_to_observe(const Observer& observer);
+    Observer output_observer(int field) const;
+    FieldView view(int field) const;
+
+    const BoundModel& bound_;
+    const Index& step_;
+    Guard guard_;
+    std::unique_ptr<DistributedFields> stored_;
+    int max_depth_ = 1;
+
+    bool has_media_ = false, has_cells_ = false;
+    bool media_halos_valid_ = false, halos_valid_ = false;
+    std::vector<CheckedKernel> checked_;  ///< The observers whose reads have been checked.
+};
+
+}  // namespace halogen::detail

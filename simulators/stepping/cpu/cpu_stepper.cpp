@@ -1,0 +1,181 @@
+// Two buffers are enough for any order of updates in which a cell comes after the neighbours that
+// it reads: by then, nobody needs the value that it overwrites. So this stepper needs no scratch
+// memory and computes nothing twice. It cuts space and time into pieces, one a thread, and each
+// piece into tiles that lean backwards in time, and takes each tile through many stages at once.
+
+#include <numeric>
+
+#include <fmt/format.h>
+
+#include <halogen/core/text.hpp>
+#include <halogen/fields/memory/parallel.hpp>
+#include <halogen/simulators/stepping/cpu/cpu_stepper.hpp>
+#include <halogen/simulators/stepping/single_stage.hpp>
+
+namespace halogen::detail {
+namespace {
+
+struct Variant {
+    int stages;  ///< The most that a tile goes through at once.
+    Coord tile;
+};
+
+Box bounds_of(std::span<const Box> boxes) {
+    return std::accumulate(boxes.begin(), boxes.end(), Box{}, bounding);
+}
+
+/// Tiles for a large shared cache, and for a core's own. Rows are long, since a tile that leans in
+/// x starts each one with a cache miss.
+std::vector<Variant> list_variants(const BoundModel& bound, const Grid& grid) {
+    int bytes = 0;
+    for (const GridField& field : grid.fields()) bytes += size_of(field.type) * field.components;
+    const int r = std::max(bound.radius(), 1);
+    const auto row = [&](int row_bytes) { return round_up(std::max(row_bytes / bytes, 1024), 64); };
+    const auto stages = [&](int reach) { return std::max(reach / r, 2); };
+    if (bound.dims() == 1) return {{64, {row(16 << 10), 1, 1}}};
+    if (bound.dims() == 2)
+        return {{stages(48), {row(80 << 10), 4, 1}}, {stages(24), {row(16 << 10), 4, 1}}};
+    const int width = row(16 << 10);
+    const int row_bytes = std::clamp(grid.cells().size().x, 1, width) * bytes;
+    const auto rows = [&](int slice_bytes) {
+        return round_up(std::max(slice_bytes / row_bytes, 8 * r), 2);
+    };
+    return {{stages(12), {width, rows(128 << 10), 2}}, {stages(6), {width, rows(48 << 10), 2}}};
+}
+
+class CpuStepper final : public Stepper {
+public:
+    CpuStepper(const BoundModel& bound, const Grid& grid, int threads)
+        : bound_(bound), grid_(grid), threads_(threads), variants_(list_variants(bound, grid)) {
+        // Leaning by whole vectors keeps the rows of a tile aligned.
+        constexpr int vector_cells = 8;
+        lean_ = on_axes(bound.dims(), bound.radius());
+        lean_.x = round_up(lean_.x, vector_cells);
+    }
+
+    int variants() const override { return static_cast<int>(variants_.size()); }
+    int fused_steps(int /*variant*/, int /*steps*/) const override { return 0; }
+    Coord tile(int /*variant*/) const override { return {}; }
+
+    std::string describe(int variant) const override {
+        const auto& [stages, tile] = variants_[variant];
+        return fmt::format("up to {} stages in tiles of {}", stages,
+                           size_text(tile, bound_.dims()));
+    }
+
+    void advance(int variant, std::span<const Pass> passes, std::span<const Box> boxes,
+                 const std::function<void()>& progress) override {
+        const Box bounds = bounds_of(boxes);
+        if (bounds.empty()) return;
+        const Split split = split_of(bounds, variants_[variant].stages, passes.size());
+        const std::size_t groups = ceil_div<std::size_t>(passes.size(), split.stages);
+        const std::size_t length = ceil_div(passes.size(), groups);
+
+        for (std::size_t first = 0; first < passes.size(); first += length) {
+            const std::size_t count = std::min(length, passes.size() - first);
+            for (const bool gaps : {false, true})
+                in_parallel(split.parts, [&](int part) {
+                    // Part 0 is on the calling thread, which alone may call MPI.
+                    const Group group{passes.subspan(first, count), boxes.subspan(first, count),
+                                      variants_[variant].tile, part == 0 ? &progress : nullptr};
+                    if (!gaps || part > 0) run_piece(group, bounds, split, part, gaps);
+                });
+        }
+    }
+
+private:
+    struct Split {
+        int axis, parts, stages;
+    };
+
+    struct Group {
+        std::span<const Pass> passes;
+        std::span<const Box> boxes;
+        Coord tile;
+        const std::function<void()>* progress;
+    };
+
+    /// The cells that one thread reads, ghosts included, must not be another's, which takes parts
+    /// at least 2 (stages + 1) radii thick. The slowest axis that is long enough is split.
+    Split split_of(const Box& bounds, int stages, std::size_t passes) const {
+        constexpr Index updates_worth_a_thread = 1 << 15;
+        const int wanted = static_cast<int>(std::clamp<Index>(
+            bounds.count() * static_cast<Index>(passes) / updates_worth_a_thread, 1, threads_));
+        const int r = std::max(bound_.radius(), 1);
+        const Coord size = bounds.size();
+        int axis = bound_.dims() - 1;
+        for (int other = axis - 1; other >= 0; --other)
+            if (size[axis] < 8 * r * wanted && size[other] > size[axis]) axis = other;
+        const int parts = std::clamp(size[axis] / (4 * r), 1, wanted);
+        return {axis, parts,
+                parts == 1 ? stages : std::min(stages, size[axis] / parts / (2 * r) - 1)};
+    }
+
+    /// First each part narrows with time, so that it needs no other. Then the gaps are filled.
+    void run_piece(const Group& group, const Box& bounds, const Split& split, int part,
+                   bool gap) const {
+        const int axis = split.axis;
+        const auto cut = [&](int i) {
+            return bounds.low[axis] +
+                   static_cast<int>(Index{bounds.size()[axis]} * i / split.parts);
+        };
+        thread_local std::vector<Box> piece;
+        piece.clear();
+        for (const Box& box : group.boxes) {
+            const int slope = static_cast<int>(piece.size() + 1) * bound_.radius();
+            const int low = gap ? cut(part) - slope : part == 0 ? cut(0) : cut(part) + slope;
+            const int high = gap                       ? cut(part) + slope
+                             : part + 1 == split.parts ? cut(part + 1)
+                                                       : cut(part + 1) - slope;
+            piece.push_back(intersect(box, with_range(bounds, axis, low, high)));
+        }
+        run_tiles(group, piece);
+    }
+
+    void run_tiles(const Group& group, std::span<const Box> boxes) const {
+        const Box bounds = bounds_of(boxes);
+        if (bounds.empty()) return;
+        const int stages = static_cast<int>(boxes.size());
+        Coord first = bounds.low, size = bounds.size(), lean, tiles{1, 1, 1};
+        for (int axis = 0; axis < 3; ++axis) {
+            if (group.tile[axis] >= size[axis]) continue;
+            if (axis == 0) first.x -= static_cast<int>((grid_.layout().offset + first.x) & 7);
+            size[axis] = group.tile[axis];
+            lean[axis] = lean_[axis];
+            tiles[axis] =
+                ceil_div(bounds.high[axis] - first[axis] + (stages - 1) * lean[axis], size[axis]);
+        }
+
+        constexpr Index updates_between_calls = 1 << 16;
+        Index updates = 0;
+        // The slowest axis is innermost: there, tiles share the most cells.
+        for_each_cell({{}, {tiles.z, tiles.y, tiles.x}}, [&](Coord index) {
+            const Coord low = first + Coord{index.z * size.x, index.y * size.y, index.x * size.z};
+            Box tile{low, low + size};
+            for (int stage = 0; stage < stages; ++stage, tile = shift(tile, Coord{} - lean)) {
+                const Box box = intersect(tile, boxes[stage]);
+                run_stage(bound_, grid_, group.passes[stage], box, no_stream_);
+                updates += box.count();
+            }
+            if (group.progress != nullptr && updates >= updates_between_calls) {
+                (*group.progress)();
+                updates = 0;
+            }
+        });
+    }
+
+    const BoundModel& bound_;
+    const Grid& grid_;
+    int threads_;
+    std::vector<Variant> variants_;
+    Coord lean_;
+    Stream no_stream_{nullptr};
+};
+
+}  // namespace
+
+std::unique_ptr<Stepper> make_cpu_stepper(const BoundModel& bound, const Grid& grid, int threads) {
+    return std::make_unique<CpuStepper>(bound, grid, threads);
+}
+
+}  // namespace halogen::detail

@@ -1,0 +1,98 @@
+#pragma once
+
+#include <halogen/simulators/model/host_code.hpp>
+#include <halogen/simulators/model/operations.hpp>
+#include <halogen/storage/copy/field_view.hpp>
+
+namespace halogen::detail::cpu {
+
+/// The axis along which rows are computed together. In 3-D it is z, so that each of them runs
+/// straight through its slice, which is a third faster than taking them along y.
+template <class Op>
+inline constexpr int layer_axis = Traits<typename Op::Model>::dims == 3 ? 2 : 1;
+
+/// Applies Op to `Rows` rows from `first` on, in one loop that the compiler vectorises along x.
+/// Rows that are computed together load their common neighbours once.
+template <class Op, int Rows>
+void sweep_rows(const Sweep<Op>& job, const typename Op::Model& model, Coord first) {
+    constexpr bool along_z = layer_axis<Op> == 2;
+    const auto row = [](int j) { return along_z ? Coord{0, 0, j} : Coord{0, j, 0}; };
+    const Index apart = along_z ? job.out_layout().slice : job.out_layout().row;
+    Coord wrapped[Rows];
+    // A row is cut where it wraps, so that the position rises by one a cell. A long one that starts
+    // in a halo is also cut where its vectors stop straddling cache lines.
+    while (first.x < job.box.high.x) {
+        HALOGEN_UNROLL
+        for (int j = 0; j < Rows; ++j) wrapped[j] = job.spacetime.wrapped(first + row(j));
+        const int x = wrapped[0].x;
+        const Index from = job.in.layout.index(first), to = job.out_layout().index(first);
+        int count = std::min(job.box.high.x - first.x, job.spacetime.geometry.size.x - x);
+        if (count >= 16 * max_run && from % max_run != 0)
+            count = static_cast<int>(max_run - from % max_run);
+        HALOGEN_INDEPENDENT
+        for (int i = 0; i < count; ++i) {
+            typename Op::Result results[Rows];
+            HALOGEN_UNROLL
+            for (int j = 0; j < Rows; ++j)
+                results[j] =
+                    Op::apply(model, job.function.get(),
+                              Place(job.spacetime, {x + i, wrapped[j].y, wrapped[j].z}, job.step),
+                              ArrayReader<typename Op::Model>{job.in, from + i, row(j)});
+            HALOGEN_UNROLL
+            for (int j = 0; j < Rows; ++j)
+                job.out.store(Op::stored, job.out_layout(), to + i + j * apart, results[j]);
+        }
+        first.x += count;
+    }
+}
+
+/// Applies Op to `Layers` of the box's slices in 3-D, or else of its rows.
+template <class Op, int Layers>
+void sweep_layers(const Sweep<Op>& job, const typename Op::Model& model, int first) {
+    const Box& box = job.box;
+    if constexpr (layer_axis<Op> == 2) {
+        for (int y = box.low.y; y < box.high.y; ++y)
+            sweep_rows<Op, Layers>(job, model, {box.low.x, y, first});
+    } else {
+        sweep_rows<Op, Layers>(job, model, {box.low.x, first, box.low.z});
+    }
+}
+
+/// Applies Op to a box, on the calling thread.
+template <class Op>
+HALOGEN_FLATTEN void sweep(const Launch& launch) {
+    using M = typename Op::Model;
+    constexpr bool light = Op::is_update && Traits<M>::dims > 1 && Traits<M>::radius == 1 &&
+                           slot_count<typename M::Cell> == 1;
+    constexpr int rows = light ? 2 : 1;
+    // Local copies cannot alias the arrays, so their members stay in registers.
+    const Sweep<Op> job(launch);
+    const M model = *static_cast<const M*>(launch.model);
+    const Box box = job.box;
+    constexpr int axis = layer_axis<Op>;
+    int layer = box.low[axis];
+    for (; layer + rows <= box.high[axis]; layer += rows) sweep_layers<Op, rows>(job, model, layer);
+    if constexpr (rows > 1)
+        if (layer < box.high[axis]) sweep_layers<Op, 1>(job, model, layer);
+}
+
+template <class M>
+HALOGEN_SCALAR void fill_ghost(const GhostFill<M>& job, const M& model, Coord position) {
+    job.fill(model, position);
+}
+
+template <class M>
+void ghosts(const Launch& launch) {
+    const GhostFill<M> job(launch);
+    const M& model = *static_cast<const M*>(launch.model);
+    for_each_cell(launch.box, [&](Coord position) { fill_ghost(job, model, position); });
+}
+
+template <class M, int... Stage>
+Kernels kernels(std::integer_sequence<int, Stage...> /*stages*/) {
+    Kernels all{{&sweep<Update<M, Stage>>...}, nullptr, {}};
+    if constexpr (HasBoundary<M>) all.ghosts = &ghosts<M>;
+    return all;
+}
+
+}  // namespace halogen::detail::cpu

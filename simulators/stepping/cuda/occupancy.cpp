@@ -1,0 +1,45 @@
+#include <limits>
+
+#include <halogen/simulators/stepping/cuda/occupancy.hpp>
+#include <halogen/storage/cuda_check.hpp>
+#include <halogen/storage/device/device.hpp>
+
+namespace halogen::detail::cuda {
+
+int resident_blocks(const void* kernel, int threads, int shared_bytes) {
+    constexpr std::size_t most_local_bytes = 1024;
+    const DeviceInfo device = device_info(current_device());
+    cudaFuncAttributes attributes{};
+    HALOGEN_CUDA_CHECK(cudaFuncGetAttributes(&attributes, kernel));
+    if (attributes.maxThreadsPerBlock < threads || attributes.localSizeBytes > most_local_bytes ||
+        attributes.sharedSizeBytes + shared_bytes > device.shared_memory_per_block_opt_in)
+        return 0;
+    HALOGEN_CUDA_CHECK(
+        cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, shared_bytes));
+    int blocks = 0;
+    HALOGEN_CUDA_CHECK(
+        cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, kernel, threads, shared_bytes));
+    return blocks * device.multiprocessors;
+}
+
+int best_chunk(Index columns, int slices, int longest, int warm_up, int capacity) {
+    constexpr Index most_waves = 32;
+    // Tiles differ in speed, so the device drains for about this part of a tile's time.
+    constexpr double tail = 0.3;
+    int best = slices;
+    double least = std::numeric_limits<double>::infinity();
+    for (Index waves = 1; waves <= most_waves; ++waves) {
+        const auto chunks = static_cast<int>(
+            std::clamp<Index>(waves * capacity / columns, ceil_div(slices, longest), slices));
+        const int chunk = ceil_div(slices, chunks);
+        const Index needed = ceil_div<Index>(columns * ceil_div(slices, chunk), capacity);
+        const double time = (static_cast<double>(needed) + tail) * (chunk + warm_up);
+        if (time < least) {
+            least = time;
+            best = chunk;
+        }
+    }
+    return best;
+}
+
+}  // namespace halogen::detail::cuda

@@ -1,0 +1,175 @@
+#pragma once
+
+// One stage a launch, straight from device memory: for models too heavy to fuse, and for the steps
+// and cells that fused passes leave over.
+
+#include <bit>
+
+#include <halogen/simulators/model/operations.hpp>
+#include <halogen/simulators/stepping/cuda/tiling.hpp>
+#include <halogen/storage/cuda_check.hpp>
+
+namespace halogen::detail::cuda {
+
+/// Stores those of V neighbouring cells, from x on, that lie in [low, high). `index` is x's.
+template <class T, int V>
+__device__ __forceinline__ void store_run(const Arrays<T>& out, FieldMask mask,
+                                          const Strides& layout, Index index, const T (&cells)[V],
+                                          bool whole, int x, int low, int high) {
+    if (whole) {
+        for_each_slot<T>([&](auto slot) {
+            if (!has_field(mask, slot.field)) return;
+            Run<typename decltype(slot)::Type, V> run;
+            HALOGEN_UNROLL
+            for (int v = 0; v < V; ++v) run.values[v] = slot.of(cells[v]);
+            store_whole(reinterpret_cast<decltype(run)*>(out.at(slot, layout, index)), run);
+        });
+    } else {
+        HALOGEN_UNROLL
+        for (int v = 0; v < V; ++v)
+            if (x + v >= low && x + v < high) out.store(mask, layout, index + v, cells[v]);
+    }
+}
+
+/// The first x at or before `x` where runs of V cells are aligned.
+template <int V>
+HALOGEN_FN int aligned_x(const Strides& layout, int x) {
+    return x - static_cast<int>((layout.offset + x) & (V - 1));
+}
+
+/// A thread computes V cells along x times K along the slowest axis. Their reads overlap, and the
+/// compiler merges them into fewer, wider loads.
+template <class Op>
+struct SweepShape {
+    using M = typename Op::Model;
+    using Cell = typename M::Cell;
+    static constexpr int dims = Traits<M>::dims;
+    static constexpr int cost = registers<Cell>;
+    static constexpr bool all_wide = sizeof(Cell) == 8 * slot_count<Cell>;
+
+    /// So many neighbours that their loads, not the cells, fill the registers.
+    static constexpr bool wide_star = dims == 3 && Traits<M>::radius > 2 && cost == 1;
+
+    static constexpr int V = !Op::is_update || cost > 12         ? 1
+                             : sizeof(Cell) == 1                 ? 8
+                             : cost > 4 || all_wide || wide_star ? 2
+                                                                 : 4;
+    static constexpr int K = !Op::is_update || dims == 1 ? 1
+                             : V * cost <= 4             ? 4
+                             : V * cost <= 8             ? 2
+                                                         : 1;
+    static constexpr int threads = 256, blocks = K == 1 ? 1 : wide_star ? 4 : 2;
+    /// Threads along x. Light cells gain from rows that share cached neighbours, heavy ones from
+    /// long runs.
+    static constexpr int width = dims == 1 ? threads : K > 1 ? 32 : 128;
+    /// In 3-D, blocks go through z in bands of so many rows, to find their neighbours in L2.
+    static constexpr int band = K == 1 ? 1 << 30 : wide_star ? 64 : 128;
+};
+
+template <class T>
+__device__ __forceinline__ void prefetch(const Arrays<T>& arrays, const Strides& layout,
+                                         Index index) {
+    for_each_slot<T>([&](auto slot) { prefetch_to_l2(arrays.at(slot, layout, index)); });
+}
+
+template <class Op, int V, int K>
+__device__ __forceinline__ void sweep_cells(const Sweep<Op>& job, Coord first) {
+    using M = typename Op::Model;
+    constexpr int dims = Traits<M>::dims;
+    const auto row = [&](int k) { return first + Coord{0, dims == 2 ? k : 0, dims == 3 ? k : 0}; };
+    const Index start = job.in.layout.index(first);
+    const Index pitch = dims == 3 ? job.in.layout.slice : job.in.layout.row;
+
+    // These are loaded only as registers come free, so one thread for each cache line asks early.
+    if constexpr (Op::is_update && SweepShape<Op>::wide_star && Traits<M>::stages == 1) {
+        HALOGEN_UNROLL
+        for (int k = 0; k < K; ++k) {
+            if (threadIdx.x % (32 / V) != 0) break;
+            if constexpr (Traits<M>::remembers)
+                prefetch(job.in.previous, job.in.layout, start + k * pitch);
+            prefetch(job.in.medium, job.in.layout, start + k * pitch);
+        }
+    }
+
+    // All loads come before any store, or they could not be merged.
+    typename Op::Result results[K][V];
+    HALOGEN_UNROLL
+    for (int k = 0; k < K; ++k) {
+        HALOGEN_UNROLL
+        for (int v = 0; v < V; ++v) {
+            const Place place(job.spacetime, job.spacetime.wrapped(row(k) + Coord{v}), job.step);
+            results[k][v] = Op::apply(job.model.get(), job.function.get(), place,
+                                      ArrayReader<M, V>{job.in, start + k * pitch, {v}});
+        }
+    }
+    const bool whole = V == 1 || (first.x >= job.box.low.x && first.x + V <= job.box.high.x);
+    HALOGEN_UNROLL
+    for (int k = 0; k < K; ++k)
+        store_run(job.out, Op::stored, job.out_layout(),
+                  Op::is_update ? start + k * pitch : job.packed.index(row(k)), results[k], whole,
+                  first.x, job.box.low.x, job.box.high.x);
+}
+
+// The grid of blocks is flat, since CUDA's y and z end at 65,535.
+template <class Op>
+__global__ void __launch_bounds__(SweepShape<Op>::threads, SweepShape<Op>::blocks)
+    sweep_kernel(const __grid_constant__ Sweep<Op> job, uint3 blocks) {
+    using Shape = SweepShape<Op>;
+    constexpr int V = Shape::V, K = Shape::K, slowest = Shape::dims - 1;
+    unsigned y = blockIdx.x / blocks.x, z = 0;
+    const unsigned x = blockIdx.x - y * blocks.x;
+    if constexpr (Shape::dims == 3) {  // `blocks` are those of one band.
+        const unsigned layer = y / blocks.y, band = layer / blocks.z;
+        y += (band - layer) * blocks.y;
+        z = layer - band * blocks.z;
+    }
+    Coord offset{static_cast<int>(x * blockDim.x + threadIdx.x) * V,
+                 static_cast<int>(y * blockDim.y + threadIdx.y), static_cast<int>(z)};
+    offset[slowest] *= K;
+    Coord first = job.box.low + offset;
+    first.x = aligned_x<V>(job.in.layout, first.x);
+    if (first.x >= job.box.high.x || first.y >= job.box.high.y) return;
+
+    if (K == 1 || first[slowest] + K <= job.box.high[slowest]) {
+        sweep_cells<Op, V, K>(job, first);
+    } else {
+#pragma unroll 1
+        for (; first[slowest] < job.box.high[slowest]; ++first[slowest])
+            sweep_cells<Op, V, 1>(job, first);
+    }
+}
+
+template <class Op>
+void sweep(const Launch& launch) {
+    using Shape = SweepShape<Op>;
+    const Box& box = launch.box;
+    Coord threads = box.size();
+    threads.x = ceil_div(box.high.x - aligned_x<Shape::V>(launch.layout, box.low.x), Shape::V);
+    threads[Shape::dims - 1] = ceil_div(threads[Shape::dims - 1], Shape::K);
+
+    dim3 block(std::min<unsigned>(std::bit_ceil<unsigned>(threads.x), int{Shape::width}));
+    block.y = std::min<unsigned>(Shape::threads / block.x, threads.y);
+    const unsigned rows = ceil_div<unsigned>(threads.y, block.y);
+    const unsigned bands = Shape::dims == 3 ? ceil_div<unsigned>(threads.y, int{Shape::band}) : 1;
+    const uint3 blocks{ceil_div<unsigned>(threads.x, block.x), ceil_div(rows, bands),
+                       static_cast<unsigned>(threads.z)};
+    sweep_kernel<Op><<<blocks.x * blocks.y * blocks.z * bands, block, 0, launch.stream>>>(
+        Sweep<Op>(launch), blocks);
+    HALOGEN_CUDA_CHECK(cudaGetLastError());
+}
+
+template <class M>
+__global__ void ghost_kernel(const __grid_constant__ GhostFill<M> job) {
+    const Index i = Index{blockIdx.x} * blockDim.x + threadIdx.x;
+    if (i < job.box.count()) job.fill(job.model.get(), position_in(job.box, i));
+}
+
+template <class M>
+void ghosts(const Launch& launch) {
+    constexpr Index threads = 128;
+    const auto blocks = static_cast<unsigned>(ceil_div(launch.box.count(), threads));
+    ghost_kernel<M><<<blocks, threads, 0, launch.stream>>>(GhostFill<M>(launch));
+    HALOGEN_CUDA_CHECK(cudaGetLastError());
+}
+
+}  // namespace halogen::detail::cuda

@@ -1,0 +1,110 @@
+#pragma once
+
+// The shapes of the fused kernel, and which of them a model is compiled for.
+
+#include <algorithm>
+#include <array>
+
+#include <halogen/core/model/traits.hpp>
+
+namespace halogen::detail::cuda {
+
+/// A warp covers 32 x `run` cells in x. In 3-D it covers `rows` in y, and a block's warps lie side
+/// by side in y; otherwise a block is one warp. Tiles travel along the slowest axis.
+struct Tiling {
+    int steps = 0;  ///< 0 if there is no such tiling.
+    int run = 1;
+    int rows = 1;
+    int warps = 1;
+    int ahead = 3;   ///< Slices on their way from memory.
+    int blocks = 1;  ///< The fewest that should fit a multiprocessor, which caps the registers.
+};
+
+template <class T>
+constexpr int count_registers() {
+    int count = 0;
+    for_each_slot<T>(
+        [&](auto slot) { count += sizeof(typename decltype(slot)::Type) > 4 ? 2 : 1; });
+    return count;
+}
+
+/// The registers that one T takes.
+template <class T>
+inline constexpr int registers = count_registers<T>();
+
+/// Estimates the registers that a thread holds from one slice to the next, for each fused step.
+template <class M>
+constexpr int registers_per_step(int run, int rows) {
+    using T = Traits<M>;
+    constexpr int r = T::radius, cell = registers<typename T::Cell>;
+    constexpr int held = T::dims == 1 ? 0 : 2 * r;
+    int per_stage = held * rows * run * cell;
+    // A cell of many numbers is as a rule a lattice's, which reads each in one direction only.
+    if (T::diagonals && slot_count<typename T::Cell> <= 4)
+        per_stage = held * (rows + (T::dims == 3 ? 2 * r : 0)) * (run + 2 * r) * cell;
+    if (T::diagonals && T::dims == 3) per_stage += rows * run * cell;
+    const int carried =
+        (T::remembers ? cell * std::min(T::stages, 2) : 0) + registers<typename T::Medium>;
+    per_stage += held / 2 * rows * run * carried;
+    return std::max(per_stage * T::stages, 1);
+}
+
+/// The most steps that fit `budget` registers and leave most of the tile useful.
+template <class M>
+constexpr Tiling deepest(Tiling tiling, int budget, int most_steps) {
+    using T = Traits<M>;
+    constexpr int reach = std::max(T::radius * T::stages, 1);
+    int steps = std::min({most_steps, declared_max_fused_steps<M>(),
+                          budget / registers_per_step<M>(tiling.run, tiling.rows),
+                          32 * tiling.run / 8 / reach});
+    if (T::dims == 3)
+        steps = tiling.rows < T::radius || T::radius == 0
+                    ? 0
+                    : std::min(steps, tiling.warps * tiling.rows / 8 / reach);
+    if (steps > 4) steps -= steps % 2;
+    tiling.steps = steps * T::stages >= 2 ? steps : 0;
+    return tiling;
+}
+
+/// Up to two tilings, the deeper first. Timing picks between them and single stages.
+template <class M>
+constexpr std::array<Tiling, 2> choose_tilings() {
+    using T = Traits<M>;
+    constexpr int cell = registers<typename T::Cell> + registers<typename T::Medium>;
+    if (cell > 24 || declared_max_fused_steps<M>() == 0) return {};
+    Tiling deep;
+    if (T::dims == 3) {
+        // As many warps as the windows leave registers for: a large tile wastes less on its rim.
+        if (!T::diagonals && cell <= 2)
+            deep = deepest<M>({.run = 2, .rows = 4, .warps = 16 / cell, .ahead = 2}, 64 * cell, 4);
+        if (deep.steps == 0)
+            deep = deepest<M>({.run = 2, .rows = 2, .warps = 8, .ahead = 2}, 160, 4);
+    } else {
+        // More steps of several numbers make a loop that overflows the instruction cache.
+        const int most = slot_count<typename T::Cell> > 1 ? 6 : 8;
+        deep = deepest<M>({.run = 4}, 144, most);
+        // Narrow runs waste more on the margins, but leave room for twice the warps.
+        const Tiling narrow = deepest<M>({.run = 2, .ahead = 5}, 160, most);
+        const bool one_double = sizeof(typename T::Cell) == 8 && slot_count<typename T::Cell> == 1;
+        if ((deep.steps < 3 && narrow.steps > deep.steps) ||
+            (one_double && !T::diagonals && narrow.steps == deep.steps))
+            deep = narrow;
+    }
+    Tiling shallow = deep;
+    shallow.steps = deep.steps == 6 ? 4 : deep.steps / 2;
+    if (shallow.steps * T::stages < 2) shallow.steps = 0;
+    for (Tiling* tiling : {&deep, &shallow}) {
+        const int held = tiling->steps * registers_per_step<M>(tiling->run, 1);
+        if (T::dims < 3 && held <= 96) tiling->blocks = held <= 64 ? 16 : 12;
+        // So much work for each slice covers a fetch sooner.
+        if (T::dims == 2 && tiling->run == 4 && held > 64) tiling->ahead = 2;
+    }
+    return {deep, shallow};
+}
+
+template <class M>
+struct Tilings {
+    static constexpr auto list = choose_tilings<M>();
+};
+
+}  // namespace halogen::detail::cuda

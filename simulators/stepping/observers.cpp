@@ -1,0 +1,67 @@
+#include <halogen/fields/memory/parallel.hpp>
+#include <halogen/simulators/planning/field_plan.hpp>
+#include <halogen/simulators/stepping/levels.hpp>
+#include <halogen/simulators/stepping/observers.hpp>
+#include <halogen/simulators/stepping/single_stage.hpp>
+
+namespace halogen::detail {
+namespace {
+
+/// One view for each derived field, valid until the workspace's temporary is next used.
+std::vector<FieldView> room_for(const Derived& derived, const Box& box, Workspace& workspace) {
+    const auto aligned_bytes = [&](const FieldInfo& field) {
+        return ceil_div<Index>(box.count() * field.cell_bytes(), memory_alignment) *
+               Index{memory_alignment};
+    };
+    Index bytes = 0;
+    for (const FieldInfo& field : derived.fields) bytes += aligned_bytes(field);
+    auto* next = static_cast<std::byte*>(workspace.temporary(bytes));
+    std::vector<FieldView> views;
+    for (const FieldInfo& field : derived.fields) {
+        views.push_back(FieldView::packed(next, field.type, field.components, box));
+        next += aligned_bytes(field);
+    }
+    return views;
+}
+
+}  // namespace
+
+void fill_observed_halos(const BoundModel& bound, DistributedFields& fields, Index step) {
+    if (fields.owned().empty()) return;
+    fields.exchange(halo_for_observers(bound.type));
+    Grid& grid = fields.grid(0);
+    fill_live_ghosts(bound, grid, Levels(bound.type, grid).reading(step), fields.owned(),
+                     fields.domain().workspace.stream());
+}
+
+void observe(const BoundModel& bound, DistributedFields& fields, Index step,
+             const Observer& observer, const Box& box, Coord stride,
+             const FieldSet::Visitor& visitor) {
+    if (box.empty()) return;
+    Workspace& workspace = fields.domain().workspace;
+    const Derived& derived = observer.derived;
+    const Kernel kernel = workspace.space() == Space::host ? derived.cpu : derived.cuda;
+    Grid& grid = fields.grid(0);
+    const Pass pass = Levels(bound.type, grid).reading(step);
+
+    // Values are computed for all the cells that a slab spans, and must fit at once.
+    Index cells = temporary_bytes / static_cast<Index>(derived.size);
+    for (int axis = 0; axis < 3; ++axis) cells /= std::min(stride[axis], box.size()[axis]);
+    for_each_slab(strided(box, stride), cells, [&](const Box& slab) {
+        const Box span = unstrided(box, stride, slab);
+        const std::vector<FieldView> views = room_for(derived, span, workspace);
+        std::vector<void*> results;
+        results.reserve(views.size());
+        for (const FieldView& view : views) results.push_back(view.data);
+        in_parallel_over(span, workspace.cell_threads(), [&](const Box& part) {
+            Launch launch = bound.launch(grid, pass, part, workspace.stream());
+            launch.function = observer.function;
+            launch.results = results.data();
+            launch.packed = views[0].layout;
+            kernel(launch);
+        });
+        visitor(views[observer.field], span);
+    });
+}
+
+}  // namespace halogen::detail

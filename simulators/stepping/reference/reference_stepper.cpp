@@ -1,0 +1,196 @@
+#include <cstring>
+
+#include <fmt/format.h>
+
+#include <halogen/core/error.hpp>
+#include <halogen/core/text.hpp>
+#include <halogen/simulators/stepping/reference/reference_stepper.hpp>
+
+namespace halogen::detail {
+namespace {
+
+int mirrored(int i, int size) { return i < 0 ? -1 - i : size - 1 - (i - size); }
+
+}  // namespace
+
+/// The reads of one call of `update`, `output` or `boundary`.
+class ReferenceStepper::Reads final : public CheckedReads {
+public:
+    /// A ghost reads along its axis only, and `note_inside` has checked how far.
+    Reads(const ReferenceStepper& stepper, Coord position, int stage, bool of_ghost)
+        : stepper_(stepper), position_(position), stage_(stage), of_ghost_(of_ghost) {}
+
+    void cell(Coord offset, void* out) const override {
+        stepper_.cell_at(checked(offset), stage_, out);
+    }
+
+    void medium(Coord offset, void* out) const override {
+        stepper_.medium_at(checked(offset), out);
+    }
+
+    void previous(void* out) const override {
+        stepper_.fetch(stepper_.previous_, stepper_.type().cell_size, position_, out);
+    }
+
+    void note_draw(int kind) const override {
+        if (std::exchange(drawn_[kind], true))
+            fail(
+                fmt::format("calls n.{0}() twice, and gets one number twice: number the draws, as "
+                            "in n.{0}(0) and n.{0}(1)",
+                            kind == 0 ? "random" : "normal"));
+    }
+
+    void note_inside(int k) const override {
+        if (k < 0 || k > stencil().radius)
+            fail(fmt::format("reads ghost.inside({}), outside its stencil {}", k, stencil_name()));
+    }
+
+private:
+    const Stencil& stencil() const { return stepper_.type().stencil; }
+
+    std::string stencil_name() const {
+        return fmt::format("{}<{}>({})", stencil().diagonals ? "box" : "star", stencil().dims,
+                           stencil().radius);
+    }
+
+    Coord checked(Coord offset) const {
+        if (!of_ghost_ && !stencil().contains(offset))
+            fail(fmt::format("reads the offset {}, outside its stencil {}",
+                             position_text(offset, stencil().dims), stencil_name()));
+        return position_ + offset;
+    }
+
+    [[noreturn]] void fail(const std::string& what) const {
+        throw Error(fmt::format("at cell {} in step {}, {} {}",
+                                position_text(position_, stencil().dims), stepper_.step_,
+                                stepper_.type().schema.model, what));
+    }
+
+    const ReferenceStepper& stepper_;
+    Coord position_;
+    int stage_;
+    bool of_ghost_;
+    mutable bool drawn_[2]{};
+};
+
+ReferenceStepper::ReferenceStepper(const ModelInstance& model, const Spacetime& spacetime,
+                                   const Boundaries& boundaries, const Box& window, Index step)
+    : model_(model),
+      spacetime_(spacetime),
+      boundaries_(boundaries),
+      window_(window),
+      step_(step),
+      cells_(window.count() * type().cell_size),
+      previous_(cells_),
+      media_(window.count() * type().medium_size) {}
+
+void ReferenceStepper::initialise(const std::vector<GivenField>& given) {
+    const auto generate = [&](ModelType::Generator generator, const void* media, Records& out) {
+        if (generator != nullptr) generator(model_.data(), spacetime_, window_, media, out.data());
+    };
+    const auto take_given = [&](FieldRole role) {
+        for (const auto& [field, values] : given)
+            if (type().schema.fields[field].role == role) set_values(field, values);
+    };
+    generate(type().medium, nullptr, media_);
+    take_given(FieldRole::medium);
+    generate(type().initial, media_.data(), cells_);
+    take_given(FieldRole::cell);
+    previous_ = cells_;
+    generate(type().initial_previous, media_.data(), previous_);
+}
+
+void ReferenceStepper::fetch(const Records& records, std::size_t size, Coord position,
+                             void* out) const {
+    for (int axis = 0; axis < 3; ++axis)
+        position[axis] = std::clamp(position[axis], window_.low[axis], window_.high[axis] - 1);
+    std::memcpy(out, &records[index_in(window_, position) * size], size);
+}
+
+// The last axis's rule is the outermost: it applies to the result of those before it.
+void ReferenceStepper::cell_at(Coord position, int stage, void* out) const {
+    position = spacetime_.wrapped(position);
+    for (int axis = spacetime_.geometry.dims - 1; axis >= 0; --axis) {
+        const int size = spacetime_.geometry.size[axis];
+        if (position[axis] >= 0 && position[axis] < size) continue;
+        const int side = position[axis] < 0 ? 0 : 1;
+        const Boundary& rule = boundaries_[axis][side];
+        if (rule.kind == BoundaryKind::mirror) {
+            position[axis] = mirrored(position[axis], size);
+            return cell_at(position, stage, out);
+        }
+        if (rule.kind == BoundaryKind::model)
+            return type().checked_ghost(model_.data(), Place(spacetime_, position, step_),
+                                        Reads(*this, position, stage, true),
+                                        static_cast<Face>(2 * axis + side), stage, out);
+        for (const FieldInfo& field : std::span(type().schema.fields).first(type().cell_fields)) {
+            const Scalar value = *Scalar::convert(field.type, rule.value);
+            const std::size_t bytes = size_of(field.type);
+            for (int i = 0; i < field.components; ++i)
+                std::memcpy(static_cast<std::byte*>(out) + field.member_offset + i * bytes,
+                            value.bytes, bytes);
+        }
+        return;
+    }
+    fetch(cells_, type().cell_size, position, out);
+}
+
+void ReferenceStepper::medium_at(Coord position, void* out) const {
+    position = spacetime_.wrapped(position);
+    for (int axis = 0; axis < 3; ++axis) {
+        const int size = spacetime_.geometry.size[axis];
+        while (position[axis] < 0 || position[axis] >= size)
+            position[axis] = mirrored(position[axis], size);
+    }
+    fetch(media_, type().medium_size, position, out);
+}
+
+ReferenceStepper::Records ReferenceStepper::apply(CheckedKernel kernel, const void* function,
+                                                  int stage, std::size_t size) const {
+    Records results(window_.count() * size);
+    for_each_cell(window_, [&](Coord position) {
+        kernel(model_.data(), function, Place(spacetime_, position, step_),
+               Reads(*this, position, stage, false), &results[index_in(window_, position) * size]);
+    });
+    return results;
+}
+
+void ReferenceStepper::advance() {
+    Records start = cells_;
+    for (int stage = 0; stage < type().stage_count(); ++stage)
+        cells_ = apply(type().checked_stages[stage], nullptr, stage, type().cell_size);
+    previous_ = std::move(start);
+    ++step_;
+}
+
+std::vector<std::byte> ReferenceStepper::evaluate(const Derived& derived,
+                                                  const void* function) const {
+    return apply(derived.checked, function, 0, derived.size);
+}
+
+std::vector<std::byte> ReferenceStepper::values(int field) const {
+    const FieldInfo& info = type().schema.fields[field];
+    const Records records = info.role == FieldRole::output     ? evaluate(type().output, nullptr)
+                            : info.role == FieldRole::medium   ? media_
+                            : info.role == FieldRole::previous ? previous_
+                                                               : cells_;
+    const std::size_t cells = window_.count(), bytes = info.cell_bytes();
+    std::vector<std::byte> values(cells * bytes);
+    for (std::size_t i = 0; i < cells; ++i)
+        std::memcpy(&values[i * bytes], &records[i * (records.size() / cells) + info.member_offset],
+                    bytes);
+    return values;
+}
+
+void ReferenceStepper::set_values(int field, const std::vector<std::byte>& values) {
+    const FieldInfo& info = type().schema.fields[field];
+    Records& records = info.role == FieldRole::medium     ? media_
+                       : info.role == FieldRole::previous ? previous_
+                                                          : cells_;
+    const std::size_t cells = window_.count(), bytes = info.cell_bytes();
+    for (std::size_t i = 0; i < cells; ++i)
+        std::memcpy(&records[i * (records.size() / cells) + info.member_offset], &values[i * bytes],
+                    bytes);
+}
+
+}  // namespace halogen::detail

@@ -1,0 +1,126 @@
+#include <halogen/simulators/planning/field_plan.hpp>
+#include <halogen/simulators/stepping/cpu/cpu_stepper.hpp>
+#include <halogen/simulators/stepping/cuda/cuda_stepper.hpp>
+#include <halogen/simulators/stepping/rounds.hpp>
+#include <halogen/simulators/stepping/single_stage.hpp>
+#include <halogen/storage/device/profiler.hpp>
+
+namespace halogen::detail {
+namespace {
+
+const std::function<void()> nothing = [] {};
+
+}  // namespace
+
+Rounds::Rounds(const BoundModel& bound, DistributedFields& fields, int max_depth, bool fuses)
+    : bound_(bound),
+      fields_(fields),
+      halo_(fields.halo()),
+      levels_(bound.type, fields.grid(0)),
+      halos_(max_depth + 1) {
+    const Workspace& workspace = fields.domain().workspace;
+    const Grid& grid = fields.grid(0);
+    stepper_ = workspace.space() == Space::host
+                   ? make_cpu_stepper(bound, grid, workspace.threads())
+                   : make_cuda_stepper(bound, grid,
+                                       usable_fused_kernels(bound.kernels, owned().count(),
+                                                            fuses ? max_depth : 0),
+                                       workspace.stream());
+    fill_fixed_ghosts(bound, grid, workspace.stream());
+}
+
+Rounds::~Rounds() { fields_.domain().workspace.settle(); }
+
+void Rounds::plan(Index step, int steps, int variant) {
+    passes_.clear();
+    for (int done = 0; done < steps;) {
+        const int fused = stepper_->fused_steps(variant, steps - done);
+        if (fused > 0) passes_.push_back(levels_.fused(step + done, fused));
+        for (int stage = 0; fused == 0 && stage < bound_.type.stage_count(); ++stage)
+            passes_.push_back(levels_.stage(step + done, stage));
+        done += std::max(fused, 1);
+    }
+    regions_.clear();
+    int width = steps * bound_.type.reach();
+    for (const Pass& pass : passes_)
+        regions_.push_back(halo_.with_halo(Reach::all_round(bound_.dims(), width -= pass.reach)));
+}
+
+// What each pass can compute before the messages come. It draws back from their faces by each
+// pass's reach, and far enough not to overwrite what the rim's pass before it has yet to read.
+std::vector<Box> Rounds::interiors(int variant) const {
+    const Coord tile = stepper_->tile(variant);
+    int width = 0;
+    for (const Pass& pass : passes_) width += pass.reach;
+
+    // A rim that is a whole number of tiles wide wastes no work.
+    Coord inset;
+    for (int axis = 0; axis < 3; ++axis) {
+        const int misalignment = axis == 0 ? max_run : 0;
+        const int rim =
+            tile[axis] == 0 ? width : round_up(width + misalignment, tile[axis]) - misalignment;
+        if (rim <= owned().size()[axis] / 8) inset[axis] = rim - width;
+    }
+
+    std::vector<Box> boxes = regions_;
+    int reach = 0;
+    for (std::size_t i = 0; i < boxes.size(); ++i) {
+        const int more = std::max(passes_[i].reach, std::exchange(reach, passes_[i].reach));
+        inset = inset + Coord{more, more, more};
+        for (int axis = 0; axis < 3; ++axis) {
+            if (halo_.beyond(axis, 0) == Beyond::rank)
+                boxes[i].low[axis] = owned().low[axis] + inset[axis];
+            if (halo_.beyond(axis, 1) == Beyond::rank)
+                boxes[i].high[axis] = owned().high[axis] - inset[axis];
+        }
+    }
+    return boxes;
+}
+
+// Axis by axis, each slab spanning what the interior and the slabs before it have computed.
+void Rounds::advance_rim(int variant, std::span<const Box> interiors) {
+    std::vector<Box> done(interiors.begin(), interiors.end()), slabs(done.size());
+    for (int axis = 0; axis < 3; ++axis) {
+        for (const int side : {0, 1}) {
+            if (halo_.beyond(axis, side) != Beyond::rank) continue;
+            for (std::size_t i = 0; i < done.size(); ++i) {
+                int& edge = side == 0 ? done[i].low[axis] : done[i].high[axis];
+                const int far = side == 0 ? regions_[i].low[axis] : regions_[i].high[axis];
+                slabs[i] = with_range(done[i], axis, std::min(edge, far), std::max(edge, far));
+                edge = far;
+            }
+            stepper_->advance(variant, passes_, slabs, nothing);
+        }
+    }
+}
+
+void Rounds::advance(Index step, int steps, int variant, bool overlap, Stopwatch& stopwatch) {
+    if (owned().empty()) return;
+    const NvtxRange range("halogen: step");
+    using Spent = Stopwatch::Spent;
+    const auto lap = [&](Spent spent) {
+        if (has_messages()) stopwatch.lap(spent);
+    };
+    lap(Spent::elsewhere);
+    if (!halos_[steps]) halos_[steps] = halo_for_round(bound_.type, steps);
+    fields_.start_exchange(*halos_[steps]);
+    lap(Spent::waiting);
+    plan(step, steps, variant);
+
+    std::vector<Box> inner;
+    if (overlap && has_messages()) inner = interiors(variant);
+    const bool overlapping = !inner.empty() && !inner.back().empty();
+    if (overlapping) {
+        stepper_->advance(variant, passes_, inner, [this] { fields_.progress(); });
+        lap(Spent::computing);
+    }
+    fields_.finish_exchange();
+    lap(Spent::waiting);
+    if (overlapping)
+        advance_rim(variant, inner);
+    else
+        stepper_->advance(variant, passes_, regions_, nothing);
+    lap(Spent::computing);
+}
+
+}  // namespace halogen::detail

@@ -1,0 +1,56 @@
+#include <halogen/fields/ghosts.hpp>
+#include <halogen/simulators/stepping/single_stage.hpp>
+#include <halogen/storage/device/stream.hpp>
+
+namespace halogen::detail {
+
+void fill_fixed_ghosts(const BoundModel& bound, const Grid& grid, const Stream& stream) {
+    std::vector<FieldView> views;
+    for (int field = 0; field < bound.type.cell_fields; ++field)
+        for (int buffer = 0; buffer < grid.fields()[field].buffers; ++buffer)
+            views.push_back(grid.view(field, grid.buffer(field, buffer)));
+    fill_ghosts(views, grid.cells(), bound.spacetime.inside, bound.boundaries, grid.space(),
+                stream);
+}
+
+void fill_live_ghosts(const BoundModel& bound, const Grid& grid, const Pass& pass, const Box& box,
+                      const Stream& stream) {
+    const Box read = grow(box, on_axes(bound.dims(), bound.radius()));
+    const Box& inside = bound.spacetime.inside;
+    const Box read_inside = intersect(read, inside);
+    if (read_inside == read) return;
+    thread_local std::vector<FieldView> views;
+    views.clear();
+    for (int field = 0; field < bound.type.cell_fields; ++field)
+        views.push_back(grid.view(field, pass.fields[field].in));
+
+    // A star has no corners. Otherwise each axis's rule applies to the ghosts of those before it.
+    const bool corners = bound.type.stencil.diagonals;
+    Box across = corners ? read_inside : box;
+    for (int axis = 0; axis < bound.dims(); ++axis) {
+        const Box region = with_range(across, axis, read.low[axis], read.high[axis]);
+        if (corners) across = region;
+        if (!bound.is_live(axis, 0) && !bound.is_live(axis, 1)) continue;
+
+        // The model's first: on a very short axis, a mirror shows the ghosts of the other face.
+        const auto& [low, high] = bound.boundaries[axis];
+        for (const int side : {0, 1}) {
+            Launch launch = bound.launch(grid, pass, beyond(inside, region, axis, side), stream);
+            if ((side == 0 ? low : high).kind != BoundaryKind::model || launch.box.empty())
+                continue;
+            launch.face = static_cast<Face>(2 * axis + side);
+            launch.hidden = bound.type.stages[pass.stage].hidden;
+            bound.kernels.ghosts(launch);
+        }
+        mirror_ghosts(views, region, inside, axis, bound.boundaries[axis], grid.space(), stream);
+    }
+}
+
+void run_stage(const BoundModel& bound, const Grid& grid, const Pass& pass, const Box& box,
+               const Stream& stream) {
+    if (box.empty()) return;
+    fill_live_ghosts(bound, grid, pass, box, stream);
+    bound.kernels.stages[pass.stage](bound.launch(grid, pass, box, stream));
+}
+
+}  // namespace halogen::detail

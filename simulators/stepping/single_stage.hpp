@@ -1,0 +1,21 @@
+#pragma once
+
+// One stage of a model on a Grid, with its ghosts, on any back end. On the host, these run on the
+// calling thread.
+
+#include <halogen/simulators/model/bound_model.hpp>
+
+namespace halogen::detail {
+
+/// Writes the fixed faces' ghosts into every buffer of the cells. Nothing overwrites them.
+void fill_fixed_ghosts(const BoundModel& bound, const Grid& grid, const Stream& stream);
+
+/// Fills the mirror and model ghosts that a single stage on `box` will read.
+void fill_live_ghosts(const BoundModel& bound, const Grid& grid, const Pass& pass, const Box& box,
+                      const Stream& stream);
+
+/// A single stage on `box`, with its ghosts.
+void run_stage(const BoundModel& bound, const Grid& grid, const Pass& pass, const Box& box,
+               const Stream& stream);
+
+}  // namespace halogen::detail

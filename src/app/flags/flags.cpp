@@ -1,0 +1,275 @@
+// The table of flags.
+
+#include <cstring>
+#include <set>
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <halogen/app/flags/flag_names.hpp>
+#include <halogen/app/flags/flags.hpp>
+#include <halogen/core/error.hpp>
+#include <halogen/core/text.hpp>
+#include <halogen/io/image/plane.hpp>
+#include <halogen/io/recorders/probes.hpp>
+
+namespace halogen::detail {
+namespace {
+
+using Value = const FlagValue&;
+using enum Scope;
+
+void set_boundary(Request& request, Value value) {
+    const int dims = request.dims();
+    const std::string faces = fmt::format("{}", fmt::join(value.all(), ","));
+    const Boundaries before = parse_boundaries(request.options.boundary, dims);
+    request.options.boundary = boundaries_text(parse_boundaries(faces, dims, before), dims);
+}
+
+void set_init(Request& request, Value value) {
+    const Schema& schema = request.schema();
+    std::vector<FieldSource> cells;
+    request.init.clear();
+    for (const std::string& text : value.all()) {
+        const auto equals = text.find('=');
+        if (equals == std::string::npos || equals + 1 == text.size())
+            throw InputError(fmt::format("'{}' is not FIELD=FILE, such as {}=start.npy", text,
+                                         schema.fields[0].name));
+        const FieldSource input{text.substr(0, equals), text.substr(equals + 1)};
+        // Media first, for `initial` to see them.
+        const bool is_medium = schema.fields[schema.find(input.field)].role == FieldRole::medium;
+        (is_medium ? request.init : cells).push_back(input);
+    }
+    request.init.insert(request.init.end(), cells.begin(), cells.end());
+}
+
+void set_slice(Request& request, Value value) {
+    const Slice slice = Slice::parse(value.text(), request.dims());
+    auto& box = request.options.snapshots.box;
+    const int cell = std::min(slice.cell, max_axis);
+    box = with_range(box.value_or(Box{{}, request.options.size}), slice.axis, cell, cell + 1);
+}
+
+void set_checkpoint_every(Request& request, Value value) {
+    request.checkpoint_seconds = value.has_unit() ? value.seconds() : 0;
+    request.checkpoint_steps = value.has_unit() ? 0 : value.count();
+}
+
+void add_probes(Request& request, Value value) {
+    for (const std::string& text : value.all())
+        request.options.probes.push_back(parse_point(text, request.dims()));
+}
+
+void add_probe_file(Request& request, Value value) {
+    for (const Point point : read_points(value.text(), request.dims()))
+        request.options.probes.push_back(point);
+}
+
+std::string point_text(Point point, int dims) {
+    const std::array all{point.x, point.y, point.z};
+    return fmt::format("{}", fmt::join(all.begin(), all.begin() + dims, ","));
+}
+
+std::string unless_zero(Index count) { return count == 0 ? "" : std::to_string(count); }
+
+std::vector<Flag> grid_flags(const RunOptions& preset, int dims) {
+    const bool uniform = preset.spacing.y == 0 && preset.spacing.z == 0;
+    const std::string size = std::string("NXxNYxNZ").substr(0, 3 * dims - 1);
+    const std::string point = std::string("X,Y,Z").substr(0, 2 * dims - 1);
+    return {
+        {"size", size, "Cells along each axis; else from --init or --restart", state,
+         [](Request& r, Value v) { r.options.size = v.counts(); },
+         preset.size.x > 0 ? size_text(preset.size, dims) : ""},
+        {"steps", "N", "The step to stop at, also after a restart", run,
+         [](Request& r, Value v) { r.options.steps = v.count(); },
+         preset.steps ? std::to_string(*preset.steps) : ""},
+        {"until", "T", "The simulated time to stop at", run,
+         [](Request& r, Value v) { r.options.until = v.number(); },
+         preset.until ? fmt::format("{}", *preset.until) : ""},
+        {"spacing", point, "The size of a cell; one number holds for all axes", state,
+         [](Request& r, Value v) { r.options.spacing = v.numbers(); },
+         point_text(preset.spacing, uniform ? 1 : dims)},
+        {"origin", point, "The low corner of the grid", state,
+         [](Request& r, Value v) { r.options.origin = v.numbers(); },
+         point_text(preset.origin, dims)},
+        {"dt", "T", "The time step", state, [](Request& r, Value v) { r.options.dt = v.number(); },
+         fmt::format("{}", preset.dt)},
+        {"boundary", "KIND",
+         "periodic, mirror, fixed[:VALUE] or model; by face, x-=KIND,x+=KIND,y=KIND", state,
+         set_boundary, preset.boundary, true},
+        {"init", "FIELD=FILE[:DATASET]",
+         "Fill a field from .npy, HDF5, netCDF-4 or PNG; repeatable", job, set_init, "", true},
+        {"seed", "N", "Of the random numbers", state,
+         [](Request& r, Value v) {
+             r.options.seed = static_cast<std::uint64_t>(v.as(ScalarType::u64).value());
+         },
+         std::to_string(preset.seed)},
+        {"no-guard", "", "Go on when a cell has become NaN or infinite", run,
+         [](Request& r, Value v) { r.options.guard = !v.truth(); }},
+    };
+}
+
+std::vector<Flag> output_flags(const RunOptions& preset) {
+    return {
+        {"output", "DIR|none", "The folder; it always gets the last step", job,
+         [](Request& r, Value v) { r.options.output = v.text(); }, preset.output},
+        {"snapshot-every", "N", "Also write step 0 and every Nth", run,
+         [](Request& r, Value v) { r.options.snapshot_every = v.count(); },
+         unless_zero(preset.snapshot_every)},
+        {"snapshot-fields", "NAME,...", "Only these fields", run,
+         [](Request& r, Value v) { r.options.snapshots.fields = v.names(); }, "", true},
+        {"snapshot-box", "LOW:HIGH,...", "Only the cells from LOW to before HIGH on each axis", run,
+         [](Request& r, Value v) { r.options.snapshots.box = v.box(); }},
+        {"snapshot-slice", "z=CELL", "Only this plane of a 3-D grid", run, set_slice},
+        {"snapshot-stride", "N", "Only every Nth cell; by axis, as 2x4", run,
+         [](Request& r, Value v) { r.options.snapshots.stride = v.counts(true); }},
+        {"snapshot-compression", "LEVEL", "Deflate, from 0 (none) to 9", run,
+         [](Request& r, Value v) { r.options.snapshots.compression = v.small_count(0); }},
+        {"output-buffer", "SIZE", "A rank's memory for output that waits for the disk, as 2GB", job,
+         [](Request& r, Value v) { r.output_buffer = v.bytes(); }},
+        {"monitor-every", "N", "Steps between the rows of monitors.csv, if the model has monitors",
+         run, [](Request& r, Value v) { r.options.monitor_every = v.count(); },
+         unless_zero(preset.monitor_every)},
+    };
+}
+
+std::vector<Flag> probe_and_image_flags(const RunOptions& preset, int dims) {
+    return {
+        {"probe", std::string("X,Y,Z").substr(0, 2 * dims - 1),
+         "Record the cell at these physical coordinates in probes.hdf; repeatable", run, add_probes,
+         "", true},
+        {"probe-file", "FILE", "Probes from a text file, one point a line", run, add_probe_file},
+        {"probe-every", "N", "Steps between samples", run,
+         [](Request& r, Value v) { r.options.probe_every = v.count(); },
+         unless_zero(preset.probe_every)},
+        {"probe-fields", "NAME,...", "Only these fields", run,
+         [](Request& r, Value v) { r.options.probe_fields = v.names(); }, "", true},
+        {"image-every", "N", "Write a PNG frame at step 0 and every Nth", run,
+         [](Request& r, Value v) { r.options.image_every = v.count(); },
+         unless_zero(preset.image_every)},
+        {"image-field", "NAME", "The field to show; else the first", run,
+         [](Request& r, Value v) { r.options.images.field = v.text(); }, preset.images.field},
+        {"image-component", "N", "Of an array field; else its magnitude", run,
+         [](Request& r, Value v) { r.options.images.component = v.small_count(0); }},
+        {"image-slice", "z=CELL", "The plane of a 3-D grid; else the middle one in z", run,
+         [](Request& r, Value v) { r.options.images.slice = v.text(); }, preset.images.slice},
+        {"image-colormap", "NAME", "perceptual, diverging or gray", run,
+         [](Request& r, Value v) { r.options.images.colormap = v.text(); }, preset.images.colormap},
+        {"image-range", "LOW:HIGH", "The ends of the colour map; else each frame's own", run,
+         [](Request& r, Value v) { r.options.images.range = v.text(); }, preset.images.range},
+    };
+}
+
+std::vector<Flag> checkpoint_flags() {
+    return {
+        {"checkpoint-every", "N|TIME", "Steps, or wall time such as 10min", run,
+         set_checkpoint_every},
+        {"keep", "K", "How many checkpoints stay", run,
+         [](Request& r, Value v) { r.checkpoints.keep = v.small_count(1); }, "2"},
+        {"max-time", "TIME", "Save and stop after so long, such as 2h", job,
+         [](Request& r, Value v) { r.max_seconds = v.seconds(); }},
+        {"restart", "FILE|DIR", "Continue a checkpoint, or a folder's newest if it has one", job,
+         [](Request& r, Value v) { r.restart = v.text(); }},
+    };
+}
+
+std::vector<Flag> how_flags(int dims) {
+    return {
+        {"backend", "auto|cpu|cuda", "auto takes a GPU if there is one", rank,
+         [](Request& r, Value v) {
+             r.how.backend = static_cast<Backend>(v.choice({"auto", "cpu", "cuda"}));
+         }},
+        {"threads", "auto|N", "On each rank; auto is its share of its cores", rank,
+         [](Request& r, Value v) { r.how.threads = v.is("auto") ? 0 : v.small_count(1); }},
+        {"depth", "auto|N", "The most steps for one halo exchange; auto is tuned", rank,
+         [](Request& r, Value v) { r.how.depth = v.is("auto") ? 0 : v.small_count(1); }},
+        {"ranks", std::string("PXxPYxPZ").substr(0, 3 * dims - 1),
+         "Ranks along each axis; else the least traffic", job,
+         [](Request& r, Value v) { r.how.ranks = v.is("auto") ? Coord{} : v.counts(); }},
+        {"transport", "KIND", "auto, staged, or direct for device pointers to a CUDA-aware MPI",
+         rank,
+         [](Request& r, Value v) {
+             r.how.transport = static_cast<Transport>(v.choice({"auto", "staged", "direct"}));
+         }},
+        {"balance-every", "N", "Steps between attempts to even out the ranks' work", job,
+         [](Request& r, Value v) { r.how.balance_every = v.count(); }},
+    };
+}
+
+/// The command line's reader acts on those that set nothing.
+std::vector<Flag> other_flags() {
+    return {
+        {"config", "FILE.toml", "Flags from a file, as NAME = VALUE; the command line wins", rank,
+         nullptr},
+        {"report", "FILE.json", "Write how the run went: its speed, and why it ended", job,
+         [](Request& r, Value v) { r.report = v.text(); }},
+        {"verify", "", "Check the model against the reference stepper, and exit", job,
+         [](Request& r, Value v) { r.verify = v.truth(); }},
+        {"plan", "RANKS", "Print the partition, memory and messages for so many ranks, and exit",
+         job, [](Request& r, Value v) { r.plan = v.small_count(1); }},
+        {"quiet", "", "Print only warnings and errors", rank,
+         [](Request& r, Value v) { r.quiet = v.truth(); }},
+        {"version", "", "Print Halogen's version, and exit", job, nullptr},
+        {"help", "", "Print this, and exit", job, nullptr},
+    };
+}
+
+Flag own_flag(const std::string& name, std::optional<Scalar> preset) {
+    Flag flag{flag_name(name), "TEXT", "", program, nullptr};
+    if (flag.name != name) flag.alias = name;
+    if (!preset) return flag;
+    flag.value = preset->type == ScalarType::boolean ? "" : is_floating(preset->type) ? "X" : "N";
+    flag.preset = preset->text();
+    return flag;
+}
+
+std::vector<Flag> own_flags(const Program& owner) {
+    std::vector<Flag> flags;
+    for (const Parameter& parameter : owner.model.parameters()) {
+        Flag& flag = flags.emplace_back(own_flag(parameter.name, parameter.value));
+        flag.scope = state;
+        flag.set = [parameter](Request& request, Value value) {
+            request.model.set_parameter({parameter.name, value.as(parameter.value.type)});
+        };
+    }
+    for (const HostFlag& host : owner.flags) {
+        Flag& flag = flags.emplace_back(
+            host.type ? own_flag(host.name, Scalar::at(*host.type, host.variable))
+                      : own_flag(host.name, std::nullopt));
+        flag.help = host.help;
+        if (!host.type) flag.preset = *static_cast<std::string*>(host.variable);
+        flag.set = [&host](Request& /*request*/, Value value) {
+            if (host.type)
+                std::memcpy(host.variable, value.as(*host.type).bytes, size_of(*host.type));
+            else
+                *static_cast<std::string*>(host.variable) = value.text();
+        };
+    }
+    std::set<std::string> names;
+    for (const Flag& flag : flags)
+        if (is_built_in_flag(flag.name) || !names.insert(flag.name).second)
+            throw Error(
+                fmt::format("this program defines --{}, which is a flag already", flag.name));
+    return flags;
+}
+
+}  // namespace
+
+std::vector<Flag> flags_of(const Program& program) {
+    const Schema& schema = program.model.type().schema;
+    const int dims = schema.dims;
+    std::vector<Flag> all;
+    const auto add = [&](const std::string& group, std::vector<Flag> flags) {
+        for (Flag& flag : flags) all.emplace_back(std::move(flag)).group = group;
+    };
+    add("Model " + schema.model, own_flags(program));
+    add("Grid and time", grid_flags(program.defaults, dims));
+    add("Output", output_flags(program.defaults));
+    add("Probes and images", probe_and_image_flags(program.defaults, dims));
+    add("Checkpoints", checkpoint_flags());
+    add("How to run, which never changes the result", how_flags(dims));
+    add("Other", other_flags());
+    return all;
+}
+
+}  // namespace halogen::detail

@@ -1,0 +1,77 @@
+// What is done with the flags that were given.
+
+#include <iomanip>
+#include <sstream>
+
+#include <halogen/app/flags/flags.hpp>
+#include <halogen/core/error.hpp>
+
+namespace halogen::detail {
+namespace {
+
+using Pair = std::array<const char*, 2>;
+constexpr Pair goal{"steps", "until"}, probes{"probe", "probe-file"},
+    region{"snapshot-box", "snapshot-slice"};
+
+bool has_either(const GivenFlags& given, Pair names) {
+    return given.contains(names[0]) || given.contains(names[1]);
+}
+
+}  // namespace
+
+std::string flag_name(std::string name) {
+    if (!name.empty()) std::replace(name.begin() + 1, name.end(), '_', '-');
+    return name;
+}
+
+GivenFlags overlaid(GivenFlags lower, const GivenFlags& upper) {
+    for (const Pair pair : {goal, probes, region})
+        if (has_either(upper, pair))
+            for (const char* name : pair) lower.erase(name);
+    for (const auto& [name, texts] : upper) lower[name] = texts;
+    return lower;
+}
+
+void apply_flags(const std::vector<Flag>& flags, const GivenFlags& given, Request& request) {
+    if (has_either(given, goal)) {
+        request.options.steps.reset();
+        request.options.until.reset();
+    }
+    if (has_either(given, probes)) request.options.probes.clear();
+    if (has_either(given, region)) request.options.snapshots.box.reset();
+    for (const Flag& flag : flags) {
+        const auto found = given.find(flag.name);
+        if (found == given.end() || !flag.set) continue;
+        try {
+            const auto& texts = found->second;
+            if (flag.scope != Scope::program && std::ranges::count(texts, "") > 0)
+                throw InputError("the value is empty");
+            flag.set(request, FlagValue(texts, request.dims()));
+        } catch (const InputError& error) {
+            throw InputError("--" + flag.name + ": " + error.what());
+        }
+    }
+}
+
+GivenFlags flags_up_to(Scope widest, const std::vector<Flag>& flags, GivenFlags given) {
+    for (const Flag& flag : flags)
+        if (flag.scope > widest) given.erase(flag.name);
+    return given;
+}
+
+std::string flags_text(const GivenFlags& given) {
+    std::ostringstream lines;
+    for (const auto& [name, texts] : given)
+        for (const std::string& text : texts) lines << name << ' ' << std::quoted(text) << '\n';
+    return lines.str();
+}
+
+GivenFlags flags_from_text(const std::string& text) {
+    GivenFlags given;
+    std::istringstream lines(text);
+    for (std::string name, value; lines >> name >> std::quoted(value);)
+        given[name].push_back(value);
+    return given;
+}
+
+}  // namespace halogen::detail

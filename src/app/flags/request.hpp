@@ -1,0 +1,46 @@
+#pragma once
+
+#include <halogen/app/job/program.hpp>
+#include <halogen/io/recorders/checkpoints.hpp>
+
+namespace halogen::detail {
+
+/// A field and the file to fill it from.
+struct FieldSource {
+    std::string field, source;
+};
+
+/// All that a program is asked to do: its defaults, with the flags applied.
+struct Request {
+    ModelInstance model;
+    RunOptions options;
+    Options how{};  ///< Only its members that say how to run count.
+
+    std::vector<FieldSource> init{};
+    std::string restart{}, report{};
+    Index checkpoint_steps = 0;
+    double checkpoint_seconds = 0, max_seconds = 0;
+    CheckpointOptions checkpoints{};
+    std::size_t output_buffer = 0;
+    int plan = 0;
+    bool verify = false, quiet = false;
+
+    const Schema& schema() const { return model.type().schema; }
+    int dims() const { return schema().dims; }
+    bool writes() const { return options.output != "none"; }
+    Goal goal() const { return {options.steps.value_or(never), options.until}; }
+
+    Options simulator_options() const {
+        Options all = how;
+        all.size = options.size;
+        all.spacing = options.spacing;
+        all.origin = options.origin;
+        all.dt = options.dt;
+        all.boundary = options.boundary;
+        all.seed = options.seed;
+        all.guard = options.guard;
+        return all;
+    }
+};
+
+}  // namespace halogen::detail

@@ -1,0 +1,50 @@
+#include <halogen/app/job/failure.hpp>
+#include <halogen/app/job/job.hpp>
+#include <halogen/app/job/signals.hpp>
+#include <halogen/app/job/verify.hpp>
+#include <halogen/app/report/plan.hpp>
+#include <halogen/comm/mpi/environment.hpp>
+#include <halogen/simulators/stepping/stopwatch.hpp>
+
+namespace halogen::detail {
+
+int run_program(int argc, char** argv, const Program& program) {
+    const double started = wall_seconds();
+    // Before MPI, which can take long to start: an early request to stop must not kill the job.
+    std::optional<StopSignals> signals(std::in_place);
+    const Environment mpi(argc, argv);
+    const Communicator ranks(MPI_COMM_WORLD);
+    const FailureHandler failures(MPI_COMM_WORLD, program_name(argc, argv));
+
+    // Outside the try block, so that a failure is handled before their destructors run.
+    std::optional<Console> console;
+    std::optional<Job> job;
+    try {
+        const std::vector<Flag> flags = flags_of(program);
+        CommandLine line;
+        Request request{program.model, program.defaults};
+        ranks.agree([&] {
+            line = read_command_line(argc, argv, flags, program.defaults.description);
+            if (line.answer.empty()) apply_flags(flags, line.given, request);
+        });
+        require_same_flags(ranks, program, flags, line.given);
+        console.emplace(line.name, ranks.rank() == 0, request.quiet);
+        if (!line.answer.empty()) {
+            console->answer(line.answer);
+            return exit_done;
+        }
+        if (request.plan > 0 || request.verify) signals.reset();
+
+        Resolved resolved = resolve(ranks, program, flags, line, request, *console);
+        if (request.plan > 0) console->answer(plan_text(resolved.request));
+        if (request.verify) verify(ranks, resolved.request, *console);
+        if (request.plan > 0 || request.verify) return exit_done;
+        return job.emplace(ranks, program, std::move(resolved), *console, started).run();
+    } catch (...) {
+        if (console) console->clear_status();
+        signals.reset();
+        return failures.handle_current_exception();
+    }
+}
+
+}  // namespace halogen::detail

@@ -1,0 +1,98 @@
+#include <fmt/format.h>
+
+#include <halogen/app/report/console.hpp>
+#include <halogen/app/report/plan.hpp>
+#include <halogen/core/text.hpp>
+#include <halogen/io/writer/destination.hpp>
+#include <halogen/simulators/planning/field_plan.hpp>
+#include <halogen/simulators/planning/setup.hpp>
+
+namespace halogen::detail {
+namespace {
+
+/// The rank that stores the most cells. The axes are independent, so few ranks need a look.
+int fullest_rank(const Partition& partition, int halo_width) {
+    Coord place;
+    for (int axis = 0; axis < partition.dims(); ++axis) {
+        const std::vector<int>& cuts = partition.cuts(axis);
+        const int parts = partition.layout()[axis];
+        Index most = 0;
+        for (int part = 0; part < parts; ++part) {
+            const int halos = partition.periodic(axis) ? 2 : (part > 0) + (part + 1 < parts);
+            const Index stored = cuts[part + 1] - cuts[part] + Index{halos} * halo_width;
+            if (stored > most) place[axis] = part;
+            most = std::max(most, stored);
+        }
+    }
+    return partition.rank_at(place);
+}
+
+struct Traffic {
+    Index messages = 0, largest = 0, total = 0;
+};
+
+Traffic traffic_of(const ModelType& type, const Partition& partition, const Halo& halo, int depth) {
+    const Messages messages =
+        outgoing_messages(halo, halo_shapes(plan_storage(type, depth, false),
+                                            halo_for_round(type, depth), partition.whole()));
+    Traffic traffic{std::ssize(messages.parcels), 0, messages.bytes()};
+    for (const Parcel& parcel : messages.parcels)
+        traffic.largest = std::max(traffic.largest, parcel.bytes);
+    return traffic;
+}
+
+std::string size_of_bytes(Index bytes) { return bytes_text(static_cast<double>(bytes)); }
+
+}  // namespace
+
+std::string plan_text(const Request& request) {
+    const ModelType& type = request.model.type();
+    const Options options = request.simulator_options();
+    const Boundaries boundaries = make_boundaries(type, options.boundary);
+    const Geometry grid = make_spacetime(type, options, boundaries).geometry;
+    const Decomposition shares = decompose(type, grid, boundaries, options, request.plan);
+    const Partition& partition = shares.partition;
+    const Halo halo = shares.halo_of(fullest_rank(partition, shares.max_depth * type.reach()));
+
+    std::string text = fmt::format("{}, {} cells, on {}", type.schema.model,
+                                   size_text(grid.size, grid.dims), counted(request.plan, "rank"));
+    const auto add = [&](const std::string& name, const std::string& value) {
+        text += fmt::format("\n  {:<22}{}", name, value);
+    };
+    const int idle = request.plan - partition.working_ranks();
+    add("split", size_text(partition.layout(), grid.dims) +
+                     (idle > 0 ? ", and " + counted(idle, "idle rank") : ""));
+    Coord smallest{1, 1, 1}, largest{1, 1, 1};
+    for (int axis = 0; axis < grid.dims; ++axis) {
+        smallest[axis] = partition.thinnest(axis);
+        largest[axis] =
+            static_cast<int>(ceil_div<Index>(grid.size[axis], partition.layout()[axis]));
+    }
+    add("cells a rank", size_text(smallest, grid.dims) +
+                            (largest == smallest ? "" : " to " + size_text(largest, grid.dims)));
+
+    const Traffic deepest = traffic_of(type, partition, halo, shares.max_depth);
+    const auto memory = [&](bool fuses, Space space) {
+        const auto grids =
+            lay_out_grids(plan_storage(type, shares.max_depth, fuses), partition, halo);
+        return size_of_bytes(bytes_of(grids, space) + 2 * deepest.total);
+    };
+    add("memory a rank", fmt::format("{} on a CPU, {} on a GPU", memory(false, Space::host),
+                                     memory(shares.max_depth > 1, Space::device)));
+    if (deepest.messages > 0) {
+        for (const int depth : {1, shares.max_depth}) {
+            const Traffic traffic = traffic_of(type, partition, halo, depth);
+            add(fmt::format("exchange at depth {}", depth),
+                fmt::format("{} from a rank, the largest {}, in all {}",
+                            counted(traffic.messages, "message"), size_of_bytes(traffic.largest),
+                            size_of_bytes(traffic.total)));
+            if (shares.max_depth == 1) break;
+        }
+    }
+    const Index saved = type.schema.cell_bytes(checkpoint_fields(type.schema));
+    add("checkpoint",
+        bytes_text(static_cast<double>(grid.box().count()) * static_cast<double>(saved)));
+    return text;
+}
+
+}  // namespace halogen::detail

@@ -1,0 +1,48 @@
+#include <fmt/format.h>
+
+#include <halogen/app/report/progress.hpp>
+#include <halogen/simulators/stepping/stopwatch.hpp>
+
+namespace halogen::detail {
+namespace {
+
+constexpr double terminal_interval = 0.25, first_log_interval = 2, longest_log_interval = 300;
+
+}  // namespace
+
+Progress::Progress(Console& console, const Simulation& simulation, const Goal& goal)
+    : console_(console),
+      simulation_(simulation),
+      goal_(goal),
+      interval_(console.on_terminal() ? terminal_interval : first_log_interval),
+      shown_at_(wall_seconds()),
+      shown_step_(simulation.step()) {}
+
+void Progress::update(const std::string& monitors) {
+    const double elapsed = wall_seconds() - shown_at_;
+    if (elapsed < interval_) return;
+    shown_at_ += elapsed;
+    if (!console_.on_terminal()) interval_ = std::min(2 * interval_, longest_log_interval);
+
+    const Index step = simulation_.step();
+    constexpr double smoothing_seconds = 3;
+    const double weight = steps_per_second_ > 0 ? std::min(elapsed / smoothing_seconds, 1.0) : 1;
+    const double recent = static_cast<double>(step - std::exchange(shown_step_, step)) / elapsed;
+    steps_per_second_ += weight * (recent - steps_per_second_);
+
+    std::string line = fmt::format("step {}", step);
+    if (goal_.step != never) line += fmt::format(" of {}", goal_.step);
+    if (goal_.time || simulation_.time() != static_cast<double>(step))
+        line += fmt::format(", time {:.6g}", simulation_.time());
+    if (goal_.time) line += fmt::format(" of {:.6g}", *goal_.time);
+    const auto cells = static_cast<double>(simulation_.geometry().box().count());
+    line += ", " + rate_text(steps_per_second_ * cells);
+    const Index last = std::min(
+        goal_.step, goal_.time ? step_reaching(simulation_.clock(), step, *goal_.time) : never);
+    if (last != never)
+        line += fmt::format(", {} left",
+                            duration_text(static_cast<double>(last - step) / steps_per_second_));
+    console_.status(monitors.empty() ? line : line + ", " + monitors);
+}
+
+}  // namespace halogen::detail

@@ -1,0 +1,84 @@
+#include <cerrno>
+#include <filesystem>
+#include <fstream>
+
+#include <nlohmann/json.hpp>
+#include <unistd.h>
+
+#include <halogen/app/report/report.hpp>
+#include <halogen/core/error.hpp>
+
+namespace halogen::detail {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+Json json_of(const Spread& spread) {
+    return {{"min", spread.min}, {"mean", spread.mean}, {"max", spread.max}};
+}
+
+Json json_of(Coord counts, int dims) {
+    Json list = Json::array();
+    for (int axis = 0; axis < dims; ++axis) list.push_back(counts[axis]);
+    return list;
+}
+
+/// NaN and infinity become null.
+Json json_of(const std::vector<Parameter>& numbers) {
+    Json object = Json::object();
+    for (const auto& [name, value] : numbers)
+        object[name] = std::isfinite(value.value()) ? Json::parse(value.text()) : Json();
+    return object;
+}
+
+std::string cannot_write(const std::string& path, int error) {
+    return "cannot write the report " + path + ": " + std::generic_category().message(error);
+}
+
+}  // namespace
+
+void check_report_path(const std::string& path) {
+    namespace fs = std::filesystem;
+    std::error_code ignored;
+    if (fs::is_directory(path, ignored)) throw InputError(cannot_write(path, EISDIR));
+    const fs::path decider =
+        fs::exists(path, ignored) ? fs::path(path) : fs::path(path).replace_filename(".");
+    if (access(decider.c_str(), W_OK) != 0) throw InputError(cannot_write(path, errno));
+}
+
+void write_report(const std::string& path, const Report& report) {
+    const ResourcesUsed& used = report.used;
+    const int dims = report.geometry.dims;
+    const Json json{{"model", report.model},
+                    {"ended", report.ended},
+                    {"size", json_of(report.geometry.size, dims)},
+                    {"backend", used.backend()},
+                    {"device", used.gpu_ranks > 0 ? Json(used.device_name) : Json()},
+                    {"ranks", used.ranks},
+                    {"gpu_ranks", used.gpu_ranks},
+                    {"layout", json_of(report.run.layout, dims)},
+                    {"threads", used.threads},
+                    {"depth", report.run.depth},
+                    {"variant", report.run.variant},
+                    {"transport", used.direct_ranks > 0 ? "direct" : "staged"},
+                    {"rebalancings", report.run.rebalancings},
+                    {"steps", report.steps()},
+                    {"first_step", report.first_step},
+                    {"last_step", report.last_step},
+                    {"time", report.time},
+                    {"seconds", report.seconds},
+                    {"cell_updates_per_second", report.rate()},
+                    {"compute_seconds", json_of(report.compute)},
+                    {"halo_seconds", json_of(report.halo)},
+                    {"output_seconds", json_of(report.output)},
+                    {"total_seconds", report.total_seconds},
+                    {"parameters", json_of(report.parameters)},
+                    {"monitors", json_of(report.monitors)},
+                    {"version", HALOGEN_VERSION}};
+    std::ofstream file(path);
+    file << json.dump(2) << '\n';
+    file.close();
+    if (!file) throw Error(cannot_write(path, errno));
+}
+
+}  // namespace halogen::detail

@@ -1,0 +1,37 @@
+#include <halogen/app/report/console.hpp>
+#include <halogen/app/report/resources_used.hpp>
+
+namespace halogen::detail {
+namespace {
+
+/// That of the lowest rank whose text is not empty.
+std::string first_text(const Communicator& ranks, const std::string& text) {
+    return ranks.broadcast(text,
+                           ranks.reduce(text.empty() ? ranks.size() - 1 : ranks.rank(), MPI_MIN));
+}
+
+}  // namespace
+
+std::string ResourcesUsed::backend() const {
+    return gpu_ranks == 0 ? "cpu" : gpu_ranks == ranks ? "cuda" : "mixed";
+}
+
+std::string ResourcesUsed::text() const {
+    const int cpu_ranks = ranks - gpu_ranks;
+    std::string gpus = "cuda (" + device_name + "), " + counted(gpu_ranks, "rank");
+    if (direct_ranks > 0) gpus += ", direct transport";
+    std::string cpus = "cpu, " + counted(cpu_ranks, "rank") + " of " + counted(threads, "thread");
+    return gpu_ranks == 0 ? cpus : cpu_ranks == 0 ? gpus : gpus + ", and " + cpus;
+}
+
+ResourcesUsed resources_used(const Communicator& ranks, const RunInfo& own) {
+    const bool on_gpu = own.backend == Backend::cuda;
+    ResourcesUsed used{ranks.size(), ranks.reduce(on_gpu ? 1 : 0, MPI_SUM),
+                       ranks.reduce(own.transport == Transport::direct ? 1 : 0, MPI_SUM)};
+    used.threads = ranks.reduce(on_gpu && used.gpu_ranks < used.ranks ? 0 : own.threads, MPI_MAX);
+    used.device_name = first_text(ranks, own.device_name);
+    used.warning = first_text(ranks, own.warning);
+    return used;
+}
+
+}  // namespace halogen::detail

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <halogen/simulators/loop/simulation.hpp>
+
+namespace halogen::detail {
+
+/// How all the ranks of a job run.
+struct ResourcesUsed {
+    int ranks = 0, gpu_ranks = 0, direct_ranks = 0;
+    int threads = 0;  ///< The most on a CPU rank, if there is one.
+    std::string device_name{};
+    std::string warning{};  ///< That of the lowest rank with one.
+
+    /// "cpu", "cuda" or "mixed".
+    std::string backend() const;
+    /// "cuda (NVIDIA H100), 2 ranks"
+    std::string text() const;
+};
+
+/// Collective.
+ResourcesUsed resources_used(const Communicator& ranks, const RunInfo& own);
+
+}  // namespace halogen::detail

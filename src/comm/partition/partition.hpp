@@ -1,0 +1,58 @@
+#pragma once
+
+#include <array>
+#include <optional>
+#include <vector>
+
+#include <halogen/core/geometry/boundary.hpp>
+#include <halogen/core/geometry/geometry.hpp>
+
+namespace halogen::detail {
+
+/// The ranks along each axis that need the least halo traffic, with no split thinner than `reach`.
+/// If no layout of all ranks is thick enough, it is one of as many as can be used.
+Coord best_layout(const Geometry& geometry, Periodic periodic, int reach, int ranks);
+
+/// `asked`, completed and checked; or the best layout if it is all zeros. Throws InputError.
+Coord choose_layout(const Geometry& geometry, Periodic periodic, int reach, int ranks, Coord asked);
+
+/// Cuts the grid into boxes by planes, and gives each rank one. Ranks past the last box are idle.
+/// It stores the cuts only, so its size goes with the ranks along an axis, not with all ranks.
+class Partition {
+public:
+    /// Even cuts. Each run of `ranks_per_node` ranks gets a compact block, if the layout allows.
+    Partition(const Geometry& geometry, Periodic periodic, Coord layout, int ranks_per_node = 1);
+
+    int dims() const { return dims_; }
+    Coord layout() const { return layout_; }
+    int working_ranks() const { return layout_.x * layout_.y * layout_.z; }
+    Box whole() const { return {{}, {cuts_[0].back(), cuts_[1].back(), cuts_[2].back()}}; }
+    Periodic periodic() const { return periodic_; }
+    bool periodic(int axis) const { return periodic_[axis]; }
+
+    /// A working rank's place in the layout, and the inverse.
+    Coord place_of(int rank) const;
+    int rank_at(Coord place) const;
+    /// Empty for an idle rank.
+    Box box_of(int rank) const;
+    /// The rank one step away along each axis, if there is one. It may be `rank` itself.
+    std::optional<int> neighbour(int rank, Coord direction) const;
+    /// The ranks that own a part of `box`.
+    std::vector<int> ranks_in(const Box& box) const;
+
+    /// From 0 to the axis's size.
+    const std::vector<int>& cuts(int axis) const { return cuts_[axis]; }
+    void set_cuts(int axis, std::vector<int> cuts) { cuts_[axis] = std::move(cuts); }
+    int thinnest(int axis) const;
+
+    friend bool operator==(const Partition&, const Partition&) = default;
+
+private:
+    int dims_;
+    Periodic periodic_;
+    Coord layout_;
+    Coord node_block_{1, 1, 1};
+    std::array<std::vector<int>, 3> cuts_;
+};
+
+}  // namespace halogen::detail

@@ -1,0 +1,44 @@
+#include <halogen/comm/partition/redistribute.hpp>
+#include <halogen/storage/memory/allocation.hpp>
+
+namespace halogen::detail {
+
+void redistribute(const Communicator& communicator, const Partition& from, const Partition& to,
+                  Index cell_bytes, const std::function<void(const Box&, void*)>& read,
+                  const std::function<void(const Box&, const void*)>& write) {
+    constexpr Index slab_bytes = Index{64} << 20;
+    constexpr int tag = 100;  // Past those of the halos.
+    const int self = communicator.rank();
+
+    // Every rank takes its transfers in one order that all share, so blocking calls cannot deadlock
+    // and one slab of memory is enough.
+    std::vector<std::pair<int, int>> transfers;
+    for (const int receiver : to.ranks_in(from.box_of(self)))
+        transfers.emplace_back(self, receiver);
+    for (const int sender : from.ranks_in(to.box_of(self))) transfers.emplace_back(sender, self);
+    std::erase(transfers, std::pair{self, self});
+    // Even senders first, or a chain of neighbours would take its turns one by one.
+    std::ranges::sort(transfers, {}, [](auto pair) { return std::pair{pair.first % 2, pair}; });
+
+    for (const auto& transfer : transfers) {
+        const int sender = transfer.first, receiver = transfer.second;
+        const Box moved = intersect(from.box_of(sender), to.box_of(receiver));
+        for_each_slab(moved, slab_bytes / cell_bytes, [&](const Box& slab) {
+            const Allocation buffer(Space::host, slab.count() * cell_bytes);
+            const auto bytes = static_cast<int>(buffer.size());
+            if (sender == self) {
+                read(slab, buffer.data());
+                check_mpi(
+                    MPI_Send(buffer.data(), bytes, MPI_BYTE, receiver, tag, communicator.handle()),
+                    "MPI_Send");
+            } else {
+                check_mpi(MPI_Recv(buffer.data(), bytes, MPI_BYTE, sender, tag,
+                                   communicator.handle(), MPI_STATUS_IGNORE),
+                          "MPI_Recv");
+                write(slab, buffer.data());
+            }
+        });
+    }
+}
+
+}  // namespace halogen::detail

@@ -1,0 +1,83 @@
+// Cells on a GPU, and any MPI: parcels pass through pinned memory.
+
+#include <halogen/comm/transport/mpi_route.hpp>
+#include <halogen/storage/copy/deep_copy.hpp>
+#include <halogen/storage/device/event.hpp>
+
+namespace halogen::detail {
+namespace {
+
+/// What all of a transport's routes use in turn.
+struct Staging {
+    Staging(const TransportSite& where, Index bytes)
+        : site(where), device(site.cells, bytes), host(site.host, bytes) {}
+
+    TransportSite site;
+    Mailboxes device, host;
+    /// Copies to and from the host, each way at once, beside the stream that steps.
+    Stream downloads, uploads;
+    Event packed, uploaded;
+};
+
+class StagedRoute final : public MpiRoute {
+public:
+    StagedRoute(Staging& staging, std::span<const Parcel> sends, std::span<const Parcel> receives)
+        : MpiRoute(staging.site.ranks, sends, receives, staging.device, staging.host),
+          staging_(staging),
+          downloaded_(sends.size()) {}
+
+    void start() override {
+        staging_.packed.record(staging_.site.stream);
+        staging_.downloads.wait_for(staging_.packed);
+        for (std::size_t i = 0; i < sends().size(); ++i) {
+            const Parcel& parcel = sends()[i];
+            copy_bytes(staging_.host.outbox(parcel), Space::pinned, staging_.device.outbox(parcel),
+                       Space::device, parcel.bytes, staging_.downloads);
+            downloaded_[i].record(staging_.downloads);
+        }
+    }
+
+    // The host drives the messages here, after the caller has queued the interior.
+    void finish() override {
+        // Once this is done, so is the last unpacking, and the inboxes are free.
+        staging_.packed.wait();
+        start_receives();
+        for (int i = 0; i < std::ssize(sends()); ++i) {
+            downloaded_[i].wait();
+            start_send(i);
+        }
+        for (std::size_t count = 0; count < receives().size(); ++count) {
+            const Parcel& parcel = receives()[wait_for_any_receive()];
+            copy_bytes(staging_.device.inbox(parcel), Space::device, staging_.host.inbox(parcel),
+                       Space::pinned, parcel.bytes, staging_.uploads);
+        }
+        staging_.uploaded.record(staging_.uploads);
+        staging_.site.stream.wait_for(staging_.uploaded);
+        wait_all();
+    }
+
+private:
+    Staging& staging_;
+    std::vector<Event> downloaded_;
+};
+
+class StagedTransport final : public HaloTransport {
+public:
+    StagedTransport(const TransportSite& site, Index bytes) : staging_(site, bytes) {}
+
+    std::unique_ptr<Route> route(std::span<const Parcel> sends,
+                                 std::span<const Parcel> receives) override {
+        return std::make_unique<StagedRoute>(staging_, sends, receives);
+    }
+
+private:
+    Staging staging_;
+};
+
+}  // namespace
+
+std::unique_ptr<HaloTransport> make_staged_transport(const TransportSite& site, Index bytes) {
+    return std::make_unique<StagedTransport>(site, bytes);
+}
+
+}  // namespace halogen::detail

@@ -1,0 +1,187 @@
+#pragma once
+
+// The arguments of a model's `update`, `output` and `boundary`. Each stepper supplies a Reader that
+// knows where the cells are; what they mean is defined here, once.
+
+#include <halogen/core/geometry/boundary.hpp>
+#include <halogen/core/geometry/clock.hpp>
+#include <halogen/core/geometry/geometry.hpp>
+#include <halogen/core/model/traits.hpp>
+#include <halogen/core/numerics/random.hpp>
+
+namespace halogen::detail {
+
+/// What is the same for every cell and step between two events.
+struct Spacetime {
+    Geometry geometry;
+    Box inside;  ///< The grid, without end along periodic axes.
+    Clock clock;
+    std::uint64_t seed = 0;
+
+    /// The cell that a halo position stands for. Ghosts keep their position outside the grid.
+    HALOGEN_FN Coord wrapped(Coord p) const {
+        HALOGEN_UNROLL
+        for (int axis = 0; axis < 3; ++axis)
+            if (inside.low[axis] < 0) p[axis] = wrap(p[axis], geometry.size[axis]);
+        return p;
+    }
+};
+
+/// Where and when a model's function is called.
+class Place {
+public:
+    HALOGEN_FN Place(const Spacetime& spacetime, Coord position, Index step)
+        : spacetime_(spacetime), position_(position), step_(step) {}
+
+    HALOGEN_FN Coord position() const { return position_; }
+    HALOGEN_FN Point coordinates() const { return spacetime_.geometry.centre(position_); }
+    HALOGEN_FN Coord size() const { return spacetime_.geometry.size; }
+    HALOGEN_FN Point spacing() const { return spacetime_.geometry.spacing; }
+    /// Of the cells that are read; the same in all stages of a step.
+    HALOGEN_FN Index step() const { return step_; }
+    HALOGEN_FN double time() const { return spacetime_.clock.time_at(step_); }
+    HALOGEN_FN double dt() const { return spacetime_.clock.dt; }
+
+protected:
+    const Spacetime& spacetime_;
+    Coord position_;
+    Index step_;
+};
+
+template <int Dims, class... Offsets>
+HALOGEN_FN Coord make_offset(Offsets... offsets) {
+    if constexpr ((std::is_same_v<Offsets, Coord> && ...) && sizeof...(Offsets) == 1) {
+        return Coord{offsets...};
+    } else {
+        static_assert(sizeof...(Offsets) == Dims,
+                      "A neighbour is read with one offset for each dimension of the stencil.");
+        static_assert((std::is_integral_v<Offsets> && ...), "Offsets are whole numbers of cells.");
+        return Coord{static_cast<int>(offsets)...};
+    }
+}
+
+/// `n` in `update(n)`. A Reader has `cell(offset)`, `medium(offset)` and `previous()`.
+template <class M, int Stage, class Reader>
+class Neighbours : public Place {
+    using Cell = typename M::Cell;
+    static constexpr int dims = Traits<M>::dims;
+    static constexpr FieldMask hidden = Traits<M>::masks(Stage).hidden;
+
+public:
+    HALOGEN_FN Neighbours(const Place& place, const Reader& reader)
+        : Place(place), reader_(reader) {}
+
+    template <class... Offsets>
+    HALOGEN_FN Cell operator()(Offsets... offsets) const {
+        const Coord offset = make_offset<dims>(offsets...);
+        Cell cell = reader_.cell(offset);
+        if constexpr (hidden != 0) clear_fields(hidden, cell);
+        if constexpr (Traits<M>::local != 0)
+            if (!(offset == Coord{})) clear_fields(Traits<M>::local, cell);
+        return cell;
+    }
+
+    template <class... Offsets>
+    HALOGEN_FN MediumOf<M> medium(Offsets... offsets) const {
+        static_assert(field_count<MediumOf<M>> > 0,
+                      "n.medium() needs a struct Medium in the model.");
+        if constexpr (sizeof...(Offsets) == 0)
+            return reader_.medium(Coord{});
+        else
+            return reader_.medium(make_offset<dims>(offsets...));
+    }
+
+    HALOGEN_FN Cell previous() const {
+        static_assert(Traits<M>::remembers,
+                      "n.previous() needs 'static constexpr bool remembers_previous = true'.");
+        Cell cell = reader_.previous();
+        if constexpr (Traits<M>::scratch != 0) clear_fields(Traits<M>::scratch, cell);
+        return cell;
+    }
+
+    /// False where that neighbour is a ghost.
+    template <class... Offsets>
+    HALOGEN_FN bool inside(Offsets... offsets) const {
+        const Coord offset = make_offset<dims>(offsets...);
+#ifndef __CUDA_ARCH__
+        // g++ 12 does not vectorise a choice by two conditions that hold for a whole row.
+        if (offset.y != 0 && offset.z != 0)
+            return inside_on(0, offset.x) & ((margin(1, offset.y) | margin(2, offset.z)) >= 0);
+#endif
+        return inside_on(0, offset.x) & inside_on(1, offset.y) & inside_on(2, offset.z);
+    }
+
+    /// Uniform in [0, 1). Each `draw` is an independent number, new in every stage and step.
+    HALOGEN_FN double random(int draw) const { return uniform(key(), draw); }
+    HALOGEN_FN double random() const { return random(unnumbered(0)); }
+    /// Normal, with mean 0 and variance 1.
+    HALOGEN_FN double normal(int draw) const { return detail::normal(key(), draw); }
+    HALOGEN_FN double normal() const { return normal(unnumbered(1)); }
+
+private:
+    HALOGEN_FN int inside_on(int axis, int offset) const {
+        if (offset == 0) return 1;
+        return offset < 0 ? position_[axis] >= spacetime_.inside.low[axis] - offset
+                          : position_[axis] < spacetime_.inside.high[axis] - offset;
+    }
+
+    /// Negative where that neighbour is outside.
+    HALOGEN_FN Index margin(int axis, int offset) const {
+        const Index at = Index{position_[axis]} + offset;
+        return offset < 0 ? at - spacetime_.inside.low[axis]
+                          : spacetime_.inside.high[axis] - 1 - at;
+    }
+
+    HALOGEN_FN RandomKey key() const {
+        return {spacetime_.seed, step_, Stage, index_in(spacetime_.geometry.box(), position_)};
+    }
+
+    // A hidden counter would depend on the order of evaluation, which compilers differ in.
+    HALOGEN_FN int unnumbered([[maybe_unused]] int kind) const {
+        if constexpr (requires { reader_.note_draw(kind); }) reader_.note_draw(kind);
+        return 0;
+    }
+
+    const Reader& reader_;
+};
+
+/// `ghost` in `boundary(ghost)`. The Reader is centred on the ghost.
+template <class M, class Reader>
+class Ghost : public Place {
+public:
+    HALOGEN_FN Ghost(const Place& place, const Reader& reader, Face face, int stage,
+                     FieldMask hidden)
+        : Place(place), reader_(reader), face_(face), stage_(stage), hidden_(hidden) {}
+
+    HALOGEN_FN Face face() const { return face_; }
+    HALOGEN_FN int axis() const { return static_cast<int>(face_) / 2; }
+    HALOGEN_FN int stage() const { return stage_; }
+
+    /// 0 for the ghost that touches the face.
+    HALOGEN_FN int depth() const {
+        return is_low() ? -1 - position_[axis()] : position_[axis()] - size()[axis()];
+    }
+
+    /// The cell `k` cells in from the face, for k up to the radius; the last one on a shorter axis.
+    HALOGEN_FN typename M::Cell inside(int k = 0) const {
+        if constexpr (requires { reader_.note_inside(k); }) reader_.note_inside(k);
+        const int inward = depth() + 1 + (k < size()[axis()] ? k : size()[axis()] - 1);
+        const int along = is_low() ? inward : -inward;
+        auto cell = reader_.cell(
+            {axis() == 0 ? along : 0, axis() == 1 ? along : 0, axis() == 2 ? along : 0});
+        clear_fields(hidden_ | Traits<M>::local, cell);
+        return cell;
+    }
+
+    HALOGEN_FN MediumOf<M> medium() const { return reader_.medium(Coord{}); }
+
+private:
+    HALOGEN_FN bool is_low() const { return static_cast<int>(face_) % 2 == 0; }
+
+    const Reader& reader_;
+    Face face_;
+    int stage_;
+    FieldMask hidden_;
+};
+
+}  // namespace halogen::detail

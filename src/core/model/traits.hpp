@@ -1,0 +1,92 @@
+#pragma once
+
+// What a model declares, with the defaults for what it leaves out.
+
+#include <limits>
+
+#include <halogen/core/geometry/stencil.hpp>
+#include <halogen/core/model/field_lists.hpp>
+
+namespace halogen::detail {
+
+// Each gives the model's declaration, or else the default.
+#define HALOGEN_DETAIL_OPTIONAL_TYPE(Name, Default) \
+    template <class M>                              \
+    struct Declared##Name {                         \
+        using Type = Default;                       \
+    };                                              \
+    template <class M>                              \
+        requires requires { typename M::Name; }     \
+    struct Declared##Name<M> {                      \
+        using Type = typename M::Name;              \
+    };
+#define HALOGEN_DETAIL_OPTIONAL_VALUE(name, fallback) \
+    template <class M>                                \
+    constexpr auto declared_##name() {                \
+        if constexpr (requires { M::name; })          \
+            return M::name;                           \
+        else                                          \
+            return fallback;                          \
+    }
+
+HALOGEN_DETAIL_OPTIONAL_TYPE(Medium, NoFields)
+HALOGEN_DETAIL_OPTIONAL_TYPE(Output, NoFields)
+HALOGEN_DETAIL_OPTIONAL_TYPE(Writes, void)
+HALOGEN_DETAIL_OPTIONAL_TYPE(Scratch, Fields<>)
+HALOGEN_DETAIL_OPTIONAL_TYPE(Local, Fields<>)
+HALOGEN_DETAIL_OPTIONAL_VALUE(stages, 1)
+HALOGEN_DETAIL_OPTIONAL_VALUE(remembers_previous, false)
+HALOGEN_DETAIL_OPTIONAL_VALUE(max_fused_steps, std::numeric_limits<int>::max())
+
+#undef HALOGEN_DETAIL_OPTIONAL_TYPE
+#undef HALOGEN_DETAIL_OPTIONAL_VALUE
+
+template <class M>
+using MediumOf = typename DeclaredMedium<M>::Type;
+template <class M>
+using OutputOf = typename DeclaredOutput<M>::Type;
+
+template <class Cell, class... Lists>
+constexpr FieldMask written_in(int stage, Stages<Lists...>* /*writes*/) {
+    return std::array<FieldMask, sizeof...(Lists)>{mask_of<Cell>(Lists{})...}[stage];
+}
+
+template <class Cell>
+constexpr FieldMask written_in(int /*stage*/, void* /*writes*/) {
+    return all_fields;
+}
+
+/// What a stage does with each field of the cell.
+struct StageMasks {
+    FieldMask written;  ///< Takes the value that `update` returns.
+    FieldMask stored;   ///< Goes to a new buffer.
+    FieldMask hidden;   ///< Reads as zero: scratch that this step has not yet written.
+};
+
+template <class M>
+struct Traits {
+    using Cell = typename M::Cell;
+    using Medium = MediumOf<M>;
+
+    static constexpr int dims = M::stencil.dims;
+    static constexpr int radius = M::stencil.radius;
+    static constexpr bool diagonals = M::stencil.diagonals && dims > 1;
+    static constexpr int stages = declared_stages<M>();
+    static constexpr bool remembers = declared_remembers_previous<M>();
+    static constexpr FieldMask scratch = mask_of<Cell>(typename DeclaredScratch<M>::Type{});
+    static constexpr FieldMask local = mask_of<Cell>(typename DeclaredLocal<M>::Type{});
+
+    static constexpr StageMasks masks(int stage) {
+        constexpr typename DeclaredWrites<M>::Type* writes = nullptr;
+        const FieldMask written = written_in<Cell>(stage, writes);
+        StageMasks masks{written, written, scratch};
+        for (int before = 0; before < stage; ++before)
+            masks.hidden &= ~written_in<Cell>(before, writes);
+        // The level that `previous` will read must not share a buffer with the current one.
+        if (remembers && stage == 0) masks.stored |= ~scratch;
+        if (stage == stages - 1) masks.stored &= ~scratch;
+        return masks;
+    }
+};
+
+}  // namespace halogen::detail

@@ -1,0 +1,19 @@
+halogen_module(fields
+    SOURCES
+        distributed_fields.cpp
+        domain.cpp
+        field_layout.cpp
+        field_set.cpp
+        ghosts.cpp
+        memory/grid.cpp
+        memory/parallel.cpp
+        memory/workspace.cpp
+        reduce/reducer.cpp
+        sampler.cpp
+    CUDA_SOURCES
+        reduce/reduce_kernel.cu
+    HEADERS
+        field_set.hpp
+        recorder.hpp
+        reduce/reduction.hpp)
+target_link_libraries(halogen_fields PUBLIC halogen::comm PRIVATE fmt::fmt OpenMP::OpenMP_CXX)

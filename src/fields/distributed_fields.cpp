@@ -1,0 +1,126 @@
+#include <fmt/format.h>
+
+#include <halogen/core/error.hpp>
+#include <halogen/fields/distributed_fields.hpp>
+#include <halogen/fields/ghosts.hpp>
+#include <halogen/fields/memory/parallel.hpp>
+
+namespace halogen::detail {
+
+DistributedFields::DistributedFields(std::string owner, Domain domain,
+                                     std::vector<FieldStorage> fields, std::byte filler)
+    : schema_{std::move(owner), domain.partition.dims(), {}},
+      domain_(std::move(domain)),
+      fields_(std::move(fields)),
+      filler_(filler),
+      places_(fields_.size()),
+      exchange_(domain_.halo(),
+                {domain_.ranks.placed, domain_.workspace.cells(), *domain_.workspace.host(),
+                 domain_.workspace.stream()},
+                [this](auto copies) { domain_.workspace.copy(copies); }) {
+    for (const FieldStorage& field : fields_) schema_.fields.push_back(field.info);
+    check_regions();
+    const Workspace& workspace = domain_.workspace;
+    const std::vector<GridLayout> layouts = lay_out_grids(fields_, domain_.partition, halo());
+    const Index host_bytes = workspace.space() == Space::host ? bytes_of(layouts, Space::host) : 0;
+    allocate_or_refuse(domain_, host_bytes, [&] {
+        for (const GridLayout& layout : layouts) {
+            for (int i = 0; i < std::ssize(layout.members); ++i)
+                places_[layout.members[i]] = {static_cast<int>(grids_.size()), i};
+            const Grid& made = grids_.emplace_back(layout.fields, layout.cells,
+                                                   halo().owned().low.x, workspace.space());
+            const int threads = workspace.cell_threads();
+            in_parallel(threads, [&](int part) {
+                made.fill_bytes(filler_, part, threads, workspace.stream());
+            });
+        }
+    });
+}
+
+DistributedFields::~DistributedFields() { domain_.workspace.settle(); }
+
+void DistributedFields::check_regions() const {
+    const Box all = domain_.partition.whole();
+    for (const FieldStorage& field : fields_) {
+        if (!field.region) continue;
+        if (intersect(*field.region, all) != *field.region)
+            throw InputError(
+                fmt::format("the region of the field {} is not inside the grid", field.info.name));
+        for (int axis = 0; axis < 3; ++axis)
+            if (domain_.partition.periodic(axis) && field.region->size()[axis] != all.high[axis])
+                throw InputError(fmt::format(
+                    "the field {} lies in a part of the periodic axis {}, but must span it",
+                    field.info.name, "xyz"[axis]));
+    }
+}
+
+std::unique_ptr<DistributedFields> DistributedFields::moved_to(const Partition& partition) {
+    auto moved = std::make_unique<DistributedFields>(
+        schema_.model, Domain{domain_.ranks, partition, domain_.workspace, domain_.loopback},
+        fields_, filler_);
+    moved->use_transport(transport());
+    for (int field = 0; field < std::ssize(fields_); ++field) {
+        for (int level = 0; level < fields_[field].levels; ++level) {
+            const auto swap_with_present = [&] {
+                swap_buffers(field, 0, level);
+                moved->swap_buffers(field, 0, level);
+            };
+            swap_with_present();
+            moved->copy(field, *this, field);
+            swap_with_present();
+        }
+    }
+    return moved;
+}
+
+void DistributedFields::visit(int field, const Box& box, Coord stride, const Visitor& visitor) {
+    Box part = intersect(box, region(field));
+    if (part.empty()) return;
+    for (int axis = 0; axis < 3; ++axis)
+        part.low[axis] += wrap(box.low[axis] - part.low[axis], stride[axis]);
+    if (!part.empty()) visitor(view(field), part);
+}
+
+FieldView DistributedFields::view(int field, int buffer) const {
+    const auto [grid, index] = places_[field];
+    return grids_[grid].view(index, grids_[grid].buffer(index, buffer));
+}
+
+void DistributedFields::swap_buffers(int field, int a, int b) {
+    grid(field).swap_buffers(places_[field].index, a, b);
+}
+
+void DistributedFields::reserve_exchange(std::span<const HaloPart> parts) {
+    exchange_.reserve(halo_shapes(fields_, parts, whole()));
+}
+
+void DistributedFields::start_exchange(std::span<const HaloPart> parts) {
+    std::vector<FieldView> views;
+    views.reserve(parts.size());
+    for (const HaloPart& part : parts) {
+        const FieldStorage& field = fields_[part.field];
+        if (covering(field.halo, part.reach) != field.halo)
+            throw Error(fmt::format("an exchange reaches past the halo of {}", field.info.name));
+        const FieldView all = view(part.field, part.buffer);
+        views.push_back(part.components > 0 ? all.some(part.first_component, part.components)
+                                            : all);
+    }
+    exchange_.start(halo_shapes(fields_, parts, whole()), views);
+}
+
+void DistributedFields::exchange(std::span<const HaloPart> parts) {
+    start_exchange(parts);
+    finish_exchange();
+}
+
+void DistributedFields::fill_ghosts(int field, const Boundaries& boundaries, int buffer) {
+    const Partition& partition = domain_.partition;
+    const Box inside = inside_of(whole(), partition.periodic());
+    // Its grid may be wider than its own ghosts.
+    const Box cells = intersect(grid(field).cells(),
+                                grow(inside, on_axes(partition.dims(), fields_[field].ghosts)));
+    detail::fill_ghosts(std::array{view(field, buffer)}, cells, inside, boundaries,
+                        domain_.workspace.space(), domain_.workspace.stream());
+}
+
+}  // namespace halogen::detail

@@ -1,0 +1,74 @@
+#pragma once
+
+#include <halogen/comm/halo/halo_exchange.hpp>
+#include <halogen/core/geometry/boundary.hpp>
+#include <halogen/fields/domain.hpp>
+#include <halogen/fields/field_layout.hpp>
+#include <halogen/fields/field_set.hpp>
+
+namespace halogen::detail {
+
+/// Fields that are stored across ranks. Buffer 0 of each holds its present values, which are the
+/// ones that a FieldSet's calls reach.
+class DistributedFields final : public FieldSet {
+public:
+    /// Collective. Every byte starts as `filler`. `owner` is for messages. Throws InputError on all
+    /// ranks if the fields do not fit.
+    DistributedFields(std::string owner, Domain domain, std::vector<FieldStorage> fields,
+                      std::byte filler = {});
+    DistributedFields(const DistributedFields&) = delete;
+    DistributedFields& operator=(const DistributedFields&) = delete;
+    /// Waits for the device.
+    ~DistributedFields() override;
+
+    /// Collective. The same fields, with their levels' values, cut in another way. Their halos and
+    /// ghosts are not filled. Throws InputError on all ranks unless both sets fit.
+    std::unique_ptr<DistributedFields> moved_to(const Partition& partition);
+
+    const Schema& schema() const override { return schema_; }
+    const Domain& domain() const override { return domain_; }
+    Box region(int field) const override { return fields_[field].region.value_or(whole()); }
+    void visit(int field, const Box& box, Coord stride, const Visitor& visitor) override;
+    std::vector<FieldView> targets(int field) const override { return {view(field)}; }
+
+    const FieldStorage& storage(int field) const { return fields_[field]; }
+    const Halo& halo() const { return exchange_.halo(); }
+    /// The one that holds the field, and all others of its region, in their order.
+    Grid& grid(int field) { return grids_[places_[field].grid]; }
+    FieldView view(int field, int buffer = 0) const;
+    /// No cell moves.
+    void swap_buffers(int field, int a, int b);
+
+    /// Collective. Fills those halos. Work that is queued between the halves may change the cells
+    /// that have been sent, and `progress` lets the messages move meanwhile.
+    void exchange(std::span<const HaloPart> parts);
+    void start_exchange(std::span<const HaloPart> parts);
+    void progress() { exchange_.progress(); }
+    void finish_exchange() { exchange_.finish(); }
+
+    // Not collective; as for HaloExchange.
+    void reserve_exchange(std::span<const HaloPart> parts);
+    void use_transport(Transport kind) { exchange_.use(kind); }
+    Transport transport() const { return exchange_.transport(); }
+
+    /// Not collective. Fills the ghosts of fixed and mirroring faces, beside the halos too, which
+    /// must therefore have been filled. A fixed value must fit the field's type.
+    void fill_ghosts(int field, const Boundaries& boundaries, int buffer = 0);
+
+private:
+    struct PlaceInGrids {
+        int grid, index;
+    };
+
+    void check_regions() const;
+
+    Schema schema_;
+    Domain domain_;
+    std::vector<FieldStorage> fields_;
+    std::byte filler_;
+    std::vector<Grid> grids_;
+    std::vector<PlaceInGrids> places_;
+    HaloExchange exchange_;
+};
+
+}  // namespace halogen::detail

@@ -1,0 +1,153 @@
+#include <cstring>
+
+#include <halogen/comm/partition/redistribute.hpp>
+#include <halogen/core/error.hpp>
+#include <halogen/fields/domain.hpp>
+#include <halogen/fields/field_set.hpp>
+#include <halogen/fields/reduce/reducer.hpp>
+
+namespace halogen::detail {
+namespace {
+
+/// Copies `box` between two arrays on the host, each of which holds its own box of a field.
+void copy_on_host(const FieldInfo& info, const Box& box, void* to, const Box& to_box,
+                  const void* from, const Box& from_box) {
+    const auto view = [&](const void* values, const Box& cells) {
+        return FieldView::interleaved(values, {nullptr, info.type, info.components, {}}, cells,
+                                      info.cell_bytes());
+    };
+    if (!box.empty())
+        copy_batch(std::array{copy_of(view(to, to_box), box, view(from, from_box))}, Space::host,
+                   nullptr);
+}
+
+/// Whether the cells of `part` follow each other among those of `box`.
+bool is_run_of(const Box& box, const Box& part) {
+    return index_in(box, part.high - every_cell) - index_in(box, part.low) + 1 == part.count();
+}
+
+Reducer reduced(FieldSet& set, Reduction kind, int field) {
+    set.begin_read(field);
+    Reducer reducer(kind, set.whole(), set.domain().workspace);
+    set.visit(field, set.owned(), every_cell,
+              [&](const FieldView& view, const Box& box) { reducer.add(view, box); });
+    if (set.region(field) != set.whole()) reducer.add_zero();
+    reducer.combine(set.communicator());
+    return reducer;
+}
+
+}  // namespace
+
+const Communicator& FieldSet::communicator() const { return domain().ranks.all; }
+Box FieldSet::whole() const { return domain().partition.whole(); }
+Box FieldSet::owned() const { return domain().owned(); }
+std::shared_ptr<Pool> FieldSet::staging() const { return domain().workspace.host(); }
+
+Event FieldSet::read(int field, const Box& box, Coord stride, void* out) {
+    if (box.empty()) return nullptr;
+    Workspace& workspace = domain().workspace;
+    const FieldInfo& info = schema().fields[field];
+    const Index bytes = info.cell_bytes();
+    const Box all = strided(box, stride);
+    if (intersect(box, region(field)) != box) std::memset(out, 0, all.count() * bytes);
+    visit(field, box, stride, [&](const FieldView& view, const Box& part) {
+        const Coord skipped = part.low - box.low;
+        const Box cells = shift(strided(part, stride),
+                                {skipped.x / stride.x, skipped.y / stride.y, skipped.z / stride.z});
+        const Column column{view};
+        if (is_run_of(all, cells))
+            return workspace.download(
+                {&column, 1}, part, stride,
+                static_cast<std::byte*>(out) + index_in(all, cells.low) * bytes, bytes);
+        const Pool::Block block = workspace.host()->acquire(cells.count() * bytes);
+        workspace.download({&column, 1}, part, stride, block.data(), bytes);
+        workspace.downloaded().wait();
+        copy_on_host(info, cells, out, all, block.data(), cells);
+    });
+    return workspace.downloaded();
+}
+
+void FieldSet::write(int field, const Box& box, const void* in) {
+    const FieldInfo& info = schema().fields[field];
+    const Box part = intersect(box, region(field));
+    if (part.empty()) return;
+    std::vector<std::byte> kept(part == box ? 0 : part.count() * info.cell_bytes());
+    if (part != box) copy_on_host(info, part, kept.data(), part, in, box);
+    std::vector<Column> columns;
+    for (const FieldView& target : targets(field)) columns.push_back({target});
+    domain().workspace.upload(columns, part, part == box ? in : kept.data(), info.cell_bytes());
+}
+
+std::vector<std::byte> FieldSet::gather(int field, const Box& box) {
+    const FieldInfo& info = schema().fields[field];
+    begin_read(field);
+    const Box own = intersect(box, owned());
+    std::vector<std::byte> part(own.count() * info.cell_bytes());
+    domain().workspace.stream().wait();  // See Workspace::results.
+    read(field, own, every_cell, part.data()).wait();
+    if (communicator().size() == 1) return part;
+
+    std::vector<std::byte> all(box.count() * info.cell_bytes());
+    copy_on_host(info, own, all.data(), box, part.data(), own);
+    communicator().merge(all);
+    return all;
+}
+
+void FieldSet::scatter(int field, const Box& box, const void* values) {
+    const FieldInfo& info = schema().fields[field];
+    begin_write(field);
+    const Box own = intersect(box, owned());
+    std::vector<std::byte> part(own.count() * info.cell_bytes());
+    copy_on_host(info, own, part.data(), own, values, box);
+    write(field, own, part.data());
+}
+
+void FieldSet::copy(int field, FieldSet& from, int from_field) {
+    int likeness = MPI_UNEQUAL;
+    check_mpi(MPI_Comm_compare(communicator().handle(), from.communicator().handle(), &likeness),
+              "MPI_Comm_compare");
+    if (from.whole() != whole() || (likeness != MPI_IDENT && likeness != MPI_CONGRUENT))
+        throw InputError(
+            "a field can be copied only between simulators of one size on the same ranks");
+    if (&from == this && from_field == field) return;
+    if (&from == this && schema().fields[from_field].role == FieldRole::output)
+        throw InputError("an output cannot be copied into the simulator that it is computed from");
+    from.begin_read(from_field);
+    begin_write(field);
+
+    const Index bytes = schema().fields[field].cell_bytes();
+    const auto read_box = [&](const Box& box, void* out) {
+        from.read(from_field, box, every_cell, out).wait();
+    };
+    const auto write_box = [&](const Box& box, const void* in) { write(field, box, in); };
+    const Workspace &here = domain().workspace, &there = from.domain().workspace;
+    const Box shared = intersect(intersect(owned(), from.owned()), region(field));
+    if (here.space() == there.space() && intersect(shared, from.region(from_field)) == shared) {
+        here.stream().wait();
+        from.visit(from_field, shared, every_cell, [&](const FieldView& view, const Box& box) {
+            std::vector<StridedCopy> copies;
+            for (const FieldView& target : targets(field))
+                copies.push_back(copy_of(target, box, view));
+            there.copy(copies);
+        });
+        there.stream().wait();
+    } else {
+        for_each_slab(shared, temporary_bytes / bytes, [&](const Box& slab) {
+            const Pool::Block block = staging()->acquire(slab.count() * bytes);
+            read_box(slab, block.data());
+            write_box(slab, block.data());
+        });
+    }
+    // Models of different reach, and balancing, can cut one grid differently.
+    redistribute(domain().ranks.placed, from.domain().partition, domain().partition, bytes,
+                 read_box, write_box);
+}
+
+double FieldSet::reduce(Reduction kind, int field) { return reduced(*this, kind, field).value(); }
+
+std::optional<Coord> FieldSet::first_non_finite(int field) {
+    if (!is_floating(schema().fields[field].type)) return std::nullopt;
+    return reduced(*this, Reduction::first_non_finite, field).cell();
+}
+
+}  // namespace halogen::detail

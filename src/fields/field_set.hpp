@@ -1,0 +1,83 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include <halogen/comm/mpi/communicator.hpp>
+#include <halogen/core/model/schema.hpp>
+#include <halogen/fields/reduce/reduction.hpp>
+#include <halogen/storage/copy/field_view.hpp>
+#include <halogen/storage/device/event.hpp>
+#include <halogen/storage/memory/pool.hpp>
+
+namespace halogen::detail {
+
+struct Domain;
+
+inline constexpr Coord every_cell{1, 1, 1};  ///< As a stride.
+
+/// Fields across ranks, stored or computed, and what can be done with their values. A field is
+/// named by its index in the schema. Values in host memory lie as (z, y, x, component). Only the
+/// thread that steps may call it.
+class FieldSet {
+public:
+    /// Is given a part of a box, and a view that holds a field's values there. The view is valid
+    /// for work that is queued during the call, on the domain's stream.
+    using Visitor = std::function<void(const FieldView&, const Box&)>;
+
+    virtual ~FieldSet() = default;
+
+    virtual const Schema& schema() const = 0;
+    /// Load balancing changes it between steps.
+    virtual const Domain& domain() const = 0;
+
+    // Not collective.
+    const Communicator& communicator() const;
+    /// All cells, and this rank's.
+    Box whole() const;
+    Box owned() const;
+    /// Host memory for `read` and `write`, pinned where the fields are on a GPU. Any thread may
+    /// release a block, and a holder keeps the pool alive.
+    std::shared_ptr<Pool> staging() const;
+
+    /// Collective; must come before `read` and `visit`, after each step or change, with or without
+    /// cells to read on this rank.
+    virtual void begin_read(int /*field*/) {}
+    /// Not collective. Visits those of the cells `box.low + k * stride` within `box`, which this
+    /// rank must own, that the field has: each part starts at one of them. The rest read as zero.
+    virtual void visit(int field, const Box& box, Coord stride, const Visitor& visitor) = 0;
+    /// Not collective. Copies those cells to `out`. The values are those at the call; they have
+    /// arrived once the event has completed, for which any thread may wait.
+    [[nodiscard]] Event read(int field, const Box& box, Coord stride, void* out);
+
+    /// Collective; must come before `write`, with or without cells to write on this rank. Write
+    /// media before cells, for `initial` to see them.
+    virtual void begin_write(int /*field*/) {}
+    /// Not collective. The inverse of `read` with stride 1; `in` is free on return.
+    void write(int field, const Box& box, const void* in);
+
+    // Collective.
+    /// A box of a field, whole on every rank.
+    std::vector<std::byte> gather(int field, const Box& box);
+    /// The inverse; every rank has all the values.
+    void scatter(int field, const Box& box, const void* values);
+    /// From fields of the same size on the same ranks, however they are cut, and on the device
+    /// where both are there. Throws InputError for others.
+    void copy(int field, FieldSet& from, int from_field);
+    /// Over all cells and components.
+    double reduce(Reduction kind, int field);
+    /// The first cell, x fastest, that is NaN or infinite.
+    std::optional<Coord> first_non_finite(int field);
+    /// Throws Error on all ranks if the values are guarded, and one is NaN or infinite. Free when
+    /// nothing has changed since the last call.
+    virtual void check_finite() {}
+
+    /// The cells that a field has.
+    virtual Box region(int /*field*/) const { return whole(); }
+    /// Where a write to a field goes.
+    virtual std::vector<FieldView> targets(int field) const = 0;
+};
+
+}  // namespace halogen::detail

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <vector>
+
+#include <halogen/storage/copy/field_view.hpp>
+#include <halogen/storage/memory/allocation.hpp>
+
+namespace halogen::detail {
+
+struct GridField {
+    ScalarType type;
+    int components;
+    int buffers;
+};
+
+/// Memory for a box of cells: one array for each field, buffer and component, x fastest. All arrays
+/// share one Strides, so that one index serves them all.
+class Grid {
+public:
+    /// `cells` includes the halos. Rows are aligned at `aligned_x`. The values are not initialised.
+    Grid(std::vector<GridField> fields, const Box& cells, int aligned_x, Space space);
+
+    /// What the constructor would allocate.
+    static Index bytes_for(const std::vector<GridField>& fields, const Box& cells, Space space);
+
+    const std::vector<GridField>& fields() const { return fields_; }
+    const Box& cells() const { return cells_; }
+    const Strides& layout() const { return layout_; }
+    Space space() const { return memory_.space(); }
+
+    void* buffer(int field, int which) const { return buffers_[field][which]; }
+    void swap_buffers(int field, int a, int b) {
+        std::swap(buffers_[field][a], buffers_[field][b]);
+    }
+    /// `buffer` is one of this field's.
+    FieldView view(int field, void* buffer) const {
+        return {buffer, fields_[field].type, fields_[field].components, layout_};
+    }
+
+    /// Sets every byte of the `part`-th of `parts` equal shares of each array. On the host, the
+    /// thread that does so first gets those pages near it.
+    void fill_bytes(std::byte value, int part, int parts, const Stream& stream) const;
+
+private:
+    std::vector<GridField> fields_;
+    Box cells_;
+    Strides layout_;
+    Allocation memory_;
+    std::vector<std::vector<void*>> buffers_;
+};
+
+}  // namespace halogen::detail

@@ -1,0 +1,34 @@
+#pragma once
+
+// Where the loop and the files meet, so that neither knows the other.
+
+#include <halogen/core/model/run_record.hpp>
+#include <halogen/fields/field_set.hpp>
+
+namespace halogen::detail {
+
+/// A run as files see it. It stays up to date while its simulator lives.
+struct RunView {
+    FieldSet& fields;
+    const RunRecord& record;
+    History& history;
+};
+
+/// The order of the events that are due at one step. The guard runs before a snapshot.
+enum class Phase { user, series, snapshot, checkpoint };
+
+/// An event that writes files. All its calls are collective.
+class Recorder {
+public:
+    virtual ~Recorder() = default;
+
+    virtual Phase phase() const = 0;
+    /// Once, before its first step is taken, at step 0 or at the step of a restart.
+    virtual void start(RunView /*run*/) {}
+    /// At each step at which it is due.
+    virtual void record(RunView run) = 0;
+    /// When a run returns: waits until all is stored, and throws if that failed.
+    virtual void finish(RunView /*run*/) {}
+};
+
+}  // namespace halogen::detail

@@ -1,0 +1,84 @@
+#include <halogen/fields/reduce/reducer.hpp>
+#include <halogen/storage/cuda_check.hpp>
+
+namespace halogen::detail {
+namespace {
+
+constexpr int warp_size = 32, warps = 8;
+constexpr int segment = 1024;  ///< The cells of a row that a warp takes at a time.
+constexpr int in_flight = 8;   ///< Loads a thread.
+
+__device__ void atomic_add(Index* word, Index amount) {
+    atomicAdd(reinterpret_cast<unsigned long long*>(word), static_cast<unsigned long long>(amount));
+}
+
+struct SpillToShared {
+    Index* words;
+
+    HALOGEN_FN void operator()([[maybe_unused]] double rest) const {
+#ifdef __CUDA_ARCH__
+        ExactSum::split(rest, [this](int word, Index amount) { atomic_add(words + word, amount); });
+#endif
+    }
+};
+
+/// `segments` has one cell for each segment of each row of the box.
+template <class T>
+__global__ void __launch_bounds__(warp_size* warps)
+    reduce_kernel(Reduction kind, FieldView view, Box box, Box segments, Box whole_grid,
+                  Totals* totals) {
+    __shared__ Index words[ExactSum::word_count];
+    const int thread = static_cast<int>(threadIdx.y * warp_size + threadIdx.x);
+    if (thread < ExactSum::word_count) words[thread] = 0;
+    __syncthreads();
+
+    Partial partial(kind, SpillToShared{words});
+    const Index count = segments.count();
+    for (Index i = Index{blockIdx.x} * warps + threadIdx.y; i < count;
+         i += Index{gridDim.x} * warps) {
+        Coord first = position_in(segments, i);
+        first.x = box.low.x + first.x * segment;
+        const int width = min(segment, box.high.x - first.x);
+        const Index cell = index_in(whole_grid, first);
+        const T* row = static_cast<const T*>(view.data) + view.layout.index(first);
+        for (int component = 0; component < view.components;
+             ++component, row += view.layout.plane) {
+            for (int x = static_cast<int>(threadIdx.x); x < width; x += warp_size * in_flight) {
+                T values[in_flight];
+#pragma unroll
+                for (int k = 0; k < in_flight; ++k)
+                    values[k] = row[min(x + k * warp_size, width - 1)];
+#pragma unroll
+                for (int k = 0; k < in_flight; ++k)
+                    if (x + k * warp_size < width)
+                        partial.add(values[k], cell + x + Index{k} * warp_size);
+            }
+        }
+    }
+
+    long long least = partial.finish();
+    for (int lanes = warp_size / 2; lanes > 0; lanes /= 2)
+        least = min(least, __shfl_xor_sync(~0U, least, lanes));
+    if (threadIdx.x == 0 && least != no_key)
+        atomicMin(reinterpret_cast<long long*>(&totals->least), least);
+    __syncthreads();
+    if (thread < ExactSum::word_count && words[thread] != 0)
+        atomic_add(totals->sum.data + thread, words[thread]);
+}
+
+}  // namespace
+
+void reduce_on_device(Reduction kind, const FieldView& view, const Box& box, const Box& whole_grid,
+                      Totals* totals, const Stream& stream) {
+    constexpr Index most_blocks = 2048;
+    const Box segments = with_range(box, 0, 0, ceil_div(box.size().x, segment));
+    const auto blocks =
+        static_cast<unsigned>(std::min(ceil_div<Index>(segments.count(), warps), most_blocks));
+    with_scalar_type(view.type, [&]<class T>(T) {
+        reduce_kernel<T><<<blocks, dim3(warp_size, warps), 0, stream>>>(kind, view, box, segments,
+                                                                        whole_grid, totals);
+    });
+    HALOGEN_CUDA_CHECK(cudaGetLastError());
+}
+
+}  // namespace halogen::detail

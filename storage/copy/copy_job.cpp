@@ -1,0 +1,58 @@
+#include <bit>
+
+#include <halogen/storage/copy/copy_axes.hpp>
+#include <halogen/storage/copy/copy_job.hpp>
+
+namespace halogen::detail {
+namespace {
+
+// The largest power of two, up to 16, that divides every row's length and both its addresses.
+int widest_word(const StridedCopy& copy) {
+    if (!has_dense_rows(copy)) return copy.element_size;
+    Index elements = copy.extent[0];
+    for (int axis = 1; axis < 4; ++axis) elements |= copy.to_stride[axis] | copy.from_stride[axis];
+    const std::uint64_t bytes = static_cast<std::uint64_t>(elements) * copy.element_size |
+                                reinterpret_cast<std::uintptr_t>(copy.to) |
+                                reinterpret_cast<std::uintptr_t>(copy.from) | 16;
+    return 1 << std::countr_zero(bytes);
+}
+
+std::uint64_t repeated_value(const StridedCopy& copy) {
+    std::byte bytes[8];
+    for (int i = 0; i < 8; ++i) bytes[i] = copy.value[i & (copy.element_size - 1)];
+    return std::bit_cast<std::uint64_t>(bytes);
+}
+
+}  // namespace
+
+CopyJob make_copy_job(const StridedCopy& copy) {
+    CopyJob job{};
+    job.to = static_cast<std::byte*>(copy.to);
+    job.is_fill = copy.from == nullptr;
+    if (job.is_fill)
+        job.pattern = repeated_value(copy);
+    else
+        job.from = static_cast<const std::byte*>(copy.from);
+
+    const int word_size = widest_word(copy);
+    const int per_word = word_size / copy.element_size;
+    job.word_size = static_cast<std::uint8_t>(word_size);
+    job.words = static_cast<std::uint32_t>(element_count(copy) / per_word);
+    for (int axis = 0; axis < 4; ++axis) {
+        const int unit = axis == 0 ? word_size : copy.element_size;
+        job.to_stride[axis] = copy.to_stride[axis] * unit;
+        job.from_stride[axis] = copy.from_stride[axis] * unit;
+    }
+    for (int axis = 0; axis < 3; ++axis) {
+        const auto extent =
+            static_cast<std::uint32_t>(copy.extent[axis] / (axis == 0 ? per_word : 1));
+        const auto shift = static_cast<std::uint8_t>(std::bit_width(extent - 1));
+        const std::uint64_t excess = (std::uint64_t{1} << shift) - extent;
+        job.extent[axis] = extent;
+        job.shift[axis] = shift;
+        job.multiplier[axis] = static_cast<std::uint32_t>((excess << 32) / extent + 1);
+    }
+    return job;
+}
+
+}  // namespace halogen::detail

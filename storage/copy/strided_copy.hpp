@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <vector>
+
+#include <halogen/core/geometry/coord.hpp>
+#include <halogen/storage/device/stream.hpp>
+#include <halogen/storage/memory/space.hpp>
+
+namespace halogen::detail {
+
+/// A copy, or a fill, of a box of up to four axes. Axis 0 should be the fastest. Strides count
+/// elements and may be negative or, in the source, zero. An unused axis has extent 1.
+struct StridedCopy {
+    void* to = nullptr;
+    const void* from = nullptr;  ///< Null to fill with `value`.
+    int element_size = 1;        ///< 1, 2, 4 or 8. Both addresses are multiples of it.
+    Index extent[4]{1, 1, 1, 1};
+    Index to_stride[4]{};
+    Index from_stride[4]{};
+    alignas(8) std::byte value[8]{};  ///< A fill's element, in the first `element_size` bytes.
+};
+
+/// For faces across axis 0, which use little of the memory that they touch, and whose opposite
+/// faces touch the same. Joins each copy of the first half with its twin in the second, so that
+/// they go row by row together. It takes twins of one shape in the same arrays, with an axis to
+/// spare.
+void join_opposite_faces(std::vector<StridedCopy>& copies);
+
+/// Does all the copies. None may write an element that it or another reads, or another writes.
+///
+/// `where` says who copies. For host and pinned it is the calling thread, at once, in order and
+/// whatever the stream. For device and managed it is one kernel for each 256 copies, which
+/// allocates nothing and reaches pinned memory too; on an empty stream the call waits for it.
+void copy_batch(std::span<const StridedCopy> copies, Space where, const Stream& stream);
+
+}  // namespace halogen::detail

@@ -1,0 +1,16 @@
+#include <tuple>
+
+#include <halogen/core/runtime.hpp>
+#include <halogen/storage/device/device.hpp>
+#include <halogen/storage/memory/shared_pool.hpp>
+
+namespace halogen::detail {
+
+std::shared_ptr<Pool> shared_pool(Space space, std::size_t chunk_bytes) {
+    const std::tuple key{space, needs_device(space) ? current_device() : -1, chunk_bytes};
+    // A new pool takes no memory, so it costs nothing where one is held already.
+    return process_wide<SharedByKey<std::tuple<Space, int, std::size_t>, Pool>>().share(
+        key, std::make_shared<Pool>(space, chunk_bytes));
+}
+
+}  // namespace halogen::detail
