@@ -24,8 +24,10 @@ halogen_module(core
         model/site.hpp
         model/table.hpp
         model/traits.hpp
+        numerics/elementary.hpp
         numerics/exact_sum.hpp
         numerics/math.hpp
+        numerics/powers.hpp
         numerics/random.hpp)
 target_link_libraries(halogen_core PUBLIC Boost::headers PRIVATE fmt::fmt)
 target_compile_definitions(halogen_core PUBLIC

@@ -35,10 +35,16 @@ class MathTest : public CxxTest::TestSuite {
             ys.push_back(static_cast<T>(y));
             xs.push_back(static_cast<T>(x));
         };
-        const std::array<T, 11> special{0,
+        const std::array<T, 17> special{0,
                                         1,
                                         2,
+                                        3,
+                                        T(0.5),
                                         T(0.7),
+                                        1 + Limits::epsilon(),
+                                        1 / Limits::epsilon() - T(0.5),
+                                        1 / Limits::epsilon() + 1,
+                                        2 / Limits::epsilon() + 2,
                                         Limits::denorm_min(),
                                         Limits::min(),
                                         Limits::max(),
@@ -62,24 +68,28 @@ class MathTest : public CxxTest::TestSuite {
             add(within(random), 1 + std::ldexp(within(random), -i % 50));
             add(1, i * quarter);
             add(1, std::round(1e9L * within(random)) * quarter);
+            // Powers over the whole range, subnormal ones too, where the logarithm's error counts.
+            for (const T x : {std::abs(any()), T(1.06L + 0.4L * within(random)),
+                              T(1 + std::ldexp(within(random), -i % Limits::digits))})
+                add(within(random) * std::log(Limits::denorm_min()) / std::log(x), x);
+            add(std::round(40 * within(random)), 9 * within(random));
         }
         // Among the doubles that come closest to a multiple of pi / 2.
         for (const int k : {29, 204551, 9206271, 73650168}) add(1, k * quarter);
 
         const long count = std::ssize(xs);
-        std::vector<T> vectorised(6 * count);
+        std::vector<T> vectorised(8 * count);
         vector_math(xs.data(), ys.data(), vectorised.data(), count);
-        std::array<long double, 6> worst{};
+        std::array<long double, 8> worst{};
         int unlike = 0, astray = 0;
         for (long i = 0; i < count; ++i) {
             const T x = xs[i], y = ys[i];
-            const long double w = x;
-            const std::array got{math::exp(x), math::log(x),  math::sin(x),
-                                 math::cos(x), math::tanh(x), math::atan2(y, x)};
-            const std::array exact{std::exp(w),  std::log(w),
-                                   std::sin(w),  std::cos(w),
-                                   std::tanh(w), std::atan2(static_cast<long double>(y), w)};
-            for (int f = 0; f < 6; ++f) {
+            const long double w = x, v = y;
+            const std::array got{math::exp(x),  math::log(x),      math::sin(x),    math::cos(x),
+                                 math::tanh(x), math::atan2(y, x), math::pow(x, y), math::cbrt(x)};
+            const std::array exact{std::exp(w),  std::log(w),      std::sin(w),    std::cos(w),
+                                   std::tanh(w), std::atan2(v, w), std::pow(w, v), std::cbrt(w)};
+            for (int f = 0; f < 8; ++f) {
                 unlike += ulps(vectorised[f * count + i], got[f]) != 0;
                 if ((f == 2 || f == 3) && std::isfinite(x) && std::abs(x) > 1.6e9)
                     astray += !(std::abs(got[f]) <= 1) ||
@@ -89,14 +99,38 @@ class MathTest : public CxxTest::TestSuite {
                     worst[f] = std::max(worst[f], ulps(got[f], exact[f]));
             }
         }
-        for (const long double error : worst) TS_ASSERT_LESS_THAN(static_cast<double>(error), 2);
+        for (int f = 0; f < 8; ++f)
+            TS_ASSERT_LESS_THAN(static_cast<double>(worst[f]), f < 6 ? 2 : 1);
         TS_ASSERT_EQUALS(unlike, 0);
         TS_ASSERT_EQUALS(astray, 0);
     }
 
+    template <class T>
+    static void check_exact_powers() {
+        int wrong = 0;
+        for (int base = -200; base <= 200; ++base) {
+            const auto x = static_cast<T>(base);
+            T power = x;
+            for (T y = 1; y < 60 && std::abs(power) < 1 / std::numeric_limits<T>::epsilon(); ++y) {
+                wrong += halogen::math::pow(x, y) != power;
+                power *= x;
+            }
+            wrong += halogen::math::pow(x * x, T(0.5)) != std::abs(x);
+            wrong += halogen::math::cbrt(x * x * x) != x;
+        }
+        TS_ASSERT_EQUALS(wrong, 0);
+    }
+
 public:
-    void test_floats_are_within_two_ulp() { check<float>(); }
-    void test_doubles_are_within_two_ulp() { check<double>(); }
+    void test_floats_are_within_their_bounds() { check<float>(); }
+    void test_doubles_are_within_their_bounds() { check<double>(); }
+
+    void test_powers_that_can_be_held_are_exact() {
+        check_exact_powers<float>();
+        check_exact_powers<double>();
+        for (int k = -1074; k < 1024; ++k)
+            TS_ASSERT_EQUALS(halogen::math::pow(2, k), std::ldexp(1, k));
+    }
 
     void test_integers_and_mixtures_are_computed_in_double() {
         TS_ASSERT_EQUALS(halogen::math::log(2), halogen::math::log(2.0));

@@ -13,6 +13,8 @@ void vector_math(const T* x, const T* y, T* out, long count) {
     for (long i = 0; i < count; ++i) out[3 * count + i] = math::cos(x[i]);
     for (long i = 0; i < count; ++i) out[4 * count + i] = math::tanh(x[i]);
     for (long i = 0; i < count; ++i) out[5 * count + i] = math::atan2(y[i], x[i]);
+    for (long i = 0; i < count; ++i) out[6 * count + i] = math::pow(x[i], y[i]);
+    for (long i = 0; i < count; ++i) out[7 * count + i] = math::cbrt(x[i]);
 }
 
 template void vector_math(const float*, const float*, float*, long);
