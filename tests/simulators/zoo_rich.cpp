@@ -140,9 +140,11 @@ struct Noisy {
         const double u = n(-1, 0).u + n.normal(0) * n.random(1);
         const float w = n(0, 1).w + static_cast<float>(n.random(0));
         return Cell{math::tanh(u) + math::sin(40 * u) * math::exp(-u * u) +
-                        math::atan2(u, math::log(2 + math::cos(u))) + std::sqrt(1 + u * u) / 3,
+                        math::atan2(u, math::log(2 + math::cos(u))) + std::sqrt(1 + u * u) / 3 +
+                        math::cbrt(u) + math::sin(math::pow(std::abs(u), 5.5)),
                     math::tanh(w) + math::sin(40 * w) * math::exp(-w * w) +
-                        math::atan2(w, math::log(2 + math::cos(w))) + std::sqrt(1 + w * w) / 3};
+                        math::atan2(w, math::log(2 + math::cos(w))) + std::sqrt(1 + w * w) / 3 +
+                        math::cbrt(w) + math::sin(math::pow(std::abs(w), 5.5F))};
     }
 };
 
@@ -161,9 +163,61 @@ struct Walk {
     }
 };
 
+/// Enums of several widths, scoped and not, in every kind of field.
+struct Forest {
+    enum class State : std::uint8_t { bare, tree, fire };
+    enum class Wind : std::int16_t { west = -1, calm, east };
+    enum class Soil : bool { dry, wet };
+    enum class Tag : std::uint64_t {};
+    enum Age { young, old = 7 };
+
+    struct Cell {
+        State state;
+        Wind wind[2];
+        Tag tag;
+        Age age;
+        HALOGEN_FIELDS(Cell, state, wind, tag, age)
+    };
+    struct Medium {
+        Soil soil;
+        HALOGEN_FIELDS(Medium, soil)
+    };
+    struct Output {
+        std::array<Wind, 2> upwind;
+        HALOGEN_FIELDS(Output, upwind)
+    };
+    static constexpr auto stencil = halogen::star<2>(1);
+    static constexpr int max_fused_steps = 2;
+    using Local = halogen::Fields<&Cell::age>;
+
+    Medium medium(const halogen::Site<2>& site) const { return {Soil{site.random() < 0.2}}; }
+    Cell initial(const halogen::Site<2>& site) const {
+        const auto pick = [&](int draw) { return static_cast<int>(3 * site.random(draw)); };
+        return {static_cast<State>(pick(0)),
+                {static_cast<Wind>(pick(1) - 1), static_cast<Wind>(pick(2) - 1)},
+                static_cast<Tag>(0x1p63 * site.random(3)),
+                young};
+    }
+
+    HALOGEN_FN Cell update(const auto& n) const {
+        const Cell own = n(0, 0), left = n(-1, 0), right = n(1, 0);
+        const State upwind = own.wind[0] < Wind::calm ? right.state : left.state;
+        const bool lit = upwind == State::fire && n.medium(1, 0).soil == Soil::dry;
+        const State grown = n(0, 1).state == State::bare ? State::bare : State::tree;
+        const auto tag = 3 * static_cast<std::uint64_t>(left.tag) + own.age + right.age;
+        return Cell{lit ? State::fire : grown,
+                    {left.wind[1], n(0, -1).wind[0]},
+                    Tag{tag},
+                    static_cast<Age>(lit ? young : (own.age + 1) & old)};
+    }
+
+    HALOGEN_FN Output output(const auto& n) const { return {{n(-1, 0).wind[0], n(0, 1).wind[1]}}; }
+};
+
 }  // namespace
 
 test::Zoo test::rich_models() {
     return instances(Leapfrog<1, 2>{}, Leapfrog<2, 2>{}, Leapfrog<3, 1>{}, Leapfrog<3, 3>{},
-                     Staged<2, true>{}, Staged<2, false>{}, Staged<3, false>{}, Noisy{}, Walk{});
+                     Staged<2, true>{}, Staged<2, false>{}, Staged<3, false>{}, Noisy{}, Walk{},
+                     Forest{});
 }

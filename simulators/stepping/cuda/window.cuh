@@ -6,14 +6,24 @@
 
 namespace halogen::detail::cuda {
 
+/// `value` as a type that a shuffle takes.
+template <class T>
+HALOGEN_FN auto promoted(T value) {
+    if constexpr (std::is_enum_v<T>)
+        return +static_cast<std::underlying_type_t<T>>(value);
+    else
+        return +value;
+}
+
 template <class T>
 __device__ __forceinline__ T from_lane(T value, [[maybe_unused]] int lanes_up) {
 #ifdef __CUDA_ARCH__
     for_each_slot<T>([&](auto slot) {
         auto& number = slot.of(value);
         using Type = typename decltype(slot)::Type;
-        number = static_cast<Type>(lanes_up < 0 ? __shfl_up_sync(~0U, +number, -lanes_up)
-                                                : __shfl_down_sync(~0U, +number, lanes_up));
+        number =
+            static_cast<Type>(lanes_up < 0 ? __shfl_up_sync(~0U, promoted(number), -lanes_up)
+                                           : __shfl_down_sync(~0U, promoted(number), lanes_up));
     });
 #endif
     return value;

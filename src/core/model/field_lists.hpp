@@ -31,7 +31,8 @@
             HALOGEN_DETAIL_EACH(HALOGEN_DETAIL_NAME, Type, __VA_ARGS__)};             \
     }
 
-/// Names every member of a Cell, Medium, Output or Monitors struct: up to 64 numbers or arrays.
+/// Names every member of a Cell, Medium, Output or Monitors struct: up to 64 numbers, enums or
+/// arrays of them.
 #define HALOGEN_FIELDS(Type, ...) \
     HALOGEN_DETAIL_REFLECT(halogen_fields, halogen_field_names, Type, __VA_ARGS__)
 

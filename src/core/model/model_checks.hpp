@@ -19,9 +19,9 @@ struct Anything {
     operator T() const;
 };
 
-struct AnyNumber {
+struct AnyScalar {
     template <class T>
-        requires std::is_arithmetic_v<T>
+        requires std::is_arithmetic_v<T> || std::is_enum_v<T>
     operator T() const;
 };
 
@@ -56,23 +56,25 @@ constexpr bool only_device_values() {
 }
 
 template <class T>
-inline constexpr bool is_number = std::is_arithmetic_v<T> && sizeof(T) <= 8;
+inline constexpr bool is_storable =
+    sizeof(T) <= 8 && (std::is_arithmetic_v<T> || std::is_enum_v<T>);
 
 template <auto... Members>
-constexpr bool all_numbers(Fields<Members...> /*list*/, [[maybe_unused]] bool arrays_too) {
-    return ((is_number<typename MemberShape<decltype(Members)>::Scalar> &&
-             (arrays_too || !MemberShape<decltype(Members)>::is_array)) &&
+constexpr bool all_storable(Fields<Members...> /*list*/) {
+    return (is_storable<typename MemberShape<decltype(Members)>::Scalar> && ...);
+}
+
+template <auto... Members>
+constexpr bool all_single_numbers(Fields<Members...> list) {
+    return all_storable(list) &&
+           ((std::is_arithmetic_v<typename MemberShape<decltype(Members)>::Scalar> &&
+             !MemberShape<decltype(Members)>::is_array) &&
             ...);
 }
 
 template <auto... Members>
 constexpr bool all_members(Fields<Members...> /*list*/) {
     return (std::is_member_object_pointer_v<decltype(Members)> && ...);
-}
-
-template <auto... Members>
-constexpr bool any_enum(Fields<Members...> /*list*/) {
-    return (std::is_enum_v<typename MemberShape<decltype(Members)>::Scalar> || ...);
 }
 
 template <class A, class B>
@@ -99,12 +101,10 @@ constexpr bool check_fields() {
     // clang-format off
     HALOGEN_DETAIL_DEMAND("Cell, Medium and Output each need HALOGEN_FIELDS(Type, member, ...).",
                           HasFields<T>)
-    HALOGEN_DETAIL_DEMAND("A field cannot be an enum: make it a std::uint8_t, and name its values with 'enum : std::uint8_t {...}'.",
-                          !any_enum(FieldsOf<T>{}))
-    HALOGEN_DETAIL_DEMAND("A field must be a number, or a one-dimensional array of numbers.",
-                          all_numbers(FieldsOf<T>{}, true))
+    HALOGEN_DETAIL_DEMAND("A field must be a number, an enum, or a one-dimensional array of them.",
+                          all_storable(FieldsOf<T>{}))
     HALOGEN_DETAIL_DEMAND("A member of the struct is missing from its HALOGEN_FIELDS.",
-                          !takes<T, AnyNumber, Anything>(std::make_index_sequence<slot_count<T>>{}))
+                          !takes<T, AnyScalar, Anything>(std::make_index_sequence<slot_count<T>>{}))
     HALOGEN_DETAIL_DEMAND("A field cannot be named x, y, z, halogen, parameters or VTKHDF, as the files use those names.",
                           !share_a_name(T::halogen_field_names(), reserved_names))
     return true;
@@ -182,7 +182,7 @@ concept LacksStatic = std::is_member_object_pointer_v<decltype(&M::stencil)> ||
 
 template <class M>
 constexpr bool parameters_are_numbers() {
-    if constexpr (HasParameters<M>) return all_numbers(M::halogen_parameters(), false);
+    if constexpr (HasParameters<M>) return all_single_numbers(M::halogen_parameters());
     return true;
 }
 

@@ -17,8 +17,10 @@ namespace halogen::detail {
 
 enum class ScalarType { i8, i16, i32, i64, u8, u16, u32, u64, f32, f64, boolean };
 
+/// An enum is stored as its underlying type.
 template <class T>
 constexpr ScalarType scalar_type_of() {
+    if constexpr (std::is_enum_v<T>) return scalar_type_of<std::underlying_type_t<T>>();
     if constexpr (std::is_same_v<T, bool>) return ScalarType::boolean;
     if constexpr (std::is_same_v<T, float>) return ScalarType::f32;
     if constexpr (std::is_same_v<T, double>) return ScalarType::f64;
