@@ -34,15 +34,29 @@ target_include_directories(halogen_test_main PUBLIC ${PROJECT_SOURCE_DIR}/tests)
 target_compile_definitions(halogen_test_main PUBLIC CXXTEST_HAVE_EH CXXTEST_HAVE_STD)
 target_link_libraries(halogen_test_main PUBLIC halogen::comm)
 
-# halogen_test(NAME COMMAND ... [LABELS ...])
+set(halogen_test_seconds 600)
+set(HALOGEN_TEST_PATIENCE 1 CACHE STRING "A whole number that multiplies the tests' time limits")
+
+# halogen_test(NAME COMMAND ... [LABELS ...] [TIMEOUT seconds])
 #
 # Exit status 77 means skipped. The label "gpu" marks tests that need one; "long" marks those that
-# scripts/test leaves out unless asked.
+# scripts/test leaves out unless asked. A test is taken to hang after a minute; a GPU's after five,
+# and a long one after thirty. A loaded machine is ten times slower, so give TIMEOUT to a test that
+# takes over 4 s of CPU time. A folder's `halogen_test_seconds` stands in for the minute.
 function(halogen_test name)
-    cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "COMMAND;LABELS")
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" "TIMEOUT" "COMMAND;LABELS")
+    set(seconds ${halogen_test_seconds})
+    if(arg_TIMEOUT)
+        set(seconds ${arg_TIMEOUT})
+    elseif("long" IN_LIST arg_LABELS)
+        set(seconds 1800)
+    elseif("gpu" IN_LIST arg_LABELS AND seconds LESS 300)
+        set(seconds 300)
+    endif()
+    math(EXPR seconds "${seconds} * ${HALOGEN_TEST_PATIENCE}")
     add_test(NAME ${name} COMMAND ${arg_COMMAND})
     set_tests_properties(${name} PROPERTIES LABELS "${arg_LABELS}" SKIP_RETURN_CODE 77
-                         ENVIRONMENT "${halogen_test_environment}" TIMEOUT 600)
+                         ENVIRONMENT "${halogen_test_environment}" TIMEOUT ${seconds})
 endfunction()
 
 # halogen_test_program(NAME SUITES header... [SOURCES ...] [LIBRARIES ...])
@@ -62,23 +76,24 @@ function(halogen_test_program name)
     halogen_warnings(${name})
 endfunction()
 
-# halogen_suite(PROGRAM SUITE [RANKS n...] [LABELS ...])
+# halogen_suite(PROGRAM SUITE [RANKS n...] [LABELS ...] [TIMEOUT seconds])
 #
 # Runs a suite: with RANKS, under mpirun on each count; without, as a process that never starts MPI.
 function(halogen_suite program suite)
-    cmake_parse_arguments(PARSE_ARGV 2 arg "" "" "RANKS;LABELS")
+    cmake_parse_arguments(PARSE_ARGV 2 arg "" "TIMEOUT" "RANKS;LABELS")
+    set(options LABELS ${arg_LABELS} TIMEOUT ${arg_TIMEOUT})
     if(NOT arg_RANKS)
-        halogen_test(${suite} COMMAND ${program} ${suite} LABELS ${arg_LABELS})
+        halogen_test(${suite} COMMAND ${program} ${suite} ${options})
     endif()
     foreach(ranks ${arg_RANKS})
-        halogen_test(${suite}.${ranks} LABELS ${arg_LABELS} COMMAND
+        halogen_test(${suite}.${ranks} ${options} COMMAND
             ${MPIEXEC_EXECUTABLE} -n ${ranks} $<TARGET_FILE:${program}> --mpi ${suite})
     endforeach()
 endfunction()
 
-# halogen_python_test(NAME FILE [ARGUMENTS ...] [LABELS ...])
+# halogen_python_test(NAME FILE [ARGUMENTS ...] [LABELS ...] [TIMEOUT seconds])
 function(halogen_python_test name file)
-    cmake_parse_arguments(PARSE_ARGV 2 arg "" "" "ARGUMENTS;LABELS")
-    halogen_test(${name} LABELS ${arg_LABELS}
+    cmake_parse_arguments(PARSE_ARGV 2 arg "" "TIMEOUT" "ARGUMENTS;LABELS")
+    halogen_test(${name} LABELS ${arg_LABELS} TIMEOUT ${arg_TIMEOUT}
         COMMAND ${HALOGEN_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/${file} ${arg_ARGUMENTS})
 endfunction()
