@@ -20,9 +20,10 @@ std::string bytes_text(std::size_t bytes) {
 
 }  // namespace
 
-OutOfMemory::OutOfMemory(Space space, std::size_t requested, std::size_t available)
-    : Error(fmt::format("out of {} memory: asked for {} with {} free", detail::space_name(space),
-                        bytes_text(requested), bytes_text(available))),
+OutOfMemory::OutOfMemory(Space space, std::size_t requested, std::size_t available,
+                         const std::string& limit)
+    : Error(fmt::format("out of {} memory: asked for {} with {} free{}", detail::space_name(space),
+                        bytes_text(requested), bytes_text(available), limit)),
       space_(space),
       requested_(requested),
       available_(available) {}

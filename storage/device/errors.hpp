@@ -22,7 +22,9 @@ private:
 /// An allocation was refused. The device and all earlier allocations stay usable.
 class OutOfMemory : public Error {
 public:
-    OutOfMemory(Space space, std::size_t requested, std::size_t available);
+    /// `limit` ends the message, where something other than the amount of memory is the cause.
+    OutOfMemory(Space space, std::size_t requested, std::size_t available,
+                const std::string& limit = "");
 
     Space space() const noexcept { return space_; }
     std::size_t requested() const noexcept { return requested_; }  ///< In bytes.

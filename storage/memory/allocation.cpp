@@ -2,6 +2,7 @@
 #include <cstdlib>
 #include <limits>
 
+#include <fmt/format.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -9,6 +10,7 @@
 #include <halogen/storage/cuda_check.hpp>
 #include <halogen/storage/device/device.hpp>
 #include <halogen/storage/memory/allocation.hpp>
+#include <halogen/storage/memory/host_memory.hpp>
 
 namespace halogen::detail {
 namespace {
@@ -36,6 +38,22 @@ std::size_t largest_request(Space space) {
     if (space == Space::managed) return free_bytes(space);
     static const std::size_t physical = host_bytes(_SC_PHYS_PAGES);
     return physical;
+}
+
+OutOfMemory refusal(Space space, std::size_t bytes) {
+    const std::size_t free = free_bytes(space);
+    const auto limit = tightest_process_limit(space);
+    // Aligning takes up to two huge pages more.
+    const bool met = limit && limit->left - std::min(limit->left, 2 * huge_page) < bytes;
+    if (met && (limit->left < free || !needs_device(space)))
+        return {space, bytes, limit->left,
+                fmt::format(" under this process's limit of {} KiB on {}", limit->bytes / 1024,
+                            limit->name)};
+    if (space == Space::host && bytes <= free)
+        return {
+            space, bytes, free,
+            ", but the system commits or maps no more (vm.overcommit_memory, vm.max_map_count)"};
+    return {space, bytes, free};
 }
 
 bool is_from_cuda(Space space) { return space != Space::host && device_count() > 0; }
@@ -102,7 +120,7 @@ Allocation::Allocation(Space space, std::size_t bytes) : size_(bytes), space_(sp
     if (space == Space::managed) require_device("managed memory");
     if (bytes <= largest_request(space))
         data_ = is_from_cuda(space) ? allocate_cuda(space, bytes) : allocate_host(bytes);
-    if (data_ == nullptr) throw OutOfMemory(space, bytes, free_bytes(space));
+    if (data_ == nullptr) throw refusal(space, bytes);
 }
 
 Allocation::~Allocation() {

@@ -1,10 +1,24 @@
 #pragma once
 
+#include <optional>
+#include <string>
+
 #include <halogen/core/geometry/coord.hpp>
+#include <halogen/storage/memory/space.hpp>
 
 namespace halogen::detail {
 
-/// The bytes of host memory that this process may use, together with the rest of its job.
-Index host_memory_limit();
+/// The bytes of host memory that this process may use, together with the rest of its job. `root` is
+/// the folder that holds /proc and /sys.
+Index host_memory_limit(const std::string& root = "");
+
+/// A limit that `ulimit` sets on this process alone.
+struct ProcessLimit {
+    const char* name;  ///< "address space (ulimit -v)"
+    std::size_t bytes, left;
+};
+
+/// Of those that bear on memory in `space`, the one with least left.
+std::optional<ProcessLimit> tightest_process_limit(Space space);
 
 }  // namespace halogen::detail

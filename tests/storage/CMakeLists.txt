@@ -1,7 +1,7 @@
 include(../support/doc_examples.cmake)
 
 set(suites allocation_test.hpp buffer_test.hpp view_test.hpp strided_copy_test.hpp
-           deep_copy_test.hpp pool_test.hpp no_device_test.hpp)
+           deep_copy_test.hpp pool_test.hpp no_device_test.hpp host_memory_test.hpp)
 if(HALOGEN_HAS_CUDA)
     # The context suite is first: it needs a process that has not used the GPU yet.
     list(PREPEND suites context_test.hpp)
@@ -9,7 +9,7 @@ if(HALOGEN_HAS_CUDA)
 endif()
 halogen_test_program(storage_test SUITES ${suites} LIBRARIES halogen::storage Threads::Threads)
 
-foreach(suite Allocation Buffer View StridedCopy DeepCopy Pool NoDevice)
+foreach(suite Allocation Buffer View StridedCopy DeepCopy Pool NoDevice HostMemory)
     halogen_suite(storage_test ${suite}Test)
 endforeach()
 set_property(TEST NoDeviceTest APPEND PROPERTY ENVIRONMENT CUDA_VISIBLE_DEVICES=-1)

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "helpers.hpp"
+#include "support/lowered_limit.hpp"
 
 inline void check_allocations(Space space) {
     for (const Index bytes : {1, 255, 257, 4096, (2 << 20) - 1, 2 << 20, (2 << 20) + 1}) {
@@ -59,6 +60,17 @@ public:
         constexpr std::size_t most = std::numeric_limits<std::size_t>::max();
         TS_ASSERT_THROWS(detail::Allocation(Space::host, most), const OutOfMemory&);
         TS_ASSERT_THROWS(detail::Allocation(Space::pinned, petabyte), const OutOfMemory&);
+    }
+
+    void test_a_refusal_names_the_limit_that_was_met() {
+        const test::LoweredLimit limit(64 << 20);
+        TS_ASSERT(detail::Allocation(Space::host, 32 << 20).data() != nullptr);
+        TS_ASSERT_THROWS_ASSERT(detail::Allocation(Space::host, 128 << 20), const OutOfMemory& e, {
+            TS_ASSERT(has(e, "free under this process's limit of " +
+                                 std::to_string(limit.bytes() / 1024) +
+                                 " KiB on address space (ulimit -v)"));
+            TS_ASSERT_DELTA(static_cast<double>(e.available()), 64 << 20, 4 << 20);
+        });
     }
 };
 
