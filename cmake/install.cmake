@@ -12,7 +12,7 @@ endif()
 
 set(built_package ${PROJECT_BINARY_DIR}/lib/cmake/halogen)
 set(installed_package ${CMAKE_INSTALL_LIBDIR}/cmake/halogen)
-set(package_files enable_cuda.cmake halogen_add_executable.cmake model_flags.cmake)
+set(package_files enable_cuda.cmake halogen_add_executable.cmake libraries.cmake model_flags.cmake)
 foreach(file ${package_files})
     configure_file(cmake/${file} ${built_package}/${file} COPYONLY)
 endforeach()

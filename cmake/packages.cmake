@@ -13,7 +13,8 @@ set(CPACK_DEBIAN_PACKAGE_SECTION libdevel)
 # dpkg-shlibdeps finds what the halogen program needs. The list is what a model needs to build.
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "cmake (>= 3.25), g++ (>= 4:12), make | ninja-build, \
-libboost-dev, libcli11-dev, libfmt-dev, libopenmpi-dev, libpng-dev, nlohmann-json3-dev, openmpi-bin")
+libboost-dev, libcli11-dev, libfmt-dev, libhwloc-dev, libopenmpi-dev, libpng-dev, \
+nlohmann-json3-dev, openmpi-bin")
 if(HDF5_IS_PARALLEL)
     string(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS ", libhdf5-openmpi-dev")
 else()

@@ -8,25 +8,32 @@ foreach(name CMAKE_C_COMPILER CMAKE_CXX_COMPILER CMAKE_CXX_COMPILER_LAUNCHER CMA
 endforeach()
 file(CONFIGURE OUTPUT settings.cmake CONTENT "@settings@" @ONLY)
 
-function(halogen_install_test file class)
-    halogen_python_test(install.${class} ${file} ARGUMENTS ${class} LABELS ${ARGN})
+function(halogen_install_test file class seconds)
+    halogen_python_test(install.${class} ${file} ARGUMENTS ${class} LABELS ${ARGN}
+                        TIMEOUT ${seconds})
     set_property(TEST install.${class} APPEND PROPERTY ENVIRONMENT
         HALOGEN_BUILD=${PROJECT_BINARY_DIR} HALOGEN_CMAKE=${CMAKE_COMMAND}
         HALOGEN_HAS_CUDA=${HALOGEN_HAS_CUDA} "HALOGEN_CXX_FLAGS=${CMAKE_CXX_FLAGS}"
         "CMAKE_GENERATOR=${CMAKE_GENERATOR}")
     # These take longest, so they start first.
-    set_tests_properties(install.${class} PROPERTIES COST 100 TIMEOUT 1800)
+    set_tests_properties(install.${class} PROPERTIES COST ${seconds})
 endfunction()
 
-foreach(class MovedInstall Headers Fetched NewProject)
-    halogen_install_test(install_test.py ${class})
+halogen_install_test(configure_test.py ConfigureGpus 60)
+halogen_install_test(configure_test.py ConfigureLibraries 180)
+foreach(class MovedInstall Headers NewProject)
+    halogen_install_test(install_test.py ${class} 600)
 endforeach()
+halogen_install_test(install_test.py Fetched 1200)
 foreach(class DebianPackage Tarball CudaInstall CudaFetched)
-    halogen_install_test(install_test.py ${class} long)
+    halogen_install_test(install_test.py ${class} 1800 long)
 endforeach()
-halogen_install_test(install_test.py OnGpu gpu long)
-halogen_install_test(tutorial_test.py Tutorial)
-halogen_install_test(tutorial_test.py TutorialOnGpu gpu long)
+halogen_install_test(install_test.py OnGpu 1800 gpu long)
+halogen_install_test(tutorial_test.py Tutorial 600)
+halogen_install_test(tutorial_test.py TutorialOnGpu 1800 gpu long)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
+    halogen_install_test(vectorisation_test.py Vectorisation 300)
+endif()
 
 # Never built: it gives clang-tidy a command for the consumer's model.
 add_library(consumer_model OBJECT EXCLUDE_FROM_ALL consumer/blur.cpp)

@@ -104,7 +104,7 @@ class DebianPackage(PackageTest):
             self.skipTest("this build does not stand on Debian's packages")
         package = self.pack("DEB", "halogen_*.deb")
         depends = self.call("dpkg-deb", "--field", package, "Depends")
-        for name in ("libc6", "libstdc++6", "libopenmpi-dev", "libhdf5-", "libfmt-dev", "g++"):
+        for name in ("libc6", "libstdc++6", "libopenmpi-dev", "libhdf5-", "libhwloc-dev", "g++"):
             self.assertIn(name, depends)
         self.call("dpkg-deb", "--extract", package, "root")
         self.check_package(self.folder / "root/usr")
