@@ -10,11 +10,13 @@ halogen_module(simulators
         model/model_type.cpp
         model/running_model.cpp
         planning/balance.cpp
+        planning/cores.cpp
         planning/field_plan.cpp
         planning/job_defaults.cpp
         planning/placement.cpp
         planning/resources.cpp
         planning/setup.cpp
+        planning/thread_trial.cpp
         planning/transport_choice.cpp
         planning/tuner.cpp
         state/cell_vectors.cpp
@@ -62,4 +64,5 @@ halogen_module(simulators
         stepping/cuda/window.cuh
         stepping/reference/kernels.hpp)
 target_link_libraries(halogen_simulators
-    PUBLIC halogen::fields INTERFACE halogen::model_flags PRIVATE fmt::fmt OpenMP::OpenMP_CXX)
+    PUBLIC halogen::fields INTERFACE halogen::model_flags
+    PRIVATE fmt::fmt halogen::hwloc OpenMP::OpenMP_CXX)

@@ -1,40 +1,28 @@
+#include <atomic>
+#include <cstdio>
 #include <cstdlib>
 #include <limits>
+#include <optional>
 
 #include <fmt/format.h>
 #include <omp.h>
-#include <sched.h>
-#include <unistd.h>
 
 #include <halogen/core/error.hpp>
+#include <halogen/core/runtime.hpp>
+#include <halogen/simulators/planning/cores.hpp>
 #include <halogen/simulators/planning/resources.hpp>
+#include <halogen/simulators/planning/thread_trial.hpp>
 #include <halogen/storage/device/device.hpp>
 
 namespace halogen::detail {
+
+struct FallbackWarning {
+    std::atomic<bool> given{false};
+};
+
 namespace {
 
 constexpr int most_threads = 4096;
-
-/// 1 for each CPU that a process may run on; 0 is this process.
-std::vector<int> allowed_cpus(pid_t process) {
-    std::vector<int> allowed(CPU_SETSIZE);
-    cpu_set_t set;
-    if (sched_getaffinity(process, sizeof set, &set) != 0) return allowed;
-    for (int cpu = 0; cpu < CPU_SETSIZE; ++cpu) allowed[cpu] = CPU_ISSET(cpu, &set) ? 1 : 0;
-    return allowed;
-}
-
-/// Where OpenMP binds threads, it has narrowed this thread's own set to its first place.
-std::vector<int> own_cpus() {
-    std::vector<int> allowed = allowed_cpus(0);
-    for (int place = 0; place < omp_get_num_places(); ++place) {
-        std::vector<int> cpus(omp_get_place_num_procs(place));
-        omp_get_place_proc_ids(place, cpus.data());
-        for (const int cpu : cpus)
-            if (cpu < CPU_SETSIZE) allowed[cpu] = 1;
-    }
-    return allowed;
-}
 
 /// The first of the launchers' variables that is set.
 int from_launcher(std::initializer_list<const char*> names, int otherwise) {
@@ -48,9 +36,9 @@ Backend choose_backend(Backend asked, bool has_cuda_kernels) {
     if (asked == Backend::cpu) return asked;
     if (has_cuda_kernels && device_count() > 0) return Backend::cuda;
     if (asked == Backend::automatic) return Backend::cpu;
-    throw InputError(has_cuda_kernels ? "the cuda back end needs a GPU, and none was found"
-                                      : "the cuda back end needs a GPU, and this program was "
-                                        "compiled without CUDA");
+    std::string why = has_cuda_kernels ? device_fault() : "this program was compiled without CUDA";
+    if (why.empty()) why = "none was found";
+    throw InputError("the cuda back end needs a GPU, and " + why);
 }
 
 void check_subnormals() {
@@ -61,32 +49,69 @@ void check_subnormals() {
             "its libraries without -Ofast and -ffast-math");
 }
 
-void claim_threads(Resources& resources, const Communicator& node, const Options& options,
-                   int ranks_on_node) {
-    const std::vector<int> own = own_cpus();
-    std::vector<int> users = own;
+/// Collective. Says once in a process, for the lowest such rank, why it fell back to the CPU.
+void warn_of_fallback(const Communicator& all, bool fell_back) {
+    const std::string fault = fell_back ? device_fault() : "";
+    const bool is_news = !fault.empty() && !process_wide<FallbackWarning>().given.exchange(true);
+    if (all.reduce(is_news ? all.rank() : all.size(), MPI_MIN) != all.rank()) return;
+    std::fprintf(stderr, "halogen: warning: running on the CPU, as no GPU can be used on %s: %s\n",
+                 host_name().c_str(), fault.c_str());
+}
+
+/// Collective. This rank's share of the CPUs, and a warning if the launcher leaves many idle.
+int share_cpus(Resources& resources, const Bindings& bindings, const Communicator& node,
+               const Options& options) {
+    CpuUsers users = bindings.own;
+    users.resize(node.reduce(static_cast<int>(users.size()), MPI_MAX));
     node.reduce(std::span(users), MPI_SUM);
     std::vector<int> sharing;
-    for (std::size_t cpu = 0; cpu < own.size(); ++cpu)
-        if (own[cpu] != 0) sharing.push_back(users[cpu]);
+    for (std::size_t cpu = 0; cpu < bindings.own.size(); ++cpu)
+        if (bindings.own[cpu] != 0) sharing.push_back(users[cpu]);
+    const int share = thread_share(sharing);
 
-    const auto used = std::ranges::count_if(users, [](int count) { return count > 0; });
-    const auto offered = static_cast<int>(std::ranges::count(allowed_cpus(getppid()), 1));
-    int share = thread_share(sharing);
-    // The ranks of other communicators on this node cannot be asked which cores they have.
-    const bool alone = ranks_on_node <= node.size();
-    if (!alone) share = std::clamp(offered / ranks_on_node, 1, share);
+    // The ranks of other communicators on this node cannot be asked which CPUs they have.
+    const int ranks = from_launcher({"OMPI_COMM_WORLD_LOCAL_SIZE", "MPI_LOCALNRANKS"}, node.size());
+    if (ranks > node.size())
+        return std::clamp(static_cast<int>(std::ranges::count(bindings.launcher, 1)) / ranks, 1,
+                          share);
 
-    resources.threads = options.threads > 0                         ? options.threads
-                        : std::getenv("OMP_NUM_THREADS") != nullptr ? omp_get_max_threads()
-                                                                    : share;
+    const int used = bindings.count_cores(users), offered = bindings.count_cores(bindings.launcher);
     const bool launched = from_launcher({"OMPI_COMM_WORLD_SIZE", "PMI_SIZE"}, 0) > 0;
     const bool content = options.threads > 0 && options.threads <= share;
-    if (launched && alone && !content && resources.backend == Backend::cpu && 2 * used <= offered)
+    if (launched && !content && resources.backend == Backend::cpu && 2 * used <= offered)
         resources.warning = fmt::format(
             "the launcher has bound the ranks on {} to {} of its {} cores: pass --bind-to none "
             "to mpirun, or start more ranks",
             host_name(), used, offered);
+    return share;
+}
+
+/// Collective. A number that was asked for is had or refused; a share gives way to the limits.
+void claim_threads(Resources& resources, const Communicator& all, const Options& options,
+                   int share) {
+    const char* const asker = options.threads > 0                         ? "--threads"
+                              : std::getenv("OMP_NUM_THREADS") != nullptr ? "OMP_NUM_THREADS"
+                                                                          : nullptr;
+    const int wanted = options.threads > 0 ? options.threads
+                       : asker != nullptr  ? omp_get_max_threads()
+                                           : share;
+    constexpr const char* limits =
+        "the limits on processes and address space (ulimit -u, ulimit -v)";
+    std::optional<ThreadTrial> trial;
+    int possible = 0;
+    all.agree([&] {
+        possible = trial.emplace(wanted).possible();
+        if (possible < wanted && asker != nullptr)
+            throw InputError(
+                fmt::format("{} asks for {} threads, but {} let this rank start only {}", asker,
+                            wanted, limits, possible));
+    });
+    // Half, to leave address space for the grid.
+    resources.threads = possible < wanted ? std::max(possible / 2, 1) : wanted;
+    if (possible < wanted)
+        resources.warning = fmt::format("a rank on {} takes {} of its {} threads, because of {}",
+                                        host_name(), resources.threads, wanted, limits);
+    trial->start_team(resources.threads);
 }
 
 }  // namespace
@@ -101,16 +126,17 @@ int thread_share(const std::vector<int>& users) {
 Resources claim_resources(const Communicator& all, const Communicator& node, const Options& options,
                           bool has_cuda_kernels) {
     Resources resources;
+    Bindings bindings;
     all.agree([&] {
         if (options.threads < 0 || options.threads > most_threads)
             throw InputError(fmt::format("the number of threads is {}, but must be from 1 to {}",
                                          options.threads, most_threads));
         check_subnormals();
         resources.backend = choose_backend(options.backend, has_cuda_kernels);
+        bindings = read_bindings();
     });
-    const int ranks_on_node =
-        from_launcher({"OMPI_COMM_WORLD_LOCAL_SIZE", "MPI_LOCALNRANKS"}, node.size());
-    claim_threads(resources, node, options, ranks_on_node);
+    warn_of_fallback(all, has_cuda_kernels && options.backend == Backend::automatic);
+    claim_threads(resources, all, options, share_cpus(resources, bindings, node, options));
 
     const int wants_gpu = resources.backend == Backend::cuda ? 1 : 0;
     int gpu_ranks = 0;

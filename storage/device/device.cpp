@@ -25,10 +25,23 @@ const Census& census() noexcept {
     return once;
 }
 
+// CUDA has one status for a missing driver and an old one.
+bool lacks_driver() {
+    return census().status == cudaErrorInsufficientDriver && driver_version() == 0;
+}
+
+std::string version_text(int version) {
+    return fmt::format("{}.{}", version / 1000, version % 1000 / 10);
+}
+
 std::string why_no_device() {
-    if (driver_version() == 0) return "no NVIDIA driver is installed";
-    return fmt::format("CUDA finds none ({}: {})", cudaGetErrorName(census().status),
-                       cudaGetErrorString(census().status));
+    const cudaError_t status = census().status;
+    if (lacks_driver()) return "no NVIDIA driver is installed";
+    if (status == cudaErrorInsufficientDriver)
+        return fmt::format("the NVIDIA driver is for CUDA {}, too old for this program's {}",
+                           version_text(driver_version()), version_text(runtime_version()));
+    return fmt::format("CUDA finds none ({}: {})", cudaGetErrorName(status),
+                       cudaGetErrorString(status));
 }
 
 void check_index(int device) {
@@ -41,6 +54,12 @@ void check_index(int device) {
 }  // namespace
 
 int device_count() noexcept { return census().count; }
+
+std::string detail::device_fault() {
+    const cudaError_t status = census().status;
+    if (status == cudaSuccess || status == cudaErrorNoDevice || lacks_driver()) return "";
+    return why_no_device();
+}
 
 int driver_version() noexcept {
     int version = 0;
@@ -106,6 +125,7 @@ std::string why_no_device() { return "this build of Halogen has no CUDA"; }
 }  // namespace
 
 int device_count() noexcept { return 0; }
+std::string detail::device_fault() { return ""; }
 int driver_version() noexcept { return 0; }
 int runtime_version() noexcept { return 0; }
 DeviceInfo device_info(int) { detail::throw_no_device("choosing a device"); }

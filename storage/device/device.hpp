@@ -63,6 +63,10 @@ private:
 
 namespace detail {
 
+/// Why CUDA shows no GPU, where that is a fault. Empty if it shows some, or if there simply is no
+/// GPU or no driver.
+std::string device_fault();
+
 /// Throws NoDevice, with the reason why there is none. `what` is the subject of "needs a GPU".
 [[noreturn]] void throw_no_device(const char* what);
 
