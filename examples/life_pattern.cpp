@@ -218,7 +218,9 @@ Pattern parse_runs(Lines& lines) {
         }
     } while (lines.next("#"));
     if (count != none) lines.refuse("the pattern is cut short after a count");
-    return std::move(canvas).cropped();
+    Pattern pattern = std::move(canvas).cropped();
+    pattern.cut_short = true;
+    return pattern;
 }
 
 /// The rule of a header, as in "x = 3, y = 3, rule = B3/S23".

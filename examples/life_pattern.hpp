@@ -38,7 +38,8 @@ struct Row {
 struct Pattern {
     int width = 0, height = 0;
     std::vector<Run> runs;
-    std::string rule;  ///< Empty if the file names none.
+    std::string rule;        ///< Empty if the file names none.
+    bool cut_short = false;  ///< RLE that lacks its closing '!'.
 
     /// Its rows in the middle of a grid, the first at the highest y. Throws InputError if it does
     /// not fit.

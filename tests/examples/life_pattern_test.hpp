@@ -98,6 +98,13 @@ public:
         }
     }
 
+    void test_rle_without_its_end_is_marked() {
+        for (const char* text : {"x = 3, y = 3\nbo$2bo$", "bo$2bo", "x = 3, y = 3\n", "2o # !"})
+            TSM_ASSERT(text, life::parse_pattern(text).cut_short);
+        for (const char* text : {"x = 3, y = 3\nbo$2bo$\n!", "bo$2bo! and more", ".O\nOO"})
+            TSM_ASSERT(text, !life::parse_pattern(text).cut_short);
+    }
+
     void test_the_rule_of_a_file() {
         const auto rule = [](const char* text) { return life::parse_pattern(text).rule; };
         TS_ASSERT_EQUALS(rule("x = 1, y = 1, rule = B36/S23:T8,6 \r\no!"), "B36/S23:T8,6");
