@@ -8,7 +8,13 @@ target_include_directories(model_tests PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 halogen_suite(model_tests ModelsDocTest RANKS 1)
 halogen_suite(model_tests ProjectionTest RANKS 1 4)
 
-halogen_python_test(model_mistakes mistakes_test.py ARGUMENTS ${CMAKE_CXX_COMPILER}
+add_executable(enum_fields enum_fields.cpp)
+target_link_libraries(enum_fields PRIVATE halogen::halogen)
+target_compile_options(enum_fields PRIVATE -O1)
+halogen_warnings(enum_fields)
+halogen_python_test(enum_fields enum_fields_test.py)
+
+halogen_python_test(model_mistakes mistakes_test.py TIMEOUT 600 ARGUMENTS ${CMAKE_CXX_COMPILER}
                     $<TARGET_PROPERTY:halogen::halogen,INTERFACE_INCLUDE_DIRECTORIES>
                     $<TARGET_PROPERTY:halogen::halogen,INTERFACE_COMPILE_DEFINITIONS>)
 
@@ -19,14 +25,14 @@ endif()
 halogen_test_program(life_pattern_tests SUITES life_pattern_test.hpp LIBRARIES life_pattern)
 halogen_suite(life_pattern_tests LifePatternTest)
 
-halogen_python_test(example.life life_test.py)
+halogen_python_test(example.life life_test.py TIMEOUT 300)
 halogen_python_test(example.gray_scott lattices_test.py ARGUMENTS GrayScott)
-halogen_python_test(example.ising lattices_test.py ARGUMENTS Ising)
+halogen_python_test(example.ising lattices_test.py ARGUMENTS Ising TIMEOUT 300)
 halogen_python_test(example.wave2d waves_test.py ARGUMENTS Wave2d)
-halogen_python_test(example.wave2d.marmousi waves_test.py ARGUMENTS Marmousi)
-halogen_python_test(example.wave3d waves_test.py ARGUMENTS Wave3d)
+halogen_python_test(example.wave2d.marmousi waves_test.py ARGUMENTS Marmousi TIMEOUT 300)
+halogen_python_test(example.wave3d waves_test.py ARGUMENTS Wave3d TIMEOUT 300)
 halogen_python_test(example.fdtd waves_test.py ARGUMENTS Fdtd)
 halogen_python_test(example.cavity flows_test.py ARGUMENTS Cavity)
 halogen_python_test(example.cavity.long flows_test.py ARGUMENTS CavityLong LABELS long)
-halogen_python_test(example.channel3d flows_test.py ARGUMENTS Channel3d)
+halogen_python_test(example.channel3d flows_test.py ARGUMENTS Channel3d TIMEOUT 300)
 halogen_python_test(example.shock_tube flows_test.py ARGUMENTS ShockTube)

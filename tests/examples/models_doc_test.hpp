@@ -11,6 +11,27 @@
 class ModelsDocTest : public CxxTest::TestSuite {
     static halogen::Box at(int x) { return {{x}, {x + 1}}; }
 
+    /// What `thermostat` does, without Halogen.
+    static int plain_thermostat() {
+        std::array<std::array<double, 32>, 32> now{};
+        for (auto& row : now) std::fill_n(row.begin(), 16, 100);
+        int heatings = 0;
+        for (int step = 1; step <= 1000; ++step) {
+            const auto old = [before = now](int x, int y) {
+                return before[std::clamp(y, 0, 31)][std::clamp(x, 0, 31)];
+            };
+            for (int y = 0; y < 32; ++y)
+                for (int x = 0; x < 32; ++x)
+                    now[y][x] += (step <= 500 ? 0.2 : 0.1) *
+                                 ((old(x - 1, y) + old(x + 1, y)) +
+                                  (old(x, y - 1) + old(x, y + 1)) - 4 * old(x, y));
+            if (step % 10 != 0 || now[0][0] >= 90) continue;
+            now[0][0] = now[0][1] = 100;
+            ++heatings;
+        }
+        return heatings;
+    }
+
 public:
     void test_array_fields() {
         halogen::Simulator sim(Streaming{}, {.size = {9}});
@@ -20,6 +41,26 @@ public:
         TS_ASSERT_EQUALS(sim.read(at(4))[0].f[1], 2);
         TS_ASSERT_EQUALS(sim.read(at(7))[0].f[2], 3);
         TS_ASSERT_EQUALS(sim.min(&Streaming::Cell::age), 3);
+    }
+
+    void test_named_states() {
+        using enum Fuse::State;
+        constexpr auto state = &Fuse::Cell::state;
+        halogen::Simulator sim(Fuse{}, {.size = {6}, .boundary = "x-=fixed:2"});
+        sim.write(state, at(5), {ash});
+        sim.run_to(3);
+        TS_ASSERT(sim.read(state, sim.grid().box()) ==
+                  std::vector({ash, ash, flame, cord, cord, ash}));
+        TS_ASSERT_EQUALS(sim.count(state), 3);
+        TS_ASSERT_EQUALS(sim.sum(state), 4);
+
+        halogen::Simulator other(Fuse{}, {.size = {6}});
+        other.copy(state, sim, state);
+        other.write(at(0), {{flame}});
+        other.run_to(1);
+        TS_ASSERT(other.read(at(3))[0].state == flame && other.read(at(0))[0].state == ash);
+        TS_ASSERT_THROWS(halogen::Simulator(Fuse{}, {.size = {6}, .boundary = "fixed:0.5"}),
+                         const halogen::InputError&);
     }
 
     void test_a_table_ends_in_zeros() {
@@ -93,5 +134,5 @@ public:
         TS_ASSERT_DELTA(sim.max(&Heat::Cell::temperature), 50, 1e-5);
     }
 
-    void test_events() { TS_ASSERT_LESS_THAN(0, thermostat()); }
+    void test_events() { TS_ASSERT_EQUALS(thermostat(), plain_thermostat()); }
 };

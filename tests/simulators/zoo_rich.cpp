@@ -164,6 +164,7 @@ struct Walk {
 };
 
 /// Enums of several widths, scoped and not, in every kind of field.
+template <int Reach>
 struct Forest {
     enum class State : std::uint8_t { bare, tree, fire };
     enum class Wind : std::int16_t { west = -1, calm, east };
@@ -186,7 +187,7 @@ struct Forest {
         std::array<Wind, 2> upwind;
         HALOGEN_FIELDS(Output, upwind)
     };
-    static constexpr auto stencil = halogen::star<2>(1);
+    static constexpr auto stencil = halogen::star<2>(Reach);
     static constexpr int max_fused_steps = 2;
     using Local = halogen::Fields<&Cell::age>;
 
@@ -219,5 +220,5 @@ struct Forest {
 test::Zoo test::rich_models() {
     return instances(Leapfrog<1, 2>{}, Leapfrog<2, 2>{}, Leapfrog<3, 1>{}, Leapfrog<3, 3>{},
                      Staged<2, true>{}, Staged<2, false>{}, Staged<3, false>{}, Noisy{}, Walk{},
-                     Forest{});
+                     Forest<1>{});
 }
