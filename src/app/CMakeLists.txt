@@ -9,9 +9,9 @@ halogen_module(app
         flags/resolve.cpp
         job/failure.cpp
         job/job.cpp
-        job/job_setup.cpp
-        job/job_steering.cpp
+        job/listener.cpp
         job/monitors.cpp
+        job/outputs.cpp
         job/program.cpp
         job/restart.cpp
         job/signals.cpp
@@ -20,6 +20,7 @@ halogen_module(app
         report/plan.cpp
         report/progress.cpp
         report/report.cpp
+        report/reporter.cpp
         report/resources_used.cpp
     HEADERS
         extras.hpp

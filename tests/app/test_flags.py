@@ -23,7 +23,7 @@ class Flags(JobTest):
         self.assertRegex(text, r"--kick-rate X +\[0.01\]")
         self.assertRegex(text, r"--shape TEXT +Of the wavelet: ramp or flat \[ramp\]")
         built_in = set(re.findall(r"^  --([\w-]+)", text.partition("Grid and time")[2], re.M))
-        reserved = (ROOT / "src/app/flag_names.hpp").read_text()
+        reserved = (ROOT / "src/app/flags/flag_names.hpp").read_text()
         self.assertEqual(built_in, set(re.findall(r'"([\w-]+)"', reserved)))
         manual = (ROOT / "docs/flags.md").read_text()
         self.assertEqual(built_in - set(re.findall(r"`--([\w-]+)", manual)), set())
@@ -119,7 +119,7 @@ class Flags(JobTest):
         line = r"step \d+ of 1000000000000, time \S+, \S+ \w+/s, .* left"
         job = self.start_job("mixer", flags)
         job.stdout.readline()
-        self.assertRegex(job.stdout.readline(), rf"^{line}, total .*, kicked \d+\n")
+        self.assertRegex(job.stdout.readline(), rf"^{line}(; at step \d+)?, total .*, kicked \d+\n")
         job.terminate()
         self.assertIn("saved nothing", self.ended(job, 1).stderr)
 

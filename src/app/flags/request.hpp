@@ -29,6 +29,10 @@ struct Request {
     int dims() const { return schema().dims; }
     bool writes() const { return options.output != "none"; }
     Goal goal() const { return {options.steps.value_or(never), options.until}; }
+    bool at_goal(const RunRecord& run) const {
+        return run.step >= goal().step ||
+               (options.until && step_reaching(run.clock, run.step, *options.until) == run.step);
+    }
 
     Options simulator_options() const {
         Options all = how;

@@ -1,13 +1,35 @@
-// A job's course, and its end.
+#include <filesystem>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <halogen/app/job/failure.hpp>
 #include <halogen/app/job/job.hpp>
-#include <halogen/io/format/stored_file.hpp>
-#include <halogen/simulators/stepping/stopwatch.hpp>
+#include <halogen/app/job/restart.hpp>
+#include <halogen/app/report/progress.hpp>
+#include <halogen/core/error.hpp>
+#include <halogen/io/input/load.hpp>
 
 namespace halogen::detail {
+namespace {
+
+void check_request(const Program& program, const Request& request) {
+    const RunOptions& options = request.options;
+    const bool may_end = options.steps || options.until || request.max_seconds > 0 ||
+                         program.events ||
+                         (program.monitors.converged != nullptr && options.monitor_every > 0);
+    if (!may_end) throw InputError("the run has no end: give --steps or --until");
+    if (options.until && !(*options.until >= 0))
+        throw InputError(fmt::format("--until is {}, but time starts at 0", *options.until));
+    // What a restart has taken over from earlier jobs is no contradiction.
+    const bool saves =
+        request.max_seconds > 0 ||
+        (!options.restarting && (request.checkpoint_steps > 0 || request.checkpoint_seconds > 0));
+    if (saves && !request.writes())
+        throw InputError("--checkpoint-every and --max-time need a folder, but --output is none");
+}
+
+}  // namespace
 
 Job::Job(const Communicator& ranks, const Program& program, Resolved resolved, Console& console,
          double started)
@@ -16,108 +38,116 @@ Job::Job(const Communicator& ranks, const Program& program, Resolved resolved, C
       resolved_(std::move(resolved)),
       request_(resolved_.request),
       console_(console),
-      started_(started) {}
+      started_(started),
+      reporter_(ranks, request_, console, started) {}
 
 int Job::run() {
-    check_request();
+    check_request(program_, request_);
     if (leave_finished_run()) return exit_done;
-    make_simulator();
-    add_outputs();
-
-    const Goal goal = conclusion_.empty() ? request_.goal() : Goal{simulation_->step()};
-    progress_.emplace(console_, *simulation_, goal);
-    saved_at_ = wall_seconds();
-    loop_->on_poll([this] { poll(); });
-    loop_->run(goal);
-    return interruption_.empty() ? finish() : stop_early();
+    set_up();
+    take_steps();
+    const std::optional<Interruption>& interruption = listener_->interruption();
+    return interruption ? stop_early(*interruption) : finish();
 }
 
-bool Job::at_goal(const Clock& clock, Index step) const {
-    const Goal goal = request_.goal();
-    return step >= goal.step || (goal.time && step_reaching(clock, step, *goal.time) == step);
+bool Job::leave_finished_run() {
+    if (!resolved_.checkpoint) return false;
+    FileHeader& header = resolved_.checkpoint->header;
+    const Index step = header.record.step;
+    if (resolved_.overrides.empty()) conclusion_ = header.notes["ended"];
+    if (conclusion_.empty() && !request_.at_goal(header.record)) return false;
+
+    const auto exists = [&](const std::string& path) {
+        std::error_code ignored;
+        return ranks_.broadcast(ranks_.rank() == 0 && std::filesystem::exists(path, ignored));
+    };
+    const bool lacks_result = request_.writes() && step <= request_.goal().step &&
+                              !exists(output_path(request_, FileKind::snapshot, step));
+    if (lacks_result) return false;
+    console_.say(fmt::format("nothing to do: {} has {} at step {}", resolved_.checkpoint->path,
+                             conclusion_ == "converged" ? "converged" : "finished", step));
+    if (!request_.report.empty() && !exists(request_.report))
+        reporter_.close_idle(conclusion_.empty() ? "finished" : conclusion_, header.record);
+    return true;
 }
 
-std::string Job::path_of(FileKind kind, Index step) const {
-    return std::filesystem::path(request_.options.output) / file_name(kind, step);
-}
+void Job::set_up() {
+    simulator_ = program_.make(request_.model.data(), request_.simulator_options());
+    reporter_.open(simulation());
+    outputs_ = std::make_unique<Outputs>(request_, program_.monitors, simulator_, console_);
+    reporter_.check_file();
+    listener_ = std::make_unique<Listener>(request_, simulation(), *outputs_, started_);
 
-void Job::save_checkpoint() {
-    if (saved_step_ != simulation_->step()) {
-        if (monitors_) monitors_->sync();
-        checkpoints_->record(*simulation_);
+    if (resolved_.checkpoint) restore();
+    simulation().history().notes["command"] = resolved_.command;
+    simulation().history().notes["flags"] = flags_text(resolved_.saved);
+    outputs_->claim_folder();
+    if (!resolved_.checkpoint) {
+        for (const auto& [field, source] : request_.init) load(simulation(), field, source);
+        if (program_.start) program_.start(simulator_.object.get());
     }
-    saved_step_ = simulation_->step();
-    saved_at_ = wall_seconds();
+    if (program_.events) program_.events(simulator_.object.get());
+    outputs_->start();
+}
+
+void Job::restore() {
+    restore_checkpoint(simulation(), *resolved_.checkpoint);
+    simulation().history().notes.erase("ended");
+    console_.say(
+        fmt::format("continuing {} from step {}", resolved_.checkpoint->path, simulation().step()));
+    if (resolved_.overrides.empty()) return;
+    // What `prepare` derives must follow the new values, where the saved tables have replaced it.
+    simulation().set_dt(request_.options.dt);
+    simulation().change_model([](ModelInstance& /*model*/) {});
+    outputs_->note_change(fmt::format("restarted with {}", fmt::join(resolved_.overrides, " ")));
+}
+
+void Job::take_steps() {
+    const Goal goal = conclusion_.empty() ? request_.goal() : Goal{simulation().step()};
+    loop().on_poll([this, progress = Progress(console_, simulation(), goal)]() mutable {
+        // The run is over, whatever has been asked for.
+        if (request_.at_goal(simulation().record()) || loop().is_stopping()) return;
+        progress.update(outputs_->measured());
+        listener_->poll();
+        if (listener_->interruption()) loop().stop();
+    });
+    loop().run(goal);
 }
 
 int Job::finish() {
-    const Index step = simulation_->step();
-    if (conclusion_.empty() && loop_->is_stopping()) conclusion_ = "event";
-    simulation_->fields().check_finite();
-    if (monitors_) monitors_->record_last();
-    if (request_.writes()) {
-        if (!conclusion_.empty()) simulation_->history().notes["ended"] = conclusion_;
-        if (snapshots_->last_step() != step) snapshots_->record(*simulation_);
-        // So that a job which may be submitted again finds that there is nothing to do.
-        if (!request_.restart.empty() || request_.max_seconds > 0 ||
-            request_.checkpoint_steps > 0 || request_.checkpoint_seconds > 0 ||
-            checkpoints_->last_step() >= 0)
-            save_checkpoint();
-        snapshots_->finish(*simulation_);
-        checkpoints_->finish(*simulation_);
-    }
+    const Index step = simulation().step();
+    if (outputs_->converged()) conclusion_ = "converged";
+    if (conclusion_.empty() && loop().is_stopping()) conclusion_ = "event";
+    outputs_->finish(conclusion_);
     report(conclusion_.empty() ? "finished" : conclusion_);
     if (conclusion_ == "converged") console_.say(fmt::format("converged at step {}", step));
     if (conclusion_ == "event") console_.say(fmt::format("the program ended at step {}", step));
-    if (request_.writes()) console_.say("result: " + path_of(FileKind::snapshot, step));
+    if (request_.writes())
+        console_.say("result: " + output_path(request_, FileKind::snapshot, step));
     return exit_done;
 }
 
-int Job::stop_early() {
-    const Index step = simulation_->step();
-    const std::string stopped = fmt::format("stopped by {} at step {}", interruption_text_, step);
+int Job::stop_early(const Interruption& interruption) {
+    const Index step = simulation().step();
+    const std::string stopped = fmt::format("stopped by {} at step {}", interruption.cause, step);
+    if (request_.writes()) outputs_->save_checkpoint();
+    outputs_->measure();
+    report(interruption.kind);
     if (!request_.writes()) {
-        report(interruption_);
         console_.warn(stopped + ", and saved nothing, as --output is none");
         return exit_failed;
     }
-    save_checkpoint();
-    checkpoints_->finish(*simulation_);
-    report(interruption_);
     console_.say(fmt::format("{}: saved {}; --restart {} continues", stopped,
-                             path_of(FileKind::checkpoint, step), request_.options.output));
-    if (inbox_)
-        for (const SteeringInbox::Letter& letter : stop_requests_) inbox_->accept(letter, step);
+                             output_path(request_, FileKind::checkpoint, step),
+                             request_.options.output));
+    listener_->confirm_stop();
     return exit_stopped_early;
 }
 
 void Job::report(const std::string& ended) {
-    const Timing timing = loop_->timing();
-    const double output = timing.output + polled_output_seconds_;
-    // A rank without messages counts all else as computing.
-    const double compute = std::min(timing.compute, timing.seconds - output);
-    const Report report{.model = request_.schema().model,
-                        .ended = ended,
-                        .geometry = simulation_->geometry(),
-                        .used = resources_used(ranks_, simulation_->info()),
-                        .run = simulation_->info(),
-                        .first_step = first_step_,
-                        .last_step = simulation_->step(),
-                        .time = simulation_->time(),
-                        .seconds = ranks_.reduce(timing.seconds, MPI_MAX),
-                        .total_seconds = wall_seconds() - started_,
-                        .compute = Spread::of(ranks_, compute),
-                        .halo = Spread::of(ranks_, timing.halos),
-                        .output = Spread::of(ranks_, output),
-                        .parameters = simulation_->model().parameters(),
-                        .monitors = monitors_ ? monitors_->newest() : std::vector<Parameter>{}};
-    console_.say(fmt::format("{} in {}: {}, at depth {}", counted(report.steps(), "step"),
-                             duration_text(report.seconds), rate_text(report.rate()),
-                             report.run.depth));
-    if (!report.monitors.empty()) console_.say(monitors_->summary());
-    ranks_.agree([&] {
-        if (ranks_.rank() == 0 && !request_.report.empty()) write_report(request_.report, report);
-    });
+    Timing timing = loop().timing();
+    timing.output += listener_->busy_seconds();
+    reporter_.close(ended, simulation(), timing, outputs_->measured());
 }
 
 }  // namespace halogen::detail

@@ -1,16 +1,15 @@
 #pragma once
 
 #include <halogen/app/flags/resolve.hpp>
-#include <halogen/app/job/monitors.hpp>
-#include <halogen/app/report/progress.hpp>
-#include <halogen/app/report/report.hpp>
-#include <halogen/io/folder/output_folder.hpp>
-#include <halogen/io/folder/steering.hpp>
+#include <halogen/app/job/listener.hpp>
+#include <halogen/app/job/outputs.hpp>
+#include <halogen/app/report/reporter.hpp>
 
 namespace halogen::detail {
 
-/// One job of a run: from the start or a checkpoint, to the goal or an early stop. All that must
-/// communicate to be destroyed is a member, so that it outlasts an exception from `run`.
+/// The course of one job of a run: from the start or a checkpoint, to the goal or an early stop.
+/// All that must communicate to be destroyed is a member, so that it outlasts an exception from
+/// `run`.
 class Job {
 public:
     /// `started` is when the program did, in wall_seconds.
@@ -21,28 +20,16 @@ public:
     int run();
 
 private:
-    class PeriodicCheckpoints;
+    Simulation& simulation() const { return *simulator_.simulation; }
+    EventLoop& loop() const { return *simulator_.loop; }
 
-    // Before the first step: job_setup.cpp
-    void check_request() const;
     bool leave_finished_run();
-    void make_simulator();
-    void warn_of_later_checkpoints();
+    void set_up();
     void restore();
-    void add_outputs();
-
-    // While stepping: job_steering.cpp
-    void poll();
-    void obey(const SteeringInbox::Letter& letter);
-    void note_change(const std::string& change);
-
-    // job.cpp
-    bool at_goal(const Clock& clock, Index step) const;
-    void save_checkpoint();
+    void take_steps();
     int finish();
-    int stop_early();
+    int stop_early(const Interruption& interruption);
     void report(const std::string& ended);
-    std::string path_of(FileKind kind, Index step) const;
 
     const Communicator& ranks_;
     const Program& program_;
@@ -50,42 +37,13 @@ private:
     const Request& request_;
     Console& console_;
     double started_;
+    Reporter reporter_;
 
-    std::optional<OutputFolder> folder_;
     AnySimulator simulator_;
-    Simulation* simulation_ = nullptr;
-    EventLoop* loop_ = nullptr;
-    std::shared_ptr<Snapshots> snapshots_;
-    std::optional<Checkpoints> checkpoints_;
-    std::optional<Monitors> monitors_;
-    std::optional<SteeringInbox> inbox_;  ///< On rank 0.
-    std::optional<Progress> progress_;
-
-    Index first_step_ = 0;
-    bool later_checkpoints_ = false;  ///< On rank 0: whether the folder had any past that step.
-    Index saved_step_ = -1;           ///< Of a checkpoint that still equals the state.
-    double saved_at_ = 0;
-    double polled_output_seconds_ = 0;
+    std::unique_ptr<Outputs> outputs_;
+    std::unique_ptr<Listener> listener_;
     /// Why the run itself is over: "converged" or "event". Checkpoints keep it.
     std::string conclusion_;
-    /// Why this job must stop: "signal", "max-time" or "steered"; and the same for the user.
-    std::string interruption_, interruption_text_;
-    std::vector<SteeringInbox::Letter> stop_requests_;
-};
-
-/// It leaves the last step to the job, which must write the last snapshot first: the run counts as
-/// finished once that checkpoint exists.
-class Job::PeriodicCheckpoints final : public Recorder {
-public:
-    explicit PeriodicCheckpoints(Job& job) : job_(job) {}
-    Phase phase() const override { return Phase::checkpoint; }
-    void record(RunView run) override {
-        if (!job_.at_goal(run.record.clock, run.record.step) && !job_.loop_->is_stopping())
-            job_.save_checkpoint();
-    }
-
-private:
-    Job& job_;
 };
 
 }  // namespace halogen::detail

@@ -18,7 +18,7 @@ Progress::Progress(Console& console, const Simulation& simulation, const Goal& g
       shown_at_(wall_seconds()),
       shown_step_(simulation.step()) {}
 
-void Progress::update(const std::string& monitors) {
+void Progress::update(const Measured& monitors) {
     const double elapsed = wall_seconds() - shown_at_;
     if (elapsed < interval_) return;
     shown_at_ += elapsed;
@@ -42,7 +42,11 @@ void Progress::update(const std::string& monitors) {
     if (last != never)
         line += fmt::format(", {} left",
                             duration_text(static_cast<double>(last - step) / steps_per_second_));
-    console_.status(monitors.empty() ? line : line + ", " + monitors);
+    if (monitors.step == step)
+        line += ", " + monitors.text;
+    else if (!monitors.values.empty())
+        line += fmt::format("; at step {}, {}", monitors.step, monitors.text);
+    console_.status(line);
 }
 
 }  // namespace halogen::detail

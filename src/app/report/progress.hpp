@@ -1,6 +1,7 @@
 #pragma once
 
 #include <halogen/app/report/console.hpp>
+#include <halogen/app/report/measured.hpp>
 #include <halogen/simulators/loop/event_loop.hpp>
 
 namespace halogen::detail {
@@ -12,7 +13,7 @@ public:
     Progress(Console& console, const Simulation& simulation, const Goal& goal);
 
     /// Shows the line if it is due, with `monitors` at its end. It does not communicate.
-    void update(const std::string& monitors);
+    void update(const Measured& monitors);
 
 private:
     Console& console_;

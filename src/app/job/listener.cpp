@@ -1,0 +1,81 @@
+#include <halogen/app/job/listener.hpp>
+#include <halogen/app/job/signals.hpp>
+#include <halogen/core/error.hpp>
+#include <halogen/simulators/stepping/stopwatch.hpp>
+
+namespace halogen::detail {
+
+Listener::Listener(const Request& request, Simulation& simulation, Outputs& outputs, double started)
+    : request_(request), simulation_(simulation), outputs_(outputs), started_(started) {
+    const Communicator& ranks = simulation_.communicator();
+    ranks.agree([&] {
+        if (ranks.rank() == 0 && request_.writes()) inbox_.emplace(request_.options.output);
+    });
+}
+
+void Listener::poll() {
+    const Communicator& ranks = simulation_.communicator();
+    const auto passed = [&](double seconds, double since) {
+        return seconds > 0 && wall_seconds() - since >= seconds ? 1 : 0;
+    };
+    std::vector<SteeringInbox::Letter> letters;
+    if (inbox_) letters = inbox_->take();
+    std::array news{StopSignals::received(), passed(request_.max_seconds, started_),
+                    passed(request_.checkpoint_seconds, outputs_.saved_at()),
+                    static_cast<int>(letters.size())};
+    ranks.reduce(std::span<int>(news), MPI_MAX);
+    const auto [signal, out_of_time, checkpoint_due, letter_count] = news;
+
+    const double start = wall_seconds();
+    letters.resize(letter_count);
+    for (SteeringInbox::Letter& letter : letters) {
+        letter.text = ranks.broadcast(letter.text);
+        obey(letter);
+    }
+    if (signal != 0)
+        interruption_ = {"signal", StopSignals::name(signal)};
+    else if (out_of_time != 0)
+        interruption_ = {"max-time", "--max-time"};
+    if (!interruption_ && checkpoint_due != 0 && request_.writes()) outputs_.begin_checkpoint();
+    busy_seconds_ += wall_seconds() - start;
+}
+
+void Listener::obey(const SteeringInbox::Letter& letter) {
+    using enum SteeringRequest::Action;
+    const SteeringRequest request = SteeringRequest::parse(letter.text);
+    switch (request.action) {
+        case set:
+            try {
+                set_parameter(request.name, request.value);
+            } catch (const Error& error) {
+                if (inbox_) inbox_->refuse(letter, error.what());
+                return;
+            }
+            outputs_.note_change(letter.text);
+            break;
+        case snapshot:
+            outputs_.save_snapshot();
+            break;
+        case checkpoint:
+            outputs_.save_checkpoint();
+            break;
+        case stop:
+            interruption_ = {"steered", "halogen steer"};
+            stop_requests_.push_back(letter);
+            return;
+    }
+    if (inbox_) inbox_->accept(letter, simulation_.step());
+}
+
+void Listener::set_parameter(std::string name, const std::string& value) {
+    std::ranges::replace(name, '-', '_');
+    simulation_.change_model([&](ModelInstance& model) { model.set_parameter(name, value); });
+}
+
+void Listener::confirm_stop() const {
+    if (!inbox_) return;
+    for (const SteeringInbox::Letter& letter : stop_requests_)
+        inbox_->accept(letter, simulation_.step());
+}
+
+}  // namespace halogen::detail

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <halogen/app/job/outputs.hpp>
+#include <halogen/io/folder/steering.hpp>
+
+namespace halogen::detail {
+
+/// Why a job must stop before its run is over.
+struct Interruption {
+    std::string kind;   ///< For the report: "signal", "max-time" or "steered".
+    std::string cause;  ///< For the user, such as "SIGTERM".
+};
+
+/// Acts on what reaches a job from outside while it steps: signals, the wall clock and
+/// `halogen steer`.
+class Listener {
+public:
+    /// Collective. `started` is when the program did, in wall_seconds.
+    Listener(const Request& request, Simulation& simulation, Outputs& outputs, double started);
+
+    /// Collective, between steps.
+    void poll();
+    const std::optional<Interruption>& interruption() const { return interruption_; }
+    /// Answers those who asked the job to stop. Call it once the checkpoint is durable.
+    void confirm_stop() const;
+    /// What `poll` has spent on files and changes.
+    double busy_seconds() const { return busy_seconds_; }
+
+private:
+    void obey(const SteeringInbox::Letter& letter);
+    void set_parameter(std::string name, const std::string& value);
+
+    const Request& request_;
+    Simulation& simulation_;
+    Outputs& outputs_;
+    double started_;
+
+    std::optional<SteeringInbox> inbox_;  ///< On rank 0.
+    std::vector<SteeringInbox::Letter> stop_requests_;
+    std::optional<Interruption> interruption_;
+    double busy_seconds_ = 0;
+};
+
+}  // namespace halogen::detail

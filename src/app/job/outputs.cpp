@@ -1,0 +1,156 @@
+#include <filesystem>
+
+#include <fmt/format.h>
+
+#include <halogen/app/job/outputs.hpp>
+#include <halogen/io/format/stored_file.hpp>
+#include <halogen/io/recorders/probes.hpp>
+#include <halogen/io/writer/output_buffer.hpp>
+#include <halogen/simulators/stepping/stopwatch.hpp>
+
+namespace halogen::detail {
+
+std::string output_path(const Request& request, FileKind kind, Index step) {
+    return std::filesystem::path(request.options.output) / file_name(kind, step);
+}
+
+/// It leaves the last step to `finish`, which must write the last snapshot first: the run counts as
+/// finished once that checkpoint exists.
+class Outputs::PeriodicCheckpoints final : public Recorder {
+public:
+    explicit PeriodicCheckpoints(Outputs& outputs) : outputs_(outputs) {}
+    Phase phase() const override { return Phase::checkpoint; }
+    void record(RunView run) override {
+        if (!outputs_.request_.at_goal(run.record) && !outputs_.loop_.is_stopping())
+            outputs_.begin_checkpoint();
+    }
+
+private:
+    Outputs& outputs_;
+};
+
+Outputs::Outputs(const Request& request, const MonitorType& monitors, const AnySimulator& simulator,
+                 Console& console)
+    : request_(request),
+      monitor_type_(monitors),
+      simulator_(simulator),
+      simulation_(*simulator.simulation),
+      loop_(*simulator.loop),
+      console_(console) {
+    if (request_.writes()) folder_.emplace(simulation_.communicator(), request_.options.output);
+}
+
+void Outputs::claim_folder() {
+    if (!request_.writes()) return;
+    if (request_.output_buffer > 0) set_output_buffer(request_.output_buffer);
+    // Any job may be asked for a checkpoint, so none may share a folder with another run's.
+    Recorder& checkpoints = checkpoints_.emplace(request_.options.output, request_.checkpoints);
+    checkpoints.start(simulation_);
+    warn_of_later_checkpoints();
+}
+
+void Outputs::warn_of_later_checkpoints() {
+    const Communicator& ranks = simulation_.communicator();
+    ranks.agree([&] {
+        if (ranks.rank() != 0) return;
+        const auto saved = list_files(request_.options.output, FileKind::checkpoint);
+        later_checkpoints_ = !saved.empty() && saved.back().step > simulation_.step();
+        if (later_checkpoints_)
+            console_.warn(fmt::format("warning: this job's checkpoints will supersede the later {}",
+                                      saved.back().path.string()));
+    });
+}
+
+void Outputs::start() {
+    if (request_.writes()) add_recorders();
+    if (monitor_type_.measure != nullptr) add_monitors();
+    saved_at_ = wall_seconds();
+}
+
+void Outputs::add_recorders() {
+    const RunOptions& options = request_.options;
+    snapshots_ = std::make_shared<Snapshots>(options.output, options.snapshots);
+    // Bad options must not wait for the last step to be found.
+    check_snapshot_options(simulation_, options.snapshots);
+    if (options.snapshot_every > 0) loop_.add(options.snapshot_every, snapshots_);
+    if (options.image_every > 0)
+        loop_.add(options.image_every, std::make_shared<Images>(options.output, options.images));
+    if (options.probe_every > 0 && !options.probes.empty())
+        loop_.add(options.probe_every,
+                  std::make_shared<Probes>(options.output, options.probes,
+                                           ProbeOptions{options.probe_fields}));
+    if (request_.checkpoint_steps > 0)
+        loop_.add(request_.checkpoint_steps, std::make_shared<PeriodicCheckpoints>(*this));
+}
+
+void Outputs::add_monitors() {
+    const RunOptions& options = request_.options;
+    monitors_.emplace(monitor_type_, simulator_, options.monitor_every,
+                      request_.writes() ? options.output + "/monitors.csv" : "",
+                      later_checkpoints_);
+    take_values(*monitors_);
+    if (options.monitor_every <= 0) return;
+    loop_.add(options.monitor_every, [this] {
+        converged_ = monitors_->record();
+        take_values(*monitors_);
+        if (converged_) loop_.stop();
+    });
+}
+
+void Outputs::take_values(const Monitors& monitors) {
+    if (!monitors.newest().empty())
+        measured_ = {simulation_.step(), monitors.newest(), monitors.summary()};
+}
+
+void Outputs::measure() {
+    if (!monitors_ || measured_.step == simulation_.step()) return;
+    Monitors without_file(monitor_type_, simulator_, 0, "", false);
+    without_file.record_last();
+    take_values(without_file);
+}
+
+void Outputs::note_change(const std::string& change) {
+    const std::string line = fmt::format("step {}: {}", simulation_.step(), change);
+    simulation_.history().notes["changes"] += line + "\n";
+    saved_step_ = -1;
+    console_.say(line);
+}
+
+void Outputs::save_snapshot() {
+    simulation_.fields().check_finite();
+    snapshots_->record(simulation_);
+    snapshots_->finish(simulation_);
+}
+
+void Outputs::begin_checkpoint() {
+    if (saved_step_ != simulation_.step()) {
+        if (monitors_) monitors_->sync();
+        checkpoints_->record(simulation_);
+    }
+    saved_step_ = simulation_.step();
+    saved_at_ = wall_seconds();
+}
+
+void Outputs::save_checkpoint() {
+    begin_checkpoint();
+    checkpoints_->finish(simulation_);
+}
+
+void Outputs::finish(const std::string& conclusion) {
+    simulation_.fields().check_finite();
+    if (monitors_) {
+        monitors_->record_last();
+        take_values(*monitors_);
+    }
+    if (!request_.writes()) return;
+    if (!conclusion.empty()) simulation_.history().notes["ended"] = conclusion;
+    if (snapshots_->last_step() != simulation_.step()) snapshots_->record(simulation_);
+    // So that a job which may be submitted again finds that there is nothing to do.
+    if (!request_.restart.empty() || request_.max_seconds > 0 || request_.checkpoint_steps > 0 ||
+        request_.checkpoint_seconds > 0 || checkpoints_->last_step() >= 0)
+        begin_checkpoint();
+    snapshots_->finish(simulation_);
+    checkpoints_->finish(simulation_);
+}
+
+}  // namespace halogen::detail
