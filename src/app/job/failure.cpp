@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include <halogen/app/job/failure.hpp>
+#include <halogen/app/job/signals.hpp>
 #include <halogen/core/error.hpp>
 
 namespace halogen::detail {
@@ -88,8 +89,10 @@ int FailureHandler::handle_current_exception() const {
         // The launcher may kill all ranks once one has left.
         return ranks_.broadcast(failure.status);
     }
-    if (!(all_failed ? ranks_.rank() == 0 : is_lowest_to_fail()))
+    if (!(all_failed ? ranks_.rank() == 0 : is_lowest_to_fail())) {
+        StopSignals::release();  // The launcher's SIGTERM must end this rank before it speaks too.
         std::this_thread::sleep_for(time_to_be_aborted);
+    }
     print(fmt::format("rank {} on {}: {}", ranks_.rank(), host_name(), failure.message));
     MPI_Abort(MPI_COMM_WORLD, failure.status);
     std::_Exit(failure.status);

@@ -1,3 +1,5 @@
+#include <csignal>
+
 #include <halogen/app/job/failure.hpp>
 #include <halogen/app/job/job.hpp>
 #include <halogen/app/job/signals.hpp>
@@ -11,7 +13,7 @@ namespace halogen::detail {
 int run_program(int argc, char** argv, const Program& program) {
     const double started = wall_seconds();
     // Before MPI, which can take long to start: an early request to stop must not kill the job.
-    std::optional<StopSignals> signals(std::in_place);
+    const StopSignals signals;
     const Environment mpi(argc, argv);
     const Communicator ranks(MPI_COMM_WORLD);
     const FailureHandler failures(MPI_COMM_WORLD, program_name(argc, argv));
@@ -33,7 +35,11 @@ int run_program(int argc, char** argv, const Program& program) {
             console->answer(line.answer);
             return exit_done;
         }
-        if (request.plan > 0 || request.verify) signals.reset();
+        if (request.plan > 0 || request.verify) {
+            // They have nothing to save.
+            StopSignals::release();
+            if (const int signal = StopSignals::received()) std::raise(signal);
+        }
 
         Resolved resolved = resolve(ranks, program, flags, line, request, *console);
         if (request.plan > 0) console->answer(plan_text(resolved.request));
@@ -42,7 +48,6 @@ int run_program(int argc, char** argv, const Program& program) {
         return job.emplace(ranks, program, std::move(resolved), *console, started).run();
     } catch (...) {
         if (console) console->clear_status();
-        signals.reset();
         return failures.handle_current_exception();
     }
 }

@@ -1,47 +1,124 @@
+#include <array>
 #include <atomic>
+#include <chrono>
+#include <csignal>
 #include <cstdint>
+#include <cstdlib>
 #include <ctime>
+#include <system_error>
+#include <thread>
+
+#include <unistd.h>
 
 #include <halogen/app/job/signals.hpp>
+#include <halogen/core/runtime.hpp>
 
 namespace halogen::detail {
+
+struct SignalState {
+    // For the handler, which any thread may run.
+    std::atomic<int> last = 0;
+    std::atomic<std::int64_t> first_interrupt_ms = 0;
+    std::atomic<pid_t> process = 0;
+
+    std::mutex mutex;                        ///< For all below.
+    void (*handler)(int) = nullptr;          ///< Each shared object has its own.
+    std::map<int, struct sigaction> before;  ///< Of the signals that were given that handler.
+    int jobs = 0;
+    bool is_exiting = false;
+};
+
 namespace {
 
-constexpr std::array signals{SIGUSR1, SIGTERM, SIGINT};
+constexpr std::array stop_signals{SIGUSR1, SIGTERM, SIGINT};
+constexpr std::chrono::seconds time_to_exit{5};
 
-// Any thread may run the handler.
-std::atomic<int> last_signal = 0;
-std::atomic<std::int64_t> first_interrupt_ms = 0;
+SignalState& signal_state() { return process_wide<SignalState>(); }
 
-void note_signal(int signal) {
-    last_signal = signal;
-    if (signal != SIGINT) return;
-    // Some programs, such as timeout, deliver one interrupt twice.
+/// Some programs, such as timeout, deliver one interrupt twice.
+bool is_second_interrupt() {
     timespec now{};
     clock_gettime(CLOCK_MONOTONIC, &now);
     const std::int64_t ms = now.tv_sec * 1000 + now.tv_nsec / 1'000'000;
     std::int64_t first = 0;
-    if (first_interrupt_ms.compare_exchange_strong(first, ms) || ms - first < 1000) return;
-    std::signal(SIGINT, SIG_DFL);
-    std::raise(SIGINT);
+    return !signal_state().first_interrupt_ms.compare_exchange_strong(first, ms) &&
+           ms - first >= 1000;
+}
+
+void note_signal(int signal) {
+    signal_state().last = signal;
+    const bool in_forked_child = getpid() != signal_state().process;
+    if (!in_forked_child && !(signal == SIGINT && is_second_interrupt())) return;
+    std::signal(signal, SIG_DFL);
+    std::raise(signal);
+}
+
+/// Needs the mutex. A handler that the program has set meanwhile stays.
+void give_back(int signal) {
+    SignalState& state = signal_state();
+    const auto held = state.before.extract(signal);
+    struct sigaction now{};
+    if (held && sigaction(signal, nullptr, &now) == 0 && now.sa_handler == state.handler)
+        sigaction(signal, &held.mapped(), nullptr);
+}
+
+void note_exit() {
+    if (getpid() != signal_state().process) return;
+    const std::scoped_lock lock(signal_state().mutex);
+    signal_state().is_exiting = true;
+}
+
+/// Delivers what has arrived since `job` ended, unless the process has moved on from there.
+void stop_putting_off(int job) {
+    SignalState& state = signal_state();
+    const std::scoped_lock lock(state.mutex);
+    if (state.is_exiting || state.jobs != job) return;
+    for (const int signal : stop_signals) give_back(signal);
+    if (const int signal = state.last.exchange(0)) kill(getpid(), signal);
 }
 
 }  // namespace
 
 StopSignals::StopSignals() {
-    last_signal = 0;
-    first_interrupt_ms = 0;
+    SignalState& state = signal_state();
+    const std::scoped_lock lock(state.mutex);
+    if (state.jobs++ == 0) std::atexit(note_exit);
+    for (const int signal : stop_signals) give_back(signal);
+    state.first_interrupt_ms = 0;
+    state.process = getpid();
     struct sigaction action{};
-    action.sa_handler = note_signal;
+    action.sa_handler = state.handler = note_signal;
     action.sa_flags = SA_RESTART;
-    for (std::size_t i = 0; i < signals.size(); ++i) sigaction(signals[i], &action, &before_[i]);
+    for (const int signal : stop_signals) sigaction(signal, &action, &state.before[signal]);
 }
 
 StopSignals::~StopSignals() {
-    for (std::size_t i = 0; i < signals.size(); ++i) sigaction(signals[i], &before_[i], nullptr);
+    SignalState& state = signal_state();
+    std::unique_lock lock(state.mutex);
+    for (const int signal : stop_signals)
+        if (const auto held = state.before.find(signal);
+            held != state.before.end() && held->second.sa_handler != SIG_DFL)
+            give_back(signal);
+    state.last = 0;
+    if (state.before.empty()) return;
+    const int job = state.jobs;
+    lock.unlock();
+    try {
+        std::thread([job] {
+            std::this_thread::sleep_for(time_to_exit);
+            stop_putting_off(job);
+        }).detach();
+    } catch (const std::system_error&) {
+        stop_putting_off(job);
+    }
 }
 
-int StopSignals::received() { return last_signal; }
+void StopSignals::release() {
+    const std::scoped_lock lock(signal_state().mutex);
+    for (const int signal : stop_signals) give_back(signal);
+}
+
+int StopSignals::received() { return signal_state().last; }
 
 const char* StopSignals::name(int signal) {
     return signal == SIGUSR1 ? "SIGUSR1" : signal == SIGTERM ? "SIGTERM" : "SIGINT";
