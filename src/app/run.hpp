@@ -11,7 +11,7 @@ template <class M>
 constexpr bool parameters_are_free_flags() {
     if constexpr (HasParameters<M>)
         for (const std::string_view name : M::halogen_parameter_names())
-            if (is_built_in_flag(name)) return false;
+            if (is_reserved_flag(name)) return false;
     return true;
 }
 

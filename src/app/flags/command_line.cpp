@@ -45,7 +45,7 @@ CommandLine read_command_line(int argc, char** argv, const std::vector<Flag>& fl
         for (const std::string& text : texts)
             if (text.starts_with("--")) throw InputError("--" + flag.name + " needs a value");
         if (texts.empty()) continue;
-        line.given[flag.name] = flag.repeatable ? texts : std::vector{texts.back()};
+        line.given[flag.key] = flag.repeatable ? texts : std::vector{texts.back()};
     }
     if (line.given.contains("help")) {
         line.answer = help_text(line.name, description, flags);

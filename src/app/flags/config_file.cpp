@@ -86,7 +86,7 @@ GivenFlags read_config(const std::string& path, const std::vector<Flag>& flags) 
         const auto cut = [](const std::string& value) { return value.find_first_of("\"'") == 0; };
         if (values.empty() || std::ranges::any_of(values, cut))
             throw InputError(path + ": the value of '" + item.name + "' cannot be read");
-        if (!given.emplace(flag->name, values).second)
+        if (!given.emplace(flag->key, values).second)
             throw InputError(path + ": '" + item.name + "' is set twice");
     }
     return given;

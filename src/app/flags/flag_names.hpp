@@ -6,8 +6,10 @@
 
 namespace halogen::detail {
 
+/// The flags of the first release, which no program may define. Never add to them: any other
+/// built-in flag yields its name to a program that has it.
 // clang-format off
-inline constexpr auto built_in_flag_names = std::to_array<std::string_view>({
+inline constexpr auto reserved_flag_names = std::to_array<std::string_view>({
     "backend", "balance-every", "boundary", "checkpoint-every", "config", "depth", "dt", "help",
     "image-colormap", "image-component", "image-every", "image-field", "image-range", "image-slice",
     "init", "keep", "max-time", "monitor-every", "no-guard", "origin", "output", "output-buffer",
@@ -18,9 +20,9 @@ inline constexpr auto built_in_flag_names = std::to_array<std::string_view>({
 // clang-format on
 
 /// In a flag's name, '_' and '-' are the same.
-constexpr bool is_built_in_flag(std::string_view name) {
+constexpr bool is_reserved_flag(std::string_view name) {
     const auto same = [](char a, char b) { return (a == '_' ? '-' : a) == b; };
-    for (const std::string_view flag : built_in_flag_names)
+    for (const std::string_view flag : reserved_flag_names)
         if (std::equal(name.begin(), name.end(), flag.begin(), flag.end(), same)) return true;
     return false;
 }

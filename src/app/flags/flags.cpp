@@ -245,31 +245,41 @@ std::vector<Flag> own_flags(const Program& owner) {
                 *static_cast<std::string*>(host.variable) = value.text();
         };
     }
-    std::set<std::string> names;
-    for (const Flag& flag : flags)
-        if (is_built_in_flag(flag.name) || !names.insert(flag.name).second)
-            throw Error(
-                fmt::format("this program defines --{}, which is a flag already", flag.name));
+    for (Flag& flag : flags) flag.group = "Model " + owner.model.type().schema.model;
     return flags;
 }
 
 }  // namespace
 
+std::vector<Flag> joined_flags(std::vector<Flag> own, std::vector<Flag> built_in) {
+    std::set<std::string> names;
+    for (Flag& flag : own) {
+        if (is_reserved_flag(flag.name) || !names.insert(flag.name).second)
+            throw Error(
+                fmt::format("this program defines --{}, which is a flag already", flag.name));
+        flag.key = own_key(flag.name);
+    }
+    for (Flag& flag : built_in) {
+        flag.key = flag.name;
+        while (names.contains(flag.name)) flag.name.insert(0, "halogen-");
+        own.push_back(std::move(flag));
+    }
+    return own;
+}
+
 std::vector<Flag> flags_of(const Program& program) {
-    const Schema& schema = program.model.type().schema;
-    const int dims = schema.dims;
+    const int dims = program.model.type().schema.dims;
     std::vector<Flag> all;
     const auto add = [&](const std::string& group, std::vector<Flag> flags) {
         for (Flag& flag : flags) all.emplace_back(std::move(flag)).group = group;
     };
-    add("Model " + schema.model, own_flags(program));
     add("Grid and time", grid_flags(program.defaults, dims));
     add("Output", output_flags(program.defaults));
     add("Probes and images", probe_and_image_flags(program.defaults, dims));
     add("Checkpoints", checkpoint_flags());
     add("How to run, which never changes the result", how_flags(dims));
     add("Other", other_flags());
-    return all;
+    return joined_flags(own_flags(program), std::move(all));
 }
 
 }  // namespace halogen::detail

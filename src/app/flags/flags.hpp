@@ -17,7 +17,7 @@ enum class Scope {
 };
 
 struct Flag {
-    std::string name;
+    std::string name;   ///< As it is typed in this program.
     std::string value;  ///< Its form, for --help; empty for a switch.
     std::string help;
     Scope scope;
@@ -26,13 +26,23 @@ struct Flag {
     bool repeatable = false;
     std::string group{};
     std::string alias{};
+    /// In GivenFlags. A built-in flag's is the name that the manual has for it, so code that goes
+    /// by that name never meets a program's own flag, whose key is `own_key(name)`.
+    std::string key{};
 };
 
-/// The texts that were given for each flag, by its name.
+/// The texts that were given for each flag, by its key.
 using GivenFlags = std::map<std::string, std::vector<std::string>>;
 
 /// The program's flags and the built-in ones, in the order of --help. Throws Error if two clash.
 std::vector<Flag> flags_of(const Program& program);
+
+/// Both, with their keys. A built-in flag whose name the program has taken is typed --halogen-NAME.
+/// Throws Error if the program has a reserved name, or one name twice.
+std::vector<Flag> joined_flags(std::vector<Flag> own, std::vector<Flag> built_in);
+
+/// The key of a parameter or host flag.
+std::string own_key(const std::string& name);
 
 /// The name as in Flag: with '-' for each '_'.
 std::string flag_name(std::string name);
@@ -47,7 +57,8 @@ void apply_flags(const std::vector<Flag>& flags, const GivenFlags& given, Reques
 /// Those whose scope is `widest` or comes before it.
 GivenFlags flags_up_to(Scope widest, const std::vector<Flag>& flags, GivenFlags given);
 
-/// One line for each value, and the inverse.
+/// As checkpoints hold them, one line for each value; and the inverse. A line has the plain name of
+/// a program's own flag or a reserved one, and "halogen:NAME" for any other built-in flag.
 std::string flags_text(const GivenFlags& given);
 GivenFlags flags_from_text(const std::string& text);
 

@@ -3,6 +3,7 @@
 #include <iomanip>
 #include <sstream>
 
+#include <halogen/app/flags/flag_names.hpp>
 #include <halogen/app/flags/flags.hpp>
 #include <halogen/core/error.hpp>
 
@@ -17,7 +18,21 @@ bool has_either(const GivenFlags& given, Pair names) {
     return given.contains(names[0]) || given.contains(names[1]);
 }
 
+constexpr std::string_view own_mark = "own:", later_mark = "halogen:";
+
+std::string saved_name(const std::string& key) {
+    if (key.starts_with(own_mark)) return key.substr(own_mark.size());
+    return is_reserved_flag(key) ? key : std::string(later_mark) + key;
+}
+
+std::string key_of_saved(const std::string& name) {
+    if (name.starts_with(later_mark)) return name.substr(later_mark.size());
+    return is_reserved_flag(name) ? name : own_key(name);
+}
+
 }  // namespace
+
+std::string own_key(const std::string& name) { return std::string(own_mark) + flag_name(name); }
 
 std::string flag_name(std::string name) {
     if (!name.empty()) std::replace(name.begin() + 1, name.end(), '_', '-');
@@ -28,7 +43,7 @@ GivenFlags overlaid(GivenFlags lower, const GivenFlags& upper) {
     for (const Pair pair : {goal, probes, region})
         if (has_either(upper, pair))
             for (const char* name : pair) lower.erase(name);
-    for (const auto& [name, texts] : upper) lower[name] = texts;
+    for (const auto& [key, texts] : upper) lower[key] = texts;
     return lower;
 }
 
@@ -40,7 +55,7 @@ void apply_flags(const std::vector<Flag>& flags, const GivenFlags& given, Reques
     if (has_either(given, probes)) request.options.probes.clear();
     if (has_either(given, region)) request.options.snapshots.box.reset();
     for (const Flag& flag : flags) {
-        const auto found = given.find(flag.name);
+        const auto found = given.find(flag.key);
         if (found == given.end() || !flag.set) continue;
         try {
             const auto& texts = found->second;
@@ -55,14 +70,15 @@ void apply_flags(const std::vector<Flag>& flags, const GivenFlags& given, Reques
 
 GivenFlags flags_up_to(Scope widest, const std::vector<Flag>& flags, GivenFlags given) {
     for (const Flag& flag : flags)
-        if (flag.scope > widest) given.erase(flag.name);
+        if (flag.scope > widest) given.erase(flag.key);
     return given;
 }
 
 std::string flags_text(const GivenFlags& given) {
     std::ostringstream lines;
-    for (const auto& [name, texts] : given)
-        for (const std::string& text : texts) lines << name << ' ' << std::quoted(text) << '\n';
+    for (const auto& [key, texts] : given)
+        for (const std::string& text : texts)
+            lines << saved_name(key) << ' ' << std::quoted(text) << '\n';
     return lines.str();
 }
 
@@ -70,7 +86,7 @@ GivenFlags flags_from_text(const std::string& text) {
     GivenFlags given;
     std::istringstream lines(text);
     for (std::string name, value; lines >> name >> std::quoted(value);)
-        given[name].push_back(value);
+        given[key_of_saved(name)].push_back(value);
     return given;
 }
 

@@ -20,7 +20,7 @@ bool same_value(const std::string& a, const std::string& b) {
 }
 
 std::vector<std::string> texts_of(const GivenFlags& given, const Flag& flag) {
-    const auto found = given.find(flag.name);
+    const auto found = given.find(flag.key);
     return found == given.end() ? std::vector<std::string>{} : found->second;
 }
 
@@ -50,7 +50,7 @@ void give_record(const Request& request, RunRecord& record) {
 /// As flags, what events and steering may have changed since a flag set it.
 GivenFlags changeable_values(const RunRecord& record) {
     GivenFlags values{{"dt", {fmt::format("{}", record.clock.dt)}}};
-    for (const auto& [name, value] : record.parameters) values[flag_name(name)] = {value.text()};
+    for (const auto& [name, value] : record.parameters) values[own_key(name)] = {value.text()};
     return values;
 }
 
@@ -83,11 +83,11 @@ void resolve_restart(const Program& program, const std::vector<Flag>& flags,
     effective.erase("init");
     const GivenFlags held = changeable_values(header.record);
     for (const Flag& flag : flags) {
-        if (flag.scope > Scope::program || !effective.contains(flag.name)) continue;
-        std::vector<std::string>& texts = effective[flag.name];
+        if (flag.scope > Scope::program || !effective.contains(flag.key)) continue;
+        std::vector<std::string>& texts = effective[flag.key];
         if (std::ranges::equal(texts_of(before, flag), texts, same_value)) {
-            if (held.contains(flag.name)) texts = held.at(flag.name);
-        } else if (flag.name != "size") {
+            if (held.contains(flag.key)) texts = held.at(flag.key);
+        } else if (flag.key != "size") {
             resolved.overrides.push_back(fmt::format("--{} {}", flag.name, fmt::join(texts, ",")));
         }
     }
