@@ -55,6 +55,12 @@ void set_checkpoint_every(Request& request, Value value) {
     request.checkpoint_steps = value.has_unit() ? 0 : value.count();
 }
 
+void set_mpi_threads(Request& request, Value value) {
+    constexpr std::array<int, 4> levels{MPI_THREAD_SINGLE, MPI_THREAD_FUNNELED,
+                                        MPI_THREAD_SERIALIZED, MPI_THREAD_MULTIPLE};
+    request.mpi_threads = levels[value.choice({"single", "funneled", "serialized", "multiple"})];
+}
+
 void add_probes(Request& request, Value value) {
     for (const std::string& text : value.all())
         request.options.probes.push_back(parse_point(text, request.dims()));
@@ -191,6 +197,10 @@ std::vector<Flag> how_flags(int dims) {
          [](Request& r, Value v) {
              r.how.transport = static_cast<Transport>(v.choice({"auto", "staged", "direct"}));
          }},
+        {"mpi-threads", "LEVEL",
+         "What to ask of MPI: single, funneled, serialized or multiple, which alone lets files be "
+         "written in the background",
+         job, set_mpi_threads, "multiple"},
         {"balance-every", "N", "Steps between attempts to even out the ranks' work", job,
          [](Request& r, Value v) { r.how.balance_every = v.count(); }},
     };

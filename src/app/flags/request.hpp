@@ -14,7 +14,8 @@ struct FieldSource {
 struct Request {
     ModelInstance model;
     RunOptions options;
-    Options how{};  ///< Only its members that say how to run count.
+    Options how{};                     ///< Only its members that say how to run count.
+    std::optional<int> mpi_threads{};  ///< The level of thread support to ask MPI for.
 
     std::vector<FieldSource> init{};
     std::string restart{}, report{};

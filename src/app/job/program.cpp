@@ -5,6 +5,7 @@
 #include <halogen/app/job/signals.hpp>
 #include <halogen/app/job/verify.hpp>
 #include <halogen/app/report/plan.hpp>
+#include <halogen/app/report/resources_used.hpp>
 #include <halogen/comm/mpi/environment.hpp>
 #include <halogen/simulators/stepping/stopwatch.hpp>
 
@@ -14,7 +15,22 @@ int run_program(int argc, char** argv, const Program& program) {
     const double started = wall_seconds();
     // Before MPI, which can take long to start: an early request to stop must not kill the job.
     const StopSignals signals;
-    const Environment mpi(argc, argv);
+
+    // The flags say how to start MPI, but only with MPI can the ranks agree on a refusal.
+    std::vector<Flag> flags;
+    CommandLine line;
+    Request request{program.model, program.defaults};
+    std::exception_ptr refusal;
+    try {
+        flags = flags_of(program);
+        line = read_command_line(argc, argv, flags, program.defaults.description);
+        if (line.answer.empty()) apply_flags(flags, line.given, request);
+    } catch (...) {
+        refusal = std::current_exception();
+    }
+    int host_started_mpi = 0;
+    check_mpi(MPI_Initialized(&host_started_mpi), "MPI_Initialized");
+    const Environment mpi(argc, argv, request.mpi_threads.value_or(MPI_THREAD_MULTIPLE));
     const Communicator ranks(MPI_COMM_WORLD);
     const FailureHandler failures(MPI_COMM_WORLD, program_name(argc, argv));
 
@@ -22,12 +38,8 @@ int run_program(int argc, char** argv, const Program& program) {
     std::optional<Console> console;
     std::optional<Job> job;
     try {
-        const std::vector<Flag> flags = flags_of(program);
-        CommandLine line;
-        Request request{program.model, program.defaults};
         ranks.agree([&] {
-            line = read_command_line(argc, argv, flags, program.defaults.description);
-            if (line.answer.empty()) apply_flags(flags, line.given, request);
+            if (refusal) std::rethrow_exception(refusal);
         });
         require_same_flags(ranks, program, flags, line.given);
         console.emplace(line.name, ranks.rank() == 0, request.quiet);
@@ -35,6 +47,10 @@ int run_program(int argc, char** argv, const Program& program) {
             console->answer(line.answer);
             return exit_done;
         }
+        if (request.mpi_threads && host_started_mpi != 0)
+            console->warn(
+                "warning: the program has started MPI itself, so its thread level stays " +
+                mpi_thread_level(ranks));
         if (request.plan > 0 || request.verify) {
             // They have nothing to save.
             StopSignals::release();

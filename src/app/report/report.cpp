@@ -58,6 +58,7 @@ void write_report(const std::string& path, const Report& report) {
                     {"gpu_ranks", used.gpu_ranks},
                     {"layout", json_of(report.run.layout, dims)},
                     {"threads", used.threads},
+                    {"mpi_threads", used.mpi_threads},
                     {"depth", report.run.depth},
                     {"variant", report.run.variant},
                     {"transport", used.direct_ranks > 0 ? "direct" : "staged"},

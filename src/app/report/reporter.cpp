@@ -63,7 +63,7 @@ void Reporter::close_idle(const std::string& ended, const RunRecord& record) con
                    {.model = request_.schema().model,
                     .ended = ended,
                     .geometry = record.geometry,
-                    .used = {ranks_.size()},
+                    .used = {.ranks = ranks_.size(), .mpi_threads = mpi_thread_level(ranks_)},
                     .first_step = record.step,
                     .last_step = record.step,
                     .time = record.time(),

@@ -24,11 +24,27 @@ std::string ResourcesUsed::text() const {
     return gpu_ranks == 0 ? cpus : cpu_ranks == 0 ? gpus : gpus + ", and " + cpus;
 }
 
+std::string mpi_thread_level(const Communicator& ranks) {
+    int own = 0;
+    check_mpi(MPI_Query_thread(&own), "MPI_Query_thread");
+    switch (ranks.reduce(own, MPI_MIN)) {
+        case MPI_THREAD_MULTIPLE:
+            return "multiple";
+        case MPI_THREAD_SERIALIZED:
+            return "serialized";
+        case MPI_THREAD_FUNNELED:
+            return "funneled";
+        default:
+            return "single";
+    }
+}
+
 ResourcesUsed resources_used(const Communicator& ranks, const RunInfo& own) {
     const bool on_gpu = own.backend == Backend::cuda;
     ResourcesUsed used{ranks.size(), ranks.reduce(on_gpu ? 1 : 0, MPI_SUM),
                        ranks.reduce(own.transport == Transport::direct ? 1 : 0, MPI_SUM)};
     used.threads = ranks.reduce(on_gpu && used.gpu_ranks < used.ranks ? 0 : own.threads, MPI_MAX);
+    used.mpi_threads = mpi_thread_level(ranks);
     used.device_name = first_text(ranks, own.device_name);
     used.warning = first_text(ranks, own.warning);
     return used;
