@@ -7,6 +7,7 @@ halogen_module(app
         flags/given_flags.cpp
         flags/help.cpp
         flags/resolve.cpp
+        job/changes.cpp
         job/failure.cpp
         job/job.cpp
         job/listener.cpp

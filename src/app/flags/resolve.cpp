@@ -76,6 +76,7 @@ void resolve_fresh(const Communicator& ranks, const Program& program,
 void resolve_restart(const Program& program, const std::vector<Flag>& flags,
                      const GivenFlags& given, Resolved& resolved) {
     FileHeader& header = resolved.checkpoint->header;
+    resolved.saved_record = header.record;
     const GivenFlags before =
         flags_up_to(Scope::run, flags, flags_from_text(header.notes["flags"]));
     GivenFlags effective = overlaid(before, given);

@@ -14,6 +14,7 @@ struct Resolved {
     GivenFlags saved;  ///< What this job's checkpoints keep of its flags and of earlier jobs'.
     /// Its header has the settings to continue with, but for a new dt.
     std::optional<FoundCheckpoint> checkpoint{};
+    RunRecord saved_record{};  ///< As that header was before.
     /// "--alpha 0.1", for each flag that overrides the checkpoint.
     std::vector<std::string> overrides{};
 };

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <halogen/app/job/changes.hpp>
 #include <halogen/app/job/failure.hpp>
 #include <halogen/app/job/job.hpp>
 #include <halogen/app/job/restart.hpp>
@@ -44,6 +45,7 @@ Job::Job(const Communicator& ranks, const Program& program, Resolved resolved, C
 int Job::run() {
     check_request(program_, request_);
     if (leave_finished_run()) return exit_done;
+    if (resolved_.checkpoint) check_overrides(resolved_, console_);
     set_up();
     take_steps();
     const std::optional<Interruption>& interruption = listener_->interruption();
@@ -76,7 +78,8 @@ void Job::set_up() {
     reporter_.open(simulation());
     outputs_ = std::make_unique<Outputs>(request_, program_.monitors, simulator_, console_);
     reporter_.check_file();
-    listener_ = std::make_unique<Listener>(request_, simulation(), *outputs_, started_);
+    listener_ =
+        std::make_unique<Listener>(program_, request_, simulation(), *outputs_, console_, started_);
 
     if (resolved_.checkpoint) restore();
     simulation().history().notes["command"] = resolved_.command;
@@ -100,6 +103,7 @@ void Job::restore() {
     simulation().set_dt(request_.options.dt);
     simulation().change_model([](ModelInstance& /*model*/) {});
     outputs_->note_change(fmt::format("restarted with {}", fmt::join(resolved_.overrides, " ")));
+    warn_of_kept_media(program_, request_, simulation(), resolved_.saved_record, console_);
 }
 
 void Job::take_steps() {

@@ -1,3 +1,4 @@
+#include <halogen/app/job/changes.hpp>
 #include <halogen/app/job/listener.hpp>
 #include <halogen/app/job/signals.hpp>
 #include <halogen/core/error.hpp>
@@ -5,8 +6,14 @@
 
 namespace halogen::detail {
 
-Listener::Listener(const Request& request, Simulation& simulation, Outputs& outputs, double started)
-    : request_(request), simulation_(simulation), outputs_(outputs), started_(started) {
+Listener::Listener(const Program& program, const Request& request, Simulation& simulation,
+                   Outputs& outputs, Console& console, double started)
+    : program_(program),
+      request_(request),
+      simulation_(simulation),
+      outputs_(outputs),
+      console_(console),
+      started_(started) {
     const Communicator& ranks = simulation_.communicator();
     ranks.agree([&] {
         if (ranks.rank() == 0 && request_.writes()) inbox_.emplace(request_.options.output);
@@ -45,13 +52,7 @@ void Listener::obey(const SteeringInbox::Letter& letter) {
     const SteeringRequest request = SteeringRequest::parse(letter.text);
     switch (request.action) {
         case set:
-            try {
-                set_parameter(request.name, request.value);
-            } catch (const Error& error) {
-                if (inbox_) inbox_->refuse(letter, error.what());
-                return;
-            }
-            outputs_.note_change(letter.text);
+            if (!set_parameter(letter, request)) return;
             break;
         case snapshot:
             outputs_.save_snapshot();
@@ -67,9 +68,19 @@ void Listener::obey(const SteeringInbox::Letter& letter) {
     if (inbox_) inbox_->accept(letter, simulation_.step());
 }
 
-void Listener::set_parameter(std::string name, const std::string& value) {
-    std::ranges::replace(name, '-', '_');
-    simulation_.change_model([&](ModelInstance& model) { model.set_parameter(name, value); });
+bool Listener::set_parameter(const SteeringInbox::Letter& letter, SteeringRequest request) {
+    const RunRecord before = simulation_.record();
+    std::ranges::replace(request.name, '-', '_');
+    try {
+        simulation_.change_model(
+            [&](ModelInstance& model) { model.set_parameter(request.name, request.value); });
+    } catch (const Error& error) {
+        if (inbox_) inbox_->refuse(letter, error.what());
+        return false;
+    }
+    outputs_.note_change(letter.text);
+    warn_of_kept_media(program_, request_, simulation_, before, console_);
+    return true;
 }
 
 void Listener::confirm_stop() const {

@@ -16,7 +16,8 @@ struct Interruption {
 class Listener {
 public:
     /// Collective. `started` is when the program did, in wall_seconds.
-    Listener(const Request& request, Simulation& simulation, Outputs& outputs, double started);
+    Listener(const Program& program, const Request& request, Simulation& simulation,
+             Outputs& outputs, Console& console, double started);
 
     /// Collective, between steps.
     void poll();
@@ -28,11 +29,14 @@ public:
 
 private:
     void obey(const SteeringInbox::Letter& letter);
-    void set_parameter(std::string name, const std::string& value);
+    /// False if it has refused the letter.
+    bool set_parameter(const SteeringInbox::Letter& letter, SteeringRequest request);
 
+    const Program& program_;
     const Request& request_;
     Simulation& simulation_;
     Outputs& outputs_;
+    Console& console_;
     double started_;
 
     std::optional<SteeringInbox> inbox_;  ///< On rank 0.
