@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #include <halogen/core/error.hpp>
+#include <halogen/core/text.hpp>
 
 namespace halogen::tool {
 namespace {
@@ -37,7 +38,7 @@ void write_out(std::string_view bytes) {
 void say(std::string line) { write_out(printable(std::move(line)) + '\n'); }
 
 void warn(std::string line) {
-    std::fprintf(stderr, "halogen: %s\n", printable(std::move(line)).c_str());
+    std::fprintf(stderr, "halogen: %s\n", detail::abridged(printable(std::move(line))).c_str());
 }
 
 void say_table(const std::vector<std::vector<std::string>>& rows, std::string_view indent) {

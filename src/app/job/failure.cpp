@@ -8,6 +8,7 @@
 #include <halogen/app/job/failure.hpp>
 #include <halogen/app/job/signals.hpp>
 #include <halogen/core/error.hpp>
+#include <halogen/core/text.hpp>
 
 namespace halogen::detail {
 namespace {
@@ -77,7 +78,7 @@ bool FailureHandler::is_lowest_to_fail() const {
 
 void FailureHandler::print(const std::string& message) const {
     std::fflush(stdout);
-    std::fputs(fmt::format("{}: {}\n", program_, message).c_str(), stderr);
+    std::fputs(fmt::format("{}: {}\n", program_, abridged(message)).c_str(), stderr);
 }
 
 int FailureHandler::handle_current_exception() const {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <halogen/app/job/outputs.hpp>
+#include <halogen/core/text.hpp>
 #include <halogen/io/format/stored_file.hpp>
 #include <halogen/io/recorders/probes.hpp>
 #include <halogen/io/writer/output_buffer.hpp>
@@ -113,7 +114,7 @@ void Outputs::note_change(const std::string& change) {
     const std::string line = fmt::format("step {}: {}", simulation_.step(), change);
     simulation_.history().notes["changes"] += line + "\n";
     saved_step_ = -1;
-    console_.say(line);
+    console_.say(abridged(line));
 }
 
 void Outputs::save_snapshot() {

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include <halogen/app/report/console.hpp>
+#include <halogen/core/text.hpp>
 
 namespace halogen::detail {
 namespace {
@@ -45,7 +46,7 @@ void Console::answer(const std::string& line) {
 
 void Console::warn(const std::string& line) {
     clear_status();
-    if (speaks_) put(stderr, fmt::format("{}: {}\n", program_, line));
+    if (speaks_) put(stderr, fmt::format("{}: {}\n", program_, abridged(line)));
 }
 
 void Console::status(const std::string& line) {

@@ -17,7 +17,7 @@ public:
     /// A line on standard output; `answer` prints it even with --quiet.
     void say(const std::string& line);
     void answer(const std::string& line);
-    /// A line on standard error, after the program's name.
+    /// A line on standard error, abridged, after the program's name.
     void warn(const std::string& line);
 
     /// On a terminal, a line that the next one replaces. Elsewhere as `say`.
