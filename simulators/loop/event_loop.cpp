@@ -133,6 +133,10 @@ bool EventLoop::run(const Goal& goal, const std::function<bool()>& done, Index c
     return done ? satisfied : step() >= last_step(goal);
 }
 
+bool EventLoop::is_running_or_recording() const {
+    return running_ || std::ranges::any_of(events_, &Entry::started);
+}
+
 Timing EventLoop::timing() {
     Timing timing = timing_;
     if (running_ && running_since_ > 0) timing.seconds += wall_seconds() - running_since_;

@@ -47,6 +47,8 @@ public:
         return stopping_;
     }
 
+    /// Whether a run is under way, or a recorder has been started.
+    bool is_running_or_recording() const;
     Timing timing();
 
 private:

@@ -1,8 +1,9 @@
 #include <fmt/format.h>
 
 #include <halogen/app/job/restart.hpp>
+#include <halogen/core/error.hpp>
 #include <halogen/io/restart/checkpoint_reader.hpp>
-#include <halogen/simulators/loop/simulation.hpp>
+#include <halogen/simulators/loop/event_loop.hpp>
 #include <halogen/storage/device/profiler.hpp>
 
 namespace halogen {
@@ -13,6 +14,13 @@ void detail::restore_checkpoint(Simulation& simulation, const FoundCheckpoint& f
     simulation.resume(found.header.record);
     reader.fill_fields();
     simulation.history() = {found.header.run, found.header.record.step, found.header.notes};
+}
+
+void detail::require_restartable(const EventLoop& loop) {
+    if (loop.is_running_or_recording())
+        throw Error(
+            "a simulator cannot be restarted from an event, or once it has been run with a "
+            "recorder: restart a new one");
 }
 
 bool restart(detail::Simulation& simulator, const std::string& file_or_folder) {

@@ -3,8 +3,13 @@
 #include <string>
 
 namespace halogen {
+
+template <class Model>
+class Simulator;
+
 namespace detail {
 
+class EventLoop;
 class Simulation;
 struct FoundCheckpoint;
 
@@ -12,12 +17,25 @@ struct FoundCheckpoint;
 /// have changed. Throws InputError, with the simulation untouched, if its size or fields differ.
 void restore_checkpoint(Simulation& simulation, const FoundCheckpoint& found);
 
+template <class Model>
+EventLoop& loop_of(Simulator<Model>& simulator);
+
+/// Throws Error if the loop's events or files could not follow a jump to another step.
+void require_restartable(const EventLoop& loop);
+
 }  // namespace detail
 
 /// Continues a simulator, on any ranks and back end, from a checkpoint or from the newest one in a
-/// folder that verifies; says on stderr which it skipped. Call it before the first step. Returns
-/// false, changing nothing, if the folder has no checkpoint or does not exist. Collective. Throws
-/// InputError if none verifies, or for a snapshot, a newer format, or another model or size.
+/// folder that verifies; says on stderr which it skipped. Returns false, changing nothing, if the
+/// folder has no checkpoint or does not exist. Collective. Throws InputError if none verifies, or
+/// for a snapshot, a newer format, or another model or size.
 bool restart(detail::Simulation& simulator, const std::string& file_or_folder);
+
+/// It also throws Error from an event, and once the simulator has been run with a recorder.
+template <class Model>
+bool restart(Simulator<Model>& simulator, const std::string& file_or_folder) {
+    detail::require_restartable(detail::loop_of(simulator));
+    return restart(static_cast<detail::Simulation&>(simulator), file_or_folder);
+}
 
 }  // namespace halogen
