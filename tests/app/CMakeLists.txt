@@ -1,10 +1,15 @@
 # The C++ compiler builds these, as nvcc takes several times longer. The examples cover the GPU.
-foreach(program mixer faulty direct_use)
+foreach(program mixer faulty hosted direct_use)
     add_executable(${program} ${program}.cpp)
     target_link_libraries(${program} PRIVATE halogen::halogen)
     halogen_warnings(${program})
 endforeach()
-set_source_files_properties(mixer.cpp faulty.cpp PROPERTIES COMPILE_OPTIONS -O1)
+set_source_files_properties(mixer.cpp faulty.cpp hosted.cpp PROPERTIES COMPILE_OPTIONS -O1)
+
+halogen_test_program(app_suites SUITES later_flags_test.hpp library_test.hpp
+                     LIBRARIES halogen::halogen)
+halogen_suite(app_suites LaterFlagsTest)
+halogen_suite(app_suites LibraryTest RANKS 2)
 
 function(app_tests file)
     cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "LABELS")
@@ -15,6 +20,7 @@ endfunction()
 
 app_tests(test_failures.py Exceptions Soak)
 app_tests(test_failures.py LongSoak LABELS long)
+app_tests(test_hosted.py MpiThreads InnerSimulators Overrides BlowUp Shutdown)
 app_tests(test_hosts.py Hosts)
 app_tests(test_mistakes.py Mistakes)
 if(HALOGEN_EXAMPLES)

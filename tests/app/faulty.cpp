@@ -28,6 +28,9 @@ struct Faulty {
     };
     static constexpr auto stencil = halogen::star<2>(1);
 
+    int mpi_threads = 0;  // Named like a built-in flag that is newer than the release.
+    HALOGEN_PARAMETERS(Faulty, mpi_threads)
+
     Cell initial(const halogen::Site<2>& site) const { return {site.random()}; }
 
     Cell update(const auto& n) const {

@@ -62,11 +62,16 @@ class JobTest(ProgramTest):
 
     def start(self, line, **how):
         """Starts a command, which is ended with the test at the latest."""
+        streams = {
+            "stdin": subprocess.DEVNULL,
+            "stdout": subprocess.PIPE,
+            "stderr": subprocess.PIPE,
+        }
         process = subprocess.Popen(
             line,
             cwd=self.folder,
-            stdin=subprocess.DEVNULL,
-            **({"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True} | how),
+            text=True,
+            **(streams | how),
         )
 
         def end():
@@ -98,6 +103,10 @@ class JobTest(ProgramTest):
                 self.fail(process.communicate())
             self.assertLess(time.monotonic(), deadline)
             time.sleep(0.01)
+
+    def read_until(self, text, process):
+        while text not in (line := process.stdout.readline()):
+            self.assertTrue(line, f"the job ended before it printed '{text}'")
 
     def ranks_of(self, program):
         """The process of each rank that runs `program` in this test's folder."""

@@ -47,8 +47,7 @@ class Soak(JobTest):
             endless = f"{flags} --restart out --checkpoint-every 7 --steps 1e12"
             job = self.start_job("mixer", endless, ranks=ranks)
             # Its first line comes just before it restores the checkpoint.
-            while "cells" not in (line := job.stdout.readline()):
-                self.assertTrue(line, "the job ended by itself")
+            self.read_until("cells", job)
             time.sleep(dice.uniform(0, 0.3))
             victims = list(self.ranks_of("mixer").values())
             self.assertEqual(len(victims), ranks)

@@ -24,7 +24,8 @@ class Flags(JobTest):
         self.assertRegex(text, r"--shape TEXT +Of the wavelet: ramp or flat \[ramp\]")
         built_in = set(re.findall(r"^  --([\w-]+)", text.partition("Grid and time")[2], re.M))
         reserved = (ROOT / "src/app/flags/flag_names.hpp").read_text()
-        self.assertEqual(built_in, set(re.findall(r'"([\w-]+)"', reserved)))
+        names = set(re.findall(r'"([\w-]+)"', reserved))
+        self.assertEqual((len(names), names - built_in), (46, set()))
         manual = (ROOT / "docs/flags.md").read_text()
         self.assertEqual(built_in - set(re.findall(r"`--([\w-]+)", manual)), set())
 
@@ -132,6 +133,27 @@ class Flags(JobTest):
             shown += os.read(ours, 1000)
         self.assertRegex(shown.decode(), r"\rstep \d+ of [^\n]*\x1b\[K\rstep")
 
+    def test_monitors_in_the_progress_line_name_their_step(self):
+        job = self.start_job("mixer", "--steps 1e12 --probe-every 0 --monitor-every 0")
+        job.stdout.readline()
+        self.assertRegex(job.stdout.readline(), r"^step [1-9].*; at step 0, total .*kicked 0\n")
+
+    def test_a_job_that_stops_early_reports_its_last_step(self):
+        flags = "--steps 1e12 --monitor-every 0 --kick-rate 0.2 --max-time 1ms --report report.json"
+        text = self.job("mixer", flags, ranks=2, status=3).stdout
+        state = datasets(self.path(self.report()["last_step"], kind="checkpoint"))
+        kicked = (state["kicks"] > 0).sum()
+        self.assertEqual(self.report()["monitors"]["kicked"], kicked)
+        self.assertIn(f"kicked {kicked}\n", text)
+        self.assertEqual(len((self.folder / "out/monitors.csv").read_text().splitlines()), 2)
+
+    def test_the_depth_is_what_the_events_allowed(self):
+        flags = "--size 64x48 --steps 90 --depth 4 --probe 1,1 --report report.json"
+        for every, depth in [(1, 1), (3, 3), (10, 4)]:
+            text = self.job("heat2d", f"{flags} --probe-every {every}", ranks=2).stdout
+            self.assertIn(f"at depth {depth}\n", text)
+            self.assertEqual(self.report()["depth"], depth)
+
     def test_plan_of_a_grid_that_no_machine_holds(self):
         text = self.job("heat3d", "--plan 1e5 --size 5e4x5e4x4e4 --depth 2", timeout=30).stdout
         self.assertRegex(text, r"split +50x50x40\n +cells a rank +1000x1000x1000\n")
@@ -231,6 +253,22 @@ class BadInput(JobTest):
             with self.subTest(flags):
                 self.refused("heat2d", f"--size 8x8 --steps 1e15 {flags}", message)
         self.refused("mixer", "--shape round", "^mixer: there is no shape round$", ranks=2)
+
+    def test_a_message_is_short_whatever_it_quotes(self):
+        brackets, words = "[" * 200_000 + "]" * 200_000, '"' + "é " * 100_000 + '"'
+        for key, value, cause in [
+            ("probe", brackets, "probe"),
+            ("boundary", words, "is not a boundary"),
+            ("init", brackets, "init"),
+            ("snapshot_fields", words, "has no field .* it has u, kicks"),
+            ("image_every = 1\nimage_colormap", words, "no colour map .* choose"),
+            ("shape", words, "there is no shape"),
+        ]:
+            with self.subTest(key):
+                (self.folder / "long.toml").write_text(f"{key} = {value}\n", encoding="utf-8")
+                stderr = self.job("mixer", "--config long.toml", status=2).stderr
+                self.assertLess(len(stderr.encode()), 2100)
+                self.assert_one_message(stderr, "mixer", cause)
 
     def test_guard(self):
         flags = "--size 8x8 --alpha 1e200 --steps 10 --checkpoint-every 5"

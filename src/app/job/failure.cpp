@@ -7,6 +7,7 @@
 
 #include <halogen/app/job/failure.hpp>
 #include <halogen/app/job/signals.hpp>
+#include <halogen/app/report/console.hpp>
 #include <halogen/core/error.hpp>
 #include <halogen/core/text.hpp>
 
