@@ -2,7 +2,10 @@
 
 // Runs the models of docs/models.md, and checks what the page says of them.
 
+#include <filesystem>
+
 #include <cxxtest/TestSuite.h>
+#include <unistd.h>
 
 #define main heat_main
 #include "models_doc.hpp"
@@ -124,6 +127,21 @@ public:
         const double factor = 1 - 0.5 + 0.5 * 0.5 / 2;  // Of exp(-4 dt), to second order.
         TS_ASSERT_EQUALS(sim.read(at(0))[0].u, factor * factor);
         TS_ASSERT_EQUALS(sim.read(at(0))[0].peak, factor);
+    }
+
+    void test_an_inner_solve_under_run() {
+        const std::string folder = std::filesystem::temp_directory_path() /
+                                   ("halogen-smoothed-" + std::to_string(getpid()));
+        std::string name = "smoothed", output = "--output=" + folder, saves = "--max-time=1h";
+        char* arguments[] = {name.data(), output.data(), saves.data()};
+        TS_ASSERT_EQUALS(smoothed_noise(3, arguments), 0);
+
+        halogen::Simulator result(Langevin{}, {.size = {32, 32}});
+        TS_ASSERT(halogen::restart(result, folder));
+        std::filesystem::remove_all(folder);
+        TS_ASSERT_EQUALS(result.step(), 30);
+        TS_ASSERT_DELTA(result.norm_max(&Langevin::Cell::u), 0.4, 0.1);
+        TS_ASSERT_LESS_THAN(2, result.norm_max(&Langevin::Cell::v));
     }
 
     void test_monitors() {
