@@ -2,7 +2,7 @@
 #include <halogen/app/job/listener.hpp>
 #include <halogen/app/job/signals.hpp>
 #include <halogen/core/error.hpp>
-#include <halogen/simulators/stepping/stopwatch.hpp>
+#include <halogen/core/wall_clock.hpp>
 
 namespace halogen::detail {
 

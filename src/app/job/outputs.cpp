@@ -4,10 +4,10 @@
 
 #include <halogen/app/job/outputs.hpp>
 #include <halogen/core/text.hpp>
+#include <halogen/core/wall_clock.hpp>
 #include <halogen/io/format/stored_file.hpp>
 #include <halogen/io/recorders/probes.hpp>
 #include <halogen/io/writer/output_buffer.hpp>
-#include <halogen/simulators/stepping/stopwatch.hpp>
 
 namespace halogen::detail {
 

@@ -7,7 +7,8 @@
 #include <halogen/app/report/plan.hpp>
 #include <halogen/app/report/resources_used.hpp>
 #include <halogen/comm/mpi/environment.hpp>
-#include <halogen/simulators/stepping/stopwatch.hpp>
+#include <halogen/core/wall_clock.hpp>
+#include <halogen/simulators/planning/job_defaults.hpp>
 
 namespace halogen::detail {
 
@@ -57,6 +58,7 @@ int run_program(int argc, char** argv, const Program& program) {
             if (const int signal = StopSignals::received()) std::raise(signal);
         }
 
+        const JobDefaults for_other_simulators(request.how);
         Resolved resolved = resolve(ranks, program, flags, line, request, *console);
         if (request.plan > 0) console->answer(plan_text(resolved.request));
         if (request.verify) verify(ranks, resolved.request, *console);

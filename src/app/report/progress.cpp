@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include <halogen/app/report/progress.hpp>
-#include <halogen/simulators/stepping/stopwatch.hpp>
+#include <halogen/core/wall_clock.hpp>
 
 namespace halogen::detail {
 namespace {

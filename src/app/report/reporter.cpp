@@ -3,7 +3,7 @@
 #include <halogen/app/report/report.hpp>
 #include <halogen/app/report/reporter.hpp>
 #include <halogen/core/text.hpp>
-#include <halogen/simulators/stepping/stopwatch.hpp>
+#include <halogen/core/wall_clock.hpp>
 
 namespace halogen::detail {
 namespace {
