@@ -49,6 +49,7 @@ void Tuner::start_trial(Trying trying, int candidate) {
 
 Tuner::Round Tuner::next(Index available) {
     const auto possible = static_cast<int>(std::min<Index>(available, max_depth_));
+    most_possible_ = std::max(most_possible_, possible);
     if (possible >= 2 * longest_) start_over(possible);
     if (trying_ == Trying::variants && possible >= longest_)
         return {longest_, candidate_ < variants_ ? candidate_ : variant_, true, true};

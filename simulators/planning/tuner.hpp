@@ -27,7 +27,8 @@ public:
     void record(double seconds, double computing);
 
     bool is_tuning() const { return longest_ == 0 || trying_ != Trying::nothing; }
-    int depth() const { return depth_; }
+    /// No more than the events have left room for.
+    int depth() const { return most_possible_ > 0 ? std::min(depth_, most_possible_) : depth_; }
     int variant() const { return variant_; }
 
 private:
@@ -44,6 +45,7 @@ private:
     int depth_, variant_;
     bool overlap_ = true;
 
+    int most_possible_ = 0;
     int longest_ = 0;  ///< The round for which the choice is made.
     Trying trying_ = Trying::nothing;
     int candidate_ = 0;
