@@ -197,9 +197,9 @@ struct Lattice {
 
 template <int Dims>
 struct Fluid {
-    using BoundModel = Lattice<Dims>;
+    using Rules = Lattice<Dims>;
     struct Cell {
-        float f[BoundModel::q];
+        float f[Rules::q];
         HALOGEN_FIELDS(Cell, f)
     };
     static constexpr auto stencil = halogen::box<Dims>(1);
@@ -208,22 +208,22 @@ struct Fluid {
     Cell initial(const halogen::Site<Dims>& site) const {
         const double density = 0.95 + 0.1 * site.random();
         Cell cell{};
-        for (int i = 0; i < BoundModel::q; ++i)
-            cell.f[i] = static_cast<float>(BoundModel::weight(i) * density);
+        for (int i = 0; i < Rules::q; ++i)
+            cell.f[i] = static_cast<float>(Rules::weight(i) * density);
         return cell;
     }
 
     HALOGEN_FN Cell update(const auto& n) const {
         Cell cell = streamed(n);
-        BoundModel::collide(cell.f, omega);
+        Rules::collide(cell.f, omega);
         return cell;
     }
 
     HALOGEN_FN static Cell streamed(const auto& n) {
         Cell cell{};
         HALOGEN_UNROLL
-        for (int i = 0; i < BoundModel::q; ++i)
-            cell.f[i] = n(halogen::Coord{} - BoundModel::direction(i)).f[i];
+        for (int i = 0; i < Rules::q; ++i)
+            cell.f[i] = n(halogen::Coord{} - Rules::direction(i)).f[i];
         return cell;
     }
 };
@@ -240,10 +240,10 @@ struct PorousFluid : Fluid<3> {
     HALOGEN_FN Cell update(const auto& n) const {
         const Cell in = streamed(n);
         Cell cell = in;
-        BoundModel::collide(cell.f, omega);
+        Rules::collide(cell.f, omega);
         const bool solid = n.medium().solid != 0;
         HALOGEN_UNROLL
-        for (int i = 0; i < BoundModel::q; ++i)
+        for (int i = 0; i < Rules::q; ++i)
             cell.f[i] = solid ? in.f[i == 0 ? 0 : i + (i % 2 == 1 ? 1 : -1)] : cell.f[i];
         return cell;
     }

@@ -77,17 +77,17 @@ HALOGEN_FN void plain_update(const Acoustic& /*model*/, At<float> a) {
 
 template <int Dims, class M>
 HALOGEN_FN void plain_update(const Fluid<Dims>& m, At<float, M> a) {
-    using BoundModel = Lattice<Dims>;
-    float in[BoundModel::q], f[BoundModel::q];
+    using Rules = Lattice<Dims>;
+    float in[Rules::q], f[Rules::q];
     HALOGEN_UNROLL
-    for (int i = 0; i < BoundModel::q; ++i) {
-        const halogen::Coord c = BoundModel::direction(i);
+    for (int i = 0; i < Rules::q; ++i) {
+        const halogen::Coord c = Rules::direction(i);
         f[i] = in[i] = a.in[i * a.next - c.x - c.y * a.y - c.z * a.z];
     }
-    BoundModel::collide(f, m.omega);
+    Rules::collide(f, m.omega);
     const bool solid = Dims == 3 && *a.medium != 0;
     HALOGEN_UNROLL
-    for (int i = 0; i < BoundModel::q; ++i)
+    for (int i = 0; i < Rules::q; ++i)
         a.out[i * a.next] = solid ? in[i == 0 ? 0 : i + (i % 2 == 1 ? 1 : -1)] : f[i];
 }
 

@@ -9,3 +9,4 @@ foreach(example readme_1 tutorial_1 api_manual_1)
 endforeach()
 
 halogen_python_test(docs.links links_test.py)
+halogen_python_test(docs.layers layers_test.py)

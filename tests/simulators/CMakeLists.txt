@@ -1,15 +1,23 @@
 halogen_test_program(simulators_test
-    SUITES same_bits_test.hpp simulator_test.hpp planning_test.hpp
+    SUITES field_plan_test.hpp planning_test.hpp same_bits_test.hpp same_bits_gpu_test.hpp
+           simulator_test.hpp
     LIBRARIES halogen::simulators fmt::fmt)
 halogen_model_sources(simulators_test simulator_checks.cpp zoo_plain.cpp zoo_rich.cpp)
 
 halogen_suite(simulators_test SameBitsTest RANKS 1 2 3 4 5 6 7)
+halogen_suite(simulators_test BoundaryMixTest RANKS 1 6)
+halogen_suite(simulators_test ManyTilesTest RANKS 1 2)
+halogen_suite(simulators_test ReferenceTest)
+halogen_suite(simulators_test FieldPlanTest)
 halogen_suite(simulators_test SimulatorTest RANKS 1 2 4)
 halogen_suite(simulators_test PlanningTest RANKS 1 2)
 halogen_suite(simulators_test BalanceTest RANKS 2 4)
 halogen_suite(simulators_test LargeGridTest RANKS 1)
 
 halogen_suite(simulators_test SameBitsGpuTest RANKS 1 2 3 4 5 6 7 LABELS gpu)
+halogen_suite(simulators_test ManyTilesGpuTest RANKS 1 2 LABELS gpu)
+halogen_suite(simulators_test KernelsGpuTest RANKS 1 LABELS gpu)
+halogen_suite(simulators_test TransportsGpuTest RANKS 1 2 3 LABELS gpu)
 halogen_suite(simulators_test SimulatorGpuTest RANKS 1 4 LABELS gpu)
 halogen_suite(simulators_test BalanceGpuTest RANKS 2 LABELS gpu)
 halogen_suite(simulators_test LargeGridGpuTest RANKS 1 LABELS gpu)
@@ -27,7 +35,7 @@ function(sanitized tool ranks)
 endfunction()
 if(HALOGEN_HAS_CUDA AND COMPUTE_SANITIZER)
     foreach(tool memcheck racecheck)
-        sanitized(${tool} 1 SameBitsGpuTest test_each_kernel)
+        sanitized(${tool} 1 KernelsGpuTest test_each_kernel)
         sanitized(${tool} 1 SimulatorGpuTest test_exact_reductions)
     endforeach()
     sanitized(memcheck 1 SameBitsGpuTest test_awkward_shapes)

@@ -80,6 +80,10 @@ struct TagStep {
     }
 };
 
+struct RootOfTotal {
+    HALOGEN_FN double operator()(const auto& n) const { return std::sqrt(n(0, 0).total); }
+};
+
 /// Moves bytes along z.
 struct Bytes {
     struct Cell {

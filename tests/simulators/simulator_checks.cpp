@@ -195,6 +195,26 @@ void expect_guard(Backend backend) {
     }
 }
 
+void expect_a_blown_up_dt_to_name_its_cell(Backend backend) {
+    Options options = periodic(backend);
+    options.guard = false;
+    Tags sim(Drift{}, options);
+    expect_failure<InputError>("dt is nan", [&] { sim.set_dt(NAN); });
+    sim.run_to(3);
+    expect_failure<InputError>("dt is -1", [&] { sim.set_dt(-1); });
+    // The cells are finite, and the function of them is not.
+    sim.write(&Drift::Cell::total, {{5, 7}, {6, 8}}, {-1.0});
+    expect_failure<Error>(
+        "dt became nan at step 3: a function that was reduced is NaN or infinite; the first such "
+        "cell is (5, 7)",
+        [&] { sim.set_dt(1 / sim.max(RootOfTotal{})); });
+    sim.write(&Drift::Cell::total, {{20, 17}, {21, 18}}, {HUGE_VAL});
+    expect_failure<Error>(
+        "dt became 0 at step 3: the field total became NaN or infinite between steps 0 and 3; the "
+        "first such cell is (20, 17)",
+        [&] { sim.set_dt(1 / sim.max(&Drift::Cell::total)); });
+}
+
 void expect_reads_to_be_checked(Backend backend) {
     Drift wide;
     wide.reach = 2;

@@ -15,6 +15,7 @@ void expect_events_in_order(halogen::Backend backend);
 void expect_clock_and_parameters(halogen::Backend backend);
 void expect_one_rank_to_stop_all(halogen::Backend backend);
 void expect_guard(halogen::Backend backend);
+void expect_a_blown_up_dt_to_name_its_cell(halogen::Backend backend);
 void expect_reads_to_be_checked(halogen::Backend backend);
 void expect_copies_between_simulators(halogen::Backend backend);
 void expect_samples(halogen::Backend backend);

@@ -19,6 +19,7 @@ public:
     void test_clock_and_parameters() { test::expect_clock_and_parameters(cpu); }
     void test_one_rank_to_stop_all() { test::expect_one_rank_to_stop_all(cpu); }
     void test_guard() { test::expect_guard(cpu); }
+    void test_blown_up_dt() { test::expect_a_blown_up_dt_to_name_its_cell(cpu); }
     void test_reads_to_be_checked() { test::expect_reads_to_be_checked(cpu); }
     void test_copies_between_simulators() { test::expect_copies_between_simulators(cpu); }
     void test_samples() { test::expect_samples(cpu); }
@@ -42,6 +43,7 @@ public:
     void test_clock_and_parameters() { on_gpu(test::expect_clock_and_parameters); }
     void test_one_rank_to_stop_all() { on_gpu(test::expect_one_rank_to_stop_all); }
     void test_guard() { on_gpu(test::expect_guard); }
+    void test_blown_up_dt() { on_gpu(test::expect_a_blown_up_dt_to_name_its_cell); }
     void test_reads_to_be_checked() { on_gpu(test::expect_reads_to_be_checked); }
     void test_copies_between_simulators() { on_gpu(test::expect_copies_between_simulators); }
     void test_samples() { on_gpu(test::expect_samples); }

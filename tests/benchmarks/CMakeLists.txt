@@ -1,0 +1,3 @@
+if(HALOGEN_EXAMPLES)
+    halogen_python_test(benchmarks.Program bench_test.py)
+endif()

@@ -1,0 +1,30 @@
+"""What halogen-bench reports follows from what it measured. No speed is asserted."""
+
+import json
+
+from programs import ProgramTest, main
+
+
+class Program(ProgramTest):
+    def bench(self, *flags, status=0):
+        return self.launch("halogen-bench", "--backend", "cpu", *flags, status=status)
+
+    def test_figures_agree_with_each_other(self):
+        # It exits with 1 unless Halogen and the plain loop give the same bits.
+        report = json.loads(self.bench("--threads", 1, "--only", "heat2d-*/small", "--json").stdout)
+        results = report["results"]
+        self.assertEqual(report["hardware"], "1 CPU threads")
+        self.assertEqual(list(results), ["copy", "heat2d-f64/small", "heat2d-f32/small"])
+        for name, cell_bytes in (("heat2d-f64/small", 16), ("heat2d-f32/small", 8)):
+            row = results[name]
+            rate = row["Gcell/s"]
+            self.assertTrue(row["note"].startswith("256x256, depth 48"), row["note"])
+            self.assertAlmostEqual(row["x roofline"], rate * cell_bytes / results["copy"]["GB/s"])
+            self.assertAlmostEqual(row["x plain"], rate / row["plain Gcell/s"])
+
+    def test_an_unknown_name_is_refused(self):
+        self.assertIn("no benchmark of that name", self.bench("--only", "heat4d", status=2).stderr)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,101 @@
+#pragma once
+
+#include "simulators/cases.hpp"
+
+namespace test {
+
+inline constexpr auto cuda = Backend::cuda;
+
+inline void need_gpu() {
+    if (device_count() == 0) TS_SKIP("there is no GPU");
+}
+
+}  // namespace test
+
+class SameBitsGpuTest : public CxxTest::TestSuite {
+public:
+    void test_small_grids() {
+        test::need_gpu();
+        test::Cases(test::cuda, 200 + test::world_size())
+            .run(test::world_size() > 1 ? 1 : 8, test::world_size() > 2 ? 1 : 3, test::small_grids,
+                 14);
+    }
+
+    void test_awkward_shapes() {
+        test::need_gpu();
+        test::expect_awkward_shapes(test::cuda);
+    }
+};
+
+// Ranks take turns on one GPU, so the longer tests have suites of their own, for fewer ranks.
+
+class ManyTilesGpuTest : public CxxTest::TestSuite {
+public:
+    void test_the_zoo() {
+        test::need_gpu();
+        test::Cases(test::cuda, 9).run(1, 3, test::wide_grids, 10, true);
+        test::Cases(test::cuda, 10).run(1, 3, test::tall_grids, 10, true);
+    }
+
+    void test_every_depth() {
+        test::need_gpu();
+        test::expect_every_depth(test::cuda);
+    }
+};
+
+class KernelsGpuTest : public CxxTest::TestSuite {
+public:
+    void test_every_boundary_mix() {
+        test::need_gpu();
+        test::expect_every_boundary_mix(test::cuda);
+    }
+
+    /// Every kernel once, on several tiles. Small enough for compute-sanitizer.
+    void test_each_kernel() {
+        test::need_gpu();
+        for (const auto& model : test::zoo()) {
+            const int dims = model.type().schema.dims;
+            const bool has_model = model.type().checked_ghost != nullptr;
+            const std::array sizes{halogen::Coord{700}, halogen::Coord{500, 30},
+                                   halogen::Coord{70, 66, 9}};
+            for (const char* boundary : {"fixed:1", has_model ? "mirror,x+=model" : "mirror"}) {
+                test::TestOptions options = halogen::Options{.size = sizes[dims - 1],
+                                                             .boundary = boundary,
+                                                             .backend = test::cuda,
+                                                             .depth = 15};
+                const halogen::detail::Verifier verifier(model, options, dims == 3 ? 7 : 13);
+                for (options.switches.variant = 0; options.switches.variant < (dims == 2 ? 2 : 1);
+                     ++options.switches.variant)
+                    test::expect_reference_bits(verifier, model, options);
+            }
+        }
+    }
+};
+
+class TransportsGpuTest : public CxxTest::TestSuite {
+public:
+    void test_both_transports_and_mixed_ranks() {
+        test::need_gpu();
+        test::Cases cases(test::cuda, 11);
+        for (const char* name : {"Staged<2, true>", "Leapfrog<3, 1>", "Walk"}) {
+            const auto& model = test::from_zoo(name);
+            test::TestOptions options = cases.problem(model, {40, 30, 20}, true);
+            options.boundary = "periodic";
+            const halogen::detail::Verifier verifier(model, options, 11);
+            options = cases.way(model, options);
+            options.switches.loopback = true;
+            for (const auto transport : {halogen::Transport::staged, halogen::Transport::automatic,
+                                         halogen::Transport::direct}) {
+                if (transport == halogen::Transport::direct &&
+                    !halogen::detail::mpi_takes_device_pointers())
+                    continue;
+                options.transport = transport;
+                for (const bool mixed : {false, true}) {
+                    options.backend =
+                        mixed && test::world_rank() == 1 ? halogen::Backend::cpu : test::cuda;
+                    test::expect_reference_bits(verifier, model, options);
+                }
+            }
+        }
+    }
+};
