@@ -6,8 +6,11 @@
 
 namespace halogen::detail {
 
-/// The process's one pool of that space and chunk size, on the current device. It ends with its
-/// last holder. Others take from it on other streams, so free no block that a stream still uses.
-std::shared_ptr<Pool> shared_pool(Space space, std::size_t chunk_bytes = Pool::default_chunk_bytes);
+/// Each use has pools of its own, as their blocks differ in size and in how long they are held.
+enum class PoolUse { cells, staging, results };
+
+/// The process's one pool for that space and use, on the current device. It ends with its last
+/// holder. Others take from it on other streams, so free no block that a stream still uses.
+std::shared_ptr<Pool> shared_pool(Space space, PoolUse use);
 
 }  // namespace halogen::detail

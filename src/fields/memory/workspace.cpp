@@ -32,9 +32,9 @@ Box unstrided(const Box& box, Coord stride, const Box& part) {
 
 Workspace::Workspace(Space space, int threads)
     : threads_(threads),
-      cells_(shared_pool(space)),
-      host_(shared_pool(space == Space::device ? Space::pinned : Space::host)),
-      results_(shared_pool(host_->space(), 4096)) {
+      cells_(shared_pool(space, PoolUse::cells)),
+      host_(shared_pool(space == Space::device ? Space::pinned : Space::host, PoolUse::staging)),
+      results_(shared_pool(host_->space(), PoolUse::results)) {
     if (space != Space::device) return;
     stream_ = Stream();
     output_ = Stream();
