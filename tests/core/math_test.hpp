@@ -111,8 +111,9 @@ class MathTest : public CxxTest::TestSuite {
         for (int base = -200; base <= 200; ++base) {
             const auto x = static_cast<T>(base);
             T power = x;
-            for (T y = 1; y < 60 && std::abs(power) < 1 / std::numeric_limits<T>::epsilon(); ++y) {
-                wrong += halogen::math::pow(x, y) != power;
+            for (int y = 1; y < 60 && std::abs(power) < 1 / std::numeric_limits<T>::epsilon();
+                 ++y) {
+                wrong += halogen::math::pow(x, static_cast<T>(y)) != power;
                 power *= x;
             }
             wrong += halogen::math::pow(x * x, T(0.5)) != std::abs(x);

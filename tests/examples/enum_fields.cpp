@@ -3,7 +3,7 @@
 #include <halogen/halogen.hpp>
 
 struct Spins {
-    enum class Spin : std::int8_t { down = -1, up = 1 };
+    enum class Spin : std::int8_t { down = -1, none, up };
     enum Site : std::uint16_t { plain, flipping = 300 };
     enum class Sign : bool { negative, positive };
 
