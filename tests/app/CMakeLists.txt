@@ -11,6 +11,7 @@ halogen_test_program(app_suites SUITES later_flags_test.hpp library_test.hpp
 halogen_suite(app_suites LaterFlagsTest)
 halogen_suite(app_suites LibraryTest RANKS 2)
 
+set(halogen_test_seconds 180) # Each of these starts dozens of jobs.
 function(app_tests file)
     cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "LABELS")
     foreach(suite ${arg_UNPARSED_ARGUMENTS})

@@ -4,6 +4,6 @@ target_link_libraries(sample_job PRIVATE halogen::simulators halogen::io)
 target_compile_options(sample_job PRIVATE -O1)
 halogen_warnings(sample_job)
 
-halogen_python_test(Load load_test.py)
+halogen_python_test(Load load_test.py TIMEOUT 300)
 halogen_python_test(Images images_test.py)
 halogen_python_test(LoadNetcdf netcdf_test.py)

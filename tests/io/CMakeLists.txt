@@ -10,8 +10,8 @@ halogen_test_program(io_tests
 target_compile_definitions(io_tests PRIVATE
     HALOGEN_IO_FIXTURE="${CMAKE_CURRENT_SOURCE_DIR}/checkpoint_version_1.hdf")
 halogen_suite(io_tests StoredFileSuite RANKS 1)
-halogen_suite(io_tests SnapshotSuite RANKS 1 4)
-halogen_suite(io_tests RestartSuite RANKS 1 3)
+halogen_suite(io_tests SnapshotSuite RANKS 1 4 TIMEOUT 120)
+halogen_suite(io_tests RestartSuite RANKS 1 3 TIMEOUT 120)
 halogen_suite(io_tests ProbeSuite RANKS 1 4)
 halogen_suite(io_tests FailureSuite RANKS 1 3)
 halogen_suite(io_tests LargeFileSuite RANKS 2 LABELS long)
@@ -24,7 +24,7 @@ halogen_warnings(io_driver)
 # One test for each class, so that a missing reader or permission skips no other.
 function(halogen_io_python_tests file)
     foreach(class ${ARGN})
-        halogen_python_test(io.${class} ${file} ARGUMENTS ${class})
+        halogen_python_test(io.${class} ${file} ARGUMENTS ${class} TIMEOUT 300)
         set_property(TEST io.${class} APPEND PROPERTY ENVIRONMENT
                      HALOGEN_IO_DRIVER=$<TARGET_FILE:io_driver>)
     endforeach()

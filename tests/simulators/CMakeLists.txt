@@ -4,7 +4,7 @@ halogen_test_program(simulators_test
     LIBRARIES halogen::simulators fmt::fmt)
 halogen_model_sources(simulators_test simulator_checks.cpp zoo_plain.cpp zoo_rich.cpp)
 
-halogen_suite(simulators_test SameBitsTest RANKS 1 2 3 4 5 6 7)
+halogen_suite(simulators_test SameBitsTest RANKS 1 2 3 4 5 6 7 TIMEOUT 300)
 halogen_suite(simulators_test BoundaryMixTest RANKS 1 6)
 halogen_suite(simulators_test ManyTilesTest RANKS 1 2)
 halogen_suite(simulators_test ReferenceTest)
@@ -12,7 +12,7 @@ halogen_suite(simulators_test FieldPlanTest)
 halogen_suite(simulators_test SimulatorTest RANKS 1 2 4)
 halogen_suite(simulators_test PlanningTest RANKS 1 2)
 halogen_suite(simulators_test BalanceTest RANKS 2 4)
-halogen_suite(simulators_test LargeGridTest RANKS 1)
+halogen_suite(simulators_test LargeGridTest RANKS 1 TIMEOUT 300)
 
 halogen_suite(simulators_test SameBitsGpuTest RANKS 1 2 3 4 5 6 7 LABELS gpu)
 halogen_suite(simulators_test ManyTilesGpuTest RANKS 1 2 LABELS gpu)

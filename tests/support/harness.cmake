@@ -34,7 +34,7 @@ target_include_directories(halogen_test_main PUBLIC ${PROJECT_SOURCE_DIR}/tests)
 target_compile_definitions(halogen_test_main PUBLIC CXXTEST_HAVE_EH CXXTEST_HAVE_STD)
 target_link_libraries(halogen_test_main PUBLIC halogen::comm)
 
-set(halogen_test_seconds 600)
+set(halogen_test_seconds 60)
 set(HALOGEN_TEST_PATIENCE 1 CACHE STRING "A whole number that multiplies the tests' time limits")
 
 # halogen_test(NAME COMMAND ... [LABELS ...] [TIMEOUT seconds])
