@@ -5,8 +5,8 @@ halogen_test_program(simulators_test
 halogen_model_sources(simulators_test simulator_checks.cpp zoo_plain.cpp zoo_rich.cpp)
 
 halogen_suite(simulators_test SameBitsTest RANKS 1 2 3 4 5 6 7 TIMEOUT 300)
-halogen_suite(simulators_test BoundaryMixTest RANKS 1 6)
-halogen_suite(simulators_test ManyTilesTest RANKS 1 2)
+halogen_suite(simulators_test BoundaryMixTest RANKS 1 6 TIMEOUT 300)
+halogen_suite(simulators_test ManyTilesTest RANKS 1 2 TIMEOUT 300)
 halogen_suite(simulators_test ReferenceTest)
 halogen_suite(simulators_test FieldPlanTest)
 halogen_suite(simulators_test SimulatorTest RANKS 1 2 4)
