@@ -114,7 +114,8 @@ int main(int argc, char** argv) {
     const auto choose_dt = [&](halogen::Simulator<ShockTube>& sim) {
         const double fastest = sim.max(WaveSpeed{sim.model()});
         if (!std::isfinite(fastest))
-            throw halogen::Error("the density or pressure is not positive");
+            throw halogen::Error("the density or pressure is not positive at step " +
+                                 std::to_string(sim.step()));
         const double dt = sim.model().courant * sim.grid().spacing.x / fastest;
         sim.set_dt(sim.time() < end ? std::min(dt, end - sim.time()) : dt);
     };
