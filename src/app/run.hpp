@@ -49,9 +49,8 @@ MonitorType describe_monitors() {
 
 template <class M>
 Program describe_program(const RunOptions& defaults, const Extras<M>& extras) {
-    // g++ 12 crashes on a local `M model{}` if M has an array of tables with an initialiser.
-    const std::unique_ptr<const M> model(new M{});  // NOLINT(modernize-make-unique): that is M().
-    Program program{ModelInstance(model_type(*model), model.get()), defaults, extras.flags};
+    const M model{};
+    Program program{ModelInstance(model_type(model), &model), defaults, extras.flags};
     program.make = [](const void* chosen, const Options& options) {
         const auto made = std::make_shared<Simulator<M>>(*static_cast<const M*>(chosen), options);
         return AnySimulator{made, &static_cast<Simulation&>(*made), &loop_of(*made)};
@@ -70,7 +69,7 @@ Program describe_program(const RunOptions& defaults, const Extras<M>& extras) {
         program.monitors = describe_monitors<M>();
     else
         static_assert(
-            !requires(Simulator<M>& simulator) { model->monitors(simulator); },
+            !requires(Simulator<M>& simulator) { model.monitors(simulator); },
             "monitors must return a nested struct Monitors, with HALOGEN_FIELDS(Monitors, member, "
             "...).");
     return program;

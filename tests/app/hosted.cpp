@@ -47,7 +47,7 @@ void say(const std::string& line) {
 }
 
 void tell_of_inner(const char* place, int threads = 0) {
-    halogen::Simulator inner(Wire(), {.size = {16}, .threads = threads});
+    halogen::Simulator inner(Wire{}, {.size = {16}, .threads = threads});
     const int taken = static_cast<halogen::detail::Simulation&>(inner).info().threads;
     say(place + (": " + std::to_string(taken)));
 }

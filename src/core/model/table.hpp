@@ -19,7 +19,9 @@ public:
     /// On the host, so many zero bytes follow the table's own.
     static constexpr std::size_t padding = 256;
 
-    TableBytes() = default;
+    /// Not constexpr, as `= default` would be: g++ 12 then crashes on `Model{}` if a member is
+    /// `Table<float> t[6]{}`.
+    TableBytes() noexcept {}  // NOLINT(modernize-use-equals-default)
     explicit TableBytes(std::span<const std::byte> bytes);
     TableBytes(const TableBytes& other);
     TableBytes& operator=(const TableBytes&) = default;
