@@ -158,10 +158,17 @@ ModelType describe_model(const M& sample, std::integer_sequence<int, Stage...> s
 }
 
 template <class M>
-const ModelType& model_type(const M& sample) {
+HALOGEN_DETAIL_PER_OBJECT const ModelType& model_type(const M& sample) {
     static const ModelType type =
         describe_model(sample, std::make_integer_sequence<int, Traits<M>::stages>{});
     return type;
+}
+
+/// Of a reduction's function.
+template <class M, class Function>
+HALOGEN_DETAIL_PER_OBJECT const Derived& function_type() {
+    static const Derived derived = describe_derived<ComputeFunction<M, Function>>();
+    return derived;
 }
 
 }  // inline namespace

@@ -164,9 +164,7 @@ private:
             static_assert(
                 std::is_trivially_copyable_v<What>,
                 "A function to reduce goes to the device, so it may hold only plain values.");
-            static const detail::Derived derived =
-                detail::describe_derived<detail::ComputeFunction<Model, What>>();
-            return simulation_.reduce(kind, derived, &what);
+            return simulation_.reduce(kind, detail::function_type<Model, What>(), &what);
         }
     }
 

@@ -5,7 +5,7 @@
 #include <halogen/io/format/hdf5/handle.hpp>
 #include <halogen/io/writer/writer_thread.hpp>
 
-namespace {
+// The names are the same in both shared objects, and the code is not.
 
 struct Growth {
     struct Cell {
@@ -14,10 +14,16 @@ struct Growth {
     };
     static constexpr auto stencil = halogen::star<1>(1);
     static constexpr int max_fused_steps = 0;
-    halogen::Table<double> rate{PLUGIN_RATE};
+    halogen::Table<double> unit{1};
 
-    HALOGEN_FN Cell update(const auto& n) const { return Cell{n(1).u + rate[0]}; }
+    HALOGEN_FN Cell update(const auto& n) const { return Cell{n(1).u + PLUGIN_RATE * unit[0]}; }
 };
+
+struct Steps {
+    HALOGEN_FN double operator()(const auto& n) const { return n(0).u / PLUGIN_RATE; }
+};
+
+namespace {
 
 class GrowthRun final : public test::PluginRun {
 public:
@@ -31,7 +37,7 @@ public:
     }
     double finish() override {
         snapshots_.finish(sim_);
-        return sim_.sum(&Growth::Cell::u);
+        return sim_.sum(Steps{});
     }
     const void* host_pool() override {
         return halogen::detail::RunView(sim_).fields.staging().get();

@@ -16,7 +16,7 @@ public:
     virtual ~PluginRun() = default;
     /// Takes a step and queues its snapshot, without waiting for the file.
     virtual void step() = 0;
-    /// Waits for the files, and gives the sum of the cells.
+    /// Waits for the files, and gives the sum of the cells over the rate.
     virtual double finish() = 0;
     virtual const void* host_pool() = 0;
 };

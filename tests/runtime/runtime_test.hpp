@@ -33,8 +33,7 @@ inline void expect_both_to_write(bool on_gpu) {
         TS_ASSERT_EQUALS(runs[0]->host_pool(), runs[1]->host_pool());
         for (int step = 0; step < steps; ++step)
             for (const auto& run : runs) run->step();
-        for (const int rate : {1, 2})
-            TS_ASSERT_EQUALS(runs[rate - 1]->finish(), 1000 * steps * rate);
+        for (const auto& run : runs) TS_ASSERT_EQUALS(run->finish(), 1000 * steps);
     }
     for (const int rate : {1, 2}) {
         for (int step = 1; step <= steps; ++step) {

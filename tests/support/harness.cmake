@@ -44,7 +44,7 @@ set(HALOGEN_TEST_PATIENCE 1 CACHE STRING "A whole number that multiplies the tes
 # and a long one after thirty. A loaded machine is ten times slower, so give TIMEOUT to a test that
 # takes over 4 s of CPU time. A folder's `halogen_test_seconds` stands in for the minute.
 function(halogen_test name)
-    cmake_parse_arguments(PARSE_ARGV 1 arg "" "TIMEOUT" "COMMAND;LABELS")
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "COMMAND;LABELS;TIMEOUT")
     set(seconds ${halogen_test_seconds})
     if(arg_TIMEOUT)
         set(seconds ${arg_TIMEOUT})

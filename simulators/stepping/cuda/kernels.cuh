@@ -7,7 +7,7 @@
 namespace halogen::detail::cuda {
 
 template <class M, int Which>
-struct Fused {
+struct HALOGEN_DETAIL_PER_OBJECT Fused {
     using S = FusedShape<M, Which>;
 
     /// How many tiles the current device runs at once.
