@@ -1,5 +1,7 @@
 halogen_module(io
     SOURCES
+        folder/descriptor.cpp
+        folder/folder_lock.cpp
         folder/output_folder.cpp
         folder/pending_file.cpp
         folder/steering.cpp
@@ -10,7 +12,18 @@ halogen_module(io
         format/hdf5/types.cpp
         format/header_io.cpp
         format/layout.cpp
+        format/probe_rows.cpp
+        format/step_table.cpp
         format/stored_file.cpp
+        history/author.cpp
+        history/earlier_files.cpp
+        history/folder_history.cpp
+        history/kinds.cpp
+        history/owners.cpp
+        history/revival.cpp
+        history/series.cpp
+        history/survey.cpp
+        history/takeover.cpp
         image/palette.cpp
         image/picture.cpp
         image/plane.cpp
@@ -25,8 +38,8 @@ halogen_module(io
         recorders/images.cpp
         recorders/probe_file.cpp
         recorders/probes.cpp
-        recorders/series.cpp
         recorders/snapshots.cpp
+        recorders/table_file.cpp
         restart/checkpoint_reader.cpp
         restart/found_checkpoint.cpp
         writer/destination.cpp

@@ -1,93 +1,104 @@
-#include <array>
-#include <cerrno>
-#include <chrono>
+#include <cstdio>
 #include <filesystem>
-#include <thread>
 
-#include <fcntl.h>
 #include <fmt/format.h>
-#include <sys/file.h>
-#include <unistd.h>
 
 #include <halogen/core/error.hpp>
 #include <halogen/core/runtime.hpp>
+#include <halogen/io/folder/folder_lock.hpp>
 #include <halogen/io/folder/output_folder.hpp>
 #include <halogen/io/folder/pending_file.hpp>
+#include <halogen/io/history/folder_history.hpp>
 
 namespace halogen::detail {
 
-namespace fs = std::filesystem;
+struct OutputFolder::Held {
+    explicit Held(const std::string& path)
+        : lock(path),
+          history(lock,
+                  {[this](const std::string& line) { speak(&Voice::say, line); },
+                   [this](const std::string& line) { speak(&Voice::warn, "warning: " + line); }}) {}
 
-class OutputFolder::Lock {
-public:
-    /// Throws Error with the reason.
-    explicit Lock(const fs::path& folder) {
-        const PendingFile trial(folder / "trial");
-        descriptor_ = open((folder / ".halogen.lock").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666);
-        if (descriptor_ < 0) throw Error(std::generic_category().message(errno));
+    void speak(decltype(&Voice::say) manner, const std::string& line) const {
+        if (const auto speaker = voice.lock())
+            ((*speaker).*manner)(line);
+        else
+            std::fputs(("halogen: " + line + "\n").c_str(), stderr);
     }
-    Lock(const Lock&) = delete;
-    Lock& operator=(const Lock&) = delete;
-    ~Lock() { close(descriptor_); }
 
-    /// Throws Error, naming the holder. A file system that has no locks lets every job in.
     void take() const {
-        // The ranks of a job that was killed just now take a moment to die.
-        const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(3);
-        while (flock(descriptor_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
-            if (std::chrono::steady_clock::now() > deadline)
-                throw Error(fmt::format("another job is using it{}", holder()));
-            std::this_thread::sleep_for(std::chrono::milliseconds(20));
-        }
-        // Only for the other job's message, so a failure costs nothing.
-        const std::string self = fmt::format("process {} on {}\n", getpid(), host_name());
-        [[maybe_unused]] const auto written = pwrite(descriptor_, self.data(), self.size(), 0);
+        if (const auto reason = lock.take())
+            speak(&Voice::warn,
+                  fmt::format("warning: the output folder '{}' cannot be locked ({}), so nothing "
+                              "keeps a second job out of it",
+                              lock.name().string(), *reason));
+        remove_temporaries(lock.folder());
+        const PendingFile trial(lock.folder() / "trial");
     }
 
-private:
-    std::string holder() const {
-        std::array<char, 256> bytes{};
-        if (pread(descriptor_, bytes.data(), bytes.size() - 1, 0) <= 0) return "";
-        const std::string_view text(bytes.data());
-        return fmt::format(" ({})", text.substr(0, text.find('\n')));
-    }
-
-    int descriptor_ = -1;
+    FolderLock lock;
+    std::weak_ptr<const Voice> voice;
+    FolderHistory history;
 };
 
-bool OutputFolder::is_held(const std::string& path) {
-    const int descriptor = open((path + "/.halogen.lock").c_str(), O_RDONLY | O_CLOEXEC);
-    if (descriptor < 0) return false;
-    const bool held = flock(descriptor, LOCK_SH | LOCK_NB) != 0;
-    close(descriptor);
-    return held;
-}
-
-OutputFolder::OutputFolder(const Communicator& communicator, const std::string& path) {
-    auto& held = process_wide<SharedByKey<fs::path, Lock>>();
-
+OutputFolder::OutputFolder(const Communicator& communicator, const std::string& path,
+                           std::shared_ptr<const Voice> voice)
+    : voice_(std::move(voice)), is_rank_0_(communicator.rank() == 0) {
+    auto& all = process_wide<SharedByKey<FolderLock::Identity, Held>>();
+    if (const auto identity = path.empty() ? std::nullopt : FolderLock::identity_at(path))
+        held_ = all.find(*identity);
     // The rank that took the lock for another communicator need not be this one's rank 0.
-    std::error_code failure;
-    const fs::path key = fs::weakly_canonical(fs::absolute(path, failure) / "lock", failure);
-    lock_ = held.find(key);
-    if (communicator.reduce(lock_ ? 1 : 0, MPI_MAX) == 1) return;
+    const bool locked = communicator.reduce(held_ ? 1 : 0, MPI_MAX) == 1;
 
     const std::string reason = communicator.broadcast([&]() -> std::string {
-        if (communicator.rank() != 0) return "";
+        if (!is_rank_0_) return "";
         try {
-            fs::create_directories(path, failure);
+            std::error_code failure;
+            std::filesystem::create_directories(path, failure);
             if (failure) return failure.message();
-            lock_ = std::make_shared<Lock>(path);
-            lock_->take();
-            remove_temporaries(path);
-        } catch (const Error& error) {
+            if (!held_) held_ = std::make_shared<Held>(path);
+            if (voice_) held_->voice = voice_;
+            if (!locked) held_->take();
+        } catch (const std::exception& error) {
             return error.what();
         }
-        held.share(key, lock_);
+        all.share(held_->lock.identity(), held_);
         return "";
     }());
     if (!reason.empty())
         throw InputError(fmt::format("cannot write to the output folder '{}': {}", path, reason));
+}
+
+OutputFolder OutputFolder::for_job(const Communicator& communicator, const std::string& path,
+                                   const std::string& job) {
+    auto& taken = process_wide<SharedByKey<std::pair<std::string, std::filesystem::path>, Held>>();
+    std::error_code ignored;
+    const std::pair key(job, (std::filesystem::absolute(path, ignored) / "").lexically_normal());
+    on_rank_0(communicator, [&] {
+        if (const auto earlier = taken.find(key)) earlier->lock.check();
+    });
+    OutputFolder hold(communicator, path);
+    if (hold.held_) taken.share(key, hold.held_);
+    return hold;
+}
+
+const FolderLock* OutputFolder::lock() const { return is_rank_0_ ? &held_->lock : nullptr; }
+FolderHistory* OutputFolder::history() const { return is_rank_0_ ? &held_->history : nullptr; }
+
+void on_rank_0(const Communicator& ranks, const std::function<void()>& work) {
+    enum class Outcome { done, failed, refused };
+    Outcome outcome = Outcome::done;
+    std::string message;
+    try {
+        if (ranks.rank() == 0) work();
+    } catch (const std::exception& error) {
+        const bool bad_input = dynamic_cast<const InputError*>(&error) != nullptr;
+        outcome = bad_input ? Outcome::refused : Outcome::failed;
+        message = error.what();
+    }
+    outcome = ranks.broadcast(outcome);
+    if (outcome == Outcome::refused) throw InputError(ranks.broadcast(message));
+    if (outcome == Outcome::failed) throw Error(ranks.broadcast(message));
 }
 
 }  // namespace halogen::detail

@@ -7,7 +7,7 @@
 
 #include <halogen/core/error.hpp>
 #include <halogen/core/model/schema.hpp>
-#include <halogen/io/folder/output_folder.hpp>
+#include <halogen/io/folder/folder_lock.hpp>
 #include <halogen/io/folder/pending_file.hpp>
 #include <halogen/io/folder/steering.hpp>
 
@@ -116,7 +116,7 @@ Index steer(const std::string& folder, const std::string& text,
             std::chrono::duration<double> patience, const std::function<bool()>& interrupted) {
     using namespace std::chrono;
     SteeringRequest::parse(text);
-    if (!OutputFolder::is_held(folder)) throw Error(fmt::format("no job is running in {}", folder));
+    if (!FolderLock::is_held(folder)) throw Error(fmt::format("no job is running in {}", folder));
     std::error_code reported_by_the_write;
     fs::create_directory(box_of(folder), reported_by_the_write);
     const std::string stem =
@@ -126,7 +126,7 @@ Index steer(const std::string& folder, const std::string& text,
 
     for (const auto start = steady_clock::now();; std::this_thread::sleep_for(20ms)) {
         // In the order in which a job moves on, so that an answer is never missed.
-        const bool running = OutputFolder::is_held(folder);
+        const bool running = FolderLock::is_held(folder);
         const bool open = present(stem + ".request") || present(stem + ".taken");
         if (present(stem + ".answer")) return take_answer(stem, text);
         if (running && open && steady_clock::now() - start < patience && !interrupted()) continue;

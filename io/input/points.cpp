@@ -1,9 +1,9 @@
 #include <algorithm>
 #include <cerrno>
+#include <charconv>
 #include <cmath>
 #include <cstring>
 #include <fstream>
-#include <sstream>
 
 #include <fmt/format.h>
 
@@ -14,34 +14,45 @@
 namespace halogen {
 namespace {
 
-using Words = std::vector<std::string>;
+using Words = std::vector<std::string_view>;
 
 constexpr std::size_t max_file_bytes = std::size_t{64} << 20;
 
-/// Splits at semicolons if there are any, or else at commas, and at blanks. An empty column is an
-/// empty word, unless it is at the end.
-Words split(std::string line) {
-    std::erase(line, '"');
-    const char separator = line.find(';') == std::string::npos ? ',' : ';';
-    std::istringstream columns(line);
-    Words words;
-    for (std::string column; std::getline(columns, column, separator);) {
-        std::istringstream parts(column);
-        const std::size_t before = words.size();
-        for (std::string word; parts >> word;) words.push_back(word);
-        if (words.size() == before) words.emplace_back();
-    }
-    while (!words.empty() && words.back().empty()) words.pop_back();
-    return words;
+constexpr bool is_blank(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
+
+std::string without_quotes(std::string text) {
+    std::erase(text, '"');
+    return text;
 }
 
-std::optional<double> number(const std::string& word) {
+/// Splits at semicolons if there are any, or else at commas, and at blanks. An empty column is an
+/// empty word, unless it is at the end.
+void split(std::string_view line, Words& words) {
+    const char separator = line.find(';') == std::string_view::npos ? ',' : ';';
+    words.clear();
+    for (std::size_t at = 0, start = 0, before = 0; at <= line.size(); ++at) {
+        const bool column_ends = at == line.size() || line[at] == separator;
+        if (!column_ends && !is_blank(line[at])) continue;
+        if (at > start || (column_ends && words.size() == before))
+            words.push_back(line.substr(start, at - start));
+        start = at + 1;
+        if (column_ends) before = words.size();
+    }
+    while (!words.empty() && words.back().empty()) words.pop_back();
+}
+
+std::optional<double> number(std::string_view word) {
+    // Many times faster, for the usual spellings.
+    double value = 0;
+    const auto [end, failure] = std::from_chars(word.data(), word.data() + word.size(), value);
+    if (failure == std::errc() && end == word.data() + word.size() && std::isfinite(value))
+        return value;
     const auto scalar = detail::Scalar::parse(detail::ScalarType::f64, word);
     if (!scalar) return std::nullopt;
     return static_cast<double>(scalar->value());
 }
 
-bool starts_like_a_number(const std::string& word) {
+bool starts_like_a_number(std::string_view word) {
     return word.find_first_of("+-.0123456789") == 0;
 }
 
@@ -58,7 +69,7 @@ Columns named_columns(Words names, int dims) {
     Columns columns{names.size()};
     int found = 0;
     for (int axis = 0; axis < dims; ++axis) {
-        const auto name = std::find_if(names.begin(), names.end(), [&](const std::string& word) {
+        const auto name = std::find_if(names.begin(), names.end(), [&](std::string_view word) {
             return !word.empty() && (word[0] == "xyz"[axis] || word[0] == "XYZ"[axis]) &&
                    (word.size() == 1 || std::strchr("_([", word[1]) != nullptr);
         });
@@ -74,7 +85,7 @@ Point point_from(const Words& words, const Columns& columns, int dims) {
                                      words.size(), columns.count, dims));
     Point point;
     for (int axis = 0; axis < dims; ++axis) {
-        const std::string& word = words[columns.of_axis[axis]];
+        const std::string_view word = words[columns.of_axis[axis]];
         const auto value = number(word);
         if (!value) throw InputError(fmt::format("'{:.40}' is not a number", word));
         point[axis] = *value;
@@ -83,8 +94,9 @@ Point point_from(const Words& words, const Columns& columns, int dims) {
 }
 
 /// What a spreadsheet saves for a formula that has failed would pass for a comment.
-void refuse_failed_formula(const std::string& line) {
-    const Words words = split(line);
+void refuse_failed_formula(std::string_view line) {
+    Words words;
+    split(line, words);
     for (const char* mark : {"#DIV/0!", "#N/A", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!"})
         if (!words.empty() && words[0] == mark)
             throw InputError(fmt::format("{} is a spreadsheet's error, not a number", mark));
@@ -104,35 +116,45 @@ std::string read_text(const std::string& path) {
         throw InputError(fmt::format("{} is not UTF-8 or ASCII text", path));
     if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
     if (text.find('\n') == std::string::npos) std::replace(text.begin(), text.end(), '\r', '\n');
-    return text;
+    return without_quotes(std::move(text));
 }
 
 }  // namespace
 
 Point detail::parse_point(const std::string& text, int dims) {
     try {
-        return point_from(split(text), {static_cast<std::size_t>(dims)}, dims);
+        const std::string bare = without_quotes(text);
+        Words words;
+        split(bare, words);
+        return point_from(words, {static_cast<std::size_t>(dims)}, dims);
     } catch (const InputError& error) {
         throw InputError(fmt::format("in the point '{}', {}", text, error.what()));
     }
 }
 
 std::vector<Point> read_points(const std::string& path, int dims) {
-    std::istringstream lines(read_text(path));
+    const std::string text = read_text(path);
     std::vector<Point> points;
     std::optional<Columns> columns;
     int line_number = 0;
-    for (std::string line; std::getline(lines, line);) {
+    Words words;
+    for (std::string_view rest = text; !rest.empty();) {
+        const std::string_view line = rest.substr(0, rest.find('\n'));
+        rest.remove_prefix(std::min(line.size() + 1, rest.size()));
         ++line_number;
         try {
-            refuse_failed_formula(line);
-            const Words words = split(line.substr(0, line.find('#')));
+            const std::size_t comment = line.find('#');
+            if (comment != std::string_view::npos) refuse_failed_formula(line);
+            split(line.substr(0, comment), words);
             if (words.empty()) continue;
             if (!columns && std::ranges::none_of(words, starts_like_a_number)) {
                 columns = named_columns(words, dims);
                 continue;
             }
             if (!columns) columns = Columns{static_cast<std::size_t>(dims)};
+            if (std::ssize(points) == detail::max_probes)
+                throw InputError(
+                    fmt::format("there are more points than the limit of {}", detail::max_probes));
             points.push_back(point_from(words, *columns, dims));
         } catch (const InputError& error) {
             throw InputError(fmt::format("{}, line {}: {}", path, line_number, error.what()));

@@ -2,11 +2,12 @@
 
 #include <halogen/core/error.hpp>
 #include <halogen/fields/recorder.hpp>
-#include <halogen/io/folder/output_folder.hpp>
 #include <halogen/io/folder/pending_file.hpp>
+#include <halogen/io/history/kinds.hpp>
 #include <halogen/io/image/picture.hpp>
 #include <halogen/io/image/plane.hpp>
 #include <halogen/io/recorders/images.hpp>
+#include <halogen/io/writer/destination.hpp>
 
 namespace halogen {
 namespace {
@@ -61,9 +62,20 @@ Images::Images(std::string directory, ImageOptions options)
     [[maybe_unused]] const Palette checked(options_.colormap, options_.range);
 }
 
+void detail::check_image_options(RunView run, const ImageOptions& options) { choose(run, options); }
+
+void Images::open(RunView run) {
+    if (destination_ && destination_->serves(run)) return;
+    const FieldInfo& field = run.fields.schema().fields[choose(run, options_).field];
+    const std::string look = fmt::format("{} {} {} {}", options_.component.value_or(-1),
+                                         options_.slice, options_.colormap, options_.range);
+    destination_ = std::make_shared<Destination>(run.fields.communicator(), directory_,
+                                                 Claim{Author(run), image_kind(field.name), look});
+    destination_->set_scheduled();
+}
+
 void Images::start(RunView run) {
-    choose(run, options_);
-    folder_ = std::make_shared<OutputFolder>(run.fields.communicator(), directory_);
+    open(run);
     if (run.record.step == 0) record(run);
 }
 
@@ -72,7 +84,8 @@ void Images::record(RunView run) {
     const Plane& plane = subject.plane;
     const FieldInfo& field = run.fields.schema().fields[subject.field];
     const Communicator& ranks = run.fields.communicator();
-    if (!folder_) folder_ = std::make_shared<OutputFolder>(ranks, directory_);
+    open(run);
+    destination_->make_way(run.record.step);
     run.fields.begin_read(subject.field);
 
     const Box mine = plane.samples_in(run.fields.owned());
@@ -85,14 +98,15 @@ void Images::record(RunView run) {
     });
     values = gather(ranks, plane, mine, values);
 
-    ranks.agree([&] {
-        if (ranks.rank() != 0) return;
+    on_rank_0(ranks, [&] {
         Palette palette(options_.colormap, options_.range);
         palette.cover(values);
         replace_file(
-            fmt::format("{}/{}_{:08}.png", directory_, field.name, run.record.step),
+            destination_->path_at(run.record.step),
             encode_png(run.record.geometry.dims == 1 ? graph(values, graph_height, palette)
-                                                     : paint(values, plane.width(), palette)));
+                                                     : paint(values, plane.width(), palette)),
+            destination_->lock());
+        destination_->history()->stored(destination_->claim(), run.record.step, run.record.time());
     });
 }
 

@@ -8,7 +8,7 @@
 
 namespace halogen {
 namespace detail {
-class OutputFolder;
+class Destination;
 }
 
 struct ImageOptions {
@@ -37,10 +37,17 @@ private:
     void start(detail::RunView run) override;
     void record(detail::RunView run) override;
     using Recorder::finish;
+    void open(detail::RunView run);
 
     std::string directory_;
     ImageOptions options_;
-    std::shared_ptr<detail::OutputFolder> folder_;
+    std::shared_ptr<detail::Destination> destination_;
 };
 
+namespace detail {
+
+/// Throws InputError for options that do not suit the grid. It does not communicate.
+void check_image_options(RunView run, const ImageOptions& options);
+
+}  // namespace detail
 }  // namespace halogen

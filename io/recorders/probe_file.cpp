@@ -5,10 +5,11 @@
 
 #include <halogen/core/error.hpp>
 #include <halogen/core/runtime.hpp>
-#include <halogen/core/text.hpp>
+#include <halogen/io/folder/folder_lock.hpp>
 #include <halogen/io/format/hdf5/attributes.hpp>
 #include <halogen/io/format/hdf5/scales.hpp>
 #include <halogen/io/format/header_io.hpp>
+#include <halogen/io/format/probe_rows.hpp>
 #include <halogen/io/recorders/probe_file.hpp>
 
 namespace halogen::detail {
@@ -20,34 +21,12 @@ namespace fs = std::filesystem;
 constexpr int step_column = 0, time_column = 1, first_field_column = 2;
 constexpr Index probe_chunk_bytes = 32 << 10, copy_bytes = 4 << 20;
 
-/// The paths that ProbeFiles have. The HDF5 lock guards it.
-struct ClaimedProbeFiles : std::set<fs::path> {};
+/// The folders that have a ProbeFile. The HDF5 lock guards it.
+struct ClaimedProbeFiles : std::set<FolderLock::Identity> {};
 
 Shape with_rows(hsize_t rows, Shape row_shape) {
     row_shape.insert(row_shape.begin(), rows);
     return row_shape;
-}
-
-Selection select_rows(hid_t dataset, Index first, Index count) {
-    Shape shape = dataset_shape(dataset);
-    Shape start(shape.size());
-    start.at(0) = first;
-    shape[0] = count;
-    return {make_space(shape), select(dataset, start, shape)};
-}
-
-void read_rows(hid_t dataset, ScalarType type, Index first, Index count, void* out) {
-    const auto [memory, file] = select_rows(dataset, first, count);
-    check(H5Dread(dataset, native_type(type), memory, file, H5P_DEFAULT, out), "read records");
-}
-
-/// Makes them the last rows.
-void write_rows(hid_t dataset, ScalarType type, Index first, Index count, const void* in) {
-    Shape shape = dataset_shape(dataset);
-    shape[0] = first + count;
-    check(H5Dset_extent(dataset, shape.data()), "make room for records");
-    const auto [memory, file] = select_rows(dataset, first, count);
-    check(H5Dwrite(dataset, native_type(type), memory, file, H5P_DEFAULT, in), "write records");
 }
 
 h5::Handle create_column(hid_t file, const std::string& name, ScalarType type,
@@ -70,14 +49,19 @@ std::string signature(const ProbeLayout& layout) {
     std::string text;
     for (const FieldInfo& field : layout.fields)
         text += fmt::format("{} {}[{}]; ", field.name, type_name(field.type), field.components);
-    for (const Coord cell : layout.cells) text += position_text(cell, layout.grid.dims);
+    for (const Coord cell : layout.cells) {
+        for (int axis = 0; axis < layout.grid.dims; ++axis)
+            (text += axis == 0 ? "(" : ", ") += fmt::format_int(cell[axis]).c_str();
+        text += ')';
+    }
     return text;
 }
 
 }  // namespace
 
-ProbeFile::ProbeFile(const fs::path& path, ProbeLayout layout)
-    : path_(fs::canonical(path.parent_path()) / path.filename()),
+ProbeFile::ProbeFile(const FolderLock& lock, ProbeLayout layout)
+    : lock_(lock),
+      path_(lock.folder() / probes_file_name),
       layout_(std::move(layout)),
       columns_{{"step", ScalarType::i64, {}, 8}, {"time", ScalarType::f64, {}, 8}} {
     for (const FieldInfo& field : layout_.fields) {
@@ -86,15 +70,15 @@ ProbeFile::ProbeFile(const fs::path& path, ProbeLayout layout)
         columns_.push_back(
             {field.name, field.type, row, std::ssize(layout_.cells) * field.cell_bytes()});
     }
-    const Lock lock;
-    if (!process_wide<ClaimedProbeFiles>().insert(path_).second)
+    const Lock guard;
+    if (!process_wide<ClaimedProbeFiles>().insert(lock.identity()).second)
         throw InputError(fmt::format("two sets of probes cannot share {}: give each its own folder",
-                                     path.string()));
+                                     (lock.name() / probes_file_name).string()));
 }
 
 ProbeFile::~ProbeFile() {
     const Lock lock;
-    process_wide<ClaimedProbeFiles>().erase(path_);
+    process_wide<ClaimedProbeFiles>().erase(lock_.identity());
 }
 
 Index ProbeFile::resume(Index step) {
@@ -111,24 +95,13 @@ Index ProbeFile::resume(Index step) {
             if (rows.size() != 1 || dataset_shape(open_dataset(file, column.name)) !=
                                         with_rows(rows[0], column.row_shape))
                 throw Error(fmt::format("'{}' does not have a row for each record", column.name));
-        // Steps rise, so bisect for the first record that is later.
-        Index last = -1;
-        for (auto end = static_cast<Index>(rows[0]); published_rows_ < end;) {
-            const Index middle = published_rows_ + (end - published_rows_) / 2;
-            Index found = 0;
-            read_rows(steps, ScalarType::i64, middle, 1, &found);
-            if (found > step) {
-                end = middle;
-            } else {
-                published_rows_ = middle + 1;
-                last = found;
-            }
-        }
+        const ProbeRows kept = probe_rows_up_to(file, step);
+        published_rows_ = kept.count;
         changed_ = published_rows_ != static_cast<Index>(rows[0]);
-        return last;
+        return kept.last_step;
     } catch (const Error& error) {
         throw InputError(fmt::format("cannot continue {}: {}; move it away to start a new one",
-                                     path_.string(), error.what()));
+                                     (lock_.name() / probes_file_name).string(), error.what()));
     }
 }
 
@@ -142,7 +115,7 @@ Index ProbeFile::bytes_bound(Index rows) const {
 }
 
 h5::Handle ProbeFile::create_twin(Index bytes) {
-    twin_ = std::make_unique<PendingFile>(path_);
+    twin_ = std::make_unique<PendingFile>(path_, &lock_);
     twin_rows_ = 0;
     twin_->reserve(bytes);
     h5::Handle file = create_file(twin_->path());
@@ -185,15 +158,15 @@ h5::Handle ProbeFile::create_twin(Index bytes) {
 
 h5::Handle ProbeFile::open_twin(Index more_rows) {
     const Index bytes = bytes_bound(std::max(twin_rows_, published_rows_) + more_rows);
-    hid_t reopened = H5I_INVALID_HID;
-    if (twin_) {
-        twin_->reserve(bytes);
-        // With a lock, which fails if a reader still has this file from when it had the name.
-        const h5::Handle access = file_access();
-        check(H5Pset_file_locking(access, true, true), "turn on file locks");
-        reopened = H5Fopen(twin_->path().c_str(), H5F_ACC_RDWR, access);
-    }
-    h5::Handle file = reopened < 0 ? create_twin(bytes) : h5::Handle(reopened, "open the file");
+    // HDF5's own locks would not do: readers turn them off, by HDF5_USE_FILE_LOCKING=FALSE.
+    if (std::exchange(twin_was_published_, false) && twin_ &&
+        twin_->readers() != PendingFile::Readers::none)
+        twin_.reset();
+    if (twin_) twin_->reserve(bytes);
+    h5::Handle file = twin_
+                          ? h5::Handle(H5Fopen(twin_->path().c_str(), H5F_ACC_RDWR, file_access()),
+                                       "open the file")
+                          : create_twin(bytes);
     if (twin_rows_ < published_rows_) catch_up(file);
     return file;
 }
@@ -208,8 +181,8 @@ void ProbeFile::catch_up(hid_t twin) {
         for (Index first = twin_rows_; first < published_rows_; first += batch) {
             const Index count = std::min(batch, published_rows_ - first);
             buffer.resize(count * column.row_bytes);
-            read_rows(from, column.type, first, count, buffer.data());
-            write_rows(to, column.type, first, count, buffer.data());
+            read_rows(from, native_type(column.type), first, count, buffer.data());
+            write_rows(to, native_type(column.type), first, count, buffer.data());
         }
         to.close();
     }
@@ -219,10 +192,10 @@ void ProbeFile::catch_up(hid_t twin) {
 template <class Work>
 void ProbeFile::writing(Work work) {
     try {
-        work();
-    } catch (const Error& error) {
+        writing_to(lock_.name() / probes_file_name, &lock_, work);
+    } catch (const Error&) {
         twin_.reset();
-        throw Error(fmt::format("cannot write {}: {}", path_.string(), error.what()));
+        throw;
     }
 }
 
@@ -236,7 +209,7 @@ void ProbeFile::append(const ProbeRecords& records) {
         h5::Handle file = open_twin(count);
         for (std::size_t i = 0; i < columns_.size(); ++i) {
             h5::Handle dataset = open_dataset(file, columns_[i].name);
-            write_rows(dataset, columns_[i].type, twin_rows_, count, rows[i]);
+            write_rows(dataset, native_type(columns_[i].type), twin_rows_, count, rows[i]);
             dataset.close();
         }
         file.close();
@@ -252,14 +225,13 @@ void ProbeFile::publish() {
             const Lock lock;
             open_twin(0).close();
         }
-        std::unique_ptr<PendingFile> next = published_ ? PendingFile::adopt(path_) : nullptr;
-        twin_->commit();
-        twin_ = std::move(next);
+        if (!published_) twin_->commit();
+        twin_ = published_ ? twin_->swap() : nullptr;
     });
     std::swap(twin_rows_, published_rows_);
     if (!twin_) twin_rows_ = 0;
     changed_ = false;
-    published_ = true;
+    published_ = twin_was_published_ = true;
 }
 
 }  // namespace halogen::detail

@@ -26,11 +26,12 @@ struct ProbeRecords {
 
 /// probes.hdf, kept by one rank. A kill in the middle of an append can ruin an HDF5 file, so the
 /// file under that name is never written to. Records go to a hidden twin, and publishing swaps the
-/// two; each record is thus written twice in all. It takes the HDF5 lock itself.
+/// two; each record is thus written twice in all. Where a reader may still have the file that lost
+/// the name, the twin is made anew. It takes the HDF5 lock itself.
 class ProbeFile {
 public:
-    /// Touches no file. Throws InputError if this process has another ProbeFile for `path`.
-    ProbeFile(const std::filesystem::path& path, ProbeLayout layout);
+    /// Touches no file. Throws InputError if this process has another ProbeFile in that folder.
+    ProbeFile(const FolderLock& lock, ProbeLayout layout);
     ProbeFile(const ProbeFile&) = delete;
     ProbeFile& operator=(const ProbeFile&) = delete;
     ~ProbeFile();
@@ -59,11 +60,13 @@ private:
     template <class Work>
     void writing(Work work);
 
+    const FolderLock& lock_;
     std::filesystem::path path_;
     ProbeLayout layout_;
     std::vector<Column> columns_;  ///< Steps, times, and then the fields.
     std::unique_ptr<PendingFile> twin_;
     Index twin_rows_ = 0, published_rows_ = 0;
+    bool twin_was_published_ = false;
     bool changed_ = true;     ///< The published file is not what it should be.
     bool published_ = false;  ///< By this object, so that it has no rows to spare.
 };

@@ -6,6 +6,7 @@
 #include <halogen/core/error.hpp>
 #include <halogen/core/text.hpp>
 #include <halogen/fields/sampler.hpp>
+#include <halogen/io/format/probe_rows.hpp>
 #include <halogen/io/recorders/probe_file.hpp>
 #include <halogen/io/recorders/probes.hpp>
 #include <halogen/io/writer/destination.hpp>
@@ -40,7 +41,11 @@ Coord cell_at(const Geometry& grid, Point point) {
 ProbeLayout layout_for(RunView run, const std::vector<Point>& points,
                        const std::vector<int>& fields) {
     if (points.empty()) throw InputError("the probes have no points");
+    if (std::ssize(points) > max_probes)
+        throw InputError(fmt::format("there are {} probes, and the limit is {}: use snapshots",
+                                     points.size(), max_probes));
     ProbeLayout layout{run.fields.schema().model, "", run.record.geometry, {}, {}};
+    layout.cells.reserve(points.size());
     for (const Point point : points) layout.cells.push_back(cell_at(layout.grid, point));
     for (const int field : fields) {
         const std::string& name =
@@ -79,12 +84,16 @@ struct Probes::Impl {
         const std::vector<int> fields = chosen_fields(run.fields.schema(), options.fields);
         ProbeLayout layout = layout_for(run, points, fields);
         file.reset();
-        destination.emplace(run, folder);
+        destination.emplace(ranks, folder, Claim{Author(run), probes_file_name});
         layout.run = run.history.run;
-        ranks.agree([&] {
-            if (ranks.rank() != 0) return;
-            file.emplace(destination->folder() / "probes.hdf", layout);
-            if (run.record.step > 0) last_step = file->resume(run.record.step);
+        // The records of a branch that had been abandoned must first come back.
+        const Index kept = destination->kept_until();
+        const bool revives = kept < run.history.restart_step;
+        if (revives) destination->make_way(run.record.step);
+        on_rank_0(ranks, [&] {
+            file.emplace(*destination->lock(), layout);
+            if (run.record.step > 0)
+                last_step = file->resume(std::min(run.record.step, revives ? no_end : kept));
         });
         last_step = ranks.broadcast(last_step);
         Index sample_bytes = 0;
@@ -101,6 +110,7 @@ struct Probes::Impl {
 
     void hand_on(bool publish) {
         const NvtxRange range("halogen: drain probes");
+        if (publish) destination->make_way(last_step);
         ProbeRecords records = std::exchange(gathered, {});
         if (!records.steps.empty()) records.values = sampler->drain();
         if (!file) records = {};
@@ -127,6 +137,11 @@ Probes::Probes(std::string folder, std::vector<Point> points, ProbeOptions optio
 Probes::Probes(Probes&&) noexcept = default;
 Probes& Probes::operator=(Probes&&) noexcept = default;
 Probes::~Probes() = default;
+
+void detail::check_probes(RunView run, const std::vector<Point>& points,
+                          const ProbeOptions& options) {
+    layout_for(run, points, chosen_fields(run.fields.schema(), options.fields));
+}
 
 void Probes::start(RunView run) {
     impl_->open(run);

@@ -27,7 +27,8 @@ public:
 private:
     detail::Phase phase() const override { return detail::Phase::series; }
     /// Takes the folder. At step 0 it records; later it continues the file from this step. Throws
-    /// InputError for a point outside the grid, or a file to continue that has other probes.
+    /// InputError for too many points, one outside the grid, or a file to continue that has other
+    /// probes.
     void start(detail::RunView run) override;
     void record(detail::RunView run) override;
     void finish(detail::RunView run) override;
@@ -42,7 +43,12 @@ std::vector<Point> read_points(const std::string& path, int dims);
 
 namespace detail {
 
-/// One such line, as in "0.5,2". Throws InputError.
+inline constexpr Index max_probes = 4'000'000;
+
+/// Throws InputError for probes that do not suit the grid. It does not communicate.
+void check_probes(RunView run, const std::vector<Point>& points, const ProbeOptions& options);
+
+/// One line of a file of points, as in "0.5,2". Throws InputError.
 Point parse_point(const std::string& text, int dims);
 
 }  // namespace detail

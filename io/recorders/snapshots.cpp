@@ -1,8 +1,11 @@
+#include <algorithm>
+
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <halogen/core/error.hpp>
 #include <halogen/core/text.hpp>
-#include <halogen/io/recorders/series.hpp>
+#include <halogen/io/history/kinds.hpp>
 #include <halogen/io/recorders/snapshots.hpp>
 #include <halogen/io/writer/save.hpp>
 
@@ -36,6 +39,13 @@ SavePlan plan_for(RunView run, const SnapshotOptions& options) {
     return plan;
 }
 
+/// Equal for two plans that store the same cells.
+std::string selection_text(SavePlan plan) {
+    std::ranges::sort(plan.fields);
+    return fmt::format("{} {} {} {}", plan.fields, position_text(plan.box.low, 3),
+                       position_text(plan.box.high, 3), position_text(plan.stride, 3));
+}
+
 }  // namespace
 
 struct Snapshots::Impl {
@@ -43,13 +53,14 @@ struct Snapshots::Impl {
     SnapshotOptions options;
     Index last_step = -1;
     SavePlan plan{};
-    SnapshotSeries series{};  ///< The writer's, on rank 0.
     std::optional<Destination> destination{};
 
     void open(RunView run) {
-        if (destination) return;
+        if (destination && destination->serves(run)) return;
+        if (destination) destination->queue().finish();
         plan = plan_for(run, options);
-        destination.emplace(run, folder);
+        destination.emplace(run.fields.communicator(), folder,
+                            Claim{Author(run), snapshot_kind, selection_text(plan)});
     }
 };
 
@@ -65,14 +76,18 @@ void detail::check_snapshot_options(RunView run, const SnapshotOptions& options)
 
 void Snapshots::start(RunView run) {
     impl_->open(run);
+    impl_->destination->set_scheduled();
     if (run.record.step == 0) record(run);
 }
 
 void Snapshots::record(RunView run) {
     impl_->open(run);
-    save(run, *impl_->destination, impl_->plan,
-         [self = impl_.get(), id = run.history.run, step = run.record.step,
-          time = run.record.time()] { self->series.add(self->folder, id, step, time); });
+    Destination& destination = *impl_->destination;
+    destination.make_way(run.record.step);
+    save(run, destination, impl_->plan,
+         [&destination, step = run.record.step, time = run.record.time()] {
+             destination.history()->stored(destination.claim(), step, time);
+         });
     impl_->last_step = run.record.step;
 }
 

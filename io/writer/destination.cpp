@@ -1,16 +1,31 @@
 #include <algorithm>
 
-#include <halogen/io/folder/pending_file.hpp>
+#include <halogen/io/history/kinds.hpp>
 #include <halogen/io/writer/destination.hpp>
 
 namespace halogen::detail {
 
-Destination::Destination(RunView run, const std::string& folder)
-    : hold_(run.fields.communicator(), folder),
+Destination::Destination(const Communicator& ranks, const std::string& folder, Claim claim)
+    : ranks_(ranks),
+      hold_(OutputFolder::for_job(ranks, folder, claim.author.job)),
       folder_(folder),
-      queue_(OutputQueue::of(run.fields.communicator())) {
-    if (run.history.run.empty())
-        run.history.run = run.fields.communicator().broadcast(unique_token());
+      claim_(std::make_shared<Claim>(std::move(claim))),
+      queue_(OutputQueue::of(ranks)) {
+    if (history() != nullptr) history()->add(claim_);
+}
+
+Index Destination::kept_until() const {
+    Index step = 0;
+    on_rank_0(ranks_, [&] { step = history()->kept_until(*claim_); });
+    return ranks_.broadcast(step);
+}
+
+void Destination::make_way(Index step) {
+    on_rank_0(ranks_, [&] { history()->make_way(*claim_, step); });
+}
+
+std::filesystem::path Destination::path_at(Index step) const {
+    return folder_ / name_at(claim_->kind, step);
 }
 
 std::vector<int> chosen_fields(const Schema& schema, const std::vector<std::string>& names) {

@@ -7,26 +7,46 @@
 
 #include <halogen/fields/recorder.hpp>
 #include <halogen/io/folder/output_folder.hpp>
+#include <halogen/io/history/folder_history.hpp>
 #include <halogen/io/writer/queue.hpp>
 
 namespace halogen::detail {
 
-/// What a recorder needs in order to write: its locked folder and its simulator's queue. Its
-/// destructor waits for the queue, so declare it after all that tasks use.
+/// What a recorder needs in order to write one kind of file: its locked folder, its place in that
+/// folder's history and its simulator's queue. Its destructor waits for the queue, so declare it
+/// after all that tasks use.
 class Destination {
 public:
-    /// Collective. Gives the run its identity if it has none. Throws InputError as OutputFolder.
-    Destination(RunView run, const std::string& folder);
+    /// Collective. Changes no file. It fails as OutputFolder::for_job.
+    Destination(const Communicator& ranks, const std::string& folder, Claim claim);
     Destination(const Destination&) = delete;
     Destination& operator=(const Destination&) = delete;
     ~Destination() { queue_->wait(); }
 
+    /// False once the simulator has been restarted, and for another one.
+    bool serves(RunView run) const { return claim_->author.is_writing(run); }
+    /// The recorder has been given to `every`.
+    void set_scheduled() { claim_->scheduled = true; }
+
+    /// Collective. As FolderHistory::kept_until.
+    Index kept_until() const;
+    /// Collective. Call it before anything of that step can show under a plain name. It fails as
+    /// FolderHistory::make_way, on all ranks.
+    void make_way(Index step);
+
     const std::filesystem::path& folder() const { return folder_; }
+    std::filesystem::path path_at(Index step) const;
     OutputQueue& queue() const { return *queue_; }
+    const Claim& claim() const { return *claim_; }
+    /// Null but on rank 0.
+    const FolderLock* lock() const { return hold_.lock(); }
+    FolderHistory* history() const { return hold_.history(); }
 
 private:
+    Communicator ranks_;
     OutputFolder hold_;
     std::filesystem::path folder_;
+    std::shared_ptr<Claim> claim_;
     std::shared_ptr<OutputQueue> queue_;
 };
 

@@ -1,9 +1,11 @@
 #include <fmt/format.h>
 
 #include <halogen/core/error.hpp>
+#include <halogen/io/folder/folder_lock.hpp>
 #include <halogen/io/format/checksum.hpp>
 #include <halogen/io/format/hdf5/attributes.hpp>
 #include <halogen/io/format/layout.hpp>
+#include <halogen/io/format/stored_file.hpp>
 #include <halogen/io/writer/file_writer.hpp>
 #include <halogen/io/writer/output_buffer.hpp>
 #include <halogen/storage/device/device.hpp>
@@ -43,10 +45,11 @@ void Slab::wait() const {
     arrived.wait();
 }
 
-FileWriter::FileWriter(const OutputQueue& queue, std::filesystem::path path, FileHeader header,
-                       int compression)
+FileWriter::FileWriter(const OutputQueue& queue, std::filesystem::path path, const FolderLock* lock,
+                       FileHeader header, int compression)
     : queue_(queue),
       path_(std::move(path)),
+      lock_(lock),
       header_(std::move(header)),
       compression_(compression),
       // Open MPI 4.1 can silently corrupt chunked datasets that are written collectively.
@@ -56,7 +59,14 @@ FileWriter::FileWriter(const OutputQueue& queue, std::filesystem::path path, Fil
 
 void FileWriter::agree(const std::function<void()>& work) {
     try {
-        queue_.agree(work);
+        queue_.agree([&] {
+            try {
+                work();
+            } catch (const Error&) {
+                if (is_root()) lock_->check();  // The likelier cause.
+                throw;
+            }
+        });
     } catch (const Error& error) {
         // All ranks are here, which closing may need; a destructor could not count on that.
         dataset_ = {};
@@ -76,7 +86,8 @@ void FileWriter::open() {
 void FileWriter::create() {
     const Index bytes = file_bytes_bound(header_, compression_);
     syncs_early_ = bytes >= early_sync_bytes;
-    pending_.emplace(path_);
+    pending_.emplace(path_, lock_);
+    temporary_ = pending_->path();
     pending_->reserve(bytes);
     const h5::Lock lock;
     file_ = h5::create_file(pending_->path());
@@ -88,10 +99,10 @@ void FileWriter::create() {
 void FileWriter::open_on_all_ranks() {
 #ifdef H5_HAVE_PARALLEL
     const Communicator& ranks = queue_.communicator();
-    const std::string name = ranks.broadcast(is_root() ? pending_->path().string() : "");
+    temporary_ = ranks.broadcast(temporary_);
     // Where only some ranks fail to open a file, MPI-IO hangs.
     agree([&] {
-        if (!std::filesystem::exists(name))
+        if (!std::filesystem::exists(temporary_))
             throw Error("the output folder is not on a file system that all ranks share");
     });
     // Without thread support, Open MPI's collective writes sieve: each aggregator writes the gaps
@@ -106,7 +117,7 @@ void FileWriter::open_on_all_ranks() {
         if (may_sieve)
             h5::check(H5Pset_dxpl_mpio_collective_opt(transfer_, H5FD_MPIO_INDIVIDUAL_IO),
                       "set up MPI-IO");
-        file_ = open_to_write(name, access);
+        file_ = open_to_write(temporary_, access);
     });
 #endif
 }
@@ -214,15 +225,38 @@ void FileWriter::commit() {
     }
     agree([&] {
         if (!is_root()) return;
-        {
-            const h5::Lock lock;
-            if (collective_) file_ = open_to_write(pending_->path(), h5::file_access());
-            for (std::size_t i = 0; i < checksums_.size(); ++i)
-                h5::write_number(h5::open_dataset(file_, header_.fields[i].path()), "checksum",
-                                 checksums_[i]);
-            close();
+        const h5::Lock lock;
+        if (collective_) file_ = open_to_write(temporary_, h5::file_access());
+        for (std::size_t i = 0; i < checksums_.size(); ++i)
+            h5::write_number(h5::open_dataset(file_, header_.fields[i].path()), "checksum",
+                             checksums_[i]);
+        close();
+    });
+    // Older checkpoints are removed on the strength of this one.
+    if (header_.kind == FileKind::checkpoint) read_back();
+    agree([&] {
+        if (is_root()) pending_->commit();
+    });
+}
+
+void FileWriter::read_back() {
+    const Communicator& ranks = queue_.communicator();
+    std::vector<std::uint64_t> shares(checksums_.size());
+    agree([&] {
+        if (!collective_ && !is_root()) return;
+        const StoredFile file(temporary_);
+        for (int field = 0; field < std::ssize(shares); ++field) {
+            if (file.header().fields.at(field).checksum != checksums_[field])
+                throw Error("its checksums do not read back as they were written");
+            shares[field] = file.checksum(field, ranks.rank(), collective_ ? ranks.size() : 1);
         }
-        pending_->commit();
+    });
+    ranks.reduce(std::span(shares), MPI_SUM);
+    agree([&] {
+        for (std::size_t i = 0; i < shares.size(); ++i)
+            if (shares[i] != checksums_[i])
+                throw Error(fmt::format("the field '{}' does not read back as it was written",
+                                        header_.fields[i].path()));
     });
 }
 

@@ -41,8 +41,9 @@ struct Slab {
 /// it, or to compress, they send them to rank 0.
 class FileWriter {
 public:
-    FileWriter(const OutputQueue& queue, std::filesystem::path path, FileHeader header,
-               int compression);
+    /// `lock` is that of the folder, on rank 0.
+    FileWriter(const OutputQueue& queue, std::filesystem::path path, const FolderLock* lock,
+               FileHeader header, int compression);
 
     /// Whether all ranks write. Not collective.
     bool is_collective() const { return collective_; }
@@ -52,7 +53,7 @@ public:
     void join_rows(const Box& own) { rows_.emplace(queue_.communicator(), own, header_.size); }
     /// One round: at most one slab from each rank. Fields come in the header's order.
     void write(int field, const Slab& slab);
-    /// Makes the file durable under its name.
+    /// Makes the file durable under its name. A checkpoint must first read back as it was written.
     void commit();
 
 private:
@@ -64,10 +65,13 @@ private:
     void send(const Slab& slab) const;
     void receive_and_store(int field, const Slab& own);
     void close();
+    void read_back();
     bool is_root() const { return queue_.communicator().rank() == 0; }
 
     const OutputQueue& queue_;
     std::filesystem::path path_;
+    const FolderLock* lock_;
+    std::string temporary_;  ///< On the ranks that write.
     FileHeader header_;
     int compression_;
     bool collective_;

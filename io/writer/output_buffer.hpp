@@ -5,7 +5,8 @@
 namespace halogen {
 
 /// Bounds the host memory in which this rank's output waits to be written; a run that fills it
-/// waits for the disk. 0, the default, is an eighth of this rank's share of its machine's memory.
+/// waits for the disk. 0, the default, is an eighth of this rank's share of the memory
+/// that its job may use on its machine.
 void set_output_buffer(std::size_t bytes);
 
 namespace detail {

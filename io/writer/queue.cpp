@@ -1,12 +1,11 @@
 #include <algorithm>
 #include <chrono>
 
-#include <unistd.h>
-
 #include <halogen/core/runtime.hpp>
 #include <halogen/io/writer/output_buffer.hpp>
 #include <halogen/io/writer/queue.hpp>
 #include <halogen/storage/device/profiler.hpp>
+#include <halogen/storage/memory/host_memory.hpp>
 
 namespace halogen {
 namespace {
@@ -35,8 +34,7 @@ std::shared_ptr<OutputQueue> OutputQueue::of(const Communicator& stepping) {
 OutputQueue::OutputQueue(const Communicator& stepping)
     : stepping_(stepping),
       writing_(stepping.handle()),
-      default_buffer_bytes_(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE) / 8 /
-                            stepping.node().size()),
+      default_buffer_bytes_(host_memory_limit() / 8 / stepping.node().size()),
       thread_(mpi_allows_threads() ? WriterThread::shared() : nullptr) {}
 
 std::size_t OutputQueue::buffer_bytes() const {

@@ -2,7 +2,6 @@
 #include <array>
 #include <ctime>
 
-#include <halogen/io/format/stored_file.hpp>
 #include <halogen/io/writer/file_writer.hpp>
 #include <halogen/io/writer/save.hpp>
 #include <halogen/storage/device/device.hpp>
@@ -90,9 +89,9 @@ void save(RunView run, const Destination& destination, const SavePlan& plan,
     const std::vector<FieldInfo>& fields = run.fields.schema().fields;
     for (const int field : plan.fields) run.fields.begin_read(field);
 
-    const auto writer = std::make_shared<FileWriter>(
-        queue, destination.folder() / file_name(plan.kind, run.record.step), make_header(run, plan),
-        plan.compression);
+    const auto writer =
+        std::make_shared<FileWriter>(queue, destination.path_at(run.record.step),
+                                     destination.lock(), make_header(run, plan), plan.compression);
     const Box own = stored_part(plan, run.fields.owned());
     const int row = stored_part(plan, plan.box).high.x;
     const int widest = run.fields.communicator().reduce(own.empty() ? 0 : own.size().x, MPI_MAX);

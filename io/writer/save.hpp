@@ -18,7 +18,7 @@ struct SavePlan {
 
 /// Collective. Copies the planned cells into the output buffer, waiting for room as need be, and
 /// queues their file. Once that is durable, the writer runs `afterwards` on rank 0. Throws if
-/// earlier output has failed.
+/// earlier output has failed. The destination must have made way.
 void save(RunView run, const Destination& destination, const SavePlan& plan,
           std::function<void()> afterwards);
 

@@ -11,6 +11,13 @@ std::shared_ptr<WriterThread> WriterThread::shared() {
     return running.share({}, std::make_shared<WriterThread>());
 }
 
+void WriterThread::wait_until_idle() {
+    const auto thread = process_wide<SharedByKey<std::monostate, WriterThread>>().find({});
+    if (!thread) return;
+    std::unique_lock lock(thread->mutex_);
+    thread->changed_.wait(lock, [&, last = thread->pushed_] { return thread->done_ >= last; });
+}
+
 WriterThread::~WriterThread() {
     {
         const std::lock_guard guard(mutex_);

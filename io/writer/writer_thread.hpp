@@ -19,6 +19,9 @@ public:
     /// The thread ends with its last holder.
     static std::shared_ptr<WriterThread> shared();
 
+    /// Returns once all tasks so far have run.
+    static void wait_until_idle();
+
     WriterThread() = default;
     WriterThread(const WriterThread&) = delete;
     WriterThread& operator=(const WriterThread&) = delete;

@@ -1,6 +1,7 @@
 #include "files.hpp"
 
 #include <fstream>
+#include <set>
 #include <sstream>
 
 #include <boost/algorithm/string/case_conv.hpp>
@@ -8,7 +9,7 @@
 
 #include <halogen/core/text.hpp>
 #include <halogen/io/format/checksum.hpp>
-#include <halogen/io/recorders/series.hpp>
+#include <halogen/io/history/series.hpp>
 
 #include "terminal.hpp"
 
@@ -16,16 +17,20 @@ namespace halogen::tool {
 
 using namespace detail;
 
-// A run that reuses a folder leaves the snapshots that it does not replace. The series file names
-// those of the run that wrote last.
+// In a folder that the first release reused, an earlier run's snapshots lie among the last one's.
+// The series file names those of the run that wrote last.
 std::vector<ListedFile> files_of_last_run(const std::string& folder, FileKind kind) {
     std::vector<ListedFile> files = list_files(folder, kind);
     if (kind != FileKind::snapshot) return files;
     std::ostringstream text;
     text << std::ifstream(folder + "/" + series_file_name).rdbuf();
     const std::string series = text.str();
+    std::set<std::string_view> quoted;
+    for (std::size_t start = 0, end = 0; (end = series.find('"', start)) != std::string::npos;
+         start = end + 1)
+        quoted.insert(std::string_view(series).substr(start, end - start));
     const auto in_series = [&](const ListedFile& file) {
-        return series.find(file_name(kind, file.step)) != std::string::npos;
+        return quoted.contains(file_name(kind, file.step));
     };
     const auto first = std::ranges::find_if(files, in_series);
     const auto last_run = first == files.end() ? std::nullopt : readable_header(first->path);

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include <halogen/core/text.hpp>
-#include <halogen/io/folder/output_folder.hpp>
+#include <halogen/io/folder/folder_lock.hpp>
 #include <halogen/io/format/header_io.hpp>
 
 #include "commands.hpp"
@@ -76,7 +76,7 @@ void describe(const std::string& path, const FileHeader& header) {
 
 /// The folder, and its newest file that can be opened.
 InfoReport inspect_folder(const std::string& path) {
-    FolderReport folder{path, OutputFolder::is_held(path), {}, {}};
+    FolderReport folder{path, FolderLock::is_held(path), {}, {}};
     std::vector<ListedFile> files;
     for (const FileKind kind : {FileKind::snapshot, FileKind::checkpoint})
         for (const ListedFile& file : files_of_last_run(path, kind)) {

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <fcntl.h>
-#include <sys/file.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -35,6 +34,7 @@ public:
             TS_ASSERT_LESS_THAN(run->simulation().step(), 10);
         }
         TS_ASSERT_EQUALS(listing(), "checkpoint_00000002.hdf");
+        TS_ASSERT(!has_temporaries());
         TS_ASSERT(restart(pond(pond_options())->simulation(), folder));
     }
 
@@ -50,7 +50,7 @@ public:
                 ASSERT_REFUSED(Error, run->run_to(4), "Is a directory");
             }
             TS_ASSERT_EQUALS(listing().find("checkpoint"), std::string::npos);
-            TS_ASSERT_EQUALS(listing().find(".part"), std::string::npos);
+            TS_ASSERT(!has_temporaries());
             on_rank_0([&] {
                 fs::remove_all(folder);
                 fs::create_directory(folder);
@@ -75,10 +75,24 @@ public:
         on_rank_0([&] { TS_ASSERT(!is_locked()); });
     }
 
+    void test_a_recorder_fails_once_its_folder_has_been_replaced() {
+        const auto run = pond(pond_options()), next = pond(pond_options());
+        run->every(1, Checkpoints(folder));
+        run->run_to(1);
+        on_rank_0([&] { fs::remove_all(folder); });
+        next->every(5, Checkpoints(folder));
+        next->run_to(5);
+        ASSERT_REFUSED(Error, Snapshots(folder).record(run->simulation()), "has lost its output");
+        ASSERT_REFUSED(Error, run->run_to(2), "has lost its output folder");
+        TS_ASSERT_EQUALS(listing(), "checkpoint_00000005.hdf");
+    }
+
 private:
     bool is_locked() const {
         const int descriptor = open((folder / ".halogen.lock").c_str(), O_RDWR);
-        const bool locked = flock(descriptor, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+        struct flock lock{};
+        lock.l_type = F_WRLCK;
+        const bool locked = fcntl(descriptor, F_OFD_SETLK, &lock) != 0 && errno == EAGAIN;
         close(descriptor);
         return locked;
     }

@@ -134,18 +134,28 @@ protected:
     fs::path snapshot(Index step) const { return folder / file_name(FileKind::snapshot, step); }
     fs::path checkpoint(Index step) const { return folder / file_name(FileKind::checkpoint, step); }
 
-    /// Collective. What the folder holds besides its lock, in order and with blanks between.
+    /// Collective. The names in the folder that are not hidden, in order and with blanks between.
     std::string listing() const {
         world().barrier();
         Names names;
         for (const auto& entry : fs::directory_iterator(folder))
-            if (entry.path().filename() != ".halogen.lock")
+            if (!entry.path().filename().string().starts_with('.'))
                 names.push_back(entry.path().filename());
         std::sort(names.begin(), names.end());
         std::string text;
         for (const std::string& name : names) text += (text.empty() ? "" : " ") + name;
         world().barrier();
         return text;
+    }
+
+    /// Collective.
+    bool has_temporaries() const {
+        world().barrier();
+        bool found = false;
+        for (const auto& entry : fs::directory_iterator(folder))
+            found = found || entry.path().extension() == ".part";
+        world().barrier();
+        return found;
     }
 
     /// Runs a fresh pond with checkpoints.

@@ -146,6 +146,7 @@ public:
             fs::copy_file(checkpoint(2), folder / "checkpoint_00000002.hdf.saved");
         });
         run->run_to(10);
+        TS_ASSERT(!has_temporaries());
         TS_ASSERT_EQUALS(listing(),
                          "checkpoint_00000001.hdf checkpoint_00000002.hdf.saved "
                          "checkpoint_00000006.hdf checkpoint_00000008.hdf checkpoint_00000010.hdf");
@@ -185,9 +186,10 @@ public:
         once.record(run->simulation());
         once.finish(run->simulation());
         const std::string aside = "superseded_checkpoint_00000012.hdf";
-        TS_ASSERT_EQUALS(
-            listing(),
-            "checkpoint_00000004.hdf checkpoint_00000008.hdf checkpoint_00000009.hdf " + aside);
+        TS_ASSERT_EQUALS(listing(),
+                         "checkpoint_00000004.hdf checkpoint_00000008.hdf checkpoint_00000009.hdf "
+                         "superseded_checkpoint_00000008.hdf " +
+                             aside);
         TS_ASSERT(contents(folder / aside) == last);
         TS_ASSERT_EQUALS(find(folder / aside)->header.record.step, 12);
     }

@@ -194,7 +194,6 @@ public:
     {"name": "snapshot_00000000.hdf", "time": 0},
     {"name": "snapshot_00000002.hdf", "time": 0.2},
     {"name": "snapshot_00000004.hdf", "time": 0.4},
-    {"name": "snapshot_00000006.hdf", "time": 0.6000000000000001},
     {"name": "snapshot_00000007.hdf", "time": 0.7000000000000001}
   ]
 }

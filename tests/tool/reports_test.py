@@ -23,6 +23,9 @@ class ReportsTest(SampleTest):
     def test_a_folder_means_the_run_that_wrote_last(self):
         self.make((7, 5), ("run", 9), ("snapshot", "out"))
         self.make((7, 5), ("run", 4), ("snapshot", "out"))
+        # Where the first release left it.
+        name = "snapshot_00000009.hdf"
+        (self.folder / "out/earlier_1" / name).rename(self.folder / "out" / name)
         result = self.launch("halogen", "stats", "out")
         self.assertIn("step 4", result.stdout)
         self.assertIn("snapshots of an earlier run: 1 left out", result.stderr)

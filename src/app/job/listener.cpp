@@ -25,6 +25,7 @@ void Listener::poll() {
     const auto passed = [&](double seconds, double since) {
         return seconds > 0 && wall_seconds() - since >= seconds ? 1 : 0;
     };
+    outputs_.check_folder();  // Or else it would take the letters of the job that has it now.
     std::vector<SteeringInbox::Letter> letters;
     if (inbox_) letters = inbox_->take();
     std::array news{StopSignals::received(), passed(request_.max_seconds, started_),

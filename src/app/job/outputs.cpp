@@ -5,6 +5,7 @@
 #include <halogen/app/job/outputs.hpp>
 #include <halogen/core/text.hpp>
 #include <halogen/core/wall_clock.hpp>
+#include <halogen/io/folder/folder_lock.hpp>
 #include <halogen/io/format/stored_file.hpp>
 #include <halogen/io/recorders/probes.hpp>
 #include <halogen/io/writer/output_buffer.hpp>
@@ -38,12 +39,21 @@ Outputs::Outputs(const Request& request, const MonitorType& monitors, const AnyS
       simulation_(*simulator.simulation),
       loop_(*simulator.loop),
       console_(console) {
-    if (request_.writes()) folder_.emplace(simulation_.communicator(), request_.options.output);
+    if (!request_.writes()) return;
+    folder_.emplace(simulation_.communicator(), request_.options.output,
+                    std::make_shared<const Voice>(
+                        Voice{[&console](const std::string& line) { console.say(line); },
+                              [&console](const std::string& line) { console.warn(line); }}));
+}
+
+void Outputs::check_folder() const {
+    if (folder_) on_rank_0(simulation_.communicator(), [&] { folder_->lock()->check(); });
 }
 
 void Outputs::claim_folder() {
     if (!request_.writes()) return;
     if (request_.output_buffer > 0) set_output_buffer(request_.output_buffer);
+    check_folder();
     // Any job may be asked for a checkpoint, so none may share a folder with another run's.
     Recorder& checkpoints = checkpoints_.emplace(request_.options.output, request_.checkpoints);
     checkpoints.start(simulation_);
@@ -71,15 +81,19 @@ void Outputs::start() {
 void Outputs::add_recorders() {
     const RunOptions& options = request_.options;
     snapshots_ = std::make_shared<Snapshots>(options.output, options.snapshots);
-    // Bad options must not wait for the last step to be found.
+    // Bad options must be found before the first file takes the folder over from an earlier run.
     check_snapshot_options(simulation_, options.snapshots);
     if (options.snapshot_every > 0) loop_.add(options.snapshot_every, snapshots_);
-    if (options.image_every > 0)
+    if (options.image_every > 0) {
+        check_image_options(simulation_, options.images);
         loop_.add(options.image_every, std::make_shared<Images>(options.output, options.images));
-    if (options.probe_every > 0 && !options.probes.empty())
+    }
+    if (options.probe_every > 0 && !options.probes.empty()) {
+        const ProbeOptions chosen{options.probe_fields};
+        check_probes(simulation_, options.probes, chosen);
         loop_.add(options.probe_every,
-                  std::make_shared<Probes>(options.output, options.probes,
-                                           ProbeOptions{options.probe_fields}));
+                  std::make_shared<Probes>(options.output, options.probes, chosen));
+    }
     if (request_.checkpoint_steps > 0)
         loop_.add(request_.checkpoint_steps, std::make_shared<PeriodicCheckpoints>(*this));
 }
@@ -87,8 +101,7 @@ void Outputs::add_recorders() {
 void Outputs::add_monitors() {
     const RunOptions& options = request_.options;
     monitors_.emplace(monitor_type_, simulator_, options.monitor_every,
-                      request_.writes() ? options.output + "/monitors.csv" : "",
-                      later_checkpoints_);
+                      request_.writes() ? options.output : "", later_checkpoints_);
     take_values(*monitors_);
     if (options.monitor_every <= 0) return;
     loop_.add(options.monitor_every, [this] {

@@ -28,6 +28,8 @@ public:
     /// After the program's own events: adds the recorders and monitors to the loop.
     void start();
 
+    /// Throws Error if the folder has been deleted, moved or replaced.
+    void check_folder() const;
     /// Prints a change to the state, and notes it in all later files. Not collective.
     void note_change(const std::string& change);
     /// Returns once the file is stored. It needs a folder, as the next two do.
@@ -68,8 +70,8 @@ private:
     std::optional<Checkpoints> checkpoints_;
     std::optional<Monitors> monitors_;
 
-    bool later_checkpoints_ =
-        false;               ///< On rank 0: whether the folder had any past the first step.
+    /// On rank 0: whether the folder had any past the first step.
+    bool later_checkpoints_ = false;
     Index saved_step_ = -1;  ///< Of a checkpoint that still equals the state.
     double saved_at_ = 0;
     Measured measured_;

@@ -2,6 +2,7 @@
 
 #include <halogen/app/job/restart.hpp>
 #include <halogen/core/error.hpp>
+#include <halogen/io/history/author.hpp>
 #include <halogen/io/restart/checkpoint_reader.hpp>
 #include <halogen/simulators/loop/event_loop.hpp>
 #include <halogen/storage/device/profiler.hpp>
@@ -13,7 +14,7 @@ void detail::restore_checkpoint(Simulation& simulation, const FoundCheckpoint& f
     const CheckpointReader reader(simulation.fields(), found);
     simulation.resume(found.header.record);
     reader.fill_fields();
-    simulation.history() = {found.header.run, found.header.record.step, found.header.notes};
+    simulation.history() = resumed_history(simulation.communicator(), found.header);
 }
 
 void detail::require_restartable(const EventLoop& loop) {
@@ -27,8 +28,10 @@ bool restart(detail::Simulation& simulator, const std::string& file_or_folder) {
     const auto found = detail::find_checkpoint(
         simulator.communicator(), file_or_folder, simulator.fields().schema().model,
         [](const std::string& note) { fmt::print(stderr, "halogen: {}\n", note); });
-    if (found) detail::restore_checkpoint(simulator, *found);
-    return found.has_value();
+    if (!found) return false;
+    detail::restore_checkpoint(simulator, *found);
+    detail::note_possible_branch(simulator.history());
+    return true;
 }
 
 }  // namespace halogen

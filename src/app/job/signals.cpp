@@ -84,6 +84,9 @@ StopSignals::StopSignals() {
     const std::scoped_lock lock(state.mutex);
     if (state.jobs++ == 0) std::atexit(note_exit);
     for (const int signal : stop_signals) give_back(signal);
+    // A log or a report that outgrows `ulimit -f` is then only a failed write.
+    if (struct sigaction now{}; sigaction(SIGXFSZ, nullptr, &now) == 0 && now.sa_handler == SIG_DFL)
+        std::signal(SIGXFSZ, SIG_IGN);
     state.first_interrupt_ms = 0;
     state.process = getpid();
     struct sigaction action{};

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <string>
+
+#include <halogen/io/folder/pending_file.hpp>
+
+namespace halogen::detail {
+
+inline constexpr const char* series_file_name = "snapshot.hdf.series";
+
+/// The list of a run's snapshots that gives ParaView their times. JSON cannot be added to in one
+/// step, so entries go to a hidden twin, which then swaps names with the file: each is written
+/// twice in all.
+class SnapshotSeries {
+public:
+    using Times = std::map<Index, double>;  ///< By step.
+
+    explicit SnapshotSeries(const FolderLock& lock) : lock_(lock) {}
+
+    /// Makes it the list of these snapshots. For none, it touches no file.
+    void replace(const std::string& run, const Times& times);
+    /// Makes it the list of the snapshots of that run that are in the folder.
+    void relist(const std::string& run);
+    /// Makes it end with this snapshot.
+    void add(const std::string& run, Index step, double time);
+
+private:
+    void add_entry(Index step, double time);
+    void publish();
+
+    const FolderLock& lock_;
+    std::string run_;
+    Times times_;
+    std::string text_;  ///< Without the closing brackets.
+    std::unique_ptr<PendingFile> twin_;
+    /// How much of the text the twin and the file have.
+    std::size_t twin_bytes_ = 0, published_bytes_ = 0;
+};
+
+}  // namespace halogen::detail

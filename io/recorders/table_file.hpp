@@ -1,0 +1,40 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include <halogen/io/folder/descriptor.hpp>
+#include <halogen/io/writer/destination.hpp>
+
+namespace halogen::detail {
+
+/// monitors.csv, which grows in place and by whole rows only. Its calls are collective.
+class TableFile {
+public:
+    /// `columns` follow the step and time, each after a comma. After a restart the file keeps its
+    /// rows up to `last_kept`; InputError if it has other columns. With `hold_back` on rank 0, no
+    /// file changes before the first `sync`.
+    TableFile(RunView run, const std::string& folder, const std::string& columns, Index last_kept,
+              bool hold_back);
+
+    /// `values` are as the columns.
+    void add(const RunRecord& record, const std::string& values);
+    /// Makes the rows durable.
+    void sync();
+
+private:
+    void write_out(bool durably);
+    void open();
+
+    Communicator ranks_;
+    Destination destination_;
+    std::string header_;
+    Index last_kept_;
+    bool holding_back_;
+    // On rank 0.
+    std::optional<Descriptor> file_;
+    Index length_ = 0;
+    std::string unwritten_;
+};
+
+}  // namespace halogen::detail
