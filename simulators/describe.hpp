@@ -157,8 +157,12 @@ ModelType describe_model(const M& sample, std::integer_sequence<int, Stage...> s
     return type;
 }
 
+// g++ would share these static variables among all shared objects, which may have different models
+// of one name.
+#pragma GCC visibility push(hidden)
+
 template <class M>
-HALOGEN_DETAIL_PER_OBJECT const ModelType& model_type(const M& sample) {
+const ModelType& model_type(const M& sample) {
     static const ModelType type =
         describe_model(sample, std::make_integer_sequence<int, Traits<M>::stages>{});
     return type;
@@ -166,10 +170,12 @@ HALOGEN_DETAIL_PER_OBJECT const ModelType& model_type(const M& sample) {
 
 /// Of a reduction's function.
 template <class M, class Function>
-HALOGEN_DETAIL_PER_OBJECT const Derived& function_type() {
+const Derived& function_type() {
     static const Derived derived = describe_derived<ComputeFunction<M, Function>>();
     return derived;
 }
+
+#pragma GCC visibility pop
 
 }  // inline namespace
 }  // namespace halogen::detail

@@ -9,10 +9,6 @@
 /// Marks a function that runs on every back end: `update`, and all that it calls.
 #define HALOGEN_FN HALOGEN_HOST_DEVICE __attribute__((always_inline)) inline
 
-/// For a template on a model that has static variables. g++ otherwise shares those among all shared
-/// objects, which may have different models of one name.
-#define HALOGEN_DETAIL_PER_OBJECT __attribute__((visibility("hidden")))
-
 /// Put before a loop with constant bounds, so that its offsets and indices become constants.
 #if defined(__CUDA_ARCH__) || defined(__clang__)
 #define HALOGEN_UNROLL _Pragma("unroll")

@@ -6,8 +6,11 @@
 
 namespace halogen::detail::cuda {
 
+// Each shared object has its own `capacity`, as it has its own ModelType.
+#pragma GCC visibility push(hidden)
+
 template <class M, int Which>
-struct HALOGEN_DETAIL_PER_OBJECT Fused {
+struct Fused {
     using S = FusedShape<M, Which>;
 
     /// How many tiles the current device runs at once.
@@ -35,6 +38,8 @@ struct HALOGEN_DETAIL_PER_OBJECT Fused {
         HALOGEN_CUDA_CHECK(cudaGetLastError());
     }
 };
+
+#pragma GCC visibility pop
 
 template <class M>
 struct Patch {
