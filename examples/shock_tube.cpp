@@ -113,9 +113,9 @@ int main(int argc, char** argv) {
     // The last step is cut short, to land on the end.
     const auto choose_dt = [&](halogen::Simulator<ShockTube>& sim) {
         const double fastest = sim.max(WaveSpeed{sim.model()});
-        if (!std::isfinite(fastest))
-            throw halogen::Error("the density or pressure is not positive at step " +
-                                 std::to_string(sim.step()));
+        if (sim.step() == 0 && !std::isfinite(fastest))
+            throw halogen::InputError("the density and pressure must be positive in every cell");
+        // Where they later are not, dt is no number, and set_dt names the cell.
         const double dt = sim.model().courant * sim.grid().spacing.x / fastest;
         sim.set_dt(sim.time() < end ? std::min(dt, end - sim.time()) : dt);
     };

@@ -61,8 +61,10 @@ void devices(bool json) {
                         fmt::format("{}, compute {}.{}, {} multiprocessors, {:.1f} GiB", gpu.name,
                                     gpu.compute_major, gpu.compute_minor, gpu.multiprocessors,
                                     static_cast<double>(gpu.total_memory) / (1 << 30))});
+    const std::string fault = detail::device_fault();
     if (report.gpus.empty())
-        rows.push_back({"GPU", has_cuda() ? "none found" : "none usable without CUDA"});
+        rows.push_back({"GPU", has_cuda() ? "none found" + (fault.empty() ? "" : ": " + fault)
+                                          : "none usable without CUDA"});
     say_table(rows);
 }
 
