@@ -29,6 +29,7 @@ halogen_module(simulators
         stepping/cuda/shell.cpp
         stepping/levels.cpp
         stepping/observers.cpp
+        stepping/reference/read_probes.cpp
         stepping/reference/reference_stepper.cpp
         stepping/rounds.cpp
         stepping/single_stage.cpp

@@ -127,8 +127,13 @@ ModelType describe_model(const M& sample, std::integer_sequence<int, Stage...> s
         type.parameters = describe_members(sample, M::halogen_parameters(), names.data());
     }
     if constexpr (HasOutput<M>) type.output = describe_derived<ComputeOutput<M>>();
+    std::vector<DeclaredRead> reads;
+    if constexpr (DeclaresReads<M>) {
+        auto note = [&](const DeclaredRead& one) { reads.push_back(one); };
+        for_each_read<M>(M::reads, note);
+    }
     type.list_fields(describe_staggered<M, typename T::Cell>(),
-                     describe_staggered<M, typename T::Medium>(), T::scratch, T::local);
+                     describe_staggered<M, typename T::Medium>(), T::scratch, T::local, reads);
 
     type.copy = [](const void* model) -> std::shared_ptr<void> {
         return std::make_shared<M>(*static_cast<const M*>(model));

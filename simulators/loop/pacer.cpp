@@ -21,23 +21,41 @@ Pacer::Pacer(const BoundModel& bound, ModelFields& fields, const Domain& domain,
     all.agree([&] {
         fuses_ = !usable_fused_kernels(bound.kernels, domain.owned().count(), max_depth_).empty();
     });
-    fields.start_with(
-        std::make_unique<DistributedFields>(bound.type.schema.model, domain,
-                                            plan_storage(bound.type, max_depth_, fuses_),
-                                            std::byte(switches_.poison ? 0xFF : 0)),
-        max_depth_);
+    fields.start_with(allocate(domain), max_depth_);
     // A move allocates as much, and copies it.
     balancer_.expect_move_seconds(2 * all.reduce(wall_seconds() - start, MPI_MAX));
-    choose_transport(fields.stored(), options.transport, halo_for_round(bound.type, max_depth_));
+    choose_transport(fields.stored(), options.transport,
+                     halo_for_round(bound.type, bound.boundaries, max_depth_));
     rounds_ = rounds_for(fields.stored());
     start_tuning();
+}
+
+std::unique_ptr<DistributedFields> Pacer::allocate(const Domain& domain) {
+    const auto storage = [&](bool fuses) {
+        return plan_storage(bound_.type, bound_.boundaries, max_depth_, fuses);
+    };
+    const auto make = [&] {
+        return std::make_unique<DistributedFields>(bound_.type.schema.model, domain,
+                                                   storage(fuses_),
+                                                   std::byte(switches_.poison ? 0xFF : 0));
+    };
+    const bool fusion_takes_memory = !std::ranges::equal(
+        storage(fuses_), storage(false), {}, &FieldStorage::buffers, &FieldStorage::buffers);
+    if (domain.ranks.all.reduce(fusion_takes_memory ? 1 : 0, MPI_MAX) == 0) return make();
+    try {
+        return make();
+    } catch (const InputError&) {
+        is_cramped_ = std::exchange(fuses_, false);
+        return make();
+    }
 }
 
 std::unique_ptr<Rounds> Pacer::rounds_for(DistributedFields& stored) const {
     std::unique_ptr<Rounds> rounds;
     allocate_or_refuse(stored.domain(), 0, [&] {
-        stored.reserve_exchange(halo_for_round(bound_.type, max_depth_));
-        stored.reserve_exchange(halo_for_media(bound_.type, max_depth_));
+        stored.reserve_exchange(halo_for_round(bound_.type, bound_.boundaries, max_depth_));
+        stored.reserve_exchange(halo_for_media(bound_.type, bound_.boundaries, max_depth_));
+        stored.reserve_exchange(halo_for_observers(bound_.type));
         rounds = std::make_unique<Rounds>(bound_, stored, max_depth_, fuses_);
     });
     return rounds;

@@ -27,10 +27,14 @@ public:
     const Tuner& tuner() const { return *tuner_; }
     const Stepper& stepper() const { return rounds_->stepper(); }
     int max_depth() const { return max_depth_; }
+    /// Whether it would fuse steps if there were room.
+    bool is_cramped() const { return is_cramped_; }
     int rebalancings() const { return balancer_.moves(); }
     std::optional<RoundSeconds> round_seconds();
 
 private:
+    /// Gives up fusion if only its buffers do not fit.
+    std::unique_ptr<DistributedFields> allocate(const Domain& domain);
     std::unique_ptr<Rounds> rounds_for(DistributedFields& stored) const;
     void start_tuning();
 
@@ -39,7 +43,7 @@ private:
     TestSwitches switches_;
     int max_depth_;
     bool tunes_depth_;
-    bool fuses_ = false;
+    bool fuses_ = false, is_cramped_ = false;
     std::unique_ptr<Rounds> rounds_;
     Stopwatch stopwatch_;
     std::optional<Tuner> tuner_;

@@ -54,7 +54,9 @@ RunInfo Simulation::info() const {
             .variant = pacer_->stepper().describe(tuner.variant()),
             .transport = fields_->stored().transport(),
             .rebalancings = pacer_->rebalancings(),
-            .warning = resources.warning};
+            .warning = pacer_->is_cramped() ? "the GPU has no room for the buffers that fusing "
+                                              "steps needs, so it takes single ones"
+                                            : resources.warning};
 }
 
 void Simulation::lay_out() {

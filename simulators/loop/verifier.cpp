@@ -5,11 +5,12 @@
 #include <halogen/core/text.hpp>
 #include <halogen/simulators/loop/verifier.hpp>
 #include <halogen/simulators/planning/setup.hpp>
+#include <halogen/simulators/stepping/reference/read_probes.hpp>
 
 namespace halogen::detail {
 
 Verifier::Verifier(const ModelInstance& model, const Options& options, int steps,
-                   std::vector<GivenField> given)
+                   std::vector<GivenField> given, Probing probing)
     : model_(model), given_(std::move(given)) {
     const ModelType& type = model.type();
     const Boundaries boundaries = make_boundaries(type, options.boundary);
@@ -18,13 +19,21 @@ Verifier::Verifier(const ModelInstance& model, const Options& options, int steps
     prepared.prepare(spacetime.geometry, options.dt);
     ReferenceStepper reference(prepared, spacetime, boundaries, spacetime.geometry.box());
     reference.initialise(given_);
+    ReadSurvey survey(type);
     for (int step = 0; step <= steps; ++step) {
-        if (step > 0) reference.advance();
+        const bool probed = probing == Probing::on && (step == 1 || step == steps);
+        if (probed && type.access.is_declared())
+            advance_and_check_reads(reference);
+        else if (probed)
+            survey.advance(reference);
+        else if (step > 0)
+            reference.advance();
         auto& fields = expected_.emplace_back(type.schema.fields.size());
         for (int field = 0; field < std::ssize(fields); ++field)
             if (type.schema.fields[field].role != FieldRole::scratch)
                 fields[field] = reference.values(field);
     }
+    reads_seen_ = survey.declaration();
 }
 
 bool Verifier::cells_changed() const {

@@ -11,13 +11,20 @@ namespace halogen::detail {
 /// Holds the reference stepper's every step on a small grid, and compares other runs with them.
 class Verifier {
 public:
-    /// Every rank steps the whole grid. Throws Error for a read outside the stencil.
+    /// Whether the first and the last step also try what the model reads.
+    enum class Probing { off, on };
+
+    /// Every rank steps the whole grid. Throws Error for a read outside the stencil or, with
+    /// probing, one that the model's `reads` leaves out.
     /// `given` replaces initial values, and lists media before cells.
     Verifier(const ModelInstance& model, const Options& options, int steps,
-             std::vector<GivenField> given = {});
+             std::vector<GivenField> given = {}, Probing probing = Probing::off);
 
     /// False if the steps left every cell as it was, so that a comparison says little.
     bool cells_changed() const;
+
+    /// With probing, for a model without `reads`: as ReadSurvey::declaration.
+    const std::string& reads_seen() const { return reads_seen_; }
 
     struct Verdict {
         RunInfo run;
@@ -34,6 +41,7 @@ private:
 
     ModelInstance model_;
     std::vector<GivenField> given_;
+    std::string reads_seen_;
     std::vector<std::vector<std::vector<std::byte>>> expected_;  ///< By step, then field.
 };
 

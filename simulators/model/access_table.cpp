@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include <halogen/simulators/model/access_table.hpp>
 
 namespace halogen::detail {
@@ -24,12 +26,19 @@ int AccessTable::add_list(std::vector<Coord> offsets) {
     return static_cast<int>(lists_.size()) - 1;
 }
 
+bool AccessTable::reads(int stage, int field, int component, Coord offset) const {
+    const std::span<const Coord> listed = offsets(stage, field, component);
+    return std::ranges::find(listed, offset) != listed.end();
+}
+
 AccessTable::AccessTable(std::span<const FieldInfo> fields, const Stencil& stencil,
-                         std::span<const StageMasks> stages, FieldMask local, bool remembers) {
+                         std::span<const StageMasks> stages, FieldMask local, bool remembers,
+                         std::span<const DeclaredRead> declared)
+    : is_declared_(!declared.empty()) {
     const int nothing = add_list({}), own_cell = add_list({Coord{}}),
               everything = add_list(offsets_of(stencil));
-    for (int stage = observers; stage < std::ssize(stages); ++stage) {
-        // Observers see what the first stage does.
+    stencil_size_ = lists_[everything].offsets.size();
+    for (int stage = observing; stage < std::ssize(stages); ++stage) {
         const StageMasks& masks = stages[std::max(stage, 0)];
         std::vector<FieldAccess>& row = rows_.emplace_back();
         for (int i = 0; i < std::ssize(fields); ++i) {
@@ -37,9 +46,19 @@ AccessTable::AccessTable(std::span<const FieldInfo> fields, const Stencil& stenc
             const int list = of_cell && has_field(masks.hidden, i) ? nothing
                              : of_cell && has_field(local, i)      ? own_cell
                                                                    : everything;
-            row.push_back({of_cell && stage != observers && has_field(masks.written, i),
+            row.push_back({of_cell && stage != observing && has_field(masks.written, i),
                            remembers && fields[i].role == FieldRole::cell,
                            std::vector(fields[i].components, list)});
+            if (!is_declared_ || stage == observing) continue;
+            for (int component = 0; component < fields[i].components; ++component) {
+                std::vector<Coord> offsets = lists_[list].offsets;
+                std::erase_if(offsets, [&](Coord offset) {
+                    return std::ranges::none_of(declared, [&](const DeclaredRead& one) {
+                        return one.offset == offset && one.covers(stage, i, component);
+                    });
+                });
+                row.back().lists[component] = add_list(std::move(offsets));
+            }
         }
     }
 }

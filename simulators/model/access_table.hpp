@@ -5,27 +5,32 @@
 
 #include <halogen/core/geometry/reach.hpp>
 #include <halogen/core/geometry/stencil.hpp>
+#include <halogen/core/model/neighbours.hpp>
 #include <halogen/core/model/schema.hpp>
-#include <halogen/core/model/traits.hpp>
 
 namespace halogen::detail {
 
 /// Says for each stage and each number of a cell and its medium whether the stage writes it, and at
 /// which offsets it may read it. Fields are numbered as they are stored: Cell's, then Medium's.
+/// `observing` counts as a stage that writes nothing.
 class AccessTable {
 public:
-    /// Stands for a stage where `output` and the functions of reductions are meant.
-    static constexpr int observers = -1;
-
     AccessTable() = default;
     /// From what a model declares. `fields` have the roles cell, scratch and medium.
     AccessTable(std::span<const FieldInfo> fields, const Stencil& stencil,
-                std::span<const StageMasks> stages, FieldMask local, bool remembers);
+                std::span<const StageMasks> stages, FieldMask local, bool remembers,
+                std::span<const DeclaredRead> declared);
+
+    /// Whether the model has a list of `reads`.
+    bool is_declared() const { return is_declared_; }
+    /// How many offsets the stencil has.
+    std::size_t stencil_size() const { return stencil_size_; }
 
     bool writes(int stage, int field) const { return row(stage)[field].written; }
     std::span<const Coord> offsets(int stage, int field, int component) const {
         return list(stage, field, component).offsets;
     }
+    bool reads(int stage, int field, int component, Coord offset) const;
     /// How far those offsets go.
     const Reach& reach(int stage, int field, int component) const {
         return list(stage, field, component).reach;
@@ -44,12 +49,14 @@ private:
         std::vector<int> lists;  ///< For each component. Most are the same, so they are shared.
     };
 
-    const std::vector<FieldAccess>& row(int stage) const { return rows_[stage - observers]; }
+    const std::vector<FieldAccess>& row(int stage) const { return rows_[stage - observing]; }
     const OffsetList& list(int stage, int field, int component) const {
         return lists_[row(stage)[field].lists[component]];
     }
     int add_list(std::vector<Coord> offsets);
 
+    bool is_declared_ = false;
+    std::size_t stencil_size_ = 0;
     std::vector<OffsetList> lists_;
     std::vector<std::vector<FieldAccess>> rows_;
 };

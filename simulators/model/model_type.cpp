@@ -6,14 +6,15 @@
 namespace halogen::detail {
 
 void ModelType::list_fields(std::vector<FieldInfo> cell, std::vector<FieldInfo> media,
-                            FieldMask scratch, FieldMask local) {
+                            FieldMask scratch, FieldMask local,
+                            std::span<const DeclaredRead> reads) {
     cell_fields = static_cast<int>(cell.size());
     for (int i = 0; i < cell_fields; ++i)
         if (has_field(scratch, i)) cell[i].role = FieldRole::scratch;
     for (FieldInfo& field : media) field.role = FieldRole::medium;
     schema.fields = stored = cell;
     stored.insert(stored.end(), media.begin(), media.end());
-    access = AccessTable(stored, stencil, stages, local, remembers);
+    access = AccessTable(stored, stencil, stages, local, remembers, reads);
 
     const auto add = [&](const FieldInfo& field, FieldRole role) {
         schema.fields.emplace_back(field).role = role;

@@ -55,7 +55,7 @@ struct ModelType {
     /// Makes `stored`, the schema's list and the access table from the members of Cell and Medium.
     /// The stencil, stages and output must be there.
     void list_fields(std::vector<FieldInfo> cell, std::vector<FieldInfo> media, FieldMask scratch,
-                     FieldMask local);
+                     FieldMask local, std::span<const DeclaredRead> reads);
 };
 
 /// The type's name as its author wrote it.

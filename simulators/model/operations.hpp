@@ -30,6 +30,7 @@ struct Update {
     static constexpr bool is_update = true;
     static constexpr FieldMask written = Traits<M>::masks(Stage).written;
     static constexpr FieldMask stored = Traits<M>::masks(Stage).stored;
+    static constexpr FieldMask overwritten = may_overwrite<M>(Stage);
 
     template <class Reader>
     HALOGEN_FN static Result apply(const M& model, const Function& /*unused*/, const Place& place,
@@ -55,12 +56,12 @@ struct ComputeOutput {
     using Function = NoFunction;
     using Result = OutputOf<M>;
     static constexpr bool is_update = false;
-    static constexpr FieldMask stored = all_fields;
+    static constexpr FieldMask stored = all_fields, overwritten = 0;
 
     template <class Reader>
     HALOGEN_FN static Result apply(const M& model, const Function& /*unused*/, const Place& place,
                                    const Reader& reader) {
-        return call(model, Neighbours<M, 0, Reader>(place, reader));
+        return call(model, Neighbours<M, observing, Reader>(place, reader));
     }
 
 private:
@@ -81,12 +82,12 @@ struct ComputeFunction {
     using Function = F;
     using Result = FunctionValue;
     static constexpr bool is_update = false;
-    static constexpr FieldMask stored = all_fields;
+    static constexpr FieldMask stored = all_fields, overwritten = 0;
 
     template <class Reader>
     HALOGEN_FN static Result apply(const M& /*model*/, const F& function, const Place& place,
                                    const Reader& reader) {
-        return call(function, Neighbours<M, 0, Reader>(place, reader));
+        return call(function, Neighbours<M, observing, Reader>(place, reader));
     }
 
 private:
@@ -119,7 +120,8 @@ struct Arrays {
     }
 
     /// The cell `dx` past `index`, which is a multiple of V. What goes unused is never loaded.
-    template <int V = 1, bool Constant = true>
+    /// The kernel may write to the fields in `Changing`.
+    template <int V = 1, FieldMask Changing = 0>
     HALOGEN_FN T load(const Strides& layout, Index index, int dx = 0) const {
         T cell{};
         for_each_slot<T>([&](auto slot) {
@@ -129,7 +131,7 @@ struct Arrays {
             } else {
                 using Values = Run<typename decltype(slot)::Type, V>;
                 const auto* from = reinterpret_cast<const Values*>(row + (dx & -V));
-                const Values run = Constant ? load_constant(from) : *from;
+                const Values run = has_field(Changing, slot.field) ? *from : load_constant(from);
                 HALOGEN_UNROLL
                 for (int v = 0; v < V; ++v)
                     if (v == (dx & (V - 1))) slot.of(cell) = run.values[v];
@@ -170,7 +172,7 @@ struct Inputs {
 };
 
 /// Reads around the cell at the constant offset `at` from `index`, which is a multiple of V.
-template <class M, int V = 1>
+template <class M, int V = 1, FieldMask Overwritten = 0>
 struct ArrayReader {
     const Inputs<M>& in;
     Index index;
@@ -180,14 +182,14 @@ struct ArrayReader {
         return index + (at.y + offset.y) * in.layout.row + (at.z + offset.z) * in.layout.slice;
     }
     HALOGEN_FN typename M::Cell cell(Coord offset) const {
-        return in.cell.template load<V>(in.layout, row(offset), at.x + offset.x);
+        return in.cell.template load<V, Overwritten>(in.layout, row(offset), at.x + offset.x);
     }
     HALOGEN_FN MediumOf<M> medium(Coord offset) const {
         return in.medium.template load<V>(in.layout, row(offset), at.x + offset.x);
     }
     HALOGEN_FN typename M::Cell previous() const {
-        return in.previous.template load<V, false>(in.layout, row({}),
-                                                   at.x);  // A stage overwrites it.
+        // A stage overwrites it.
+        return in.previous.template load<V, all_fields>(in.layout, row({}), at.x);
     }
 };
 

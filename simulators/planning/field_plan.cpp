@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include <halogen/simulators/planning/field_plan.hpp>
 
 namespace halogen::detail {
@@ -21,15 +23,24 @@ Reach computed_halo(const ModelType& type, int steps, int stage) {
     return Reach::all_round(type.stencil.dims, later_stages * type.stencil.radius);
 }
 
+bool has_model_ghosts(const Boundaries& boundaries) {
+    return std::ranges::any_of(boundaries, [](const auto& faces) {
+        return faces[0].kind == BoundaryKind::model || faces[1].kind == BoundaryKind::model;
+    });
+}
+
 /// All that is read of a number's first value in a round. Every cell that is computed counts, also
 /// if its result goes unused: a model may divide by what it reads. Later steps compute less than
 /// the first, and so add nothing.
-Reach read_in_round(const ModelType& type, int steps, int field, int component) {
+Reach read_in_round(const ModelType& type, const Boundaries& boundaries, int steps, int field,
+                    int component) {
     Reach needed;
     for (int stage = 0; stage < type.stage_count(); ++stage) {
-        if (!type.access.offsets(stage, field, component).empty()) {
+        // A model's `boundary` may read whatever an observer may.
+        for (const int reader : {stage, has_model_ghosts(boundaries) ? observing : stage}) {
+            if (type.access.offsets(reader, field, component).empty()) continue;
             const Reach computed = computed_halo(type, steps, stage);
-            const Reach& read = type.access.reach(stage, field, component);
+            const Reach& read = type.access.reach(reader, field, component);
             needed = covering(needed, {computed.low + read.low, computed.high + read.high,
                                        computed.corners || read.corners});
         }
@@ -46,15 +57,23 @@ Reach read_as_previous(const ModelType& type, int steps, int step, int field) {
     return {};
 }
 
-bool is_ever_written(const ModelType& type, int field) {
-    for (int stage = 0; stage < type.stage_count(); ++stage)
-        if (type.access.writes(stage, field)) return true;
+/// Whether some stage must keep a field's old values while it writes the new ones.
+bool needs_second_buffer(const ModelType& type, const Boundaries& boundaries, int field,
+                         bool fuses) {
+    for (int stage = 0; stage < type.stage_count(); ++stage) {
+        if (!type.access.writes(stage, field)) continue;
+        // Fused tiles overlap, and a model's `boundary` may read any cell near a face.
+        if (fuses || type.remembers || has_model_ghosts(boundaries)) return true;
+        for (int i = 0; i < type.stored[field].components; ++i)
+            if (!type.access.reach(stage, field, i).empty()) return true;
+    }
     return false;
 }
 
 }  // namespace
 
-std::vector<FieldStorage> plan_storage(const ModelType& type, int max_depth, bool fuses) {
+std::vector<FieldStorage> plan_storage(const ModelType& type, const Boundaries& boundaries,
+                                       int max_depth, bool fuses) {
     // Kernels may load all of the stencil before they drop what goes unread.
     const Reach halo = Reach::all_round(type.stencil.dims, max_depth * type.reach());
     std::vector<FieldStorage> fields;
@@ -62,7 +81,7 @@ std::vector<FieldStorage> plan_storage(const ModelType& type, int max_depth, boo
         FieldStorage& field =
             fields.emplace_back(FieldStorage{.info = type.stored[i], .halo = halo});
         field.ghosts = type.stencil.radius;
-        field.buffers = is_ever_written(type, i) ? 2 : 1;
+        field.buffers = needs_second_buffer(type, boundaries, i, fuses) ? 2 : 1;
         if (field.info.role == FieldRole::scratch) field.levels = 0;
         if (field.info.role != FieldRole::cell || !type.remembers) continue;
         field.levels = 2;
@@ -72,12 +91,13 @@ std::vector<FieldStorage> plan_storage(const ModelType& type, int max_depth, boo
     return fields;
 }
 
-std::vector<HaloPart> halo_for_round(const ModelType& type, int steps) {
+std::vector<HaloPart> halo_for_round(const ModelType& type, const Boundaries& boundaries,
+                                     int steps) {
     std::vector<HaloPart> parts;
     for (int field = 0; field < type.cell_fields; ++field) {
         // The present level is the second step's previous one.
         add_parts(parts, type, field, 0, [&](int component) {
-            return covering(read_in_round(type, steps, field, component),
+            return covering(read_in_round(type, boundaries, steps, field, component),
                             read_as_previous(type, steps, 1, field));
         });
         add_parts(parts, type, field, 1,
@@ -89,18 +109,18 @@ std::vector<HaloPart> halo_for_round(const ModelType& type, int steps) {
 std::vector<HaloPart> halo_for_observers(const ModelType& type) {
     std::vector<HaloPart> parts;
     for (int field = 0; field < type.cell_fields; ++field)
-        add_parts(parts, type, field, 0, [&](int component) {
-            return type.access.reach(AccessTable::observers, field, component);
-        });
+        add_parts(parts, type, field, 0,
+                  [&](int component) { return type.access.reach(observing, field, component); });
     return parts;
 }
 
-std::vector<HaloPart> halo_for_media(const ModelType& type, int max_depth) {
+std::vector<HaloPart> halo_for_media(const ModelType& type, const Boundaries& boundaries,
+                                     int max_depth) {
     std::vector<HaloPart> parts;
     for (int field = type.cell_fields; field < std::ssize(type.stored); ++field)
         add_parts(parts, type, field, 0, [&](int component) {
-            return covering(read_in_round(type, max_depth, field, component),
-                            type.access.reach(AccessTable::observers, field, component));
+            return covering(read_in_round(type, boundaries, max_depth, field, component),
+                            type.access.reach(observing, field, component));
         });
     return parts;
 }

@@ -47,7 +47,7 @@ void ModelFields::need_cells() {
 void ModelFields::need_media_halos() {
     need_media();
     if (std::exchange(media_halos_valid_, true) || owned().empty()) return;
-    stored_->exchange(halo_for_media(bound_.type, max_depth_));
+    stored_->exchange(halo_for_media(bound_.type, bound_.boundaries, max_depth_));
     constexpr Boundary mirror{BoundaryKind::mirror};
     constexpr Boundaries mirrors{{{mirror, mirror}, {mirror, mirror}, {mirror, mirror}}};
     for (const int field : stored_->schema().fields_with(FieldRole::medium))

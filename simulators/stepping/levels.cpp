@@ -29,8 +29,11 @@ Pass Levels::stage(Index step, int stage) {
     const bool first = stage == 0, last = stage == type_.stage_count() - 1;
     for (int field = 0; field < type_.cell_fields; ++field) {
         const bool remembered = is_remembered(field);
+        const int spare = std::min(grid_.fields()[field].buffers - 1, !remembered || last ? 1
+                                                                      : first             ? 2
+                                                                                          : 3);
         if (has_field(type_.stages[stage].stored, field))
-            pass.fields[field].out = promote(field, !remembered || last ? 1 : first ? 2 : 3, 0);
+            pass.fields[field].out = promote(field, spare, 0);
         if (remembered && last && !first) promote(field, 2, 1);
     }
     return pass;

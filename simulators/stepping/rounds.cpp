@@ -102,7 +102,7 @@ void Rounds::advance(Index step, int steps, int variant, bool overlap, Stopwatch
         if (has_messages()) stopwatch.lap(spent);
     };
     lap(Spent::elsewhere);
-    if (!halos_[steps]) halos_[steps] = halo_for_round(bound_.type, steps);
+    if (!halos_[steps]) halos_[steps] = halo_for_round(bound_.type, bound_.boundaries, steps);
     fields_.start_exchange(*halos_[steps]);
     lap(Spent::waiting);
     plan(step, steps, variant);

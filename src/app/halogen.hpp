@@ -6,7 +6,9 @@
 #include <halogen/app/run.hpp>
 #include <halogen/comm/mpi/environment.hpp>
 #include <halogen/core/error.hpp>
+#include <halogen/core/model/lattice.hpp>
 #include <halogen/core/numerics/math.hpp>
+#include <halogen/core/numerics/stencil_weights.hpp>
 #include <halogen/io/input/load.hpp>
 #include <halogen/io/recorders/checkpoints.hpp>
 #include <halogen/io/recorders/images.hpp>

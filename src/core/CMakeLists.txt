@@ -17,8 +17,10 @@ halogen_module(core
         geometry/stencil.hpp
         macros.hpp
         model/field_lists.hpp
+        model/lattice.hpp
         model/model_checks.hpp
         model/neighbours.hpp
+        model/reads.hpp
         model/run_record.hpp
         model/schema.hpp
         model/site.hpp
@@ -28,7 +30,8 @@ halogen_module(core
         numerics/exact_sum.hpp
         numerics/math.hpp
         numerics/powers.hpp
-        numerics/random.hpp)
+        numerics/random.hpp
+        numerics/stencil_weights.hpp)
 target_link_libraries(halogen_core PUBLIC Boost::headers PRIVATE fmt::fmt)
 target_compile_definitions(halogen_core PUBLIC
     HALOGEN_HAS_CUDA=$<BOOL:${HALOGEN_HAS_CUDA}> HALOGEN_VERSION="${PROJECT_VERSION}"

@@ -43,8 +43,18 @@ def adding(text):
     return {"more": text}
 
 
+def reading(entry):
+    return adding(f"static constexpr std::tuple reads{{{entry}}};")
+
+
 # The start of the sentence, and the parts of the model that differ from the right ones.
 MISTAKES = [
+    ("reads lists an offset outside", reading("halogen::read(&Cell::u, {{1, 1}})")),
+    ("reads names a stage or a component", reading("halogen::read(&Cell::u, stencil).stage(1)")),
+    (
+        "reads may list only members",
+        reading("halogen::read(&halogen::Time::value, stencil)"),
+    ),
     ("A model needs a nested struct Cell", {"cell": "", "update": ""}),
     ("A model needs 'static constexpr auto stencil", {"stencil": ""}),
     ("A model needs 'HALOGEN_FN Cell update(const auto& n) const'", {"update": ""}),

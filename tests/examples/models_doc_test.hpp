@@ -36,6 +36,27 @@ class ModelsDocTest : public CxxTest::TestSuite {
     }
 
 public:
+    void test_a_list_of_reads_changes_no_result() {
+        const auto after_nine_steps = []<class Model>(Model model) {
+            halogen::Simulator sim(model, {.size = {20}, .boundary = "mirror"});
+            sim.write(&Yee::Cell::e, at(3), {1.F});
+            sim.run_to(9);
+            return sim.read(&Yee::Cell::h, sim.grid().box());
+        };
+        TS_ASSERT_EQUALS(after_nine_steps(ListedYee{}), after_nine_steps(Yee{}));
+    }
+
+    void test_each_component_flies_in_its_direction() {
+        halogen::Simulator sim(FreeFlight{}, {.size = {9, 9}});
+        sim.write(&FreeFlight::Cell::f, {{4, 4}, {5, 5}}, std::vector(9, 1.F));
+        sim.run_to(3);
+        for (int i = 0; i < 9; ++i) {
+            const auto [x, y, z] = FreeFlight::Lattice::direction(i);
+            const halogen::Coord cell{4 + 3 * x, 4 + 3 * y};
+            TS_ASSERT_EQUALS(sim.read({cell, cell + halogen::Coord{1, 1}})[0].f[i], 1);
+        }
+    }
+
     void test_array_fields() {
         halogen::Simulator sim(Streaming{}, {.size = {9}});
         sim.write(at(4), {{{1, 2, 3}, 0}});

@@ -1,14 +1,16 @@
 halogen_test_program(simulators_test
     SUITES field_plan_test.hpp planning_test.hpp same_bits_test.hpp same_bits_gpu_test.hpp
-           simulator_test.hpp
+           reads_test.hpp simulator_test.hpp
     LIBRARIES halogen::simulators fmt::fmt)
-halogen_model_sources(simulators_test simulator_checks.cpp zoo_plain.cpp zoo_rich.cpp)
+halogen_model_sources(simulators_test simulator_checks.cpp zoo_plain.cpp zoo_rich.cpp
+                      zoo_sparse.cpp)
 
 halogen_suite(simulators_test SameBitsTest RANKS 1 2 3 4 5 6 7 TIMEOUT 300)
 halogen_suite(simulators_test BoundaryMixTest RANKS 1 6 TIMEOUT 300)
 halogen_suite(simulators_test ManyTilesTest RANKS 1 2 TIMEOUT 300)
 halogen_suite(simulators_test ReferenceTest)
 halogen_suite(simulators_test FieldPlanTest)
+halogen_suite(simulators_test ReadsTest RANKS 1 2)
 halogen_suite(simulators_test SimulatorTest RANKS 1 2 4)
 halogen_suite(simulators_test PlanningTest RANKS 1 2)
 halogen_suite(simulators_test BalanceTest RANKS 2 4)
@@ -20,6 +22,8 @@ halogen_suite(simulators_test KernelsGpuTest RANKS 1 LABELS gpu)
 halogen_suite(simulators_test TransportsGpuTest RANKS 1 2 3 LABELS gpu)
 halogen_suite(simulators_test SimulatorGpuTest RANKS 1 4 LABELS gpu)
 halogen_suite(simulators_test BalanceGpuTest RANKS 2 LABELS gpu)
+halogen_suite(simulators_test CrampedGpuTest RANKS 1 LABELS gpu)
+set_tests_properties(CrampedGpuTest.1 PROPERTIES RUN_SERIAL ON) # It fills the card.
 halogen_suite(simulators_test LargeGridGpuTest RANKS 1 LABELS gpu)
 
 find_program(COMPUTE_SANITIZER compute-sanitizer HINTS ${CUDAToolkit_BIN_DIR})

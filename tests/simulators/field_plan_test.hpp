@@ -17,7 +17,7 @@ using namespace halogen::detail;
 /// A 2-D star of radius 2 with the cell fields a, b, c and d and one medium, of which each stage
 /// writes some.
 inline ModelType type_with(const std::vector<FieldMask>& writes, FieldMask scratch, FieldMask local,
-                           bool remembers) {
+                           bool remembers, const std::vector<DeclaredRead>& reads = {}) {
     ModelType type;
     type.stencil = star<2>(2);
     type.remembers = remembers;
@@ -28,7 +28,7 @@ inline ModelType type_with(const std::vector<FieldMask>& writes, FieldMask scrat
         type.stages.push_back({written, stored, hidden});
         hidden &= ~written;
     }
-    type.list_fields({{"a"}, {"b"}, {"c"}, {"d"}}, {{"medium"}}, scratch, local);
+    type.list_fields({{"a"}, {"b"}, {"c"}, {"d"}}, {{"medium"}}, scratch, local, reads);
     return type;
 }
 
@@ -58,7 +58,7 @@ public:
                 TS_ASSERT_EQUALS(buffers.out != nullptr,
                                  has_field(type_.stages[stage].stored, field));
                 if (buffers.out == nullptr) continue;
-                TS_ASSERT_DIFFERS(buffers.out, buffers.in);
+                TS_ASSERT_EQUALS(buffers.out == buffers.in, grid_.fields()[field].buffers == 1);
                 held_[buffers.out] = present_[field] = ++versions_;
             }
         }
@@ -87,7 +87,7 @@ public:
 private:
     static std::vector<GridField> buffers_of(const ModelType& type, bool fuses) {
         std::vector<GridField> fields;
-        for (const FieldStorage& field : plan_storage(type, 1, fuses))
+        for (const FieldStorage& field : plan_storage(type, {}, 1, fuses))
             fields.push_back({field.info.type, 1, field.buffers});
         return fields;
     }
@@ -132,7 +132,8 @@ public:
     void test_only_what_is_written_has_a_second_buffer() {
         const auto buffers = [](const halogen::detail::ModelType& type, bool fuses) {
             std::vector<int> counts;
-            for (const auto& field : plan_storage(type, 4, fuses)) counts.push_back(field.buffers);
+            for (const auto& field : plan_storage(type, {}, 4, fuses))
+                counts.push_back(field.buffers);
             return counts;
         };
         TS_ASSERT_EQUALS(buffers(test::type_with({0b0100, 0b0011}, 0b0100, 0, false), true),
@@ -142,25 +143,45 @@ public:
         TS_ASSERT_EQUALS(buffers(leapfrog, true), (std::vector{4, 4, 4, 4, 1}));
     }
 
+    void test_what_is_read_only_in_its_own_cell_is_updated_in_place() {
+        using namespace test;
+        // The first stage writes a and reads b beside it, the second writes b, and both c beside
+        // it.
+        const ModelType type = type_with({0b0101, 0b0110}, 0, 0, false,
+                                         {{each_one, 0, 0, 1, {}},
+                                          {0, 1, 0, 1, {1, 0}},
+                                          {1, 0, 0, 1, {-1, 0}},
+                                          {1, 2, 0, 1, {0, 2}}});
+        const auto buffers = [&](const char* boundary, bool fuses) {
+            std::vector<int> counts;
+            for (const auto& field : plan_storage(type, parse_boundaries(boundary, 2), 4, fuses))
+                counts.push_back(field.buffers);
+            return counts;
+        };
+        TS_ASSERT_EQUALS(buffers("mirror", false), (std::vector{1, 1, 2, 1, 1}));
+        TS_ASSERT_EQUALS(buffers("mirror", true), (std::vector{2, 2, 2, 1, 1}));
+        TS_ASSERT_EQUALS(buffers("y+=model", false), (std::vector{2, 2, 2, 1, 1}));
+    }
+
     void test_one_stage_needs_no_corner_local_field_or_previous_level() {
         using test::part;
         const auto type = test::type_with({0b1111}, 0, 0b1100, true);
-        TS_ASSERT(halo_for_round(type, 1) == (Parts{part(0, 2, false), part(1, 2, false)}));
-        TS_ASSERT(halo_for_observers(type) == halo_for_round(type, 1));
-        TS_ASSERT(halo_for_media(type, 1) == Parts{part(4, 2, false)});
+        TS_ASSERT(halo_for_round(type, {}, 1) == (Parts{part(0, 2, false), part(1, 2, false)}));
+        TS_ASSERT(halo_for_observers(type) == halo_for_round(type, {}, 1));
+        TS_ASSERT(halo_for_media(type, {}, 1) == Parts{part(4, 2, false)});
     }
 
     void test_what_is_read_in_its_own_cell_needs_a_radius_less() {
         using test::part;
         const auto type = test::type_with({0b1111}, 0b1100, 0b0010, true);
-        TS_ASSERT(halo_for_round(type, 3) == (Parts{part(0, 6, true), part(0, 4, true, 1),
-                                                    part(1, 4, true), part(1, 4, true, 1)}));
-        TS_ASSERT(halo_for_media(type, 3) == Parts{part(4, 6, true)});
+        TS_ASSERT(halo_for_round(type, {}, 3) == (Parts{part(0, 6, true), part(0, 4, true, 1),
+                                                        part(1, 4, true), part(1, 4, true, 1)}));
+        TS_ASSERT(halo_for_media(type, {}, 3) == Parts{part(4, 6, true)});
     }
 
     void test_scratch_is_never_sent() {
         using test::part;
-        TS_ASSERT(halo_for_round(test::type_with({0b1100, 0b0011}, 0b1100, 0, false), 2) ==
+        TS_ASSERT(halo_for_round(test::type_with({0b1100, 0b0011}, 0b1100, 0, false), {}, 2) ==
                   (Parts{part(0, 8, true), part(1, 8, true)}));
     }
 

@@ -10,6 +10,7 @@
 #include <halogen/simulators/planning/resources.hpp>
 #include <halogen/simulators/planning/setup.hpp>
 #include <halogen/simulators/planning/tuner.hpp>
+#include <halogen/storage/storage.hpp>
 
 #include "simulators/cases.hpp"
 
@@ -51,7 +52,7 @@ public:
                                  halogen::Space space) {
             const ModelType& type = test::from_zoo(name).type();
             const auto plan = shares(name, {.size = size}, 1);
-            const auto used = bytes_of(lay_out_grids(plan_storage(type, plan.max_depth, true),
+            const auto used = bytes_of(lay_out_grids(plan_storage(type, {}, plan.max_depth, true),
                                                      plan.partition, plan.halo_of(0)),
                                        space);
             return static_cast<double>(used) / (2.0 * bytes * size.x * size.y * size.z);
@@ -192,5 +193,28 @@ public:
     void test_cells_leave_a_slow_rank() {
         if (halogen::device_count() == 0) TS_SKIP("there is no GPU");
         test::expect_balancing_to_keep_the_bits(halogen::Backend::cuda);
+    }
+};
+
+class CrampedGpuTest : public CxxTest::TestSuite {
+public:
+    /// Fused, the model has five arrays of 151 MB, and otherwise three.
+    void test_a_grid_without_room_to_fuse_takes_single_steps() {
+        using namespace test;
+        if (device_count() == 0) TS_SKIP("there is no GPU");
+        const auto outcome = [] {
+            Simulation simulation(from_zoo("Leapfrog<2, 2>"),
+                                  Options{.size = {6144, 6144}, .backend = Backend::cuda});
+            EventLoop(simulation).run({7});
+            return std::pair{simulation.info(),
+                             simulation.fields().gather(0, simulation.geometry().box())};
+        };
+        const auto [roomy, fused] = outcome();
+        TS_ASSERT(roomy.variants > 1 && roomy.warning.empty());
+        const CUDAArray<char> rest(device_memory().free - 700'000'000);
+        const auto [cramped, single] = outcome();
+        TS_ASSERT_EQUALS(cramped.variant, "single stages");
+        TS_ASSERT(cramped.warning.find("no room") != std::string::npos);
+        TS_ASSERT(single == fused);
     }
 };

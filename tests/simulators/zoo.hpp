@@ -13,11 +13,13 @@ using Zoo = std::vector<halogen::detail::ModelInstance>;
 
 Zoo plain_models();
 Zoo rich_models();
+Zoo sparse_models();
 
 inline const Zoo& zoo() {
     static const Zoo all = [] {
         Zoo models = plain_models();
-        for (const auto& model : rich_models()) models.push_back(model);
+        for (const Zoo& more : {rich_models(), sparse_models()})
+            for (const auto& model : more) models.push_back(model);
         return models;
     }();
     return all;

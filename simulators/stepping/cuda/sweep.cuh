@@ -98,8 +98,9 @@ __device__ __forceinline__ void sweep_cells(const Sweep<Op>& job, Coord first) {
         HALOGEN_UNROLL
         for (int v = 0; v < V; ++v) {
             const Place place(job.spacetime, job.spacetime.wrapped(row(k) + Coord{v}), job.step);
-            results[k][v] = Op::apply(job.model.get(), job.function.get(), place,
-                                      ArrayReader<M, V>{job.in, start + k * pitch, {v}});
+            results[k][v] =
+                Op::apply(job.model.get(), job.function.get(), place,
+                          ArrayReader<M, V, Op::overwritten>{job.in, start + k * pitch, {v}});
         }
     }
     const bool whole = V == 1 || (first.x >= job.box.low.x && first.x + V <= job.box.high.x);

@@ -14,6 +14,8 @@ namespace halogen::detail::reference {
 
 template <class M>
 struct Reader {
+    using FollowsReads = void;
+
     const CheckedReads& reads;
 
     HALOGEN_FN typename M::Cell cell([[maybe_unused]] Coord offset) const {

@@ -16,16 +16,24 @@ int mirrored(int i, int size) { return i < 0 ? -1 - i : size - 1 - (i - size); }
 /// The reads of one call of `update`, `output` or `boundary`.
 class ReferenceStepper::Reads final : public CheckedReads {
 public:
-    /// A ghost reads along its axis only, and `note_inside` has checked how far.
-    Reads(const ReferenceStepper& stepper, Coord position, int stage, bool of_ghost)
-        : stepper_(stepper), position_(position), stage_(stage), of_ghost_(of_ghost) {}
+    /// A ghost reads along its axis only, and `note_inside` has checked how far. With no filter all
+    /// can be read, and with an empty one what the model lists.
+    Reads(const ReferenceStepper& stepper, Coord position, int stage, bool of_ghost,
+          const ReadFilter* filter = nullptr)
+        : stepper_(stepper),
+          position_(position),
+          stage_(stage),
+          of_ghost_(of_ghost),
+          filter_(filter) {}
 
     void cell(Coord offset, void* out) const override {
         stepper_.cell_at(checked(offset), stage_, out);
+        apply_filter(true, offset, out);
     }
 
     void medium(Coord offset, void* out) const override {
         stepper_.medium_at(checked(offset), out);
+        apply_filter(false, offset, out);
     }
 
     void previous(void* out) const override {
@@ -46,6 +54,18 @@ public:
     }
 
 private:
+    void apply_filter(bool of_cell, Coord offset, void* out) const {
+        if (filter_ == nullptr) return;
+        if (!*filter_) return stepper_.clear_unlisted(stage_, of_cell, offset, out);
+        for (const StructNumber& number : stepper_.numbers_) {
+            if (stepper_.is_of_cell(number) != of_cell) continue;
+            std::byte* place = static_cast<std::byte*>(out) + number.place;
+            Scalar value = Scalar::at(number.type, place);
+            (*filter_)(number, offset, value);
+            std::memcpy(place, value.bytes, size_of(number.type));
+        }
+    }
+
     const Stencil& stencil() const { return stepper_.type().stencil; }
 
     std::string stencil_name() const {
@@ -70,6 +90,7 @@ private:
     Coord position_;
     int stage_;
     bool of_ghost_;
+    const ReadFilter* filter_;
     mutable bool drawn_[2]{};
 };
 
@@ -82,7 +103,15 @@ ReferenceStepper::ReferenceStepper(const ModelInstance& model, const Spacetime& 
       step_(step),
       cells_(window.count() * type().cell_size),
       previous_(cells_),
-      media_(window.count() * type().medium_size) {}
+      media_(window.count() * type().medium_size) {
+    for (int field = 0; field < std::ssize(type().stored); ++field) {
+        const FieldInfo& info = type().stored[field];
+        for (int i = 0; i < info.components; ++i)
+            numbers_.push_back(
+                {field, i, info.type,
+                 info.member_offset + static_cast<std::size_t>(i) * size_of(info.type)});
+    }
+}
 
 void ReferenceStepper::initialise(const std::vector<GivenField>& given) {
     const auto generate = [&](ModelType::Generator generator, const void* media, Records& out) {
@@ -146,19 +175,66 @@ void ReferenceStepper::medium_at(Coord position, void* out) const {
 }
 
 ReferenceStepper::Records ReferenceStepper::apply(CheckedKernel kernel, const void* function,
-                                                  int stage, std::size_t size) const {
+                                                  int stage, std::size_t size,
+                                                  const ReadFilter* filter) const {
     Records results(window_.count() * size);
     for_each_cell(window_, [&](Coord position) {
         kernel(model_.data(), function, Place(spacetime_, position, step_),
-               Reads(*this, position, stage, false), &results[index_in(window_, position) * size]);
+               Reads(*this, position, stage, false, filter),
+               &results[index_in(window_, position) * size]);
     });
     return results;
 }
 
-void ReferenceStepper::advance() {
+std::vector<std::byte> ReferenceStepper::update_cell(Coord position, int stage,
+                                                     const ReadFilter& filter) const {
+    Records result(type().cell_size);
+    type().checked_stages[stage](model_.data(), nullptr, Place(spacetime_, position, step_),
+                                 Reads(*this, position, stage, false, &filter), result.data());
+    return result;
+}
+
+Scalar ReferenceStepper::number_at(const StructNumber& number, Coord position) const {
+    const std::size_t size = is_of_cell(number) ? type().cell_size : type().medium_size;
+    const Records& records = is_of_cell(number) ? cells_ : media_;
+    return Scalar::at(number.type, &records[index_in(window_, position) * size + number.place]);
+}
+
+void ReferenceStepper::clear_unlisted(int stage, bool of_cell, Coord offset, void* out) const {
+    const auto [entry, is_new] =
+        unlisted_.try_emplace({stage, of_cell, offset.x, offset.y, offset.z});
+    std::vector<std::byte>& kept = entry->second;
+    if (is_new) {
+        kept.assign(of_cell ? type().cell_size : type().medium_size, std::byte{0xFF});
+        for (const StructNumber& number : numbers_)
+            if (is_of_cell(number) == of_cell &&
+                !type().access.reads(stage, number.field, number.component, offset))
+                std::memset(&kept[number.place], 0, size_of(number.type));
+    }
+    auto* bytes = static_cast<std::byte*>(out);
+    std::transform(kept.begin(), kept.end(), bytes, bytes, std::bit_and{});
+}
+
+// What `reads` leaves out reads as zero, and what the stage does not write keeps its value.
+void ReferenceStepper::run_stage(int stage) {
+    const AccessTable& access = type().access;
+    const std::size_t size = type().cell_size;
+    const ReadFilter by_the_list;
+    Records next = apply(type().checked_stages[stage], nullptr, stage, size,
+                         access.is_declared() ? &by_the_list : nullptr);
+    for (const StructNumber& number : numbers_)
+        if (is_of_cell(number) && !access.writes(stage, number.field))
+            for (std::size_t at = number.place; at < next.size(); at += size)
+                std::memcpy(&next[at], &cells_[at], size_of(number.type));
+    cells_ = std::move(next);
+}
+
+void ReferenceStepper::advance(const std::function<void(int)>& before_stage) {
     Records start = cells_;
-    for (int stage = 0; stage < type().stage_count(); ++stage)
-        cells_ = apply(type().checked_stages[stage], nullptr, stage, type().cell_size);
+    for (int stage = 0; stage < type().stage_count(); ++stage) {
+        if (before_stage) before_stage(stage);
+        run_stage(stage);
+    }
     previous_ = std::move(start);
     ++step_;
 }

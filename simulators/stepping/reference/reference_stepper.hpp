@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
+#include <map>
 #include <vector>
 
 #include <halogen/simulators/model/model_instance.hpp>
@@ -11,6 +13,14 @@ namespace halogen::detail {
 struct GivenField {
     int field;
     std::vector<std::byte> values;
+};
+
+/// One number of a model's Cell or Medium.
+struct StructNumber {
+    int field;  ///< As in the access table.
+    int component;
+    ScalarType type;
+    std::size_t place;  ///< In bytes, from the start of its struct.
 };
 
 /// The definition of what a model computes: serial, one cell at a time, on arrays of the model's
@@ -25,8 +35,19 @@ public:
 
     /// Takes the model's media and initial cells, but for the fields that are given.
     void initialise(const std::vector<GivenField>& given = {});
-    void advance();
+    /// Calls `before_stage`, if given, with each stage that is about to run.
+    void advance(const std::function<void(int)>& before_stage = {});
     Index step() const { return step_; }
+    const Box& window() const { return window_; }
+    const ModelType& type() const { return model_.type(); }
+
+    /// Is shown each number that `update` asks for, with its offset, and may change the value.
+    using ReadFilter = std::function<void(const StructNumber&, Coord, Scalar&)>;
+    /// What a stage now gives for one cell, with `filter` in place of the model's `reads`.
+    std::vector<std::byte> update_cell(Coord position, int stage, const ReadFilter& filter) const;
+    /// Cell's, then Medium's.
+    const std::vector<StructNumber>& numbers() const { return numbers_; }
+    Scalar number_at(const StructNumber& number, Coord position) const;
 
     /// A field of the schema, as (z, y, x, component).
     std::vector<std::byte> values(int field) const;
@@ -39,8 +60,11 @@ private:
     class Reads;
     using Records = std::vector<std::byte>;
 
-    const ModelType& type() const { return model_.type(); }
-    Records apply(CheckedKernel kernel, const void* function, int stage, std::size_t size) const;
+    bool is_of_cell(const StructNumber& number) const { return number.field < type().cell_fields; }
+    Records apply(CheckedKernel kernel, const void* function, int stage, std::size_t size,
+                  const ReadFilter* filter = nullptr) const;
+    void run_stage(int stage);
+    void clear_unlisted(int stage, bool of_cell, Coord offset, void* out) const;
     void cell_at(Coord position, int stage, void* out) const;
     void medium_at(Coord position, void* out) const;
     void fetch(const Records& records, std::size_t size, Coord position, void* out) const;
@@ -51,6 +75,9 @@ private:
     Box window_;
     Index step_;
     Records cells_, previous_, media_;
+    std::vector<StructNumber> numbers_;
+    /// By stage, struct and offset: a mask that is 0 in the bytes that `reads` leaves out.
+    mutable std::map<std::array<int, 5>, std::vector<std::byte>> unlisted_;
 };
 
 }  // namespace halogen::detail

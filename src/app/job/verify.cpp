@@ -88,11 +88,15 @@ void verify(const Communicator& ranks, const Request& request, Console& console)
         size_text(options.size, request.dims()), steps));
     const std::vector<GivenField> given = inputs_cut_to(options.size, request);
     std::optional<Verifier> verifier;
-    ranks.agree([&] { verifier.emplace(request.model, options, steps, given); });
+    ranks.agree(
+        [&] { verifier.emplace(request.model, options, steps, given, Verifier::Probing::on); });
     if (!verifier->cells_changed())
         console.warn(
             "warning: no cell changes in these steps, so they show little: start from other "
             "cells, with initial or --init");
+    if (const std::string fault = request.how.backend == Backend::automatic ? device_fault() : "";
+        !fault.empty())
+        console.warn("warning: only the CPU is verified, as " + fault);
     for (const Backend backend : backends_at_hand(ranks, request)) {
         options.backend = backend;
         for (const int depth : depths) {
@@ -100,6 +104,10 @@ void verify(const Communicator& ranks, const Request& request, Console& console)
             if (compare_variants(ranks, *verifier, options, console).max_depth < depth) break;
         }
     }
+    if (!verifier->reads_seen().empty())
+        console.say(
+            "The model has no list of its reads. These mattered in the cells that were tried:\n" +
+            verifier->reads_seen());
     console.say("verified");
 }
 

@@ -31,14 +31,25 @@ struct Traffic {
     Index messages = 0, largest = 0, total = 0;
 };
 
-Traffic traffic_of(const ModelType& type, const Partition& partition, const Halo& halo, int depth) {
-    const Messages messages =
-        outgoing_messages(halo, halo_shapes(plan_storage(type, depth, false),
-                                            halo_for_round(type, depth), partition.whole()));
+Traffic traffic_of(const ModelType& type, const Boundaries& boundaries, const Partition& partition,
+                   const Halo& halo, int depth) {
+    const Messages messages = outgoing_messages(
+        halo, halo_shapes(plan_storage(type, boundaries, depth, false),
+                          halo_for_round(type, boundaries, depth), partition.whole()));
     Traffic traffic{std::ssize(messages.parcels), 0, messages.bytes()};
     for (const Parcel& parcel : messages.parcels)
         traffic.largest = std::max(traffic.largest, parcel.bytes);
     return traffic;
+}
+
+/// The most numbers of a cell that cross a face one way, for one step.
+int numbers_across_a_face(const ModelType& type, const Boundaries& boundaries) {
+    std::array<int, 6> numbers{};
+    for (const HaloPart& part : halo_for_round(type, boundaries, 1))
+        for (int face = 0; face < 6; ++face)
+            if (part.buffer == 0 && part.reach.on(face / 2, face % 2) > 0)
+                numbers[face] += part.components;
+    return std::ranges::max(numbers);
 }
 
 std::string size_of_bytes(Index bytes) { return bytes_text(static_cast<double>(bytes)); }
@@ -71,17 +82,23 @@ std::string plan_text(const Request& request) {
     add("cells a rank", size_text(smallest, grid.dims) +
                             (largest == smallest ? "" : " to " + size_text(largest, grid.dims)));
 
-    const Traffic deepest = traffic_of(type, partition, halo, shares.max_depth);
+    const Traffic deepest = traffic_of(type, boundaries, partition, halo, shares.max_depth);
     const auto memory = [&](bool fuses, Space space) {
         const auto grids =
-            lay_out_grids(plan_storage(type, shares.max_depth, fuses), partition, halo);
+            lay_out_grids(plan_storage(type, boundaries, shares.max_depth, fuses), partition, halo);
         return size_of_bytes(bytes_of(grids, space) + 2 * deepest.total);
     };
     add("memory a rank", fmt::format("{} on a CPU, {} on a GPU", memory(false, Space::host),
                                      memory(shares.max_depth > 1, Space::device)));
     if (deepest.messages > 0) {
+        int numbers = 0;
+        for (int field = 0; field < type.cell_fields; ++field)
+            numbers += type.stored[field].components;
+        add("across a face",
+            fmt::format("{} of {} a cell, at depth 1", numbers_across_a_face(type, boundaries),
+                        counted(numbers, "number")));
         for (const int depth : {1, shares.max_depth}) {
-            const Traffic traffic = traffic_of(type, partition, halo, depth);
+            const Traffic traffic = traffic_of(type, boundaries, partition, halo, depth);
             add(fmt::format("exchange at depth {}", depth),
                 fmt::format("{} from a rank, the largest {}, in all {}",
                             counted(traffic.messages, "message"), size_of_bytes(traffic.largest),

@@ -196,6 +196,22 @@ constexpr bool writes_fit_stages() {
 }
 
 template <class M>
+concept ReadsLackStatic = DeclaresReads<M> && std::is_member_object_pointer_v<decltype(&M::reads)>;
+
+constexpr bool names_a_field(const DeclaredRead& one) { return one.field >= 0; }
+
+template <class M>
+constexpr bool is_in_range(const DeclaredRead& one) {
+    return one.stage >= each_one && one.stage < declared_stages<M>() && one.component >= each_one &&
+           one.component < one.components;
+}
+
+template <class M>
+constexpr bool is_in_stencil(const DeclaredRead& one) {
+    return M::stencil.contains(one.offset);
+}
+
+template <class M>
 constexpr bool names_are_distinct() {
     constexpr auto cell = M::Cell::halogen_field_names();
     constexpr auto medium = MediumOf<M>::halogen_field_names();
@@ -217,6 +233,10 @@ constexpr bool check_model() {
     HALOGEN_DETAIL_DEMAND("Two fields of Cell, Medium and Output have the same name.", names_are_distinct<M>())
     HALOGEN_DETAIL_DEMAND("A model has from 1 to 64 stages.", declared_stages<M>() >= 1 && declared_stages<M>() <= 64)
     HALOGEN_DETAIL_DEMAND("Writes needs one Fields list for each stage.", writes_fit_stages<M>())
+    HALOGEN_DETAIL_DEMAND("reads must be 'static constexpr'.", !ReadsLackStatic<M>)
+    HALOGEN_DETAIL_DEMAND("reads may list only members of the model's Cell and Medium.", all_reads<M>(names_a_field))
+    HALOGEN_DETAIL_DEMAND("reads names a stage or a component that the model does not have.", all_reads<M>(is_in_range<M>))
+    HALOGEN_DETAIL_DEMAND("reads lists an offset outside the model's stencil.", all_reads<M>(is_in_stencil<M>))
     HALOGEN_DETAIL_DEMAND("A model with stages needs 'HALOGEN_FN Cell update(const auto& n, auto stage) const'.",
                           Traits<M>::stages == 1 || UpdatesInStages<M>)
     HALOGEN_DETAIL_DEMAND("A model needs 'HALOGEN_FN Cell update(const auto& n) const'.", Updates<M> || UpdatesInStages<M>)

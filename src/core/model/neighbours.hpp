@@ -6,7 +6,7 @@
 #include <halogen/core/geometry/boundary.hpp>
 #include <halogen/core/geometry/clock.hpp>
 #include <halogen/core/geometry/geometry.hpp>
-#include <halogen/core/model/traits.hpp>
+#include <halogen/core/model/reads.hpp>
 #include <halogen/core/numerics/random.hpp>
 
 namespace halogen::detail {
@@ -60,12 +60,20 @@ HALOGEN_FN Coord make_offset(Offsets... offsets) {
     }
 }
 
+/// Stands for a stage where `output` and the functions of reductions are meant. They see what the
+/// first stage does, and all of the stencil, whatever `reads` says.
+inline constexpr int observing = -1;
+
 /// `n` in `update(n)`. A Reader has `cell(offset)`, `medium(offset)` and `previous()`.
 template <class M, int Stage, class Reader>
 class Neighbours : public Place {
     using Cell = typename M::Cell;
     static constexpr int dims = Traits<M>::dims;
-    static constexpr FieldMask hidden = Traits<M>::masks(Stage).hidden;
+    static constexpr int stage = Stage == observing ? 0 : Stage;
+    static constexpr FieldMask hidden = Traits<M>::masks(stage).hidden;
+    /// The reference stepper's Reader follows `reads` by itself, so that it can try other values.
+    static constexpr bool clears_unread =
+        DeclaresReads<M> && Stage != observing && !requires { typename Reader::FollowsReads; };
 
 public:
     HALOGEN_FN Neighbours(const Place& place, const Reader& reader)
@@ -78,6 +86,7 @@ public:
         if constexpr (hidden != 0) clear_fields(hidden, cell);
         if constexpr (Traits<M>::local != 0)
             if (!(offset == Coord{})) clear_fields(Traits<M>::local, cell);
+        if constexpr (clears_unread) clear_unread<M, Stage, 0>(cell, offset);
         return cell;
     }
 
@@ -86,9 +95,9 @@ public:
         static_assert(field_count<MediumOf<M>> > 0,
                       "n.medium() needs a struct Medium in the model.");
         if constexpr (sizeof...(Offsets) == 0)
-            return reader_.medium(Coord{});
+            return medium_at(Coord{});
         else
-            return reader_.medium(make_offset<dims>(offsets...));
+            return medium_at(make_offset<dims>(offsets...));
     }
 
     HALOGEN_FN Cell previous() const {
@@ -119,6 +128,12 @@ public:
     HALOGEN_FN double normal() const { return normal(unnumbered(1)); }
 
 private:
+    HALOGEN_FN MediumOf<M> medium_at(Coord offset) const {
+        MediumOf<M> values = reader_.medium(offset);
+        if constexpr (clears_unread) clear_unread<M, Stage, field_count<Cell>>(values, offset);
+        return values;
+    }
+
     HALOGEN_FN int inside_on(int axis, int offset) const {
         if (offset == 0) return 1;
         return offset < 0 ? position_[axis] >= spacetime_.inside.low[axis] - offset
@@ -133,7 +148,7 @@ private:
     }
 
     HALOGEN_FN RandomKey key() const {
-        return {spacetime_.seed, step_, Stage, index_in(spacetime_.geometry.box(), position_)};
+        return {spacetime_.seed, step_, stage, index_in(spacetime_.geometry.box(), position_)};
     }
 
     // A hidden counter would depend on the order of evaluation, which compilers differ in.
