@@ -77,18 +77,18 @@ HALOGEN_FN void plain_update(const Acoustic& /*model*/, At<float> a) {
 
 template <int Dims, class M>
 HALOGEN_FN void plain_update(const Fluid<Dims>& m, At<float, M> a) {
-    using Rules = Lattice<Dims>;
-    float in[Rules::q], f[Rules::q];
+    using Lattice = LatticeOf<Dims>;
+    float in[Lattice::size], f[Lattice::size];
     HALOGEN_UNROLL
-    for (int i = 0; i < Rules::q; ++i) {
-        const halogen::Coord c = Rules::direction(i);
+    for (int i = 0; i < Lattice::size; ++i) {
+        const halogen::Coord c = Lattice::direction(i);
         f[i] = in[i] = a.in[i * a.next - c.x - c.y * a.y - c.z * a.z];
     }
-    Rules::collide(f, m.omega);
+    collide<Lattice>(f, m.omega);
     const bool solid = Dims == 3 && *a.medium != 0;
     HALOGEN_UNROLL
-    for (int i = 0; i < Rules::q; ++i)
-        a.out[i * a.next] = solid ? in[i == 0 ? 0 : i + (i % 2 == 1 ? 1 : -1)] : f[i];
+    for (int i = 0; i < Lattice::size; ++i)
+        a.out[i * a.next] = solid ? in[Lattice::opposite(i)] : f[i];
 }
 
 }  // namespace bench

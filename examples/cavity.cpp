@@ -6,8 +6,9 @@
 #include <halogen/halogen.hpp>
 
 struct Cavity {
+    using Lattice = halogen::lattice::D2Q9;
     struct Cell {
-        double f[9];  // What leaves the cell in each direction.
+        double f[Lattice::size];  // What leaves the cell in each direction.
         HALOGEN_FIELDS(Cell, f)
     };
     struct Output {
@@ -15,7 +16,8 @@ struct Cavity {
         double density;
         HALOGEN_FIELDS(Output, velocity, density)
     };
-    static constexpr auto stencil = halogen::box<2>(1);
+    static constexpr auto stencil = Lattice::stencil;
+    static constexpr std::tuple reads{Lattice::reads(&Cell::f), halogen::read(&Cell::f, {{0, 0}})};
     static constexpr double lid = 0.1;
 
     double reynolds = 100;
@@ -27,13 +29,6 @@ struct Cavity {
     void prepare(const halogen::GridInfo& grid) {
         if (!(reynolds > 0)) throw halogen::InputError("the Reynolds number must be positive");
         relaxation = 1 / (3 * lid * grid.size.x / reynolds + 0.5);
-    }
-
-    // Direction 8 - i is the opposite of direction i.
-    HALOGEN_FN static int cx(int i) { return i % 3 - 1; }
-    HALOGEN_FN static int cy(int i) { return i / 3 - 1; }
-    HALOGEN_FN static double weight(int i) {
-        return i == 4 ? 4. / 9 : i % 2 == 1 ? 1. / 9 : 1. / 36;
     }
 
     struct Flow {
@@ -53,18 +48,19 @@ struct Cavity {
         const double wall_speed = n.inside(0, 1) ? 0 : lid;
         Cell in;
         HALOGEN_UNROLL
-        for (int i = 0; i < 9; ++i) {
-            double bounced = n(0, 0).f[8 - i];
-            if (i == 0 || i == 2) bounced += 6 * weight(i) * cx(i) * wall_speed;
-            const double streamed = n(-cx(i), -cy(i)).f[i];
-            in.f[i] = n.inside(-cx(i), -cy(i)) ? streamed : bounced;
+        for (int i = 0; i < Lattice::size; ++i) {
+            const halogen::Coord c = Lattice::direction(i);
+            double bounced = n(0, 0).f[Lattice::opposite(i)];
+            if (c.y < 0 && c.x != 0) bounced += 6 * Lattice::weight(i) * c.x * wall_speed;
+            const double streamed = n(-c.x, -c.y).f[i];
+            in.f[i] = n.inside(-c.x, -c.y) ? streamed : bounced;
         }
         return in;
     }
 
     Cell initial(const halogen::Site<2>& /*site*/) const {
         Cell at_rest;
-        for (int i = 0; i < 9; ++i) at_rest.f[i] = weight(i);
+        for (int i = 0; i < Lattice::size; ++i) at_rest.f[i] = Lattice::weight(i);
         return at_rest;
     }
 
@@ -73,9 +69,11 @@ struct Cavity {
         const auto [density, ux, uy] = flow_of(cell);
         const double isotropic = 1 - 1.5 * (ux * ux + uy * uy);
         HALOGEN_UNROLL
-        for (int i = 0; i < 9; ++i) {
-            const double along = 3 * (cx(i) * ux + cy(i) * uy);
-            const double balanced = weight(i) * density * (isotropic + along * (1 + 0.5 * along));
+        for (int i = 0; i < Lattice::size; ++i) {
+            const halogen::Coord c = Lattice::direction(i);
+            const double along = 3 * (c.x * ux + c.y * uy);
+            const double balanced =
+                Lattice::weight(i) * density * (isotropic + along * (1 + 0.5 * along));
             cell.f[i] += relaxation * (balanced - cell.f[i]);
         }
         return cell;

@@ -8,8 +8,10 @@
 #include <halogen/halogen.hpp>
 
 struct Channel3d {
+    // Direction 9 + i is the opposite of i, and 18 stays.
+    using Lattice = halogen::lattice::D3Q19;
     struct Cell {
-        float f[19];  // Less their values at rest, which would use up a float's digits.
+        float f[Lattice::size];  // Less their values at rest, which would use up a float's digits.
         HALOGEN_FIELDS(Cell, f)
     };
     struct Medium {
@@ -21,7 +23,9 @@ struct Channel3d {
         float density;
         HALOGEN_FIELDS(Output, velocity, density)
     };
-    static constexpr auto stencil = halogen::box<3>(1);
+    static constexpr auto stencil = Lattice::stencil;
+    static constexpr std::tuple reads{Lattice::reads(&Cell::f),
+                                      halogen::read(&Medium::solid, {{0, 0, 0}})};
 
     float viscosity = 0.1F;
     float force = 1e-5F;
@@ -47,13 +51,6 @@ struct Channel3d {
         return {wall || squared < radius * radius};
     }
 
-    // Directions 0 to 8. Direction 9 + i is the opposite of i, and 18 stays.
-    HALOGEN_FN static halogen::Coord direction(int i) {
-        constexpr halogen::Coord c[] = {{1, 0, 0}, {0, 1, 0},  {0, 0, 1}, {1, 1, 0}, {1, -1, 0},
-                                        {1, 0, 1}, {1, 0, -1}, {0, 1, 1}, {0, 1, -1}};
-        return c[i];
-    }
-
     struct Flow {
         float excess;  // The density less 1.
         float u[3];
@@ -66,7 +63,7 @@ struct Channel3d {
             flow.excess += cell.f[i] + cell.f[9 + i];
             HALOGEN_UNROLL
             for (int axis = 0; axis < 3; ++axis)
-                if (const int c = direction(i)[axis]; c != 0)
+                if (const int c = Lattice::direction(i)[axis]; c != 0)
                     flow.u[axis] += static_cast<float>(c) * (cell.f[i] - cell.f[9 + i]);
         }
         return flow;
@@ -77,8 +74,8 @@ struct Channel3d {
         in.f[18] = n(0, 0, 0).f[18];
         HALOGEN_UNROLL
         for (int i = 0; i < 9; ++i) {
-            in.f[i] = n(halogen::Coord{} - direction(i)).f[i];
-            in.f[9 + i] = n(direction(i)).f[9 + i];
+            in.f[i] = n(halogen::Coord{} - Lattice::direction(i)).f[i];
+            in.f[9 + i] = n(Lattice::direction(i)).f[9 + i];
         }
         const Flow flow = flow_of(in);
         const float x = flow.u[0], y = flow.u[1], z = flow.u[2];
@@ -91,12 +88,12 @@ struct Channel3d {
         out.f[18] = solid ? in.f[18] : rest;
         HALOGEN_UNROLL
         for (int i = 0; i < 9; ++i) {
-            const float weight = i < 3 ? 1.F / 18 : 1.F / 36, u = along[i];
+            const float weight = Lattice::weight<float>(i), u = along[i];
             const float forth = in.f[i], back = in.f[9 + i];
             const float even =
                 even_rate * (weight * (isotropic + 4.5F * u * u) - 0.5F * (forth + back));
             float odd = odd_rate * (3 * weight * u - 0.5F * (forth - back));
-            if (direction(i).x != 0) odd += 3 * weight * force;
+            if (Lattice::direction(i).x != 0) odd += 3 * weight * force;
             out.f[i] = solid ? back : forth + (even + odd);
             out.f[9 + i] = solid ? forth : back + (even - odd);
         }

@@ -17,6 +17,20 @@ struct Fdtd {
     using Writes = halogen::Stages<halogen::Fields<&Cell::hx, &Cell::hy, &Cell::hz>,
                                    halogen::Fields<&Cell::ex, &Cell::ey, &Cell::ez>>;
 
+    // Each stage reads what it writes in its own cell only, so one copy of the fields is enough.
+    static constexpr std::tuple reads{halogen::read(&Cell::ex, {{0, 0, 0}}),
+                                      halogen::read(&Cell::ey, {{0, 0, 0}}),
+                                      halogen::read(&Cell::ez, {{0, 0, 0}}),
+                                      halogen::read(&Cell::hx, {{0, 0, 0}}),
+                                      halogen::read(&Cell::hy, {{0, 0, 0}}),
+                                      halogen::read(&Cell::hz, {{0, 0, 0}}),
+                                      halogen::read(&Cell::ex, {{0, -1, 0}, {0, 0, -1}}).stage(0),
+                                      halogen::read(&Cell::ey, {{0, 0, -1}, {-1, 0, 0}}).stage(0),
+                                      halogen::read(&Cell::ez, {{-1, 0, 0}, {0, -1, 0}}).stage(0),
+                                      halogen::read(&Cell::hx, {{0, 1, 0}, {0, 0, 1}}).stage(1),
+                                      halogen::read(&Cell::hy, {{0, 0, 1}, {1, 0, 0}}).stage(1),
+                                      halogen::read(&Cell::hz, {{1, 0, 0}, {0, 1, 0}}).stage(1)};
+
     // E lies on the cell's high edges, and H on its high faces.
     static constexpr std::tuple offsets{
         halogen::offset(&Cell::ex, {0, 0.5, 0.5}), halogen::offset(&Cell::hx, {0.5, 0, 0}),

@@ -1,0 +1,102 @@
+#pragma once
+
+// Acoustic waves, p_tt = c^2 (laplacian(p) + source): eighth order in space and second in time,
+// with a Ricker wavelet at one point and a sponge that absorbs what leaves.
+
+#include <sstream>
+
+#include <halogen/halogen.hpp>
+
+template <int Dims>
+struct Acoustic {
+    struct Cell {
+        float pressure;
+        HALOGEN_FIELDS(Cell, pressure)
+    };
+    struct Medium {
+        float velocity;
+        HALOGEN_FIELDS(Medium, velocity)
+    };
+    static constexpr auto stencil = halogen::star<Dims>(4);
+    static constexpr bool remembers_previous = true;
+
+    float speed = 1500;     // Everywhere, unless --init velocity=FILE.
+    double frequency = 10;  // The wavelet's peak. It is centred on the time 1.5 / frequency.
+    double amplitude = 1;
+    // From the grid's low corner; negative for the middle.
+    double source_x = -1, source_y = -1, source_z = -1;
+    int sponge = Dims == 2 ? 40 : 30;  // Its width in cells.
+    bool free_surface = false;         // No sponge at y = 0, so that waves reflect there.
+
+    halogen::Coord source{}, low_sponge{};
+    halogen::Table<float> wavelet{};
+    float dt_over_dx = 0, absorption = 0;
+
+    void prepare(const halogen::GridInfo& grid) {
+        const double dx = grid.spacing.x, steps = 3 / (frequency * grid.dt);
+        if (grid.spacing.y != dx || grid.spacing[Dims - 1] != dx)
+            throw halogen::InputError(Dims == 2 ? "the cells must be square"
+                                                : "the cells must be cubes");
+        if (!(steps > 0 && steps < 1e7))
+            throw halogen::InputError("the frequency must be positive, and over 3e-7 / dt");
+        for (int axis = 0; axis < Dims; ++axis) {
+            const double at = halogen::Point{source_x, source_y, source_z}[axis] / dx;
+            if (!(at < grid.size[axis])) throw halogen::InputError("the source is off the grid");
+            source[axis] = at < 0 ? grid.size[axis] / 2 : static_cast<int>(at);
+        }
+        std::vector<float> values;
+        for (int step = 0; step < steps; ++step) {
+            const double phase = halogen::math::pi * (frequency * step * grid.dt - 1.5);
+            const double ricker = (1 - 2 * phase * phase) * halogen::math::exp(-phase * phase);
+            values.push_back(static_cast<float>(amplitude * ricker / (Dims == 3 ? dx : 1)));
+        }
+        wavelet = values;
+        dt_over_dx = static_cast<float>(grid.dt / dx);
+        absorption = sponge > 0 ? static_cast<float>(20.0 / sponge / sponge / sponge) : 0;
+        low_sponge = {sponge, free_surface ? 0 : sponge, sponge};
+    }
+
+    Medium medium(const halogen::Site<Dims>& /*site*/) const { return {speed}; }
+
+    HALOGEN_FN Cell update(const auto& n) const {
+        using halogen::Coord;
+        constexpr auto weight = halogen::stencil_weights<float, 8>(halogen::Difference::second);
+        const auto both = [&](Coord offset) {
+            return n(Coord{} - offset).pressure + n(offset).pressure;
+        };
+        const float p = n(Coord{}).pressure;
+        float laplacian = Dims * weight[0] * p;
+        HALOGEN_UNROLL
+        for (int k = 1; k <= 4; ++k) {
+            float around = both({k, 0, 0}) + both({0, k, 0});
+            if constexpr (Dims == 3) around += both({0, 0, k});
+            laplacian += weight[k] * around;
+        }
+
+        const Coord at = n.position(), rest = n.size() - at;
+        const float pulse = wavelet[n.step()];
+        laplacian += at == source ? pulse : 0;
+
+        // The sponge slows the change of pressure, with the square of the depth into it.
+        const auto squared_depth = [&](int axis) {
+            const auto depth = static_cast<float>(
+                std::max({low_sponge[axis] - at[axis], sponge + 1 - rest[axis], 0}));
+            return depth * depth;
+        };
+        float across = squared_depth(1);
+        if constexpr (Dims == 3) across += squared_depth(2);
+        const float courant = n.medium().velocity * dt_over_dx;
+        const float kept = std::max(1 - absorption * courant * (squared_depth(0) + across), 0.F);
+        return Cell{p + kept * (p - n.previous().pressure + courant * courant * laplacian)};
+    }
+};
+
+template <class Model>
+void check_stability(halogen::Simulator<Model>& sim) {
+    const double fastest = sim.norm_max(&Model::Medium::velocity);
+    const double limit = (sim.grid().dims == 2 ? 0.55 : 0.45) * sim.grid().spacing.x / fastest;
+    if (sim.dt() > limit)
+        throw halogen::InputError(
+            "the time step is unstable at the highest velocity: give a --dt below " +
+            (std::ostringstream() << limit).str());
+}
