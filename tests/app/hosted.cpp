@@ -82,6 +82,7 @@ int main(int argc, char** argv) {
             });
         };
     }
+    if (does("warm_start")) extras.start = [](auto& sim) { halogen::restart(sim, "warm"); };
     if (does("limits_dt"))
         extras.events = [&](auto& sim) {
             sim.every(1, [&](auto& s) { s.set_dt(courant + 0 * s.norm_max(&Wire::Cell::u)); });

@@ -129,6 +129,16 @@ class Overrides(HostedTest):
             self.job("halogen", f"steer out {request}")
         self.assert_one_message(self.ended(job, 3).stderr, "hosted", message)
 
+    def test_a_restart_in_start_leaves_the_job_its_own_flags(self):
+        self.job("hosted", "--output warm --checkpoint-every 10")
+        self.host("warm_start")
+        self.job("hosted", "--steps 30 --checkpoint-every 5 --max-time 1ms", ranks=2, status=3)
+        self.job("hosted", "--restart out")
+        self.assertEqual(self.steps_of("checkpoint"), [25, 30])
+        self.host()
+        self.job("hosted", "--steps 30 --output calm")
+        self.assert_bits(datasets(self.path(30))["u"], datasets(self.path(30, "calm"))["u"])
+
 
 class BlowUp(HostedTest):
     def test_a_dt_from_cells_that_overflowed_is_a_failure(self):

@@ -9,6 +9,7 @@
 #include <halogen/app/job/restart.hpp>
 #include <halogen/app/report/progress.hpp>
 #include <halogen/core/error.hpp>
+#include <halogen/io/history/author.hpp>
 #include <halogen/io/input/load.hpp>
 
 namespace halogen::detail {
@@ -82,20 +83,33 @@ void Job::set_up() {
         std::make_unique<Listener>(program_, request_, simulation(), *outputs_, console_, started_);
 
     if (resolved_.checkpoint) restore();
-    simulation().history().notes["command"] = resolved_.command;
-    simulation().history().notes["flags"] = flags_text(resolved_.saved);
-    outputs_->claim_folder();
+    adopt_history();
     if (!resolved_.checkpoint) {
         for (const auto& [field, source] : request_.init) load(simulation(), field, source);
-        if (program_.start) program_.start(simulator_.object.get());
+        call(program_.start);
     }
-    if (program_.events) program_.events(simulator_.object.get());
+    call(program_.events);
     outputs_->start();
+}
+
+void Job::adopt_history() {
+    Notes& notes = simulation().history().notes;
+    notes.erase("ended");
+    notes["command"] = resolved_.command;
+    notes["flags"] = flags_text(resolved_.saved);
+    outputs_->claim_folder();
+}
+
+void Job::call(const std::function<void(void*)>& extra) {
+    if (!extra) return;
+    const Author before(simulation());
+    extra(simulator_.object.get());
+    // It may have called `restart`, which brings another job's notes.
+    if (!before.is_writing(simulation())) adopt_history();
 }
 
 void Job::restore() {
     restore_checkpoint(simulation(), *resolved_.checkpoint);
-    simulation().history().notes.erase("ended");
     console_.say(
         fmt::format("continuing {} from step {}", resolved_.checkpoint->path, simulation().step()));
     if (resolved_.overrides.empty()) return;

@@ -26,6 +26,8 @@ private:
     bool leave_finished_run();
     void set_up();
     void restore();
+    void adopt_history();
+    void call(const std::function<void(void*)>& extra);
     void take_steps();
     int finish();
     int stop_early(const Interruption& interruption);
