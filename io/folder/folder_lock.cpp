@@ -4,6 +4,7 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 #include <halogen/comm/mpi/communicator.hpp>
@@ -31,6 +32,13 @@ struct flock whole_file_lock() {
     return lock;
 }
 
+// Jobs of the first release hold a folder by flock alone. Some file systems keep the two kinds of
+// lock apart, and some do not, so this must come before the process has either.
+bool is_flocked(const fs::path& folder) {
+    const Descriptor file(folder / lock_file_name, O_RDONLY);
+    return flock(file.number(), LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+}
+
 }  // namespace
 
 FolderLock::FolderLock(const fs::path& folder)
@@ -52,7 +60,8 @@ bool FolderLock::is_held(const fs::path& folder) {
     try {
         const Descriptor file(folder / lock_file_name, O_RDONLY);
         struct flock lock = whole_file_lock();
-        return fcntl(file.number(), F_OFD_GETLK, &lock) != 0 || lock.l_type != F_UNLCK;
+        return fcntl(file.number(), F_OFD_GETLK, &lock) != 0 || lock.l_type != F_UNLCK ||
+               is_flocked(folder);
     } catch (const Error&) {
         return false;
     }
@@ -62,13 +71,18 @@ std::optional<std::string> FolderLock::take() const {
     // The ranks of a job that was killed just now take a moment to die.
     const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(3);
     struct flock lock = whole_file_lock();
-    while (fcntl(file_.number(), F_OFD_SETLK, &lock) != 0) {
-        if (errno != EAGAIN && errno != EACCES && errno != EINTR)
-            return std::generic_category().message(errno);
+    for (;;) {
+        if (!is_flocked(folder_)) {
+            if (fcntl(file_.number(), F_OFD_SETLK, &lock) == 0) break;
+            if (errno != EAGAIN && errno != EACCES && errno != EINTR)
+                return std::generic_category().message(errno);
+        }
         if (std::chrono::steady_clock::now() > deadline)
             throw Error(fmt::format("another job is using it{}", holder()));
         std::this_thread::sleep_for(std::chrono::milliseconds(20));
     }
+    // Only to keep out the first release, so a failure does not matter.
+    flock(file_.number(), LOCK_EX | LOCK_NB);
     try {
         file_.write(0, fmt::format("process {} on {}\n", getpid(), host_name()));
     } catch (const Error&) {  // NOLINT(bugprone-empty-catch): only another job's message needs it.

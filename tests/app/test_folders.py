@@ -1,6 +1,7 @@
 """One history under a folder's plain names, and file systems that misbehave."""
 
 import errno
+import fcntl
 import itertools
 import os
 import re
@@ -162,6 +163,16 @@ class Branches(FolderTest):
         del expected["checkpoint_00000060.hdf"]
         self.assertEqual((plain(self.out), subfolders(self.out)), (expected, []))
 
+    def test_a_folder_with_only_superseded_checkpoints_names_them(self):
+        self.path(20, kind="checkpoint").rename(self.folder / "saved.hdf")
+        job = self.start_job("mixer", "--restart saved.hdf --checkpoint-every 1e9 --steps 1e12")
+        self.read_until("are now out/superseded", job)
+        job.kill()
+        job.wait()
+        said = self.job("mixer", "--restart out --steps 1", ranks=2).stderr
+        self.assert_one_message(said, "mixer", "skipped out/superseded_.* only by its name")
+        self.assertEqual(steps_in(self.out, "superseded_checkpoint"), [40, 60])
+
 
 class KilledWhileMoving(FolderTest):
     def test_at_each_change_of_a_name(self):
@@ -229,6 +240,17 @@ class LostFolders(FolderTest):
                 self.assertEqual(plain(self.out), expected)
                 self.assertEqual(list(self.out.glob(".*.part*")), [])
 
+    def test_the_first_releases_lock_holds_both_ways(self):
+        self.out.mkdir()
+        with open(self.out / ".halogen.lock", "w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            self.refused("mixer", "", "another job is using it")
+            self.assertIn("running", self.job("halogen", "info out").stdout)
+            fcntl.flock(lock, fcntl.LOCK_UN)
+            job = self.start_job("mixer", "--steps 1e12")
+            self.wait_until((self.out / "monitors.csv").exists, job)
+            self.assertRaises(BlockingIOError, fcntl.flock, lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+
     def suspend(self, process):
         os.kill(process, signal.SIGSTOP)
         tasks = self.folder.joinpath(f"/proc/{process}/task")
@@ -271,6 +293,19 @@ class BadDisks(FolderTest):
         self.assertEqual(series(self.out), [f"snapshot_{step:08}.hdf" for step in range(201)])
         written = int(re.search(r"counted (\d+)", done.stderr)[1])
         self.assertLess(written, 3 * (self.out / "snapshot.hdf.series").stat().st_size)
+
+    def test_the_output_buffer_is_an_eighth_of_the_jobs_memory(self):
+        group = self.folder / "sys/fs/cgroup/job"
+        for folder in (group, self.folder / "proc/self"):
+            folder.mkdir(parents=True)
+        (self.folder / "proc/self/cgroup").write_text("0::/job\n")
+        for limit in (64 << 20, 96 << 20):
+            (group / "memory.max").write_text(f"{limit}\n")
+            flags = "--size 1024x1024 --steps 0"
+            done = self.faulty(flags, count="snapshot_0", cgroups=self.folder)
+            self.assertEqual(done.returncode, 0, done.stderr)
+            # One half of the buffer is written while the other is filled.
+            self.assertEqual(int(re.search(r"largest (\d+)", done.stderr)[1]), limit // 8 // 2)
 
     def test_a_limit_on_file_size_tears_no_row(self):
         # Open MPI needs a few megabytes for files of its own, so only the table may be near it.

@@ -5,9 +5,12 @@
 //   BAD_DISK_REMOTE=1         it says that it is Lustre
 //   BAD_DISK_NO_LINKS=1       it has no hard links
 //   BAD_DISK_SPOIL=TEXT       a file whose path has the text is damaged once it has been written
-//   BAD_DISK_COUNT=TEXT       the bytes written to such files are printed at the end
+//   BAD_DISK_COUNT=TEXT       the bytes written to such files are printed at the end, and
+//                             the most in one call
+//   BAD_DISK_CGROUPS=FOLDER   /proc/self/cgroup and /sys/fs/cgroup are read from below that folder
 //   BAD_DISK_KILL_AT=N        the process is killed before it changes a name in "out" the Nth time
 
+#include <algorithm>
 #include <atomic>
 #include <cerrno>
 #include <csignal>
@@ -53,10 +56,11 @@ void before_naming(const char* path) {
     if (in_out && ++calls == setting("BAD_DISK_KILL_AT")) std::raise(SIGKILL);
 }
 
-std::atomic<long> counted = 0;
+std::atomic<long> counted = 0, largest = 0;
 
 [[gnu::destructor]] void print_count() {
-    if (counted > 0) std::fprintf(stderr, "counted %ld\n", counted.load());
+    if (counted > 0)
+        std::fprintf(stderr, "counted %ld, largest %ld\n", counted.load(), largest.load());
 }
 
 }  // namespace
@@ -86,8 +90,18 @@ int fstatfs(int descriptor, struct statfs* disk) noexcept {
 }
 
 ssize_t pwrite(int descriptor, const void* bytes, size_t count, off_t offset) {
-    if (is_chosen(descriptor, "BAD_DISK_COUNT")) counted += static_cast<long>(count);
+    if (is_chosen(descriptor, "BAD_DISK_COUNT")) {
+        counted += static_cast<long>(count);
+        largest = std::max(largest.load(), static_cast<long>(count));
+    }
     return REAL(pwrite)(descriptor, bytes, count, offset);
+}
+
+FILE* fopen64(const char* path, const char* mode) {
+    const char* root = std::getenv("BAD_DISK_CGROUPS");
+    const std::string name = path;
+    const bool is_cgroup = name == "/proc/self/cgroup" || name.starts_with("/sys/fs/cgroup/");
+    return REAL(fopen64)(root != nullptr && is_cgroup ? (root + name).c_str() : path, mode);
 }
 
 int close(int descriptor) {
