@@ -63,6 +63,13 @@ std::atomic<long> counted = 0, largest = 0;
         std::fprintf(stderr, "counted %ld, largest %ld\n", counted.load(), largest.load());
 }
 
+/// Where a file about control groups is to be found.
+std::string mocked(const std::string& path) {
+    const char* root = std::getenv("BAD_DISK_CGROUPS");
+    const bool is_cgroup = path == "/proc/self/cgroup" || path.starts_with("/sys/fs/cgroup/");
+    return root != nullptr && is_cgroup ? root + path : path;
+}
+
 }  // namespace
 
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): the C library's are reserved.
@@ -97,11 +104,10 @@ ssize_t pwrite(int descriptor, const void* bytes, size_t count, off_t offset) {
     return REAL(pwrite)(descriptor, bytes, count, offset);
 }
 
+// libstdc++ opens a stream with one of these, depending on how it was built.
+FILE* fopen(const char* path, const char* mode) { return REAL(fopen)(mocked(path).c_str(), mode); }
 FILE* fopen64(const char* path, const char* mode) {
-    const char* root = std::getenv("BAD_DISK_CGROUPS");
-    const std::string name = path;
-    const bool is_cgroup = name == "/proc/self/cgroup" || name.starts_with("/sys/fs/cgroup/");
-    return REAL(fopen64)(root != nullptr && is_cgroup ? (root + name).c_str() : path, mode);
+    return REAL(fopen64)(mocked(path).c_str(), mode);
 }
 
 int close(int descriptor) {

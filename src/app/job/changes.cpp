@@ -13,8 +13,7 @@ namespace {
 class MediumMaker {
 public:
     MediumMaker(const ModelInstance& model, const RunRecord& run)
-        : model_(model),
-          spacetime_{run.geometry, run.geometry.box(), run.clock, run.seed} {
+        : model_(model), spacetime_{run.geometry, run.geometry.box(), run.clock, run.seed} {
         for (const Parameter& parameter : run.parameters) model_.set_parameter(parameter);
         model_.prepare(run.geometry, run.clock.dt);
         model_.set_tables(run.tables);
