@@ -8,13 +8,13 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <halogen/core/runtime.hpp>
 #include <halogen/storage/copy/copy_axes.hpp>
 #include <halogen/storage/copy/copy_plan.hpp>
 #include <halogen/storage/copy/deep_copy.hpp>
 #include <halogen/storage/cuda_check.hpp>
 #include <halogen/storage/device/device.hpp>
 #include <halogen/storage/memory/pool.hpp>
+#include <halogen/storage/memory/shared_pool.hpp>
 
 namespace halogen {
 namespace detail {
@@ -22,9 +22,11 @@ namespace {
 
 constexpr Index staging_bytes = Index{8} << 20;
 
-struct CopyStaging {
-    Pool pool{Space::pinned, staging_bytes};
-};
+// Callers start CUDA first, so that at exit the pool ends before CUDA does.
+Pool& staging_pool() {
+    static const std::shared_ptr<Pool> held = shared_pool(Space::pinned, PoolUse::copies);
+    return *held;
+}
 
 std::string shape_text(const AnyView& view) {
     return fmt::format("({})", fmt::join(view.extent, view.extent + view.rank, ", "));
@@ -97,8 +99,8 @@ void copy_with_engine([[maybe_unused]] const StridedCopy& copy,
 /// Kernels cannot reach pageable memory, so each piece is packed into a pinned block.
 void copy_staged(const StridedCopy& copy, bool uploads, const Stream& stream) {
     const Index limit = std::max<Index>(1, staging_bytes / copy.element_size);
-    const Pool::Block block = process_wide<detail::CopyStaging>().pool.acquire(
-        std::min(limit, element_count(copy)) * copy.element_size);
+    const Pool::Block block =
+        detail::staging_pool().acquire(std::min(limit, element_count(copy)) * copy.element_size);
     stream.wait();
     for_each_piece(copy, limit, [&](const StridedCopy& piece) {
         StridedCopy pack = piece, unpack = piece;
@@ -164,7 +166,7 @@ void copy_bytes(void* to, Space to_space, const void* from, Space from_space, st
 }  // namespace detail
 
 void release_staging_memory() {
-    if (device_count() > 0) detail::process_wide<detail::CopyStaging>().pool.trim();
+    if (device_count() > 0) detail::staging_pool().trim();
 }
 
 }  // namespace halogen

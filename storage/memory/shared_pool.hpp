@@ -7,7 +7,7 @@
 namespace halogen::detail {
 
 /// Each use has pools of its own, as their blocks differ in size and in how long they are held.
-enum class PoolUse { cells, staging, results };
+enum class PoolUse { cells, staging, results, copies };
 
 /// The process's one pool for that space and use, on the current device. It ends with its last
 /// holder. Others take from it on other streams, so free no block that a stream still uses.
