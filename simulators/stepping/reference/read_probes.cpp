@@ -43,11 +43,13 @@ Outcome outcome_of(const ReferenceStepper& stepper, int stage, Coord cell,
     return written;
 }
 
-/// All numbers of the structs that one update asks for.
-std::vector<Source> sources_of(const ReferenceStepper& stepper, int stage, Coord cell) {
+/// All numbers of the structs that one update asks for, under that filter.
+std::vector<Source> sources_of(const ReferenceStepper& stepper, int stage, Coord cell,
+                               const ReferenceStepper::ReadFilter& filter) {
     std::vector<Source> sources;
     std::set<std::tuple<int, int, int, int, int>> known;
-    outcome_of(stepper, stage, cell, [&](const StructNumber& number, Coord at, Scalar& /*value*/) {
+    outcome_of(stepper, stage, cell, [&](const StructNumber& number, Coord at, Scalar& value) {
+        filter(number, at, value);
         if (known.emplace(number.field, number.component, at.x, at.y, at.z).second)
             sources.push_back({number, at});
     });
@@ -99,25 +101,26 @@ Scalar junk_for(Junk junk, const Scalar& real) {
 
 void check_cell(const ReferenceStepper& stepper, int stage, Coord cell, unsigned key) {
     const ModelType& type = stepper.type();
-    const auto with_junk = [&](Junk junk, const auto& gets_junk) {
-        return outcome_of(
-            stepper, stage, cell, [&](const StructNumber& number, Coord at, Scalar& value) {
-                if (type.access.reads(stage, number.field, number.component, at))
-                    return ruffle(key, number, at, value);
-                value = gets_junk(number, at) ? junk_for(junk, value) : Scalar{number.type};
-            });
+    const auto filter = [&](Junk junk, auto gets_junk) -> ReferenceStepper::ReadFilter {
+        return [&, junk, gets_junk](const StructNumber& number, Coord at, Scalar& value) {
+            if (type.access.reads(stage, number.field, number.component, at))
+                return ruffle(key, number, at, value);
+            value = gets_junk(number, at) ? junk_for(junk, value) : Scalar{number.type};
+        };
     };
-    const Outcome with_zeros = with_junk({}, [](auto&&...) { return false; });
+    const Outcome with_zeros =
+        outcome_of(stepper, stage, cell, filter({}, [](auto&&...) { return false; }));
     for (const Junk junk : {Junk::real_value, Junk::positive, Junk::negative, Junk::nan}) {
-        if (with_junk(junk, [](auto&&...) { return true; }) == with_zeros) continue;
+        const auto all_junk = filter(junk, [](auto&&...) { return true; });
+        if (outcome_of(stepper, stage, cell, all_junk) == with_zeros) continue;
         // One more at a time, since a product shows only once all its factors are junk.
         std::vector<Source> spoilt;
         const auto is_spoilt = [&](const StructNumber& number, Coord at) {
             return std::ranges::any_of(spoilt, [&](auto& source) { return source.is(number, at); });
         };
-        for (const Source& source : sources_of(stepper, stage, cell)) {
+        for (const Source& source : sources_of(stepper, stage, cell, all_junk)) {
             spoilt.push_back(source);
-            if (with_junk(junk, is_spoilt) == with_zeros) continue;
+            if (outcome_of(stepper, stage, cell, filter(junk, is_spoilt)) == with_zeros) continue;
             const FieldInfo& field = type.stored[source.number.field];
             throw Error(fmt::format(
                 "at cell {} in step {}, {}{} reads {}{} at the offset {}, which its list of reads "
@@ -162,11 +165,11 @@ const ReadSurvey::Offsets& ReadSurvey::seen(int stage, int field, int component)
 // Junk could crash a model that is right, so a number takes a value near its own, or the donor's.
 void ReadSurvey::try_cell(const ReferenceStepper& stepper, int stage, Coord cell, Coord donor,
                           unsigned key) {
-    const Outcome usual =
-        outcome_of(stepper, stage, cell, [&](const StructNumber& number, Coord at, Scalar& value) {
-            ruffle(key, number, at, value);
-        });
-    for (const Source& source : sources_of(stepper, stage, cell)) {
+    const auto ruffled = [&](const StructNumber& number, Coord at, Scalar& value) {
+        ruffle(key, number, at, value);
+    };
+    const Outcome usual = outcome_of(stepper, stage, cell, ruffled);
+    for (const Source& source : sources_of(stepper, stage, cell, ruffled)) {
         const int field = source.number.field, component = source.number.component;
         const std::tuple offset{source.offset.z, source.offset.y, source.offset.x};
         if (seen(stage, field, component).contains(offset) ||
@@ -188,7 +191,8 @@ void ReadSurvey::try_cell(const ReferenceStepper& stepper, int stage, Coord cell
 void ReadSurvey::advance(ReferenceStepper& stepper) {
     constexpr Index most_cells = 128, most_numbers_read = 20'000'000;
     stepper.advance([&](int stage) {
-        const Index sources = std::ssize(sources_of(stepper, stage, stepper.window().low));
+        const Index sources =
+            std::ssize(sources_of(stepper, stage, stepper.window().low, [](auto&&...) {}));
         const std::vector<Coord> cells = sample_of(
             stepper, std::clamp<Index>(most_numbers_read / (1 + sources * sources), 2, most_cells));
         for (std::size_t i = 0; i < cells.size(); ++i)
