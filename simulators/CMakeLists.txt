@@ -41,7 +41,6 @@ halogen_module(simulators
         loop/event_loop.hpp
         loop/schedule.hpp
         loop/simulation.hpp
-        model/access_table.hpp
         model/host_code.hpp
         model/kernel.hpp
         model/members.hpp

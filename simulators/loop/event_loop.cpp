@@ -11,6 +11,9 @@ constexpr Index steps_worth_a_last_guard = 1024;
 
 }  // namespace
 
+EventLoop::EventLoop(Simulation& simulation) : simulation_(simulation) {}
+EventLoop::~EventLoop() = default;
+
 void EventLoop::insert(Entry event) {
     const auto later = std::ranges::find_if(
         events_, [&](const Entry& other) { return other.phase > event.phase; });

@@ -26,7 +26,10 @@ struct Timing {
 /// Takes a simulation's steps up to the next event, and runs the events that are due.
 class EventLoop {
 public:
-    explicit EventLoop(Simulation& simulation) : simulation_(simulation) {}
+    explicit EventLoop(Simulation& simulation);
+    EventLoop(const EventLoop&) = delete;
+    EventLoop& operator=(const EventLoop&) = delete;
+    ~EventLoop();
 
     void add(Schedule schedule, std::function<void()> action);
     void add(Schedule schedule, std::shared_ptr<Recorder> recorder);

@@ -4,6 +4,7 @@
 
 #include <halogen/core/text.hpp>
 #include <halogen/simulators/loop/verifier.hpp>
+#include <halogen/simulators/model/access_table.hpp>
 #include <halogen/simulators/planning/setup.hpp>
 #include <halogen/simulators/stepping/reference/read_probes.hpp>
 
@@ -22,7 +23,7 @@ Verifier::Verifier(const ModelInstance& model, const Options& options, int steps
     ReadSurvey survey(type);
     for (int step = 0; step <= steps; ++step) {
         const bool probed = probing == Probing::on && (step == 1 || step == steps);
-        if (probed && type.access.is_declared())
+        if (probed && type.access->is_declared())
             advance_and_check_reads(reference);
         else if (probed)
             survey.advance(reference);

@@ -1,20 +1,26 @@
 #include <boost/algorithm/string/erase.hpp>
 #include <boost/core/demangle.hpp>
 
+#include <halogen/simulators/model/access_table.hpp>
 #include <halogen/simulators/model/model_type.hpp>
 
 namespace halogen::detail {
 
+ModelType::ModelType() = default;
+ModelType::ModelType(const ModelType&) = default;
+ModelType& ModelType::operator=(const ModelType&) = default;
+ModelType::~ModelType() = default;
+
 void ModelType::list_fields(std::vector<FieldInfo> cell, std::vector<FieldInfo> media,
                             FieldMask scratch, FieldMask local,
-                            std::span<const DeclaredRead> reads) {
+                            const std::vector<DeclaredRead>& reads) {
     cell_fields = static_cast<int>(cell.size());
     for (int i = 0; i < cell_fields; ++i)
         if (has_field(scratch, i)) cell[i].role = FieldRole::scratch;
     for (FieldInfo& field : media) field.role = FieldRole::medium;
     schema.fields = stored = cell;
     stored.insert(stored.end(), media.begin(), media.end());
-    access = AccessTable(stored, stencil, stages, local, remembers, reads);
+    access = std::make_shared<AccessTable>(stored, stencil, stages, local, remembers, reads);
 
     const auto add = [&](const FieldInfo& field, FieldRole role) {
         schema.fields.emplace_back(field).role = role;

@@ -7,10 +7,11 @@
 
 #include <halogen/core/model/site.hpp>
 #include <halogen/core/model/table.hpp>
-#include <halogen/simulators/model/access_table.hpp>
 #include <halogen/simulators/model/kernel.hpp>
 
 namespace halogen::detail {
+
+class AccessTable;
 
 /// A model's type as run-time data. Nothing past this point is a template on the model.
 struct ModelType {
@@ -20,13 +21,19 @@ struct ModelType {
     using CheckedGhost = void (*)(const void* model, const Place& place, const CheckedReads& reads,
                                   Face face, int stage, void* result);
 
+    // Compiled once, and not with each model.
+    ModelType();
+    ModelType(const ModelType&);
+    ModelType& operator=(const ModelType&);
+    ~ModelType();
+
     Schema schema;
     Stencil stencil{};
     std::vector<FieldInfo> parameters;
     std::vector<StageMasks> stages;
     /// The fields that take memory: Cell's, then Medium's.
     std::vector<FieldInfo> stored;
-    AccessTable access;
+    std::shared_ptr<const AccessTable> access;
     bool remembers = false;
     int cell_fields = 0;  ///< They come first in the schema, scratch included.
     std::size_t model_size = 0, cell_size = 0, medium_size = 0;
@@ -55,7 +62,7 @@ struct ModelType {
     /// Makes `stored`, the schema's list and the access table from the members of Cell and Medium.
     /// The stencil, stages and output must be there.
     void list_fields(std::vector<FieldInfo> cell, std::vector<FieldInfo> media, FieldMask scratch,
-                     FieldMask local, std::span<const DeclaredRead> reads);
+                     FieldMask local, const std::vector<DeclaredRead>& reads);
 };
 
 /// The type's name as its author wrote it.

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include <halogen/simulators/model/access_table.hpp>
 #include <halogen/simulators/planning/field_plan.hpp>
 
 namespace halogen::detail {
@@ -38,13 +39,13 @@ Reach read_in_round(const ModelType& type, const Boundaries& boundaries, int ste
     for (int stage = 0; stage < type.stage_count(); ++stage) {
         // A model's `boundary` may read whatever an observer may.
         for (const int reader : {stage, has_model_ghosts(boundaries) ? observing : stage}) {
-            if (type.access.offsets(reader, field, component).empty()) continue;
+            if (type.access->offsets(reader, field, component).empty()) continue;
             const Reach computed = computed_halo(type, steps, stage);
-            const Reach& read = type.access.reach(reader, field, component);
+            const Reach& read = type.access->reach(reader, field, component);
             needed = covering(needed, {computed.low + read.low, computed.high + read.high,
                                        computed.corners || read.corners});
         }
-        if (type.access.writes(stage, field)) break;
+        if (type.access->writes(stage, field)) break;
     }
     return needed;
 }
@@ -52,7 +53,7 @@ Reach read_in_round(const ModelType& type, const Boundaries& boundaries, int ste
 /// Where the `step`-th step of a round reads a field's previous level.
 Reach read_as_previous(const ModelType& type, int steps, int step, int field) {
     for (int stage = 0; stage < type.stage_count() && step < steps; ++stage)
-        if (type.access.reads_previous(stage, field))
+        if (type.access->reads_previous(stage, field))
             return computed_halo(type, steps - step, stage);
     return {};
 }
@@ -61,11 +62,11 @@ Reach read_as_previous(const ModelType& type, int steps, int step, int field) {
 bool needs_second_buffer(const ModelType& type, const Boundaries& boundaries, int field,
                          bool fuses) {
     for (int stage = 0; stage < type.stage_count(); ++stage) {
-        if (!type.access.writes(stage, field)) continue;
+        if (!type.access->writes(stage, field)) continue;
         // Fused tiles overlap, and a model's `boundary` may read any cell near a face.
         if (fuses || type.remembers || has_model_ghosts(boundaries)) return true;
         for (int i = 0; i < type.stored[field].components; ++i)
-            if (!type.access.reach(stage, field, i).empty()) return true;
+            if (!type.access->reach(stage, field, i).empty()) return true;
     }
     return false;
 }
@@ -110,7 +111,7 @@ std::vector<HaloPart> halo_for_observers(const ModelType& type) {
     std::vector<HaloPart> parts;
     for (int field = 0; field < type.cell_fields; ++field)
         add_parts(parts, type, field, 0,
-                  [&](int component) { return type.access.reach(observing, field, component); });
+                  [&](int component) { return type.access->reach(observing, field, component); });
     return parts;
 }
 
@@ -120,7 +121,7 @@ std::vector<HaloPart> halo_for_media(const ModelType& type, const Boundaries& bo
     for (int field = type.cell_fields; field < std::ssize(type.stored); ++field)
         add_parts(parts, type, field, 0, [&](int component) {
             return covering(read_in_round(type, boundaries, max_depth, field, component),
-                            type.access.reach(observing, field, component));
+                            type.access->reach(observing, field, component));
         });
     return parts;
 }

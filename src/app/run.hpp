@@ -50,7 +50,7 @@ MonitorType describe_monitors() {
 template <class M>
 Program describe_program(const RunOptions& defaults, const Extras<M>& extras) {
     const M model{};
-    Program program{ModelInstance(model_type(model), &model), defaults, extras.flags};
+    Program program(model_type(model), &model, defaults, extras.flags);
     program.make = [](const void* chosen, const Options& options) {
         const auto made = std::make_shared<Simulator<M>>(*static_cast<const M*>(chosen), options);
         return AnySimulator{made, &static_cast<Simulation&>(*made), &loop_of(*made)};

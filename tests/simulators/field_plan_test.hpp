@@ -6,6 +6,7 @@
 
 #include <cxxtest/TestSuite.h>
 
+#include <halogen/simulators/model/access_table.hpp>
 #include <halogen/simulators/planning/field_plan.hpp>
 #include <halogen/simulators/stepping/levels.hpp>
 
@@ -119,7 +120,7 @@ class FieldPlanTest : public CxxTest::TestSuite {
 public:
     void test_the_table_follows_the_declarations() {
         const auto type = test::type_with({0b0100, 0b0011}, 0b0100, 0b0010, false);
-        const auto& table = type.access;
+        const auto& table = *type.access;
         TS_ASSERT(table.writes(0, 2) && !table.writes(0, 0) && table.writes(1, 0));
         TS_ASSERT(!table.writes(1, 3) && !table.writes(1, 4));
         TS_ASSERT_EQUALS(table.offsets(0, 0, 0).size(), 9U);

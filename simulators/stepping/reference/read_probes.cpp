@@ -7,6 +7,7 @@
 
 #include <halogen/core/error.hpp>
 #include <halogen/core/text.hpp>
+#include <halogen/simulators/model/access_table.hpp>
 #include <halogen/simulators/stepping/reference/read_probes.hpp>
 
 namespace halogen::detail {
@@ -34,7 +35,7 @@ Outcome outcome_of(const ReferenceStepper& stepper, int stage, Coord cell,
         return std::nullopt;  // The change has led it outside its stencil.
     }
     for (const StructNumber& number : stepper.numbers()) {
-        if (!stepper.type().access.writes(stage, number.field)) continue;
+        if (!stepper.type().access->writes(stage, number.field)) continue;
         Scalar value = Scalar::at(number.type, &result[number.place]);
         if (is_floating(number.type) && std::isnan(value.value()))
             value = *Scalar::convert(number.type, NAN);
@@ -103,7 +104,7 @@ void check_cell(const ReferenceStepper& stepper, int stage, Coord cell, unsigned
     const ModelType& type = stepper.type();
     const auto filter = [&](Junk junk, auto gets_junk) -> ReferenceStepper::ReadFilter {
         return [&, junk, gets_junk](const StructNumber& number, Coord at, Scalar& value) {
-            if (type.access.reads(stage, number.field, number.component, at))
+            if (type.access->reads(stage, number.field, number.component, at))
                 return ruffle(key, number, at, value);
             value = gets_junk(number, at) ? junk_for(junk, value) : Scalar{number.type};
         };
@@ -147,7 +148,7 @@ Scalar nudged(const Scalar& value) {
 }  // namespace
 
 void advance_and_check_reads(ReferenceStepper& stepper) {
-    if (!stepper.type().access.is_declared()) return stepper.advance();
+    if (!stepper.type().access->is_declared()) return stepper.advance();
     constexpr Index most_cells = 2048;
     const std::vector<Coord> cells = sample_of(stepper, most_cells);
     stepper.advance([&](int stage) {
@@ -173,7 +174,7 @@ void ReadSurvey::try_cell(const ReferenceStepper& stepper, int stage, Coord cell
         const int field = source.number.field, component = source.number.component;
         const std::tuple offset{source.offset.z, source.offset.y, source.offset.x};
         if (seen(stage, field, component).contains(offset) ||
-            !type_.access.reads(stage, field, component, source.offset))
+            !type_.access->reads(stage, field, component, source.offset))
             continue;
         for (const bool borrowed : {false, true}) {
             const auto change = [&](const StructNumber& number, Coord at, Scalar& value) {
@@ -207,7 +208,7 @@ std::string ReadSurvey::offsets_text(const Offsets& offsets) const {
         items.push_back(fmt::format(
             "{{{}}}", fmt::join(along.begin(), along.begin() + type_.stencil.dims, ", ")));
     }
-    return offsets.size() == type_.access.stencil_size() && offsets.size() > 1
+    return offsets.size() == type_.access->stencil_size() && offsets.size() > 1
                ? "stencil"
                : fmt::format("{{{}}}", fmt::join(items, ", "));
 }
@@ -222,7 +223,7 @@ std::string ReadSurvey::declaration() const {
             for (int i = 0; i < info.components; ++i) {
                 alike = alike && seen(stage, field, i) == seen(stage, field, 0);
                 leaves_out = leaves_out || seen(stage, field, i).size() <
-                                               type_.access.offsets(stage, field, i).size();
+                                               type_.access->offsets(stage, field, i).size();
             }
             for (int i = 0; i < (alike ? 1 : info.components); ++i) {
                 if (seen(stage, field, i).empty()) continue;

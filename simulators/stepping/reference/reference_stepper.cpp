@@ -4,6 +4,7 @@
 
 #include <halogen/core/error.hpp>
 #include <halogen/core/text.hpp>
+#include <halogen/simulators/model/access_table.hpp>
 #include <halogen/simulators/stepping/reference/reference_stepper.hpp>
 
 namespace halogen::detail {
@@ -208,7 +209,7 @@ void ReferenceStepper::clear_unlisted(int stage, bool of_cell, Coord offset, voi
         kept.assign(of_cell ? type().cell_size : type().medium_size, std::byte{0xFF});
         for (const StructNumber& number : numbers_)
             if (is_of_cell(number) == of_cell &&
-                !type().access.reads(stage, number.field, number.component, offset))
+                !type().access->reads(stage, number.field, number.component, offset))
                 std::memset(&kept[number.place], 0, size_of(number.type));
     }
     auto* bytes = static_cast<std::byte*>(out);
@@ -217,7 +218,7 @@ void ReferenceStepper::clear_unlisted(int stage, bool of_cell, Coord offset, voi
 
 // What `reads` leaves out reads as zero, and what the stage does not write keeps its value.
 void ReferenceStepper::run_stage(int stage) {
-    const AccessTable& access = type().access;
+    const AccessTable& access = *type().access;
     const std::size_t size = type().cell_size;
     const ReadFilter by_the_list;
     Records next = apply(type().checked_stages[stage], nullptr, stage, size,

@@ -12,6 +12,12 @@
 
 namespace halogen::detail {
 
+Program::Program(const ModelType& type, const void* sample, const RunOptions& preset,
+                 const std::vector<HostFlag>& own_flags)
+    : model(type, sample), defaults(preset), flags(own_flags) {}
+Program::Program(const Program&) = default;
+Program::~Program() = default;
+
 int run_program(int argc, char** argv, const Program& program) {
     const double started = wall_seconds();
     // Before MPI, which can take long to start: an early request to stop must not kill the job.

@@ -26,6 +26,13 @@ struct MonitorType {
 
 /// The arguments of `run`, without the model's type. What the program lacks is null.
 struct Program {
+    // Compiled once, and not with each model.
+    Program(const ModelType& type, const void* sample, const RunOptions& preset,
+            const std::vector<HostFlag>& own_flags);
+    Program(const Program&);
+    Program& operator=(const Program&) = delete;
+    ~Program();
+
     ModelInstance model;
     RunOptions defaults;
     std::vector<HostFlag> flags;
