@@ -28,6 +28,7 @@ halogen_module(core
         model/traits.hpp
         numerics/elementary.hpp
         numerics/exact_sum.hpp
+        numerics/half.hpp
         numerics/math.hpp
         numerics/powers.hpp
         numerics/random.hpp

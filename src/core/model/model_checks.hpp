@@ -5,6 +5,7 @@
 #include <halogen/core/model/neighbours.hpp>
 #include <halogen/core/model/site.hpp>
 #include <halogen/core/model/table.hpp>
+#include <halogen/core/numerics/half.hpp>
 
 namespace halogen::detail {
 
@@ -19,9 +20,13 @@ struct Anything {
     operator T() const;
 };
 
+template <class T>
+inline constexpr bool is_number =
+    std::is_arithmetic_v<T> || std::is_enum_v<T> || std::is_same_v<T, Half>;
+
 struct AnyScalar {
     template <class T>
-        requires std::is_arithmetic_v<T> || std::is_enum_v<T>
+        requires is_number<T>
     operator T() const;
 };
 
@@ -56,8 +61,7 @@ constexpr bool only_device_values() {
 }
 
 template <class T>
-inline constexpr bool is_storable =
-    sizeof(T) <= 8 && (std::is_arithmetic_v<T> || std::is_enum_v<T>);
+inline constexpr bool is_storable = sizeof(T) <= 8 && is_number<T>;
 
 template <auto... Members>
 constexpr bool all_storable(Fields<Members...> /*list*/) {
