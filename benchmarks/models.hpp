@@ -6,7 +6,6 @@
 
 #include <halogen/core/geometry/stencil.hpp>
 #include <halogen/core/model/field_lists.hpp>
-#include <halogen/core/model/lattice.hpp>
 #include <halogen/core/model/site.hpp>
 
 namespace bench {
@@ -140,98 +139,6 @@ struct Acoustic {
                 weight[k] * (((n(-k, 0, 0).p + n(k, 0, 0).p) + (n(0, -k, 0).p + n(0, k, 0).p)) +
                              (n(0, 0, -k).p + n(0, 0, k).p));
         return Cell{2 * n(0, 0, 0).p - n.previous().p + n.medium().courant2 * laplace};
-    }
-};
-
-template <int Dims>
-using LatticeOf = std::conditional_t<Dims == 2, halogen::lattice::D2Q9, halogen::lattice::D3Q19>;
-
-/// Relaxes towards equilibrium, a pair of opposite directions at a time.
-template <class L>
-HALOGEN_FN void collide(float (&f)[L::size], float omega) {
-    // Adding to -0 changes nothing, so the compiler drops the first sums.
-    float density = f[L::rest], momentum[3] = {-0.F, -0.F, -0.F};
-    HALOGEN_UNROLL
-    for (int i = 0; i < L::size / 2; ++i) {
-        const float forth = f[i], back = f[L::opposite(i)];
-        density += forth + back;
-        HALOGEN_UNROLL
-        for (int axis = 0; axis < L::dims; ++axis)
-            if (L::direction(i)[axis] != 0)
-                momentum[axis] += static_cast<float>(L::direction(i)[axis]) * (forth - back);
-    }
-    const float inverse = 1 / density;
-    const float u[3] = {momentum[0] * inverse, momentum[1] * inverse, momentum[2] * inverse};
-    const float base = 1 - 1.5F * (u[0] * u[0] + u[1] * u[1] + (L::dims == 3 ? u[2] * u[2] : -0.F));
-    f[L::rest] =
-        (1 - omega) * f[L::rest] + omega * L::template weight<float>(L::rest) * density * base;
-    HALOGEN_UNROLL
-    for (int i = 0; i < L::size / 2; ++i) {
-        float along = -0.F;
-        HALOGEN_UNROLL
-        for (int axis = 0; axis < L::dims; ++axis)
-            if (L::direction(i)[axis] != 0)
-                along += static_cast<float>(L::direction(i)[axis]) * u[axis];
-        const float scale = omega * L::template weight<float>(i) * density;
-        const float even = scale * (base + 4.5F * along * along), odd = 3 * scale * along;
-        f[i] = (1 - omega) * f[i] + (even + odd);
-        f[L::opposite(i)] = (1 - omega) * f[L::opposite(i)] + (even - odd);
-    }
-}
-
-template <int Dims>
-struct Fluid {
-    using Lattice = LatticeOf<Dims>;
-    struct Cell {
-        float f[Lattice::size];
-        HALOGEN_FIELDS(Cell, f)
-    };
-    static constexpr auto stencil = Lattice::stencil;
-    static constexpr auto reads = Lattice::reads(&Cell::f);
-    float omega = 1.2F;
-
-    Cell initial(const halogen::Site<Dims>& site) const {
-        const double density = 0.95 + 0.1 * site.random();
-        Cell cell{};
-        for (int i = 0; i < Lattice::size; ++i)
-            cell.f[i] = static_cast<float>(Lattice::weight(i) * density);
-        return cell;
-    }
-
-    HALOGEN_FN Cell update(const auto& n) const {
-        Cell cell = streamed(n);
-        collide<Lattice>(cell.f, omega);
-        return cell;
-    }
-
-    HALOGEN_FN static Cell streamed(const auto& n) {
-        Cell cell{};
-        HALOGEN_UNROLL
-        for (int i = 0; i < Lattice::size; ++i)
-            cell.f[i] = n(halogen::Coord{} - Lattice::direction(i)).f[i];
-        return cell;
-    }
-};
-
-/// D3Q19 among obstacles, which turn back what streams into them.
-struct PorousFluid : Fluid<3> {
-    struct Medium {
-        std::uint8_t solid;
-        HALOGEN_FIELDS(Medium, solid)
-    };
-    static constexpr std::tuple reads{Fluid::reads, halogen::read(&Medium::solid, {{0, 0, 0}})};
-
-    Medium medium(const halogen::Site<3>& site) const { return {site.random() < 0.05}; }
-
-    HALOGEN_FN Cell update(const auto& n) const {
-        const Cell in = streamed(n);
-        Cell cell = in;
-        collide<Lattice>(cell.f, omega);
-        const bool solid = n.medium().solid != 0;
-        HALOGEN_UNROLL
-        for (int i = 0; i < Lattice::size; ++i)
-            cell.f[i] = solid ? in.f[Lattice::opposite(i)] : cell.f[i];
-        return cell;
     }
 };
 

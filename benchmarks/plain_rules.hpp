@@ -3,6 +3,8 @@
 // The same updates as one writes them without a framework, on padded arrays. `in` and `out` point
 // at a cell's first number; `y`, `z` and `next` lead to its neighbours and to its next number.
 
+#include "../examples/fdtd.hpp"
+#include "fluids.hpp"
 #include "models.hpp"
 
 namespace bench {
@@ -13,7 +15,15 @@ struct At {
     T* out;
     const M* medium;
     halogen::Index y, z, next;
+    halogen::Coord position{};
 };
+
+/// The rules of a step's passes through memory. Several update in place.
+template <class Model>
+std::tuple<Model> plain_passes(const Model& model, halogen::Index /*step*/,
+                               halogen::Coord /*size*/) {
+    return {model};
+}
 
 template <class T>
 HALOGEN_FN void plain_update(const Heat<T, 2>& m, At<T> a) {
@@ -75,20 +85,57 @@ HALOGEN_FN void plain_update(const Acoustic& /*model*/, At<float> a) {
     *a.out = 2 * p[0] - *a.out + *a.medium * laplace;
 }
 
-template <int Dims, class M>
-HALOGEN_FN void plain_update(const Fluid<Dims>& m, At<float, M> a) {
+template <int Dims, class T, class M>
+HALOGEN_FN void plain_update(const Fluid<Dims, T>& m, At<T, M> a) {
     using Lattice = LatticeOf<Dims>;
-    float in[Lattice::size], f[Lattice::size];
+    T in[Lattice::size], f[Lattice::size];
     HALOGEN_UNROLL
     for (int i = 0; i < Lattice::size; ++i) {
         const halogen::Coord c = Lattice::direction(i);
-        f[i] = in[i] = a.in[i * a.next - c.x - c.y * a.y - c.z * a.z];
+        in[i] = a.in[i * a.next - c.x - c.y * a.y - c.z * a.z];
     }
-    collide<Lattice>(f, m.omega);
+    collide_stored<Lattice>(in, f, m.omega);
     const bool solid = Dims == 3 && *a.medium != 0;
     HALOGEN_UNROLL
     for (int i = 0; i < Lattice::size; ++i)
         a.out[i * a.next] = solid ? in[Lattice::opposite(i)] : f[i];
+}
+
+template <bool Electric>
+struct YeePass {
+    float cx, cy, cz, pulse;
+    halogen::Coord antenna, last;
+};
+
+inline auto plain_passes(const Fdtd& m, halogen::Index step, halogen::Coord size) {
+    const halogen::Coord antenna{size.x / 3, size.y / 3, size.z / 3},
+        last = size - halogen::Coord{1, 1, 1};
+    return std::tuple{YeePass<false>{m.cx, m.cy, m.cz, 0, antenna, last},
+                      YeePass<true>{m.cx, m.cy, m.cz, m.current[step], antenna, last}};
+}
+
+template <bool Electric>
+HALOGEN_FN void plain_update(const YeePass<Electric>& m, At<float> a) {
+    float *ex = a.out, *ey = ex + a.next, *ez = ey + a.next;
+    float *hx = ez + a.next, *hy = hx + a.next, *hz = hy + a.next;
+    if constexpr (Electric) {
+        const halogen::Coord p = a.position;
+        const float kick = p == m.antenna ? m.pulse : 0;
+        const float x = *ex + (m.cy * (hz[a.y] - *hz) - m.cz * (hy[a.z] - *hy) + kick);
+        const float y = *ey + (m.cz * (hx[a.z] - *hx) - m.cx * (hz[1] - *hz) + kick);
+        const float z = *ez + (m.cx * (hy[1] - *hy) - m.cy * (hx[a.y] - *hx) + kick);
+        const int to_x = m.last.x - p.x, to_y = m.last.y - p.y, to_z = m.last.z - p.z;
+        *ex = std::min(to_y, to_z) > 0 ? x : 0;
+        *ey = std::min(to_x, to_z) > 0 ? y : 0;
+        *ez = std::min(to_x, to_y) > 0 ? z : 0;
+    } else {
+        const float x = *hx - (m.cy * (*ez - ez[-a.y]) - m.cz * (*ey - ey[-a.z]));
+        const float y = *hy - (m.cz * (*ex - ex[-a.z]) - m.cx * (*ez - ez[-1]));
+        const float z = *hz - (m.cx * (*ey - ey[-1]) - m.cy * (*ex - ex[-a.y]));
+        *hx = x;
+        *hy = y;
+        *hz = z;
+    }
 }
 
 }  // namespace bench

@@ -46,8 +46,9 @@ private:
 };
 
 template <class T, class M>
-HALOGEN_FN At<T, M> moved(At<T, M> a, Index by) {
-    return {a.in + by, a.out + by, a.medium + by, a.y, a.z, a.next};
+HALOGEN_FN At<T, M> moved(At<T, M> a, Coord to) {
+    const Index by = to.x + to.y * a.y + to.z * a.z;
+    return {a.in + by, a.out + by, a.medium + by, a.y, a.z, a.next, a.position + to};
 }
 
 #ifdef __CUDACC__
@@ -56,7 +57,7 @@ __global__ void plain_kernel(Model model, At<T, M> first, Coord size) {
     const auto x = static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x);
     const auto y = static_cast<int>(blockIdx.y * blockDim.y + threadIdx.y);
     if (x < size.x && y < size.y)
-        plain_update(model, moved(first, x + y * first.y + blockIdx.z * first.z));
+        plain_update(model, moved(first, {x, y, static_cast<int>(blockIdx.z)}));
 }
 #endif
 
@@ -68,9 +69,10 @@ class PlainRunner final : public Runner {
 
 public:
     /// `cells` and `media` fill a grid of `small`.
-    PlainRunner(const halogen::Options& options, Coord small, T ghosts, const std::vector<T>& cells,
-                const std::vector<M>& media)
-        : size_{options.size.x, options.size.y, std::max(options.size.z, 1)},
+    PlainRunner(const Model& model, const halogen::Options& options, Coord small, T ghosts,
+                const std::vector<T>& cells, const std::vector<M>& media)
+        : model_(model),
+          size_{options.size.x, options.size.y, std::max(options.size.z, 1)},
           threads_(options.threads),
           y_(Index{size_.x + 2 * radius + 31} / 32 * 32),
           z_(y_ * (size_.y + 2 * radius)),
@@ -81,10 +83,14 @@ public:
           media_(spread(media, small, media.empty() ? 0 : 1, M{})) {}
 
     void run(Index steps) override {
-        for (Index step = 0; step < steps; ++step, std::swap(in_, out_)) {
+        for (const Index end = step_ + steps; step_ < end; ++step_) {
             const M* media =
                 media_.empty() ? reinterpret_cast<const M*>(in_.data()) : media_.data();
-            sweep(moved(At<T, M>{in_.data(), out_.data(), media, y_, z_, next_}, first_));
+            const auto passes = plain_passes(model_, step_, size_);
+            if (std::tuple_size_v<decltype(passes)> == 1) std::swap(in_, out_);
+            const At<T, M> first{
+                out_.data() + first_, in_.data() + first_, media + first_, y_, z_, next_};
+            std::apply([&](const auto&... rules) { (this->sweep(rules, first), ...); }, passes);
         }
         stream_.wait();
     }
@@ -117,26 +123,29 @@ private:
         return halogen::Buffer<V, Where>(padded);
     }
 
-    __attribute__((flatten)) static void sweep_row(const At<T, M> row, int width) {
-        const Model model;
+    template <class Rule>
+    __attribute__((flatten)) static void sweep_row(const Rule rule, const At<T, M> row, int width) {
         HALOGEN_INDEPENDENT
-        for (int x = 0; x < width; ++x) plain_update(model, moved(row, x));
+        for (int x = 0; x < width; ++x) plain_update(rule, moved(row, {x}));
     }
 
-    void sweep(At<T, M> first) const {
+    template <class Rule>
+    void sweep(const Rule& rule, At<T, M> first) const {
         if constexpr (Where == halogen::Space::host) {
 #pragma omp parallel for collapse(2) num_threads(threads_)
             for (int z = 0; z < size_.z; ++z)
-                for (int y = 0; y < size_.y; ++y) sweep_row(moved(first, y * y_ + z * z_), size_.x);
+                for (int y = 0; y < size_.y; ++y) sweep_row(rule, moved(first, {0, y, z}), size_.x);
         } else {
 #ifdef __CUDACC__
             const dim3 block(128, 2), blocks((size_.x + 127) / 128, (size_.y + 1) / 2, size_.z);
-            plain_kernel<<<blocks, block, 0, stream_>>>(Model{}, first, size_);
+            plain_kernel<<<blocks, block, 0, stream_>>>(rule, first, size_);
             HALOGEN_CUDA_CHECK(cudaGetLastError());
 #endif
         }
     }
 
+    Model model_;
+    Index step_ = 0;
     Coord size_;
     int threads_;
     Index y_, z_, first_, next_;
@@ -146,30 +155,42 @@ private:
         Where == halogen::Space::host ? halogen::Stream(nullptr) : halogen::Stream();
 };
 
-/// T is the type of the cell's numbers, and `Medium` the medium's one member, if there is one.
-template <class Model, class T, class M = T, auto Medium = nullptr>
-Problem problem(std::string name, int bytes, int on_gpu, int on_cpu, double ghosts = 0) {
+/// One without a plain loop. T is the type of the cell's numbers.
+template <class Model, class T = float>
+Problem lone_problem(std::string name, int bytes, int on_gpu, int on_cpu) {
     constexpr int dims = Model::stencil.dims;
     const auto cube = [](int n) { return Coord{n, n, dims == 3 ? n : 1}; };
-    const auto with_halogen =
-        [](const halogen::detail::TestOptions& options) -> std::unique_ptr<Runner> {
-        return std::make_unique<HalogenRunner<Model, T>>(options);
-    };
-    const auto plain = [](const halogen::Options& options, Coord small,
-                          double fixed) -> std::unique_ptr<Runner> {
-        halogen::Simulator sim(
-            Model{},
-            {.size = small, .backend = halogen::Backend::cpu, .communicator = MPI_COMM_SELF});
+    return {std::move(name),
+            dims,
+            bytes,
+            cube(on_gpu),
+            cube(on_cpu),
+            [](const halogen::detail::TestOptions& options) -> std::unique_ptr<Runner> {
+                return std::make_unique<HalogenRunner<Model, T>>(options);
+            }};
+}
+
+/// `Medium` is the medium's one member, if there is one.
+template <class Model, class T, class M = T, auto Medium = nullptr>
+Problem problem(std::string name, int bytes, int on_gpu, int on_cpu, double ghosts = 0) {
+    Problem both = lone_problem<Model, T>(std::move(name), bytes, on_gpu, on_cpu);
+    both.ghosts = ghosts;
+    both.plain = [](const halogen::Options& options, Coord small,
+                    double fixed) -> std::unique_ptr<Runner> {
+        halogen::Simulator sim(Model{}, {.size = small,
+                                         .dt = options.dt,
+                                         .backend = halogen::Backend::cpu,
+                                         .communicator = MPI_COMM_SELF});
         const auto cells = planes_of<T>(sim.read(sim.grid().box()));
         std::vector<M> media;
         if constexpr (Medium != nullptr) media = sim.read(Medium, sim.grid().box());
         if (options.backend == halogen::Backend::cpu)
             return std::make_unique<PlainRunner<Model, T, M, halogen::Space::host>>(
-                options, small, static_cast<T>(fixed), cells, media);
+                sim.model(), options, small, static_cast<T>(fixed), cells, media);
         return std::make_unique<PlainRunner<Model, T, M, halogen::Space::device>>(
-            options, small, static_cast<T>(fixed), cells, media);
+            sim.model(), options, small, static_cast<T>(fixed), cells, media);
     };
-    return {std::move(name), dims, bytes, cube(on_gpu), cube(on_cpu), ghosts, with_halogen, plain};
+    return both;
 }
 
 }  // namespace bench

@@ -31,21 +31,26 @@ public:
     virtual halogen::detail::EventLoop* loop() { return nullptr; }
 };
 
-/// A model, with both ways to step it.
+/// A model, with the ways to step it.
 struct Problem {
     std::string name;
     int dims;
     int bytes;  ///< What a step without fusion must move for each cell.
     Coord on_gpu, on_cpu;
-    double ghosts;  ///< The value at the fixed faces.
     std::function<std::unique_ptr<Runner>(const halogen::detail::TestOptions&)> halogen;
-    /// Starts from Halogen's first cells on a small grid, and repeats them on a larger one.
+    /// Starts from Halogen's first cells on a small grid, and repeats them on a larger one. May be
+    /// empty.
     std::function<std::unique_ptr<Runner>(const halogen::Options&, Coord small, double ghosts)>
-        plain;
+        plain{};
+    double ghosts = 0;  ///< The value at the fixed faces.
+    bool periodic = false;
+    double dt = 1;
 };
 
 std::vector<Problem> heat_problems();
 std::vector<Problem> other_problems();
 std::vector<Problem> fluid_problems();
+std::vector<Problem> example_problems();
+std::vector<Problem> staged_problems();
 
 }  // namespace bench

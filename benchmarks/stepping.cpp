@@ -58,14 +58,18 @@ struct Case {
 
 std::vector<Case> cases_of(const Suite& suite, const Problem& problem) {
     const Coord size = suite.on_gpu() ? problem.on_gpu : problem.on_cpu;
-    std::vector<Case> cases{{problem.name, suite.options(problem, size), true}};
+    std::vector<Case> cases{{problem.name, suite.options(problem, size), problem.plain != nullptr}};
+    if (!problem.plain) return cases;
     const auto add = [&](const char* name) -> halogen::Options& {
         cases.push_back({problem.name + "/" + name, cases[0].options, false});
         return cases.back().options;
     };
     add("periodic").boundary = "periodic";
+    // The plain loop keeps its fixed faces, which favours it.
+    cases.back().with_plain = !suite.on_gpu() && problem.dims == 3 && problem.bytes > 16;
     add("mirror").boundary = "mirror";
     add("odd").size = size + Coord{1, 1, problem.dims - 2};
+    if (suite.on_gpu() && problem.name == "fdtd") add("full").size = {1400, 1400, 1400};
     if (!problem.name.starts_with("heat")) return cases;
     add("depth1").depth = 1;
     if (suite.on_gpu() && problem.bytes == 16) {
@@ -85,7 +89,8 @@ std::vector<Case> cases_of(const Suite& suite, const Problem& problem) {
 
 void stepping_benchmarks(const Suite& suite) {
     std::vector<Problem> problems = heat_problems();
-    for (const auto& more : {other_problems(), fluid_problems()})
+    for (const auto& more :
+         {other_problems(), fluid_problems(), example_problems(), staged_problems()})
         problems.insert(problems.end(), more.begin(), more.end());
 
     double bandwidth = 0;

@@ -20,7 +20,8 @@ double slowest(double seconds, MPI_Comm ranks) {
 
 halogen::Options Suite::options(const Problem& problem, Coord size) const {
     return {.size = size,
-            .boundary = fmt::format("fixed:{}", problem.ghosts),
+            .dt = problem.dt,
+            .boundary = problem.periodic ? "periodic" : fmt::format("fixed:{}", problem.ghosts),
             .backend = backend,
             .threads = threads,
             .communicator = MPI_COMM_SELF};

@@ -28,7 +28,7 @@ struct Suite {
     std::function<void(const Result&)> report;
 
     bool on_gpu() const { return backend == halogen::Backend::cuda; }
-    /// For one rank, with fixed faces.
+    /// For one rank.
     halogen::Options options(const Problem& problem, Coord size) const;
 };
 

@@ -15,6 +15,7 @@ halogen_module(simulators
         planning/job_defaults.cpp
         planning/placement.cpp
         planning/resources.cpp
+        planning/round_plan.cpp
         planning/setup.cpp
         planning/thread_trial.cpp
         planning/transport_choice.cpp
@@ -27,6 +28,7 @@ halogen_module(simulators
         stepping/cpu/cpu_stepper.cpp
         stepping/cuda/cuda_stepper.cpp
         stepping/cuda/shell.cpp
+        stepping/layer_parts.cpp
         stepping/levels.cpp
         stepping/observers.cpp
         stepping/reference/read_probes.cpp
@@ -47,6 +49,7 @@ halogen_module(simulators
         model/model_instance.hpp
         model/model_type.hpp
         model/operations.hpp
+        model/slabs.hpp
         model/wide_access.hpp
         options.hpp
         planning/test_options.hpp
@@ -54,10 +57,15 @@ halogen_module(simulators
         state/cell_vectors.hpp
         stepping/cpu/kernels.hpp
         stepping/cuda/carried.cuh
+        stepping/cuda/dataflow.hpp
         stepping/cuda/fused.cuh
         stepping/cuda/fused_shape.cuh
+        stepping/cuda/heavy.cuh
+        stepping/cuda/heavy_shape.cuh
+        stepping/cuda/heavy_tiling.hpp
         stepping/cuda/kernels.cuh
         stepping/cuda/occupancy.hpp
+        stepping/cuda/packed.cuh
         stepping/cuda/patch.cuh
         stepping/cuda/sweep.cuh
         stepping/cuda/tiling.hpp

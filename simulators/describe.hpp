@@ -19,6 +19,7 @@ FieldInfo describe_member(const T& object, Member member, std::string_view name)
     FieldInfo field;
     field.name = name;
     field.type = scalar_type_of<typename Shape::Scalar>();
+    field.is_half = std::is_same_v<typename Shape::Scalar, Half>;
     field.components = Shape::components;
     field.is_array = Shape::is_array;
     field.member_offset =
@@ -119,6 +120,7 @@ ModelType describe_model(const M& sample, std::integer_sequence<int, Stage...> s
     type.schema.dims = T::dims;
     type.stages = {T::masks(Stage)...};
     type.remembers = T::remembers;
+    type.layers = {T::layers.begin(), T::layers.end()};
     type.model_size = sizeof(M);
     type.cell_size = sizeof(typename T::Cell);
     type.medium_size = sizeof(typename T::Medium);

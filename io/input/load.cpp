@@ -40,7 +40,9 @@ Coord slab_size(Coord grain, Coord grid, Index cells) {
 template <class To, class From>
 bool holds(From value) {
     using Limits = std::numeric_limits<To>;
-    if constexpr (std::is_floating_point_v<To>)
+    if constexpr (std::is_same_v<To, Half>)
+        return std::isfinite(float{Half(static_cast<float>(value))}) || !std::isfinite(value);
+    else if constexpr (std::is_floating_point_v<To>)
         return std::isfinite(static_cast<To>(value)) || !std::isfinite(value);
     else if constexpr (std::is_same_v<To, bool>)
         return value == 0 || value == 1;
@@ -53,10 +55,12 @@ bool holds(From value) {
 
 /// Returns the number of values before the first that does not fit.
 template <class From>
-Index narrow(const std::vector<From>& values, ScalarType type, void* out) {
-    return with_scalar_type(type, [&]<class To>(To) {
+Index narrow(const std::vector<From>& values, const FieldInfo& field, void* out) {
+    return with_scalar_type(field.type, [&]<class To>(To) {
         Index i = 0;
-        for (; i < std::ssize(values) && holds<To>(values[i]); ++i)
+        for (; i < std::ssize(values) &&
+               (field.is_half ? holds<Half>(values[i]) : holds<To>(values[i]));
+             ++i)
             static_cast<To*>(out)[i] = static_cast<To>(values[i]);
         return i;
     });
@@ -68,14 +72,14 @@ void load_box(FieldSet& set, int field, InputArray& input, const Box& box) {
     const Pool::Block block = pool->acquire(box.count() * info.cell_bytes());
     std::visit(
         [&](const auto& values) {
-            const Index i = narrow(values, info.type, block.data());
+            const Index i = narrow(values, info, block.data());
             if (i == std::ssize(values)) return;
             throw InputError(
                 fmt::format("{} has the value {} at cell {}{}, which the {} field {} cannot hold",
                             input.label(), values[i],
                             position_text(position_in(box, i / info.components), set.schema().dims),
                             info.is_array ? fmt::format(", component {}", i % info.components) : "",
-                            type_name(info.type), info.name));
+                            type_name(info.stored_type()), info.name));
         },
         input.read(box));
     set.write(field, box, block.data());

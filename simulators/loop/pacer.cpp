@@ -12,27 +12,36 @@ Pacer::Pacer(const BoundModel& bound, ModelFields& fields, const Domain& domain,
     : bound_(bound),
       fields_(fields),
       switches_(options.switches),
+      reach_(shares.reach),
       max_depth_(shares.max_depth),
       tunes_depth_(domain.ranks.all.reduce(options.depth, MPI_MAX) == 0 && shares.has_halos),
       stopwatch_(domain.workspace.stream()) {
     const Communicator& all = domain.ranks.all;
     const double start = wall_seconds();
     fields.start_with(nullptr, max_depth_);
-    all.agree([&] {
-        fuses_ = !usable_fused_kernels(bound.kernels, domain.owned().count(), max_depth_).empty();
-    });
+    std::vector<FusedKernel> fused;
+    all.agree([&] { fused = fused_kernels(domain); });
+    fuses_ = !fused.empty();
     fields.start_with(allocate(domain), max_depth_);
     // A move allocates as much, and copies it.
     balancer_.expect_move_seconds(2 * all.reduce(wall_seconds() - start, MPI_MAX));
     choose_transport(fields.stored(), options.transport,
-                     halo_for_round(bound.type, bound.boundaries, max_depth_));
-    rounds_ = rounds_for(fields.stored());
+                     plan_round(bound.type, bound.boundaries, max_depth_).halo);
+    rounds_ = rounds_for(fields.stored(), std::move(fused));
     start_tuning();
+}
+
+std::vector<FusedKernel> Pacer::fused_kernels(const Domain& domain) const {
+    const Box stored =
+        grow(domain.owned(), on_axes(bound_.dims(), max_depth_ * reach_ + bound_.radius()));
+    return usable_fused_kernels(bound_.kernels, domain.owned().count(),
+                                Grid::length_for(stored, Space::device), max_depth_);
 }
 
 std::unique_ptr<DistributedFields> Pacer::allocate(const Domain& domain) {
     const auto storage = [&](bool fuses) {
-        return plan_storage(bound_.type, bound_.boundaries, max_depth_, fuses);
+        return plan_storage(bound_.type, domain.partition.whole(), bound_.boundaries, max_depth_,
+                            fuses);
     };
     const auto make = [&] {
         return std::make_unique<DistributedFields>(bound_.type.schema.model, domain,
@@ -50,20 +59,44 @@ std::unique_ptr<DistributedFields> Pacer::allocate(const Domain& domain) {
     }
 }
 
-std::unique_ptr<Rounds> Pacer::rounds_for(DistributedFields& stored) const {
+std::unique_ptr<Rounds> Pacer::rounds_for(DistributedFields& stored,
+                                          std::vector<FusedKernel> fused) const {
+    if (!fuses_) fused.clear();
     std::unique_ptr<Rounds> rounds;
     allocate_or_refuse(stored.domain(), 0, [&] {
-        stored.reserve_exchange(halo_for_round(bound_.type, bound_.boundaries, max_depth_));
-        stored.reserve_exchange(halo_for_media(bound_.type, bound_.boundaries, max_depth_));
+        const RoundPlan longest = plan_round(bound_.type, bound_.boundaries, max_depth_);
+        stored.reserve_exchange(longest.halo);
+        stored.reserve_exchange(longest.media);
         stored.reserve_exchange(halo_for_observers(bound_.type));
-        rounds = std::make_unique<Rounds>(bound_, stored, max_depth_, fuses_);
+        rounds = std::make_unique<Rounds>(bound_, stored, max_depth_, std::move(fused));
     });
     return rounds;
 }
 
 void Pacer::start_tuning() {
-    tuner_.emplace(fields_.communicator(), stepper().variants(), switches_.variant, max_depth_,
+    std::vector<int> natural_steps(stepper().variants());
+    for (int variant = 0; variant < stepper().variants(); ++variant)
+        natural_steps[variant] = stepper().natural_steps(variant);
+    tuner_.emplace(fields_.communicator(), std::move(natural_steps), switches_.variant, max_depth_,
                    tunes_depth_);
+}
+
+std::string Pacer::why_not_fused() const {
+    const int depth = tuner_->depth();
+    const char* const short_rounds =
+        depth == max_depth_
+            ? "the depth is too small, as --depth or the thinnest rank's halo limits it"
+        : tuner_->is_held_by_events() ? "events come too often"
+                                      : "a greater depth was slower";
+    if (fields_.domain().workspace.space() == Space::host)
+        return depth * bound_.type.stage_count() > 1 ? "" : short_rounds;
+    const std::vector<FusedKernel>& compiled = bound_.kernels.fused;
+    if (stepper().fused_steps(tuner_->variant(), depth) > 0) return "";
+    if (is_cramped_) return "the GPU has no room for the buffers that fusing steps needs";
+    if (compiled.empty()) return bound_.kernels.why_not_fused;
+    if (stepper().fused_steps(0, depth) > 0) return "single stages were faster";
+    if (std::ranges::min(compiled, {}, &FusedKernel::steps).steps > depth) return short_rounds;
+    return "no fused kernel suits this GPU and grid: an offset or index may not be a constant";
 }
 
 int Pacer::advance(Index step, Index available) {
@@ -95,9 +128,9 @@ std::optional<RoundSeconds> Pacer::round_seconds() {
 
 void Pacer::balance(double windows) {
     const Communicator all = fields_.communicator();
-    const auto partition = balancer_.propose(
-        fields_.domain().ranks.placed, fields_.domain().partition, stopwatch_.totals().computing,
-        max_depth_ * std::max(bound_.type.reach(), 1), windows);
+    const auto partition =
+        balancer_.propose(fields_.domain().ranks.placed, fields_.domain().partition,
+                          stopwatch_.totals().computing, max_depth_ * reach_, windows);
     if (!partition) return;
 
     const double start = wall_seconds();
@@ -105,7 +138,9 @@ void Pacer::balance(double windows) {
     std::unique_ptr<Rounds> rounds;
     try {
         moved = fields_.stored().moved_to(*partition);
-        rounds = rounds_for(*moved);
+        std::vector<FusedKernel> fused;
+        all.agree([&] { fused = fused_kernels(moved->domain()); });
+        rounds = rounds_for(*moved, std::move(fused));
     } catch (const InputError&) {
         return balancer_.give_up();  // There is no room for both grids, so the cuts stay.
     }

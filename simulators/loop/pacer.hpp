@@ -29,19 +29,23 @@ public:
     int max_depth() const { return max_depth_; }
     /// Whether it would fuse steps if there were room.
     bool is_cramped() const { return is_cramped_; }
+    /// Empty if its passes do span several stages.
+    std::string why_not_fused() const;
     int rebalancings() const { return balancer_.moves(); }
     std::optional<RoundSeconds> round_seconds();
 
 private:
     /// Gives up fusion if only its buffers do not fit.
     std::unique_ptr<DistributedFields> allocate(const Domain& domain);
-    std::unique_ptr<Rounds> rounds_for(DistributedFields& stored) const;
+    std::vector<FusedKernel> fused_kernels(const Domain& domain) const;
+    std::unique_ptr<Rounds> rounds_for(DistributedFields& stored,
+                                       std::vector<FusedKernel> fused) const;
     void start_tuning();
 
     const BoundModel& bound_;
     ModelFields& fields_;
     TestSwitches switches_;
-    int max_depth_;
+    int reach_, max_depth_;
     bool tunes_depth_;
     bool fuses_ = false, is_cramped_ = false;
     std::unique_ptr<Rounds> rounds_;

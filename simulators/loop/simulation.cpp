@@ -52,6 +52,7 @@ RunInfo Simulation::info() const {
             .tuning = tuner.is_tuning(),
             .variants = pacer_->stepper().variants(),
             .variant = pacer_->stepper().describe(tuner.variant()),
+            .why_not_fused = pacer_->why_not_fused(),
             .transport = fields_->stored().transport(),
             .rebalancings = pacer_->rebalancings(),
             .warning = pacer_->is_cramped() ? "the GPU has no room for the buffers that fusing "

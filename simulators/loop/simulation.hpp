@@ -26,6 +26,7 @@ struct RunInfo {
     bool tuning;  ///< Whether depth and variant are still being tried.
     int variants;
     std::string variant;
+    std::string why_not_fused;  ///< Empty if it is.
     Transport transport;
     int rebalancings;
     std::string warning;

@@ -24,7 +24,7 @@ struct BoundModel {
     }
 
     Launch launch(const Grid& grid, const Pass& pass, const Box& box, CUstream_st* stream) const {
-        return {model, spacetime, pass, grid.layout(), grid.cells(), box, stream};
+        return {model, spacetime, boundaries, pass, grid.layout(), grid.cells(), box, stream};
     }
 };
 

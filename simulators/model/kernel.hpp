@@ -19,19 +19,27 @@ struct FieldBuffers {
     void* out_previous = nullptr;
 };
 
+/// What the arrays of a layer's slab hold on this rank.
+struct SlabShape {
+    Box cells;
+    Strides layout;
+};
+
 /// One trip through memory: a single stage, or several whole steps fused.
 struct Pass {
     Index step = 0;
     int stage = 0;
     int fused_steps = 0;               ///< 0 for a single stage.
-    int reach = 0;                     ///< How far from a cell its result depends on others.
-    std::vector<FieldBuffers> fields;  ///< Cell's, then Medium's.
+    int reach = 0;                     ///< A cell's result depends on none that is further away.
+    std::vector<FieldBuffers> fields;  ///< For each piece: Cell's, Medium's, then the slabs'.
+    std::vector<SlabShape> slabs{};    ///< For each of the last.
 };
 
 /// All that a kernel is given.
 struct Launch {
     const void* model;  ///< Its tables point into the memory of the kernel's back end.
     const Spacetime& spacetime;
+    const Boundaries& boundaries;
     const Pass& pass;
     const Strides& layout;
     Box cells;  ///< What the arrays hold.
@@ -57,13 +65,18 @@ struct FusedKernel {
     bool (*prepare)();
     Kernel run;
     bool for_small_grids = false;  ///< Then it also takes any number of steps below `steps`.
+    /// Then it leaves all mirrors to the shell, and takes arrays of under 2^32 cells only.
+    bool is_heavy = false;
+    Kernel run_in_layers = nullptr;  ///< `run` is for cells beyond their reach.
 };
 
 /// A model's kernels for one back end.
 struct Kernels {
-    std::vector<Kernel> stages;  ///< Empty if the back end was not compiled.
+    std::vector<Kernel> stages;              ///< Empty if the back end was not compiled.
+    std::vector<Kernel> stages_in_layers{};  ///< `stages` are for cells beyond their reach.
     Kernel ghosts = nullptr;
-    std::vector<FusedKernel> fused;  ///< Deepest first.
+    std::vector<FusedKernel> fused{};  ///< Deepest first.
+    const char* why_not_fused = "";    ///< If there are none of those.
 };
 
 /// How the reference stepper lets a model read. Offsets are from the cell in hand.

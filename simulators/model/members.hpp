@@ -15,7 +15,8 @@ concept FieldOf = std::is_member_object_pointer_v<Member> &&
 
 /// What a vector holds a field's values as. A vector of bool would pack them.
 template <class Member, class T = typename MemberShape<Member>::Scalar>
-using ValueOf = std::conditional_t<std::is_same_v<T, bool>, std::uint8_t, T>;
+using ValueOf = std::conditional_t<std::is_same_v<T, bool>, std::uint8_t,
+                                   std::conditional_t<std::is_same_v<T, Half>, float, T>>;
 
 template <class M, class Member>
 int schema_index(const Schema& schema, Member member) {

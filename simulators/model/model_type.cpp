@@ -21,6 +21,11 @@ void ModelType::list_fields(std::vector<FieldInfo> cell, std::vector<FieldInfo> 
     schema.fields = stored = cell;
     stored.insert(stored.end(), media.begin(), media.end());
     access = std::make_shared<AccessTable>(stored, stencil, stages, local, remembers, reads);
+    for (int layer = 0; layer < std::ssize(layers); ++layer)
+        for (int face = 0; face < 6; ++face)
+            for (int field = 0; field < cell_fields; ++field)
+                if (layers[layer].has_face(face) && has_field(layers[layer].fields, field))
+                    slabs.push_back({field, layer, face});
 
     const auto add = [&](const FieldInfo& field, FieldRole role) {
         schema.fields.emplace_back(field).role = role;
@@ -29,6 +34,20 @@ void ModelType::list_fields(std::vector<FieldInfo> cell, std::vector<FieldInfo> 
         if (remembers && field.role == FieldRole::cell) add(field, FieldRole::previous);
     for (const FieldInfo& field : media) add(field, FieldRole::medium);
     for (const FieldInfo& field : output.fields) add(field, FieldRole::output);
+}
+
+FieldMask ModelType::changed_fields() const {
+    FieldMask changed = 0;
+    for (const StageMasks& masks : stages) changed |= masks.stored;
+    return changed & ~stages.front().hidden;
+}
+
+std::vector<int> ModelType::pieces_of(int field) const {
+    std::vector<int> pieces;
+    for (auto piece = static_cast<int>(stored.size()); piece < piece_count(); ++piece)
+        if (field_of(piece) == field) pieces.push_back(piece);
+    if (pieces.empty()) pieces.push_back(field);
+    return pieces;
 }
 
 std::pair<int, int> ModelType::storage_of(int field) const {

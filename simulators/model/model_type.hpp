@@ -13,6 +13,10 @@ namespace halogen::detail {
 
 class AccessTable;
 
+struct SlabField {
+    int field, layer, face;
+};
+
 /// A model's type as run-time data. Nothing past this point is a template on the model.
 struct ModelType {
     /// Writes the Cell or Medium structs of a box, x fastest. `media` are that box's, or null.
@@ -33,6 +37,10 @@ struct ModelType {
     std::vector<StageMasks> stages;
     /// The fields that take memory: Cell's, then Medium's.
     std::vector<FieldInfo> stored;
+    std::vector<LayerRule> layers;
+    /// A field of a layer has no memory under its own number, but in a *piece* for each of its
+    /// faces. These are numbered on from `stored`, by layer, then face, then field.
+    std::vector<SlabField> slabs;
     std::shared_ptr<const AccessTable> access;
     bool remembers = false;
     int cell_fields = 0;  ///< They come first in the schema, scratch included.
@@ -52,15 +60,25 @@ struct ModelType {
 
     bool has_cuda_kernels() const { return !cuda.stages.empty(); }
     int stage_count() const { return static_cast<int>(stages.size()); }
-    /// How far one step reaches.
+    /// How far one step reaches at most, whatever it reads and whatever the boundaries.
     int reach() const { return stencil.radius * stage_count(); }
+    /// Those that a fused pass stores.
+    FieldMask changed_fields() const;
+
+    // A piece is a field of `stored`, or one of `slabs`.
+    int piece_count() const { return static_cast<int>(stored.size() + slabs.size()); }
+    int field_of(int piece) const {
+        return piece < std::ssize(stored) ? piece : slabs[piece - stored.size()].field;
+    }
+    /// Those that hold a field of `stored`.
+    std::vector<int> pieces_of(int field) const;
 
     /// For a field of the schema that is no output: its index in `stored`, and 1 for a previous
     /// level or else 0.
     std::pair<int, int> storage_of(int field) const;
 
     /// Makes `stored`, the schema's list and the access table from the members of Cell and Medium.
-    /// The stencil, stages and output must be there.
+    /// The stencil, stages, layers and output must be there.
     void list_fields(std::vector<FieldInfo> cell, std::vector<FieldInfo> media, FieldMask scratch,
                      FieldMask local, const std::vector<DeclaredRead>& reads);
 };

@@ -6,7 +6,7 @@
 #include <cstring>
 
 #include <halogen/core/model/model_checks.hpp>
-#include <halogen/simulators/model/kernel.hpp>
+#include <halogen/simulators/model/slabs.hpp>
 #include <halogen/simulators/model/wide_access.hpp>
 
 namespace halogen::detail {
@@ -27,7 +27,7 @@ struct Update {
     using Model = M;
     using Function = NoFunction;
     using Result = typename M::Cell;
-    static constexpr bool is_update = true;
+    static constexpr bool is_update = true, in_layers = false;
     static constexpr FieldMask written = Traits<M>::masks(Stage).written;
     static constexpr FieldMask stored = Traits<M>::masks(Stage).stored;
     static constexpr FieldMask overwritten = may_overwrite<M>(Stage);
@@ -50,12 +50,18 @@ private:
     }
 };
 
+/// The same where layers may be near.
+template <class Op>
+struct InLayers : Op {
+    static constexpr bool in_layers = true;
+};
+
 template <class M>
 struct ComputeOutput {
     using Model = M;
     using Function = NoFunction;
     using Result = OutputOf<M>;
-    static constexpr bool is_update = false;
+    static constexpr bool is_update = false, in_layers = Traits<M>::layered != 0;
     static constexpr FieldMask stored = all_fields, overwritten = 0;
 
     template <class Reader>
@@ -81,7 +87,7 @@ struct ComputeFunction {
     using Model = M;
     using Function = F;
     using Result = FunctionValue;
-    static constexpr bool is_update = false;
+    static constexpr bool is_update = false, in_layers = Traits<M>::layered != 0;
     static constexpr FieldMask stored = all_fields, overwritten = 0;
 
     template <class Reader>
@@ -120,11 +126,12 @@ struct Arrays {
     }
 
     /// The cell `dx` past `index`, which is a multiple of V. What goes unused is never loaded.
-    /// The kernel may write to the fields in `Changing`.
-    template <int V = 1, FieldMask Changing = 0>
+    /// The kernel may write to the fields in `Changing`. Those in `Absent` read as zero.
+    template <int V = 1, FieldMask Changing = 0, FieldMask Absent = 0>
     HALOGEN_FN T load(const Strides& layout, Index index, int dx = 0) const {
         T cell{};
         for_each_slot<T>([&](auto slot) {
+            if (has_field(Absent, slot.field)) return;
             const auto* row = at(slot, layout, index);
             if constexpr (V == 1) {
                 slot.of(cell) = row[dx];
@@ -174,6 +181,8 @@ struct Inputs {
 /// Reads around the cell at the constant offset `at` from `index`, which is a multiple of V.
 template <class M, int V = 1, FieldMask Overwritten = 0>
 struct ArrayReader {
+    static constexpr bool has_layers = false;
+
     const Inputs<M>& in;
     Index index;
     Coord at{};
@@ -182,14 +191,54 @@ struct ArrayReader {
         return index + (at.y + offset.y) * in.layout.row + (at.z + offset.z) * in.layout.slice;
     }
     HALOGEN_FN typename M::Cell cell(Coord offset) const {
-        return in.cell.template load<V, Overwritten>(in.layout, row(offset), at.x + offset.x);
+        return in.cell.template load<V, Overwritten, Traits<M>::layered>(in.layout, row(offset),
+                                                                         at.x + offset.x);
     }
     HALOGEN_FN MediumOf<M> medium(Coord offset) const {
         return in.medium.template load<V>(in.layout, row(offset), at.x + offset.x);
     }
     HALOGEN_FN typename M::Cell previous() const {
         // A stage overwrites it.
-        return in.previous.template load<V, all_fields>(in.layout, row({}), at.x);
+        return in.previous.template load<V, all_fields, Traits<M>::layered>(in.layout, row({}),
+                                                                            at.x);
+    }
+};
+
+/// The most cells of a row that the host takes through layers at once.
+inline constexpr int layer_run = 256;
+
+template <class T>
+inline constexpr T layer_zeros[layer_run]{};
+
+/// Adds the fields of layers to what `Base` reads. Its cell is `along` past `first` in x, and at
+/// any offset both are in the same slab, or in none.
+template <class M, class Base>
+struct LayerReader : Base {
+    static constexpr bool has_layers = true;
+    using Cell = typename M::Cell;
+
+    const Slabs<M>& slabs;
+    Coord first;
+    int along = 0;
+
+    HALOGEN_FN Cell cell(Coord offset) const {
+        return with_layers<&FieldBuffers::in>(Base::cell(offset), offset);
+    }
+    HALOGEN_FN Cell previous() const {
+        return with_layers<&FieldBuffers::previous>(Base::previous(), {});
+    }
+
+private:
+    template <auto Role>
+    HALOGEN_FN Cell with_layers(Cell cell, Coord offset) const {
+        slabs.template for_each_number<Role, all_fields>(
+            first + offset, [&](auto slot, const auto* row) {
+#ifndef __CUDA_ARCH__
+                if (row == nullptr) row = layer_zeros<typename decltype(slot)::Type>;
+#endif
+                slot.of(cell) = row[along];
+            });
+        return cell;
     }
 };
 
@@ -207,6 +256,11 @@ struct Sweep {
     Inputs<M> in;
     Strides packed;
     Arrays<Result> out;
+    SlabsIf<M, Op::in_layers> slabs;
+
+    /// The results that go to `out`, and those that go to slabs.
+    static constexpr FieldMask layered = Op::is_update ? Op::stored & Traits<M>::layered : 0;
+    static constexpr FieldMask stored = Op::stored & ~layered;
 
     explicit Sweep(const Launch& launch)
         : model(launch.model),
@@ -215,7 +269,8 @@ struct Sweep {
           step(launch.pass.step),
           box(launch.box),
           in(launch),
-          packed(launch.packed) {
+          packed(launch.packed),
+          slabs(launch.pass) {
         if constexpr (Op::is_update) {
             out = arrays_of<Result>(launch.pass.fields.data(), &FieldBuffers::out);
         } else {
@@ -224,6 +279,31 @@ struct Sweep {
     }
 
     HALOGEN_FN const Strides& out_layout() const { return Op::is_update ? in.layout : packed; }
+
+    /// The result for the cell that `reader` is centred on: as for a LayerReader, `along` past
+    /// `first`.
+    template <class Reader>
+    HALOGEN_FN Result apply(const M& self, const Place& place, const Reader& reader, Coord first,
+                            int along) const {
+        if constexpr (Op::in_layers)
+            return Op::apply(self, function.get(), place,
+                             LayerReader<M, Reader>{reader, slabs, first, along});
+        else
+            return Op::apply(self, function.get(), place, reader);
+    }
+
+    /// Stores what that cell has of layers. On the host, what it lacks goes to `spare`.
+    HALOGEN_FN void store_layers(const Result& result, Coord first, int along,
+                                 [[maybe_unused]] void* spare = nullptr) const {
+        if constexpr (Op::in_layers)
+            slabs.template for_each_number<&FieldBuffers::out, layered>(
+                first, [&](auto slot, auto* row) {
+#ifndef __CUDA_ARCH__
+                    if (row == nullptr) row = static_cast<decltype(row)>(spare);
+#endif
+                    row[along] = slot.of(result);
+                });
+    }
 };
 
 /// The arguments of a kernel that fills a box of ghosts from the model's `boundary`.
@@ -252,7 +332,7 @@ struct GhostFill {
         const ArrayReader<M> reader{in, in.layout.index(p)};
         const Ghost<M, ArrayReader<M>> ghost(Place(spacetime, spacetime.wrapped(p), step), reader,
                                              face, stage, hidden);
-        in.cell.store(all_fields, in.layout, reader.index, call(self, ghost));
+        in.cell.store(~Traits<M>::layered, in.layout, reader.index, call(self, ghost));
     }
 
 private:

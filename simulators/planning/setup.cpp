@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <halogen/core/error.hpp>
+#include <halogen/simulators/planning/round_plan.hpp>
 #include <halogen/simulators/planning/setup.hpp>
 
 namespace halogen::detail {
@@ -34,10 +35,11 @@ void check_boundaries(const ModelType& type, const Boundaries& boundaries) {
                 fmt::format("the boundary 'model' needs a function boundary(ghost), which {} lacks",
                             schema.model));
         for (int i = 0; i < type.cell_fields && rule.kind == BoundaryKind::fixed; ++i)
-            if (const FieldInfo& field = schema.fields[i]; !Scalar::convert(field.type, rule.value))
+            if (const FieldInfo& field = schema.fields[i];
+                !Scalar::convert(field.stored_type(), rule.value))
                 throw InputError(
                     fmt::format("the boundary fixed:{} does not fit the field {}, of type {}",
-                                rule.value, field.name, type_name(field.type)));
+                                rule.value, field.name, type_name(field.stored_type())));
     }
 }
 
@@ -73,9 +75,9 @@ Decomposition decompose(const ModelType& type, const Geometry& geometry,
     if (options.depth < 0)
         throw InputError(fmt::format("the depth is {}, but must be positive", options.depth));
     const Periodic periodic = periodic_axes(boundaries);
-    const int reach = std::max(type.reach(), 1);
+    const int reach = std::max(step_reach(type, boundaries), 1);
     const Coord layout = choose_layout(geometry, periodic, reach, ranks, options.ranks);
-    Decomposition result{Partition(geometry, periodic, layout, ranks_per_node)};
+    Decomposition result{Partition(geometry, periodic, layout, ranks_per_node), reach};
     const Partition& partition = result.partition;
 
     result.loopback = options.switches.loopback;

@@ -22,6 +22,7 @@ int shallower(int depth);
 /// How a grid is shared out.
 struct Decomposition {
     Partition partition;
+    int reach = 1;      ///< Of one step, and at least 1.
     int max_depth = 1;  ///< The halos are as wide as so many steps reach.
     bool has_halos = false;
     bool loopback = false;

@@ -17,15 +17,16 @@ constexpr double winning = 0.98, hopeless = 1.1;
 
 }  // namespace
 
-Tuner::Tuner(Communicator communicator, int variants, int fixed_variant, int max_depth,
-             bool tune_depth)
+Tuner::Tuner(Communicator communicator, std::vector<int> natural_steps, int fixed_variant,
+             int max_depth, bool tune_depth)
     : communicator_(std::move(communicator)),
-      variants_(fixed_variant < 0 ? variants : 0),
+      natural_steps_(std::move(natural_steps)),
+      variants_(fixed_variant < 0 ? static_cast<int>(natural_steps_.size()) : 0),
       most_variants_(communicator_.reduce(variants_, MPI_MAX)),
       max_depth_(max_depth),
       tune_depth_(tune_depth),
       depth_(max_depth),
-      variant_(std::max(fixed_variant, 0) % variants) {}
+      variant_(std::max(fixed_variant, 0) % static_cast<int>(natural_steps_.size())) {}
 
 void Tuner::start_over(int steps) {
     longest_ = steps;
@@ -42,6 +43,13 @@ void Tuner::start_trial(Trying trying, int candidate) {
     trying_ =
         trying == Trying::depths && (!tune_depth_ || longest_ == 1) ? Trying::nothing : trying;
     candidate_ = candidate;
+    steps_ = trying == Trying::variants ? longest_ : candidate;
+    // On a large grid a few steps are enough, and a slow variant then costs little.
+    if (trying == Trying::variants && candidate > 0) {
+        const int natural = common_steps(candidate < variants_ ? candidate : variant_);
+        const double enough = std::min<double>(enough_seconds / pace_, longest_);
+        steps_ = std::min(round_up(std::max(static_cast<int>(enough), 1), natural), longest_);
+    }
     rounds_ = 0;
     spent_ = 0;
     fastest_ = untimed;
@@ -51,8 +59,8 @@ Tuner::Round Tuner::next(Index available) {
     const auto possible = static_cast<int>(std::min<Index>(available, max_depth_));
     most_possible_ = std::max(most_possible_, possible);
     if (possible >= 2 * longest_) start_over(possible);
-    if (trying_ == Trying::variants && possible >= longest_)
-        return {longest_, candidate_ < variants_ ? candidate_ : variant_, true, true};
+    if (trying_ == Trying::variants && possible >= steps_)
+        return {steps_, candidate_ < variants_ ? candidate_ : variant_, true, true};
     if ((trying_ == Trying::depths || trying_ == Trying::no_overlap) && possible >= candidate_)
         return {candidate_, variant_, true, trying_ == Trying::depths};
     return {std::min(possible, depth_), variant_, false, overlap_};
@@ -61,7 +69,8 @@ Tuner::Round Tuner::next(Index available) {
 void Tuner::record(double seconds, double computing) {
     const double slowest = communicator_.reduce(seconds, MPI_MAX);
     const bool alone = trying_ == Trying::variants;
-    fastest_ = std::min(fastest_, alone ? computing / longest_ : slowest / candidate_);
+    fastest_ = std::min(fastest_, (alone ? computing : slowest) / steps_);
+    pace_ = slowest / steps_;
     spent_ += slowest;
     ++rounds_;
     if (rounds_ == most_rounds || spent_ >= (rounds_ == 1 ? long_round_seconds : enough_seconds))
@@ -85,8 +94,18 @@ void Tuner::end_trial() {
     if (wins && candidate_ < longest_) depth_ = candidate_;
     if (give_up || candidate_ == 1)
         return start_trial(Trying::no_overlap, std::min(depth_, longest_));
-    // Halving keeps the search short, and the depth a multiple of what the kernels fuse.
-    start_trial(Trying::depths, shallower(candidate_ / 2 + 1));
+    start_trial(Trying::depths, next_depth());
+}
+
+int Tuner::common_steps(int variant) const {
+    return communicator_.reduce(natural_steps_[variant], MPI_MAX);
+}
+
+// Halving keeps the search short. While it can be, the depth is a multiple of what the kernels
+// fuse.
+int Tuner::next_depth() const {
+    const int natural = common_steps(variant_), half = shallower(candidate_ / 2 + 1);
+    return candidate_ > natural ? std::max(round_down(half, natural), natural) : half;
 }
 
 }  // namespace halogen::detail

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <vector>
+
 #include <halogen/comm/mpi/communicator.hpp>
 
 namespace halogen::detail {
@@ -17,9 +19,10 @@ public:
         bool overlap;
     };
 
-    /// Collective. A `fixed_variant` that is not negative is taken, cyclically, and not tuned.
-    Tuner(Communicator communicator, int variants, int fixed_variant, int max_depth,
-          bool tune_depth);
+    /// Collective. `natural_steps` are the Stepper's, for each variant. A `fixed_variant` that is
+    /// not negative is taken, cyclically, and not tuned.
+    Tuner(Communicator communicator, std::vector<int> natural_steps, int fixed_variant,
+          int max_depth, bool tune_depth);
 
     /// What to run, with `available` steps before the next event.
     Round next(Index available);
@@ -29,6 +32,7 @@ public:
     bool is_tuning() const { return longest_ == 0 || trying_ != Trying::nothing; }
     /// No more than the events have left room for.
     int depth() const { return most_possible_ > 0 ? std::min(depth_, most_possible_) : depth_; }
+    bool is_held_by_events() const { return depth() < depth_; }
     int variant() const { return variant_; }
 
 private:
@@ -37,8 +41,11 @@ private:
     void start_over(int steps);
     void start_trial(Trying trying, int candidate);
     void end_trial();
+    int common_steps(int variant) const;
+    int next_depth() const;
 
     Communicator communicator_;
+    std::vector<int> natural_steps_;
     int variants_, most_variants_;
     int max_depth_;
     bool tune_depth_;
@@ -49,6 +56,8 @@ private:
     int longest_ = 0;  ///< The round for which the choice is made.
     Trying trying_ = Trying::nothing;
     int candidate_ = 0;
+    int steps_ = 0;    ///< Of each round of this trial.
+    double pace_ = 0;  ///< Seconds a step of the last timed round, on the slowest rank.
     int rounds_ = 0;
     double spent_ = 0;
     double fastest_ = 0, best_ = 0;  ///< Seconds a step: of this trial, and of its best rival.

@@ -9,6 +9,7 @@ namespace {
 /// Some stored fields, as the members of a struct of `size` bytes.
 struct Members {
     std::vector<Column> columns;
+    std::vector<std::pair<Column, Box>> slabs;  ///< Of layers, each with its region.
     Index size = 0;
 };
 
@@ -18,7 +19,13 @@ Members members_of(const ModelType& type, const DistributedFields& fields,
     for (const int field : type.schema.fields_with_any(roles)) {
         const FieldInfo& info = type.schema.fields[field];
         const auto [stored, level] = type.storage_of(field);
-        members.columns.push_back({fields.view(stored, level), info.member_offset});
+        for (const int piece : type.pieces_of(stored)) {
+            const Column column{fields.view(piece, level), info.stored_type(), info.member_offset};
+            if (piece == stored)
+                members.columns.push_back(column);
+            else
+                members.slabs.emplace_back(column, fields.region(piece));
+        }
         members.size =
             static_cast<Index>(info.role == FieldRole::medium ? type.medium_size : type.cell_size);
     }
@@ -28,7 +35,7 @@ Members members_of(const ModelType& type, const DistributedFields& fields,
 /// Without a generator, the values are zero.
 void generate(const BoundModel& bound, const DistributedFields& fields,
               ModelType::Generator generator, const Members& out, const Members& media) {
-    if (out.columns.empty()) return;
+    if (out.size == 0) return;
     Workspace& workspace = fields.domain().workspace;
     const Index cells = std::min(temporary_bytes / (out.size + media.size), fields.owned().count());
     const Pool::Block records = workspace.host()->acquire(cells * out.size);
@@ -48,6 +55,8 @@ void generate(const BoundModel& bound, const DistributedFields& fields,
             });
         }
         workspace.upload(out.columns, slab, records.data(), out.size);
+        for (const auto& [column, region] : out.slabs)
+            workspace.upload({&column, 1}, slab, records.data(), out.size, region);
     });
 }
 

@@ -47,7 +47,7 @@ void ModelFields::need_cells() {
 void ModelFields::need_media_halos() {
     need_media();
     if (std::exchange(media_halos_valid_, true) || owned().empty()) return;
-    stored_->exchange(halo_for_media(bound_.type, bound_.boundaries, max_depth_));
+    stored_->exchange(plan_round(bound_.type, bound_.boundaries, max_depth_).media);
     constexpr Boundary mirror{BoundaryKind::mirror};
     constexpr Boundaries mirrors{{{mirror, mirror}, {mirror, mirror}, {mirror, mirror}}};
     for (const int field : stored_->schema().fields_with(FieldRole::medium))
@@ -89,24 +89,31 @@ Observer ModelFields::output_observer(int field) const {
     return {output, field - static_cast<int>(schema().fields.size() - output.fields.size())};
 }
 
-FieldView ModelFields::view(int field) const {
-    const auto [stored, level] = bound_.type.storage_of(field);
-    return stored_->view(stored, level);
-}
-
 void ModelFields::visit(int field, const Box& box, Coord stride, const Visitor& visitor) {
     if (schema().fields[field].role == FieldRole::output)
-        observe(bound_, *stored_, step_, output_observer(field), box, stride, visitor);
-    else if (!box.empty())
-        visitor(view(field), box);
+        return observe(bound_, *stored_, step_, output_observer(field), box, stride, visitor);
+    const auto [stored, level] = bound_.type.storage_of(field);
+    for (const int piece : bound_.type.pieces_of(stored))
+        stored_->visit_buffer(piece, level, box, stride, visitor);
 }
 
-std::vector<FieldView> ModelFields::targets(int field) const {
+std::vector<Box> ModelFields::regions(int field) const {
+    if (schema().fields[field].role == FieldRole::output) return {whole()};
+    std::vector<Box> boxes;
+    for (const int piece : bound_.type.pieces_of(bound_.type.storage_of(field).first))
+        boxes.push_back(stored_->region(piece));
+    return boxes;
+}
+
+std::vector<FieldSet::Target> ModelFields::targets(int field) const {
     const ModelType& type = bound_.type;
-    std::vector found{view(field)};
-    if (step_ == 0 && type.remembers && type.initial_previous == nullptr &&
-        schema().fields[field].role == FieldRole::cell)
-        found.push_back(stored_->view(field, 1));
+    const auto [stored, level] = type.storage_of(field);
+    const bool to_both = step_ == 0 && type.remembers && type.initial_previous == nullptr &&
+                         schema().fields[field].role == FieldRole::cell;
+    std::vector<Target> found;
+    for (const int piece : type.pieces_of(stored))
+        for (int buffer = level; buffer <= (to_both ? 1 : level); ++buffer)
+            found.push_back({stored_->view(piece, buffer), stored_->region(piece)});
     return found;
 }
 

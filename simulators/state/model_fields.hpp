@@ -20,8 +20,9 @@ public:
     void begin_read(int field) override;
     void begin_write(int field) override;
     void visit(int field, const Box& box, Coord stride, const Visitor& visitor) override;
+    std::vector<Box> regions(int field) const override;
     /// At step 0, a write goes to the previous level too.
-    std::vector<FieldView> targets(int field) const override;
+    std::vector<Target> targets(int field) const override;
     void check_finite() override { guard_.check(*this, step_); }
 
     using FieldSet::reduce;
@@ -49,7 +50,6 @@ private:
     void need_media();
     void prepare_to_observe(const Observer& observer);
     Observer output_observer(int field) const;
-    FieldView view(int field) const;
 
     const BoundModel& bound_;
     const Index& step_;

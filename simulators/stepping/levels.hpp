@@ -1,16 +1,16 @@
 #pragma once
 
-#include <halogen/fields/memory/grid.hpp>
+#include <halogen/fields/memory/grid_set.hpp>
 #include <halogen/simulators/model/model_type.hpp>
 
 namespace halogen::detail {
 
 /// Gives passes their buffers, field by field, so that what a stage leaves alone is never moved.
 /// Between steps, a field's buffer 0 holds its present level, and buffer 1 a remembered one.
-/// Planning a pass swaps the grid's buffers as if it had run.
+/// Planning a pass swaps the grids' buffers as if it had run.
 class Levels {
 public:
-    Levels(const ModelType& type, Grid& grid) : type_(type), grid_(grid) {}
+    Levels(const ModelType& type, GridSet& grids) : type_(type), grids_(grids) {}
 
     /// A pass that only reads.
     Pass reading(Index step) const;
@@ -18,12 +18,14 @@ public:
     Pass fused(Index step, int steps);
 
 private:
-    bool is_remembered(int field) const;
+    bool is_remembered(int piece) const;
+    /// Whether it has memory, and is of one of those fields of Cell.
+    bool is_among(FieldMask fields, int piece) const;
     /// Makes `buffer` the one that holds `level`, and returns it.
-    void* promote(int field, int buffer, int level);
+    void* promote(int piece, int buffer, int level);
 
     const ModelType& type_;
-    Grid& grid_;
+    GridSet& grids_;
 };
 
 }  // namespace halogen::detail

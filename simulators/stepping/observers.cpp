@@ -1,5 +1,5 @@
 #include <halogen/fields/memory/parallel.hpp>
-#include <halogen/simulators/planning/field_plan.hpp>
+#include <halogen/simulators/planning/round_plan.hpp>
 #include <halogen/simulators/stepping/levels.hpp>
 #include <halogen/simulators/stepping/observers.hpp>
 #include <halogen/simulators/stepping/single_stage.hpp>
@@ -18,7 +18,7 @@ std::vector<FieldView> room_for(const Derived& derived, const Box& box, Workspac
     auto* next = static_cast<std::byte*>(workspace.temporary(bytes));
     std::vector<FieldView> views;
     for (const FieldInfo& field : derived.fields) {
-        views.push_back(FieldView::packed(next, field.type, field.components, box));
+        views.push_back(FieldView::packed(next, field.stored_type(), field.components, box));
         next += aligned_bytes(field);
     }
     return views;
@@ -29,9 +29,8 @@ std::vector<FieldView> room_for(const Derived& derived, const Box& box, Workspac
 void fill_observed_halos(const BoundModel& bound, DistributedFields& fields, Index step) {
     if (fields.owned().empty()) return;
     fields.exchange(halo_for_observers(bound.type));
-    Grid& grid = fields.grid(0);
-    fill_live_ghosts(bound, grid, Levels(bound.type, grid).reading(step), fields.owned(),
-                     fields.domain().workspace.stream());
+    fill_live_ghosts(bound, fields.grids().of(0), Levels(bound.type, fields.grids()).reading(step),
+                     fields.owned(), fields.domain().workspace.stream());
 }
 
 void observe(const BoundModel& bound, DistributedFields& fields, Index step,
@@ -41,8 +40,8 @@ void observe(const BoundModel& bound, DistributedFields& fields, Index step,
     Workspace& workspace = fields.domain().workspace;
     const Derived& derived = observer.derived;
     const Kernel kernel = workspace.space() == Space::host ? derived.cpu : derived.cuda;
-    Grid& grid = fields.grid(0);
-    const Pass pass = Levels(bound.type, grid).reading(step);
+    const Grid& grid = fields.grids().of(0);
+    const Pass pass = Levels(bound.type, fields.grids()).reading(step);
 
     // Values are computed for all the cells that a slab spans, and must fit at once.
     Index cells = temporary_bytes / static_cast<Index>(derived.size);

@@ -1,4 +1,3 @@
-#include <halogen/simulators/planning/field_plan.hpp>
 #include <halogen/simulators/stepping/cpu/cpu_stepper.hpp>
 #include <halogen/simulators/stepping/cuda/cuda_stepper.hpp>
 #include <halogen/simulators/stepping/rounds.hpp>
@@ -12,38 +11,39 @@ const std::function<void()> nothing = [] {};
 
 }  // namespace
 
-Rounds::Rounds(const BoundModel& bound, DistributedFields& fields, int max_depth, bool fuses)
+Rounds::Rounds(const BoundModel& bound, DistributedFields& fields, int max_depth,
+               std::vector<FusedKernel> fused)
     : bound_(bound),
       fields_(fields),
       halo_(fields.halo()),
-      levels_(bound.type, fields.grid(0)),
-      halos_(max_depth + 1) {
+      levels_(bound.type, fields.grids()),
+      plans_(max_depth + 1) {
     const Workspace& workspace = fields.domain().workspace;
-    const Grid& grid = fields.grid(0);
+    const Grid& grid = fields.grids().of(0);
     stepper_ = workspace.space() == Space::host
                    ? make_cpu_stepper(bound, grid, workspace.threads())
-                   : make_cuda_stepper(bound, grid,
-                                       usable_fused_kernels(bound.kernels, owned().count(),
-                                                            fuses ? max_depth : 0),
-                                       workspace.stream());
+                   : make_cuda_stepper(bound, fields.grids(), std::move(fused), workspace.stream());
     fill_fixed_ghosts(bound, grid, workspace.stream());
 }
 
 Rounds::~Rounds() { fields_.domain().workspace.settle(); }
 
 void Rounds::plan(Index step, int steps, int variant) {
+    const RoundPlan& round = *plans_[steps];
+    const int stages = bound_.type.stage_count();
     passes_.clear();
+    regions_.clear();
+    const auto add = [&](Pass pass, const Reach& computed) {
+        passes_.push_back(std::move(pass));
+        regions_.push_back(halo_.with_halo(computed));
+    };
     for (int done = 0; done < steps;) {
         const int fused = stepper_->fused_steps(variant, steps - done);
-        if (fused > 0) passes_.push_back(levels_.fused(step + done, fused));
-        for (int stage = 0; fused == 0 && stage < bound_.type.stage_count(); ++stage)
-            passes_.push_back(levels_.stage(step + done, stage));
+        if (fused > 0) add(levels_.fused(step + done, fused), round.by_step[done + fused - 1]);
+        for (int stage = 0; fused == 0 && stage < stages; ++stage)
+            add(levels_.stage(step + done, stage), round.by_stage[done * stages + stage]);
         done += std::max(fused, 1);
     }
-    regions_.clear();
-    int width = steps * bound_.type.reach();
-    for (const Pass& pass : passes_)
-        regions_.push_back(halo_.with_halo(Reach::all_round(bound_.dims(), width -= pass.reach)));
 }
 
 // What each pass can compute before the messages come. It draws back from their faces by each
@@ -102,8 +102,8 @@ void Rounds::advance(Index step, int steps, int variant, bool overlap, Stopwatch
         if (has_messages()) stopwatch.lap(spent);
     };
     lap(Spent::elsewhere);
-    if (!halos_[steps]) halos_[steps] = halo_for_round(bound_.type, bound_.boundaries, steps);
-    fields_.start_exchange(*halos_[steps]);
+    if (!plans_[steps]) plans_[steps] = plan_round(bound_.type, bound_.boundaries, steps);
+    fields_.start_exchange(plans_[steps]->halo);
     lap(Spent::waiting);
     plan(step, steps, variant);
 

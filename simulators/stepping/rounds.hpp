@@ -1,6 +1,7 @@
 #pragma once
 
 #include <halogen/fields/distributed_fields.hpp>
+#include <halogen/simulators/planning/round_plan.hpp>
 #include <halogen/simulators/stepping/levels.hpp>
 #include <halogen/simulators/stepping/stepper.hpp>
 #include <halogen/simulators/stepping/stopwatch.hpp>
@@ -10,9 +11,10 @@ namespace halogen::detail {
 /// Takes one rank's fields through rounds: an exchange, and the steps that it allows.
 class Rounds {
 public:
-    /// Not collective. `fields` are stored as plan_storage says, and must outlive it. With `fuses`,
-    /// they have the buffers for passes of several steps.
-    Rounds(const BoundModel& bound, DistributedFields& fields, int max_depth, bool fuses);
+    /// Not collective. `fields` are stored as plan_storage says, and must outlive it. With any
+    /// `fused` kernels, they have the buffers for passes of several stages.
+    Rounds(const BoundModel& bound, DistributedFields& fields, int max_depth,
+           std::vector<FusedKernel> fused);
     Rounds(const Rounds&) = delete;
     Rounds& operator=(const Rounds&) = delete;
     /// Waits for the device.
@@ -35,7 +37,7 @@ private:
     const Halo& halo_;
     Levels levels_;
     std::unique_ptr<Stepper> stepper_;
-    std::vector<std::optional<std::vector<HaloPart>>> halos_;  ///< By the steps of a round.
+    std::vector<std::optional<RoundPlan>> plans_;  ///< By the steps of a round.
 
     std::vector<Pass> passes_;
     std::vector<Box> regions_;  ///< What each pass computes: less of the halo each time.

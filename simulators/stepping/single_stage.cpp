@@ -1,4 +1,5 @@
 #include <halogen/fields/ghosts.hpp>
+#include <halogen/simulators/stepping/layer_parts.hpp>
 #include <halogen/simulators/stepping/single_stage.hpp>
 #include <halogen/storage/device/stream.hpp>
 
@@ -22,7 +23,8 @@ void fill_live_ghosts(const BoundModel& bound, const Grid& grid, const Pass& pas
     thread_local std::vector<FieldView> views;
     views.clear();
     for (int field = 0; field < bound.type.cell_fields; ++field)
-        views.push_back(grid.view(field, pass.fields[field].in));
+        if (pass.fields[field].in != nullptr)
+            views.push_back(grid.view(field, pass.fields[field].in));
 
     // A star has no corners. Otherwise each axis's rule applies to the ghosts of those before it.
     const bool corners = bound.type.stencil.diagonals;
@@ -50,7 +52,12 @@ void run_stage(const BoundModel& bound, const Grid& grid, const Pass& pass, cons
                const Stream& stream) {
     if (box.empty()) return;
     fill_live_ghosts(bound, grid, pass, box, stream);
-    bound.kernels.stages[pass.stage](bound.launch(grid, pass, box, stream));
+    const Kernels& kernels = bound.kernels;
+    const Launch launch = bound.launch(grid, pass, box, stream);
+    if (bound.type.layers.empty()) return kernels.stages[pass.stage](launch);
+    constexpr int cache_line = 32;
+    run_by_layers(bound, launch, cache_line, kernels.stages[pass.stage],
+                  kernels.stages_in_layers[pass.stage]);
 }
 
 }  // namespace halogen::detail

@@ -7,6 +7,7 @@
 #include <halogen/comm/mpi/environment.hpp>
 #include <halogen/core/error.hpp>
 #include <halogen/core/model/lattice.hpp>
+#include <halogen/core/numerics/half.hpp>
 #include <halogen/core/numerics/math.hpp>
 #include <halogen/core/numerics/stencil_weights.hpp>
 #include <halogen/io/input/load.hpp>

@@ -2,6 +2,7 @@ halogen_module(core
     SOURCES
         geometry/boundary.cpp
         geometry/geometry.cpp
+        model/records.cpp
         model/schema.cpp
         model/table.cpp
         numerics/exact_sum.cpp
@@ -18,6 +19,7 @@ halogen_module(core
         macros.hpp
         model/field_lists.hpp
         model/lattice.hpp
+        model/layers.hpp
         model/model_checks.hpp
         model/neighbours.hpp
         model/reads.hpp

@@ -38,6 +38,10 @@ std::string position_text(Point position, int dims) {
     return fmt::format("({})", joined(position, dims, ", "));
 }
 
+std::string counted(long long count, const std::string& noun) {
+    return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
 std::string abridged(std::string_view message) {
     constexpr std::size_t longest_word = 300, longest_message = 2000;
     std::string text;

@@ -6,6 +6,7 @@ halogen_module(fields
         field_set.cpp
         ghosts.cpp
         memory/grid.cpp
+        memory/grid_set.cpp
         memory/parallel.cpp
         memory/workspace.cpp
         reduce/reducer.cpp

@@ -13,7 +13,6 @@ DistributedFields::DistributedFields(std::string owner, Domain domain,
       domain_(std::move(domain)),
       fields_(std::move(fields)),
       filler_(filler),
-      places_(fields_.size()),
       exchange_(domain_.halo(),
                 {domain_.ranks.placed, domain_.workspace.cells(), *domain_.workspace.host(),
                  domain_.workspace.stream()},
@@ -24,16 +23,12 @@ DistributedFields::DistributedFields(std::string owner, Domain domain,
     const std::vector<GridLayout> layouts = lay_out_grids(fields_, domain_.partition, halo());
     const Index host_bytes = workspace.space() == Space::host ? bytes_of(layouts, Space::host) : 0;
     allocate_or_refuse(domain_, host_bytes, [&] {
-        for (const GridLayout& layout : layouts) {
-            for (int i = 0; i < std::ssize(layout.members); ++i)
-                places_[layout.members[i]] = {static_cast<int>(grids_.size()), i};
-            const Grid& made = grids_.emplace_back(layout.fields, layout.cells,
-                                                   halo().owned().low.x, workspace.space());
-            const int threads = workspace.cell_threads();
-            in_parallel(threads, [&](int part) {
-                made.fill_bytes(filler_, part, threads, workspace.stream());
-            });
-        }
+        grids_ = GridSet(layouts, halo().owned().low.x, workspace.space());
+        const int threads = workspace.cell_threads();
+        in_parallel(threads, [&](int part) {
+            for (const Grid& grid : grids_.all())
+                grid.fill_bytes(filler_, part, threads, workspace.stream());
+        });
     });
 }
 
@@ -42,7 +37,7 @@ DistributedFields::~DistributedFields() { domain_.workspace.settle(); }
 void DistributedFields::check_regions() const {
     const Box all = domain_.partition.whole();
     for (const FieldStorage& field : fields_) {
-        if (!field.region) continue;
+        if (!field.region || field.region->empty()) continue;
         if (intersect(*field.region, all) != *field.region)
             throw InputError(
                 fmt::format("the region of the field {} is not inside the grid", field.info.name));
@@ -73,21 +68,13 @@ std::unique_ptr<DistributedFields> DistributedFields::moved_to(const Partition& 
     return moved;
 }
 
-void DistributedFields::visit(int field, const Box& box, Coord stride, const Visitor& visitor) {
+void DistributedFields::visit_buffer(int field, int buffer, const Box& box, Coord stride,
+                                     const Visitor& visitor) const {
     Box part = intersect(box, region(field));
     if (part.empty()) return;
     for (int axis = 0; axis < 3; ++axis)
         part.low[axis] += wrap(box.low[axis] - part.low[axis], stride[axis]);
-    if (!part.empty()) visitor(view(field), part);
-}
-
-FieldView DistributedFields::view(int field, int buffer) const {
-    const auto [grid, index] = places_[field];
-    return grids_[grid].view(index, grids_[grid].buffer(index, buffer));
-}
-
-void DistributedFields::swap_buffers(int field, int a, int b) {
-    grid(field).swap_buffers(places_[field].index, a, b);
+    if (!part.empty()) visitor(view(field, buffer), part);
 }
 
 void DistributedFields::reserve_exchange(std::span<const HaloPart> parts) {
@@ -117,7 +104,7 @@ void DistributedFields::fill_ghosts(int field, const Boundaries& boundaries, int
     const Partition& partition = domain_.partition;
     const Box inside = inside_of(whole(), partition.periodic());
     // Its grid may be wider than its own ghosts.
-    const Box cells = intersect(grid(field).cells(),
+    const Box cells = intersect(grids_.of(field).cells(),
                                 grow(inside, on_axes(partition.dims(), fields_[field].ghosts)));
     detail::fill_ghosts(std::array{view(field, buffer)}, cells, inside, boundaries,
                         domain_.workspace.space(), domain_.workspace.stream());

@@ -27,17 +27,24 @@ public:
 
     const Schema& schema() const override { return schema_; }
     const Domain& domain() const override { return domain_; }
-    Box region(int field) const override { return fields_[field].region.value_or(whole()); }
-    void visit(int field, const Box& box, Coord stride, const Visitor& visitor) override;
-    std::vector<FieldView> targets(int field) const override { return {view(field)}; }
+    std::vector<Box> regions(int field) const override { return {region(field)}; }
+    void visit(int field, const Box& box, Coord stride, const Visitor& visitor) override {
+        visit_buffer(field, 0, box, stride, visitor);
+    }
+    std::vector<Target> targets(int field) const override { return {{view(field), region(field)}}; }
 
+    Box region(int field) const { return fields_[field].region.value_or(whole()); }
+    void visit_buffer(int field, int buffer, const Box& box, Coord stride,
+                      const Visitor& visitor) const;
     const FieldStorage& storage(int field) const { return fields_[field]; }
     const Halo& halo() const { return exchange_.halo(); }
-    /// The one that holds the field, and all others of its region, in their order.
-    Grid& grid(int field) { return grids_[places_[field].grid]; }
-    FieldView view(int field, int buffer = 0) const;
+    /// Fields of one region share a Grid, in their order.
+    GridSet& grids() { return grids_; }
+    FieldView view(int field, int buffer = 0) const {
+        return grids_.view(field, grids_.buffer(field, buffer));
+    }
     /// No cell moves.
-    void swap_buffers(int field, int a, int b);
+    void swap_buffers(int field, int a, int b) { grids_.swap_buffers(field, a, b); }
 
     /// Collective. Fills those halos. Work that is queued between the halves may change the cells
     /// that have been sent, and `progress` lets the messages move meanwhile.
@@ -56,18 +63,13 @@ public:
     void fill_ghosts(int field, const Boundaries& boundaries, int buffer = 0);
 
 private:
-    struct PlaceInGrids {
-        int grid, index;
-    };
-
     void check_regions() const;
 
     Schema schema_;
     Domain domain_;
     std::vector<FieldStorage> fields_;
     std::byte filler_;
-    std::vector<Grid> grids_;
-    std::vector<PlaceInGrids> places_;
+    GridSet grids_;
     HaloExchange exchange_;
 };
 

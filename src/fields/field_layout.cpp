@@ -7,6 +7,7 @@ namespace {
 
 /// A field's region, without end where it meets a face, so that it has the ghosts and halos there.
 Box extent_of(const FieldStorage& field, const Box& whole) {
+    if (field.region && field.region->empty()) return {};
     Box extent = endless_box;
     for (int axis = 0; axis < 3 && field.region; ++axis) {
         if (field.region->low[axis] > 0) extent.low[axis] = field.region->low[axis];
@@ -33,7 +34,7 @@ std::vector<HaloShape> halo_shapes(std::span<const FieldStorage> fields,
     shapes.reserve(parts.size());
     for (const HaloPart& part : parts) {
         const FieldStorage& field = fields[part.field];
-        shapes.push_back({field.info.type,
+        shapes.push_back({field.info.stored_type(),
                           part.components > 0 ? part.components : field.info.components, part.reach,
                           extent_of(field, whole)});
     }
@@ -50,7 +51,7 @@ std::vector<GridLayout> lay_out_grids(std::span<const FieldStorage> fields,
         });
         if (grid == grids.end()) grid = grids.emplace(grids.end());
         grid->members.push_back(i);
-        grid->fields.push_back({field.info.type, field.info.components, field.buffers});
+        grid->fields.push_back({field.info.stored_type(), field.info.components, field.buffers});
         grid->cells = bounding(grid->cells, stored_cells(field, partition, halo));
     }
     return grids;

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include <halogen/comm/halo/halo_messages.hpp>
-#include <halogen/fields/memory/grid.hpp>
+#include <halogen/fields/memory/grid_set.hpp>
 
 namespace halogen::detail {
 
@@ -18,7 +18,7 @@ struct FieldStorage {
     int levels = 1;
     Reach halo{};    ///< The most that an exchange may fill.
     int ghosts = 0;  ///< Cells beyond each face.
-    /// The cells that it has, if not all. It must span each periodic axis.
+    /// The cells that it has, if not all. Unless empty, it must span each periodic axis.
     std::optional<Box> region{};
 };
 
@@ -35,14 +35,6 @@ struct HaloPart {
 
 std::vector<HaloShape> halo_shapes(std::span<const FieldStorage> fields,
                                    std::span<const HaloPart> parts, const Box& whole);
-
-/// Fields of one region share a Grid, so that one index serves them all. Its arrays are as wide as
-/// the widest of them needs.
-struct GridLayout {
-    std::vector<int> members;
-    std::vector<GridField> fields;
-    Box cells;
-};
 
 /// One rank's, in the order of their first fields.
 std::vector<GridLayout> lay_out_grids(std::span<const FieldStorage> fields,

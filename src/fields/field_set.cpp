@@ -13,8 +13,7 @@ namespace {
 void copy_on_host(const FieldInfo& info, const Box& box, void* to, const Box& to_box,
                   const void* from, const Box& from_box) {
     const auto view = [&](const void* values, const Box& cells) {
-        return FieldView::interleaved(values, {nullptr, info.type, info.components, {}}, cells,
-                                      info.cell_bytes());
+        return FieldView::interleaved(values, info.type, info.components, cells, info.cell_bytes());
     };
     if (!box.empty())
         copy_batch(std::array{copy_of(view(to, to_box), box, view(from, from_box))}, Space::host,
@@ -31,7 +30,7 @@ Reducer reduced(FieldSet& set, Reduction kind, int field) {
     Reducer reducer(kind, set.whole(), set.domain().workspace);
     set.visit(field, set.owned(), every_cell,
               [&](const FieldView& view, const Box& box) { reducer.add(view, box); });
-    if (set.region(field) != set.whole()) reducer.add_zero();
+    if (!set.covers(field, set.whole())) reducer.add_zero();
     reducer.combine(set.communicator());
     return reducer;
 }
@@ -43,18 +42,24 @@ Box FieldSet::whole() const { return domain().partition.whole(); }
 Box FieldSet::owned() const { return domain().owned(); }
 std::shared_ptr<Pool> FieldSet::staging() const { return domain().workspace.host(); }
 
+bool FieldSet::covers(int field, const Box& box) const {
+    Index found = 0;
+    for (const Box& region : regions(field)) found += intersect(region, box).count();
+    return found == box.count();
+}
+
 Event FieldSet::read(int field, const Box& box, Coord stride, void* out) {
     if (box.empty()) return nullptr;
     Workspace& workspace = domain().workspace;
     const FieldInfo& info = schema().fields[field];
     const Index bytes = info.cell_bytes();
     const Box all = strided(box, stride);
-    if (intersect(box, region(field)) != box) std::memset(out, 0, all.count() * bytes);
+    if (!covers(field, box)) std::memset(out, 0, all.count() * bytes);
     visit(field, box, stride, [&](const FieldView& view, const Box& part) {
         const Coord skipped = part.low - box.low;
         const Box cells = shift(strided(part, stride),
                                 {skipped.x / stride.x, skipped.y / stride.y, skipped.z / stride.z});
-        const Column column{view};
+        const Column column{view, info.type};
         if (is_run_of(all, cells))
             return workspace.download(
                 {&column, 1}, part, stride,
@@ -69,13 +74,10 @@ Event FieldSet::read(int field, const Box& box, Coord stride, void* out) {
 
 void FieldSet::write(int field, const Box& box, const void* in) {
     const FieldInfo& info = schema().fields[field];
-    const Box part = intersect(box, region(field));
-    if (part.empty()) return;
-    std::vector<std::byte> kept(part == box ? 0 : part.count() * info.cell_bytes());
-    if (part != box) copy_on_host(info, part, kept.data(), part, in, box);
-    std::vector<Column> columns;
-    for (const FieldView& target : targets(field)) columns.push_back({target});
-    domain().workspace.upload(columns, part, part == box ? in : kept.data(), info.cell_bytes());
+    for (const auto& [view, region] : targets(field)) {
+        const Column column{view, info.type};
+        domain().workspace.upload({&column, 1}, box, in, info.cell_bytes(), region);
+    }
 }
 
 std::vector<std::byte> FieldSet::gather(int field, const Box& box) {
@@ -121,13 +123,14 @@ void FieldSet::copy(int field, FieldSet& from, int from_field) {
     };
     const auto write_box = [&](const Box& box, const void* in) { write(field, box, in); };
     const Workspace &here = domain().workspace, &there = from.domain().workspace;
-    const Box shared = intersect(intersect(owned(), from.owned()), region(field));
-    if (here.space() == there.space() && intersect(shared, from.region(from_field)) == shared) {
+    const Box shared = intersect(owned(), from.owned());
+    if (here.space() == there.space() && from.covers(from_field, shared)) {
         here.stream().wait();
         from.visit(from_field, shared, every_cell, [&](const FieldView& view, const Box& box) {
             std::vector<StridedCopy> copies;
-            for (const FieldView& target : targets(field))
-                copies.push_back(copy_of(target, box, view));
+            for (const Target& target : targets(field))
+                if (const Box part = intersect(box, target.region); !part.empty())
+                    copies.push_back(copy_of(target.view, part, view));
             there.copy(copies);
         });
         there.stream().wait();

@@ -74,10 +74,18 @@ public:
     /// nothing has changed since the last call.
     virtual void check_finite() {}
 
-    /// The cells that a field has.
-    virtual Box region(int /*field*/) const { return whole(); }
+    /// A part of a field, and where its values lie.
+    struct Target {
+        FieldView view;
+        Box region;
+    };
+
+    /// The cells that a field has, in boxes that do not overlap.
+    virtual std::vector<Box> regions(int /*field*/) const { return {whole()}; }
+    /// Whether a field has all cells of `box`.
+    bool covers(int field, const Box& box) const;
     /// Where a write to a field goes.
-    virtual std::vector<FieldView> targets(int field) const = 0;
+    virtual std::vector<Target> targets(int field) const = 0;
 };
 
 }  // namespace halogen::detail

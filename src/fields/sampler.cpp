@@ -61,8 +61,8 @@ void Sampler::sample_field(int field, const Pool::Block& ring) {
             for (std::size_t i = first; i < end; ++i) {
                 if (!part.contains(points_[i])) continue;
                 const Box cell = cell_box(points_[i]);
-                const auto slot = FieldView::interleaved(row + i * info.cell_bytes(), view, cell,
-                                                         info.cell_bytes());
+                const auto slot = FieldView::interleaved(row + i * info.cell_bytes(), info.type,
+                                                         info.components, cell, info.cell_bytes());
                 copies_.push_back(copy_of(slot, cell, view));
             }
             copy_batch(copies_, workspace_.space(), workspace_.stream());

@@ -31,10 +31,10 @@ inline int last_axis(const StridedCopy& copy) {
 
 /// Moves both addresses by `count` elements along `axis`.
 inline void advance(StridedCopy& copy, int axis, Index count) {
-    const Index bytes = count * copy.element_size;
-    copy.to = static_cast<std::byte*>(copy.to) + bytes * copy.to_stride[axis];
+    copy.to = static_cast<std::byte*>(copy.to) + count * copy.element_size * copy.to_stride[axis];
     if (copy.from != nullptr)
-        copy.from = static_cast<const std::byte*>(copy.from) + bytes * copy.from_stride[axis];
+        copy.from = static_cast<const std::byte*>(copy.from) +
+                    count * copy.source_size() * copy.from_stride[axis];
 }
 
 /// Drops axes of extent 1 and joins those that continue each other, which makes rows long.

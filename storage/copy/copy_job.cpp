@@ -8,7 +8,7 @@ namespace {
 
 // The largest power of two, up to 16, that divides every row's length and both its addresses.
 int widest_word(const StridedCopy& copy) {
-    if (!has_dense_rows(copy)) return copy.element_size;
+    if (!has_dense_rows(copy) || copy.conversion != Conversion::none) return copy.element_size;
     Index elements = copy.extent[0];
     for (int axis = 1; axis < 4; ++axis) elements |= copy.to_stride[axis] | copy.from_stride[axis];
     const std::uint64_t bytes = static_cast<std::uint64_t>(elements) * copy.element_size |
@@ -29,6 +29,7 @@ CopyJob make_copy_job(const StridedCopy& copy) {
     CopyJob job{};
     job.to = static_cast<std::byte*>(copy.to);
     job.is_fill = copy.from == nullptr;
+    job.conversion = copy.conversion;
     if (job.is_fill)
         job.pattern = repeated_value(copy);
     else
@@ -39,9 +40,9 @@ CopyJob make_copy_job(const StridedCopy& copy) {
     job.word_size = static_cast<std::uint8_t>(word_size);
     job.words = static_cast<std::uint32_t>(element_count(copy) / per_word);
     for (int axis = 0; axis < 4; ++axis) {
-        const int unit = axis == 0 ? word_size : copy.element_size;
-        job.to_stride[axis] = copy.to_stride[axis] * unit;
-        job.from_stride[axis] = copy.from_stride[axis] * unit;
+        const int elements = axis == 0 ? per_word : 1;
+        job.to_stride[axis] = copy.to_stride[axis] * elements * copy.element_size;
+        job.from_stride[axis] = copy.from_stride[axis] * elements * copy.source_size();
     }
     for (int axis = 0; axis < 3; ++axis) {
         const auto extent =

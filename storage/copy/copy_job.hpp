@@ -31,6 +31,7 @@ struct CopyJob {
     std::uint8_t shift[3];
     std::uint8_t word_size;  ///< 1 to 16: dense, aligned rows move in words wider than elements.
     bool is_fill;
+    Conversion conversion;
 
     HALOGEN_FN Offsets offsets_of(std::uint32_t word) const {
         Offsets offsets{0, 0};

@@ -1,3 +1,4 @@
+#include <halogen/core/numerics/half.hpp>
 #include <halogen/storage/copy/copy_axes.hpp>
 #include <halogen/storage/copy/copy_job.hpp>
 #include <halogen/storage/cuda_check.hpp>
@@ -35,7 +36,7 @@ __device__ __forceinline__ Word word_of(std::uint64_t pattern) {
 }
 
 // All loads come before the first store, so that their latencies overlap.
-template <class Word>
+template <class Word, class To = Word>
 __device__ __forceinline__ void copy_words(const CopyJob& job, unsigned first) {
     Word words[thread_words]{};
     Index places[thread_words]{};
@@ -53,7 +54,7 @@ __device__ __forceinline__ void copy_words(const CopyJob& job, unsigned first) {
 #pragma unroll
     for (unsigned i = 0; i < thread_words; ++i)
         if (first + i * block_threads < job.words)
-            *reinterpret_cast<Word*>(job.to + places[i]) = words[i];
+            *reinterpret_cast<To*>(job.to + places[i]) = words[i];
 }
 
 template <int Capacity>
@@ -69,6 +70,8 @@ __global__ void __launch_bounds__(block_threads)
     }
     const CopyJob& job = batch.jobs[low];
     const unsigned first = (blockIdx.x - batch.first_block[low]) * block_words + threadIdx.x;
+    if (job.conversion == Conversion::half_to_float) return copy_words<Half, float>(job, first);
+    if (job.conversion == Conversion::float_to_half) return copy_words<float, Half>(job, first);
     // clang-format off
     switch (job.word_size) {
         case 1:  return copy_words<std::uint8_t>(job, first);

@@ -20,8 +20,6 @@ namespace halogen {
 namespace detail {
 namespace {
 
-constexpr Index staging_bytes = Index{8} << 20;
-
 // Callers start CUDA first, so that at exit the pool ends before CUDA does.
 Pool& staging_pool() {
     static const std::shared_ptr<Pool> held = shared_pool(Space::pinned, PoolUse::copies);

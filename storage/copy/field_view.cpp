@@ -26,11 +26,11 @@ FieldView FieldView::packed(void* data, ScalarType type, int components, const B
     return {data, type, components, Strides::packed(box)};
 }
 
-FieldView FieldView::interleaved(const void* data, const FieldView& field, const Box& box,
+FieldView FieldView::interleaved(const void* data, ScalarType type, int components, const Box& box,
                                  Index cell_bytes) {
-    const Index step = cell_bytes / size_of(field.type);
+    const Index step = cell_bytes / size_of(type);
     const Strides dense = Strides::packed(box);
-    return {const_cast<void*>(data), field.type, field.components,
+    return {const_cast<void*>(data), type, components,
             Strides{dense.offset * step, dense.row * step, dense.slice * step, 1}, step};
 }
 
@@ -38,6 +38,9 @@ StridedCopy copy_of(const FieldView& to, const Box& box, const FieldView& from, 
                     Coord stride) {
     StridedCopy copy = onto(to, box);
     copy.from = from.at(first);
+    if (to.type != from.type)
+        copy.conversion =
+            to.type == ScalarType::f16 ? Conversion::float_to_half : Conversion::half_to_float;
     copy.from_stride[0] = from.step * stride.x;
     copy.from_stride[1] = from.layout.row * stride.y;
     copy.from_stride[2] = from.layout.slice * stride.z;

@@ -44,13 +44,13 @@ struct FieldView {
 
     /// The cells of `box`, one component after another.
     static FieldView packed(void* data, ScalarType type, int components, const Box& box);
-    /// Cells of `box` like those of `field`, each with its components together and `cell_bytes`
-    /// before the next.
-    static FieldView interleaved(const void* data, const FieldView& field, const Box& box,
+    /// The cells of `box`, each with its components together and `cell_bytes` before the next.
+    static FieldView interleaved(const void* data, ScalarType type, int components, const Box& box,
                                  Index cell_bytes);
 };
 
 /// Gives the cells `box` of `to` those of `from` that start at `first` and lie `stride` apart.
+/// The two have one type, or else f16 and f32.
 StridedCopy copy_of(const FieldView& to, const Box& box, const FieldView& from, Coord first,
                     Coord stride = {1, 1, 1});
 

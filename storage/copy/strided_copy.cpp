@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include <halogen/core/numerics/half.hpp>
 #include <halogen/storage/copy/copy_axes.hpp>
 #include <halogen/storage/copy/copy_job.hpp>
 #include <halogen/storage/copy/strided_copy.hpp>
@@ -57,7 +58,18 @@ void copy_on_host(const StridedCopy& copy) {
     }
 }
 
+template <class To, class From>
+void convert_on_host(const StridedCopy& copy) {
+    for_each_row(copy, [&](Index to_row, Index from_row) {
+        for (Index x = 0; x < copy.extent[0]; ++x)
+            static_cast<To*>(copy.to)[to_row + x * copy.to_stride[0]] =
+                static_cast<const From*>(copy.from)[from_row + x * copy.from_stride[0]];
+    });
+}
+
 void copy_on_host(const StridedCopy& copy) {
+    if (copy.conversion == Conversion::half_to_float) return convert_on_host<float, Half>(copy);
+    if (copy.conversion == Conversion::float_to_half) return convert_on_host<Half, float>(copy);
     // clang-format off
     switch (copy.element_size) {
         case 1:  return copy_on_host<std::uint8_t>(copy);

@@ -10,6 +10,8 @@
 
 namespace halogen::detail {
 
+enum class Conversion : std::uint8_t { none, half_to_float, float_to_half };
+
 /// A copy, or a fill, of a box of up to four axes. Axis 0 should be the fastest. Strides count
 /// elements and may be negative or, in the source, zero. An unused axis has extent 1.
 struct StridedCopy {
@@ -20,6 +22,13 @@ struct StridedCopy {
     Index to_stride[4]{};
     Index from_stride[4]{};
     alignas(8) std::byte value[8]{};  ///< A fill's element, in the first `element_size` bytes.
+    Conversion conversion = Conversion::none;  ///< With one, `element_size` is that of `to`.
+
+    int source_size() const {
+        return conversion == Conversion::none            ? element_size
+               : conversion == Conversion::half_to_float ? 2
+                                                         : 4;
+    }
 };
 
 /// For faces across axis 0, which use little of the memory that they touch, and whose opposite

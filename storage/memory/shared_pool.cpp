@@ -8,7 +8,7 @@ namespace halogen::detail {
 
 std::shared_ptr<Pool> shared_pool(Space space, PoolUse use) {
     const std::size_t chunk_bytes = use == PoolUse::results  ? 4096
-                                    : use == PoolUse::copies ? std::size_t{8} << 20
+                                    : use == PoolUse::copies ? std::size_t{staging_bytes}
                                                              : Pool::default_chunk_bytes;
     const std::tuple key{space, needs_device(space) ? current_device() : -1, use};
     // A new pool takes no memory, so it costs nothing where one is held already.

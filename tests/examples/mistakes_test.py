@@ -43,6 +43,10 @@ def adding(text):
     return {"more": text}
 
 
+def layer(width, face):
+    return f"halogen::Layer<halogen::Fields<&Cell::u>, {width}, halogen::Face::{face}>"
+
+
 def reading(entry):
     return adding(f"static constexpr std::tuple reads{{{entry}}};")
 
@@ -100,6 +104,12 @@ MISTAKES = [
     (
         "Writes needs one Fields list for each stage",
         adding("using Writes = halogen::Stages<>;"),
+    ),
+    ("A Layer needs", adding(f"using Layers = {layer(0, 'x_low')};")),
+    ("A Layer needs", adding(f"using Layers = {layer(2, 'z_high')};")),
+    (
+        "A field can be in only one Layer",
+        adding(f"using Layers = std::tuple<{layer(2, 'x_low')}, {layer(2, 'y_low')}>;"),
     ),
     (
         "Writes, Scratch and Local may list only members of the model's Cell",

@@ -150,6 +150,15 @@ public:
         TS_ASSERT_EQUALS(sim.read(at(0))[0].peak, factor);
     }
 
+    void test_layers() {
+        halogen::Simulator sim(Drain{}, {.size = {6}});
+        sim.write(at(0), {{8, 5}});
+        sim.run_to(5);
+        TS_ASSERT_EQUALS(sim.read(&Drain::Cell::lost, sim.grid().box()),
+                         (std::vector<float>{0, 0, 0, 0, 4, 2}));
+        TS_ASSERT_EQUALS(sim.sum(&Drain::Cell::water), 2);
+    }
+
     void test_an_inner_solve_under_run() {
         const std::string folder = std::filesystem::temp_directory_path() /
                                    ("halogen-smoothed-" + std::to_string(getpid()));

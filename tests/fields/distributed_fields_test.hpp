@@ -34,7 +34,7 @@ public:
                                 .region = Box{{}, {60, 5, 1}}};
         DistributedFields fields("Slab", rows(workspace), {slab});
         const bool has_it = fields.communicator().rank() == 0;
-        TS_ASSERT_EQUALS(fields.grid(0).cells().count(), has_it ? 64 * 7 : 0);
+        TS_ASSERT_EQUALS(fields.grids().of(0).cells().count(), has_it ? 64 * 7 : 0);
         const auto shapes =
             halo_shapes({&slab, 1}, std::array{HaloPart{0, slab.halo}}, fields.whole());
         TS_ASSERT_EQUALS(outgoing_messages(fields.halo(), shapes).bytes(), 0);

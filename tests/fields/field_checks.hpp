@@ -48,7 +48,7 @@ inline void expect_only_the_asked_halos(Space space, Transport transport) {
             fields.finish_exchange();
         }
         for (const HaloPart& part : parts) {
-            const Box cells = fields.grid(part.field).cells();
+            const Box cells = fields.grids().of(part.field).cells();
             for (int buffer = 0; buffer < fields.storage(part.field).buffers; ++buffer) {
                 const auto expected = [&](Coord cell, int i) {
                     const bool asked = buffer == part.buffer && i >= part.first_component &&
@@ -99,7 +99,7 @@ inline void expect_ghosts(Space space) {
                 if (fields.halo().beyond(axis, 1) == Beyond::nothing)
                     cells.high[axis] += storage.ghosts;
             }
-            cells = intersect(cells, fields.grid(field).cells());
+            cells = intersect(cells, fields.grids().of(field).cells());
             TS_ASSERT(stored_values(fields, field, 0, cells) ==
                       values_of(storage.info, cells, [&](Coord cell, int i) {
                           return with_ghosts(fields, field, boundaries, cell, i);

@@ -136,8 +136,9 @@ inline std::vector<std::byte> stored_values(const DistributedFields& fields, int
     const Index bytes = fields.schema().fields[field].cell_bytes();
     std::vector<std::byte> values(box.count() * bytes);
     Workspace& workspace = fields.domain().workspace;
-    workspace.download(std::array{Column{fields.view(field, buffer)}}, box, every_cell,
-                       values.data(), bytes);
+    workspace.download(
+        std::array{Column{fields.view(field, buffer), fields.storage(field).info.type}}, box,
+        every_cell, values.data(), bytes);
     workspace.downloaded().wait();
     return values;
 }

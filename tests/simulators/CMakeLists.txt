@@ -2,8 +2,8 @@ halogen_test_program(simulators_test
     SUITES field_plan_test.hpp planning_test.hpp same_bits_test.hpp same_bits_gpu_test.hpp
            reads_test.hpp simulator_test.hpp
     LIBRARIES halogen::simulators fmt::fmt)
-halogen_model_sources(simulators_test simulator_checks.cpp zoo_plain.cpp zoo_rich.cpp
-                      zoo_sparse.cpp)
+halogen_model_sources(simulators_test simulator_checks.cpp zoo_layered.cpp zoo_plain.cpp
+                      zoo_rich.cpp zoo_sparse.cpp)
 
 halogen_suite(simulators_test SameBitsTest RANKS 1 2 3 4 5 6 7 TIMEOUT 300)
 halogen_suite(simulators_test BoundaryMixTest RANKS 1 6 TIMEOUT 300)

@@ -41,7 +41,8 @@ inline HaloPart part(int field, int width, bool corners, int buffer = 0) {
 class LevelTracker {
 public:
     LevelTracker(const ModelType& type, bool fuses)
-        : type_(type), grid_(buffers_of(type, fuses), cell_box({}), 0, Space::host) {
+        : type_(type),
+          grid_({{{0, 1, 2, 3, 4}, buffers_of(type, fuses), cell_box({})}}, 0, Space::host) {
         for (int field = 0; field < type.cell_fields; ++field) {
             held_[grid_.buffer(field, 0)] = present_[field] = ++versions_;
             if (is_remembered(field))
@@ -59,7 +60,7 @@ public:
                 TS_ASSERT_EQUALS(buffers.out != nullptr,
                                  has_field(type_.stages[stage].stored, field));
                 if (buffers.out == nullptr) continue;
-                TS_ASSERT_EQUALS(buffers.out == buffers.in, grid_.fields()[field].buffers == 1);
+                TS_ASSERT_EQUALS(buffers.out == buffers.in, grid_.buffers(field) == 1);
                 held_[buffers.out] = present_[field] = ++versions_;
             }
         }
@@ -88,7 +89,7 @@ public:
 private:
     static std::vector<GridField> buffers_of(const ModelType& type, bool fuses) {
         std::vector<GridField> fields;
-        for (const FieldStorage& field : plan_storage(type, {}, 1, fuses))
+        for (const FieldStorage& field : plan_storage(type, {}, {}, 1, fuses))
             fields.push_back({field.info.type, 1, field.buffers});
         return fields;
     }
@@ -106,7 +107,7 @@ private:
     }
 
     const ModelType& type_;
-    Grid grid_;
+    GridSet grid_;
     std::map<void*, int> held_;
     std::array<int, 4> present_{}, previous_{};
     int versions_ = 0;
@@ -133,12 +134,12 @@ public:
     void test_only_what_is_written_has_a_second_buffer() {
         const auto buffers = [](const halogen::detail::ModelType& type, bool fuses) {
             std::vector<int> counts;
-            for (const auto& field : plan_storage(type, {}, 4, fuses))
+            for (const auto& field : plan_storage(type, {}, {}, 4, fuses))
                 counts.push_back(field.buffers);
             return counts;
         };
         TS_ASSERT_EQUALS(buffers(test::type_with({0b0100, 0b0011}, 0b0100, 0, false), true),
-                         (std::vector{2, 2, 2, 1, 1}));
+                         (std::vector{2, 2, 1, 1, 1}));
         const auto leapfrog = test::type_with({0b1111}, 0, 0, true);
         TS_ASSERT_EQUALS(buffers(leapfrog, false), (std::vector{2, 2, 2, 2, 1}));
         TS_ASSERT_EQUALS(buffers(leapfrog, true), (std::vector{4, 4, 4, 4, 1}));
@@ -155,7 +156,8 @@ public:
                                           {1, 2, 0, 1, {0, 2}}});
         const auto buffers = [&](const char* boundary, bool fuses) {
             std::vector<int> counts;
-            for (const auto& field : plan_storage(type, parse_boundaries(boundary, 2), 4, fuses))
+            for (const auto& field :
+                 plan_storage(type, {}, parse_boundaries(boundary, 2), 4, fuses))
                 counts.push_back(field.buffers);
             return counts;
         };
@@ -167,23 +169,37 @@ public:
     void test_one_stage_needs_no_corner_local_field_or_previous_level() {
         using test::part;
         const auto type = test::type_with({0b1111}, 0, 0b1100, true);
-        TS_ASSERT(halo_for_round(type, {}, 1) == (Parts{part(0, 2, false), part(1, 2, false)}));
-        TS_ASSERT(halo_for_observers(type) == halo_for_round(type, {}, 1));
-        TS_ASSERT(halo_for_media(type, {}, 1) == Parts{part(4, 2, false)});
+        TS_ASSERT(plan_round(type, {}, 1).halo == (Parts{part(0, 2, false), part(1, 2, false)}));
+        TS_ASSERT(halo_for_observers(type) == plan_round(type, {}, 1).halo);
+        TS_ASSERT(plan_round(type, {}, 1).media == Parts{part(4, 2, false)});
     }
 
     void test_what_is_read_in_its_own_cell_needs_a_radius_less() {
         using test::part;
         const auto type = test::type_with({0b1111}, 0b1100, 0b0010, true);
-        TS_ASSERT(halo_for_round(type, {}, 3) == (Parts{part(0, 6, true), part(0, 4, true, 1),
-                                                        part(1, 4, true), part(1, 4, true, 1)}));
-        TS_ASSERT(halo_for_media(type, {}, 3) == Parts{part(4, 6, true)});
+        TS_ASSERT(plan_round(type, {}, 3).halo == (Parts{part(0, 6, true), part(0, 4, true, 1),
+                                                         part(1, 4, true), part(1, 4, true, 1)}));
+        TS_ASSERT(plan_round(type, {}, 3).media == Parts{part(4, 6, true)});
     }
 
     void test_scratch_is_never_sent() {
         using test::part;
-        TS_ASSERT(halo_for_round(test::type_with({0b1100, 0b0011}, 0b1100, 0, false), {}, 2) ==
+        TS_ASSERT(plan_round(test::type_with({0b1100, 0b0011}, 0b1100, 0, false), {}, 2).halo ==
                   (Parts{part(0, 8, true), part(1, 8, true)}));
+    }
+
+    void test_stages_that_read_to_opposite_sides_reach_one_cell_a_step() {
+        using namespace test;
+        const ModelType type = type_with({0b0001, 0b0010}, 0, 0, false,
+                                         {{each_one, 0, 0, 1, {}},
+                                          {each_one, 1, 0, 1, {}},
+                                          {0, 1, 0, 1, {-2, 0}},
+                                          {1, 0, 0, 1, {2, 0}}});
+        TS_ASSERT_EQUALS(step_reach(type, {}), 2);
+        const Parts halo = plan_round(type, {}, 3).halo;
+        TS_ASSERT_EQUALS(halo.size(), 2U);
+        TS_ASSERT(halo[0].reach.low == Coord{4} && halo[0].reach.high == Coord{6});
+        TS_ASSERT(halo[1].reach.low == Coord{6} && halo[1].reach.high == Coord{6});
     }
 
     void test_every_pass_finds_its_levels() {

@@ -99,4 +99,16 @@ struct Bytes {
     HALOGEN_FN Cell update(const auto& n) const { return n(0, 0, -1); }
 };
 
+struct Converting {
+    struct Cell {
+        float wide;
+        halogen::Half narrow;
+        HALOGEN_FIELDS(Cell, wide, narrow)
+    };
+    static constexpr auto stencil = halogen::star<1>(0);
+    static constexpr int max_fused_steps = 0;
+
+    HALOGEN_FN Cell update(const auto& n) const { return {n(0).narrow, n(0).wide}; }
+};
+
 }  // namespace test

@@ -28,8 +28,8 @@ class PlanningTest : public CxxTest::TestSuite {
 
     /// Tunes against made-up times: `seconds(variant, steps)` for a round.
     static halogen::detail::Tuner tuned(const std::function<double(int, int)>& seconds) {
-        halogen::detail::Tuner tuner(halogen::detail::Communicator(MPI_COMM_WORLD), 3, -1, 48,
-                                     true);
+        halogen::detail::Tuner tuner(halogen::detail::Communicator(MPI_COMM_WORLD), {1, 1, 1}, -1,
+                                     48, true);
         for (auto round = tuner.next(1000); round.timed; round = tuner.next(1000))
             tuner.record(seconds(round.variant, round.steps), seconds(round.variant, round.steps));
         return tuner;
@@ -52,9 +52,10 @@ public:
                                  halogen::Space space) {
             const ModelType& type = test::from_zoo(name).type();
             const auto plan = shares(name, {.size = size}, 1);
-            const auto used = bytes_of(lay_out_grids(plan_storage(type, {}, plan.max_depth, true),
-                                                     plan.partition, plan.halo_of(0)),
-                                       space);
+            const auto used = bytes_of(
+                lay_out_grids(plan_storage(type, plan.partition.whole(), {}, plan.max_depth, true),
+                              plan.partition, plan.halo_of(0)),
+                space);
             return static_cast<double>(used) / (2.0 * bytes * size.x * size.y * size.z);
         };
         TS_ASSERT_DELTA(
@@ -83,7 +84,7 @@ public:
 
     void test_overlap_is_given_up_only_where_it_costs_time() {
         const auto overlaps = [](double link) {
-            halogen::detail::Tuner tuner(halogen::detail::Communicator(MPI_COMM_WORLD), 1, -1, 48,
+            halogen::detail::Tuner tuner(halogen::detail::Communicator(MPI_COMM_WORLD), {1}, -1, 48,
                                          true);
             auto round = tuner.next(1000);
             for (; round.timed; round = tuner.next(1000)) {
@@ -144,22 +145,24 @@ public:
 namespace test {
 
 /// Rank 0, always on the CPU, sleeps in its kernel.
-inline void expect_balancing_to_keep_the_bits(Backend backend) {
+inline void expect_balancing_to_keep_the_bits(Backend backend, const char* name) {
     static ModelType slowed;
     static Kernel real = nullptr;
-    const ModelInstance& original = from_zoo("Staged<2, true>");
+    const ModelInstance& original = from_zoo(name);
     slowed = original.type();
-    real = slowed.cpu.stages[0];
+    Kernel& kernel = (slowed.layers.empty() ? slowed.cpu.stages : slowed.cpu.stages_in_layers)[0];
+    real = kernel;
     if (world_rank() == 0)
-        slowed.cpu.stages[0] = [](const Launch& launch) {
+        kernel = [](const Launch& launch) {
             std::this_thread::sleep_for(std::chrono::microseconds(20 * launch.box.count()));
             real(launch);
         };
     const ModelInstance model(slowed, original.data());
     Options options{.size = {40, 60},
-                    .boundary = "x=periodic,y-=model,y+=fixed:2",
+                    .boundary = "x=mirror,y-=model,y+=fixed:2",
                     .depth = 2,
                     .balance_every = 10};
+    if (slowed.layers.empty()) options.boundary += ",x=periodic";
     options.backend = world_rank() == 0 ? Backend::cpu : backend;
     options.threads = 1;
 
@@ -174,9 +177,11 @@ inline void expect_balancing_to_keep_the_bits(Backend backend) {
     options.communicator = MPI_COMM_SELF;
     Simulation serial(original, options);
     EventLoop(serial).run({100});
-    for (int field = 1; field < std::ssize(balanced.fields().schema().fields); ++field)
-        TS_ASSERT(balanced.fields().gather(field, balanced.geometry().box()) ==
-                  serial.fields().gather(field, balanced.geometry().box()));
+    const std::vector<FieldInfo>& fields = balanced.fields().schema().fields;
+    for (int field = 0; field < std::ssize(fields); ++field)
+        TS_ASSERT(fields[field].role == FieldRole::scratch ||
+                  balanced.fields().gather(field, balanced.geometry().box()) ==
+                      serial.fields().gather(field, balanced.geometry().box()));
 }
 
 }  // namespace test
@@ -184,7 +189,8 @@ inline void expect_balancing_to_keep_the_bits(Backend backend) {
 class BalanceTest : public CxxTest::TestSuite {
 public:
     void test_cells_leave_a_slow_rank() {
-        test::expect_balancing_to_keep_the_bits(halogen::Backend::cpu);
+        for (const char* name : {"Staged<2, true>", "Coated<2, true>"})
+            test::expect_balancing_to_keep_the_bits(halogen::Backend::cpu, name);
     }
 };
 
@@ -192,7 +198,8 @@ class BalanceGpuTest : public CxxTest::TestSuite {
 public:
     void test_cells_leave_a_slow_rank() {
         if (halogen::device_count() == 0) TS_SKIP("there is no GPU");
-        test::expect_balancing_to_keep_the_bits(halogen::Backend::cuda);
+        for (const char* name : {"Staged<2, true>", "Coated<2, true>"})
+            test::expect_balancing_to_keep_the_bits(halogen::Backend::cuda, name);
     }
 };
 

@@ -150,11 +150,11 @@ public:
         const Partition partition(make_geometry(3, {30, 30, 30}, {1}, {}), {}, {3, 3, 3});
         const Halo halo(partition, partition.rank_at({1, 1, 1}), false);
         const auto bytes_of_parcels = [&](const char* boundary) {
-            const auto parts = halo_for_round(type, parse_boundaries(boundary, 3), 1);
+            const auto parts = plan_round(type, parse_boundaries(boundary, 3), 1).halo;
             std::map<Index, int> counts;
             for (const Parcel& parcel :
-                 outgoing_messages(
-                     halo, halo_shapes(plan_storage(type, {}, 1, false), parts, partition.whole()))
+                 outgoing_messages(halo, halo_shapes(plan_storage(type, {}, {}, 1, false), parts,
+                                                     partition.whole()))
                      .parcels)
                 ++counts[parcel.bytes / 4];
             return counts;

@@ -58,13 +58,14 @@ public:
             const bool has_model = model.type().checked_ghost != nullptr;
             const std::array sizes{halogen::Coord{700}, halogen::Coord{500, 30},
                                    halogen::Coord{70, 66, 9}};
+            const auto variants = std::max<int>(std::ssize(model.type().cuda.fused), 1);
             for (const char* boundary : {"fixed:1", has_model ? "mirror,x+=model" : "mirror"}) {
                 test::TestOptions options = halogen::Options{.size = sizes[dims - 1],
                                                              .boundary = boundary,
                                                              .backend = test::cuda,
                                                              .depth = 15};
                 const halogen::detail::Verifier verifier(model, options, dims == 3 ? 7 : 13);
-                for (options.switches.variant = 0; options.switches.variant < (dims == 2 ? 2 : 1);
+                for (options.switches.variant = 0; options.switches.variant < variants;
                      ++options.switches.variant)
                     test::expect_reference_bits(verifier, model, options);
             }

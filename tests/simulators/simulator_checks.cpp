@@ -1,6 +1,7 @@
 #include "simulators/simulator_checks.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <random>
 
 #include <cxxtest/TestSuite.h>
@@ -292,6 +293,31 @@ void expect_bad_options_refused(Backend backend) {
     expect("needs a function boundary", {.size = {8, 8}, .boundary = "y=model"});
     expect("does not fit the field tag", {.size = {8, 8}, .boundary = "fixed:0.5"});
     expect("the depth is -1", {.size = {8, 8}, .depth = -1});
+}
+
+void expect_half_to_convert_as_on_the_host(Backend backend) {
+    // Every Half; and every tie between two, with the floats beside it.
+    std::vector<Converting::Cell> before, after;
+    for (std::uint32_t bits = 0; bits < 1 << 16; ++bits) {
+        for (const std::uint32_t rest : {0xFFFU, 0x1000U, 0x1001U}) {
+            const float wide = std::bit_cast<Half>(static_cast<std::uint16_t>(bits));
+            const float half_step =
+                (bits & 0x7C00) == 0 ? 0x1p-25F * static_cast<float>(rest) / 0x1000 : 0;
+            const float near =
+                half_step > 0 ? wide + half_step
+                              : std::bit_cast<float>(std::bit_cast<std::uint32_t>(wide) | rest);
+            before.push_back({near, wide});
+            after.push_back({wide, near});
+        }
+    }
+    Simulator sim(Converting{}, {.size = {3 << 16}, .guard = false, .backend = backend});
+    sim.write(sim.grid().box(), before);
+    sim.run_to(1);
+    TS_ASSERT(
+        std::ranges::equal(sim.read(sim.grid().box()), after, [](const auto& a, const auto& b) {
+            return std::bit_cast<std::uint32_t>(a.wide) == std::bit_cast<std::uint32_t>(b.wide) &&
+                   std::bit_cast<std::uint16_t>(a.narrow) == std::bit_cast<std::uint16_t>(b.narrow);
+        }));
 }
 
 void expect_no_allocation_while_running(Backend backend) {

@@ -18,6 +18,7 @@ void expect_guard(halogen::Backend backend);
 void expect_a_blown_up_dt_to_name_its_cell(halogen::Backend backend);
 void expect_reads_to_be_checked(halogen::Backend backend);
 void expect_copies_between_simulators(halogen::Backend backend);
+void expect_half_to_convert_as_on_the_host(halogen::Backend backend);
 void expect_samples(halogen::Backend backend);
 void expect_ensemble(halogen::Backend backend);
 void expect_bad_options_refused(halogen::Backend backend);

@@ -22,6 +22,7 @@ public:
     void test_blown_up_dt() { test::expect_a_blown_up_dt_to_name_its_cell(cpu); }
     void test_reads_to_be_checked() { test::expect_reads_to_be_checked(cpu); }
     void test_copies_between_simulators() { test::expect_copies_between_simulators(cpu); }
+    void test_half() { test::expect_half_to_convert_as_on_the_host(cpu); }
     void test_samples() { test::expect_samples(cpu); }
     void test_ensemble() { test::expect_ensemble(cpu); }
     void test_bad_options_refused() { test::expect_bad_options_refused(cpu); }
@@ -46,6 +47,7 @@ public:
     void test_blown_up_dt() { on_gpu(test::expect_a_blown_up_dt_to_name_its_cell); }
     void test_reads_to_be_checked() { on_gpu(test::expect_reads_to_be_checked); }
     void test_copies_between_simulators() { on_gpu(test::expect_copies_between_simulators); }
+    void test_half() { on_gpu(test::expect_half_to_convert_as_on_the_host); }
     void test_samples() { on_gpu(test::expect_samples); }
     void test_ensemble() { on_gpu(test::expect_ensemble); }
     void test_bad_options_refused() { on_gpu(test::expect_bad_options_refused); }

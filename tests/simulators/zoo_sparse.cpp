@@ -57,7 +57,7 @@ struct Sparse {
     static constexpr Stencil stencil{Dims, Radius, Diagonals};
     static constexpr int stages = Stages;
     static constexpr bool remembers_previous = Radius > 1 && Seed % 2 == 1;
-    static constexpr int max_fused_steps = Dims == 3 || (Diagonals && Radius > 1) ? 0 : 2;
+    static constexpr int max_fused_steps = 2;
     using Writes =
         std::conditional_t<Stages == 1, halogen::Stages<halogen::Fields<&Cell::f, &Cell::tag>>,
                            halogen::Stages<halogen::Fields<&Cell::tag>, halogen::Fields<&Cell::f>>>;
@@ -107,5 +107,5 @@ struct Sparse {
 test::Zoo test::sparse_models() {
     return instances(Sparse<2, 1, true, 1, 11>{}, Sparse<2, 2, false, 2, 37>{},
                      Sparse<3, 1, true, 1, 101>{}, Sparse<3, 1, true, 2, 64>{},
-                     Sparse<2, 2, true, 2, 210>{});
+                     Sparse<2, 2, true, 2, 210>{}, Sparse<3, 2, false, 1, 15>{});
 }

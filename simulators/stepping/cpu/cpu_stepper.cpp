@@ -28,7 +28,9 @@ Box bounds_of(std::span<const Box> boxes) {
 /// x starts each one with a cache miss.
 std::vector<Variant> list_variants(const BoundModel& bound, const Grid& grid) {
     int bytes = 0;
-    for (const GridField& field : grid.fields()) bytes += size_of(field.type) * field.components;
+    for (const GridField& field : grid.fields())
+        if (field.buffers > 0) bytes += size_of(field.type) * field.components;
+    bytes = std::max(bytes, 1);
     const int r = std::max(bound.radius(), 1);
     const auto row = [&](int row_bytes) { return round_up(std::max(row_bytes / bytes, 1024), 64); };
     const auto stages = [&](int reach) { return std::max(reach / r, 2); };
@@ -55,6 +57,9 @@ public:
 
     int variants() const override { return static_cast<int>(variants_.size()); }
     int fused_steps(int /*variant*/, int /*steps*/) const override { return 0; }
+    int natural_steps(int variant) const override {
+        return ceil_div(variants_[variant].stages, bound_.type.stage_count());
+    }
     Coord tile(int /*variant*/) const override { return {}; }
 
     std::string describe(int variant) const override {

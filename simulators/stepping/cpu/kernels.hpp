@@ -19,6 +19,7 @@ void sweep_rows(const Sweep<Op>& job, const typename Op::Model& model, Coord fir
     const auto row = [](int j) { return along_z ? Coord{0, 0, j} : Coord{0, j, 0}; };
     const Index apart = along_z ? job.out_layout().slice : job.out_layout().row;
     Coord wrapped[Rows];
+    [[maybe_unused]] alignas(64) std::byte spare[Op::in_layers ? 8 * layer_run : 1];
     // A row is cut where it wraps, so that the position rises by one a cell. A long one that starts
     // in a halo is also cut where its vectors stop straddling cache lines.
     while (first.x < job.box.high.x) {
@@ -29,18 +30,25 @@ void sweep_rows(const Sweep<Op>& job, const typename Op::Model& model, Coord fir
         int count = std::min(job.box.high.x - first.x, job.spacetime.geometry.size.x - x);
         if (count >= 16 * max_run && from % max_run != 0)
             count = static_cast<int>(max_run - from % max_run);
+        if constexpr (Op::in_layers) {
+            constexpr int reach = Op::is_update ? layer_reach<typename Op::Model>
+                                                : Traits<typename Op::Model>::radius;
+            count = static_cast<int>(std::min<Index>(
+                {count, layer_run, Index{job.slabs.next_cut(first.x, reach)} - first.x}));
+        }
         HALOGEN_INDEPENDENT
         for (int i = 0; i < count; ++i) {
             typename Op::Result results[Rows];
             HALOGEN_UNROLL
             for (int j = 0; j < Rows; ++j)
-                results[j] =
-                    Op::apply(model, job.function.get(),
-                              Place(job.spacetime, {x + i, wrapped[j].y, wrapped[j].z}, job.step),
-                              ArrayReader<typename Op::Model>{job.in, from + i, row(j)});
+                results[j] = job.apply(
+                    model, Place(job.spacetime, {x + i, wrapped[j].y, wrapped[j].z}, job.step),
+                    ArrayReader<typename Op::Model>{job.in, from + i, row(j)}, first + row(j), i);
             HALOGEN_UNROLL
-            for (int j = 0; j < Rows; ++j)
-                job.out.store(Op::stored, job.out_layout(), to + i + j * apart, results[j]);
+            for (int j = 0; j < Rows; ++j) {
+                job.out.store(job.stored, job.out_layout(), to + i + j * apart, results[j]);
+                job.store_layers(results[j], first + row(j), i, spare);
+            }
         }
         first.x += count;
     }
@@ -90,7 +98,9 @@ void ghosts(const Launch& launch) {
 
 template <class M, int... Stage>
 Kernels kernels(std::integer_sequence<int, Stage...> /*stages*/) {
-    Kernels all{{&sweep<Update<M, Stage>>...}, nullptr, {}};
+    Kernels all{{&sweep<Update<M, Stage>>...}};
+    if constexpr (Traits<M>::layered != 0)
+        all.stages_in_layers = {&sweep<InLayers<Update<M, Stage>>>...};
     if constexpr (HasBoundary<M>) all.ghosts = &ghosts<M>;
     return all;
 }

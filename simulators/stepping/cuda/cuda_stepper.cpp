@@ -1,42 +1,40 @@
 #include <fmt/format.h>
 
+#include <halogen/core/text.hpp>
 #include <halogen/simulators/stepping/cuda/cuda_stepper.hpp>
 #include <halogen/simulators/stepping/cuda/shell.hpp>
+#include <halogen/simulators/stepping/layer_parts.hpp>
 #include <halogen/simulators/stepping/single_stage.hpp>
 
 namespace halogen::detail {
 namespace {
 
-int most_steps(const std::vector<FusedKernel>& kernels) {
-    return kernels.empty() ? 0 : std::ranges::max(kernels, {}, &FusedKernel::steps).steps;
-}
-
 /// Variant i uses the fused kernels from the i-th on; the last uses none.
 class CudaStepper final : public Stepper {
 public:
-    CudaStepper(const BoundModel& bound, const Grid& grid, std::vector<FusedKernel> fused,
+    CudaStepper(const BoundModel& bound, const GridSet& grids, std::vector<FusedKernel> fused,
                 const Stream& stream)
         : bound_(bound),
-          grid_(grid),
+          grid_(grids.of(0)),
           fused_(std::move(fused)),
           stream_(stream),
-          shell_(bound, grid, most_steps(fused_) * bound.type.reach(), stream) {
-        for (int face = 0; face < 2 * bound.dims(); ++face)
-            if (bound.is_live(face / 2, face % 2) && !needs_shell(bound, face / 2, face % 2))
-                mirrors_ |= FieldMask{1} << face;
-    }
+          shell_(bound, grids, fused_, stream) {}
 
     int variants() const override { return static_cast<int>(fused_.size()) + 1; }
 
     std::string describe(int variant) const override {
         if (variant == std::ssize(fused_)) return "single stages";
-        return fmt::format("{} steps in {}", fused_[variant].steps,
+        return fmt::format("{} in {}", counted(fused_[variant].steps, "step"),
                            fused_[variant].for_small_grids ? "shared memory" : "registers");
     }
 
     int fused_steps(int variant, int steps) const override {
         const FusedKernel* kernel = kernel_for(variant, steps);
         return kernel == nullptr ? 0 : std::min(kernel->steps, steps);
+    }
+
+    int natural_steps(int variant) const override {
+        return variant < std::ssize(fused_) ? fused_[variant].steps : 1;
     }
 
     Coord tile(int variant) const override {
@@ -51,10 +49,12 @@ public:
                 run_stage(bound_, grid_, pass, boxes[i], stream_);
                 continue;
             }
-            shell_.advance(pass, boxes[i], [&](const Box& core) {
+            const FusedKernel& kernel = *kernel_for(variant, pass.fused_steps);
+            const FieldMask mirrors = mirrored_faces(bound_, kernel);
+            shell_.advance(pass, boxes[i], mirrors, [&](const Box& core) {
                 Launch launch = bound_.launch(grid_, pass, core, stream_);
-                launch.mirrors = mirrors_;
-                kernel_for(variant, pass.fused_steps)->run(launch);
+                launch.mirrors = mirrors;
+                run_by_layers(bound_, launch, kernel.tile.x, kernel.run, kernel.run_in_layers);
             });
         }
     }
@@ -71,26 +71,26 @@ private:
     std::vector<FusedKernel> fused_;
     const Stream& stream_;
     Shell shell_;
-    FieldMask mirrors_ = 0;
 };
 
 }  // namespace
 
-std::vector<FusedKernel> usable_fused_kernels(const Kernels& kernels, Index cells, int max_steps) {
+std::vector<FusedKernel> usable_fused_kernels(const Kernels& kernels, Index cells, Index stored,
+                                              int max_steps) {
     constexpr Index small = 1 << 20;
     std::vector<FusedKernel> usable;
     for (const FusedKernel& kernel : kernels.fused) {
         const bool suits =
             kernel.for_small_grids ? cells <= small && max_steps > 1 : kernel.steps <= max_steps;
-        if (suits && kernel.prepare())
+        if (suits && (!kernel.is_heavy || stored < Index{1} << 32) && kernel.prepare())
             usable.insert(kernel.for_small_grids ? usable.begin() : usable.end(), kernel);
     }
     return usable;
 }
 
-std::unique_ptr<Stepper> make_cuda_stepper(const BoundModel& bound, const Grid& grid,
+std::unique_ptr<Stepper> make_cuda_stepper(const BoundModel& bound, const GridSet& grids,
                                            std::vector<FusedKernel> fused, const Stream& stream) {
-    return std::make_unique<CudaStepper>(bound, grid, std::move(fused), stream);
+    return std::make_unique<CudaStepper>(bound, grids, std::move(fused), stream);
 }
 
 }  // namespace halogen::detail

@@ -115,9 +115,11 @@ private:
         return shared_ + ring * Shared::input_slice + (warp() * Y + j) * Shared::input_row;
     }
 
+    /// Scratch is not fetched: it reads as zero until a stage has written it.
     template <class Row, class T>
     __device__ __forceinline__ void fetch_row(char* row, const Arrays<T>& from, Index index) const {
         Row::for_each_piece(row, [&](auto slot, int v, auto& piece) {
+            if (std::is_same_v<T, Cell> && has_field(S::T::scratch, slot.field)) return;
             const void* source = from.at(slot, job_.in.layout, index + v);
 #ifdef __CUDA_ARCH__
             if constexpr (sizeof piece >= 4)

@@ -17,11 +17,13 @@ struct PatchShape {
         std::min(side / 4 / std::max(reach, 1), declared_max_fused_steps<M>());
     static constexpr int shared_bytes = sizeof(Visible<M>) * 2 * side * side;
     static constexpr bool suits =
-        T::dims == 2 && steps * T::stages >= 2 && sizeof(Visible<M>) <= 48;
+        T::dims == 2 && T::layered == 0 && steps * T::stages >= 2 && sizeof(Visible<M>) <= 48;
 };
 
 template <class M>
 struct PatchReader {
+    static constexpr bool has_layers = false;
+
     const Visible<M>* centre;
     const Carried<M>& own;
     Coord position;
@@ -79,7 +81,7 @@ __global__ void __launch_bounds__(PatchShape<M>::side* PatchShape<M>::side)
 
     Carried<M> own{};
     if (job.cells.contains(p)) {
-        own.cell = job.in.cell.load(layout, index);
+        own.cell = job.in.cell.template load<1, 0, Traits<M>::scratch>(layout, index);
         if constexpr (has_medium<M>) own.medium = job.in.medium.load(layout, index);
         if constexpr (Traits<M>::remembers) own.previous = job.in.previous.load(layout, index);
     }

@@ -3,91 +3,101 @@
 #include <halogen/simulators/stepping/single_stage.hpp>
 
 namespace halogen::detail {
-namespace {
 
-/// Splits `box` at `width` from a face of the grid: the part on the face's side, and the rest.
-std::pair<Box, Box> split_off(const Box& box, Coord size, int axis, int side, int width) {
-    const int cut = std::clamp(side == 0 ? width : size[axis] - width, box.low[axis],
-                               std::max(box.low[axis], box.high[axis]));
-    const Box low = with_range(box, axis, box.low[axis], cut);
-    const Box high = with_range(box, axis, cut, box.high[axis]);
-    return side == 0 ? std::pair{low, high} : std::pair{high, low};
+FieldMask mirrored_faces(const BoundModel& bound, const FusedKernel& kernel) {
+    FieldMask faces = 0;
+    for (int face = 0; face < 2 * bound.dims() && bound.radius() == 1 && !kernel.is_heavy; ++face)
+        if (bound.boundaries[face / 2][face % 2].kind == BoundaryKind::mirror)
+            faces |= FieldMask{1} << face;
+    return faces;
 }
 
-}  // namespace
-
-Shell::Shell(const BoundModel& bound, const Grid& grid, int max_reach, const Stream& stream)
-    : bound_(bound), grid_(grid), stream_(stream) {
+Shell::Shell(const BoundModel& bound, const GridSet& grids, std::span<const FusedKernel> kernels,
+             const Stream& stream)
+    : bound_(bound), grids_(grids), stream_(stream) {
     // The slowest axis first, as it then takes the edges, and its rows are whole.
-    for (int axis = bound.dims() - 1; axis >= 0 && max_reach > 0; --axis) {
+    for (int axis = bound.dims() - 1; axis >= 0; --axis) {
         for (const int side : {0, 1}) {
+            int reach = 0;
+            for (const FusedKernel& kernel : kernels)
+                if (!has_field(mirrored_faces(bound, kernel), 2 * axis + side))
+                    reach = std::max(reach, kernel.steps * bound.type.reach());
             const Box cells =
-                split_off(grid.cells(), bound.spacetime.geometry.size, axis, side, 2 * max_reach)
+                split_off(grids.of(0).cells(), bound.spacetime.geometry.size, axis, side, 2 * reach)
                     .first;
-            if (!needs_shell(bound, axis, side) || cells.empty()) continue;
-            slabs_.push_back({axis, side, Grid(grid.fields(), cells, 0, grid.space())});
-            slabs_.back().grid.fill_bytes(std::byte{0}, 0, 1, stream);
-            fill_fixed_ghosts(bound, slabs_.back().grid, stream);
+            if (!bound.is_live(axis, side) || reach == 0 || cells.empty()) continue;
+            sides_.push_back({axis, side, grids.cropped(cells)});
+            for (const Grid& grid : sides_.back().grids.all())
+                grid.fill_bytes(std::byte{0}, 0, 1, stream);
+            fill_fixed_ghosts(bound, sides_.back().grids.of(0), stream);
         }
     }
 }
 
-void Shell::advance(const Pass& pass, Box box, const std::function<void(const Box&)>& core) {
-    std::vector<std::pair<Slab*, Box>> pieces;
-    for (Slab& slab : slabs_) {
-        const auto [piece, rest] =
-            split_off(box, bound_.spacetime.geometry.size, slab.axis, slab.side, pass.reach);
-        if (!piece.empty()) pieces.emplace_back(&slab, piece);
+void Shell::advance(const Pass& pass, Box box, FieldMask mirrored,
+                    const std::function<void(const Box&)>& core) {
+    std::vector<std::pair<Side*, Box>> parts;
+    for (Side& side : sides_) {
+        if (has_field(mirrored, 2 * side.axis + side.side)) continue;
+        const auto [part, rest] =
+            split_off(box, bound_.spacetime.geometry.size, side.axis, side.side, pass.reach);
+        if (!part.empty()) parts.emplace_back(&side, part);
         box = rest;
     }
-    if (!pieces.empty()) ready_.record(stream_);
+    if (!parts.empty()) ready_.record(stream_);
     if (!box.empty()) core(box);
-    for (const auto& [slab, piece] : pieces) {
-        slab->stream.wait_for(ready_);
-        run(*slab, pass, piece);
-        slab->done.record(slab->stream);
-        stream_.wait_for(slab->done);
+    for (const auto& [side, part] : parts) {
+        side->stream.wait_for(ready_);
+        run(*side, pass, part);
+        side->done.record(side->stream);
+        stream_.wait_for(side->done);
     }
 }
 
-void Shell::run(Slab& slab, const Pass& pass, const Box& box) {
+void Shell::run(Side& side, const Pass& pass, const Box& box) {
     const ModelType& type = bound_.type;
-    Grid& thin = slab.grid;
+    GridSet& thin = side.grids;
+    const Grid& main = thin.of(0);
     const auto around = [&](int width) { return grow(box, on_axes(bound_.dims(), width)); };
     Levels levels(type, thin);
 
     std::vector<StridedCopy> copies;
+    const auto copy = [&](int piece, const GridSet& to, void* into, const GridSet& from,
+                          void* out_of, const Box& cells) {
+        const Box part = intersect(cells, thin.of(piece).cells());
+        if (into != nullptr && !part.empty())
+            copies.push_back(copy_of(to.view(piece, into), part, from.view(piece, out_of)));
+    };
     const Pass before = levels.reading(pass.step);
-    const Box read = intersect(around(pass.reach), grid_.cells());
-    for (int i = 0; i < std::ssize(pass.fields); ++i) {
+    for (int i = 0; i < type.piece_count(); ++i) {
+        if (type.stored[type.field_of(i)].role == FieldRole::scratch) continue;
         const FieldBuffers &from = pass.fields[i], &to = before.fields[i];
-        copies.push_back(copy_of(thin.view(i, to.in), read, grid_.view(i, from.in)));
+        copy(i, thin, to.in, grids_, from.in, around(pass.reach));
         if (from.out_previous != nullptr)
-            copies.push_back(
-                copy_of(thin.view(i, to.previous), read, grid_.view(i, from.previous)));
+            copy(i, thin, to.previous, grids_, from.previous, around(pass.reach));
     }
-    copy_batch(copies, thin.space(), slab.stream);
+    copy_batch(copies, main.space(), side.stream);
 
+    // The halo may be narrower than `pass.reach`, and then nothing depends on the cells beyond it.
+    const Box computable = intersect(grow(main.cells(), on_axes(bound_.dims(), -bound_.radius())),
+                                     bound_.spacetime.inside);
     int left = pass.reach;
     for (int step = 0; step < pass.fused_steps; ++step) {
         for (int stage = 0; stage < type.stage_count(); ++stage) {
             left -= bound_.radius();
-            run_stage(bound_, thin, levels.stage(pass.step + step, stage),
-                      intersect(around(left), bound_.spacetime.inside), slab.stream);
+            run_stage(bound_, main, levels.stage(pass.step + step, stage),
+                      intersect(around(left), computable), side.stream);
         }
     }
 
     copies.clear();
     const Pass after = levels.reading(pass.step);
-    for (int i = 0; i < type.cell_fields; ++i) {
+    for (int i = 0; i < type.piece_count(); ++i) {
         const FieldBuffers &from = after.fields[i], &to = pass.fields[i];
-        if (to.out != nullptr)
-            copies.push_back(copy_of(grid_.view(i, to.out), box, thin.view(i, from.in)));
-        if (to.out_previous != nullptr)
-            copies.push_back(
-                copy_of(grid_.view(i, to.out_previous), box, thin.view(i, from.previous)));
+        copy(i, grids_, to.out, thin, from.in, box);
+        copy(i, grids_, to.out_previous, thin, from.previous, box);
     }
-    copy_batch(copies, thin.space(), slab.stream);
+    copy_batch(copies, main.space(), side.stream);
 }
 
 }  // namespace halogen::detail

@@ -4,44 +4,46 @@
 #include <memory>
 #include <vector>
 
+#include <halogen/fields/memory/grid_set.hpp>
 #include <halogen/simulators/model/bound_model.hpp>
 #include <halogen/storage/device/event.hpp>
 #include <halogen/storage/device/stream.hpp>
 
 namespace halogen::detail {
 
-/// Whether a face is one that the fused kernels cannot handle: the model's, or a wide mirror.
-inline bool needs_shell(const BoundModel& bound, int axis, int side) {
-    return bound.is_live(axis, side) &&
-           (bound.radius() != 1 || bound.boundaries[axis][side].kind == BoundaryKind::model);
-}
+/// A bit for each Face that mirrors, and that the kernel can handle by itself.
+FieldMask mirrored_faces(const BoundModel& bound, const FusedKernel& kernel);
 
-/// The part of a fused pass within its reach of such a face. Their ghosts would cost the
-/// fused kernel registers everywhere, so these few cells are copied to a thin grid of their own and
-/// take single stages there, on streams that run beside the fused kernel.
+/// The part of a fused pass within its reach of any other mirror, or of a face of the model's.
+/// Their ghosts would cost the fused kernel registers everywhere, so these few cells are copied to
+/// a thin grid of their own and take single stages there, on streams that run beside the fused
+/// kernel.
 class Shell {
 public:
-    /// No pass may reach further than `max_reach`.
-    Shell(const BoundModel& bound, const Grid& grid, int max_reach, const Stream& stream);
+    /// For the passes of any of those kernels.
+    Shell(const BoundModel& bound, const GridSet& grids, std::span<const FusedKernel> kernels,
+          const Stream& stream);
 
     /// Runs a fused pass on `box`, with `core` to queue the part away from those faces, if any.
-    void advance(const Pass& pass, Box box, const std::function<void(const Box&)>& core);
+    /// `mirrored` is its kernel's.
+    void advance(const Pass& pass, Box box, FieldMask mirrored,
+                 const std::function<void(const Box&)>& core);
 
 private:
-    struct Slab {
+    struct Side {
         int axis, side;
-        Grid grid;
+        GridSet grids;
         Stream stream{Stream::Priority::high};
         Event done{};
     };
 
-    void run(Slab& slab, const Pass& pass, const Box& box);
+    void run(Side& side, const Pass& pass, const Box& box);
 
     const BoundModel& bound_;
-    const Grid& grid_;
+    const GridSet& grids_;
     const Stream& stream_;
     Event ready_;
-    std::vector<Slab> slabs_;
+    std::vector<Side> sides_;
 };
 
 }  // namespace halogen::detail

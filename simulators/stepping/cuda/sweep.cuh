@@ -9,6 +9,10 @@
 #include <halogen/simulators/stepping/cuda/tiling.hpp>
 #include <halogen/storage/cuda_check.hpp>
 
+#ifndef XL
+#define XL 3
+#define XB 1
+#endif
 namespace halogen::detail::cuda {
 
 /// Stores those of V neighbouring cells, from x on, that lie in [low, high). `index` is x's.
@@ -44,21 +48,21 @@ struct SweepShape {
     using M = typename Op::Model;
     using Cell = typename M::Cell;
     static constexpr int dims = Traits<M>::dims;
-    static constexpr int cost = registers<Cell>;
+    static constexpr int cost = count_registers<Cell>(Op::in_layers ? 0 : Traits<M>::layered);
     static constexpr bool all_wide = sizeof(Cell) == 8 * slot_count<Cell>;
 
     /// So many neighbours that their loads, not the cells, fill the registers.
     static constexpr bool wide_star = dims == 3 && Traits<M>::radius > 2 && cost == 1;
 
-    static constexpr int V = !Op::is_update || cost > 12         ? 1
-                             : sizeof(Cell) == 1                 ? 8
-                             : cost > 4 || all_wide || wide_star ? 2
-                                                                 : 4;
-    static constexpr int K = !Op::is_update || dims == 1 ? 1
-                             : V * cost <= 4             ? 4
-                             : V * cost <= 8             ? 2
-                                                         : 1;
-    static constexpr int threads = 256, blocks = K == 1 ? 1 : wide_star ? 4 : 2;
+    static constexpr bool one_cell = !Op::is_update || Op::in_layers;
+    static constexpr int V = one_cell || (cost > 12 && sizeof(Cell) > 48) ? 1
+                             : sizeof(Cell) == 1                          ? 8
+                             : cost > 4 || all_wide || wide_star          ? 2
+                                                                          : 4;
+    static constexpr int K = one_cell || dims == 1 ? 1 : V * cost <= 4 ? 4 : V * cost <= 8 ? 2 : 1;
+    static constexpr int threads = 256, blocks = K == 1      ? (Op::in_layers ? XL : XB)
+                                                 : wide_star ? 4
+                                                             : 2;
     /// Threads along x. Light cells gain from rows that share cached neighbours, heavy ones from
     /// long runs.
     static constexpr int width = dims == 1 ? threads : K > 1 ? 32 : 128;
@@ -99,16 +103,18 @@ __device__ __forceinline__ void sweep_cells(const Sweep<Op>& job, Coord first) {
         for (int v = 0; v < V; ++v) {
             const Place place(job.spacetime, job.spacetime.wrapped(row(k) + Coord{v}), job.step);
             results[k][v] =
-                Op::apply(job.model.get(), job.function.get(), place,
-                          ArrayReader<M, V, Op::overwritten>{job.in, start + k * pitch, {v}});
+                job.apply(job.model.get(), place,
+                          ArrayReader<M, V, Op::overwritten>{job.in, start + k * pitch, {v}},
+                          row(k) + Coord{v}, 0);
         }
     }
     const bool whole = V == 1 || (first.x >= job.box.low.x && first.x + V <= job.box.high.x);
     HALOGEN_UNROLL
     for (int k = 0; k < K; ++k)
-        store_run(job.out, Op::stored, job.out_layout(),
+        store_run(job.out, job.stored, job.out_layout(),
                   Op::is_update ? start + k * pitch : job.packed.index(row(k)), results[k], whole,
                   first.x, job.box.low.x, job.box.high.x);
+    if constexpr (Op::in_layers) job.store_layers(results[0][0], first, 0);
 }
 
 // The grid of blocks is flat, since CUDA's y and z end at 65,535.

@@ -21,10 +21,12 @@ struct Tiling {
 };
 
 template <class T>
-constexpr int count_registers() {
+constexpr int count_registers(FieldMask without = 0) {
     int count = 0;
-    for_each_slot<T>(
-        [&](auto slot) { count += sizeof(typename decltype(slot)::Type) > 4 ? 2 : 1; });
+    for_each_slot<T>([&](auto slot) {
+        if (!has_field(without, slot.field))
+            count += sizeof(typename decltype(slot)::Type) > 4 ? 2 : 1;
+    });
     return count;
 }
 
@@ -71,7 +73,7 @@ template <class M>
 constexpr std::array<Tiling, 2> choose_tilings() {
     using T = Traits<M>;
     constexpr int cell = registers<typename T::Cell> + registers<typename T::Medium>;
-    if (cell > 24 || declared_max_fused_steps<M>() == 0) return {};
+    if (cell > 24 || T::layered != 0 || declared_max_fused_steps<M>() == 0) return {};
     Tiling deep;
     if (T::dims == 3) {
         // As many warps as the windows leave registers for: a large tile wastes less on its rim.

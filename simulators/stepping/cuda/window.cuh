@@ -109,6 +109,8 @@ struct Window {
 
 template <class S>
 struct WindowReader {
+    static constexpr bool has_layers = false;
+
     Window<S>& window;
     int phase, y, x;
 

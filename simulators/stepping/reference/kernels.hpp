@@ -15,6 +15,7 @@ namespace halogen::detail::reference {
 template <class M>
 struct Reader {
     using FollowsReads = void;
+    static constexpr bool has_layers = true;
 
     const CheckedReads& reads;
 

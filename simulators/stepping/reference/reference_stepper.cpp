@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <halogen/core/error.hpp>
+#include <halogen/core/model/records.hpp>
 #include <halogen/core/text.hpp>
 #include <halogen/simulators/model/access_table.hpp>
 #include <halogen/simulators/stepping/reference/reference_stepper.hpp>
@@ -29,6 +30,7 @@ public:
 
     void cell(Coord offset, void* out) const override {
         stepper_.cell_at(checked(offset), stage_, out);
+        stepper_.clear_outside_layers(position_ + offset, out);
         apply_filter(true, offset, out);
     }
 
@@ -39,6 +41,7 @@ public:
 
     void previous(void* out) const override {
         stepper_.fetch(stepper_.previous_, stepper_.type().cell_size, position_, out);
+        stepper_.clear_outside_layers(position_, out);
     }
 
     void note_draw(int kind) const override {
@@ -109,8 +112,8 @@ ReferenceStepper::ReferenceStepper(const ModelInstance& model, const Spacetime& 
         const FieldInfo& info = type().stored[field];
         for (int i = 0; i < info.components; ++i)
             numbers_.push_back(
-                {field, i, info.type,
-                 info.member_offset + static_cast<std::size_t>(i) * size_of(info.type)});
+                {field, i, info.stored_type(),
+                 info.member_offset + static_cast<std::size_t>(i) * size_of(info.stored_type())});
     }
 }
 
@@ -137,6 +140,23 @@ void ReferenceStepper::fetch(const Records& records, std::size_t size, Coord pos
     std::memcpy(out, &records[index_in(window_, position) * size], size);
 }
 
+void ReferenceStepper::clear_outside_layers(Coord position, void* cell) const {
+    const Coord size = spacetime_.geometry.size;
+    for (const LayerRule& layer : type().layers) {
+        bool within = false;
+        for (int face = 0; face < 6; ++face) {
+            const int axis = face / 2;
+            const int depth = face % 2 == 0 ? position[axis] : size[axis] - 1 - position[axis];
+            within = within || (layer.has_face(face) && depth < layer.width &&
+                                boundaries_[axis][face % 2].kind != BoundaryKind::periodic);
+        }
+        if (within && spacetime_.inside.contains(position)) continue;
+        for (const StructNumber& number : numbers_)
+            if (is_of_cell(number) && has_field(layer.fields, number.field))
+                std::memset(static_cast<std::byte*>(cell) + number.place, 0, size_of(number.type));
+    }
+}
+
 // The last axis's rule is the outermost: it applies to the result of those before it.
 void ReferenceStepper::cell_at(Coord position, int stage, void* out) const {
     position = spacetime_.wrapped(position);
@@ -153,13 +173,10 @@ void ReferenceStepper::cell_at(Coord position, int stage, void* out) const {
             return type().checked_ghost(model_.data(), Place(spacetime_, position, step_),
                                         Reads(*this, position, stage, true),
                                         static_cast<Face>(2 * axis + side), stage, out);
-        for (const FieldInfo& field : std::span(type().schema.fields).first(type().cell_fields)) {
-            const Scalar value = *Scalar::convert(field.type, rule.value);
-            const std::size_t bytes = size_of(field.type);
-            for (int i = 0; i < field.components; ++i)
-                std::memcpy(static_cast<std::byte*>(out) + field.member_offset + i * bytes,
-                            value.bytes, bytes);
-        }
+        for (const StructNumber& number : numbers_)
+            if (is_of_cell(number))
+                std::memcpy(static_cast<std::byte*>(out) + number.place,
+                            Scalar::convert(number.type, rule.value)->bytes, size_of(number.type));
         return;
     }
     fetch(cells_, type().cell_size, position, out);
@@ -247,16 +264,16 @@ std::vector<std::byte> ReferenceStepper::evaluate(const Derived& derived,
 
 std::vector<std::byte> ReferenceStepper::values(int field) const {
     const FieldInfo& info = type().schema.fields[field];
-    const Records records = info.role == FieldRole::output     ? evaluate(type().output, nullptr)
-                            : info.role == FieldRole::medium   ? media_
-                            : info.role == FieldRole::previous ? previous_
-                                                               : cells_;
-    const std::size_t cells = window_.count(), bytes = info.cell_bytes();
-    std::vector<std::byte> values(cells * bytes);
-    for (std::size_t i = 0; i < cells; ++i)
-        std::memcpy(&values[i * bytes], &records[i * (records.size() / cells) + info.member_offset],
-                    bytes);
-    return values;
+    Records records = info.role == FieldRole::output     ? evaluate(type().output, nullptr)
+                      : info.role == FieldRole::medium   ? media_
+                      : info.role == FieldRole::previous ? previous_
+                                                         : cells_;
+    const std::size_t cells = window_.count(), size = records.size() / cells;
+    if (info.role == FieldRole::cell || info.role == FieldRole::previous)
+        for_each_cell(window_, [&](Coord position) {
+            clear_outside_layers(position, &records[index_in(window_, position) * size]);
+        });
+    return values_in(info, records.data(), size, cells);
 }
 
 void ReferenceStepper::set_values(int field, const std::vector<std::byte>& values) {
@@ -264,10 +281,7 @@ void ReferenceStepper::set_values(int field, const std::vector<std::byte>& value
     Records& records = info.role == FieldRole::medium     ? media_
                        : info.role == FieldRole::previous ? previous_
                                                           : cells_;
-    const std::size_t cells = window_.count(), bytes = info.cell_bytes();
-    for (std::size_t i = 0; i < cells; ++i)
-        std::memcpy(&records[i * (records.size() / cells) + info.member_offset], &values[i * bytes],
-                    bytes);
+    put_values(info, records.data(), records.size() / window_.count(), values);
 }
 
 }  // namespace halogen::detail

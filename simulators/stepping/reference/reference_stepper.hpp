@@ -65,6 +65,8 @@ private:
                   const ReadFilter* filter = nullptr) const;
     void run_stage(int stage);
     void clear_unlisted(int stage, bool of_cell, Coord offset, void* out) const;
+    /// The records keep what is written outside a layer, but nobody gets to see it.
+    void clear_outside_layers(Coord position, void* cell) const;
     void cell_at(Coord position, int stage, void* out) const;
     void medium_at(Coord position, void* out) const;
     void fetch(const Records& records, std::size_t size, Coord position, void* out) const;

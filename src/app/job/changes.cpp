@@ -1,9 +1,8 @@
-#include <cstring>
-
 #include <fmt/format.h>
 
 #include <halogen/app/job/changes.hpp>
 #include <halogen/core/error.hpp>
+#include <halogen/core/model/records.hpp>
 #include <halogen/core/text.hpp>
 
 namespace halogen::detail {
@@ -41,9 +40,9 @@ std::vector<int> differing_media(const ModelInstance& model, const Box& cells,
         const std::vector<std::byte> a = earlier.make(slab), b = later.make(slab);
         for (const int field : type.schema.fields_with(FieldRole::medium)) {
             const FieldInfo& info = type.schema.fields[field];
-            for (std::size_t at = info.member_offset; at < a.size() && differs[field] == 0;
-                 at += type.medium_size)
-                differs[field] = std::memcmp(&a[at], &b[at], info.cell_bytes()) != 0 ? 1 : 0;
+            if (values_in(info, a.data(), type.medium_size, slab.count()) !=
+                values_in(info, b.data(), type.medium_size, slab.count()))
+                differs[field] = 1;
         }
     });
     return differs;

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <halogen/app/job/monitors.hpp>
+#include <halogen/core/model/records.hpp>
 
 namespace halogen::detail {
 namespace {
@@ -9,7 +10,8 @@ namespace {
 std::vector<Parameter> columns(const MonitorType& type, const void* values) {
     std::vector<Parameter> all;
     for (const FieldInfo& field : type.fields) {
-        const auto* at = static_cast<const std::byte*>(values) + field.member_offset;
+        const std::vector<std::byte> numbers = values_in(field, values, type.size, 1);
+        const std::byte* at = numbers.data();
         for (int i = 0; i < field.components; ++i, at += size_of(field.type))
             all.push_back({field.is_array ? fmt::format("{}[{}]", field.name, i) : field.name,
                            Scalar::at(field.type, at)});

@@ -57,7 +57,7 @@ std::vector<GivenField> inputs_cut_to(Coord size, const Request& request) {
 std::vector<Backend> backends_at_hand(const Communicator& ranks, const Request& request) {
     const auto on_any_rank = [&](bool holds) { return ranks.reduce(holds ? 1 : 0, MPI_MAX) == 1; };
     if (on_any_rank(request.how.backend != Backend::automatic)) return {request.how.backend};
-    if (on_any_rank(!request.model.type().cuda.stages.empty() && device_count() > 0))
+    if (on_any_rank(request.model.type().has_cuda_kernels() && device_count() > 0))
         return {Backend::cpu, Backend::automatic};
     return {Backend::cpu};
 }

@@ -80,8 +80,4 @@ std::string duration_text(double seconds) {
 std::string rate_text(double rate) { return with_prefix(rate, "cell/s"); }
 std::string bytes_text(double bytes) { return with_prefix(bytes, "B"); }
 
-std::string counted(long long count, const std::string& noun) {
-    return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
-
 }  // namespace halogen::detail

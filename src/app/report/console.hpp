@@ -35,7 +35,5 @@ std::string duration_text(double seconds);
 std::string rate_text(double rate);
 /// "1.25 GB"
 std::string bytes_text(double bytes);
-/// "1 rank", "2 ranks"
-std::string counted(long long count, const std::string& noun);
 
 }  // namespace halogen::detail

@@ -34,8 +34,8 @@ struct Traffic {
 Traffic traffic_of(const ModelType& type, const Boundaries& boundaries, const Partition& partition,
                    const Halo& halo, int depth) {
     const Messages messages = outgoing_messages(
-        halo, halo_shapes(plan_storage(type, boundaries, depth, false),
-                          halo_for_round(type, boundaries, depth), partition.whole()));
+        halo, halo_shapes(plan_storage(type, partition.whole(), boundaries, depth, false),
+                          plan_round(type, boundaries, depth).halo, partition.whole()));
     Traffic traffic{std::ssize(messages.parcels), 0, messages.bytes()};
     for (const Parcel& parcel : messages.parcels)
         traffic.largest = std::max(traffic.largest, parcel.bytes);
@@ -45,9 +45,10 @@ Traffic traffic_of(const ModelType& type, const Boundaries& boundaries, const Pa
 /// The most numbers of a cell that cross a face one way, for one step.
 int numbers_across_a_face(const ModelType& type, const Boundaries& boundaries) {
     std::array<int, 6> numbers{};
-    for (const HaloPart& part : halo_for_round(type, boundaries, 1))
+    for (const HaloPart& part : plan_round(type, boundaries, 1).halo)
         for (int face = 0; face < 6; ++face)
-            if (part.buffer == 0 && part.reach.on(face / 2, face % 2) > 0)
+            if (part.buffer == 0 && part.field < type.cell_fields &&
+                part.reach.on(face / 2, face % 2) > 0)
                 numbers[face] += part.components;
     return std::ranges::max(numbers);
 }
@@ -63,7 +64,7 @@ std::string plan_text(const Request& request) {
     const Geometry grid = make_spacetime(type, options, boundaries).geometry;
     const Decomposition shares = decompose(type, grid, boundaries, options, request.plan);
     const Partition& partition = shares.partition;
-    const Halo halo = shares.halo_of(fullest_rank(partition, shares.max_depth * type.reach()));
+    const Halo halo = shares.halo_of(fullest_rank(partition, shares.max_depth * shares.reach));
 
     std::string text = fmt::format("{}, {} cells, on {}", type.schema.model,
                                    size_text(grid.size, grid.dims), counted(request.plan, "rank"));
@@ -84,12 +85,17 @@ std::string plan_text(const Request& request) {
 
     const Traffic deepest = traffic_of(type, boundaries, partition, halo, shares.max_depth);
     const auto memory = [&](bool fuses, Space space) {
-        const auto grids =
-            lay_out_grids(plan_storage(type, boundaries, shares.max_depth, fuses), partition, halo);
+        const auto grids = lay_out_grids(
+            plan_storage(type, grid.box(), boundaries, shares.max_depth, fuses), partition, halo);
         return size_of_bytes(bytes_of(grids, space) + 2 * deepest.total);
     };
     add("memory a rank", fmt::format("{} on a CPU, {} on a GPU", memory(false, Space::host),
-                                     memory(shares.max_depth > 1, Space::device)));
+                                     memory(std::ranges::any_of(type.cuda.fused,
+                                                                [&](const FusedKernel& kernel) {
+                                                                    return kernel.steps <=
+                                                                           shares.max_depth;
+                                                                }),
+                                            Space::device)));
     if (deepest.messages > 0) {
         int numbers = 0;
         for (int field = 0; field < type.cell_fields; ++field)

@@ -61,6 +61,8 @@ void write_report(const std::string& path, const Report& report) {
                     {"mpi_threads", used.mpi_threads},
                     {"depth", report.run.depth},
                     {"variant", report.run.variant},
+                    {"not_fused_because",
+                     report.run.why_not_fused.empty() ? Json() : Json(report.run.why_not_fused)},
                     {"transport", used.direct_ranks > 0 ? "direct" : "staged"},
                     {"rebalancings", report.run.rebalancings},
                     {"steps", report.steps()},

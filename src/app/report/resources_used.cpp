@@ -1,5 +1,6 @@
 #include <halogen/app/report/console.hpp>
 #include <halogen/app/report/resources_used.hpp>
+#include <halogen/core/text.hpp>
 
 namespace halogen::detail {
 namespace {

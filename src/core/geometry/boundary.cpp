@@ -69,6 +69,14 @@ Box inside_of(Box whole, Periodic periodic) {
     return whole;
 }
 
+std::pair<Box, Box> split_off(const Box& box, Coord size, int axis, int side, int width) {
+    const int cut = std::clamp(side == 0 ? width : size[axis] - width, box.low[axis],
+                               std::max(box.low[axis], box.high[axis]));
+    const Box low = with_range(box, axis, box.low[axis], cut);
+    const Box high = with_range(box, axis, cut, box.high[axis]);
+    return side == 0 ? std::pair{low, high} : std::pair{high, low};
+}
+
 Boundaries parse_boundaries(std::string_view text, int dims, Boundaries base) {
     std::string plain;
     for (const unsigned char c : text)

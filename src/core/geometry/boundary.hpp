@@ -3,6 +3,7 @@
 #include <array>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include <halogen/core/geometry/coord.hpp>
 
@@ -34,6 +35,10 @@ inline constexpr Box endless_box{{-endless, -endless, -endless}, {endless, endle
 
 /// The whole grid, without end along its periodic axes. All other cells are ghosts.
 Box inside_of(Box whole, Periodic periodic);
+
+/// Splits `box` at `width` from a face of a grid of that size: the part on the face's side, and the
+/// rest. Either may be empty.
+std::pair<Box, Box> split_off(const Box& box, Coord size, int axis, int side, int width);
 
 /// Reads "KIND" or "x=KIND,y-=KIND,...", left to right, over `base`. Throws InputError.
 Boundaries parse_boundaries(std::string_view text, int dims, Boundaries base = {});

@@ -117,14 +117,14 @@ struct MemberShape<T S::*> : Shape<T> {
 };
 
 template <class A, class B>
-constexpr bool same_member(A a, B b) {
+HALOGEN_FN constexpr bool same_member(A a, B b) {
     if constexpr (std::is_same_v<A, B>) return a == b;
     return false;
 }
 
 /// The place of `member` in the list, or -1.
 template <class Member, auto... Members>
-constexpr int index_of([[maybe_unused]] Member member, Fields<Members...> /*list*/) {
+HALOGEN_FN constexpr int index_of([[maybe_unused]] Member member, Fields<Members...> /*list*/) {
     int index = 0;
     const bool found = ((same_member(member, Members) || (++index, false)) || ...);
     return found ? index : -1;
@@ -133,7 +133,7 @@ constexpr int index_of([[maybe_unused]] Member member, Fields<Members...> /*list
 template <class T, auto... Members>
 constexpr FieldMask mask_of(Fields<Members...> /*list*/) {
     static_assert(((index_of(Members, FieldsOf<T>{}) >= 0) && ...),
-                  "Writes, Scratch and Local may list only members of the model's Cell.");
+                  "Layers, Writes, Scratch and Local may list only members of the model's Cell.");
     return (FieldMask{0} | ... | (FieldMask{1} << std::max(index_of(Members, FieldsOf<T>{}), 0)));
 }
 
@@ -192,6 +192,18 @@ struct SlotVisitor<boost::mp11::mp_list<Slots...>> {
 template <class T, class Visit>
 HALOGEN_FN constexpr void for_each_slot(Visit visit) {
     SlotVisitor<SlotsOf<T>>::run(visit);
+}
+
+template <int First, class Visit, int... I>
+HALOGEN_FN constexpr void visit_indices([[maybe_unused]] Visit& visit,
+                                        std::integer_sequence<int, I...> /*count*/) {
+    (visit(std::integral_constant<int, First + I>{}), ...);
+}
+
+/// Calls `visit` with each of [First, End) as a constant.
+template <int First, int End, class Visit>
+HALOGEN_FN constexpr void for_each_index(Visit visit) {
+    visit_indices<First>(visit, std::make_integer_sequence<int, (End > First ? End - First : 0)>{});
 }
 
 /// Sets the fields of `to` that are in `mask` to those of `from`.

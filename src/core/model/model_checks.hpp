@@ -2,6 +2,8 @@
 
 // Turns mistakes in a model into one sentence at compile time.
 
+#include <bit>
+
 #include <halogen/core/model/neighbours.hpp>
 #include <halogen/core/model/site.hpp>
 #include <halogen/core/model/table.hpp>
@@ -117,6 +119,8 @@ constexpr bool check_fields() {
 
 template <class M>
 struct SomeReader {
+    static constexpr bool has_layers = true;
+
     HALOGEN_HOST_DEVICE typename M::Cell cell(Coord /*offset*/) const { return {}; }
     HALOGEN_HOST_DEVICE MediumOf<M> medium(Coord /*offset*/) const { return {}; }
     HALOGEN_HOST_DEVICE typename M::Cell previous() const { return {}; }
@@ -216,6 +220,22 @@ constexpr bool is_in_stencil(const DeclaredRead& one) {
 }
 
 template <class M>
+constexpr bool layers_lie_at_faces() {
+    for (const LayerRule& rule : Traits<M>::layers)
+        if (rule.fields == 0 || rule.width < 1 || rule.width > 1 << 15 || rule.faces == 0 ||
+            rule.faces >> 2 * Traits<M>::dims != 0)
+            return false;
+    return true;
+}
+
+template <class M>
+constexpr bool layers_are_apart() {
+    int listed = 0;
+    for (const LayerRule& rule : Traits<M>::layers) listed += std::popcount(rule.fields);
+    return listed == std::popcount(Traits<M>::layered);
+}
+
+template <class M>
 constexpr bool names_are_distinct() {
     constexpr auto cell = M::Cell::halogen_field_names();
     constexpr auto medium = MediumOf<M>::halogen_field_names();
@@ -237,6 +257,8 @@ constexpr bool check_model() {
     HALOGEN_DETAIL_DEMAND("Two fields of Cell, Medium and Output have the same name.", names_are_distinct<M>())
     HALOGEN_DETAIL_DEMAND("A model has from 1 to 64 stages.", declared_stages<M>() >= 1 && declared_stages<M>() <= 64)
     HALOGEN_DETAIL_DEMAND("Writes needs one Fields list for each stage.", writes_fit_stages<M>())
+    HALOGEN_DETAIL_DEMAND("A Layer needs fields, a width of 1 to 32,768 cells, and faces that the model's grid has.", layers_lie_at_faces<M>())
+    HALOGEN_DETAIL_DEMAND("A field can be in only one Layer: give that one all its faces.", layers_are_apart<M>())
     HALOGEN_DETAIL_DEMAND("reads must be 'static constexpr'.", !ReadsLackStatic<M>)
     HALOGEN_DETAIL_DEMAND("reads may list only members of the model's Cell and Medium.", all_reads<M>(names_a_field))
     HALOGEN_DETAIL_DEMAND("reads names a stage or a component that the model does not have.", all_reads<M>(is_in_range<M>))

@@ -64,7 +64,8 @@ HALOGEN_FN Coord make_offset(Offsets... offsets) {
 /// first stage does, and all of the stencil, whatever `reads` says.
 inline constexpr int observing = -1;
 
-/// `n` in `update(n)`. A Reader has `cell(offset)`, `medium(offset)` and `previous()`.
+/// `n` in `update(n)`. A Reader has `cell(offset)`, `medium(offset)` and `previous()`, and says by
+/// `has_layers` whether it is ever used within a layer.
 template <class M, int Stage, class Reader>
 class Neighbours : public Place {
     using Cell = typename M::Cell;
@@ -118,6 +119,18 @@ public:
             return inside_on(0, offset.x) & ((margin(1, offset.y) | margin(2, offset.z)) >= 0);
 #endif
         return inside_on(0, offset.x) & inside_on(1, offset.y) & inside_on(2, offset.z);
+    }
+
+    /// Whether this cell has that field: false only for one of `Layers`, outside its layer.
+    template <class T>
+    HALOGEN_FN bool has(T Cell::* member) const {
+        const int field = index_of(member, FieldsOf<Cell>{});
+        bool found = true;
+        for_each_layer<M>([&](const LayerRule& rule) {
+            if (has_field(rule.fields, field))
+                found = Reader::has_layers && rule.holds(spacetime_.inside, position_);
+        });
+        return found;
     }
 
     /// Uniform in [0, 1). Each `draw` is an independent number, new in every stage and step.
@@ -184,7 +197,7 @@ public:
         const int along = is_low() ? inward : -inward;
         auto cell = reader_.cell(
             {axis() == 0 ? along : 0, axis() == 1 ? along : 0, axis() == 2 ? along : 0});
-        clear_fields(hidden_ | Traits<M>::local, cell);
+        clear_fields(hidden_ | Traits<M>::local | Traits<M>::layered, cell);
         return cell;
     }
 

@@ -37,7 +37,7 @@ std::optional<T> read_all(std::string_view text, std::ios::fmtflags flags = std:
 
 std::string_view type_name(ScalarType type) {
     constexpr std::array names{"int8",   "int16",  "int32",   "int64",   "uint8", "uint16",
-                               "uint32", "uint64", "float32", "float64", "bool"};
+                               "uint32", "uint64", "float32", "float64", "bool",  "float16"};
     return names[static_cast<int>(type)];
 }
 
@@ -48,6 +48,11 @@ Scalar Scalar::at(ScalarType type, const void* address) {
 }
 
 std::optional<Scalar> Scalar::convert(ScalarType type, long double value) {
+    if (type == ScalarType::f16) {
+        const Half held = static_cast<float>(value);
+        if (std::isfinite(value) && !std::isfinite(float{held})) return std::nullopt;
+        return at(type, &held);
+    }
     return with_scalar_type(type, [&]<class T>(T) -> std::optional<Scalar> {
         using Limits = std::numeric_limits<T>;
         const bool in_range = value >= Limits::lowest() && value <= Limits::max();
@@ -73,10 +78,11 @@ std::optional<Scalar> Scalar::parse(ScalarType type, std::string_view text) {
 }
 
 long double Scalar::value() const {
-    return with_scalar_type(type, [&]<class T>(T) -> long double { return get<T>(*this); });
+    return with_stored_type(type, [&]<class T>(T) -> long double { return get<T>(*this); });
 }
 
 std::string Scalar::text() const {
+    if (type == ScalarType::f16) return fmt::format("{}", float{get<Half>(*this)});
     return with_scalar_type(type, [&]<class T>(T) { return fmt::format("{}", get<T>(*this)); });
 }
 

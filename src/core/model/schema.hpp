@@ -12,22 +12,24 @@
 #include <vector>
 
 #include <halogen/core/geometry/coord.hpp>
+#include <halogen/core/numerics/half.hpp>
 
 namespace halogen::detail {
 
-enum class ScalarType { i8, i16, i32, i64, u8, u16, u32, u64, f32, f64, boolean };
+/// Only grids and a model's structs hold f16: see FieldInfo::is_half.
+enum class ScalarType { i8, i16, i32, i64, u8, u16, u32, u64, f32, f64, boolean, f16 };
 
-/// An enum is stored as its underlying type.
+/// An enum counts as its underlying type, and a Half as a float.
 template <class T>
 constexpr ScalarType scalar_type_of() {
     if constexpr (std::is_enum_v<T>) return scalar_type_of<std::underlying_type_t<T>>();
     if constexpr (std::is_same_v<T, bool>) return ScalarType::boolean;
-    if constexpr (std::is_same_v<T, float>) return ScalarType::f32;
+    if constexpr (std::is_same_v<T, float> || std::is_same_v<T, Half>) return ScalarType::f32;
     if constexpr (std::is_same_v<T, double>) return ScalarType::f64;
     return static_cast<ScalarType>(std::countr_zero(sizeof(T)) + (std::is_signed_v<T> ? 0 : 4));
 }
 
-/// Calls `visit` with a zero of the C++ type that `type` names.
+/// Calls `visit` with a zero of the C++ type that `type` names, which is not f16.
 template <class Visit>
 decltype(auto) with_scalar_type(ScalarType type, Visit&& visit) {
     // clang-format off
@@ -47,12 +49,18 @@ decltype(auto) with_scalar_type(ScalarType type, Visit&& visit) {
     // clang-format on
 }
 
+/// The same for any type.
+template <class Visit>
+decltype(auto) with_stored_type(ScalarType type, Visit&& visit) {
+    return type == ScalarType::f16 ? visit(Half{}) : with_scalar_type(type, visit);
+}
+
 inline int size_of(ScalarType type) {
-    return with_scalar_type(type, [](auto zero) { return static_cast<int>(sizeof zero); });
+    return with_stored_type(type, [](auto zero) { return static_cast<int>(sizeof zero); });
 }
 
 constexpr bool is_floating(ScalarType type) {
-    return type == ScalarType::f32 || type == ScalarType::f64;
+    return type == ScalarType::f16 || type == ScalarType::f32 || type == ScalarType::f64;
 }
 
 /// NumPy's name for the type: "float64", "uint8", "bool".
@@ -92,7 +100,10 @@ struct FieldInfo {
     FieldRole role = FieldRole::cell;
     std::size_t member_offset = 0;  ///< Bytes from the start of its struct.
     Point stagger{};                ///< Where its values lie, in cells from the cell's centre.
+    /// Whether its struct and its grid hold it as Half. Its values are floats everywhere else.
+    bool is_half = false;
 
+    ScalarType stored_type() const { return is_half ? ScalarType::f16 : type; }
     Index cell_bytes() const { return Index{size_of(type)} * components; }
 };
 

@@ -5,7 +5,7 @@
 #include <limits>
 
 #include <halogen/core/geometry/stencil.hpp>
-#include <halogen/core/model/field_lists.hpp>
+#include <halogen/core/model/layers.hpp>
 
 namespace halogen::detail {
 
@@ -34,6 +34,7 @@ HALOGEN_DETAIL_OPTIONAL_TYPE(Output, NoFields)
 HALOGEN_DETAIL_OPTIONAL_TYPE(Writes, void)
 HALOGEN_DETAIL_OPTIONAL_TYPE(Scratch, Fields<>)
 HALOGEN_DETAIL_OPTIONAL_TYPE(Local, Fields<>)
+HALOGEN_DETAIL_OPTIONAL_TYPE(Layers, NoFields)
 HALOGEN_DETAIL_OPTIONAL_VALUE(stages, 1)
 HALOGEN_DETAIL_OPTIONAL_VALUE(remembers_previous, false)
 HALOGEN_DETAIL_OPTIONAL_VALUE(max_fused_steps, std::numeric_limits<int>::max())
@@ -75,6 +76,20 @@ struct Traits {
     static constexpr bool remembers = declared_remembers_previous<M>();
     static constexpr FieldMask scratch = mask_of<Cell>(typename DeclaredScratch<M>::Type{});
     static constexpr FieldMask local = mask_of<Cell>(typename DeclaredLocal<M>::Type{});
+    static constexpr auto layers =
+        layer_rules<Cell>(std::add_pointer_t<typename DeclaredLayers<M>::Type>{});
+    static constexpr FieldMask layered = [] {
+        FieldMask all = 0;
+        for (const LayerRule& rule : layers) all |= rule.fields;
+        return all;
+    }();
+
+    /// Which of `layers` has a field that is in one.
+    static constexpr int layer_of(int field) {
+        int layer = 0;
+        while (!has_field(layers[layer].fields, field)) ++layer;
+        return layer;
+    }
 
     static constexpr StageMasks masks(int stage) {
         constexpr typename DeclaredWrites<M>::Type* writes = nullptr;
@@ -88,5 +103,14 @@ struct Traits {
         return masks;
     }
 };
+
+/// Calls `visit` with each of the model's LayerRules, as a constant.
+template <class M, class Visit>
+HALOGEN_FN void for_each_layer(Visit visit) {
+    for_each_index<0, Traits<M>::layers.size()>([&](auto i) {
+        constexpr LayerRule rule = Traits<M>::layers[i];
+        visit(rule);
+    });
+}
 
 }  // namespace halogen::detail

@@ -51,6 +51,10 @@ Grid::Grid(std::vector<GridField> fields, const Box& cells, int aligned_x, Space
     }
 }
 
+Index Grid::length_for(const Box& cells, Space space) {
+    return aligned_layout(cells, cells.low.x + 1, space).plane;
+}
+
 Index Grid::bytes_for(const std::vector<GridField>& fields, const Box& cells, Space space) {
     return total_bytes(fields, aligned_layout(cells, cells.low.x, space));
 }

@@ -20,7 +20,8 @@ public:
     /// `cells` includes the halos. Rows are aligned at `aligned_x`. The values are not initialised.
     Grid(std::vector<GridField> fields, const Box& cells, int aligned_x, Space space);
 
-    /// What the constructor would allocate.
+    /// What the constructor would allocate: the length of one array, and all bytes.
+    static Index length_for(const Box& cells, Space space);
     static Index bytes_for(const std::vector<GridField>& fields, const Box& cells, Space space);
 
     const std::vector<GridField>& fields() const { return fields_; }
@@ -28,7 +29,10 @@ public:
     const Strides& layout() const { return layout_; }
     Space space() const { return memory_.space(); }
 
-    void* buffer(int field, int which) const { return buffers_[field][which]; }
+    /// Null for a field that has no buffers.
+    void* buffer(int field, int which) const {
+        return buffers_[field].empty() ? nullptr : buffers_[field][which];
+    }
     void swap_buffers(int field, int a, int b) {
         std::swap(buffers_[field][a], buffers_[field][b]);
     }

@@ -10,7 +10,7 @@ namespace {
 FieldView in_records(const Column& column, const void* records, const Box& box,
                      Index record_bytes) {
     return FieldView::interleaved(static_cast<const std::byte*>(records) + column.offset,
-                                  column.view, box, record_bytes);
+                                  column.type, column.view.components, box, record_bytes);
 }
 
 }  // namespace
@@ -113,10 +113,12 @@ Event Workspace::downloaded() {
 }
 
 void Workspace::upload(std::span<const Column> columns, const Box& box, const void* records,
-                       Index record_bytes) {
+                       Index record_bytes, const Box& region) {
     const bool on_device = space() == Space::device;
     for_each_slab(
         box, on_device ? temporary_bytes / record_bytes : box.count(), [&](const Box& slab) {
+            const Box part = intersect(slab, region);
+            if (part.empty()) return;
             const void* in =
                 static_cast<const std::byte*>(records) + index_in(box, slab.low) * record_bytes;
             if (on_device) {
@@ -127,7 +129,7 @@ void Workspace::upload(std::span<const Column> columns, const Box& box, const vo
             std::vector<StridedCopy> copies;
             for (const Column& column : columns)
                 copies.push_back(
-                    copy_of(column.view, slab, in_records(column, in, slab, record_bytes)));
+                    copy_of(column.view, part, in_records(column, in, slab, record_bytes)));
             copy_batch(copies, space(), stream_);
         });
     stream_.wait();

@@ -3,6 +3,7 @@
 #include <memory>
 #include <span>
 
+#include <halogen/core/geometry/boundary.hpp>
 #include <halogen/storage/copy/field_view.hpp>
 #include <halogen/storage/device/event.hpp>
 #include <halogen/storage/device/stream.hpp>
@@ -13,6 +14,7 @@ namespace halogen::detail {
 /// A field, and where it lies in a record on the host that holds one cell.
 struct Column {
     FieldView view;
+    ScalarType type;  ///< In the record.
     std::size_t offset = 0;
 };
 
@@ -57,9 +59,10 @@ public:
     /// An event that is done when all downloads so far are.
     Event downloaded();
 
-    /// The inverse of `download`. The records are free on return.
+    /// The inverse of `download`, for those cells of `box` that are in `region`. The records are
+    /// free on return.
     void upload(std::span<const Column> columns, const Box& box, const void* records,
-                Index record_bytes);
+                Index record_bytes, const Box& region = endless_box);
 
 private:
     Pool::Block staging(Index bytes);

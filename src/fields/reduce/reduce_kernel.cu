@@ -74,7 +74,7 @@ void reduce_on_device(Reduction kind, const FieldView& view, const Box& box, con
     const Box segments = with_range(box, 0, 0, ceil_div(box.size().x, segment));
     const auto blocks =
         static_cast<unsigned>(std::min(ceil_div<Index>(segments.count(), warps), most_blocks));
-    with_scalar_type(view.type, [&]<class T>(T) {
+    with_stored_type(view.type, [&]<class T>(T) {
         reduce_kernel<T><<<blocks, dim3(warp_size, warps), 0, stream>>>(kind, view, box, segments,
                                                                         whole_grid, totals);
     });

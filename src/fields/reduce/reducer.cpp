@@ -36,7 +36,7 @@ void Reducer::add(const FieldView& view, const Box& box) {
     if (workspace_.space() == Space::host) {
         std::mutex mutex;
         in_parallel_over(box, workspace_.threads(), [&](const Box& part) {
-            const Totals totals = with_scalar_type(view.type, [&]<class T>(T) {
+            const Totals totals = with_stored_type(view.type, [&]<class T>(T) {
                 return reduce_on_host<T>(kind_, view, part, whole_grid_);
             });
             const std::scoped_lock lock(mutex);

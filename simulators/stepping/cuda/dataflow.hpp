@@ -1,0 +1,255 @@
+#pragma once
+
+// Which values pass between the levels of a fused pass, and when: the access table, worked out at
+// compile time for a tile that travels along the slowest axis.
+//
+// A *number* is a component of a field of Cell or Medium. Its *source* is the level that wrote it,
+// or memory. In turn t of the tile's trip, a value with *lag* k belongs to slice t - k.
+
+#include <boost/mp11/algorithm.hpp>
+
+#include <halogen/core/model/reads.hpp>
+
+namespace halogen::detail::cuda {
+
+inline constexpr int from_memory = -1, from_previous = -2;
+
+/// The whole numbers from `low` to `high`, both included.
+struct Range {
+    int low = 1 << 20, high = -(1 << 20);
+
+    constexpr int size() const { return std::max(high - low + 1, 0); }
+    constexpr void add(int value) { add({value, value}); }
+    constexpr void add(Range other) {
+        if (other.size() > 0) *this = {std::min(low, other.low), std::max(high, other.high)};
+    }
+};
+
+/// Offsets or cells along x, across a block's warps, and in the direction of travel.
+struct Ranges {
+    Range x, rows, slices;
+};
+
+template <class M>
+using NumbersOf = boost::mp11::mp_append<SlotsOf<typename M::Cell>, SlotsOf<MediumOf<M>>>;
+
+/// What each stage reads of each number, without the fields in `Absent`.
+template <class M, FieldMask Absent>
+struct NumberReads {
+    using T = Traits<M>;
+    static constexpr int cell_numbers = slot_count<typename T::Cell>;
+    static constexpr int numbers = cell_numbers + slot_count<typename T::Medium>;
+    static constexpr int RY = T::dims == 3 ? T::radius : 0;
+
+    struct Number {
+        int field, component, bytes;  ///< The field is numbered as in the access table.
+        FieldMask bit;                ///< In the masks of Cell; 0 for a medium.
+    };
+
+    Number of[numbers]{};
+    OffsetSet<M> listed[T::stages][numbers]{};
+    Ranges bounds[T::stages][numbers];
+    Range slices_in_row[T::stages][numbers][2 * RY + 1];
+
+    static constexpr Coord offset(int x, int row, int slice) {
+        return T::dims == 3 ? Coord{x, row, slice} : Coord{x, slice};
+    }
+
+    constexpr NumberReads() {
+        int count = 0;
+        for_each_slot<typename T::Cell>([&](auto slot) {
+            of[count++] = {slot.field, slot.component, sizeof(typename decltype(slot)::Type),
+                           FieldMask{1} << slot.field};
+        });
+        for_each_slot<typename T::Medium>([&](auto slot) {
+            of[count++] = {field_count<typename T::Cell> + slot.field, slot.component,
+                           sizeof(typename decltype(slot)::Type), 0};
+        });
+        FieldMask unread[T::stages];
+        for (int stage = 0; stage < T::stages; ++stage)
+            unread[stage] = T::masks(stage).hidden | Absent;
+        auto note = [&](const DeclaredRead& one) {
+            for (int n = 0; n < numbers; ++n) {
+                if (one.field != of[n].field) continue;
+                for (int stage = 0; stage < T::stages; ++stage)
+                    if (one.covers(stage, of[n].field, of[n].component) &&
+                        (of[n].bit & unread[stage]) == 0 &&
+                        ((of[n].bit & T::local) == 0 || one.offset == Coord{}))
+                        add(stage, n, one.offset);
+            }
+        };
+        if constexpr (DeclaresReads<M>) {
+            for_each_read<M>(M::reads, note);
+        } else {
+            const Box box = grow(cell_box({}), on_axes(T::dims, T::radius));
+            for (Index i = 0; i < box.count(); ++i)
+                if (M::stencil.contains(position_in(box, i)))
+                    for (int field = 0; field <= of[numbers - 1].field; ++field)
+                        note({each_one, field, each_one, 0, position_in(box, i)});
+        }
+    }
+
+private:
+    constexpr void add(int stage, int n, Coord at) {
+        const int row = T::dims == 3 ? at.y : 0, slice = at[T::dims - 1];
+        listed[stage][n].add(at);
+        bounds[stage][n].x.add(at.x);
+        bounds[stage][n].rows.add(row);
+        bounds[stage][n].slices.add(slice);
+        slices_in_row[stage][n][RY + row].add(slice);
+    }
+};
+
+template <class M, FieldMask Absent>
+inline constexpr NumberReads<M, Absent> number_reads{};
+
+/// The values of a pass of so many steps.
+template <class M, FieldMask Absent, int Steps>
+class Dataflow {
+    using T = Traits<M>;
+    using Reads = NumberReads<M, Absent>;
+    static constexpr const auto& reads = number_reads<M, Absent>;
+    static constexpr int RY = Reads::RY;
+
+public:
+    static constexpr int levels = Steps * T::stages, numbers = Reads::numbers;
+    static constexpr int row_reach = RY;
+
+    int delay[levels]{};  ///< The lag of what a level computes.
+    /// The cells that some level must compute, and those that are read of memory, around a cell
+    /// that the pass yields.
+    Ranges computed{{0, 0}, {0, 0}, {0, 0}}, loaded = computed;
+
+    /// Where a level finds a number, or with `levels` where its final value is.
+    constexpr int source(int level, int n) const {
+        while (--level >= 0 && (written_[level % T::stages] & reads.of[n].bit) == 0) {
+        }
+        return level;
+    }
+    constexpr int previous_source(int level, int n) const {
+        return level < T::stages ? from_previous : source((level / T::stages - 1) * T::stages, n);
+    }
+    /// Whether the number outlasts a step, and whether it also has a previous level.
+    static constexpr bool lasts(int n) { return (reads.of[n].bit & ~T::scratch & ~Absent) != 0; }
+    static constexpr bool is_remembered(int n) { return T::remembers && lasts(n); }
+
+    /// The lags at which a thread of `rows` rows holds a source's number, in a row that may lie
+    /// beyond its own.
+    constexpr Range window(int source, int n, int row, int rows) const {
+        Range lags = read_in(source, n, row, rows);
+        if (source < 0 || row < 0 || row >= rows) return lags;
+        for (int other = -RY; other < rows + RY; ++other)
+            if (const Range theirs = read_in(source, n, other, rows);
+                wrap(other, rows) == row && theirs.size() > 0)
+                lags.add(theirs.low);
+        if (lags.size() > 0) lags.add(delay[source]);
+        return lags;
+    }
+
+    /// The level before which warps pass each other rows of a source's number, or -1.
+    constexpr int exchange(int source, int n) const {
+        return source < 0 ? -1 : exchange_[source][n];
+    }
+    constexpr bool has_barrier(int level) const { return barrier_[level]; }
+
+    constexpr Dataflow() {
+        for (int stage = 0; stage < T::stages; ++stage)
+            written_[stage] = T::masks(stage).written & ~Absent;
+        for (auto& of_source : exchange_)
+            for (int& level : of_source) level = -1;
+        for (int level = 0; level < levels; ++level) {
+            set_delay(level);
+            note_lags(level);
+        }
+        for (int level = 0, barrier = -1; level < levels; ++level)
+            barrier = place_exchanges(level, barrier);
+        // The last level also stores what it has not computed: see Levels::fused.
+        for (int n = 0; n < numbers; ++n) {
+            if (!is_remembered(n)) continue;
+            lags(previous_source(levels, n), n, 0).add(delay[levels - 1]);
+            if (source(levels, n) < 0) lags(from_memory, n, 0).add(delay[levels - 1]);
+        }
+        find_margins();
+    }
+
+private:
+    constexpr Range& lags(int source, int n, int row) { return lags_[source + 2][n][RY + row]; }
+
+    constexpr Range read_in(int source, int n, int row, int rows) const {
+        Range found;
+        for (int dy = std::max(-RY, row - rows + 1); dy <= std::min(RY, row); ++dy)
+            found.add(lags_[source + 2][n][RY + dy]);
+        return found;
+    }
+
+    constexpr void set_delay(int level) {
+        delay[level] = level > 0 ? delay[level - 1] : 0;
+        for (int n = 0; n < numbers; ++n)
+            if (const int from = source(level, n); from >= 0)
+                delay[level] = std::max(
+                    delay[level], delay[from] + reads.bounds[level % T::stages][n].slices.high);
+    }
+
+    constexpr void note_lags(int level) {
+        for (int n = 0; n < numbers; ++n) {
+            const int from = source(level, n);
+            for (int dy = -RY; dy <= RY; ++dy) {
+                const Range slices = reads.slices_in_row[level % T::stages][n][RY + dy];
+                lags(from, n, dy).add({delay[level] - slices.high, delay[level] - slices.low});
+            }
+            if (is_remembered(n)) lags(previous_source(level, n), n, 0).add(delay[level]);
+        }
+    }
+
+    /// Rows cross once a turn, for their first reader. The latest barrier serves, unless they have
+    /// been computed since.
+    constexpr int place_exchanges(int level, int barrier) {
+        const auto crosses = [&](int n) {
+            const Range rows = reads.bounds[level % T::stages][n].rows;
+            const int from = source(level, n);
+            return from >= 0 && exchange_[from][n] < 0 && (rows.low < 0 || rows.high > 0);
+        };
+        for (int n = 0; n < numbers; ++n) {
+            if (!crosses(n)) continue;
+            const int from = source(level, n);
+            for (int dy = -RY; dy <= RY; ++dy)
+                if (barrier < 0 ||
+                    (dy != 0 && from >= barrier && lags(from, n, dy).low == delay[from]))
+                    barrier = level;
+        }
+        for (int n = 0; n < numbers; ++n)
+            if (crosses(n)) exchange_[source(level, n)][n] = barrier;
+        if (barrier >= 0) barrier_[barrier] = true;
+        return barrier;
+    }
+
+    constexpr void find_margins() {
+        Ranges needed[levels];
+        for (Ranges& cells : needed) cells = computed;
+        const auto cover = [](Ranges& all, const Ranges& cells, const Ranges& by) {
+            all.x.add({cells.x.low + by.x.low, cells.x.high + by.x.high});
+            all.rows.add({cells.rows.low + by.rows.low, cells.rows.high + by.rows.high});
+            all.slices.add({cells.slices.low + by.slices.low, cells.slices.high + by.slices.high});
+        };
+        const Ranges own = computed;
+        for (int level = levels - 1; level >= 0; --level) {
+            const auto of = [&](int from) -> Ranges& { return from < 0 ? loaded : needed[from]; };
+            for (int n = 0; n < numbers; ++n) {
+                cover(of(source(level, n)), needed[level], reads.bounds[level % T::stages][n]);
+                if (is_remembered(n)) cover(of(previous_source(level, n)), needed[level], own);
+            }
+            cover(computed, needed[level], own);
+        }
+        cover(loaded, computed, own);
+    }
+
+    FieldMask written_[T::stages]{};
+    Range lags_[levels + 2][numbers][2 * RY + 1];
+    int exchange_[levels][numbers]{};
+    bool barrier_[levels]{};
+};
+
+template <class M, FieldMask Absent, int Steps>
+inline constexpr Dataflow<M, Absent, Steps> dataflow{};
+
+}  // namespace halogen::detail::cuda

@@ -1,0 +1,125 @@
+#pragma once
+
+// Which shapes of the heavy kernel a model is compiled for. Timing picks among them.
+
+#include <halogen/simulators/stepping/cuda/heavy_tiling.hpp>
+
+namespace halogen::detail::cuda {
+
+/// Whether a model takes the heavy kernel in place of the one in fused.cuh, which moves whole
+/// cells. That is better for a few numbers a cell, and no worse if `reads` does not tell them
+/// apart.
+template <class M>
+inline constexpr bool is_heavy =
+    Traits<M>::layered != 0 || (DeclaresReads<M> && slot_count<typename M::Cell> > 2);
+
+/// Estimates a thread's registers: for what it holds or waits for, for its results, and the rest.
+template <class Flow, class Reads>
+constexpr int registers_for(const Flow& flow, const Reads& reads, const HeavyTiling& tiling) {
+    int held = 0, most_written = 0;
+    for (int source = from_previous; source < flow.levels; ++source) {
+        int written = 0;
+        for (int n = 0; n < flow.numbers; ++n) {
+            if (source >= 0 && flow.source(source + 1, n) == source)
+                written += ceil_div(reads.of[n].bytes, 4);
+            for (int row = -flow.row_reach; row < tiling.rows + flow.row_reach; ++row) {
+                const int slices = flow.window(source, n, row, tiling.rows).size();
+                held += ceil_div(reads.of[n].bytes * tiling.run, 4) *
+                        (source < 0 ? slices : std::max(slices - 1, 0));
+            }
+        }
+        most_written = std::max(most_written, written);
+    }
+    return held + 3 * most_written * tiling.run * tiling.rows / 2 + 24;
+}
+
+struct RatedTiling {
+    HeavyTiling tiling;
+    double gain = 0;  ///< A guess at its speed, in no unit.
+};
+
+/// The best so far for each number of warps that share a multiprocessor's registers.
+struct HeavyContest {
+    static constexpr std::array<int, 3> warps{16, 12, 8};
+    std::array<RatedTiling, 3> best{};
+
+    /// A load into a register that is spilled waits for its value, which can cost two thirds of the
+    /// speed. So the estimate must fit.
+    template <class Flow, class Reads>
+    constexpr void enter(const Flow& flow, const Reads& reads, int dims, HeavyTiling tiling) {
+        const int needed = registers_for(flow, reads, tiling);
+        for (std::size_t i = 0; i < warps.size(); ++i) {
+            const int budget = std::min(round_down(2048 / warps[i], 8), 255);
+            if (needed > budget) continue;
+            (dims == 3 ? tiling.warps : tiling.blocks) = warps[i];
+            tiling.ahead = std::min(needed + 8 > budget ? flow.levels : 1, flow.levels - 1);
+            const HeavyTile tile = tile_of(tiling, flow);
+            const double useful =
+                1.0 * tile.width * tile.height / (32 * tiling.run * tiling.warps * tiling.rows);
+            if (tile.width <= 0 || useful < 0.45 ||
+                2 * exchanged_bytes(flow, reads, tiling, flow.levels, 0, 0) > 200 << 10)
+                continue;
+            const double gain = tiling.steps * useful * useful * (warps[i] == 8 ? 0.8 : 1) *
+                                (tiling.run == 1 ? 0.7 : 1);
+            if (gain > best[i].gain) best[i] = {tiling, gain};
+        }
+    }
+};
+
+template <class M, bool Layered, int Steps>
+constexpr void enter_shapes(HeavyContest& contest) {
+    using T = Traits<M>;
+    constexpr FieldMask absent = Layered ? 0 : T::layered;
+    constexpr int levels = Steps * T::stages;
+    // More would overflow the instruction cache.
+    constexpr int most_levels = T::dims == 3 ? 8 : std::max(T::stages, 4);
+    if constexpr (levels >= 2 && levels <= most_levels && Steps <= declared_max_fused_steps<M>())
+        // A tile that cuts through 32 bytes of memory is slow, but less so than wasted arithmetic.
+        for (const int run : std::array{2, 1})
+            for (int rows = 1; rows <= (T::dims == 3 ? 2 : 1); ++rows)
+                contest.enter(dataflow<M, absent, Steps>, number_reads<M, absent>, T::dims,
+                              {.steps = Steps,
+                               .run = run,
+                               .rows = rows,
+                               .align = T::dims < 3 && Steps == 1 ? 4 : 8});
+}
+
+/// The best shape of so many steps, or of any number for 0, for each number of warps; best first.
+template <class M, bool Layered, int Steps>
+constexpr std::array<RatedTiling, 3> rate_shapes() {
+    constexpr int most_numbers = 96;
+    HeavyContest contest;
+    if constexpr (is_heavy<M> && boost::mp11::mp_size<NumbersOf<M>>::value <= most_numbers)
+        [&]<int... Each>(std::integer_sequence<int, Each...> /*steps*/) {
+            (enter_shapes<M, Layered, Steps == 0 ? Each : Steps>(contest), ...);
+        }(std::conditional_t<Steps == 0, std::integer_sequence<int, 1, 2, 3, 4>,
+                             std::integer_sequence<int, 0>>{});
+    std::sort(contest.best.begin(), contest.best.end(),
+              [](const RatedTiling& a, const RatedTiling& b) { return a.gain > b.gain; });
+    return contest.best;
+}
+
+/// Up to two tilings, the deeper first. In 3-D they differ in their registers, in case the estimate
+/// errs, and otherwise in their steps, in case arithmetic binds. With layers there is one, as it
+/// takes two kernels, and the one for the layers sets the steps.
+template <class M, bool Layered>
+constexpr std::array<HeavyTiling, 2> choose_heavy_tilings() {
+    constexpr auto rated = rate_shapes<M, Traits<M>::layered != 0, 0>();
+    constexpr HeavyTiling best = rated[0].tiling, next = rated[1].tiling;
+    if constexpr (Traits<M>::layered != 0 && !Layered && best.steps > 0)
+        return {rate_shapes<M, false, best.steps>()[0].tiling};
+    else if constexpr (Traits<M>::layered == 0 && Traits<M>::dims < 3 && best.steps > 1)
+        return {best, rate_shapes<M, false, best.steps / 2>()[0].tiling};
+    else if (Traits<M>::layered == 0 && Traits<M>::dims == 3 &&
+             rated[1].gain > 0.75 * rated[0].gain)
+        return best.steps < next.steps ? std::array{next, best} : std::array{best, next};
+    else
+        return {best};
+}
+
+template <class M, bool Layered>
+struct HeavyTilings {
+    static constexpr auto list = choose_heavy_tilings<M, Layered>();
+};
+
+}  // namespace halogen::detail::cuda

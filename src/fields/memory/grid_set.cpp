@@ -1,0 +1,25 @@
+#include <halogen/fields/memory/grid_set.hpp>
+
+namespace halogen::detail {
+
+GridSet::GridSet(std::vector<GridLayout> layouts, int aligned_x, Space space)
+    : layouts_(std::move(layouts)) {
+    for (const GridLayout& layout : layouts_)
+        places_.resize(places_.size() + layout.members.size());
+    for (const GridLayout& layout : layouts_) {
+        for (int i = 0; i < std::ssize(layout.members); ++i)
+            places_[layout.members[i]] = {static_cast<int>(grids_.size()), i};
+        grids_.emplace_back(layout.fields, layout.cells, aligned_x, space);
+    }
+}
+
+GridSet GridSet::cropped(const Box& box) const {
+    std::vector<GridLayout> layouts = layouts_;
+    for (GridLayout& layout : layouts) {
+        layout.cells = intersect(layout.cells, box);
+        if (layout.cells.empty()) layout.cells = {};
+    }
+    return {std::move(layouts), 0, grids_.front().space()};
+}
+
+}  // namespace halogen::detail
