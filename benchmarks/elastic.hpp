@@ -162,7 +162,8 @@ struct AbsorbingElastic : ElasticWaves<AbsorbingCell> {
                                  : axis == 1 ? n.has(&Cell::sy)
                                              : n.has(&Cell::sz);
             const int place = 2 * n.position()[axis] + 1 + ahead;
-            const float b = kept[std::min(place, 2 * n.size()[axis] - place)];
+            const int rest = 2 * n.size()[axis] - place;
+            const float b = kept[place < rest ? place : rest];
             memory = std::fma(b, memory + slope, -slope);
             return absorbs ? slope + memory : slope;
         });

@@ -103,7 +103,7 @@ struct WindTunnel {
         HALOGEN_UNROLL
         for (int i = 0; i < Lattice::size; ++i) {
             const halogen::Coord from = halogen::Coord{} - Lattice::direction(i);
-            const Number behind = n(from).f[i], level = n(0, from.y, from.z).f[i];
+            const float behind = n(from).f[i], level = n(0, from.y, from.z).f[i];
             f[i] = from.x > 0 && outlet ? level : behind;
         }
         const Moments m = moments_of(f);

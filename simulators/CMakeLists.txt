@@ -10,14 +10,14 @@ halogen_module(simulators
         model/model_type.cpp
         model/running_model.cpp
         planning/balance.cpp
-        planning/cores.cpp
+        planning/resources/cores.cpp
         planning/field_plan.cpp
         planning/job_defaults.cpp
         planning/placement.cpp
-        planning/resources.cpp
+        planning/resources/resources.cpp
         planning/round_plan.cpp
         planning/setup.cpp
-        planning/thread_trial.cpp
+        planning/resources/thread_trial.cpp
         planning/transport_choice.cpp
         planning/tuner.cpp
         state/cell_vectors.cpp
@@ -26,6 +26,7 @@ halogen_module(simulators
         state/model_fields.cpp
         state/read_check.cpp
         stepping/cpu/cpu_stepper.cpp
+        stepping/cpu/row_ends.cpp
         stepping/cuda/cuda_stepper.cpp
         stepping/cuda/shell.cpp
         stepping/layer_parts.cpp

@@ -22,3 +22,5 @@
 #endif
 
 #define HALOGEN_FLATTEN __attribute__((flatten))
+/// clang flattens only one level of calls.
+#define HALOGEN_INLINED __attribute__((always_inline)) inline

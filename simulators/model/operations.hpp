@@ -134,7 +134,7 @@ struct Arrays {
             if (has_field(Absent, slot.field)) return;
             const auto* row = at(slot, layout, index);
             if constexpr (V == 1) {
-                slot.of(cell) = row[dx];
+                copy_number(slot.of(cell), row[dx]);
             } else {
                 using Values = Run<typename decltype(slot)::Type, V>;
                 const auto* from = reinterpret_cast<const Values*>(row + (dx & -V));
@@ -149,7 +149,7 @@ struct Arrays {
 
     HALOGEN_FN void store(FieldMask mask, const Strides& layout, Index index, const T& cell) const {
         for_each_slot<T>([&](auto slot) {
-            if (has_field(mask, slot.field)) *at(slot, layout, index) = slot.of(cell);
+            if (has_field(mask, slot.field)) copy_number(*at(slot, layout, index), slot.of(cell));
         });
     }
 };
@@ -207,8 +207,7 @@ struct ArrayReader {
 /// The most cells of a row that the host takes through layers at once.
 inline constexpr int layer_run = 256;
 
-template <class T>
-inline constexpr T layer_zeros[layer_run]{};
+alignas(8) inline constexpr std::byte layer_zeros[8 * layer_run]{};
 
 /// Adds the fields of layers to what `Base` reads. Its cell is `along` past `first` in x, and at
 /// any offset both are in the same slab, or in none.
@@ -231,13 +230,14 @@ struct LayerReader : Base {
 private:
     template <auto Role>
     HALOGEN_FN Cell with_layers(Cell cell, Coord offset) const {
-        slabs.template for_each_number<Role, all_fields>(
-            first + offset, [&](auto slot, const auto* row) {
-#ifndef __CUDA_ARCH__
-                if (row == nullptr) row = layer_zeros<typename decltype(slot)::Type>;
+#ifdef __CUDA_ARCH__
+        const void* zeros = nullptr;
+#else
+        const void* zeros = layer_zeros;
 #endif
-                slot.of(cell) = row[along];
-            });
+        slabs.template for_each_number<Role, all_fields>(first + offset, zeros, [&](auto slot, const auto* row) {
+            copy_number(slot.of(cell), row[along]);
+        });
         return cell;
     }
 };
@@ -296,13 +296,9 @@ struct Sweep {
     HALOGEN_FN void store_layers(const Result& result, Coord first, int along,
                                  [[maybe_unused]] void* spare = nullptr) const {
         if constexpr (Op::in_layers)
-            slabs.template for_each_number<&FieldBuffers::out, layered>(
-                first, [&](auto slot, auto* row) {
-#ifndef __CUDA_ARCH__
-                    if (row == nullptr) row = static_cast<decltype(row)>(spare);
-#endif
-                    row[along] = slot.of(result);
-                });
+            slabs.template for_each_number<&FieldBuffers::out, layered>(first, spare, [&](auto slot, auto* row) {
+                copy_number(row[along], slot.of(result));
+            });
     }
 };
 

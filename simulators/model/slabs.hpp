@@ -66,15 +66,24 @@ public:
     struct Place {
         const Slab& slab;
         Index index;
-        bool
-            exists;  ///< Whether a slab on this rank has the cell. If not, `at` must not be called.
+        bool exists;  ///< Whether a slab on this rank has the cell.
 
+        /// If not, the device must not call this. The host gets `otherwise`, without a branch, which
+        /// would keep g++ from vectorising.
         template <auto Role, class Slot>
-        HALOGEN_FN typename Slot::Type* at(Slot /*slot*/) const {
+        HALOGEN_FN typename Slot::Type* at(Slot /*slot*/, [[maybe_unused]] const void* otherwise = nullptr) const {
+            using Number = typename Slot::Type;
             constexpr int field =
                 std::popcount(T::layers[Layer].fields & ((FieldMask{1} << Slot::field) - 1));
-            return static_cast<typename Slot::Type*>(slab.fields[field].*Role) +
-                   (Slot::component * slab.shape.layout.plane + index);
+            const Index place = Slot::component * slab.shape.layout.plane + index;
+#ifdef __CUDA_ARCH__
+            return static_cast<Number*>(slab.fields[field].*Role) + place;
+#else
+            const auto address = [](const void* pointer) { return reinterpret_cast<std::uintptr_t>(pointer); };
+            const auto found = address(slab.fields[field].*Role) + place * sizeof(Number);
+            // NOLINTNEXTLINE(performance-no-int-to-ptr)
+            return reinterpret_cast<Number*>(address(otherwise) + exists * (found - address(otherwise)));
+#endif
         }
     };
 
@@ -95,9 +104,9 @@ public:
     }
 
     /// Calls `visit(slot, address)` for the numbers of those fields at a cell. Where no slab has
-    /// it, the host gets a null address, as it vectorises no branch, and the device no call.
+    /// it, the host gets the address `otherwise`, and the device no call.
     template <auto Role, FieldMask Wanted, class Visit>
-    HALOGEN_FN void for_each_number(Coord p, Visit visit) const {
+    HALOGEN_FN void for_each_number(Coord p, const void* otherwise, Visit visit) const {
         for_each_index<0, T::layers.size()>([&](auto layer) {
             constexpr FieldMask fields = T::layers[layer].fields & Wanted;
             const auto place = find<layer>(p);
@@ -106,7 +115,7 @@ public:
 #endif
             for_each_slot<Cell>([&](auto slot) {
                 if constexpr (has_field(fields, decltype(slot)::field))
-                    visit(slot, place.exists ? place.template at<Role>(slot) : nullptr);
+                    visit(slot, place.template at<Role>(slot, otherwise));
             });
         });
     }

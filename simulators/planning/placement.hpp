@@ -1,7 +1,7 @@
 #pragma once
 
 #include <halogen/fields/domain.hpp>
-#include <halogen/simulators/planning/resources.hpp>
+#include <halogen/simulators/planning/resources/resources.hpp>
 #include <halogen/simulators/planning/setup.hpp>
 
 namespace halogen::detail {

@@ -19,9 +19,9 @@ bool too_wide(const Partition& partition, int width) {
         owned *= size;
         stored *= size + 1.0 * sides * width;
     }
-    // A small box is bound by latency, and may double.
-    constexpr double share = 0.1, small = 1 << 19;
-    return stored - owned > std::max(share * owned, std::min(owned, small));
+    // A small box is bound by latency, and may double. Up to a middling one, memory is no concern.
+    constexpr double share = 0.1, small = 1 << 19, middling = 1 << 23;
+    return stored - owned > std::max({share * owned, 2 * share * std::min(owned, middling), std::min(owned, small)});
 }
 
 }  // namespace

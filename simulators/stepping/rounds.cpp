@@ -21,7 +21,7 @@ Rounds::Rounds(const BoundModel& bound, DistributedFields& fields, int max_depth
     const Workspace& workspace = fields.domain().workspace;
     const Grid& grid = fields.grids().of(0);
     stepper_ = workspace.space() == Space::host
-                   ? make_cpu_stepper(bound, grid, workspace.threads())
+                   ? make_cpu_stepper(bound, grid, workspace.threads(), halo_.beyond(0, 0) == Beyond::itself)
                    : make_cuda_stepper(bound, fields.grids(), std::move(fused), workspace.stream());
     fill_fixed_ghosts(bound, grid, workspace.stream());
 }

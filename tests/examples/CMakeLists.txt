@@ -42,5 +42,6 @@ halogen_python_test(example.cavity flows_test.py ARGUMENTS Cavity)
 halogen_python_test(example.cavity.long flows_test.py ARGUMENTS CavityLong LABELS long)
 halogen_python_test(example.channel3d flows_test.py ARGUMENTS Channel3d TIMEOUT 300)
 halogen_python_test(example.windtunnel flows_test.py ARGUMENTS WindTunnel TIMEOUT 300)
-halogen_python_test(example.windtunnel.long flows_test.py ARGUMENTS WindTunnelLong LABELS long)
+halogen_python_test(example.windtunnel.long flows_test.py ARGUMENTS WindTunnelLong LABELS long
+                    TIMEOUT 1800)
 halogen_python_test(example.shock_tube flows_test.py ARGUMENTS ShockTube)

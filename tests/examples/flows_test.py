@@ -1,4 +1,4 @@
-"""The cavity, channel3d and shock_tube examples, against published and exact solutions."""
+"""The cavity, channel3d, windtunnel and shock_tube examples, against published and exact solutions."""
 
 import numpy as np
 from example_case import ExampleTest
@@ -128,6 +128,52 @@ def sod(x):
         "velocity": np.select(regions, [0, fan_u, U_STAR, U_STAR], 0),
         "pressure": np.select(regions, [1, ratio**7, P_STAR, P_STAR], 0.1),
     }
+
+
+class Sphere:
+    """A sphere at Re 100, in a tunnel of 10 x 5 x 5 diameters."""
+
+    program = "windtunnel"
+
+    def test_the_drag_and_what_half_costs(self):
+        d = self.diameter
+        flags = f"--size {10 * d}x{5 * d}x{5 * d} --diameter {d} --speed 0.1 --steps {150 * d}"
+        half = self.simulate(flags)
+        drag = self.monitors()[-1]["drag"]
+        # Schiller and Naumann (1933), and the walls by Clift, Grace and Weber, "Bubbles, Drops, and
+        # Particles" (1978), chapter 9, for a tube of the same area.
+        free, blockage = 24 / 100 * (1 + 0.15 * 100**0.687), np.sqrt(np.pi / 4) / 5
+        self.assertAlmostEqual(drag * (1 - 1.6 * blockage**1.6) / free, 1, delta=self.tolerance)
+
+        self.program = "windtunnel_float"
+        single = self.simulate(flags)
+        self.assertAlmostEqual(drag / self.monitors()[-1]["drag"], 1, delta=0.003)
+        self.assertLess(np.abs(half["velocity"] - single["velocity"]).max(), 0.003 * 0.1)
+        print(f"drag {drag}, and in float {self.monitors()[-1]['drag']}")
+
+
+class WindTunnelLong(Sphere, ExampleTest):
+    diameter, tolerance = 20, 0.05
+
+
+class WindTunnel(Sphere, ExampleTest):
+    diameter, tolerance = 12, 0.1
+
+    def test_without_a_body_the_stream_stays_as_it_is(self):
+        np.save(self.folder / "none.npy", np.zeros((8, 8, 16)))
+        end = self.simulate("--steps 50 --init", f"solid={self.folder}/none.npy")
+        self.assertTrue((end["velocity"] == np.float32([0.08, 0, 0])).all())
+
+    def test_eddies_keep_a_fast_flow_stable(self):
+        self.simulate("--size 48x24x24 --diameter 8 --reynolds 1e5 --steps 1500")
+        self.assertLess(abs(self.monitors()[-1]["drag"] - 1), 0.7)
+
+    def test_refusals(self):
+        self.refused("--speed 0.5", "speed")
+        self.refused("--reynolds 0", "Reynolds")
+
+    def test_verify(self):
+        self.verify("--diameter 5")
 
 
 class ShockTube(ExampleTest):

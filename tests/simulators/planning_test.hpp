@@ -7,7 +7,7 @@
 
 #include <halogen/simulators/planning/balance.hpp>
 #include <halogen/simulators/planning/field_plan.hpp>
-#include <halogen/simulators/planning/resources.hpp>
+#include <halogen/simulators/planning/resources/resources.hpp>
 #include <halogen/simulators/planning/setup.hpp>
 #include <halogen/simulators/planning/tuner.hpp>
 #include <halogen/storage/storage.hpp>

@@ -9,7 +9,9 @@
 
 #include <halogen/core/text.hpp>
 #include <halogen/fields/memory/parallel.hpp>
+#include <halogen/simulators/model/access_table.hpp>
 #include <halogen/simulators/stepping/cpu/cpu_stepper.hpp>
+#include <halogen/simulators/stepping/cpu/row_ends.hpp>
 #include <halogen/simulators/stepping/single_stage.hpp>
 
 namespace halogen::detail {
@@ -39,20 +41,43 @@ std::vector<Variant> list_variants(const BoundModel& bound, const Grid& grid) {
         return {{stages(48), {row(80 << 10), 4, 1}}, {stages(24), {row(16 << 10), 4, 1}}};
     const int width = row(16 << 10);
     const int row_bytes = std::clamp(grid.cells().size().x, 1, width) * bytes;
-    const auto rows = [&](int slice_bytes) {
-        return round_up(std::max(slice_bytes / row_bytes, 8 * r), 2);
+    const auto rows = [&](int slice_bytes, int least) {
+        return round_up(std::max(slice_bytes / row_bytes, std::max(8 * r, least)), 2);
     };
-    return {{stages(12), {width, rows(128 << 10), 2}}, {stages(6), {width, rows(48 << 10), 2}}};
+    return {{stages(12), {width, rows(128 << 10, 16), 2}}, {stages(6), {width, rows(48 << 10, 8), 2}}};
+}
+
+/// How far a stage's part of a tile lies behind that of the stage before: as far as it reads ahead,
+/// and as far as that one reads back, into what this one may overwrite.
+std::vector<Coord> leans_of(const BoundModel& bound) {
+    const ModelType& type = bound.type;
+    std::vector<Reach> reads(type.stage_count());
+    for (int stage = 0; stage < type.stage_count(); ++stage) {
+        for (int field = 0; field < type.cell_fields; ++field)
+            for (int i = 0; i < type.stored[field].components; ++i)
+                reads[stage] = covering(reads[stage], type.access->reach(stage, field, i));
+        for (int face = 0; face < 6; ++face)
+            if (bound.is_live(face / 2, face % 2)) reads[stage] = Reach::all_round(bound.dims(), bound.radius());
+    }
+    std::vector<Coord> leans(reads.size());
+    for (int stage = 0; stage < type.stage_count(); ++stage) {
+        const Reach& before = reads[wrap(stage - 1, type.stage_count())];
+        for (int axis = 0; axis < 3; ++axis)
+            leans[stage][axis] = std::max(reads[stage].high[axis], before.low[axis]);
+        // Leaning by whole vectors keeps the rows of a tile aligned.
+        leans[stage].x = round_up(leans[stage].x, max_run);
+    }
+    return leans;
 }
 
 class CpuStepper final : public Stepper {
 public:
-    CpuStepper(const BoundModel& bound, const Grid& grid, int threads)
-        : bound_(bound), grid_(grid), threads_(threads), variants_(list_variants(bound, grid)) {
-        // Leaning by whole vectors keeps the rows of a tile aligned.
-        constexpr int vector_cells = 8;
-        lean_ = on_axes(bound.dims(), bound.radius());
-        lean_.x = round_up(lean_.x, vector_cells);
+    CpuStepper(const BoundModel& bound, const Grid& grid, int threads, bool wraps_in_x)
+        : bound_(bound), grid_(grid), threads_(threads), variants_(list_variants(bound, grid)), leans_(leans_of(bound)) {
+        const Coord size = grid.cells().size();
+        const bool enough_rows = std::max(size.y, size.z) >= 8 * std::max(bound.radius(), 1) * threads;
+        if (wraps_in_x && enough_rows && bound.type.layers.empty() && bound.spacetime.geometry.size.x >= bound.radius())
+            row_ends_.emplace(bound, grid);
     }
 
     int variants() const override { return static_cast<int>(variants_.size()); }
@@ -70,9 +95,13 @@ public:
 
     void advance(int variant, std::span<const Pass> passes, std::span<const Box> boxes,
                  const std::function<void()>& progress) override {
-        const Box bounds = bounds_of(boxes);
+        Box bounds = bounds_of(boxes);
         if (bounds.empty()) return;
-        const Split split = split_of(bounds, variants_[variant].stages, passes.size());
+        // The same for a round's interior and its rims, as each reads what the other has left.
+        const int row = bound_.spacetime.geometry.size.x;
+        const bool wraps = row_ends_ && row <= variants_[variant].tile.x;
+        if (wraps) bounds = with_range(bounds, 0, 0, row);
+        const Split split = split_of(bounds, variants_[variant].stages, passes.size(), wraps);
         const std::size_t groups = ceil_div<std::size_t>(passes.size(), split.stages);
         const std::size_t length = ceil_div(passes.size(), groups);
 
@@ -82,7 +111,7 @@ public:
                 in_parallel(split.parts, [&](int part) {
                     // Part 0 is on the calling thread, which alone may call MPI.
                     const Group group{passes.subspan(first, count), boxes.subspan(first, count),
-                                      variants_[variant].tile, part == 0 ? &progress : nullptr};
+                                      variants_[variant].tile, wraps, part == 0 ? &progress : nullptr};
                     if (!gaps || part > 0) run_piece(group, bounds, split, part, gaps);
                 });
         }
@@ -97,19 +126,20 @@ private:
         std::span<const Pass> passes;
         std::span<const Box> boxes;
         Coord tile;
+        bool wraps;  ///< Whether halos in x are left to `row_ends_`.
         const std::function<void()>* progress;
     };
 
     /// The cells that one thread reads, ghosts included, must not be another's, which takes parts
     /// at least 2 (stages + 1) radii thick. The slowest axis that is long enough is split.
-    Split split_of(const Box& bounds, int stages, std::size_t passes) const {
+    Split split_of(const Box& bounds, int stages, std::size_t passes, bool whole_rows) const {
         constexpr Index updates_worth_a_thread = 1 << 15;
         const int wanted = static_cast<int>(std::clamp<Index>(
             bounds.count() * static_cast<Index>(passes) / updates_worth_a_thread, 1, threads_));
         const int r = std::max(bound_.radius(), 1);
         const Coord size = bounds.size();
         int axis = bound_.dims() - 1;
-        for (int other = axis - 1; other >= 0; --other)
+        for (int other = axis - 1; other >= (whole_rows ? 1 : 0); --other)
             if (size[axis] < 8 * r * wanted && size[other] > size[axis]) axis = other;
         const int parts = std::clamp(size[axis] / (4 * r), 1, wanted);
         return {axis, parts,
@@ -141,14 +171,16 @@ private:
         const Box bounds = bounds_of(boxes);
         if (bounds.empty()) return;
         const int stages = static_cast<int>(boxes.size());
-        Coord first = bounds.low, size = bounds.size(), lean, tiles{1, 1, 1};
+        const auto lean_of = [&](int stage) { return leans_[group.passes[stage].stage]; };
+        Coord first = bounds.low, size = bounds.size(), leaning, all_leans, tiles{1, 1, 1};
+        for (int stage = 1; stage < stages; ++stage) all_leans = all_leans + lean_of(stage);
         for (int axis = 0; axis < 3; ++axis) {
             if (group.tile[axis] >= size[axis]) continue;
             if (axis == 0) first.x -= static_cast<int>((grid_.layout().offset + first.x) & 7);
             size[axis] = group.tile[axis];
-            lean[axis] = lean_[axis];
+            leaning[axis] = 1;
             tiles[axis] =
-                ceil_div(bounds.high[axis] - first[axis] + (stages - 1) * lean[axis], size[axis]);
+                ceil_div(bounds.high[axis] - first[axis] + all_leans[axis], size[axis]);
         }
 
         constexpr Index updates_between_calls = 1 << 16;
@@ -157,9 +189,12 @@ private:
         for_each_cell({{}, {tiles.z, tiles.y, tiles.x}}, [&](Coord index) {
             const Coord low = first + Coord{index.z * size.x, index.y * size.y, index.x * size.z};
             Box tile{low, low + size};
-            for (int stage = 0; stage < stages; ++stage, tile = shift(tile, Coord{} - lean)) {
+            for (int stage = 0; stage < stages; ++stage) {
+                const Coord lean = stage > 0 ? lean_of(stage) : Coord{};
+                tile = shift(tile, {-lean.x * leaning.x, -lean.y * leaning.y, -lean.z * leaning.z});
                 const Box box = intersect(tile, boxes[stage]);
                 run_stage(bound_, grid_, group.passes[stage], box, no_stream_);
+                if (group.wraps && !box.empty()) row_ends_->wrap(group.passes[stage], box);
                 updates += box.count();
             }
             if (group.progress != nullptr && updates >= updates_between_calls) {
@@ -173,14 +208,15 @@ private:
     const Grid& grid_;
     int threads_;
     std::vector<Variant> variants_;
-    Coord lean_;
+    std::vector<Coord> leans_;
+    std::optional<RowEnds> row_ends_;
     Stream no_stream_{nullptr};
 };
 
 }  // namespace
 
-std::unique_ptr<Stepper> make_cpu_stepper(const BoundModel& bound, const Grid& grid, int threads) {
-    return std::make_unique<CpuStepper>(bound, grid, threads);
+std::unique_ptr<Stepper> make_cpu_stepper(const BoundModel& bound, const Grid& grid, int threads, bool wraps_in_x) {
+    return std::make_unique<CpuStepper>(bound, grid, threads, wraps_in_x);
 }
 
 }  // namespace halogen::detail

@@ -14,7 +14,7 @@ inline constexpr int layer_axis = Traits<typename Op::Model>::dims == 3 ? 2 : 1;
 /// Applies Op to `Rows` rows from `first` on, in one loop that the compiler vectorises along x.
 /// Rows that are computed together load their common neighbours once.
 template <class Op, int Rows>
-void sweep_rows(const Sweep<Op>& job, const typename Op::Model& model, Coord first) {
+HALOGEN_INLINED void sweep_rows(const Sweep<Op>& job, const typename Op::Model& model, Coord first) {
     constexpr bool along_z = layer_axis<Op> == 2;
     const auto row = [](int j) { return along_z ? Coord{0, 0, j} : Coord{0, j, 0}; };
     const Index apart = along_z ? job.out_layout().slice : job.out_layout().row;
@@ -56,7 +56,7 @@ void sweep_rows(const Sweep<Op>& job, const typename Op::Model& model, Coord fir
 
 /// Applies Op to `Layers` of the box's slices in 3-D, or else of its rows.
 template <class Op, int Layers>
-void sweep_layers(const Sweep<Op>& job, const typename Op::Model& model, int first) {
+HALOGEN_INLINED void sweep_layers(const Sweep<Op>& job, const typename Op::Model& model, int first) {
     const Box& box = job.box;
     if constexpr (layer_axis<Op> == 2) {
         for (int y = box.low.y; y < box.high.y; ++y)

@@ -25,6 +25,7 @@ struct LayerRule {
     /// Whether a cell has the fields. `inside` is as from inside_of, so a periodic axis has no
     /// face.
     HALOGEN_FN bool holds(const Box& inside, Coord p) const {
+#ifdef __CUDA_ARCH__
         bool near = false;
         HALOGEN_UNROLL
         for (int axis = 0; axis < 3; ++axis) {
@@ -32,6 +33,16 @@ struct LayerRule {
             if (has_face(2 * axis + 1)) near |= p[axis] >= inside.high[axis] - width;
         }
         return near;
+#else
+        // g++ 12 does not vectorise a choice by two conditions that hold for a whole row.
+        Index signs = 0;
+        HALOGEN_UNROLL
+        for (int axis = 0; axis < 3; ++axis) {
+            if (has_face(2 * axis)) signs |= Index{p[axis]} - inside.low[axis] - width;
+            if (has_face(2 * axis + 1)) signs |= Index{inside.high[axis]} - width - 1 - p[axis];
+        }
+        return signs < 0;
+#endif
     }
 };
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <type_traits>
 
 #include <halogen/core/macros.hpp>
 
@@ -21,6 +22,9 @@ public:
     HALOGEN_FN Half& operator/=(float other) { return *this = *this / other; }
 
 private:
+    /// g++ vectorises no loop that copies a struct to or from memory, even one of a single number.
+    friend HALOGEN_FN void halogen_copy(Half& to, const Half& from) { to.bits_ = from.bits_; }
+
     // On the host these are written out and without branches, since g++ 12 vectorises no loop that
     // converts a _Float16. They use no subnormal float, which would be slow, and their NaN is the
     // GPU's.
@@ -64,4 +68,15 @@ private:
     std::uint16_t bits_;
 };
 
+namespace detail {
+
+template <class T>
+HALOGEN_FN void copy_number(T& to, const T& from) {
+    if constexpr (std::is_same_v<T, Half>)
+        halogen_copy(to, from);
+    else
+        to = from;
+}
+
+}  // namespace detail
 }  // namespace halogen

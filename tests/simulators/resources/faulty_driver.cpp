@@ -7,7 +7,7 @@
 
 #include <halogen/comm/mpi/environment.hpp>
 #include <halogen/core/error.hpp>
-#include <halogen/simulators/planning/resources.hpp>
+#include <halogen/simulators/planning/resources/resources.hpp>
 
 namespace {
 

@@ -7,8 +7,8 @@
 #include <sched.h>
 
 #include <halogen/core/error.hpp>
-#include <halogen/simulators/planning/cores.hpp>
-#include <halogen/simulators/planning/resources.hpp>
+#include <halogen/simulators/planning/resources/cores.hpp>
+#include <halogen/simulators/planning/resources/resources.hpp>
 
 #include "support/lowered_limit.hpp"
 

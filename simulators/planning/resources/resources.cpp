@@ -9,9 +9,9 @@
 
 #include <halogen/core/error.hpp>
 #include <halogen/core/runtime.hpp>
-#include <halogen/simulators/planning/cores.hpp>
-#include <halogen/simulators/planning/resources.hpp>
-#include <halogen/simulators/planning/thread_trial.hpp>
+#include <halogen/simulators/planning/resources/cores.hpp>
+#include <halogen/simulators/planning/resources/resources.hpp>
+#include <halogen/simulators/planning/resources/thread_trial.hpp>
 #include <halogen/storage/device/device.hpp>
 
 namespace halogen::detail {

@@ -9,7 +9,7 @@
 
 #include <halogen/core/runtime.hpp>
 #include <halogen/fields/memory/parallel.hpp>
-#include <halogen/simulators/planning/thread_trial.hpp>
+#include <halogen/simulators/planning/resources/thread_trial.hpp>
 
 namespace halogen::detail {
 

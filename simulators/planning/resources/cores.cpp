@@ -10,7 +10,7 @@
 
 #include <halogen/core/error.hpp>
 #include <halogen/core/runtime.hpp>
-#include <halogen/simulators/planning/cores.hpp>
+#include <halogen/simulators/planning/resources/cores.hpp>
 
 static_assert(HWLOC_API_VERSION >= 0x20100, "Halogen needs hwloc 2.1 or later.");
 
