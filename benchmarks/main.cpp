@@ -72,6 +72,7 @@ int run(int argc, char** argv) {
     if (!json && world.rank() == 0) std::cout << hardware << '\n';
     if (world.size() == 1) {
         bench::stepping_benchmarks(suite);
+        bench::point_benchmarks(suite);
         storage(suite);
     }
     bench::output_benchmarks(suite);

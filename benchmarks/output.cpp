@@ -34,21 +34,6 @@ void write_and_sync(const fs::path& path, std::span<const std::byte> bytes) {
     check(close(file) == 0, "close");
 }
 
-/// A new folder that all ranks share, removed with all in it at the end of the scope.
-struct Scratch {
-    explicit Scratch(const std::string& parent) : path(parent + "/halogen-bench-XXXXXX") {
-        world.agree(
-            [&] { check(world.rank() != 0 || mkdtemp(path.data()) != nullptr, "mkdtemp"); });
-        path = world.broadcast(path);
-    }
-    ~Scratch() {
-        std::error_code ignored;
-        if (world.rank() == 0) fs::remove_all(path, ignored);
-    }
-    Communicator world{MPI_COMM_WORLD};
-    std::string path;
-};
-
 /// Snapshots that keep the disk busy two thirds of the time. The runs without them come before and
 /// after, since a GPU slows as it warms. `snapshots` has written before, so no set-up is timed.
 void overlap(const Suite& suite, Runner& runner, halogen::Snapshots& snapshots, double gigabytes,

@@ -31,7 +31,9 @@ std::vector<std::byte> bytes_of(const std::vector<T>& values) {
 template <class Model, class T>
 class HalogenRunner final : public Runner {
 public:
-    explicit HalogenRunner(const halogen::detail::TestOptions& options) : sim_(Model{}, options) {}
+    explicit HalogenRunner(const halogen::detail::TestOptions& options) : sim_(Model{}, options) {
+        if constexpr (requires { Model::start(sim_); }) Model::start(sim_);
+    }
     void run(Index steps) override { sim_.run_to(sim_.step() + steps); }
     std::vector<std::byte> cells() override {
         return bytes_of(planes_of<T>(sim_.read(sim_.grid().box())));

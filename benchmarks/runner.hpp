@@ -44,7 +44,7 @@ struct Problem {
         plain{};
     double ghosts = 0;  ///< The value at the fixed faces.
     bool periodic = false;
-    double dt = 1;
+    double dt = 1, spacing = 1;
 };
 
 std::vector<Problem> heat_problems();
@@ -52,5 +52,6 @@ std::vector<Problem> other_problems();
 std::vector<Problem> fluid_problems();
 std::vector<Problem> example_problems();
 std::vector<Problem> staged_problems();
+std::vector<Problem> wave_problems();
 
 }  // namespace bench

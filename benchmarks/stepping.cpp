@@ -1,7 +1,6 @@
 // Each problem against the roofline and against a plain loop.
 
 #include <cmath>
-#include <cstring>
 
 #include <fmt/format.h>
 
@@ -13,28 +12,6 @@
 
 namespace bench {
 namespace {
-
-/// The best rate of a large copy, in bytes read and written a second.
-double copy_bandwidth(const Suite& suite) {
-    const std::size_t bytes = std::size_t{1} << (suite.on_gpu() ? 32 : 29);
-    double best = HUGE_VAL;
-    const auto time = [&](const std::function<void()>& copy) {
-        for (int run = 0; run < 10; ++run) best = std::min(best, seconds_of(copy));
-    };
-    if (suite.on_gpu()) {
-        halogen::CUDAArray<char> from(bytes, 1), to(bytes);
-        time([&] { halogen::deep_copy(to.view(), from.view()); });
-    } else {
-        halogen::HostBuffer<char> from(bytes, 1), to(bytes);
-        const std::size_t share = bytes / suite.threads;
-        time([&] {
-#pragma omp parallel for num_threads(suite.threads)
-            for (int i = 0; i < suite.threads; ++i)
-                std::memcpy(to.data() + i * share, from.data() + i * share, share);
-        });
-    }
-    return 2.0 * static_cast<double>(bytes) / best;
-}
 
 Coord small_size(const Problem& problem) {
     return problem.dims == 2 ? Coord{301, 203, 1} : Coord{75, 67, 31};
@@ -89,8 +66,8 @@ std::vector<Case> cases_of(const Suite& suite, const Problem& problem) {
 
 void stepping_benchmarks(const Suite& suite) {
     std::vector<Problem> problems = heat_problems();
-    for (const auto& more :
-         {other_problems(), fluid_problems(), example_problems(), staged_problems()})
+    for (const auto& more : {other_problems(), fluid_problems(), example_problems(),
+                             staged_problems(), wave_problems()})
         problems.insert(problems.end(), more.begin(), more.end());
 
     double bandwidth = 0;

@@ -2,10 +2,14 @@
 
 #include <algorithm>
 #include <chrono>
+#include <cmath>
+#include <cstring>
+#include <filesystem>
 
 #include <fmt/format.h>
 
 #include <halogen/simulators/loop/event_loop.hpp>
+#include <halogen/storage/storage.hpp>
 
 namespace bench {
 namespace {
@@ -20,11 +24,25 @@ double slowest(double seconds, MPI_Comm ranks) {
 
 halogen::Options Suite::options(const Problem& problem, Coord size) const {
     return {.size = size,
+            .spacing = {problem.spacing},
             .dt = problem.dt,
             .boundary = problem.periodic ? "periodic" : fmt::format("fixed:{}", problem.ghosts),
             .backend = backend,
             .threads = threads,
             .communicator = MPI_COMM_SELF};
+}
+
+Scratch::Scratch(const std::string& parent) : path(parent + "/halogen-bench-XXXXXX") {
+    world.agree([&] {
+        if (world.rank() == 0 && mkdtemp(path.data()) == nullptr)
+            throw std::system_error(errno, std::generic_category(), "mkdtemp");
+    });
+    path = world.broadcast(path);
+}
+
+Scratch::~Scratch() {
+    std::error_code ignored;
+    if (world.rank() == 0) std::filesystem::remove_all(path, ignored);
 }
 
 double seconds_of(const std::function<void()>& work) {
@@ -61,6 +79,27 @@ Pace pace_of(Runner& runner, MPI_Comm ranks) {
     const double step =
         median_seconds([&] { runner.run(steps); }, 5, ranks) / static_cast<double>(steps);
     return {step, tuning_seconds - tuning_steps * step};
+}
+
+double copy_bandwidth(const Suite& suite) {
+    const std::size_t bytes = std::size_t{1} << (suite.on_gpu() ? 32 : 29);
+    double best = HUGE_VAL;
+    const auto time = [&](const std::function<void()>& copy) {
+        for (int run = 0; run < 10; ++run) best = std::min(best, seconds_of(copy));
+    };
+    if (suite.on_gpu()) {
+        halogen::CUDAArray<char> from(bytes, 1), to(bytes);
+        time([&] { halogen::deep_copy(to.view(), from.view()); });
+    } else {
+        halogen::HostBuffer<char> from(bytes, 1), to(bytes);
+        const std::size_t share = bytes / suite.threads;
+        time([&] {
+#pragma omp parallel for num_threads(suite.threads)
+            for (int i = 0; i < suite.threads; ++i)
+                std::memcpy(to.data() + i * share, from.data() + i * share, share);
+        });
+    }
+    return 2.0 * static_cast<double>(bytes) / best;
 }
 
 double giga_cells(Coord size) { return 1e-9 * size.x * size.y * std::max(size.z, 1); }

@@ -4,6 +4,8 @@
 #include <string>
 #include <vector>
 
+#include <halogen/comm/mpi/communicator.hpp>
+
 #include "runner.hpp"
 
 namespace bench {
@@ -32,6 +34,17 @@ struct Suite {
     halogen::Options options(const Problem& problem, Coord size) const;
 };
 
+/// Collective. A new folder that all ranks share, removed with all in it at the end of the scope.
+struct Scratch {
+    explicit Scratch(const std::string& parent);
+    Scratch(const Scratch&) = delete;
+    Scratch& operator=(const Scratch&) = delete;
+    ~Scratch();
+
+    halogen::detail::Communicator world{MPI_COMM_WORLD};
+    std::string path;
+};
+
 double seconds_of(const std::function<void()>& work);
 /// Collective. Of `runs` runs, each as long as it took the slowest rank.
 double median_seconds(const std::function<void()>& work, int runs = 5,
@@ -46,11 +59,14 @@ Pace pace_of(Runner& runner, MPI_Comm ranks = MPI_COMM_SELF);
 inline double seconds_per_step(Runner& runner, MPI_Comm ranks = MPI_COMM_SELF) {
     return pace_of(runner, ranks).step;
 }
+/// The best rate of a large copy, in bytes read and written a second.
+double copy_bandwidth(const Suite& suite);
 double giga_cells(Coord size);
 /// The depth and variant that were chosen.
 std::string tuning_of(Runner& runner);
 
 void stepping_benchmarks(const Suite& suite);
+void point_benchmarks(const Suite& suite);
 void output_benchmarks(const Suite& suite);
 void rank_benchmarks(const Suite& suite);
 

@@ -5,7 +5,7 @@
 
 #include <sstream>
 
-#include <halogen/halogen.hpp>
+#include "ricker.hpp"
 
 template <int Dims>
 struct Acoustic {
@@ -26,31 +26,25 @@ struct Acoustic {
     // From the grid's low corner; negative for the middle.
     double source_x = -1, source_y = -1, source_z = -1;
     int sponge = Dims == 2 ? 40 : 30;  // Its width in cells.
-    bool free_surface = false;         // No sponge at y = 0, so that waves reflect there.
+    bool free_surface = false;         // On the face y = 0, in place of the sponge.
 
-    halogen::Coord source{}, low_sponge{};
+    halogen::Point source{};
+    halogen::Coord low_sponge{};
     halogen::Table<float> wavelet{};
     float dt_over_dx = 0, absorption = 0;
 
     void prepare(const halogen::GridInfo& grid) {
-        const double dx = grid.spacing.x, steps = 3 / (frequency * grid.dt);
+        const double dx = grid.spacing.x;
         if (grid.spacing.y != dx || grid.spacing[Dims - 1] != dx)
             throw halogen::InputError(Dims == 2 ? "the cells must be square"
                                                 : "the cells must be cubes");
-        if (!(steps > 0 && steps < 1e7))
-            throw halogen::InputError("the frequency must be positive, and over 3e-7 / dt");
         for (int axis = 0; axis < Dims; ++axis) {
             const double at = halogen::Point{source_x, source_y, source_z}[axis] / dx;
             if (!(at < grid.size[axis])) throw halogen::InputError("the source is off the grid");
-            source[axis] = at < 0 ? grid.size[axis] / 2 : static_cast<int>(at);
+            const int middle = grid.size[axis] / 2;
+            source[axis] = grid.origin[axis] + (at < 0 ? middle + 0.5 : at) * dx;
         }
-        std::vector<float> values;
-        for (int step = 0; step < steps; ++step) {
-            const double phase = halogen::math::pi * (frequency * step * grid.dt - 1.5);
-            const double ricker = (1 - 2 * phase * phase) * halogen::math::exp(-phase * phase);
-            values.push_back(static_cast<float>(amplitude * ricker / (Dims == 3 ? dx : 1)));
-        }
-        wavelet = values;
+        wavelet = ricker(frequency, grid.dt, amplitude / (Dims == 3 ? dx : 1));
         dt_over_dx = static_cast<float>(grid.dt / dx);
         absorption = sponge > 0 ? static_cast<float>(20.0 / sponge / sponge / sponge) : 0;
         low_sponge = {sponge, free_surface ? 0 : sponge, sponge};
@@ -73,23 +67,43 @@ struct Acoustic {
             laplacian += weight[k] * around;
         }
 
-        const Coord at = n.position(), rest = n.size() - at;
-        const float pulse = wavelet[n.step()];
-        laplacian += at == source ? pulse : 0;
+        const float courant = n.medium().velocity * dt_over_dx;
+        return Cell{p + kept(n.position(), n.size(), courant) *
+                            (p - n.previous().pressure + courant * courant * laplacian)};
+    }
 
-        // The sponge slows the change of pressure, with the square of the depth into it.
+    // The sponge slows the change of pressure, with the square of the depth into it.
+    HALOGEN_FN float kept(halogen::Coord at, halogen::Coord size, float courant) const {
         const auto squared_depth = [&](int axis) {
             const auto depth = static_cast<float>(
-                std::max({low_sponge[axis] - at[axis], sponge + 1 - rest[axis], 0}));
+                std::max({low_sponge[axis] - at[axis], sponge + 1 - size[axis] + at[axis], 0}));
             return depth * depth;
         };
         float across = squared_depth(1);
         if constexpr (Dims == 3) across += squared_depth(2);
-        const float courant = n.medium().velocity * dt_over_dx;
-        const float kept = std::max(1 - absorption * courant * (squared_depth(0) + across), 0.F);
-        return Cell{p + kept * (p - n.previous().pressure + courant * courant * laplacian)};
+        return std::max(1 - absorption * courant * (squared_depth(0) + across), 0.F);
     }
 };
+
+// The wavelet joins the Laplacian, with the velocity and the sponge of the cell that holds it.
+template <class Model>
+void shoot(halogen::Simulator<Model>& sim) {
+    const Model& model = sim.model();
+    const halogen::Geometry& grid = sim.grid();
+    halogen::Coord cell;
+    for (int axis = 0; axis < grid.dims; ++axis)
+        cell[axis] =
+            std::min(static_cast<int>((model.source[axis] - grid.origin[axis]) / grid.spacing.x),
+                     grid.size[axis] - 1);
+    const float courant =
+        sim.read(&Model::Medium::velocity, {cell, cell + halogen::Coord{1, 1, 1}})[0] *
+        model.dt_over_dx;
+    std::vector<float> samples(model.wavelet.size());
+    for (halogen::Index step = 0; step < model.wavelet.size(); ++step)
+        samples[step] =
+            model.kept(cell, grid.size, courant) * courant * courant * model.wavelet[step];
+    sim.inject(&Model::Cell::pressure, {model.source}, samples);
+}
 
 template <class Model>
 void check_stability(halogen::Simulator<Model>& sim) {

@@ -20,5 +20,10 @@ int main(int argc, char** argv) {
          .dt = 0.001,
          .description = "Acoustic waves from a point source, in 2-D. The source's place is "
                         "measured from the low corner; a negative one means the middle."},
-        {.events = check_stability<Wave2d>});
+        {.configure =
+             [](const Wave2d& model, halogen::RunOptions& options) {
+                 if (model.free_surface) options.boundary = "fixed:0,y-=antimirror";
+             },
+         .events = check_stability<Wave2d>,
+         .sources = shoot<Wave2d>});
 }

@@ -18,5 +18,5 @@ int main(int argc, char** argv) {
          .dt = 0.001,
          .description = "Acoustic waves from a point source, in 3-D. The source's place is "
                         "measured from the low corner; a negative one means the middle."},
-        {.events = check_stability<Wave3d>});
+        {.events = check_stability<Wave3d>, .sources = shoot<Wave3d>});
 }

@@ -39,6 +39,8 @@ halogen_module(io
         recorders/probe_file.cpp
         recorders/probes.cpp
         recorders/snapshots.cpp
+        recorders/spectra.cpp
+        recorders/spectra_file.cpp
         recorders/table_file.cpp
         restart/checkpoint_reader.cpp
         restart/found_checkpoint.cpp
@@ -54,5 +56,6 @@ halogen_module(io
         recorders/images.hpp
         recorders/probes.hpp
         recorders/snapshots.hpp
+        recorders/spectra.hpp
         writer/output_buffer.hpp)
 target_link_libraries(halogen_io PUBLIC halogen::fields PRIVATE HDF5::HDF5 hdf5::hdf5_hl fmt::fmt PNG::PNG Threads::Threads)

@@ -2,6 +2,7 @@ halogen_module(simulators
     SOURCES
         loop/event_loop.cpp
         loop/pacer.cpp
+        loop/saved_run.cpp
         loop/schedule.cpp
         loop/simulation.cpp
         loop/verifier.cpp
@@ -42,10 +43,12 @@ halogen_module(simulators
     HEADERS
         describe.hpp
         loop/event_loop.hpp
+        loop/saved_state.hpp
         loop/schedule.hpp
         loop/simulation.hpp
         model/host_code.hpp
         model/kernel.hpp
+        model/layer_reader.hpp
         model/members.hpp
         model/model_instance.hpp
         model/model_type.hpp
@@ -59,12 +62,15 @@ halogen_module(simulators
         stepping/cpu/kernels.hpp
         stepping/cuda/carried.cuh
         stepping/cuda/dataflow.hpp
+        stepping/cuda/fixed_faces.cuh
         stepping/cuda/fused.cuh
         stepping/cuda/fused_shape.cuh
         stepping/cuda/heavy.cuh
+        stepping/cuda/heavy_choice.hpp
         stepping/cuda/heavy_shape.cuh
         stepping/cuda/heavy_tiling.hpp
         stepping/cuda/kernels.cuh
+        stepping/cuda/marked.cuh
         stepping/cuda/occupancy.hpp
         stepping/cuda/packed.cuh
         stepping/cuda/patch.cuh

@@ -121,6 +121,7 @@ ModelType describe_model(const M& sample, std::integer_sequence<int, Stage...> s
     type.stages = {T::masks(Stage)...};
     type.remembers = T::remembers;
     type.layers = {T::layers.begin(), T::layers.end()};
+    type.reads_layers_beside = layer_reach<M> > 0;
     type.model_size = sizeof(M);
     type.cell_size = sizeof(typename T::Cell);
     type.medium_size = sizeof(typename T::Medium);

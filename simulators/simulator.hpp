@@ -3,10 +3,14 @@
 #include <concepts>
 #include <cstring>
 
+#include <halogen/fields/points/source.hpp>
+#include <halogen/fields/points/traces.hpp>
 #include <halogen/simulators/describe.hpp>
 #include <halogen/simulators/loop/event_loop.hpp>
+#include <halogen/simulators/loop/saved_state.hpp>
 #include <halogen/simulators/model/members.hpp>
 #include <halogen/simulators/state/cell_vectors.hpp>
+#include <halogen/storage/memory/view.hpp>
 
 namespace halogen {
 
@@ -126,7 +130,7 @@ public:
     template <class Member>
         requires detail::FieldOf<Model, Member>
     void write(Member field, const Box& box, const std::vector<detail::ValueOf<Member>>& values) {
-        constexpr int components = detail::MemberShape<Member>::components;
+        constexpr int components = detail::ShapeOf<Member>::components;
         simulation_.fields().scatter(index(field),
                                      detail::box_for_values(grid(), box, components, values.size()),
                                      values.data());
@@ -138,6 +142,86 @@ public:
         requires detail::FieldOf<Model, T To::*> && detail::FieldOf<Other, T From::*>
     void copy(T To::* field, Simulator<Other>& other, T From::* from) {
         simulation_.fields().copy(index(field), other.simulation_.fields(), other.index(from));
+    }
+
+    /// The same where either is an earlier level.
+    template <class To, class Other, class From>
+        requires(
+            detail::FieldOf<Model, To> && detail::FieldOf<Other, From> &&
+            !detail::alike<To, From> &&
+            detail::alike<typename detail::Named<To>::Member, typename detail::Named<From>::Member>)
+    void copy(To field, Simulator<Other>& other, From from) {
+        simulation_.fields().copy(index(field), other.simulation_.fields(), other.index(from));
+    }
+
+    /// Stands for a field one step earlier, in `read`, `write`, `copy`, `view` and reductions.
+    template <class T>
+    static constexpr detail::Previous<T Cell::*> previous(T Cell::* field) {
+        static_assert(
+            detail::Traits<Model>::remembers,
+            "previous needs 'static constexpr bool remembers_previous = true' in the model.");
+        return {field};
+    }
+
+    /// This rank's cells, and whether they are on the host or the device.
+    Box owned() { return simulation_.fields().owned(); }
+    Space space() const { return simulation_.space(); }
+
+    /// Those cells of a field, where they lie: x first, and an array's component last. It is valid
+    /// until the next step. Throws InputError unless `Where` is `space()`.
+    template <Space Where, class Field>
+        requires detail::FieldOf<Model, Field>
+    auto view(Field field) {
+        using Shape = detail::ShapeOf<Field>;
+        constexpr int dims = Model::stencil.dims, rank = dims + (Shape::is_array ? 1 : 0);
+        const detail::FieldView all = simulation_.expose(index(field), Where);
+        const Box box = owned();
+        const Vec<Index> apart{1, all.layout.row, all.layout.slice};
+        Index extents[rank], strides[rank];
+        for (int axis = 0; axis < rank; ++axis) {
+            extents[axis] = axis < dims ? box.size()[axis] : Shape::components;
+            strides[axis] = axis < dims ? apart[axis] : all.layout.plane;
+        }
+        return View<typename Shape::Scalar, rank, Where, Layout::strided>(
+            static_cast<typename Shape::Scalar*>(box.empty() ? nullptr : all.at(box.low)), extents,
+            strides);
+    }
+
+    /// Adds a row of `samples` in each step, a value for each point and component, after the stage
+    /// that writes the field. It replaces the field's source of the same name, and removes it if
+    /// there are no samples. Throws InputError for a point outside the grid.
+    template <class T>
+    void inject(T Cell::* field, std::vector<Point> points,
+                const std::vector<detail::ValueOf<T Cell::*>>& samples,
+                SourceOptions options = {}) {
+        simulation_.inject(
+            {index(field), std::move(points), detail::array_of(samples), std::move(options)});
+    }
+
+    /// Gathers a field at those points after each step from now on. It is the transpose of
+    /// `inject`.
+    template <class Member>
+        requires(detail::FieldOf<Model, Member> && std::is_member_object_pointer_v<Member>)
+    [[nodiscard]] Traces<detail::ValueOf<Member>> record(Member field, std::vector<Point> points,
+                                                         RecordOptions options = {}) {
+        return Traces<detail::ValueOf<Member>>(detail::Recording::start(
+            simulation_, {{index(field)}, std::move(points), options.interpolation, false}));
+    }
+
+    /// The fields, the step and time, the model and the named values. They stay beside the grid
+    /// while there is room, and then go to the host.
+    [[nodiscard]] SavedState save() { return SavedState(simulation_.save()); }
+    /// Sources, traces and events stay as they are. Throws Error for a state of another simulator,
+    /// and if a recorder given to `every` has seen a later step.
+    void restore(const SavedState& saved) {
+        loop_.require_unrecorded(saved.step());
+        simulation_.restore(saved.saved_.get());
+    }
+    /// Goes back to step 0, with the cells of `initial` and named values of 0, as `restore` would.
+    /// The model and the media stay.
+    void reset() {
+        loop_.require_unrecorded(0);
+        simulation_.reset();
     }
 
     /// For load, restart and the recorders.
@@ -156,7 +240,7 @@ private:
 
     template <class What>
     double reduce(detail::Reduction kind, const What& what) {
-        if constexpr (std::is_member_object_pointer_v<What>) {
+        if constexpr (std::is_member_object_pointer_v<typename detail::Named<What>::Member>) {
             static_assert(detail::FieldOf<Model, What>,
                           "That is not a member of this model's Cell, Medium or Output.");
             return simulation_.fields().reduce(kind, index(what));

@@ -47,6 +47,7 @@ struct FileHeader {
     Provenance provenance;
     std::string run;                           ///< As in History.
     std::map<std::string, std::string> notes;  ///< As in History.
+    NamedArrays arrays{};                      ///< Of a checkpoint.
 
     /// The stored cells as a grid of their own, whose cell centres are theirs.
     Geometry geometry() const {

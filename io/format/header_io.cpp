@@ -26,41 +26,65 @@ std::uint64_t checksum_of(std::span<const std::byte> bytes) {
     return checksum_run(ScalarType::u8, bytes.data(), 0, std::ssize(bytes));
 }
 
+void write_bytes(hid_t group, const std::string& name, const TableBytes& bytes) {
+    const h5::Handle dataset(
+        H5Dcreate2(group, name.c_str(), H5T_NATIVE_UINT8, make_space({bytes.size()}), H5P_DEFAULT,
+                   H5P_DEFAULT, H5P_DEFAULT),
+        "create a table");
+    if (bytes.size() > 0)
+        check(H5Dwrite(dataset, H5T_NATIVE_UINT8, H5S_ALL, H5S_ALL, H5P_DEFAULT, bytes.data()),
+              "write a table");
+    write_number(dataset, "checksum", checksum_of(bytes.bytes()));
+}
+
+/// `room` is what is left of the file for them.
+TableBytes read_bytes(hid_t group, const std::string& name, hsize_t& room) {
+    const h5::Handle table = open_dataset(group, name);
+    const Shape shape = dataset_shape(table);
+    if (shape.size() != 1 || shape[0] > room)
+        throw Error(fmt::format("table {} has a size that the file cannot hold", name));
+    room -= shape[0];
+    std::vector<std::byte> bytes(shape[0]);
+    if (!bytes.empty())
+        check(H5Dread(table, H5T_NATIVE_UINT8, H5S_ALL, H5S_ALL, H5P_DEFAULT, bytes.data()),
+              "read a table");
+    if (checksum_of(bytes) != read_number<std::uint64_t>(table, "checksum"))
+        throw Error(fmt::format("table {} does not match its checksum", name));
+    return TableBytes(bytes);
+}
+
 void write_tables(hid_t parent, const std::vector<TableBytes>& tables) {
     const h5::Handle group = create_group(parent, "tables");
     write_number(group, "count", std::ssize(tables));
-    for (std::size_t i = 0; i < tables.size(); ++i) {
-        const h5::Handle table(
-            H5Dcreate2(group, std::to_string(i).c_str(), H5T_NATIVE_UINT8,
-                       make_space({tables[i].size()}), H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT),
-            "create a table");
-        if (tables[i].size() > 0)
-            check(
-                H5Dwrite(table, H5T_NATIVE_UINT8, H5S_ALL, H5S_ALL, H5P_DEFAULT, tables[i].data()),
-                "write a table");
-        write_number(table, "checksum", checksum_of(tables[i].bytes()));
-    }
+    for (std::size_t i = 0; i < tables.size(); ++i)
+        write_bytes(group, std::to_string(i), tables[i]);
 }
 
-std::vector<TableBytes> read_tables(hid_t parent, Index file_bytes) {
+std::vector<TableBytes> read_tables(hid_t parent, hsize_t room) {
     const h5::Handle group = open_group(parent, "tables");
     std::vector<TableBytes> tables;
-    auto room = static_cast<hsize_t>(file_bytes);
-    for (Index i = 0, count = read_number<Index>(group, "count"); i < count; ++i) {
-        const h5::Handle table = open_dataset(group, std::to_string(i));
-        const Shape shape = dataset_shape(table);
-        if (shape.size() != 1 || shape[0] > room)
-            throw Error(fmt::format("table {} has a size that the file cannot hold", i));
-        room -= shape[0];
-        std::vector<std::byte> bytes(shape[0]);
-        if (!bytes.empty())
-            check(H5Dread(table, H5T_NATIVE_UINT8, H5S_ALL, H5S_ALL, H5P_DEFAULT, bytes.data()),
-                  "read a table");
-        if (checksum_of(bytes) != read_number<std::uint64_t>(table, "checksum"))
-            throw Error(fmt::format("table {} does not match its checksum", i));
-        tables.emplace_back(bytes);
-    }
+    for (Index i = 0, count = read_number<Index>(group, "count"); i < count; ++i)
+        tables.push_back(read_bytes(group, std::to_string(i), room));
     return tables;
+}
+
+void write_arrays(hid_t parent, const NamedArrays& arrays) {
+    if (arrays.empty()) return;
+    const h5::Handle group = create_group(parent, "arrays");
+    std::string names;
+    for (const auto& [name, bytes] : arrays) {
+        write_bytes(group, name, bytes);
+        names += name + " ";
+    }
+    write_text(parent, "arrays", names);
+}
+
+NamedArrays read_arrays(hid_t parent, hsize_t room) {
+    NamedArrays arrays;
+    std::istringstream names(has_attribute(parent, "arrays") ? read_text(parent, "arrays") : "");
+    for (std::string name; names >> name;)
+        arrays[name] = read_bytes(open_group(parent, "arrays"), name, room);
+    return arrays;
 }
 
 void write_record(hid_t file, hid_t own, const RunRecord& record) {
@@ -190,6 +214,7 @@ void write_header(hid_t file, const FileHeader& header) {
     write_vec(own, "first", dims, header.first);
     write_vec(own, "stride", dims, header.stride);
     write_record(file, own, header.record);
+    write_arrays(own, header.arrays);
     write_text(own, "written", header.provenance.written);
     write_text(own, "host", header.provenance.host);
     write_text(own, "version", header.provenance.version);
@@ -215,6 +240,7 @@ FileHeader read_header(hid_t file, Index file_bytes) {
     if (kind != kind_name(header.kind)) throw Error("it is neither a snapshot nor a checkpoint");
     header.model = read_text(file, "model");
     header.record = read_record(file, own, file_bytes);
+    header.arrays = read_arrays(own, file_bytes);
     read_selection(own, header);
     std::istringstream paths(read_text(own, "fields"));
     for (std::string path; paths >> path;) {

@@ -131,6 +131,7 @@ Index file_bytes_bound(const FileHeader& header, int compression) {
             per_object + 4 * Index{field.components} + data + (compression > 0 ? data / 16 : 0);
     }
     for (const auto& table : record.tables) bytes += per_object + std::ssize(table.bytes());
+    for (const auto& [name, array] : header.arrays) bytes += per_object + std::ssize(array.bytes());
     for (const auto& [name, text] : header.notes) bytes += per_object + std::ssize(text);
     for (const auto& [name, value] : record.values) bytes += per_attribute + std::ssize(name);
     return bytes + per_attribute * std::ssize(record.parameters);

@@ -34,6 +34,8 @@ std::string state_text(const FileHeader& header) {
         text += fmt::format("; {} {} {}", field.path(), type_name(field.type), field.checksum);
     for (const TableBytes& table : record.tables)
         for (const std::byte byte : table.bytes()) text += static_cast<char>(byte);
+    for (const auto& [name, array] : header.arrays)
+        text.append(name).append(reinterpret_cast<const char*>(array.data()), array.size());
     return text;
 }
 

@@ -152,9 +152,9 @@ std::vector<Point> read_points(const std::string& path, int dims) {
                 continue;
             }
             if (!columns) columns = Columns{static_cast<std::size_t>(dims)};
-            if (std::ssize(points) == detail::max_probes)
+            if (std::ssize(points) == detail::max_points)
                 throw InputError(
-                    fmt::format("there are more points than the limit of {}", detail::max_probes));
+                    fmt::format("there are more points than the limit of {}", detail::max_points));
             points.push_back(point_from(words, *columns, dims));
         } catch (const InputError& error) {
             throw InputError(fmt::format("{}, line {}: {}", path, line_number, error.what()));

@@ -5,6 +5,7 @@
 
 #include <halogen/core/error.hpp>
 #include <halogen/core/runtime.hpp>
+#include <halogen/core/text.hpp>
 #include <halogen/io/folder/folder_lock.hpp>
 #include <halogen/io/format/hdf5/attributes.hpp>
 #include <halogen/io/format/hdf5/scales.hpp>
@@ -44,11 +45,20 @@ h5::Handle create_column(hid_t file, const std::string& name, ScalarType type,
             "create the dataset '" + name + "'"};
 }
 
+const char* name_of(Interpolation interpolation) {
+    return std::array{"nearest", "linear", "sinc"}[static_cast<int>(interpolation)];
+}
+
 /// Equal for two sets of probes only if the records of one can go on with the other's.
 std::string signature(const ProbeLayout& layout) {
     std::string text;
     for (const FieldInfo& field : layout.fields)
         text += fmt::format("{} {}[{}]; ", field.name, type_name(field.type), field.components);
+    if (layout.interpolation != Interpolation::nearest) {
+        text += name_of(layout.interpolation);
+        for (const Point point : layout.points) text += position_text(point, layout.grid.dims);
+        return text;
+    }
     for (const Coord cell : layout.cells) {
         for (int axis = 0; axis < layout.grid.dims; ++axis)
             (text += axis == 0 ? "(" : ", ") += fmt::format_int(cell[axis]).c_str();
@@ -123,6 +133,7 @@ h5::Handle ProbeFile::create_twin(Index bytes) {
     write_number(file, "format_version", format_version);
     write_text(file, "model", layout_.model);
     write_text(file, "run", layout_.run);
+    write_text(file, "interpolation", name_of(layout_.interpolation));
     const h5::Handle own = create_group(file, "halogen");
     write_text(own, "kind", "probes");
     write_text(own, "probes", signature(layout_));
@@ -133,7 +144,11 @@ h5::Handle ProbeFile::create_twin(Index bytes) {
     std::string coordinates = columns_[step_column].name;
     for (int axis = 0; axis < layout_.grid.dims; ++axis) {
         const std::string name(1, "xyz"[axis]);
-        const auto centre = [&](int i) { return layout_.grid.centre(layout_.cells[i])[axis]; };
+        const auto centre = [&](int i) {
+            return (layout_.interpolation == Interpolation::nearest
+                        ? layout_.grid.centre(layout_.cells[i])
+                        : layout_.points[i])[axis];
+        };
         attach_scale(write_sequence(file, name, ScalarType::f64, count, centre), 0, file, "probe");
         coordinates += " " + name;
     }
@@ -199,7 +214,7 @@ void ProbeFile::writing(Work work) {
     }
 }
 
-void ProbeFile::append(const ProbeRecords& records) {
+void ProbeFile::append(const Readings& records) {
     const Index count = std::ssize(records.steps);
     if (count == 0) return;
     std::vector<const void*> rows{records.steps.data(), records.times.data()};
@@ -213,6 +228,7 @@ void ProbeFile::append(const ProbeRecords& records) {
             dataset.close();
         }
         file.close();
+        twin_->start_sync();
     });
     twin_rows_ += count;
     changed_ = true;

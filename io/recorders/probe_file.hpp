@@ -6,6 +6,7 @@
 
 #include <halogen/core/geometry/geometry.hpp>
 #include <halogen/core/model/schema.hpp>
+#include <halogen/fields/points/gauge.hpp>
 #include <halogen/io/folder/pending_file.hpp>
 #include <halogen/io/format/hdf5/handle.hpp>
 
@@ -14,14 +15,10 @@ namespace halogen::detail {
 struct ProbeLayout {
     std::string model, run;
     Geometry grid;
-    std::vector<Coord> cells;
+    Interpolation interpolation;
+    std::vector<Point> points;
+    std::vector<Coord> cells;  ///< Those that hold them.
     std::vector<FieldInfo> fields;
-};
-
-struct ProbeRecords {
-    std::vector<Index> steps;
-    std::vector<double> times;
-    std::vector<std::vector<std::byte>> values;  ///< For each field, (record, probe, component).
 };
 
 /// probes.hdf, kept by one rank. A kill in the middle of an append can ruin an HDF5 file, so the
@@ -40,7 +37,7 @@ public:
     /// last, or -1. Throws InputError if that file is damaged or has other probes.
     Index resume(Index step);
 
-    void append(const ProbeRecords& records);
+    void append(const Readings& records);
     /// Makes all records durable under the file's name.
     void publish();
 

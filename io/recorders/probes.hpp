@@ -5,6 +5,7 @@
 #include <vector>
 
 #include <halogen/core/geometry/coord.hpp>
+#include <halogen/fields/points/point_options.hpp>
 #include <halogen/fields/recorder.hpp>
 
 namespace halogen {
@@ -12,9 +13,10 @@ namespace halogen {
 struct ProbeOptions {
     /// Cell, output or medium fields. None: all cell and output fields.
     std::vector<std::string> fields{};
+    Interpolation interpolation = Interpolation::nearest;
 };
 
-/// Records the cells that hold some points, given in physical coordinates, into FOLDER/probes.hdf:
+/// Records the values at some points, given in physical coordinates, into FOLDER/probes.hdf:
 /// `sim.every(1, halogen::Probes("out", {{0.5, 2.0}}))`. The file is brought up to date before each
 /// checkpoint and when a run returns. It fails as Snapshots does.
 class Probes : public detail::Recorder {
@@ -26,15 +28,16 @@ public:
 
 private:
     detail::Phase phase() const override { return detail::Phase::series; }
+    bool takes_schedule(const std::function<Index(const detail::Clock&, Index)>& next) override;
     /// Takes the folder. At step 0 it records; later it continues the file from this step. Throws
     /// InputError for too many points, one outside the grid, or a file to continue that has other
     /// probes.
     void start(detail::RunView run) override;
-    void record(detail::RunView run) override;
+    void record(detail::RunView /*run*/) override {}
     void finish(detail::RunView run) override;
 
     struct Impl;
-    std::unique_ptr<Impl> impl_;
+    std::shared_ptr<Impl> impl_;
 };
 
 /// Reads a text file of points with `dims` coordinates, one a line, parted by commas or blanks. It
@@ -42,8 +45,6 @@ private:
 std::vector<Point> read_points(const std::string& path, int dims);
 
 namespace detail {
-
-inline constexpr Index max_probes = 4'000'000;
 
 /// Throws InputError for probes that do not suit the grid. It does not communicate.
 void check_probes(RunView run, const std::vector<Point>& points, const ProbeOptions& options);

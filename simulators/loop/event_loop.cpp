@@ -1,5 +1,8 @@
+#include <fmt/format.h>
+
 #include <halogen/core/error.hpp>
 #include <halogen/core/wall_clock.hpp>
+#include <halogen/fields/points/points.hpp>
 #include <halogen/simulators/loop/event_loop.hpp>
 
 namespace halogen::detail {
@@ -26,7 +29,10 @@ void EventLoop::add(Schedule schedule, std::function<void()> action) {
 
 void EventLoop::add(Schedule schedule, std::shared_ptr<Recorder> recorder) {
     const Phase phase = recorder->phase();
-    insert({schedule, phase, {}, std::move(recorder)});
+    Entry event{schedule, phase, {}, std::move(recorder)};
+    event.keeps_schedule = event.recorder->takes_schedule(
+        [schedule](const Clock& clock, Index step) { return schedule.next(clock, step); });
+    insert(std::move(event));
 }
 
 Index EventLoop::last_step(const Goal& goal) const {
@@ -52,9 +58,15 @@ void EventLoop::agree_on_stop() {
 }
 
 void EventLoop::fire_events() {
-    bool acted = false;
+    bool acted = false, closed = false;
+    const auto close_step = [&] {
+        if (!std::exchange(closed, true))
+            timed_output([&] { simulation_.points().close_step(acted); });
+    };
     for (const Entry& event : events_) {
+        if (event.phase != Phase::user) close_step();
         if (event.due != step()) continue;
+        if (event.recorder) recorded_step_ = step();
         if (event.phase >= Phase::snapshot) {
             simulation_.fields().check_finite();
             simulation_.wait();
@@ -65,6 +77,8 @@ void EventLoop::fire_events() {
             event.action();
         acted = acted || !event.recorder;
     }
+    close_step();
+    if (std::ranges::any_of(events_, &Entry::keeps_schedule)) recorded_step_ = step();
     if (acted) agree_on_stop();
     if (simulation_.unguarded_steps() >= steps_between_guards) simulation_.fields().check_finite();
 }
@@ -85,6 +99,7 @@ void EventLoop::poll() {
 void EventLoop::finish() {
     if (simulation_.unguarded_steps() >= steps_worth_a_last_guard)
         simulation_.fields().check_finite();
+    simulation_.points().flush();
     for (const Entry& event : events_)
         if (event.recorder && event.started) event.recorder->finish(simulation_);
 }
@@ -114,7 +129,8 @@ bool EventLoop::run(const Goal& goal, const std::function<bool()>& done, Index c
             balance_every > 0 ? Schedule(balance_every).next(simulation_.clock(), step()) : never;
         Index next = std::min({last_step(goal), check, balancing});
         for (Entry& event : events_)
-            next = std::min(next, event.due = event.schedule.next(simulation_.clock(), step()));
+            if (!event.keeps_schedule)
+                next = std::min(next, event.due = event.schedule.next(simulation_.clock(), step()));
 
         const Index before = step();
         simulation_.advance(next - before);
@@ -138,6 +154,15 @@ bool EventLoop::run(const Goal& goal, const std::function<bool()>& done, Index c
 
 bool EventLoop::is_running_or_recording() const {
     return running_ || std::ranges::any_of(events_, &Entry::started);
+}
+
+void EventLoop::require_unrecorded(Index step) const {
+    if (step < recorded_step_)
+        throw Error(
+            fmt::format("the simulator cannot go back to step {}, as its files have reached step "
+                        "{}: use record, or "
+                        "Snapshots and Checkpoints by hand",
+                        step, recorded_step_));
 }
 
 Timing EventLoop::timing() {

@@ -52,6 +52,9 @@ public:
 
     /// Whether a run is under way, or a recorder has been started.
     bool is_running_or_recording() const;
+    /// Throws Error if a recorder has seen a later step, so that it could not follow a jump to that
+    /// one.
+    void require_unrecorded(Index step) const;
     Timing timing();
 
 private:
@@ -62,6 +65,7 @@ private:
         std::shared_ptr<Recorder> recorder;
         bool started = false;
         Index due = never;
+        bool keeps_schedule = false;  ///< By itself.
     };
 
     Index step() const { return simulation_.step(); }
@@ -79,6 +83,7 @@ private:
     std::function<void()> poll_;
     bool running_ = false, stopping_ = false;
 
+    Index recorded_step_ = 0;  ///< The last that a recorder has seen.
     Index polled_step_ = 0, next_poll_ = 0;
     double polled_at_ = 0, running_since_ = 0;
     Timing timing_;

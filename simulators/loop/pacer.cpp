@@ -91,15 +91,15 @@ std::string Pacer::why_not_fused() const {
     if (fields_.domain().workspace.space() == Space::host)
         return depth * bound_.type.stage_count() > 1 ? "" : short_rounds;
     const std::vector<FusedKernel>& compiled = bound_.kernels.fused;
-    if (stepper().fused_steps(tuner_->variant(), depth) > 0) return "";
+    if (stepper().fused_steps(tuner_->variant(), depth, false) > 0) return "";
     if (is_cramped_) return "the GPU has no room for the buffers that fusing steps needs";
     if (compiled.empty()) return bound_.kernels.why_not_fused;
-    if (stepper().fused_steps(0, depth) > 0) return "single stages were faster";
+    if (stepper().fused_steps(0, depth, false) > 0) return "single stages were faster";
     if (std::ranges::min(compiled, {}, &FusedKernel::steps).steps > depth) return short_rounds;
     return "no fused kernel suits this GPU and grid: an offset or index may not be a constant";
 }
 
-int Pacer::advance(Index step, Index available) {
+int Pacer::advance(Index step, Index available, const Marks* marks) {
     const Stream& stream = fields_.domain().workspace.stream();
     fields_.need_media_halos();
     const Tuner::Round round = tuner_->next(available);
@@ -109,7 +109,7 @@ int Pacer::advance(Index step, Index available) {
         waited = stopwatch_.totals().waiting;
         start = wall_seconds();
     }
-    rounds_->advance(step, round.steps, round.variant, round.overlap && switches_.overlap,
+    rounds_->advance(step, round.steps, round.variant, round.overlap && switches_.overlap, marks,
                      stopwatch_);
     fields_.note_steps();
     if (round.timed) {
@@ -126,12 +126,13 @@ std::optional<RoundSeconds> Pacer::round_seconds() {
     return RoundSeconds{computing, waiting};
 }
 
-void Pacer::balance(double windows) {
+void Pacer::balance(double windows, const std::function<void()>& before_move) {
     const Communicator all = fields_.communicator();
     const auto partition =
         balancer_.propose(fields_.domain().ranks.placed, fields_.domain().partition,
                           stopwatch_.totals().computing, max_depth_ * reach_, windows);
     if (!partition) return;
+    before_move();
 
     const double start = wall_seconds();
     std::unique_ptr<DistributedFields> moved;

@@ -19,9 +19,9 @@ public:
 
     /// Takes one round of at most `available` steps, and says how many. It may return before the
     /// device has.
-    int advance(Index step, Index available);
+    int advance(Index step, Index available, const Marks* marks);
     /// As Simulation::balance.
-    void balance(double windows);
+    void balance(double windows, const std::function<void()>& before_move);
 
     // Not collective.
     const Tuner& tuner() const { return *tuner_; }

@@ -4,7 +4,9 @@
 
 #include <halogen/core/error.hpp>
 #include <halogen/core/text.hpp>
+#include <halogen/fields/points/points.hpp>
 #include <halogen/simulators/loop/pacer.hpp>
+#include <halogen/simulators/loop/saved_run.hpp>
 #include <halogen/simulators/loop/simulation.hpp>
 #include <halogen/simulators/model/running_model.hpp>
 #include <halogen/simulators/planning/job_defaults.hpp>
@@ -28,12 +30,17 @@ Simulation::Simulation(const ModelInstance& model, const TestOptions& options)
     model_->follow(record_);
     lay_out();
     take_model(prepared(model, clock().dt));
+    points_ = std::make_shared<Points>(*fields_, record_,
+                                       [this] { return fields_->stored().grids().of(0).cells(); });
+    keepsakes_.add(points_);
+    saver_ = std::make_unique<Saver>(*fields_);
 }
 
 Simulation::~Simulation() = default;
 
 const Communicator& Simulation::communicator() const { return placement_->ranks().all; }
 const ModelInstance& Simulation::model() const { return model_->bound().instance; }
+Space Simulation::space() const { return placement_->workspace().space(); }
 FieldSet& Simulation::fields() { return *fields_; }
 void Simulation::wait() { placement_->workspace().stream().wait(); }
 Index Simulation::unguarded_steps() const { return step() - fields_->guard().finite_at(); }
@@ -80,7 +87,7 @@ void Simulation::take_model(const ModelInstance& prepared) {
     fields_->note_model_change();
 }
 
-void Simulation::resume(const RunRecord& saved) {
+void Simulation::resume(const RunRecord& saved, NamedArrays arrays) {
     const Geometry& grid = saved.geometry;
     ModelInstance restored = model();
     communicator().agree([&] {
@@ -94,7 +101,17 @@ void Simulation::resume(const RunRecord& saved) {
         restored.prepare(grid, saved.clock.dt);
         restored.set_tables(saved.tables);
     });
-    record_.geometry = grid;
+    points_->forget_layout();
+    take_record(saved, restored);
+    keepsakes_.resume(std::move(arrays));
+}
+
+void Simulation::take_record(const RunRecord& saved, const ModelInstance& prepared) {
+    points_->flush();
+    if (saved.boundaries != record_.boundaries || saved.geometry.spacing != geometry().spacing ||
+        saved.geometry.origin != geometry().origin)
+        points_->forget_layout();
+    record_.geometry = saved.geometry;
     record_.step = saved.step;
     record_.clock = saved.clock;
     record_.seed = saved.seed;
@@ -104,8 +121,44 @@ void Simulation::resume(const RunRecord& saved) {
     for (const auto& [name, value] : saved.values) record_.values[name] = value;
     model_->follow(record_);
     if (before != saved.boundaries) lay_out();
-    take_model(restored);
+    take_model(prepared);
     fields_->note_restart();
+}
+
+std::shared_ptr<const SavedRun> Simulation::save() { return saver_->save(record_, model()); }
+
+void Simulation::restore(const SavedRun* saved) {
+    if (!saver_->has_made(saved))
+        throw Error("a simulator can restore only a state that it has saved itself");
+    take_record(saved->record, saved->model);
+    saver_->put_back(*saved);
+}
+
+void Simulation::reset() {
+    points_->flush();
+    record_.step = 0;
+    record_.clock = {clock().dt};
+    for (auto& entry : record_.values) entry.second = 0;
+    model_->follow(record_);
+    fields_->forget_cells();
+}
+
+void Simulation::inject(Source source) { points_->inject(std::move(source)); }
+
+FieldView Simulation::expose(int field, Space space) {
+    const std::string& name = fields_->schema().fields[field].name;
+    communicator().agree([&] {
+        if (space != this->space())
+            throw InputError(fmt::format("a view of {} must be of Space::{}, where the cells are",
+                                         name, this->space() == Space::host ? "host" : "device"));
+    });
+    fields_->begin_write(field);
+    const std::vector<FieldSet::Target> targets = fields_->targets(field);
+    if (targets[0].region != geometry().box())
+        throw InputError(
+            fmt::format("the field {} lies in a layer, and so is no one array to view", name));
+    wait();
+    return targets[0].view;
 }
 
 void Simulation::change_model(const std::function<void(ModelInstance&)>& change) {
@@ -151,8 +204,8 @@ double Simulation::reduce(Reduction kind, const Derived& derived, const void* fu
 }
 
 void Simulation::prepare_to_step() {
-    if (has_stepped_) return;
     fields_->need_cells();
+    if (has_stepped_) return;
     check_reads(model_->bound(), *fields_, step());
     fields_->check_finite();
     fields_->need_media_halos();
@@ -160,7 +213,16 @@ void Simulation::prepare_to_step() {
     has_stepped_ = true;
 }
 
-void Simulation::advance(Index available) { record_.step += pacer_->advance(step(), available); }
-void Simulation::balance(double windows) { pacer_->balance(windows); }
+void Simulation::advance(Index available) {
+    fields_->need_cells();  // An event may have reset them.
+    available = points_->begin_round(available, pacer_->max_depth());
+    record_.step += pacer_->advance(step(), available, points_->marks());
+    points_->end_round();
+    keepsakes_.note_steps();
+}
+
+void Simulation::balance(double windows) {
+    pacer_->balance(windows, [this] { points_->forget_layout(); });
+}
 
 }  // namespace halogen::detail

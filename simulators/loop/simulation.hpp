@@ -14,6 +14,9 @@ class ModelFields;
 class Pacer;
 class Placement;
 class RunningModel;
+class Saver;
+struct SavedRun;
+struct Source;
 
 /// How this rank runs.
 struct RunInfo {
@@ -61,12 +64,24 @@ public:
     /// The cells and media take the model's first values when they are first needed, so a restart
     /// never computes them.
     FieldSet& fields();
-    operator RunView() { return {fields(), record_, history_}; }
+    operator RunView() { return {fields(), record_, history_, *points_, keepsakes_}; }
+    Points& points() { return *points_; }
     RunInfo info() const;
+    Space space() const;
 
     /// Takes over a saved record; the size must be this grid's. Parameters are matched by name. The
     /// caller then writes every cell, previous and medium field, in the schema's order.
-    void resume(const RunRecord& saved);
+    void resume(const RunRecord& saved, NamedArrays arrays = {});
+    std::shared_ptr<const SavedRun> save();
+    /// Throws Error for one that another simulation has saved, or none.
+    void restore(const SavedRun* saved);
+    /// Goes back to step 0 and the first cells.
+    void reset();
+    /// Throws InputError for a bad one.
+    void inject(Source source);
+    /// Readies a stored field of the whole grid for a program to read and write in `space`, and
+    /// waits for the device. Throws InputError for another field or space.
+    FieldView expose(int field, Space space);
     /// Applies `change` to a copy of the model, prepares that, and only then takes it.
     void change_model(const std::function<void(ModelInstance&)>& change);
     /// Throws InputError unless it is positive; or Error, if that is because the cells have blown
@@ -93,6 +108,7 @@ public:
 
 private:
     void lay_out();
+    void take_record(const RunRecord& saved, const ModelInstance& prepared);
     ModelInstance prepared(ModelInstance changed, double dt) const;
     void take_model(const ModelInstance& prepared);
     void refuse_blown_up(double dt);
@@ -105,6 +121,9 @@ private:
     std::unique_ptr<RunningModel> model_;
     std::unique_ptr<ModelFields> fields_;
     std::unique_ptr<Pacer> pacer_;
+    std::shared_ptr<Points> points_;
+    Keepsakes keepsakes_;
+    std::unique_ptr<Saver> saver_;
     bool has_stepped_ = false, has_warned_of_dt_ = false;
 };
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <halogen/core/text.hpp>
+#include <halogen/fields/points/traces.hpp>
 #include <halogen/simulators/loop/verifier.hpp>
 #include <halogen/simulators/model/access_table.hpp>
 #include <halogen/simulators/planning/setup.hpp>
@@ -11,8 +12,11 @@
 namespace halogen::detail {
 
 Verifier::Verifier(const ModelInstance& model, const Options& options, int steps,
-                   std::vector<GivenField> given, Probing probing)
-    : model_(model), given_(std::move(given)) {
+                   std::vector<GivenField> given, Probing probing, GivenPoints points)
+    : model_(model),
+      given_(std::move(given)),
+      points_(std::move(points)),
+      traces_(points_.records.size()) {
     const ModelType& type = model.type();
     const Boundaries boundaries = make_boundaries(type, options.boundary);
     const Spacetime spacetime = make_spacetime(type, options, boundaries);
@@ -20,6 +24,7 @@ Verifier::Verifier(const ModelInstance& model, const Options& options, int steps
     prepared.prepare(spacetime.geometry, options.dt);
     ReferenceStepper reference(prepared, spacetime, boundaries, spacetime.geometry.box());
     reference.initialise(given_);
+    reference.set_sources(points_.sources);
     ReadSurvey survey(type);
     for (int step = 0; step <= steps; ++step) {
         const bool probed = probing == Probing::on && (step == 1 || step == steps);
@@ -33,6 +38,14 @@ Verifier::Verifier(const ModelInstance& model, const Options& options, int steps
         for (int field = 0; field < std::ssize(fields); ++field)
             if (type.schema.fields[field].role != FieldRole::scratch)
                 fields[field] = reference.values(field);
+        for (std::size_t i = 0; i < traces_.size() && step > 0; ++i) {
+            const Gauge::Request& asked = points_.records[i];
+            const PointWeights weights(
+                {.geometry = spacetime.geometry, .clock = {}, .boundaries = boundaries},
+                type.schema.fields[asked.fields[0]], asked.points, asked.interpolation, "point");
+            std::ranges::copy(reference.values_at(asked.fields[0], weights),
+                              std::back_inserter(traces_[i]));
+        }
     }
     reads_seen_ = survey.declaration();
 }
@@ -47,6 +60,7 @@ bool Verifier::cells_changed() const {
 void Verifier::fill(Simulation& simulation) const {
     for (const auto& [field, values] : given_)
         simulation.fields().scatter(field, simulation.geometry().box(), values.data());
+    for (const Source& source : points_.sources) simulation.inject(source);
 }
 
 std::optional<std::string> Verifier::difference(Simulation& simulation) const {
@@ -79,6 +93,10 @@ Verifier::Verdict Verifier::compare(TestOptions options) const {
     const Index last = std::ssize(expected_) - 1;
     Simulation simulation(model_, options);
     fill(simulation);
+    std::vector<std::shared_ptr<Recording>> recordings;
+    recordings.reserve(points_.records.size());
+    for (const Gauge::Request& asked : points_.records)
+        recordings.push_back(Recording::start(simulation, asked));
     Verdict verdict{simulation.info(), difference(simulation)};
     // Whole rounds, since a comparison after each step would keep them from being fused.
     const int round = verdict.run.max_depth;
@@ -88,6 +106,11 @@ Verifier::Verdict Verifier::compare(TestOptions options) const {
         EventLoop(simulation).run({std::min(good + round, last)});
         verdict.difference = difference(simulation);
     }
+    for (std::size_t i = 0; i < traces_.size() && !verdict.difference; ++i)
+        if (recordings[i]->values() != traces_[i])
+            return {verdict.run,
+                    fmt::format("the traces of {} are not the reference stepper's",
+                                model_.type().schema.fields[points_.records[i].fields[0]].name)};
     for (Index step = good + 1; verdict.difference && step < simulation.step(); ++step) {
         Simulation shorter(model_, options);
         fill(shorter);

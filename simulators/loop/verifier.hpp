@@ -3,10 +3,17 @@
 #include <optional>
 #include <string>
 
+#include <halogen/fields/points/gauge.hpp>
 #include <halogen/simulators/loop/event_loop.hpp>
 #include <halogen/simulators/stepping/reference/reference_stepper.hpp>
 
 namespace halogen::detail {
+
+/// Sources, in the order of their names, and fields to record at points.
+struct GivenPoints {
+    std::vector<Source> sources{};
+    std::vector<Gauge::Request> records{};  ///< Each of one field.
+};
 
 /// Holds the reference stepper's every step on a small grid, and compares other runs with them.
 class Verifier {
@@ -18,7 +25,8 @@ public:
     /// probing, one that the model's `reads` leaves out.
     /// `given` replaces initial values, and lists media before cells.
     Verifier(const ModelInstance& model, const Options& options, int steps,
-             std::vector<GivenField> given = {}, Probing probing = Probing::off);
+             std::vector<GivenField> given = {}, Probing probing = Probing::off,
+             GivenPoints points = {});
 
     /// False if the steps left every cell as it was, so that a comparison says little.
     bool cells_changed() const;
@@ -41,6 +49,8 @@ private:
 
     ModelInstance model_;
     std::vector<GivenField> given_;
+    GivenPoints points_;
+    std::vector<std::vector<std::byte>> traces_;  ///< For each of its records.
     std::string reads_seen_;
     std::vector<std::vector<std::vector<std::byte>>> expected_;  ///< By step, then field.
 };

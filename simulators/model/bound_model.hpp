@@ -19,8 +19,8 @@ struct BoundModel {
 
     /// Whether a face's ghosts depend on the cells inside, and so change with every stage.
     bool is_live(int axis, int side) const {
-        const BoundaryKind kind = boundaries[axis][side].kind;
-        return axis < dims() && (kind == BoundaryKind::mirror || kind == BoundaryKind::model);
+        const Boundary& rule = boundaries[axis][side];
+        return axis < dims() && (rule.reflects() || rule.kind == BoundaryKind::model);
     }
 
     Launch launch(const Grid& grid, const Pass& pass, const Box& box, CUstream_st* stream) const {

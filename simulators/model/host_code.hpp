@@ -22,5 +22,10 @@
 #endif
 
 #define HALOGEN_FLATTEN __attribute__((flatten))
-/// clang flattens only one level of calls.
+/// For what a flattened function calls. clang flattens only one level, and g++ no function that is
+/// marked so.
+#if defined(__clang__)
 #define HALOGEN_INLINED __attribute__((always_inline)) inline
+#else
+#define HALOGEN_INLINED
+#endif

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include <halogen/core/model/neighbours.hpp>
+#include <halogen/fields/points/marks.hpp>
 #include <halogen/storage/copy/field_view.hpp>
 
 struct CUstream_st;
@@ -33,6 +34,8 @@ struct Pass {
     int reach = 0;                     ///< A cell's result depends on none that is further away.
     std::vector<FieldBuffers> fields;  ///< For each piece: Cell's, Medium's, then the slabs'.
     std::vector<SlabShape> slabs{};    ///< For each of the last.
+    const Marks* marks = nullptr;      ///< Of sources and gauges, if any have work to do.
+    Box tapped = endless_box;          ///< Of the cells that it computes, those that it may tap.
 };
 
 /// All that a kernel is given.
@@ -67,7 +70,9 @@ struct FusedKernel {
     bool for_small_grids = false;  ///< Then it also takes any number of steps below `steps`.
     /// Then it leaves all mirrors to the shell, and takes arrays of under 2^32 cells only.
     bool is_heavy = false;
+    bool takes_marks = true;
     Kernel run_in_layers = nullptr;  ///< `run` is for cells beyond their reach.
+    int width_in_layers = 0;         ///< As `tile.x`.
 };
 
 /// A model's kernels for one back end.

@@ -2,19 +2,43 @@
 
 // Finds a model's fields in its schema from pointers to their members.
 
+#include <halogen/core/error.hpp>
 #include <halogen/core/model/schema.hpp>
 #include <halogen/core/model/traits.hpp>
 
 namespace halogen::detail {
 
-template <class M, class Member>
-concept FieldOf = std::is_member_object_pointer_v<Member> &&
-                  (std::is_same_v<typename MemberShape<Member>::Struct, typename M::Cell> ||
-                   std::is_same_v<typename MemberShape<Member>::Struct, MediumOf<M>> ||
-                   std::is_same_v<typename MemberShape<Member>::Struct, OutputOf<M>>);
+/// Stands for a field's earlier level.
+template <class Member>
+struct Previous {
+    Member member;
+};
+
+/// A pointer to a member stands for itself.
+template <class Field>
+struct Named {
+    using Member = Field;
+};
+template <class Field>
+struct Named<Previous<Field>> : Named<Field> {};
+
+template <class Field>
+using ShapeOf = MemberShape<typename Named<Field>::Member>;
+
+template <class M, class Field>
+concept FieldOf = std::is_member_object_pointer_v<typename Named<Field>::Member> &&
+                  (std::is_same_v<typename ShapeOf<Field>::Struct, typename M::Cell> ||
+                   std::is_same_v<typename ShapeOf<Field>::Struct, MediumOf<M>> ||
+                   std::is_same_v<typename ShapeOf<Field>::Struct, OutputOf<M>>);
+
+/// Whether two fields have the same C++ type.
+template <class A, class B>
+inline constexpr bool alike = false;
+template <class T, class A, class B>
+inline constexpr bool alike<T A::*, T B::*> = true;
 
 /// What a vector holds a field's values as. A vector of bool would pack them.
-template <class Member, class T = typename MemberShape<Member>::Scalar>
+template <class Field, class T = typename ShapeOf<Field>::Scalar>
 using ValueOf = std::conditional_t<std::is_same_v<T, bool>, std::uint8_t,
                                    std::conditional_t<std::is_same_v<T, Half>, float, T>>;
 
@@ -26,6 +50,14 @@ int schema_index(const Schema& schema, Member member) {
         return index;
     else
         return schema.find(Struct::halogen_field_names()[index]);
+}
+
+template <class M, class Member>
+int schema_index(const Schema& schema, Previous<Member> previous) {
+    const std::string& name = schema.fields[schema_index<M>(schema, previous.member)].name;
+    for (const int field : schema.fields_with(FieldRole::previous))
+        if (schema.fields[field].name == name) return field;
+    throw InputError("the field " + name + " is scratch, and has no previous level");
 }
 
 }  // namespace halogen::detail

@@ -38,6 +38,7 @@ struct ModelType {
     /// The fields that take memory: Cell's, then Medium's.
     std::vector<FieldInfo> stored;
     std::vector<LayerRule> layers;
+    bool reads_layers_beside = false;  ///< Whether a stage may read their fields in other cells.
     /// A field of a layer has no memory under its own number, but in a *piece* for each of its
     /// faces. These are numbered on from `stored`, by layer, then face, then field.
     std::vector<SlabField> slabs;
@@ -62,6 +63,12 @@ struct ModelType {
     int stage_count() const { return static_cast<int>(stages.size()); }
     /// How far one step reaches at most, whatever it reads and whatever the boundaries.
     int reach() const { return stencil.radius * stage_count(); }
+    /// The last stage that writes a field of Cell, or -1.
+    int last_writer(int field) const {
+        int stage = stage_count() - 1;
+        while (stage >= 0 && !has_field(stages[stage].written, field)) --stage;
+        return stage;
+    }
     /// Those that a fused pass stores.
     FieldMask changed_fields() const;
 

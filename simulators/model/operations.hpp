@@ -6,7 +6,7 @@
 #include <cstring>
 
 #include <halogen/core/model/model_checks.hpp>
-#include <halogen/simulators/model/slabs.hpp>
+#include <halogen/simulators/model/layer_reader.hpp>
 #include <halogen/simulators/model/wide_access.hpp>
 
 namespace halogen::detail {
@@ -28,6 +28,7 @@ struct Update {
     using Function = NoFunction;
     using Result = typename M::Cell;
     static constexpr bool is_update = true, in_layers = false;
+    static constexpr int stage = Stage;
     static constexpr FieldMask written = Traits<M>::masks(Stage).written;
     static constexpr FieldMask stored = Traits<M>::masks(Stage).stored;
     static constexpr FieldMask overwritten = may_overwrite<M>(Stage);
@@ -204,44 +205,6 @@ struct ArrayReader {
     }
 };
 
-/// The most cells of a row that the host takes through layers at once.
-inline constexpr int layer_run = 256;
-
-alignas(8) inline constexpr std::byte layer_zeros[8 * layer_run]{};
-
-/// Adds the fields of layers to what `Base` reads. Its cell is `along` past `first` in x, and at
-/// any offset both are in the same slab, or in none.
-template <class M, class Base>
-struct LayerReader : Base {
-    static constexpr bool has_layers = true;
-    using Cell = typename M::Cell;
-
-    const Slabs<M>& slabs;
-    Coord first;
-    int along = 0;
-
-    HALOGEN_FN Cell cell(Coord offset) const {
-        return with_layers<&FieldBuffers::in>(Base::cell(offset), offset);
-    }
-    HALOGEN_FN Cell previous() const {
-        return with_layers<&FieldBuffers::previous>(Base::previous(), {});
-    }
-
-private:
-    template <auto Role>
-    HALOGEN_FN Cell with_layers(Cell cell, Coord offset) const {
-#ifdef __CUDA_ARCH__
-        const void* zeros = nullptr;
-#else
-        const void* zeros = layer_zeros;
-#endif
-        slabs.template for_each_number<Role, all_fields>(first + offset, zeros, [&](auto slot, const auto* row) {
-            copy_number(slot.of(cell), row[along]);
-        });
-        return cell;
-    }
-};
-
 /// The arguments of a kernel that applies Op to each cell of a box.
 template <class Op>
 struct Sweep {
@@ -262,6 +225,10 @@ struct Sweep {
     static constexpr FieldMask layered = Op::is_update ? Op::stored & Traits<M>::layered : 0;
     static constexpr FieldMask stored = Op::stored & ~layered;
 
+    /// How far from a cell it may read the fields of layers.
+    static constexpr int reach = Op::is_update ? layer_reach<M> : Traits<M>::radius;
+    using Layers = std::conditional_t<Op::in_layers, LayerAccess<M, reach>, NoLayerAccess>;
+
     explicit Sweep(const Launch& launch)
         : model(launch.model),
           function(launch.function),
@@ -279,27 +246,6 @@ struct Sweep {
     }
 
     HALOGEN_FN const Strides& out_layout() const { return Op::is_update ? in.layout : packed; }
-
-    /// The result for the cell that `reader` is centred on: as for a LayerReader, `along` past
-    /// `first`.
-    template <class Reader>
-    HALOGEN_FN Result apply(const M& self, const Place& place, const Reader& reader, Coord first,
-                            int along) const {
-        if constexpr (Op::in_layers)
-            return Op::apply(self, function.get(), place,
-                             LayerReader<M, Reader>{reader, slabs, first, along});
-        else
-            return Op::apply(self, function.get(), place, reader);
-    }
-
-    /// Stores what that cell has of layers. On the host, what it lacks goes to `spare`.
-    HALOGEN_FN void store_layers(const Result& result, Coord first, int along,
-                                 [[maybe_unused]] void* spare = nullptr) const {
-        if constexpr (Op::in_layers)
-            slabs.template for_each_number<&FieldBuffers::out, layered>(first, spare, [&](auto slot, auto* row) {
-                copy_number(row[along], slot.of(result));
-            });
-    }
 };
 
 /// The arguments of a kernel that fills a box of ghosts from the model's `boundary`.

@@ -21,7 +21,8 @@ bool too_wide(const Partition& partition, int width) {
     }
     // A small box is bound by latency, and may double. Up to a middling one, memory is no concern.
     constexpr double share = 0.1, small = 1 << 19, middling = 1 << 23;
-    return stored - owned > std::max({share * owned, 2 * share * std::min(owned, middling), std::min(owned, small)});
+    return stored - owned >
+           std::max({share * owned, 2 * share * std::min(owned, middling), std::min(owned, small)});
 }
 
 }  // namespace
@@ -34,6 +35,12 @@ void check_boundaries(const ModelType& type, const Boundaries& boundaries) {
             throw InputError(
                 fmt::format("the boundary 'model' needs a function boundary(ghost), which {} lacks",
                             schema.model));
+        for (int i = 0; i < type.cell_fields && rule.kind == BoundaryKind::antimirror; ++i)
+            if (const FieldInfo& field = schema.fields[i]; !is_floating(field.type))
+                throw InputError(
+                    fmt::format("the boundary antimirror cannot negate the field {}, of type {}: "
+                                "use a model's boundary",
+                                field.name, type_name(field.type)));
         for (int i = 0; i < type.cell_fields && rule.kind == BoundaryKind::fixed; ++i)
             if (const FieldInfo& field = schema.fields[i];
                 !Scalar::convert(field.stored_type(), rule.value))

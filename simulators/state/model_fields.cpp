@@ -16,6 +16,7 @@ void ModelFields::start_with(std::unique_ptr<DistributedFields> stored, int max_
     move_to(std::move(stored));
     max_depth_ = max_depth;
     has_media_ = has_cells_ = false;
+    ++media_version_;
 }
 
 void ModelFields::move_to(std::unique_ptr<DistributedFields> stored) {
@@ -26,6 +27,19 @@ void ModelFields::move_to(std::unique_ptr<DistributedFields> stored) {
 void ModelFields::note_restart() {
     has_media_ = has_cells_ = true;
     guard_.start_at(step_);
+}
+
+void ModelFields::forget_cells() {
+    has_cells_ = false;
+    guard_.start_at(step_);
+    note_steps();
+}
+
+int ModelFields::marked_stage(int field) const {
+    const ModelType& type = bound_.type;
+    const bool is_plain =
+        schema().fields[field].role == FieldRole::cell && type.pieces_of(field)[0] == field;
+    return is_plain ? type.last_writer(field) : -1;
 }
 
 void ModelFields::note_steps() {
@@ -81,7 +95,9 @@ void ModelFields::begin_write(int field) {
     begin_read(field);
     halos_valid_ = false;
     guard_.note_change();
-    if (info.role == FieldRole::medium) media_halos_valid_ = false;
+    if (info.role != FieldRole::medium) return;
+    media_halos_valid_ = false;
+    ++media_version_;
 }
 
 Observer ModelFields::output_observer(int field) const {

@@ -23,6 +23,7 @@ public:
     std::vector<Box> regions(int field) const override;
     /// At step 0, a write goes to the previous level too.
     std::vector<Target> targets(int field) const override;
+    int marked_stage(int field) const override;
     void check_finite() override { guard_.check(*this, step_); }
 
     using FieldSet::reduce;
@@ -42,6 +43,10 @@ public:
     void move_to(std::unique_ptr<DistributedFields> stored);
     /// The caller will write all fields, so no first values are needed.
     void note_restart();
+    /// The cells will take their first values again.
+    void forget_cells();
+    /// Changes whenever the media may have.
+    Index media_version() const { return media_version_; }
     void note_steps();
     /// The model's ghosts may depend on it.
     void note_model_change() { halos_valid_ = false; }
@@ -56,6 +61,7 @@ private:
     Guard guard_;
     std::unique_ptr<DistributedFields> stored_;
     int max_depth_ = 1;
+    Index media_version_ = 0;
 
     bool has_media_ = false, has_cells_ = false;
     bool media_halos_valid_ = false, halos_valid_ = false;

@@ -21,24 +21,26 @@ Rounds::Rounds(const BoundModel& bound, DistributedFields& fields, int max_depth
     const Workspace& workspace = fields.domain().workspace;
     const Grid& grid = fields.grids().of(0);
     stepper_ = workspace.space() == Space::host
-                   ? make_cpu_stepper(bound, grid, workspace.threads(), halo_.beyond(0, 0) == Beyond::itself)
+                   ? make_cpu_stepper(bound, grid, workspace.threads(),
+                                      halo_.beyond(0, 0) == Beyond::itself)
                    : make_cuda_stepper(bound, fields.grids(), std::move(fused), workspace.stream());
     fill_fixed_ghosts(bound, grid, workspace.stream());
 }
 
 Rounds::~Rounds() { fields_.domain().workspace.settle(); }
 
-void Rounds::plan(Index step, int steps, int variant) {
+void Rounds::plan(Index step, int steps, int variant, const Marks* marks) {
     const RoundPlan& round = *plans_[steps];
     const int stages = bound_.type.stage_count();
     passes_.clear();
     regions_.clear();
     const auto add = [&](Pass pass, const Reach& computed) {
+        pass.marks = marks;
         passes_.push_back(std::move(pass));
         regions_.push_back(halo_.with_halo(computed));
     };
     for (int done = 0; done < steps;) {
-        const int fused = stepper_->fused_steps(variant, steps - done);
+        const int fused = stepper_->fused_steps(variant, steps - done, marks != nullptr);
         if (fused > 0) add(levels_.fused(step + done, fused), round.by_step[done + fused - 1]);
         for (int stage = 0; fused == 0 && stage < stages; ++stage)
             add(levels_.stage(step + done, stage), round.by_stage[done * stages + stage]);
@@ -94,7 +96,8 @@ void Rounds::advance_rim(int variant, std::span<const Box> interiors) {
     }
 }
 
-void Rounds::advance(Index step, int steps, int variant, bool overlap, Stopwatch& stopwatch) {
+void Rounds::advance(Index step, int steps, int variant, bool overlap, const Marks* marks,
+                     Stopwatch& stopwatch) {
     if (owned().empty()) return;
     const NvtxRange range("halogen: step");
     using Spent = Stopwatch::Spent;
@@ -105,7 +108,7 @@ void Rounds::advance(Index step, int steps, int variant, bool overlap, Stopwatch
     if (!plans_[steps]) plans_[steps] = plan_round(bound_.type, bound_.boundaries, steps);
     fields_.start_exchange(plans_[steps]->halo);
     lap(Spent::waiting);
-    plan(step, steps, variant);
+    plan(step, steps, variant, marks);
 
     std::vector<Box> inner;
     if (overlap && has_messages()) inner = interiors(variant);

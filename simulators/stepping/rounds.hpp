@@ -24,11 +24,12 @@ public:
     const Stepper& stepper() const { return *stepper_; }
 
     /// Collective. The `steps` steps from `step` on. A rank with messages to wait for times them.
-    void advance(Index step, int steps, int variant, bool overlap, Stopwatch& stopwatch);
+    void advance(Index step, int steps, int variant, bool overlap, const Marks* marks,
+                 Stopwatch& stopwatch);
 
 private:
     const Box& owned() const { return halo_.owned(); }
-    void plan(Index step, int steps, int variant);
+    void plan(Index step, int steps, int variant, const Marks* marks);
     std::vector<Box> interiors(int variant) const;
     void advance_rim(int variant, std::span<const Box> interiors);
 

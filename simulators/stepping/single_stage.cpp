@@ -4,6 +4,31 @@
 #include <halogen/storage/device/stream.hpp>
 
 namespace halogen::detail {
+namespace {
+
+/// On a device, the stage's kernel does this.
+void apply_marks(const Grid& grid, const Pass& pass, const Box& box) {
+    const Marks& marks = *pass.marks;
+    const Strides& layout = grid.layout();
+    const Box part = intersect(box, marks.bounds);
+    if (part.empty()) return;
+    for_each_cell(with_range(part, 0, part.low.x, part.low.x + 1), [&](Coord first) {
+        if (marks.of(first).begin == marks.of({part.high.x - 1, first.y, first.z}).end) return;
+        for (int count = 0; first.x < part.high.x; first.x += count) {
+            count = std::min(part.high.x - first.x,
+                             Marks::segment - (first.x - marks.bounds.low.x) % Marks::segment);
+            marks.apply(
+                marks.of(first), first, count, pass.step, pass.stage,
+                [&](const Mark& mark, int i) {
+                    return mark.number_in(pass.fields[mark.field].out, layout.plane,
+                                          layout.index(first) + i);
+                },
+                [](int /*i*/) { return true; });
+        }
+    });
+}
+
+}  // namespace
 
 void fill_fixed_ghosts(const BoundModel& bound, const Grid& grid, const Stream& stream) {
     std::vector<FieldView> views;
@@ -54,10 +79,13 @@ void run_stage(const BoundModel& bound, const Grid& grid, const Pass& pass, cons
     fill_live_ghosts(bound, grid, pass, box, stream);
     const Kernels& kernels = bound.kernels;
     const Launch launch = bound.launch(grid, pass, box, stream);
-    if (bound.type.layers.empty()) return kernels.stages[pass.stage](launch);
-    constexpr int cache_line = 32;
-    run_by_layers(bound, launch, cache_line, kernels.stages[pass.stage],
-                  kernels.stages_in_layers[pass.stage]);
+    const int width = grid.space() == Space::host ? 1 : 32;  // A warp's cells.
+    if (bound.type.layers.empty())
+        kernels.stages[pass.stage](launch);
+    else
+        run_by_layers(bound, launch, width, kernels.stages[pass.stage],
+                      kernels.stages_in_layers[pass.stage]);
+    if (pass.marks != nullptr && grid.space() == Space::host) apply_marks(grid, pass, box);
 }
 
 }  // namespace halogen::detail

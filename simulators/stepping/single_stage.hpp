@@ -14,7 +14,7 @@ void fill_fixed_ghosts(const BoundModel& bound, const Grid& grid, const Stream& 
 void fill_live_ghosts(const BoundModel& bound, const Grid& grid, const Pass& pass, const Box& box,
                       const Stream& stream);
 
-/// A single stage on `box`, with its ghosts.
+/// A single stage on `box`, with its ghosts and marks.
 void run_stage(const BoundModel& bound, const Grid& grid, const Pass& pass, const Box& box,
                const Stream& stream);
 

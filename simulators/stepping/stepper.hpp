@@ -20,7 +20,7 @@ public:
     virtual std::string describe(int variant) const = 0;
 
     /// How many of `steps` steps the next pass should fuse; 0 for single stages.
-    virtual int fused_steps(int variant, int steps) const = 0;
+    virtual int fused_steps(int variant, int steps, bool marked) const = 0;
     /// A round shows the variant's full speed if it has a multiple of so many steps.
     virtual int natural_steps(int variant) const = 0;
     /// Widths of which a box should be a multiple if no work is to be wasted; 0 for any.

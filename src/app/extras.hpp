@@ -47,6 +47,8 @@ struct Extras {
     std::function<void(Simulator<Model>&)> start{};
     /// After `start` or a restart, to register events.
     std::function<void(Simulator<Model>&)> events{};
+    /// To call `inject`: before `events`, after steering has set a parameter, and under --verify.
+    std::function<void(Simulator<Model>&)> sources{};
 };
 
 }  // namespace halogen

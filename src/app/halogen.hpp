@@ -15,5 +15,6 @@
 #include <halogen/io/recorders/images.hpp>
 #include <halogen/io/recorders/probes.hpp>
 #include <halogen/io/recorders/snapshots.hpp>
+#include <halogen/io/recorders/spectra.hpp>
 #include <halogen/io/writer/output_buffer.hpp>
 #include <halogen/simulators/simulator.hpp>

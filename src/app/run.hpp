@@ -59,12 +59,13 @@ Program describe_program(const RunOptions& defaults, const Extras<M>& extras) {
         program.configure = [&extras](void* chosen, RunOptions& options) {
             extras.configure(*static_cast<M*>(chosen), options);
         };
-    if (extras.start)
-        program.start = [&extras](void* made) { extras.start(*static_cast<Simulator<M>*>(made)); };
-    if (extras.events)
-        program.events = [&extras](void* made) {
-            extras.events(*static_cast<Simulator<M>*>(made));
-        };
+    const auto untyped = [](const auto& extra) -> std::function<void(void*)> {
+        if (!extra) return {};
+        return [&extra](void* made) { extra(*static_cast<Simulator<M>*>(made)); };
+    };
+    program.start = untyped(extras.start);
+    program.events = untyped(extras.events);
+    program.sources = untyped(extras.sources);
     if constexpr (requires { typename M::Monitors; })
         program.monitors = describe_monitors<M>();
     else

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include <halogen/fields/points/point_options.hpp>
 #include <halogen/io/recorders/images.hpp>
 #include <halogen/io/recorders/snapshots.hpp>
 
@@ -35,6 +36,7 @@ struct RunOptions {
 
     std::string description{};  ///< Opens --help.
     bool restarting = false;    ///< Tells Extras::configure that the run continues a checkpoint.
+    Interpolation probe_interpolation = Interpolation::nearest;
 };
 
 }  // namespace halogen

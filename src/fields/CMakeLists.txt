@@ -4,17 +4,34 @@ halogen_module(fields
         domain.cpp
         field_layout.cpp
         field_set.cpp
+        fourier_sums.cpp
         ghosts.cpp
+        keepsakes.cpp
         memory/grid.cpp
         memory/grid_set.cpp
         memory/parallel.cpp
         memory/workspace.cpp
+        points/emitter.cpp
+        points/mark_table.cpp
+        points/point_jobs.cpp
+        points/points.cpp
+        points/receiver.cpp
+        points/source.cpp
+        points/traces.cpp
+        points/weights.cpp
         reduce/reducer.cpp
-        sampler.cpp
+        saved_fields.cpp
     CUDA_SOURCES
+        points/point_kernel.cu
         reduce/reduce_kernel.cu
     HEADERS
         field_set.hpp
+        keepsakes.hpp
+        points/gauge.hpp
+        points/marks.hpp
+        points/point_options.hpp
+        points/source.hpp
+        points/traces.hpp
         recorder.hpp
         reduce/reduction.hpp)
 target_link_libraries(halogen_fields PUBLIC halogen::comm PRIVATE fmt::fmt OpenMP::OpenMP_CXX)

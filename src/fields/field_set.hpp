@@ -84,6 +84,8 @@ public:
     virtual std::vector<Box> regions(int /*field*/) const { return {whole()}; }
     /// Whether a field has all cells of `box`.
     bool covers(int field, const Box& box) const;
+    /// The stage after which kernels can add to a field and tap it, or -1 if they cannot.
+    virtual int marked_stage(int /*field*/) const { return -1; }
     /// Where a write to a field goes.
     virtual std::vector<Target> targets(int field) const = 0;
 };

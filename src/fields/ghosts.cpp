@@ -3,11 +3,19 @@
 namespace halogen::detail {
 namespace {
 
-/// Reflects `i` at the faces that mirror, until it is inside or beyond one that does not.
-int reflected(int i, int size, std::array<bool, 2> mirrors) {
-    while ((i < 0 && mirrors[0]) || (i >= size && mirrors[1]))
+struct Image {
+    int cell;
+    bool is_negated;
+};
+
+/// Reflects `i` at the faces that do so, until it is inside or beyond one that does not.
+Image reflected(int i, int size, const std::array<Boundary, 2>& faces) {
+    bool is_negated = false;
+    while ((i < 0 && faces[0].reflects()) || (i >= size && faces[1].reflects())) {
+        if (faces[i < 0 ? 0 : 1].kind == BoundaryKind::antimirror) is_negated = !is_negated;
         i = i < 0 ? -1 - i : size - 1 - (i - size);
-    return i;
+    }
+    return {i, is_negated};
 }
 
 }  // namespace
@@ -20,24 +28,25 @@ Box beyond(const Box& inside, const Box& box, int axis, int side) {
 
 void mirror_ghosts(std::span<const FieldView> fields, const Box& cells, const Box& inside, int axis,
                    const std::array<Boundary, 2>& faces, Space space, const Stream& stream) {
-    const std::array mirrors{faces[0].kind == BoundaryKind::mirror,
-                             faces[1].kind == BoundaryKind::mirror};
     thread_local std::vector<StridedCopy> copies;
     copies.clear();
     for (const int side : {0, 1}) {
         const Box ghosts = beyond(inside, cells, axis, side);
-        if (!mirrors[side] || ghosts.empty()) continue;
+        if (!faces[side].reflects() || ghosts.empty()) continue;
         // Layers that reflect only once go in one copy, which meets each cache line only once.
         const int size = inside.high[axis];
         const bool once = -ghosts.low[axis] <= size && ghosts.high[axis] - size <= size;
         const int layers = once ? ghosts.size()[axis] : 1;
         for (int i = ghosts.low[axis]; i < ghosts.high[axis]; i += layers) {
             Coord source = ghosts.low, backwards{1, 1, 1};
-            source[axis] = reflected(i, size, mirrors);
+            const Image image = reflected(i, size, faces);
+            source[axis] = image.cell;
             backwards[axis] = -1;
-            for (const FieldView& field : fields)
+            for (const FieldView& field : fields) {
                 copies.push_back(copy_of(field, with_range(ghosts, axis, i, i + layers), field,
                                          source, backwards));
+                if (image.is_negated) copies.back().conversion = Conversion::negate;
+            }
         }
     }
     if (axis == 0 && copies.size() == 2 * fields.size()) join_opposite_faces(copies);

@@ -4,14 +4,19 @@
 
 #include <halogen/core/model/run_record.hpp>
 #include <halogen/fields/field_set.hpp>
+#include <halogen/fields/keepsakes.hpp>
 
 namespace halogen::detail {
+
+class Points;
 
 /// A run as files see it. It stays up to date while its simulator lives.
 struct RunView {
     FieldSet& fields;
     const RunRecord& record;
     History& history;
+    Points& points;
+    Keepsakes& keepsakes;
 };
 
 /// The order of the events that are due at one step. The guard runs before a snapshot.
@@ -23,6 +28,11 @@ public:
     virtual ~Recorder() = default;
 
     virtual Phase phase() const = 0;
+    /// Is offered its schedule: the first step after a given one at which it is due. If it takes
+    /// that, it keeps to it by itself, and the loop neither stops for it nor calls `record`.
+    virtual bool takes_schedule(const std::function<Index(const Clock&, Index)>& /*next*/) {
+        return false;
+    }
     /// Once, before its first step is taken, at step 0 or at the step of a restart.
     virtual void start(RunView /*run*/) {}
     /// At each step at which it is due.

@@ -51,6 +51,12 @@ __device__ __forceinline__ void copy_words(const CopyJob& job, unsigned first) {
         else
             words[i] = *reinterpret_cast<const Word*>(job.from + offsets.from);
     }
+    if constexpr (std::is_integral_v<Word>) {
+        const Word sign =
+            job.conversion == Conversion::negate ? Word{1} << (8 * sizeof(Word) - 1) : 0;
+#pragma unroll
+        for (Word& word : words) word ^= sign;
+    }
 #pragma unroll
     for (unsigned i = 0; i < thread_words; ++i)
         if (first + i * block_threads < job.words)

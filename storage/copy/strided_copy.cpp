@@ -58,16 +58,27 @@ void copy_on_host(const StridedCopy& copy) {
     }
 }
 
-template <class To, class From>
+template <class To, class From, class Convert = std::identity>
 void convert_on_host(const StridedCopy& copy) {
     for_each_row(copy, [&](Index to_row, Index from_row) {
         for (Index x = 0; x < copy.extent[0]; ++x)
             static_cast<To*>(copy.to)[to_row + x * copy.to_stride[0]] =
-                static_cast<const From*>(copy.from)[from_row + x * copy.from_stride[0]];
+                Convert{}(static_cast<const From*>(copy.from)[from_row + x * copy.from_stride[0]]);
     });
 }
 
+template <class Bits>
+void negate_on_host(const StridedCopy& copy) {
+    convert_on_host<Bits, Bits, decltype([](Bits bits) {
+                        return static_cast<Bits>(bits ^ Bits{1} << (8 * sizeof bits - 1));
+                    })>(copy);
+}
+
 void copy_on_host(const StridedCopy& copy) {
+    if (copy.conversion == Conversion::negate)
+        return copy.element_size == 2   ? negate_on_host<std::uint16_t>(copy)
+               : copy.element_size == 4 ? negate_on_host<std::uint32_t>(copy)
+                                        : negate_on_host<std::uint64_t>(copy);
     if (copy.conversion == Conversion::half_to_float) return convert_on_host<float, Half>(copy);
     if (copy.conversion == Conversion::float_to_half) return convert_on_host<Half, float>(copy);
     // clang-format off
@@ -108,7 +119,9 @@ StridedCopy joined(const StridedCopy& a, const StridedCopy& b) {
 void join_opposite_faces(std::vector<StridedCopy>& copies) {
     const std::span first = std::span(copies).first(copies.size() / 2);
     const std::span second = std::span(copies).subspan(first.size());
-    if (!std::ranges::equal(first, second, can_join)) return;
+    if (!std::ranges::equal(first, second, can_join) ||
+        !std::ranges::equal(first, second, {}, &StridedCopy::conversion, &StridedCopy::conversion))
+        return;
     std::ranges::transform(first, second, first.begin(), joined);
     copies.resize(first.size());
 }

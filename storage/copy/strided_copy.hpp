@@ -10,7 +10,8 @@
 
 namespace halogen::detail {
 
-enum class Conversion : std::uint8_t { none, half_to_float, float_to_half };
+/// `negate` is for floating numbers, whose highest bit it flips.
+enum class Conversion : std::uint8_t { none, half_to_float, float_to_half, negate };
 
 /// A copy, or a fill, of a box of up to four axes. Axis 0 should be the fastest. Strides count
 /// elements and may be negative or, in the source, zero. An unused axis has extent 1.
@@ -25,9 +26,9 @@ struct StridedCopy {
     Conversion conversion = Conversion::none;  ///< With one, `element_size` is that of `to`.
 
     int source_size() const {
-        return conversion == Conversion::none            ? element_size
-               : conversion == Conversion::half_to_float ? 2
-                                                         : 4;
+        return conversion == Conversion::half_to_float   ? 2
+               : conversion == Conversion::float_to_half ? 4
+                                                         : element_size;
     }
 };
 

@@ -1,10 +1,10 @@
 # The C++ compiler builds these, as nvcc takes several times longer. The examples cover the GPU.
-foreach(program mixer faulty hosted direct_use)
+foreach(program mixer faulty hosted sounder direct_use)
     add_executable(${program} ${program}.cpp)
     target_link_libraries(${program} PRIVATE halogen::halogen)
     halogen_warnings(${program})
 endforeach()
-set_source_files_properties(mixer.cpp faulty.cpp hosted.cpp PROPERTIES COMPILE_OPTIONS -O1)
+set_source_files_properties(mixer.cpp faulty.cpp hosted.cpp sounder.cpp PROPERTIES COMPILE_OPTIONS -O1)
 
 halogen_test_program(app_suites SUITES later_flags_test.hpp library_test.hpp
                      LIBRARIES halogen::halogen)
@@ -27,6 +27,7 @@ halogen_python_test(app.ThousandKills test_kills.py ARGUMENTS 1000 LABELS long)
 set_tests_properties(app.ThousandKills PROPERTIES TIMEOUT 3600 RUN_SERIAL TRUE)
 set_property(TEST app.Kills app.ThousandKills APPEND PROPERTY ENVIRONMENT ${bad_disk})
 app_tests(test_hosts.py Hosts)
+app_tests(test_points.py Points)
 app_tests(test_mistakes.py Mistakes)
 if(HALOGEN_EXAMPLES)
     app_tests(test_flags.py Flags BadInput)

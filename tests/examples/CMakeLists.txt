@@ -1,10 +1,11 @@
 include(../support/doc_examples.cmake)
 halogen_doc_header(${CMAKE_CURRENT_BINARY_DIR}/models_doc.hpp docs/models.md)
 
-halogen_test_program(model_tests SUITES models_doc_test.hpp projection_test.hpp
+halogen_test_program(model_tests SUITES echo_test.hpp models_doc_test.hpp projection_test.hpp
                      LIBRARIES halogen::halogen)
 halogen_model_sources(model_tests projection.cpp)
 target_include_directories(model_tests PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+halogen_suite(model_tests EchoTest RANKS 1 4)
 halogen_suite(model_tests ModelsDocTest RANKS 1)
 halogen_suite(model_tests ProjectionTest RANKS 1 4)
 
@@ -37,6 +38,10 @@ halogen_python_test(example.ising lattices_test.py ARGUMENTS Ising TIMEOUT 300)
 halogen_python_test(example.wave2d waves_test.py ARGUMENTS Wave2d)
 halogen_python_test(example.wave2d.marmousi waves_test.py ARGUMENTS Marmousi TIMEOUT 300)
 halogen_python_test(example.wave3d waves_test.py ARGUMENTS Wave3d TIMEOUT 300)
+halogen_python_test(example.elastic3d shots_test.py ARGUMENTS Elastic3d TIMEOUT 600)
+halogen_python_test(example.scatter3d shots_test.py ARGUMENTS Scatter3d TIMEOUT 300)
+halogen_python_test(example.migration shots_test.py ARGUMENTS Migration TIMEOUT 300)
+halogen_python_test(example.migration.marmousi shots_test.py ARGUMENTS MigratedMarmousi TIMEOUT 600)
 halogen_python_test(example.fdtd waves_test.py ARGUMENTS Fdtd)
 halogen_python_test(example.cavity flows_test.py ARGUMENTS Cavity)
 halogen_python_test(example.cavity.long flows_test.py ARGUMENTS CavityLong LABELS long)

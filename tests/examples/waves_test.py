@@ -1,5 +1,6 @@
 """The wave2d, wave3d and fdtd examples, against closed forms."""
 
+import json
 import os
 import re
 
@@ -90,13 +91,50 @@ class Wave2d(Acoustic, ExampleTest):
         )
         probes = self.probes()
         time, trace = probes["time"], probes["pressure"][:, 0]
-        # The pressure is zero in the first ghost, at y = -5. The layer reflects (3 - 2) / (3 + 2).
-        for path, strength in ((200, 1), (310 + 510, -1), (695 + 495, 0.2)):
+        # The layer reflects (3 - 2) / (3 + 2).
+        for path, strength in ((200, 1), (305 + 505, -1), (695 + 495, 0.2)):
             exact = strength * response(2, time, path, 2000, 20)
             peak = np.abs(exact).argmax()
             near = slice(peak - 15, peak + 15)
             self.assertAlmostEqual(np.abs(trace[near]).argmax(), 15, delta=3)
             self.assertAlmostEqual(trace[peak] / exact[peak], 1, delta=0.15)
+
+    def test_the_free_surface_lies_on_the_face(self):
+        def traces(flags, points):
+            probes = [f"--probe={x},{y}" for x, y in points]
+            self.simulate(f"--sponge 12 --frequency 12 --steps 360 --source-x 405 {flags}", *probes)
+            return self.probes()["pressure"]
+
+        points = [(405, 155), (525, 85), (585, 25)]
+        for depth in (45, 12):
+            half = traces(f"--size 81x40 --source-y {depth} --free-surface", points)
+            whole, image = (
+                traces(f"--size 81x80 --source-y {400 + depth}", [(x, 400 + side * y) for x, y in points])
+                for side in (1, -1)
+            )
+            self.assertLess(np.abs(half - (whole - image)).max(), 1e-4 * np.abs(half).max())
+
+    def test_a_source_between_centres_stays_there(self):
+        for spacing, x in ((10, 320), (0.1, 2.9)):
+            y = 20.5 * spacing
+            self.simulate(
+                f"--size {round(2 * x / spacing)}x41 --spacing {spacing} --dt {spacing * 1e-4} "
+                f"--frequency {120 / spacing} --steps 300 --source-x {x} --source-y {y} --sponge 0",
+                *(f"--probe={x + side * 10.5 * spacing},{y}" for side in (-1, 1)),
+            )
+            left, right = self.probes()["pressure"].T
+            self.assertLess(np.abs(left - right).max(), 1e-5 * np.abs(left).max())
+
+    def test_interpolated_probes_meet_the_exact_answer_off_the_grid(self):
+        self.simulate(
+            "--size 160x160 --speed 2000 --frequency 20 --source-x 803 --source-y 798.5 "
+            "--until 0.3 --probe 951.2,707.3 --probe-interpolation sinc --report report.json"
+        )
+        probes = self.probes()
+        self.assertEqual((probes["x"][0], probes["y"][0]), (951.2, 707.3))
+        exact = response(2, probes["time"], np.hypot(148.2, 91.2), 2000, 20)
+        self.assertLess(np.abs(probes["pressure"][:, 0] - exact).max(), 0.02 * exact.max())
+        self.assertGreater(json.loads((self.folder / "report.json").read_text())["depth"], 1)
 
 
 class Wave3d(Acoustic, ExampleTest):
@@ -125,7 +163,7 @@ class Marmousi(ExampleTest):
         # The first arrival has only crossed water: directly, and by way of the surface.
         time, direct = trace((6012.5, 112.5), (6312.5, 112.5))
         water = float(velocity[0, 0])
-        exact = response(2, time, 300, water, 6) - response(2, time, np.hypot(300, 250), water, 6)
+        exact = response(2, time, 300, water, 6) - response(2, time, np.hypot(300, 225), water, 6)
         self.assertLess(np.abs(direct - exact)[time < 0.6].max(), 0.1 * exact.max())
 
         # In any medium, source and receiver may change places.

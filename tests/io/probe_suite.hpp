@@ -57,7 +57,7 @@ public:
                        "(1, 1.5) is outside the grid, whose y is from 2 to 5.25");
         ASSERT_REFUSED(InputError, start(Probes(folder, {}), simulation), "no points");
         ASSERT_REFUSED(InputError,
-                       start(Probes(folder, std::vector<Point>(max_probes + 1)), simulation),
+                       start(Probes(folder, std::vector<Point>(max_points + 1)), simulation),
                        "the limit is 4000000");
         Probes first(folder, {{1, 3}});
         static_cast<Recorder&>(first).start(simulation);

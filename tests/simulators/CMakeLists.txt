@@ -1,8 +1,8 @@
 halogen_test_program(simulators_test
     SUITES field_plan_test.hpp planning_test.hpp same_bits_test.hpp same_bits_gpu_test.hpp
-           reads_test.hpp simulator_test.hpp
-    LIBRARIES halogen::simulators fmt::fmt)
-halogen_model_sources(simulators_test simulator_checks.cpp zoo_layered.cpp zoo_plain.cpp
+           points_test.hpp reads_test.hpp simulator_test.hpp
+    LIBRARIES halogen::simulators halogen::io fmt::fmt)
+halogen_model_sources(simulators_test point_checks.cpp simulator_checks.cpp zoo_layered.cpp zoo_plain.cpp
                       zoo_rich.cpp zoo_sparse.cpp)
 
 halogen_suite(simulators_test SameBitsTest RANKS 1 2 3 4 5 6 7 TIMEOUT 300)
@@ -12,6 +12,7 @@ halogen_suite(simulators_test ReferenceTest)
 halogen_suite(simulators_test FieldPlanTest)
 halogen_suite(simulators_test ReadsTest RANKS 1 2)
 halogen_suite(simulators_test SimulatorTest RANKS 1 2 4)
+halogen_suite(simulators_test PointsTest RANKS 1 2 4)
 halogen_suite(simulators_test PlanningTest RANKS 1 2)
 halogen_suite(simulators_test BalanceTest RANKS 2 4)
 halogen_suite(simulators_test LargeGridTest RANKS 1 TIMEOUT 300)
@@ -21,6 +22,7 @@ halogen_suite(simulators_test ManyTilesGpuTest RANKS 1 2 LABELS gpu)
 halogen_suite(simulators_test KernelsGpuTest RANKS 1 LABELS gpu)
 halogen_suite(simulators_test TransportsGpuTest RANKS 1 2 3 LABELS gpu)
 halogen_suite(simulators_test SimulatorGpuTest RANKS 1 4 LABELS gpu)
+halogen_suite(simulators_test PointsGpuTest RANKS 1 4 LABELS gpu)
 halogen_suite(simulators_test BalanceGpuTest RANKS 2 LABELS gpu)
 halogen_suite(simulators_test CrampedGpuTest RANKS 1 LABELS gpu)
 set_tests_properties(CrampedGpuTest.1 PROPERTIES RUN_SERIAL ON) # It fills the card.
@@ -40,9 +42,11 @@ endfunction()
 if(HALOGEN_HAS_CUDA AND COMPUTE_SANITIZER)
     foreach(tool memcheck racecheck)
         sanitized(${tool} 1 KernelsGpuTest test_each_kernel)
+        sanitized(${tool} 1 KernelsGpuTest test_each_kernel_with_marks)
         sanitized(${tool} 1 SimulatorGpuTest test_exact_reductions)
     endforeach()
     sanitized(memcheck 1 SameBitsGpuTest test_awkward_shapes)
     sanitized(memcheck 2 SameBitsGpuTest test_small_grids)
     sanitized(memcheck 1 SimulatorGpuTest)
+    sanitized(memcheck 1 PointsGpuTest)
 endif()

@@ -41,13 +41,21 @@ inline void expect_reference_bits(const ModelInstance& model, const TestOptions&
     expect_reference_bits(Verifier(model, options, steps), model, options);
 }
 
-/// The ten rules that one axis can have.
-inline std::string axis_boundary(int axis, int choice, bool has_model) {
+inline bool can_be_negated(const ModelType& type) {
+    return std::all_of(type.stored.begin(), type.stored.begin() + type.cell_fields,
+                       [](const FieldInfo& field) { return is_floating(field.type); });
+}
+
+/// The ten rules that one axis can have. `negated` has a bit for each side whose mirror is an
+/// antimirror.
+inline std::string axis_boundary(int axis, int choice, bool has_model, int negated = 0) {
     const char name = "xyz"[axis];
     if (choice == 9) return fmt::format("{}=periodic", name);
     const auto rule = [&](int kind, int side) {
         if (kind == 0) return fmt::format("fixed:{}", 2 * axis + side + 1);
-        return std::string(kind == 2 && has_model ? "model" : "mirror");
+        return std::string(kind == 2 && has_model       ? "model"
+                           : (negated >> side & 1) != 0 ? "antimirror"
+                                                        : "mirror");
     };
     return fmt::format("{0}-={1},{0}+={2}", name, rule(choice % 3, 0), rule(choice / 3, 1));
 }
@@ -72,12 +80,69 @@ public:
                                      ? between(1, 4)
                                      : between(largest[axis] * 2 / 3, largest[axis]);
             const int choice = between(0, 15);  // Periodic, and fixed at both ends, more often.
-            options.boundary +=
-                (axis > 0 ? "," : "") + axis_boundary(axis, choice > 12 ? 0 : std::min(choice, 9),
-                                                      model.type().checked_ghost != nullptr);
+            const int negated = can_be_negated(model.type()) ? between(0, 3) : 0;
+            options.boundary += (axis > 0 ? "," : "") +
+                                axis_boundary(axis, choice > 12 ? 0 : std::min(choice, 9),
+                                              model.type().checked_ghost != nullptr, negated);
         }
         if (takes_one_only) options.boundary = between(0, 1) == 0 ? "fixed:1" : "periodic";
         return options;
+    }
+
+    /// Often on a centre, a face, the middle of the grid, where ranks meet, or the point before.
+    std::vector<Point> places(const Options& options, int dims) {
+        std::vector<Point> points(between(0, 2) == 0 ? between(20, 60) : between(1, 4));
+        const auto spacing = [&](int axis) {
+            return options.spacing[axis] > 0 ? options.spacing[axis] : options.spacing.x;
+        };
+        for (std::size_t i = 0; i < points.size(); ++i) {
+            for (int axis = 0; axis < dims; ++axis) {
+                const int size = options.size[axis];
+                const std::array<double, 6> cells{0,
+                                                  1. * size,
+                                                  0.5 * size,
+                                                  between(0, size - 1) + 0.5,
+                                                  size * between(0, 999) / 999.,
+                                                  size * between(0, 999) / 999.};
+                points[i][axis] = options.origin[axis] + spacing(axis) * cells[between(0, 5)];
+            }
+            if (i > 0 && between(0, 5) == 0) points[i] = points[i - 1];
+        }
+        return points;
+    }
+
+    /// Sources and records of any fields that can have them.
+    GivenPoints points(const ModelInstance& model, const Options& options,
+                       bool only_marked = false) {
+        const ModelType& type = model.type();
+        const auto interpolation = [&](const FieldInfo& info) {
+            return static_cast<Interpolation>(is_floating(info.type) ? between(0, 2) : 0);
+        };
+        GivenPoints given;
+        for (int field = 0; field < std::ssize(type.schema.fields); ++field) {
+            const FieldInfo& info = type.schema.fields[field];
+            if (info.role == FieldRole::scratch || info.role == FieldRole::previous) continue;
+            const bool is_marked = info.role == FieldRole::cell &&
+                                   type.pieces_of(field)[0] == field &&
+                                   type.last_writer(field) >= 0;
+            if (is_marked || (!only_marked && between(0, 3) == 0))
+                given.records.push_back(
+                    {{field}, places(options, type.schema.dims), interpolation(info), false});
+            for (int i = is_marked && is_floating(info.type) ? between(1, 2) : 0; i > 0; --i) {
+                std::vector<Point> at = places(options, type.schema.dims);
+                std::vector<double> samples(at.size() * info.components * between(3, 12));
+                for (double& sample : samples) sample = between(-99, 99) / 77.;
+                const TableBytes bytes =
+                    info.type == ScalarType::f64
+                        ? array_of(samples)
+                        : array_of(std::vector<float>(samples.begin(), samples.end()));
+                given.sources.push_back({field,
+                                         std::move(at),
+                                         bytes,
+                                         {interpolation(info), between(0, 2), i == 2 ? "a" : "b"}});
+            }
+        }
+        return given;
     }
 
     /// What it does not depend on.
@@ -107,7 +172,10 @@ public:
             for (int i = 0; i < problems; ++i) {
                 const Options options =
                     problem(model, largest[model.type().schema.dims - 1], never_tiny);
-                const Verifier verifier(model, options, between(most_steps * 2 / 3, most_steps));
+                const GivenPoints given =
+                    between(0, 2) == 0 ? GivenPoints{} : points(model, options);
+                const Verifier verifier(model, options, between(most_steps * 2 / 3, most_steps), {},
+                                        Verifier::Probing::off, given);
                 for (int j = 0; j < ways; ++j)
                     expect_reference_bits(verifier, model, way(model, options));
             }

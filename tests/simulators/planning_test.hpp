@@ -5,6 +5,7 @@
 #include <chrono>
 #include <thread>
 
+#include <halogen/fields/points/traces.hpp>
 #include <halogen/simulators/planning/balance.hpp>
 #include <halogen/simulators/planning/field_plan.hpp>
 #include <halogen/simulators/planning/resources/resources.hpp>
@@ -168,6 +169,19 @@ inline void expect_balancing_to_keep_the_bits(Backend backend, const char* name)
 
     Simulation balanced(model, options);
     const Index before = balanced.fields().owned().count();
+    const GivenPoints given = Cases(backend, 3).points(model, options, true);
+    const auto listen = [&](Simulation& simulation) {
+        for (Source source : given.sources) {
+            source.options.first_step = 40;
+            simulation.inject(source);
+        }
+        return Recording::start(simulation, given.records[0]);
+    };
+    const auto traces = listen(balanced);
+    EventLoop(balanced).run({1});
+    const auto saved = balanced.save();
+    EventLoop(balanced).run({50});
+    balanced.restore(saved.get());  // Into other cuts.
     EventLoop(balanced).run({100});
     TS_ASSERT_LESS_THAN(0, balanced.info().rebalancings);
     if (world_rank() == 0) TS_ASSERT_LESS_THAN(balanced.fields().owned().count(), before);
@@ -176,7 +190,9 @@ inline void expect_balancing_to_keep_the_bits(Backend backend, const char* name)
     options.backend = Backend::cpu;
     options.communicator = MPI_COMM_SELF;
     Simulation serial(original, options);
+    const auto serial_traces = listen(serial);
     EventLoop(serial).run({100});
+    TS_ASSERT(traces->values() == serial_traces->values());
     const std::vector<FieldInfo>& fields = balanced.fields().schema().fields;
     for (int field = 0; field < std::ssize(fields); ++field)
         TS_ASSERT(fields[field].role == FieldRole::scratch ||
@@ -223,5 +239,23 @@ public:
         TS_ASSERT_EQUALS(cramped.variant, "single stages");
         TS_ASSERT(cramped.warning.find("no room") != std::string::npos);
         TS_ASSERT(single == fused);
+    }
+
+    /// Each state takes 302 MB.
+    void test_saved_states_go_to_the_host_once_the_card_is_full() {
+        using namespace test;
+        if (device_count() == 0) TS_SKIP("there is no GPU");
+        Simulation simulation(from_zoo("Leapfrog<2, 2>"),
+                              Options{.size = {6144, 6144}, .backend = Backend::cuda});
+        const CUDAArray<char> rest(device_memory().free - 900'000'000);
+        std::vector<std::pair<std::shared_ptr<const SavedRun>, double>> states;
+        for (Index step = 1; step <= 5; ++step) {
+            EventLoop(simulation).run({step});
+            states.emplace_back(simulation.save(), simulation.fields().reduce(Reduction::sum, 0));
+        }
+        for (const auto& [state, sum] : states) {
+            simulation.restore(state.get());
+            TS_ASSERT_EQUALS(simulation.fields().reduce(Reduction::sum, 0), sum);
+        }
     }
 };

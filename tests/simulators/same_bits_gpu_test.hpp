@@ -50,21 +50,28 @@ public:
         test::expect_every_boundary_mix(test::cuda);
     }
 
-    /// Every kernel once, on several tiles. Small enough for compute-sanitizer.
-    void test_each_kernel() {
+    // Every kernel once, on several tiles. Small enough for compute-sanitizer.
+    void test_each_kernel() { run_each_kernel(false); }
+    void test_each_kernel_with_marks() { run_each_kernel(true); }
+
+private:
+    static void run_each_kernel(bool marked) {
         test::need_gpu();
+        test::Cases cases(test::cuda, 12);
         for (const auto& model : test::zoo()) {
             const int dims = model.type().schema.dims;
             const bool has_model = model.type().checked_ghost != nullptr;
             const std::array sizes{halogen::Coord{700}, halogen::Coord{500, 30},
                                    halogen::Coord{70, 66, 9}};
-            const auto variants = std::max<int>(std::ssize(model.type().cuda.fused), 1);
+            const int variants = static_cast<int>(model.type().cuda.fused.size()) + 1;
             for (const char* boundary : {"fixed:1", has_model ? "mirror,x+=model" : "mirror"}) {
                 test::TestOptions options = halogen::Options{.size = sizes[dims - 1],
                                                              .boundary = boundary,
                                                              .backend = test::cuda,
                                                              .depth = 15};
-                const halogen::detail::Verifier verifier(model, options, dims == 3 ? 7 : 13);
+                const test::Verifier verifier(
+                    model, options, dims == 3 ? 5 : 11, {}, test::Verifier::Probing::off,
+                    marked ? cases.points(model, options, true) : test::GivenPoints{});
                 for (options.switches.variant = 0; options.switches.variant < variants;
                      ++options.switches.variant)
                     test::expect_reference_bits(verifier, model, options);

@@ -7,9 +7,9 @@
 #include <cxxtest/TestSuite.h>
 
 #include <halogen/core/error.hpp>
-#include <halogen/fields/sampler.hpp>
 #include <halogen/storage/memory/allocation.hpp>
 
+#include "simulators/failures.hpp"
 #include "simulators/models.hpp"
 
 namespace test {
@@ -26,17 +26,6 @@ Options periodic(Backend backend) {
 
 Index tag_at(int x, int y, int step) {
     return detail::wrap(x - step, nx) + 100 * detail::wrap(y - step, ny);
-}
-
-template <class Failure>
-void expect_failure(const std::string& text, const std::function<void()>& work) {
-    std::string message = "nothing was thrown";
-    try {
-        work();
-    } catch (const Failure& failure) {
-        message = failure.what();
-    }
-    TSM_ASSERT(message.c_str(), message.find(text) != std::string::npos);
 }
 
 }  // namespace
@@ -247,25 +236,23 @@ void expect_copies_between_simulators(Backend backend) {
 
 void expect_samples(Backend backend) {
     Tags sim(Drift{}, periodic(backend));
-    detail::FieldSet& fields = detail::RunView(sim).fields;
     // The cells around the corner that four ranks share, and one far off.
-    const std::vector<Coord> points{{10, 8}, {11, 8}, {10, 9}, {11, 9}, {22, 0}};
-    detail::Sampler sampler(
-        fields, points, std::array{fields.schema().find("tag"), fields.schema().find("rise")}, 3);
-    sim.every(1, [&](Tags& /*s*/) { sampler.sample(); });
-    for (const int last : {3, 5}) {
-        const int first = static_cast<int>(sim.step()) + 1;
-        sim.run_to(last);
-        const auto samples = sampler.drain();
-        TS_ASSERT_EQUALS(samples[0].size(), 8 * points.size() * (last - first + 1));
-        for (std::size_t i = 0; i < samples[0].size() / 8; ++i) {
-            const Coord p = points[i % points.size()];
-            const int step = first + static_cast<int>(i / points.size());
-            TS_ASSERT_EQUALS(reinterpret_cast<const Index*>(samples[0].data())[i],
-                             tag_at(p.x, p.y, step));
-            TS_ASSERT_EQUALS(reinterpret_cast<const double*>(samples[1].data())[i],
-                             tag_at(p.x, p.y + 1, step) - tag_at(p.x, p.y, step));
+    const std::vector<Point> points{{10, 8}, {11, 8}, {10, 9}, {11, 9}, {22, 0}};
+    const auto tags = sim.record(&Drift::Cell::tag, points, {Interpolation::nearest});
+    const auto rises = sim.record(&Drift::Output::rise, points, {Interpolation::nearest});
+    std::vector<Index> expected_tags;
+    std::vector<double> expected_rises;
+    for (int step = 1; step <= 5; ++step) {
+        for (const Point point : points) {
+            const auto x = static_cast<int>(point.x), y = static_cast<int>(point.y);
+            expected_tags.push_back(tag_at(x, y, step));
+            expected_rises.push_back(
+                static_cast<double>(tag_at(x, y + 1, step) - tag_at(x, y, step)));
         }
+        if (step < 3) continue;
+        sim.run_to(step);
+        TS_ASSERT(tags.values() == expected_tags);
+        TS_ASSERT(rises.values() == expected_rises);
     }
 }
 

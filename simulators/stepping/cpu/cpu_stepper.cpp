@@ -44,7 +44,8 @@ std::vector<Variant> list_variants(const BoundModel& bound, const Grid& grid) {
     const auto rows = [&](int slice_bytes, int least) {
         return round_up(std::max(slice_bytes / row_bytes, std::max(8 * r, least)), 2);
     };
-    return {{stages(12), {width, rows(128 << 10, 16), 2}}, {stages(6), {width, rows(48 << 10, 8), 2}}};
+    return {{stages(12), {width, rows(128 << 10, 16), 2}},
+            {stages(6), {width, rows(48 << 10, 8), 2}}};
 }
 
 /// How far a stage's part of a tile lies behind that of the stage before: as far as it reads ahead,
@@ -57,7 +58,8 @@ std::vector<Coord> leans_of(const BoundModel& bound) {
             for (int i = 0; i < type.stored[field].components; ++i)
                 reads[stage] = covering(reads[stage], type.access->reach(stage, field, i));
         for (int face = 0; face < 6; ++face)
-            if (bound.is_live(face / 2, face % 2)) reads[stage] = Reach::all_round(bound.dims(), bound.radius());
+            if (bound.is_live(face / 2, face % 2))
+                reads[stage] = Reach::all_round(bound.dims(), bound.radius());
     }
     std::vector<Coord> leans(reads.size());
     for (int stage = 0; stage < type.stage_count(); ++stage) {
@@ -73,15 +75,21 @@ std::vector<Coord> leans_of(const BoundModel& bound) {
 class CpuStepper final : public Stepper {
 public:
     CpuStepper(const BoundModel& bound, const Grid& grid, int threads, bool wraps_in_x)
-        : bound_(bound), grid_(grid), threads_(threads), variants_(list_variants(bound, grid)), leans_(leans_of(bound)) {
+        : bound_(bound),
+          grid_(grid),
+          threads_(threads),
+          variants_(list_variants(bound, grid)),
+          leans_(leans_of(bound)) {
         const Coord size = grid.cells().size();
-        const bool enough_rows = std::max(size.y, size.z) >= 8 * std::max(bound.radius(), 1) * threads;
-        if (wraps_in_x && enough_rows && bound.type.layers.empty() && bound.spacetime.geometry.size.x >= bound.radius())
+        const bool enough_rows =
+            std::max(size.y, size.z) >= 8 * std::max(bound.radius(), 1) * threads;
+        if (wraps_in_x && enough_rows && bound.type.layers.empty() &&
+            bound.spacetime.geometry.size.x >= bound.radius())
             row_ends_.emplace(bound, grid);
     }
 
     int variants() const override { return static_cast<int>(variants_.size()); }
-    int fused_steps(int /*variant*/, int /*steps*/) const override { return 0; }
+    int fused_steps(int /*variant*/, int /*steps*/, bool /*marked*/) const override { return 0; }
     int natural_steps(int variant) const override {
         return ceil_div(variants_[variant].stages, bound_.type.stage_count());
     }
@@ -111,7 +119,8 @@ public:
                 in_parallel(split.parts, [&](int part) {
                     // Part 0 is on the calling thread, which alone may call MPI.
                     const Group group{passes.subspan(first, count), boxes.subspan(first, count),
-                                      variants_[variant].tile, wraps, part == 0 ? &progress : nullptr};
+                                      variants_[variant].tile, wraps,
+                                      part == 0 ? &progress : nullptr};
                     if (!gaps || part > 0) run_piece(group, bounds, split, part, gaps);
                 });
         }
@@ -179,8 +188,7 @@ private:
             if (axis == 0) first.x -= static_cast<int>((grid_.layout().offset + first.x) & 7);
             size[axis] = group.tile[axis];
             leaning[axis] = 1;
-            tiles[axis] =
-                ceil_div(bounds.high[axis] - first[axis] + all_leans[axis], size[axis]);
+            tiles[axis] = ceil_div(bounds.high[axis] - first[axis] + all_leans[axis], size[axis]);
         }
 
         constexpr Index updates_between_calls = 1 << 16;
@@ -215,7 +223,8 @@ private:
 
 }  // namespace
 
-std::unique_ptr<Stepper> make_cpu_stepper(const BoundModel& bound, const Grid& grid, int threads, bool wraps_in_x) {
+std::unique_ptr<Stepper> make_cpu_stepper(const BoundModel& bound, const Grid& grid, int threads,
+                                          bool wraps_in_x) {
     return std::make_unique<CpuStepper>(bound, grid, threads, wraps_in_x);
 }
 

@@ -14,7 +14,8 @@ inline constexpr int layer_axis = Traits<typename Op::Model>::dims == 3 ? 2 : 1;
 /// Applies Op to `Rows` rows from `first` on, in one loop that the compiler vectorises along x.
 /// Rows that are computed together load their common neighbours once.
 template <class Op, int Rows>
-HALOGEN_INLINED void sweep_rows(const Sweep<Op>& job, const typename Op::Model& model, Coord first) {
+HALOGEN_INLINED void sweep_rows(const Sweep<Op>& job, const typename Op::Model& model,
+                                Coord first) {
     constexpr bool along_z = layer_axis<Op> == 2;
     const auto row = [](int j) { return along_z ? Coord{0, 0, j} : Coord{0, j, 0}; };
     const Index apart = along_z ? job.out_layout().slice : job.out_layout().row;
@@ -30,25 +31,23 @@ HALOGEN_INLINED void sweep_rows(const Sweep<Op>& job, const typename Op::Model& 
         int count = std::min(job.box.high.x - first.x, job.spacetime.geometry.size.x - x);
         if (count >= 16 * max_run && from % max_run != 0)
             count = static_cast<int>(max_run - from % max_run);
-        if constexpr (Op::in_layers) {
-            constexpr int reach = Op::is_update ? layer_reach<typename Op::Model>
-                                                : Traits<typename Op::Model>::radius;
+        if constexpr (Op::in_layers)
             count = static_cast<int>(std::min<Index>(
-                {count, layer_run, Index{job.slabs.next_cut(first.x, reach)} - first.x}));
-        }
+                {count, layer_run, Index{job.slabs.next_cut(first.x, job.reach)} - first.x}));
+        const typename Sweep<Op>::Layers layers(job.slabs, first, spare);
         HALOGEN_INDEPENDENT
         for (int i = 0; i < count; ++i) {
             typename Op::Result results[Rows];
             HALOGEN_UNROLL
             for (int j = 0; j < Rows; ++j)
-                results[j] = job.apply(
-                    model, Place(job.spacetime, {x + i, wrapped[j].y, wrapped[j].z}, job.step),
-                    ArrayReader<typename Op::Model>{job.in, from + i, row(j)}, first + row(j), i);
+                results[j] = Op::apply(
+                    model, job.function.get(),
+                    Place(job.spacetime, {x + i, wrapped[j].y, wrapped[j].z}, job.step),
+                    layers.reader(ArrayReader<typename Op::Model>{job.in, from + i, row(j)}, i));
             HALOGEN_UNROLL
-            for (int j = 0; j < Rows; ++j) {
+            for (int j = 0; j < Rows; ++j)
                 job.out.store(job.stored, job.out_layout(), to + i + j * apart, results[j]);
-                job.store_layers(results[j], first + row(j), i, spare);
-            }
+            layers.template store<Sweep<Op>::layered>(results[0], i);
         }
         first.x += count;
     }
@@ -56,7 +55,8 @@ HALOGEN_INLINED void sweep_rows(const Sweep<Op>& job, const typename Op::Model& 
 
 /// Applies Op to `Layers` of the box's slices in 3-D, or else of its rows.
 template <class Op, int Layers>
-HALOGEN_INLINED void sweep_layers(const Sweep<Op>& job, const typename Op::Model& model, int first) {
+HALOGEN_INLINED void sweep_layers(const Sweep<Op>& job, const typename Op::Model& model,
+                                  int first) {
     const Box& box = job.box;
     if constexpr (layer_axis<Op> == 2) {
         for (int y = box.low.y; y < box.high.y; ++y)
@@ -70,8 +70,8 @@ HALOGEN_INLINED void sweep_layers(const Sweep<Op>& job, const typename Op::Model
 template <class Op>
 HALOGEN_FLATTEN void sweep(const Launch& launch) {
     using M = typename Op::Model;
-    constexpr bool light = Op::is_update && Traits<M>::dims > 1 && Traits<M>::radius == 1 &&
-                           slot_count<typename M::Cell> == 1;
+    constexpr bool light = Op::is_update && !Op::in_layers && Traits<M>::dims > 1 &&
+                           Traits<M>::radius == 1 && slot_count<typename M::Cell> == 1;
     constexpr int rows = light ? 2 : 1;
     // Local copies cannot alias the arrays, so their members stay in registers.
     const Sweep<Op> job(launch);

@@ -2,7 +2,8 @@
 
 // What the fused kernels hold of a cell, and are given.
 
-#include <halogen/simulators/model/operations.hpp>
+#include <halogen/simulators/stepping/cuda/fixed_faces.cuh>
+#include <halogen/simulators/stepping/cuda/marked.cuh>
 
 namespace halogen::detail::cuda {
 
@@ -71,6 +72,8 @@ struct FusedJob {
     Box box, cells;
     Box mirrors;  ///< The layers of ghosts that mirror, or else places that no cell has.
     bool has_mirrors;
+    FixedFaces faces;
+    Marked<M> marked;
     Inputs<M> in;
     Arrays<Cell> out, out_previous;
     unsigned tiles_x = 1, tiles_y = 1, tiles = 1;
@@ -83,6 +86,8 @@ struct FusedJob {
           box(launch.box),
           cells(launch.cells),
           has_mirrors(launch.mirrors != 0),
+          faces(launch.boundaries),
+          marked(launch),
           in(launch),
           out(arrays_of<Cell>(launch.pass.fields.data(), &FieldBuffers::out)),
           out_previous(arrays_of<Cell>(launch.pass.fields.data(), &FieldBuffers::out_previous)) {
@@ -100,6 +105,12 @@ struct FusedJob {
             ghost |=
                 (p[axis] < spacetime.inside.low[axis]) | (p[axis] >= spacetime.inside.high[axis]);
         return ghost;
+    }
+
+    /// Scratch is never loaded, so a ghost must be given its own.
+    HALOGEN_FN void fill_scratch(Coord p, Cell& cell) const {
+        if constexpr (Traits<M>::scratch != 0)
+            faces.fill<Traits<M>::dims, Traits<M>::scratch>(spacetime.inside, p, cell);
     }
 
     /// The cell at `p` after a stage of the `steps_done`-th step.

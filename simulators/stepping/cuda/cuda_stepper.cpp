@@ -28,8 +28,8 @@ public:
                            fused_[variant].for_small_grids ? "shared memory" : "registers");
     }
 
-    int fused_steps(int variant, int steps) const override {
-        const FusedKernel* kernel = kernel_for(variant, steps);
+    int fused_steps(int variant, int steps, bool marked) const override {
+        const FusedKernel* kernel = kernel_for(variant, steps, marked);
         return kernel == nullptr ? 0 : std::min(kernel->steps, steps);
     }
 
@@ -49,20 +49,26 @@ public:
                 run_stage(bound_, grid_, pass, boxes[i], stream_);
                 continue;
             }
-            const FusedKernel& kernel = *kernel_for(variant, pass.fused_steps);
+            const FusedKernel& kernel =
+                *kernel_for(variant, pass.fused_steps, pass.marks != nullptr);
             const FieldMask mirrors = mirrored_faces(bound_, kernel);
             shell_.advance(pass, boxes[i], mirrors, [&](const Box& core) {
                 Launch launch = bound_.launch(grid_, pass, core, stream_);
                 launch.mirrors = mirrors;
-                run_by_layers(bound_, launch, kernel.tile.x, kernel.run, kernel.run_in_layers);
+                run_by_layers(bound_, launch, kernel.width_in_layers, kernel.run,
+                              kernel.run_in_layers);
             });
         }
     }
 
 private:
-    const FusedKernel* kernel_for(int variant, int steps) const {
+    const FusedKernel* kernel_for(int variant, int steps, bool marked) const {
+        if (marked && variant > 0 && variant < std::ssize(fused_) && !fused_[variant].takes_marks)
+            --variant;
         for (const FusedKernel& kernel : std::span(fused_).subspan(variant))
-            if (kernel.steps <= steps || kernel.for_small_grids) return &kernel;
+            if ((kernel.steps <= steps || kernel.for_small_grids) &&
+                (kernel.takes_marks || !marked))
+                return &kernel;
         return nullptr;
     }
 

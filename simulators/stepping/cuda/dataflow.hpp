@@ -91,7 +91,7 @@ struct NumberReads {
 
 private:
     constexpr void add(int stage, int n, Coord at) {
-        const int row = T::dims == 3 ? at.y : 0, slice = at[T::dims - 1];
+        const int row = T::dims == 3 ? at.y : 0, slice = T::dims == 3 ? at.z : at.y;
         listed[stage][n].add(at);
         bounds[stage][n].x.add(at.x);
         bounds[stage][n].rows.add(row);

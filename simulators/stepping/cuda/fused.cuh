@@ -15,12 +15,13 @@
 
 namespace halogen::detail::cuda {
 
-/// Which ghosts a stretch of slices has. Each case has its own code, so that the interior's is
-/// lean.
-enum class Edge { none, fixed, mirror };
+/// What a stretch of slices has: no ghosts, fixed ones, or any of those, mirrors and marks. Each
+/// case has its own code, so that the interior's is lean. Marks cost registers even so, and only a
+/// second instance of the kernel has them.
+enum class Edge { none, fixed, any };
 
 /// One thread's part of a tile.
-template <class S>
+template <class S, bool HasMarks>
 class Pipeline {
     using M = typename S::Model;
     using Cell = typename S::Cell;
@@ -59,6 +60,13 @@ public:
                                     (in_y + j >= S::margin_y &&
                                      y_ + j < min(top + S::margin_y + S::useful_y, box.high.y)));
 
+        constexpr int reach = S::levels * S::RS;
+        const Box all{{left, S::dims == 3 ? top : 0},
+                      {left + 32 * V, S::dims == 3 ? top + S::warps * Y : 1, 1}};
+        if constexpr (HasMarks)
+            marked_ =
+                job.marked.range_in(with_range(all, travel, first_ - reach, end_ + reach), travel);
+
         // A thread wholly outside the arrays reads their nearest cells instead.
         const Box& cells = job.cells;
         const Strides& layout = job.in.layout;
@@ -80,12 +88,14 @@ public:
             const bool edge =
                 on_edge_ || (S::dims > 1 && (slice - delay <= inside.low[travel] ||
                                              slice + S::slices > inside.high[travel]));
-            if (!edge)
+            const bool marked =
+                HasMarks && slice - delay < marked_.y && slice + S::slices > marked_.x;
+            if (!edge && !marked)
                 take_slices<Edge::none>(slice);
-            else if (RX != 1 || !job_.has_mirrors)
-                take_slices<Edge::fixed>(slice);
-            else if constexpr (RX == 1)
-                take_slices<Edge::mirror>(slice);
+            else if (!HasMarks && (RX != 1 || !job_.has_mirrors))
+                take_slices<HasMarks ? Edge::any : Edge::fixed>(slice);
+            else if constexpr (HasMarks || RX == 1)
+                take_slices<Edge::any>(slice);
         }
         __pipeline_wait_prior(0);
     }
@@ -223,8 +233,9 @@ private:
         for (int i = 0; i < Y * V; ++i) window.own(phase, 0, i / V, i % V) = cells[i / V][i % V];
         if constexpr (RY > 0) share_rims(level, phase);
         window.shuffle(phase);
-        if constexpr (Ghosts == Edge::mirror)
-            window.mirror(phase, position(0, 0, slice), job_.mirrors);
+        if constexpr (Ghosts == Edge::any && RX == 1)
+            if (!HasMarks || job_.has_mirrors)
+                window.mirror(phase, position(0, 0, slice), job_.mirrors);
 
         HALOGEN_UNROLL
         for (int i = 0; i < Y * V; ++i) {
@@ -236,13 +247,26 @@ private:
             next = window.own(phase, S::lag, j, v);
             next.template move_on<Stage>();
             // A fixed ghost keeps the value that it has in memory.
-            if constexpr (Ghosts == Edge::none)
+            if constexpr (Ghosts == Edge::none) {
                 next.cell = updated;
-            else
+            } else {
                 copy_if(!job_.is_ghost(p), next.cell, updated);
+                job_.fill_scratch(p, next.cell);
+            }
         }
+        if constexpr (HasMarks && Ghosts == Edge::any)
+            if (__builtin_expect(slice >= marked_.x && slice < marked_.y, 0))
+                mark<Stage>(step, slice, cells);
         if constexpr (Stage + 1 < S::T::stages)
             advance<Stage + 1, Ghosts>(step, phase, slice_in, cells);
+    }
+
+    template <int Stage>
+    __device__ __forceinline__ void mark(int step, int slice, Slice& cells) const {
+        job_.marked.template apply<Stage, Y, V>(
+            position(0, 0, slice), job_.step + step,
+            slice >= first_ && slice < end_ ? bits_of(yields_) : 0,
+            [&](int j, int v) -> auto& { return cells[j][v].cell; });
     }
 
     template <Edge Ghosts>
@@ -288,6 +312,7 @@ private:
     char* shared_;
     int x_, y_;
     int first_, end_;  ///< The slices to yield.
+    int2 marked_{};    ///< The slices that may have marks. The same for all of its threads.
     bool on_edge_;  ///< Whether the tile has ghosts in every slice. The same for all its threads.
     Index column_;  ///< The first cell's index in slice 0.
     bool yields_[Y];
@@ -296,12 +321,12 @@ private:
     Window<S> windows_[S::levels]{};
 };
 
-template <class M, int Which>
+template <class M, int Which, bool HasMarks>
 __global__ void __launch_bounds__(32 * FusedShape<M, Which>::warps, FusedShape<M, Which>::blocks)
     fused_kernel(const __grid_constant__ FusedJob<M> job) {
     using S = FusedShape<M, Which>;
     extern __shared__ __align__(16) char shared[];
-    Pipeline<S>(job, shared, blockIdx.x).run();
+    Pipeline<S, HasMarks>(job, shared, blockIdx.x).run();
 }
 
 }  // namespace halogen::detail::cuda

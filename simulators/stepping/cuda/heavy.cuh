@@ -12,17 +12,8 @@
 
 namespace halogen::detail::cuda {
 
-/// As Scalar::convert gives it.
-template <class T>
-__device__ __forceinline__ T number_as(double value) {
-    if constexpr (std::is_enum_v<T>)
-        return static_cast<T>(static_cast<std::underlying_type_t<T>>(value));
-    else
-        return static_cast<T>(value);
-}
-
 /// One thread's part of a tile.
-template <class S>
+template <class S, bool HasMarks>
 class HeavyPipeline {
     using M = typename S::Model;
     using T = typename S::T;
@@ -65,8 +56,15 @@ public:
         HALOGEN_UNROLL
         for (int j = 0; j < Y; ++j) wrapped_y_[j] = job.spacetime.wrapped({0, y_ + j}).y;
 
-        // A thread whose cells nobody needs reads the nearest ones that somebody does.
         constexpr Ranges loaded = S::flow.loaded, computed = S::flow.computed;
+        const Coord corner{left - tile.left, is_3d ? top - tile.top : 0};
+        const Box all{corner, corner + Coord{32 * V, S::warps * Y, 1}};
+        if constexpr (HasMarks)
+            marked_ = job.marked.range_in(
+                with_range(all, travel, first_ + loaded.slices.low, end_ + loaded.slices.high),
+                travel);
+
+        // A thread whose cells nobody needs reads the nearest ones that somebody does.
         const int x =
             max(min(x_, min(cells.high.x, min(left + tile.width, box.high.x) + loaded.x.high) - 1),
                 max(cells.low.x, max(left, box.low.x) + loaded.x.low));
@@ -82,12 +80,11 @@ public:
 
         // Memory fills the columns that the first level reads, and then the levels follow.
         int turn = first_ + slices.low - S::tile.filling;
-        fetch<false>(turn);
+        fetch(turn);
 #pragma unroll 1
         for (; turn < first_ + slices.low; ++turn) {
             shift();
-            fetch<true>(turn);
-            fetch<false>(turn + 1);
+            fetch(turn + 1);
         }
         HALOGEN_UNROLL
         for (int lag = 0; lag <= last_delay; ++lag)
@@ -101,12 +98,11 @@ public:
                 wrapped_slices_[lag] = wrapped_slices_[lag - 1];
             if (++wrapped_slices_[0] == period) wrapped_slices_[0] = 0;
             shift();
-            fetch<true>(turn);
             for_each_index<0, S::levels>([&](auto level) {
-                if constexpr (level == S::ahead) fetch<false>(turn + 1);
+                if constexpr (level == S::ahead) fetch(turn + 1);
                 advance<level>(turn);
             });
-            if constexpr (S::ahead >= S::levels) fetch<false>(turn + 1);
+            if constexpr (S::ahead >= S::levels) fetch(turn + 1);
             sheet_ = S::sheet_bytes - sheet_;
         }
     }
@@ -139,23 +135,21 @@ private:
         });
     }
 
-    /// Asks for a turn's slices. Those of layers are not asked for ahead, as they would take
-    /// registers from all cells for the sake of a few.
-    template <bool OfLayers>
+    /// Asks for a turn's slices.
     __device__ __forceinline__ void fetch(int turn) {
         columns_.for_each([&]<class C>(C& column) {
-            if constexpr (C::source < 0 && S::template in_layer<C::n> == OfLayers) {
+            if constexpr (C::source < 0) {
                 constexpr bool present = C::source == from_memory;
                 const int slice = turn - C::newest;
-                if constexpr (OfLayers) {
-                    column.slices[0] = {};
+                if constexpr (S::template in_layer<C::n>) {
+                    column.slices[C::size] = {};
                     HALOGEN_UNROLL
                     for (int v = 0; v < V; ++v) {
                         constexpr auto role = present ? &FieldBuffers::in : &FieldBuffers::previous;
                         const auto place = in_slab<C::n>(v, C::row, slice);
-                        column.slices[0].set(v, place.exists
-                                                    ? *place.template at<role>(SlotAt<C::n>{})
-                                                    : TypeAt<C::n>{});
+                        column.slices[C::size].set(v, place.exists
+                                                          ? *place.template at<role>(SlotAt<C::n>{})
+                                                          : TypeAt<C::n>{});
                     }
                 } else {
                     const void* array = (present ? job_.in : job_.previous)[C::n];
@@ -231,6 +225,12 @@ private:
             results[j][v] = Update<M, stage>::apply(job_.model.get(), {}, place,
                                                     TapReader<S, stage>{taps, earlier, j, v});
         });
+        if constexpr (HasMarks)
+            if (__builtin_expect(slice >= marked_.x && slice < marked_.y, 0))
+                job_.marked.template apply<stage, Y, V>(
+                    position(0, 0, slice), job_.step + Level / T::stages,
+                    slice >= first_ && slice < end_ ? bits_of(yields_) : 0,
+                    [&](int j, int v) -> auto& { return results[j][v]; });
         if constexpr (Level + 1 < S::levels) put_ghosts(slice, results);
         for_each_index<0, Y>([&](auto j) { pass_on<Level, j>(slice, results[j]); });
     }
@@ -248,21 +248,9 @@ private:
         }
         if (!has_ghosts_ && slice >= inside.low[travel] && slice < inside.high[travel]) return;
         HALOGEN_UNROLL
-        for (int i = 0; i < Y * V; ++i) {
-            const Coord p = position(i % V, i / V, slice);
-            int face = -1;
-            HALOGEN_UNROLL
-            for (int axis = 0; axis < T::dims; ++axis)
-                face = p[axis] < inside.low[axis]     ? 2 * axis
-                       : p[axis] >= inside.high[axis] ? 2 * axis + 1
-                                                      : face;
-            if (face < 0) continue;
-            for_each_slot<Cell>([&](auto slot) {
-                using Type = typename decltype(slot)::Type;
-                slot.of(cells[i / V][i % V]) =
-                    has_field(T::layered, slot.field) ? Type{} : number_as<Type>(job_.ghosts[face]);
-            });
-        }
+        for (int i = 0; i < Y * V; ++i)
+            job_.faces.template fill<T::dims, all_fields, T::layered>(
+                inside, position(i % V, i / V, slice), cells[i / V][i % V]);
     }
 
     /// Keeps a row's results for later levels, and stores those that no later level writes.
@@ -327,6 +315,7 @@ private:
     int wrapped_x_[V], wrapped_y_[Y], wrapped_slices_[last_delay + 1];
     int first_, end_;       ///< The slices to yield.
     int lowest_, highest_;  ///< The slices to load.
+    int2 marked_{};         ///< The slices that may have marks.
     unsigned column_;       ///< The first cell's index in slice 0.
     bool yields_[Y];
     bool is_whole_;    ///< Whether all of its run is in the box.
@@ -335,11 +324,11 @@ private:
     Columns<S> columns_{};
 };
 
-template <class S>
+template <class S, bool HasMarks>
 __global__ void __launch_bounds__(32 * S::warps, S::blocks)
     heavy_kernel(const __grid_constant__ HeavyJob<typename S::Model, S::layered> job) {
     extern __shared__ __align__(16) char shared[];
-    HeavyPipeline<S>(job, shared, blockIdx.x).run();
+    HeavyPipeline<S, HasMarks>(job, shared, blockIdx.x).run();
 }
 
 }  // namespace halogen::detail::cuda

@@ -60,7 +60,7 @@ struct HeavyContest {
                 2 * exchanged_bytes(flow, reads, tiling, flow.levels, 0, 0) > 200 << 10)
                 continue;
             const double gain = tiling.steps * useful * useful * (warps[i] == 8 ? 0.8 : 1) *
-                                (tiling.run == 1 ? 0.7 : 1);
+                                (tiling.run == 1 ? 0.7 : 1) * (tiling.ahead > 3 ? 0.85 : 1);
             if (gain > best[i].gain) best[i] = {tiling, gain};
         }
     }

@@ -2,8 +2,9 @@
 
 // The constants, registers and arguments of one instance of the heavy kernel.
 
-#include <halogen/simulators/model/operations.hpp>
+#include <halogen/simulators/stepping/cuda/fixed_faces.cuh>
 #include <halogen/simulators/stepping/cuda/heavy_choice.hpp>
+#include <halogen/simulators/stepping/cuda/marked.cuh>
 #include <halogen/simulators/stepping/cuda/packed.cuh>
 
 namespace halogen::detail::cuda {
@@ -27,7 +28,7 @@ struct HeavyShape {
     static constexpr auto reads = number_reads<M, absent>;
     static constexpr auto flow = dataflow<M, absent, steps>;
     static constexpr int levels = steps * T::stages, numbers = Reads::numbers, RY = Reads::RY;
-    static constexpr int travel = T::dims - 1;
+    static constexpr int travel = T::dims == 3 ? 2 : 1;  ///< In 1-D there is one slice.
     static constexpr HeavyTile tile = tile_of(tiling, flow);
 
     template <int N>
@@ -198,7 +199,8 @@ struct HeavyJob {
     Index step;
     Box box, cells;
     unsigned origin, row, slice;  ///< As in Strides, but `slice` is the direction of travel.
-    double ghosts[6];             ///< By Face.
+    FixedFaces faces;
+    Marked<M> marked;
     void *in[cell_numbers + slot_count<MediumOf<M>>], *out[cell_numbers];
     void *previous[remembered]{}, *out_previous[remembered]{};
     SlabsIf<M, Layered> slabs;
@@ -215,9 +217,9 @@ struct HeavyJob {
           origin(launch.layout.offset),
           row(launch.layout.row),
           slice(Traits<M>::dims == 3 ? launch.layout.slice : launch.layout.row),
+          faces(launch.boundaries),
+          marked(launch),
           slabs(launch.pass) {
-        for (int face = 0; face < 6; ++face)
-            ghosts[face] = launch.boundaries[face / 2][face % 2].value;
         constexpr const auto& reads = number_reads<M, 0>;
         for (int n = 0; n < reads.numbers; ++n) {
             const auto& number = reads.of[n];

@@ -7,63 +7,97 @@
 
 namespace halogen::detail::cuda {
 
-/// Tiles drift apart as they travel, and then no longer find each other's margins in L2.
-template <int Dims>
-inline constexpr int longest_chunk = Dims == 3 ? 128 : 512;
+/// A fused kernel, in its instances without marks and with them.
+template <class Job>
+class Instances {
+public:
+    using Function = void (*)(Job);
 
-// Each shared object has its own `capacity`, as it has its own ModelType.
+    constexpr Instances(Function plain, Function marked, int warps, int shared_bytes)
+        : functions_{plain, marked}, warps_(warps), shared_bytes_(shared_bytes) {}
+
+    bool prepare() {
+        for (const int i : std::array{0, 1})
+            if (functions_[i] != nullptr &&
+                (capacities_[i] = resident_blocks(reinterpret_cast<const void*>(functions_[i]),
+                                                  32 * warps_, shared_bytes_)) == 0)
+                return false;
+        return true;
+    }
+
+    /// How many slices each of so many columns of tiles should yield at a time.
+    int chunk(const Launch& launch, Index columns, int travel, int warm_up) const {
+        // Tiles drift apart as they travel, and then no longer find each other's margins in L2.
+        const int longest = getenv("CH") ? atoi(getenv("CH")) : travel == 2 ? 128 : 512;
+        return best_chunk(columns, launch.box.size()[travel], longest, warm_up,
+                          capacities_[which(launch)]);
+    }
+
+    void run(const Launch& launch, unsigned tiles, const Job& job) const {
+        functions_[which(launch)]<<<tiles, dim3(32, warps_), shared_bytes_, launch.stream>>>(job);
+        HALOGEN_CUDA_CHECK(cudaGetLastError());
+    }
+
+private:
+    static int which(const Launch& launch) {
+        const Marks* marks = launch.pass.marks;
+        const Coord reach{launch.pass.reach, launch.pass.reach, launch.pass.reach};
+        return marks != nullptr && !intersect(marks->bounds, grow(launch.box, reach)).empty() ? 1
+                                                                                              : 0;
+    }
+
+    Function functions_[2];
+    int capacities_[2]{};  ///< How many tiles the current device runs at once.
+    int warps_, shared_bytes_;
+};
+
+// Each shared object has its own instances, as it has its own ModelType.
 #pragma GCC visibility push(hidden)
 
 template <class M, int Which>
 struct Fused {
     using S = FusedShape<M, Which>;
+    /// The shallower tiling is mostly for steps that are left over, and not worth nvcc's time.
+    static constexpr bool takes_marks = Which == 0;
 
-    /// How many tiles the current device runs at once.
-    static inline int capacity = 0;
+    static inline Instances<FusedJob<M>> instances{
+        &fused_kernel<M, Which, false>,
+        takes_marks ? &fused_kernel<M, Which, takes_marks> : nullptr, S::warps,
+        SharedMemory<S>::bytes};
 
-    static bool prepare() {
-        capacity = resident_blocks(reinterpret_cast<const void*>(&fused_kernel<M, Which>),
-                                   32 * S::warps, SharedMemory<S>::bytes);
-        return capacity > 0;
-    }
+    static bool prepare() { return instances.prepare(); }
 
     static void run(const Launch& launch) {
         const Box& box = launch.box;
         FusedJob<M> job(launch);
         job.tiles_x = ceil_div(box.high.x - aligned_x<S::V>(launch.layout, box.low.x), S::useful_x);
         job.tiles_y = S::dims == 3 ? ceil_div(box.size().y, S::useful_y) : 1;
-        const int slices = box.size()[S::travel];
-        job.chunk = best_chunk(Index{job.tiles_x} * job.tiles_y, slices, longest_chunk<S::dims>,
-                               S::warm_up, capacity);
-        job.tiles = job.tiles_x * job.tiles_y * ceil_div(slices, job.chunk);
-        fused_kernel<M, Which>
-            <<<job.tiles, dim3(32, S::warps), SharedMemory<S>::bytes, launch.stream>>>(job);
-        HALOGEN_CUDA_CHECK(cudaGetLastError());
+        job.chunk =
+            instances.chunk(launch, Index{job.tiles_x} * job.tiles_y, S::travel, S::warm_up);
+        job.tiles = job.tiles_x * job.tiles_y * ceil_div(box.size()[S::travel], job.chunk);
+        instances.run(launch, job.tiles, job);
     }
 };
 
 template <class S>
 struct Heavy {
-    static inline int capacity = 0;
+    using Job = HeavyJob<typename S::Model, S::layered>;
 
-    static bool prepare() {
-        capacity = resident_blocks(reinterpret_cast<const void*>(&heavy_kernel<S>), 32 * S::warps,
-                                   2 * S::sheet_bytes);
-        return capacity > 0;
-    }
+    static inline Instances<Job> instances{&heavy_kernel<S, false>, &heavy_kernel<S, true>,
+                                           S::warps, 2 * S::sheet_bytes};
+
+    static bool prepare() { return instances.prepare(); }
 
     static void run(const Launch& launch) {
         const Box& box = launch.box;
-        HeavyJob<typename S::Model, S::layered> job(launch);
+        Job job(launch);
         job.left = aligned_x<S::align>(launch.layout, box.low.x);
         job.tiles_x = ceil_div(box.high.x - job.left, S::tile.width);
         job.tiles_y = S::travel == 2 ? ceil_div(box.size().y, S::tile.height) : 1;
-        const int slices = box.size()[S::travel];
-        job.chunk = best_chunk(Index{job.tiles_x} * job.tiles_y, slices,
-                               longest_chunk<S::travel + 1>, S::tile.warm_up, capacity);
-        heavy_kernel<S><<<job.tiles_x * job.tiles_y * ceil_div(slices, job.chunk),
-                          dim3(32, S::warps), 2 * S::sheet_bytes, launch.stream>>>(job);
-        HALOGEN_CUDA_CHECK(cudaGetLastError());
+        job.chunk =
+            instances.chunk(launch, Index{job.tiles_x} * job.tiles_y, S::travel, S::tile.warm_up);
+        instances.run(launch,
+                      job.tiles_x * job.tiles_y * ceil_div(box.size()[S::travel], job.chunk), job);
     }
 };
 
@@ -83,6 +117,7 @@ void add_heavy(std::vector<FusedKernel>& kernels) {
                 using Near = Heavy<HeavyShape<M, Which, true>>;
                 kernel.prepare = [] { return Heavy<S>::prepare() && Near::prepare(); };
                 kernel.run_in_layers = &Near::run;
+                kernel.width_in_layers = HeavyShape<M, Which, true>::tile.width;
             }
             kernels.push_back(kernel);
         }
@@ -119,6 +154,7 @@ void add_fused(std::vector<FusedKernel>& kernels) {
                                {S::useful_x, S::dims == 3 ? S::useful_y : 0, 0},
                                &Fused<M, Which>::prepare,
                                &Fused<M, Which>::run});
+            kernels.back().takes_marks = Fused<M, Which>::takes_marks;
         }
         add_fused<M, Which + 1>(kernels);
     }

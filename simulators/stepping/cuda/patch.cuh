@@ -50,7 +50,8 @@ struct PatchReader {
 /// `depth` is how far the cell is from the patch's edge; it is valid for so long.
 template <class M, int Stage = 0>
 __device__ __forceinline__ void patch_step(const FusedJob<M>& job, Visible<M>* cells,
-                                           Carried<M>& own, Coord p, int depth, int step) {
+                                           Carried<M>& own, Coord p, int depth, bool yields,
+                                           int step) {
     constexpr int side = PatchShape<M>::side;
     const int level = step * Traits<M>::stages + Stage;
     Visible<M>* centre = cells + level % 2 * side * side;
@@ -61,9 +62,12 @@ __device__ __forceinline__ void patch_step(const FusedJob<M>& job, Visible<M>* c
             job.template updated<Stage>(p, step, PatchReader<M>{centre, own, p, job.mirrors});
         own.template move_on<Stage>();
         own.cell = updated;
+        if (job.marked.may_have(p))
+            job.marked.template apply<Stage, 1, 1>(p, job.step + step, yields ? 1 : 0,
+                                                   [&](int, int) -> auto& { return own.cell; });
     }
     if constexpr (Stage + 1 < Traits<M>::stages)
-        patch_step<M, Stage + 1>(job, cells, own, p, depth, step);
+        patch_step<M, Stage + 1>(job, cells, own, p, depth, yields, step);
 }
 
 template <class M>
@@ -85,6 +89,7 @@ __global__ void __launch_bounds__(PatchShape<M>::side* PatchShape<M>::side)
         if constexpr (has_medium<M>) own.medium = job.in.medium.load(layout, index);
         if constexpr (Traits<M>::remembers) own.previous = job.in.previous.load(layout, index);
     }
+    job.fill_scratch(p, own.cell);
     // The box's far edges count as the patch's, and a fixed ghost keeps the value that it has.
     const int depth = job.is_ghost(p)
                           ? -1
@@ -92,7 +97,8 @@ __global__ void __launch_bounds__(PatchShape<M>::side* PatchShape<M>::side)
                                 min(job.box.high.x - p.x, job.box.high.y - p.y) - 1 + margin);
     auto* cells = reinterpret_cast<Visible<M>*>(shared) + y * side + x;
 #pragma unroll 1
-    for (int step = 0; step < steps; ++step) patch_step(job, cells, own, p, depth, step);
+    for (int step = 0; step < steps; ++step)
+        patch_step(job, cells, own, p, depth, depth >= margin, step);
 
     if (depth < margin) return;
     job.out.store(changed_fields<M>, layout, index, own.cell);

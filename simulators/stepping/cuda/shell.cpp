@@ -85,8 +85,10 @@ void Shell::run(Side& side, const Pass& pass, const Box& box) {
     for (int step = 0; step < pass.fused_steps; ++step) {
         for (int stage = 0; stage < type.stage_count(); ++stage) {
             left -= bound_.radius();
-            run_stage(bound_, main, levels.stage(pass.step + step, stage),
-                      intersect(around(left), computable), side.stream);
+            Pass single = levels.stage(pass.step + step, stage);
+            single.marks = pass.marks;
+            single.tapped = box;
+            run_stage(bound_, main, single, intersect(around(left), computable), side.stream);
         }
     }
 

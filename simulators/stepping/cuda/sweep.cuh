@@ -5,14 +5,10 @@
 
 #include <bit>
 
-#include <halogen/simulators/model/operations.hpp>
+#include <halogen/simulators/stepping/cuda/marked.cuh>
 #include <halogen/simulators/stepping/cuda/tiling.hpp>
 #include <halogen/storage/cuda_check.hpp>
 
-#ifndef XL
-#define XL 3
-#define XB 1
-#endif
 namespace halogen::detail::cuda {
 
 /// Stores those of V neighbouring cells, from x on, that lie in [low, high). `index` is x's.
@@ -60,9 +56,12 @@ struct SweepShape {
                              : cost > 4 || all_wide || wide_star          ? 2
                                                                           : 4;
     static constexpr int K = one_cell || dims == 1 ? 1 : V * cost <= 4 ? 4 : V * cost <= 8 ? 2 : 1;
-    static constexpr int threads = 256, blocks = K == 1      ? (Op::in_layers ? XL : XB)
-                                                 : wide_star ? 4
-                                                             : 2;
+    /// Cells that are read in part, or through layers, wait for memory unless more threads run.
+    static constexpr int blocks_of_one_row = !Op::is_update || cost > 32     ? 1
+                                             : Op::in_layers                 ? 4
+                                             : DeclaresReads<M>&& cost <= 12 ? 3
+                                                                             : 1;
+    static constexpr int threads = 256, blocks = K == 1 ? blocks_of_one_row : wide_star ? 4 : 2;
     /// Threads along x. Light cells gain from rows that share cached neighbours, heavy ones from
     /// long runs.
     static constexpr int width = dims == 1 ? threads : K > 1 ? 32 : 128;
@@ -95,6 +94,7 @@ __device__ __forceinline__ void sweep_cells(const Sweep<Op>& job, Coord first) {
         }
     }
 
+    const typename Sweep<Op>::Layers layers(job.slabs, first, nullptr);
     // All loads come before any store, or they could not be merged.
     typename Op::Result results[K][V];
     HALOGEN_UNROLL
@@ -102,10 +102,10 @@ __device__ __forceinline__ void sweep_cells(const Sweep<Op>& job, Coord first) {
         HALOGEN_UNROLL
         for (int v = 0; v < V; ++v) {
             const Place place(job.spacetime, job.spacetime.wrapped(row(k) + Coord{v}), job.step);
-            results[k][v] =
-                job.apply(job.model.get(), place,
-                          ArrayReader<M, V, Op::overwritten>{job.in, start + k * pitch, {v}},
-                          row(k) + Coord{v}, 0);
+            results[k][v] = Op::apply(
+                job.model.get(), job.function.get(), place,
+                layers.reader(ArrayReader<M, V, Op::overwritten>{job.in, start + k * pitch, {v}},
+                              0));
         }
     }
     const bool whole = V == 1 || (first.x >= job.box.low.x && first.x + V <= job.box.high.x);
@@ -114,13 +114,14 @@ __device__ __forceinline__ void sweep_cells(const Sweep<Op>& job, Coord first) {
         store_run(job.out, job.stored, job.out_layout(),
                   Op::is_update ? start + k * pitch : job.packed.index(row(k)), results[k], whole,
                   first.x, job.box.low.x, job.box.high.x);
-    if constexpr (Op::in_layers) job.store_layers(results[0][0], first, 0);
+    layers.template store<Sweep<Op>::layered>(results[0][0], 0);
 }
 
 // The grid of blocks is flat, since CUDA's y and z end at 65,535.
 template <class Op>
 __global__ void __launch_bounds__(SweepShape<Op>::threads, SweepShape<Op>::blocks)
-    sweep_kernel(const __grid_constant__ Sweep<Op> job, uint3 blocks) {
+    sweep_kernel(const __grid_constant__ Sweep<Op> job, uint3 blocks,
+                 const __grid_constant__ Marked<typename Op::Model> marked) {
     using Shape = SweepShape<Op>;
     constexpr int V = Shape::V, K = Shape::K, slowest = Shape::dims - 1;
     unsigned y = blockIdx.x / blocks.x, z = 0;
@@ -141,8 +142,16 @@ __global__ void __launch_bounds__(SweepShape<Op>::threads, SweepShape<Op>::block
         sweep_cells<Op, V, K>(job, first);
     } else {
 #pragma unroll 1
-        for (; first[slowest] < job.box.high[slowest]; ++first[slowest])
-            sweep_cells<Op, V, 1>(job, first);
+        for (Coord row = first; row[slowest] < job.box.high[slowest]; ++row[slowest])
+            sweep_cells<Op, V, 1>(job, row);
+    }
+    if constexpr (Op::is_update) {
+        const int end =
+            K == 1 ? first[slowest] + 1 : min(first[slowest] + K, job.box.high[slowest]);
+        if (!marked.has_any()) return;
+#pragma unroll 1
+        for (; first[slowest] < end; ++first[slowest])
+            marked.apply_stored(first, V, job.box, job.step, Op::stage, job.out, job.in.layout);
     }
 }
 
@@ -161,7 +170,7 @@ void sweep(const Launch& launch) {
     const uint3 blocks{ceil_div<unsigned>(threads.x, block.x), ceil_div(rows, bands),
                        static_cast<unsigned>(threads.z)};
     sweep_kernel<Op><<<blocks.x * blocks.y * blocks.z * bands, block, 0, launch.stream>>>(
-        Sweep<Op>(launch), blocks);
+        Sweep<Op>(launch), blocks, Marked<typename Op::Model>(launch));
     HALOGEN_CUDA_CHECK(cudaGetLastError());
 }
 

@@ -16,7 +16,7 @@ namespace {
 using Outcome = std::optional<std::vector<std::byte>>;  ///< Nothing if the update failed.
 
 /// One number at one offset.
-struct Source {
+struct Origin {
     StructNumber number;
     Coord offset;
 
@@ -45,9 +45,9 @@ Outcome outcome_of(const ReferenceStepper& stepper, int stage, Coord cell,
 }
 
 /// All numbers of the structs that one update asks for, under that filter.
-std::vector<Source> sources_of(const ReferenceStepper& stepper, int stage, Coord cell,
+std::vector<Origin> sources_of(const ReferenceStepper& stepper, int stage, Coord cell,
                                const ReferenceStepper::ReadFilter& filter) {
-    std::vector<Source> sources;
+    std::vector<Origin> sources;
     std::set<std::tuple<int, int, int, int, int>> known;
     outcome_of(stepper, stage, cell, [&](const StructNumber& number, Coord at, Scalar& value) {
         filter(number, at, value);
@@ -115,11 +115,11 @@ void check_cell(const ReferenceStepper& stepper, int stage, Coord cell, unsigned
         const auto all_junk = filter(junk, [](auto&&...) { return true; });
         if (outcome_of(stepper, stage, cell, all_junk) == with_zeros) continue;
         // One more at a time, since a product shows only once all its factors are junk.
-        std::vector<Source> spoilt;
+        std::vector<Origin> spoilt;
         const auto is_spoilt = [&](const StructNumber& number, Coord at) {
             return std::ranges::any_of(spoilt, [&](auto& source) { return source.is(number, at); });
         };
-        for (const Source& source : sources_of(stepper, stage, cell, all_junk)) {
+        for (const Origin& source : sources_of(stepper, stage, cell, all_junk)) {
             spoilt.push_back(source);
             if (outcome_of(stepper, stage, cell, filter(junk, is_spoilt)) == with_zeros) continue;
             const FieldInfo& field = type.stored[source.number.field];
@@ -170,7 +170,7 @@ void ReadSurvey::try_cell(const ReferenceStepper& stepper, int stage, Coord cell
         ruffle(key, number, at, value);
     };
     const Outcome usual = outcome_of(stepper, stage, cell, ruffled);
-    for (const Source& source : sources_of(stepper, stage, cell, ruffled)) {
+    for (const Origin& source : sources_of(stepper, stage, cell, ruffled)) {
         const int field = source.number.field, component = source.number.component;
         const std::tuple offset{source.offset.z, source.offset.y, source.offset.x};
         if (seen(stage, field, component).contains(offset) ||

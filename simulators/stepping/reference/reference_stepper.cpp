@@ -157,6 +157,15 @@ void ReferenceStepper::clear_outside_layers(Coord position, void* cell) const {
     }
 }
 
+void ReferenceStepper::negate(void* cell) const {
+    for (const StructNumber& number : numbers_) {
+        if (!is_of_cell(number)) continue;
+        const std::size_t highest =
+            std::endian::native == std::endian::little ? size_of(number.type) - 1 : 0;
+        static_cast<std::byte*>(cell)[number.place + highest] ^= std::byte{0x80};
+    }
+}
+
 // The last axis's rule is the outermost: it applies to the result of those before it.
 void ReferenceStepper::cell_at(Coord position, int stage, void* out) const {
     position = spacetime_.wrapped(position);
@@ -165,9 +174,11 @@ void ReferenceStepper::cell_at(Coord position, int stage, void* out) const {
         if (position[axis] >= 0 && position[axis] < size) continue;
         const int side = position[axis] < 0 ? 0 : 1;
         const Boundary& rule = boundaries_[axis][side];
-        if (rule.kind == BoundaryKind::mirror) {
+        if (rule.reflects()) {
             position[axis] = mirrored(position[axis], size);
-            return cell_at(position, stage, out);
+            cell_at(position, stage, out);
+            if (rule.kind == BoundaryKind::antimirror) negate(out);
+            return;
         }
         if (rule.kind == BoundaryKind::model)
             return type().checked_ghost(model_.data(), Place(spacetime_, position, step_),
@@ -247,11 +258,66 @@ void ReferenceStepper::run_stage(int stage) {
     cells_ = std::move(next);
 }
 
+// Each cell gets the sum of its shares, by point and then by term, rounded once.
+void ReferenceStepper::add(const Source& source) {
+    const FieldInfo& info = type().schema.fields[source.field];
+    const auto [first, end] = steps_of(source, type().schema);
+    if (step_ < first || step_ >= end) return;
+    const PointWeights weights(
+        {.geometry = spacetime_.geometry, .clock = {}, .boundaries = boundaries_}, info,
+        source.points, source.options.interpolation, "point");
+    const int size = size_of(info.type);
+    std::map<Index, double> sums;  // By cell and component.
+    const std::byte* sample =
+        source.samples.data() + (step_ - first) * weights.points() * info.cell_bytes();
+    for (Index point = 0; point < weights.points(); ++point)
+        for (int i = 0; i < info.components; ++i, sample += size)
+            weights.for_each_term(point, [&](int term, Coord cell) {
+                sums.try_emplace(index_in(window_, cell) * info.components + i, -0.)
+                    .first->second += weights.table().weight(point, term) *
+                                      static_cast<double>(Scalar::at(info.type, sample).value());
+            });
+    std::vector<std::byte> numbers =
+        values_in(info, cells_.data(), type().cell_size, window_.count());
+    for (const auto& [number, sum] : sums) {
+        if (info.type == ScalarType::f64)
+            reinterpret_cast<double*>(numbers.data())[number] += sum;
+        else
+            reinterpret_cast<float*>(numbers.data())[number] += static_cast<float>(sum);
+    }
+    set_values(source.field, numbers);
+}
+
+std::vector<std::byte> ReferenceStepper::values_at(int field, const PointWeights& weights) const {
+    const FieldInfo& info = type().schema.fields[field];
+    const std::vector<std::byte> all = values(field);
+    const int size = size_of(info.type);
+    std::vector<std::byte> found;
+    for (Index point = 0; point < weights.points(); ++point) {
+        for (int i = 0; i < info.components; ++i) {
+            Scalar value;
+            double sum = 0;
+            weights.for_each_term(point, [&](int term, Coord cell) {
+                value = Scalar::at(info.type,
+                                   &all[(index_in(window_, cell) * info.components + i) * size]);
+                sum += weights.table().weight(point, term) * static_cast<double>(value.value());
+            });
+            const auto narrow = static_cast<float>(sum);
+            if (weights.table().terms() > 1)
+                value = Scalar::at(info.type, size == 8 ? static_cast<const void*>(&sum) : &narrow);
+            found.insert(found.end(), value.bytes, value.bytes + size);
+        }
+    }
+    return found;
+}
+
 void ReferenceStepper::advance(const std::function<void(int)>& before_stage) {
     Records start = cells_;
     for (int stage = 0; stage < type().stage_count(); ++stage) {
         if (before_stage) before_stage(stage);
         run_stage(stage);
+        for (const Source& source : sources_)
+            if (type().last_writer(source.field) == stage) add(source);
     }
     previous_ = std::move(start);
     ++step_;

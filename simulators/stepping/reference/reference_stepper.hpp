@@ -5,6 +5,8 @@
 #include <map>
 #include <vector>
 
+#include <halogen/fields/points/source.hpp>
+#include <halogen/fields/points/weights.hpp>
 #include <halogen/simulators/model/model_instance.hpp>
 
 namespace halogen::detail {
@@ -35,6 +37,8 @@ public:
 
     /// Takes the model's media and initial cells, but for the fields that are given.
     void initialise(const std::vector<GivenField>& given = {});
+    /// They add in this order. The window must be the whole grid.
+    void set_sources(std::vector<Source> sources) { sources_ = std::move(sources); }
     /// Calls `before_stage`, if given, with each stage that is about to run.
     void advance(const std::function<void(int)>& before_stage = {});
     Index step() const { return step_; }
@@ -51,6 +55,8 @@ public:
 
     /// A field of the schema, as (z, y, x, component).
     std::vector<std::byte> values(int field) const;
+    /// The same at some points, as (point, component).
+    std::vector<std::byte> values_at(int field, const PointWeights& weights) const;
     void set_values(int field, const std::vector<std::byte>& values);
 
     /// The derived structs of all cells.
@@ -64,6 +70,8 @@ private:
     Records apply(CheckedKernel kernel, const void* function, int stage, std::size_t size,
                   const ReadFilter* filter = nullptr) const;
     void run_stage(int stage);
+    void add(const Source& source);
+    void negate(void* cell) const;
     void clear_unlisted(int stage, bool of_cell, Coord offset, void* out) const;
     /// The records keep what is written outside a layer, but nobody gets to see it.
     void clear_outside_layers(Coord position, void* cell) const;
@@ -78,6 +86,7 @@ private:
     Index step_;
     Records cells_, previous_, media_;
     std::vector<StructNumber> numbers_;
+    std::vector<Source> sources_;
     /// By stage, struct and offset: a mask that is 0 in the bytes that `reads` leaves out.
     mutable std::map<std::array<int, 5>, std::vector<std::byte>> unlisted_;
 };

@@ -142,14 +142,20 @@ std::vector<Flag> output_flags(const RunOptions& preset) {
 std::vector<Flag> probe_and_image_flags(const RunOptions& preset, int dims) {
     return {
         {"probe", std::string("X,Y,Z").substr(0, 2 * dims - 1),
-         "Record the cell at these physical coordinates in probes.hdf; repeatable", run, add_probes,
-         "", true},
+         "Record the values at these physical coordinates in probes.hdf; repeatable", run,
+         add_probes, "", true},
         {"probe-file", "FILE", "Probes from a text file, one point a line", run, add_probe_file},
         {"probe-every", "N", "Steps between samples", run,
          [](Request& r, Value v) { r.options.probe_every = v.count(); },
          unless_zero(preset.probe_every)},
         {"probe-fields", "NAME,...", "Only these fields", run,
          [](Request& r, Value v) { r.options.probe_fields = v.names(); }, "", true},
+        {"probe-interpolation", "KIND", "nearest, linear or sinc", run,
+         [](Request& r, Value v) {
+             r.options.probe_interpolation =
+                 static_cast<Interpolation>(v.choice({"nearest", "linear", "sinc"}));
+         },
+         std::array{"nearest", "linear", "sinc"}[static_cast<int>(preset.probe_interpolation)]},
         {"image-every", "N", "Write a PNG frame at step 0 and every Nth", run,
          [](Request& r, Value v) { r.options.image_every = v.count(); },
          unless_zero(preset.image_every)},

@@ -80,7 +80,7 @@ void Job::set_up() {
     outputs_ = std::make_unique<Outputs>(request_, program_.monitors, simulator_, console_);
     reporter_.check_file();
     listener_ =
-        std::make_unique<Listener>(program_, request_, simulation(), *outputs_, console_, started_);
+        std::make_unique<Listener>(program_, request_, simulator_, *outputs_, console_, started_);
 
     if (resolved_.checkpoint) restore();
     adopt_history();
@@ -88,6 +88,7 @@ void Job::set_up() {
         for (const auto& [field, source] : request_.init) load(simulation(), field, source);
         call(program_.start);
     }
+    call(program_.sources);
     call(program_.events);
     outputs_->start();
 }

@@ -6,11 +6,12 @@
 
 namespace halogen::detail {
 
-Listener::Listener(const Program& program, const Request& request, Simulation& simulation,
+Listener::Listener(const Program& program, const Request& request, const AnySimulator& simulator,
                    Outputs& outputs, Console& console, double started)
     : program_(program),
       request_(request),
-      simulation_(simulation),
+      simulator_(simulator.object.get()),
+      simulation_(*simulator.simulation),
       outputs_(outputs),
       console_(console),
       started_(started) {
@@ -75,6 +76,7 @@ bool Listener::set_parameter(const SteeringInbox::Letter& letter, SteeringReques
     try {
         simulation_.change_model(
             [&](ModelInstance& model) { model.set_parameter(request.name, request.value); });
+        if (program_.sources) program_.sources(simulator_);
     } catch (const Error& error) {
         if (inbox_) inbox_->refuse(letter, error.what());
         return false;

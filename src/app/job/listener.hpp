@@ -16,7 +16,7 @@ struct Interruption {
 class Listener {
 public:
     /// Collective. `started` is when the program did, in wall_seconds.
-    Listener(const Program& program, const Request& request, Simulation& simulation,
+    Listener(const Program& program, const Request& request, const AnySimulator& simulator,
              Outputs& outputs, Console& console, double started);
 
     /// Collective, between steps.
@@ -34,6 +34,7 @@ private:
 
     const Program& program_;
     const Request& request_;
+    void* simulator_;
     Simulation& simulation_;
     Outputs& outputs_;
     Console& console_;

@@ -89,7 +89,7 @@ void Outputs::add_recorders() {
         loop_.add(options.image_every, std::make_shared<Images>(options.output, options.images));
     }
     if (options.probe_every > 0 && !options.probes.empty()) {
-        const ProbeOptions chosen{options.probe_fields};
+        const ProbeOptions chosen{options.probe_fields, options.probe_interpolation};
         check_probes(simulation_, options.probes, chosen);
         loop_.add(options.probe_every,
                   std::make_shared<Probes>(options.output, options.probes, chosen));

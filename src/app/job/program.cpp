@@ -67,7 +67,7 @@ int run_program(int argc, char** argv, const Program& program) {
         const JobDefaults for_other_simulators(request.how);
         Resolved resolved = resolve(ranks, program, flags, line, request, *console);
         if (request.plan > 0) console->answer(plan_text(resolved.request));
-        if (request.verify) verify(ranks, resolved.request, *console);
+        if (request.verify) verify(ranks, program, resolved.request, *console);
         if (request.plan > 0 || request.verify) return exit_done;
         return job.emplace(ranks, program, std::move(resolved), *console, started).run();
     } catch (...) {

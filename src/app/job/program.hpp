@@ -38,7 +38,7 @@ struct Program {
     std::vector<HostFlag> flags;
     AnySimulator (*make)(const void* model, const Options& options) = nullptr;
     std::function<void(void* model, RunOptions& options)> configure{};
-    std::function<void(void* simulator)> start{}, events{};
+    std::function<void(void* simulator)> start{}, events{}, sources{};
     MonitorType monitors{};
 };
 

@@ -12,7 +12,7 @@ namespace halogen {
 void detail::restore_checkpoint(Simulation& simulation, const FoundCheckpoint& found) {
     const NvtxRange range("halogen: restore checkpoint");
     const CheckpointReader reader(simulation.fields(), found);
-    simulation.resume(found.header.record);
+    simulation.resume(found.header.record, found.header.arrays);
     reader.fill_fields();
     simulation.history() = resumed_history(simulation.communicator(), found.header);
 }

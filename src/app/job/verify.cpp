@@ -4,6 +4,7 @@
 #include <halogen/app/report/resources_used.hpp>
 #include <halogen/core/error.hpp>
 #include <halogen/core/text.hpp>
+#include <halogen/fields/points/points.hpp>
 #include <halogen/io/input/load.hpp>
 #include <halogen/simulators/loop/verifier.hpp>
 #include <halogen/simulators/planning/setup.hpp>
@@ -54,6 +55,18 @@ std::vector<GivenField> inputs_cut_to(Coord size, const Request& request) {
     return given;
 }
 
+/// What the program injects into the small grid.
+std::vector<Source> sources_for(const Program& program, const Request& request,
+                                const Options& options, const std::vector<GivenField>& given) {
+    if (!program.sources) return {};
+    const AnySimulator small = program.make(request.model.data(), options);
+    for (const auto& [field, values] : given)
+        small.simulation->fields().scatter(field, small.simulation->geometry().box(),
+                                           values.data());
+    program.sources(small.object.get());
+    return small.simulation->points().sources();
+}
+
 std::vector<Backend> backends_at_hand(const Communicator& ranks, const Request& request) {
     const auto on_any_rank = [&](bool holds) { return ranks.reduce(holds ? 1 : 0, MPI_MAX) == 1; };
     if (on_any_rank(request.how.backend != Backend::automatic)) return {request.how.backend};
@@ -81,15 +94,18 @@ RunInfo compare_variants(const Communicator& ranks, const Verifier& verifier, Te
 
 }  // namespace
 
-void verify(const Communicator& ranks, const Request& request, Console& console) {
+void verify(const Communicator& ranks, const Program& program, const Request& request,
+            Console& console) {
     TestOptions options = small_run(ranks, request);
     console.say(fmt::format(
         "{}, {} cells, {} steps, against the reference stepper:", request.schema().model,
         size_text(options.size, request.dims()), steps));
     const std::vector<GivenField> given = inputs_cut_to(options.size, request);
+    const GivenPoints points{sources_for(program, request, options, given)};
     std::optional<Verifier> verifier;
-    ranks.agree(
-        [&] { verifier.emplace(request.model, options, steps, given, Verifier::Probing::on); });
+    ranks.agree([&] {
+        verifier.emplace(request.model, options, steps, given, Verifier::Probing::on, points);
+    });
     if (!verifier->cells_changed())
         console.warn(
             "warning: no cell changes in these steps, so they show little: start from other "

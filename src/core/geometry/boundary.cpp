@@ -13,7 +13,8 @@
 namespace halogen::detail {
 namespace {
 
-constexpr std::array<std::string_view, 4> kind_names{"fixed", "periodic", "mirror", "model"};
+constexpr std::array<std::string_view, 5> kind_names{"fixed", "periodic", "mirror", "model",
+                                                     "antimirror"};
 constexpr std::string_view axis_names = "xyz";
 
 Boundary parse_rule(std::string_view text) {
@@ -21,7 +22,8 @@ Boundary parse_rule(std::string_view text) {
         return {static_cast<BoundaryKind>(name - kind_names.begin())};
     if (!text.starts_with("fixed:"))
         throw InputError(fmt::format(
-            "'{}' is not a boundary: use periodic, mirror, fixed, fixed:VALUE or model", text));
+            "'{}' is not a boundary: use periodic, mirror, antimirror, fixed, fixed:VALUE or model",
+            text));
     std::string_view number = text.substr(text.find(':') + 1);
     if (number.starts_with('+')) number.remove_prefix(1);
     Boundary rule;

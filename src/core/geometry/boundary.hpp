@@ -14,12 +14,15 @@ enum class Face { x_low, x_high, y_low, y_high, z_low, z_high };
 
 namespace detail {
 
-enum class BoundaryKind { fixed, periodic, mirror, model };
+enum class BoundaryKind { fixed, periodic, mirror, model, antimirror };
 
 struct Boundary {
     BoundaryKind kind = BoundaryKind::fixed;
     double value = 0;  ///< What a fixed face's ghosts hold.
 
+    bool reflects() const {
+        return kind == BoundaryKind::mirror || kind == BoundaryKind::antimirror;
+    }
     friend bool operator==(const Boundary&, const Boundary&) = default;
 };
 

@@ -11,19 +11,45 @@
 
 namespace halogen::detail {
 
+/// Wraps positions along one axis, or leaves them. It takes no division and no branch, so that a
+/// compiler can share it among cells and move it out of loops.
+class Wrapping {
+public:
+    Wrapping() = default;
+    explicit Wrapping(unsigned period)
+        : period_(period),
+          inverse_(~0U / period),
+          bias_(((1U << 20) + period - 1) / period * period) {}
+
+    HALOGEN_FN int operator()(int position) const {
+        const unsigned positive = position + bias_;
+        // The quotient is right, or one too small.
+        const unsigned rest =
+            positive - static_cast<unsigned>(std::uint64_t{positive} * inverse_ >> 32) * period_;
+        return static_cast<int>(rest >= period_ ? rest - period_ : rest);
+    }
+
+private:
+    unsigned period_ = 0, inverse_ = 0;
+    unsigned bias_ = 0;  ///< A multiple of the period, beyond any halo.
+};
+
 /// What is the same for every cell and step between two events.
 struct Spacetime {
     Geometry geometry;
     Box inside;  ///< The grid, without end along periodic axes.
     Clock clock;
     std::uint64_t seed = 0;
+    Wrapping along[3] = {wrapping(0), wrapping(1), wrapping(2)};
 
     /// The cell that a halo position stands for. Ghosts keep their position outside the grid.
     HALOGEN_FN Coord wrapped(Coord p) const {
-        HALOGEN_UNROLL
-        for (int axis = 0; axis < 3; ++axis)
-            if (inside.low[axis] < 0) p[axis] = wrap(p[axis], geometry.size[axis]);
-        return p;
+        return {along[0](p.x), along[1](p.y), along[2](p.z)};
+    }
+
+private:
+    Wrapping wrapping(int axis) const {
+        return inside.low[axis] < 0 ? Wrapping(geometry.size[axis]) : Wrapping();
     }
 };
 

@@ -20,6 +20,9 @@ struct Parameter {
     Scalar value;
 };
 
+/// Bytes that a checkpoint keeps for sources, traces and spectra.
+using NamedArrays = std::map<std::string, TableBytes>;
+
 /// What the next step depends on, and so what a restart needs.
 struct RunRecord {
     Geometry geometry;

@@ -1,0 +1,103 @@
+#pragma once
+
+// Sources and gauges inside kernels. Few cells have any, so this code is short rather than fast.
+
+#include <halogen/simulators/model/operations.hpp>
+
+namespace halogen::detail::cuda {
+
+template <int Count>
+HALOGEN_FN unsigned bits_of(const bool (&flags)[Count]) {
+    unsigned bits = 0;
+    HALOGEN_UNROLL
+    for (int i = 0; i < Count; ++i) bits |= flags[i] ? 1U << i : 0;
+    return bits;
+}
+
+/// A launch's Marks.
+template <class M>
+class Marked {
+    using Cell = typename M::Cell;
+
+    template <int Stage>
+    static constexpr FieldMask fields =
+        Traits<M>::masks(Stage).written & ~Traits<M>::scratch & ~Traits<M>::layered;
+    static constexpr int sizes = [] {
+        int all = 0;
+        for_each_slot<Cell>([&](auto slot) { all |= sizeof(typename decltype(slot)::Type); });
+        return all;
+    }();
+
+public:
+    explicit Marked(const Launch& launch) : tapped_(intersect(launch.box, launch.pass.tapped)) {
+        if (launch.pass.marks != nullptr) marks_ = *launch.pass.marks;
+    }
+
+    __device__ __forceinline__ bool has_any() const { return marks_.clusters > 0; }
+
+    __device__ __forceinline__ bool may_have(Coord cell) const {
+        return marks_.bounds.contains(cell);
+    }
+
+    /// The range along an axis that holds all marks of a box; empty if it has none.
+    __device__ __forceinline__ int2 range_in(const Box& box, int axis) const {
+        int2 range{endless, -endless};
+#pragma unroll 1
+        for (int i = 0; i < marks_.clusters; ++i)
+            if (const Box part = intersect(box, marks_.cluster[i]); !part.empty())
+                range = {min(range.x, part.low[axis]), max(range.y, part.high[axis])};
+        return range;
+    }
+
+    /// For Y aligned runs of cells in registers, in rows that follow each other, which a stage has
+    /// just computed. Overlapping tiles all add, but only the one that yields a row taps it:
+    /// `yields` has a bit for each. `cell(j, v)` gives a reference.
+    template <int Stage, int Y, int V, class At>
+    __device__ __forceinline__ void apply(Coord first, Index step, unsigned yields, At cell) const {
+        if constexpr (fields<Stage> != 0) {
+            Cell copy[Y * V];  // In memory, which can be indexed.
+            HALOGEN_UNROLL
+            for (int i = 0; i < Y * V; ++i) copy_fields(fields<Stage>, copy[i], cell(i / V, i % V));
+            // Or what follows from these would be worked out ahead, in registers that the steps
+            // need.
+            asm volatile("" : "+r"(first.x), "+r"(first.y), "+r"(first.z), "+l"(step));
+#pragma unroll 1
+            for (int j = 0; j < Y; ++j, ++first.y) {
+                if (!marks_.bounds.contains(first)) continue;
+                marks_.apply<sizes>(
+                    marks_.of(first), first, V, step, Stage,
+                    [&](const Mark& mark, int v) {
+                        return reinterpret_cast<std::byte*>(&copy[j * V + v]) + mark.offset;
+                    },
+                    [&](int v) {
+                        return (yields >> j & 1) != 0 && tapped_.contains(first + Coord{v});
+                    });
+            }
+            HALOGEN_UNROLL
+            for (int i = 0; i < Y * V; ++i) copy_fields(fields<Stage>, cell(i / V, i % V), copy[i]);
+        }
+    }
+
+    /// For those of an aligned run of cells that lie in `box`, and that this thread has just
+    /// stored.
+    __device__ __forceinline__ void apply_stored(Coord first, int count, const Box& box, Index step,
+                                                 int stage, const Arrays<Cell>& out,
+                                                 const Strides& layout) const {
+        if (!marks_.bounds.contains(first)) return;
+        const int end = min(first.x + count, box.high.x);
+        const Marks::Span span = marks_.of(first);
+        first.x = max(first.x, box.low.x);
+        marks_.apply<sizes>(
+            span, first, end - first.x, step, stage,
+            [&](const Mark& mark, int i) {
+                return mark.number_in(out.field[mark.field], layout.plane, layout.index(first) + i);
+            },
+            [&](int i) { return tapped_.contains(first + Coord{i}); });
+    }
+
+private:
+    Marks marks_;
+    Box tapped_;
+};
+
+}  // namespace halogen::detail::cuda

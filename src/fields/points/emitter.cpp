@@ -1,0 +1,96 @@
+#include <numeric>
+
+#include <halogen/fields/domain.hpp>
+#include <halogen/fields/points/emitter.hpp>
+
+namespace halogen::detail {
+
+template <class Visit>
+void Emitter::for_each_image(Coord cell, Visit visit) const {
+    Coord apart{endless, endless, endless};
+    for (int axis = 0; axis < 3; ++axis) {
+        if (periods_[axis] == 0) continue;
+        apart[axis] = periods_[axis];
+        cell[axis] = stored_.low[axis] + wrap(cell[axis] - stored_.low[axis], periods_[axis]);
+    }
+    if (!stored_.contains(cell)) return;
+    for (Index z = cell.z; z < stored_.high.z; z += apart.z)
+        for (Index y = cell.y; y < stored_.high.y; y += apart.y)
+            for (Index x = cell.x; x < stored_.high.x; x += apart.x)
+                visit(Coord{static_cast<int>(x), static_cast<int>(y), static_cast<int>(z)});
+}
+
+Emitter::Emitter(const Source& source, const RunRecord& run, FieldSet& set, const Box& stored,
+                 Index place)
+    : workspace_(set.domain().workspace),
+      info_(set.schema().fields[source.field]),
+      field_(source.field),
+      stage_(set.marked_stage(source.field)),
+      stored_(stored),
+      place_(place),
+      first_step_(source.options.first_step) {
+    for (int axis = 0; axis < 3; ++axis)
+        periods_[axis] = set.domain().partition.periodic(axis) ? run.geometry.size[axis] : 0;
+    const PointWeights weights(run, info_, source.points, source.options.interpolation,
+                               "source point");
+    Box bounds;
+    for (Index point = 0; point < weights.points(); ++point)
+        bounds = bounding(bounds, weights.bounds(point));
+    const auto for_each_term = [&](auto visit) {
+        for (Index point = 0; point < weights.points(); ++point)
+            weights.for_each_term(point, [&](int term, Coord cell) {
+                bool is_stored = false;
+                for_each_image(cell, [&](Coord /*image*/) { is_stored = true; });
+                if (is_stored)
+                    visit(static_cast<std::uint32_t>(point * weights.table().terms() + term), cell);
+            });
+    };
+    cells_ = CellSet(bounds);
+    for_each_term([&](std::uint32_t /*term*/, Coord cell) { cells_.add(cell); });
+    cells_.number_cells();
+    if (cells_.size() == 0) return;
+
+    std::vector<std::uint32_t> starts(cells_.size() + 1);
+    for_each_term(
+        [&](std::uint32_t /*term*/, Coord cell) { ++starts[cells_.number_of(cell) + 1]; });
+    std::vector<std::uint32_t> terms(std::accumulate(starts.begin(), starts.end(), std::size_t{0}));
+    // As in a MarkTable, filling moves each entry on to where it belongs.
+    std::exclusive_scan(starts.begin(), starts.end(), starts.begin(), 0U);
+    for_each_term([&](std::uint32_t term, Coord cell) {
+        terms[starts[cells_.number_of(cell) + 1]++] = term;
+    });
+
+    job_.weights = weights.table();
+    job_.weights.factors = data_of<double>(factors_ = beside_cells(weights.factors(), workspace_));
+    job_.starts = data_of<std::uint32_t>(starts_ = beside_cells(starts, workspace_));
+    job_.terms = data_of<std::uint32_t>(terms_ = beside_cells(terms, workspace_));
+    // On the host, the source's own serve: it outlives this.
+    if (workspace_.space() == Space::device)
+        samples_ = copy_beside_cells(source.samples.bytes(), workspace_);
+    job_.samples =
+        samples_.data() != nullptr ? data_of<std::byte>(samples_) : source.samples.data();
+    job_.type = info_.type;
+    job_.components = info_.components;
+    job_.points = weights.points();
+    job_.cells = cells_.size();
+    job_.sample_rows = steps_of(source, set.schema()).second - first_step_;
+}
+
+void Emitter::list_marks(const MarkVisitor& visit) const {
+    cells_.for_each([&](Coord cell, std::uint32_t number) {
+        for_each_image(cell, [&](Coord image) {
+            mark_cell(visit, image, info_, field_, stage_, true,
+                      place_ + number * info_.cell_bytes());
+        });
+    });
+}
+
+void Emitter::spread(Index step, Index steps, std::byte* rows, Index row_bytes) const {
+    Spread job = job_;
+    job.first_row = step - first_step_;
+    job.out = rows + place_;
+    job.row_bytes = row_bytes;
+    run_job(job, steps * job.cells * job.components, workspace_);
+}
+
+}  // namespace halogen::detail

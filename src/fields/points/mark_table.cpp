@@ -1,0 +1,79 @@
+#include <numeric>
+
+#include <halogen/fields/points/mark_table.hpp>
+#include <halogen/fields/points/point_jobs.hpp>
+
+namespace halogen::detail {
+
+MarkTable::MarkTable(const std::function<void(const MarkVisitor&)>& list, int aligned_x,
+                     Workspace& workspace) {
+    list([&](Coord cell, Mark /*mark*/) { cover(cell_box(cell)); });
+    if (marks_.clusters == 0) return;
+    Box& bounds = marks_.bounds;
+    bounds = std::accumulate(marks_.cluster, marks_.cluster + marks_.clusters, Box{}, bounding);
+    bounds.low.x -= wrap(bounds.low.x - aligned_x, Marks::segment);
+
+    // Rows without marks share the first entries, which stay zero.
+    const int entries = ceil_div(bounds.size().x, Marks::segment) + 1;
+    std::vector<std::uint32_t> rows(bounds.count() / bounds.size().x), starts(entries);
+    const auto entry_after = [&](Coord cell) {
+        const Coord at = cell - bounds.low;
+        std::uint32_t& row = rows[at.y + Index{at.z} * bounds.size().y];
+        if (row == 0) {
+            row = static_cast<std::uint32_t>(starts.size());
+            starts.resize(starts.size() + entries);
+        }
+        return row + at.x / Marks::segment + 1;
+    };
+    list([&](Coord cell, Mark /*mark*/) {
+        const std::uint32_t entry = entry_after(cell);
+        ++starts[entry];
+    });
+    const std::size_t count = std::accumulate(starts.begin(), starts.end(), std::size_t{0});
+    // Each entry now becomes the start of the segment before it, and filling moves it on by one.
+    std::exclusive_scan(starts.begin(), starts.end(), starts.begin(), 0U);
+    std::vector<Mark> marks(count);
+    list([&](Coord cell, Mark mark) {
+        mark.x = static_cast<std::uint8_t>((cell.x - bounds.low.x) % Marks::segment);
+        marks[starts[entry_after(cell)]++] = mark;
+    });
+
+    marks_.rows = data_of<std::uint32_t>(rows_ = beside_cells(rows, workspace));
+    marks_.starts = data_of<std::uint32_t>(starts_ = beside_cells(starts, workspace));
+    marks_.marks = data_of<Mark>(list_ = beside_cells(marks, workspace));
+}
+
+// The cluster that grows least takes the cell, unless it is far and there is room for another.
+void MarkTable::cover(const Box& cell) {
+    constexpr int near = 32;
+    Box* best = nullptr;
+    Index least = 0;
+    for (Box& cluster : std::span(marks_.cluster, marks_.clusters)) {
+        if (cluster.contains(cell.low)) return;
+        const Index growth = bounding(cluster, cell).count() - cluster.count();
+        const bool may_take = marks_.clusters == Marks::most_clusters ||
+                              with_range(grow(cluster, {0, near, near}), 0,
+                                         cluster.low.x - 8 * near, cluster.high.x + 8 * near)
+                                  .contains(cell.low);
+        if (!may_take || (best != nullptr && growth >= least)) continue;
+        best = &cluster;
+        least = growth;
+    }
+    Box& taker = best != nullptr ? *best : marks_.cluster[marks_.clusters++];
+    taker = bounding(taker, cell);
+}
+
+void mark_cell(const MarkVisitor& visit, Coord cell, const FieldInfo& info, int field, int stage,
+               bool adds, Index place) {
+    const int size = size_of(info.stored_type()), apart = adds ? size_of(info.type) : size;
+    for (Index i = 0; i < info.components; ++i)
+        visit(cell, {.place = static_cast<std::uint32_t>(place + i * apart),
+                     .component = static_cast<std::uint16_t>(i),
+                     .offset = static_cast<std::uint16_t>(info.member_offset + i * size),
+                     .field = static_cast<std::uint8_t>(field),
+                     .stage = static_cast<std::uint8_t>(stage),
+                     .x = 0,
+                     .size = static_cast<std::uint8_t>(size + (adds ? Mark::adds : 0))});
+}
+
+}  // namespace halogen::detail

@@ -1,0 +1,93 @@
+#pragma once
+
+#include <deque>
+
+#include <halogen/fields/keepsakes.hpp>
+#include <halogen/fields/points/emitter.hpp>
+#include <halogen/fields/points/gauge.hpp>
+#include <halogen/fields/points/receiver.hpp>
+
+namespace halogen::detail {
+
+/// A run's sources and gauges. They meet the kernels in a *ring*, which has a row of values for
+/// each of some hundred steps: what to add to marked cells, and what was tapped from them. When it
+/// is full, its readings are worked out beside the cells and leave in one batch, while the steps go
+/// on. Unless noted, calls are collective.
+class Points final : public Keeper, public std::enable_shared_from_this<Points> {
+public:
+    /// `stored` gives the box that this rank's arrays hold.
+    Points(FieldSet& set, const RunRecord& run, std::function<Box()> stored);
+    Points(const Points&) = delete;
+    Points& operator=(const Points&) = delete;
+    ~Points() override;
+
+    /// Replaces the source of that field and name. Throws InputError for a bad one.
+    void inject(Source source);
+    /// Not collective.
+    const std::vector<Source>& sources() const { return sources_; }
+    /// With `now`, it also gets the present step. Throws InputError for a bad request.
+    void add(const std::shared_ptr<Gauge>& gauge, bool now = false);
+
+    /// Before a round: how many of the `available` steps it may take, if no round has over
+    /// `longest`.
+    Index begin_round(Index available, int longest);
+    /// Not collective. For that round's kernels; null if they have nothing to do.
+    const Marks* marks() const { return has_work_ ? &marks_ : nullptr; }
+    /// After it.
+    void end_round();
+    /// After the events of the step at which it ended, which may have `changed` the cells.
+    void close_step(bool changed);
+
+    /// Gives the gauges all of their readings so far.
+    void flush();
+    /// Flushes, before the cells move to other ranks or faces, or the run to another step.
+    void forget_layout();
+
+    /// Of the sources.
+    void keep(NamedArrays& arrays) override;
+    void resume(const NamedArrays& arrays) override;
+
+private:
+    /// Readings on their way from the device.
+    struct Batch {
+        Readings readings;
+        Pool::Block rows;
+        std::vector<Pool::Block> results;
+        Event done{nullptr};
+    };
+
+    struct Entry {
+        std::weak_ptr<Gauge> gauge;
+        bool is_probe, is_marked;
+        std::vector<Receiver> receivers{};
+        Index due = 0;
+        Readings tapped{};  ///< Those in the ring, without their values.
+        std::deque<Batch> batches{};
+    };
+
+    PointWeights weights_for(const Gauge::Request& request, int field) const;
+    void lay_out();
+    void allocate();
+    std::byte* row_of(Index step) const;
+    void note(Entry& entry, bool gathers);
+    void turn_ring(std::size_t batches_left);
+    void send(Entry& entry);
+    void deliver(Entry& entry);
+
+    FieldSet& set_;
+    Workspace& workspace_;
+    const RunRecord& run_;
+    std::function<Box()> stored_;
+    std::vector<Source> sources_;
+    std::deque<Entry> entries_;
+
+    bool is_laid_out_ = false, has_work_ = false;
+    std::vector<Emitter> emitters_;
+    MarkTable table_;
+    Marks marks_;
+    Pool::Block ring_;
+    Index steps_ = 0;  ///< That the ring has room for. One more row holds the state before them.
+    Index spread_until_ = 0;
+};
+
+}  // namespace halogen::detail

@@ -1,0 +1,81 @@
+#include <cmath>
+
+#include <fmt/format.h>
+
+#include <halogen/core/error.hpp>
+#include <halogen/fields/points/point_jobs.hpp>
+#include <halogen/fields/points/source.hpp>
+
+namespace halogen::detail {
+
+std::pair<Index, Index> steps_of(const Source& source, const Schema& schema) {
+    const Index row_bytes = std::ssize(source.points) * schema.fields[source.field].cell_bytes();
+    const Index first = source.options.first_step;
+    return {first, first + std::ssize(source.samples.bytes()) / row_bytes};
+}
+
+void check_source(const Source& source, const RunRecord& run, const FieldSet& set) {
+    const FieldInfo& info = set.schema().fields[source.field];
+    if (!is_floating(info.type) || set.marked_stage(source.field) < 0)
+        throw InputError(
+            fmt::format("a source cannot add to {}: it needs a Half, float or double field of the "
+                        "cell that a stage writes, and "
+                        "that is neither scratch nor in a layer",
+                        info.name));
+    const std::string& name = source.options.name;
+    if (name.size() > 64 || !std::ranges::all_of(name, [](unsigned char c) {
+            return std::isalnum(c) != 0 || c == '_';
+        }))
+        throw InputError(fmt::format(
+            "a source's name has up to 64 letters, digits and underscores, unlike '{}'", name));
+    if (source.options.first_step < 0 || source.options.first_step > Index{1} << 60)
+        throw InputError(
+            fmt::format("a source cannot begin at step {}", source.options.first_step));
+    const Index numbers = std::ssize(source.samples.bytes()) / size_of(info.type);
+    const Index row = std::ssize(source.points) * info.components;
+    if (row == 0 ? numbers > 0 : numbers % row != 0)
+        throw InputError(
+            fmt::format("a source of {} has {} samples, which is no whole number of rows of {}",
+                        info.name, numbers, row));
+    for (Index i = 0; i < numbers; ++i)
+        if (!std::isfinite(number_at(source.samples.data(), info.type, i)))
+            throw InputError(
+                fmt::format("the sample in row {} for point {} of a source of {} is not finite",
+                            i / row, i % row / info.components, info.name));
+    static_cast<void>(
+        PointWeights(run, info, source.points, Interpolation::nearest, "source point"));
+}
+
+void keep_sources(const std::vector<Source>& sources, const Schema& schema, NamedArrays& arrays) {
+    std::erase_if(arrays, [](const auto& array) { return array.first.starts_with("source."); });
+    for (const auto& [field, points, samples, options] : sources) {
+        const std::string key =
+            fmt::format("source.{}.{}.", schema.fields[field].name, options.name);
+        arrays[key + "options"] =
+            array_of(std::vector{static_cast<Index>(options.interpolation), options.first_step});
+        arrays[key + "points"] = array_of(points);
+        arrays[key + "samples"] = samples;
+    }
+}
+
+std::vector<Source> kept_sources(const NamedArrays& arrays, const Schema& schema) {
+    std::vector<Source> sources;
+    for (const auto& [path, samples] : arrays) {
+        if (!path.starts_with("source.") || !path.ends_with(".samples")) continue;
+        const std::size_t field = path.find('.') + 1, name = path.find('.', field) + 1,
+                          part = path.rfind('.') + 1;
+        const std::string key = path.substr(0, part);
+        const auto options = values_of<Index>(arrays, key + "options");
+        if (name >= part || options.size() != 2 || options[0] < 0 ||
+            options[0] > static_cast<Index>(Interpolation::sinc))
+            throw InputError(fmt::format("the checkpoint's array {} belongs to no source", path));
+        sources.push_back({schema.find(path.substr(field, name - 1 - field)),
+                           values_of<Point>(arrays, key + "points"),
+                           samples,
+                           {static_cast<Interpolation>(options[0]), options[1],
+                            path.substr(name, part - 1 - name)}});
+    }
+    return sources;
+}
+
+}  // namespace halogen::detail

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <halogen/fields/field_set.hpp>
+#include <halogen/fields/keepsakes.hpp>
+#include <halogen/fields/points/point_options.hpp>
+
+namespace halogen::detail {
+
+/// What `inject` was given.
+struct Source {
+    int field = 0;
+    std::vector<Point> points;
+    TableBytes samples;  ///< As (row, point, component), of the field's type.
+    SourceOptions options;
+};
+
+/// The steps in which a source adds anything, up to and not including the second.
+std::pair<Index, Index> steps_of(const Source& source, const Schema& schema);
+
+/// Throws InputError unless the run can take it. It does not communicate.
+void check_source(const Source& source, const RunRecord& run, const FieldSet& set);
+
+/// Puts these in place of all sources among the arrays.
+void keep_sources(const std::vector<Source>& sources, const Schema& schema, NamedArrays& arrays);
+/// The inverse. Throws InputError for arrays that make no source.
+std::vector<Source> kept_sources(const NamedArrays& arrays, const Schema& schema);
+
+}  // namespace halogen::detail

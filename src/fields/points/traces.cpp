@@ -1,0 +1,50 @@
+#include <halogen/fields/points/points.hpp>
+#include <halogen/fields/points/traces.hpp>
+
+namespace halogen::detail {
+
+std::shared_ptr<Recording> Recording::start(RunView run, Request request) {
+    auto recording = std::make_shared<Recording>(run, std::move(request));
+    run.points.add(recording);
+    run.keepsakes.add(recording);
+    recording->resume(run.keepsakes.restored());
+    return recording;
+}
+
+Recording::Recording(RunView run, Request request)
+    : request_(std::move(request)),
+      points_(run.points.weak_from_this()),
+      first_step_(run.record.step) {
+    std::vector numbers{static_cast<double>(request_.interpolation)};
+    for (const Point point : request_.points)
+        numbers.insert(numbers.end(), {point.x, point.y, point.z});
+    key_ = "traces." + run.fields.schema().fields[request_.fields[0]].name + "." +
+           fingerprint(numbers);
+}
+
+const std::vector<std::byte>& Recording::values() {
+    if (const auto points = points_.lock()) points->flush();
+    return values_;
+}
+
+// After a jump to another step, later rows go and missing ones are zero.
+void Recording::take(Readings readings) {
+    const std::vector<std::byte>& rows = readings.values[0];
+    const Index step = readings.steps[0] - 1;
+    if (values_.empty() || step < first_step_) first_step_ = step;
+    values_.resize((step - first_step_) * (rows.size() / readings.steps.size()));
+    values_.insert(values_.end(), rows.begin(), rows.end());
+}
+
+void Recording::keep(NamedArrays& arrays) {
+    arrays[key_ + ".values"] = array_of(values());
+    arrays[key_ + ".first_step"] = array_of(std::vector{first_step_});
+}
+
+void Recording::resume(const NamedArrays& arrays) {
+    values_ = values_of<std::byte>(arrays, key_ + ".values");
+    if (const auto first = values_of<Index>(arrays, key_ + ".first_step"); !first.empty())
+        first_step_ = first[0];
+}
+
+}  // namespace halogen::detail

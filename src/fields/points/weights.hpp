@@ -1,0 +1,77 @@
+#pragma once
+
+// The cells around points, and each one's share.
+
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include <halogen/core/model/run_record.hpp>
+#include <halogen/fields/points/point_options.hpp>
+
+namespace halogen::detail {
+
+/// The weights of points, wherever they are held. A point's cells are its *terms*, x fastest, and
+/// sums take them in that order. A term whose weight is zero does not count.
+struct WeightTable {
+    int dims, width;        ///< There are `width` cells along each axis: 1, 2 or 8.
+    const double* factors;  ///< As (point, axis, cell).
+
+    HALOGEN_FN int bits() const { return width == 8 ? 3 : width - 1; }
+    HALOGEN_FN int terms() const { return 1 << dims * bits(); }
+    /// Where a term has its factor for an axis.
+    HALOGEN_FN Index place(Index point, int term, int axis) const {
+        return (point * dims + axis) * width + (term >> axis * bits() & (width - 1));
+    }
+    HALOGEN_FN double weight(Index point, int term) const {
+        double product = factors[place(point, term, 0)];
+        for (int axis = 1; axis < dims; ++axis) product *= factors[place(point, term, axis)];
+        return product;
+    }
+
+    /// The interpolated value, from `value(term)`.
+    template <class Value>
+    HALOGEN_FN double sum(Index point, Value value) const {
+        double total = 0;
+        for (int term = 0; term < terms(); ++term)
+            if (const double share = weight(point, term); share != 0) total += share * value(term);
+        return total;
+    }
+};
+
+/// Throws InputError for whole numbers that would be interpolated.
+void check_interpolation(const FieldInfo& field, Interpolation interpolation);
+
+class PointWeights {
+public:
+    /// Throws InputError for too many points, one outside the grid, and as check_interpolation.
+    /// `noun` is what messages call a point.
+    PointWeights(const RunRecord& run, const FieldInfo& field, std::span<const Point> points,
+                 Interpolation interpolation, std::string_view noun);
+
+    Index points() const { return std::ssize(cells_) / dims_ / width_; }
+    WeightTable table() const { return {dims_, width_, factors_.data()}; }
+    const std::vector<double>& factors() const { return factors_; }
+
+    /// Calls `visit(term, cell)` for each term that counts. Its cell is in the grid.
+    template <class Visit>
+    void for_each_term(Index point, Visit visit) const {
+        const WeightTable weights = table();
+        for (int term = 0; term < weights.terms(); ++term) {
+            if (weights.weight(point, term) == 0) continue;
+            Coord cell;
+            for (int axis = 0; axis < dims_; ++axis)
+                cell[axis] = cells_[weights.place(point, term, axis)];
+            visit(term, cell);
+        }
+    }
+    /// The least box that holds those cells.
+    Box bounds(Index point) const;
+
+private:
+    int dims_, width_;
+    std::vector<int> cells_;
+    std::vector<double> factors_;
+};
+
+}  // namespace halogen::detail
