@@ -12,7 +12,7 @@ namespace {
 using halogen::Interpolation;
 using halogen::Point;
 
-struct Case {
+struct Survey {
     std::string name;
     Problem problem;
     Coord size;
@@ -21,7 +21,7 @@ struct Case {
                    ///< low face.
 };
 
-std::vector<Point> points_of(const Case& one) {
+std::vector<Point> points_of(const Survey& one) {
     std::vector<Point> points;
     halogen::detail::for_each_cell({{}, one.counts}, [&](Coord at) {
         Point& point = points.emplace_back();
@@ -35,7 +35,7 @@ std::vector<Point> points_of(const Case& one) {
 }
 
 /// One run of about a second, until its file is stored, against the same without probes.
-void time_probes(const Suite& suite, const Case& one) {
+void time_probes(const Suite& suite, const Survey& one) {
     const Scratch folder(suite.folder);
     const auto runner = one.problem.halogen(suite.options(one.problem, one.size));
     const Index round = runner->simulation()->info().max_depth;
@@ -77,12 +77,12 @@ void time_saves(const Suite& suite, const Problem& problem) {
 
 void point_benchmarks(const Suite& suite) {
     const Problem heat = heat_problems()[0], flat = wave_problems()[0], solid = wave_problems()[1];
-    const Coord cube = suite.on_gpu() ? solid.on_gpu : solid.on_cpu;
-    for (const Case& one :
-         {Case{"points/heat2d-one", heat, {4096, 4096, 1}, Interpolation::nearest, {1, 1, 1}},
-          Case{"points/wave2d-line", flat, {2301, 751, 1}, Interpolation::nearest, {2000, 1, 1}},
-          Case{"points/wave2d-sinc", flat, {2301, 751, 1}, Interpolation::sinc, {2000, 1, 1}},
-          Case{"points/wave3d-plane", solid, cube, Interpolation::sinc, {100, 100, 1}}})
+    for (const Survey& one :
+         {Survey{"points/heat2d-one", heat, {4096, 4096, 1}, Interpolation::nearest, {1, 1, 1}},
+          Survey{"points/wave2d-line", flat, {2301, 751, 1}, Interpolation::nearest, {2000, 1, 1}},
+          Survey{"points/wave2d-sinc", flat, {2301, 751, 1}, Interpolation::sinc, {2000, 1, 1}},
+          Survey{
+              "points/wave3d-plane", solid, {768, 768, 768}, Interpolation::sinc, {100, 100, 1}}})
         if (suite.wants(one.name)) time_probes(suite, one);
     if (suite.wants("points/save")) time_saves(suite, solid);
 }

@@ -33,6 +33,8 @@ function(halogen_add_model_flags)
     elseif(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
         # A model whose loop over cells does not vectorise is slower, but no mistake.
         list(APPEND flags -Wno-pass-failed)
+        # Choosing the tiles of a heavy model takes more than clang allows by default.
+        list(APPEND flags -fconstexpr-steps=100000000)
     endif()
     list(TRANSFORM flags PREPEND $<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=>)
     list(APPEND flags ${halogen_default_optimisation})

@@ -51,6 +51,8 @@ def clang_flags(command: list[str], toolkit: str | None) -> tuple[str, ...]:
     if toolkit:
         flags += ["-xcuda", "--cuda-host-only", f"--cuda-path={toolkit}"]
         flags += ["--cuda-gpu-arch=sm_80", "-Wno-unknown-cuda-version"]
+        # Choosing the tiles of a heavy model takes more than clang allows by default.
+        flags.append("-fconstexpr-steps=100000000")
     return tuple(flags)
 
 

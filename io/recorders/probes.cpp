@@ -45,7 +45,9 @@ struct Probes::Impl final : Gauge {
     std::string folder;
     std::vector<std::string> names;
     Request asked;
-    std::function<Index(const Clock&, Index)> next;
+    std::function<Index(const Clock&, Index)> next = [](const Clock& /*clock*/, Index step) {
+        return step + 1;
+    };
     Points* points = nullptr;  ///< Once it has started.
     OutputQueue::Backlog backlog;
     Index last_step = -1;

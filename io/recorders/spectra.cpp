@@ -69,6 +69,7 @@ public:
 
     void finish(const Communicator& ranks) {
         std::vector<std::span<const double>> all;
+        all.reserve(sums_.size());
         for (FourierSums& sums : sums_) all.emplace_back(sums.whole());
         if (!is_written_ && !file_.empty() && !all.empty())
             on_rank_0(ranks, [&] { write_spectra(file_, layout_, all); });

@@ -131,7 +131,7 @@ struct NoLayerAccess {
 
     template <class Base>
     HALOGEN_FN const Base& reader(const Base& base, int /*along*/) const {
-        return base;
+        return base;  // NOLINT(bugprone-return-const-ref-from-parameter): used in one expression.
     }
     template <FieldMask Stored, class Result>
     HALOGEN_FN void store(const Result& /*result*/, int /*along*/) const {}

@@ -68,10 +68,11 @@ public:
         Index index;
         bool exists;  ///< Whether a slab on this rank has the cell.
 
-        /// If not, the device must not call this. The host gets `otherwise`, without a branch, which
-        /// would keep g++ from vectorising.
+        /// If not, the device must not call this. The host gets `otherwise`, without a branch,
+        /// which would keep g++ from vectorising.
         template <auto Role, class Slot>
-        HALOGEN_FN typename Slot::Type* at(Slot /*slot*/, [[maybe_unused]] const void* otherwise = nullptr) const {
+        HALOGEN_FN typename Slot::Type* at(Slot /*slot*/,
+                                           [[maybe_unused]] const void* otherwise = nullptr) const {
             using Number = typename Slot::Type;
             constexpr int field =
                 std::popcount(T::layers[Layer].fields & ((FieldMask{1} << Slot::field) - 1));
@@ -79,10 +80,13 @@ public:
 #ifdef __CUDA_ARCH__
             return static_cast<Number*>(slab.fields[field].*Role) + place;
 #else
-            const auto address = [](const void* pointer) { return reinterpret_cast<std::uintptr_t>(pointer); };
+            const auto address = [](const void* pointer) {
+                return reinterpret_cast<std::uintptr_t>(pointer);
+            };
             const auto found = address(slab.fields[field].*Role) + place * sizeof(Number);
             // NOLINTNEXTLINE(performance-no-int-to-ptr)
-            return reinterpret_cast<Number*>(address(otherwise) + exists * (found - address(otherwise)));
+            return reinterpret_cast<Number*>(address(otherwise) +
+                                             exists * (found - address(otherwise)));
 #endif
         }
     };

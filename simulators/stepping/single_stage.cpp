@@ -15,10 +15,9 @@ void apply_marks(const Grid& grid, const Pass& pass, const Box& box) {
     for_each_cell(with_range(part, 0, part.low.x, part.low.x + 1), [&](Coord first) {
         if (marks.of(first).begin == marks.of({part.high.x - 1, first.y, first.z}).end) return;
         for (int count = 0; first.x < part.high.x; first.x += count) {
-            count = std::min(part.high.x - first.x,
-                             Marks::segment - (first.x - marks.bounds.low.x) % Marks::segment);
+            count = std::min(part.high.x, marks.segment_start(first.x) + Marks::segment) - first.x;
             marks.apply(
-                marks.of(first), first, count, pass.step, pass.stage,
+                first, count, pass.step, pass.stage,
                 [&](const Mark& mark, int i) {
                     return mark.number_in(pass.fields[mark.field].out, layout.plane,
                                           layout.index(first) + i);

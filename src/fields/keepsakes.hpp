@@ -45,8 +45,9 @@ template <class T>
 std::vector<T> values_of(const NamedArrays& arrays, const std::string& name) {
     const auto found = arrays.find(name);
     if (found == arrays.end()) return {};
-    const T* first = reinterpret_cast<const T*>(found->second.data());
-    return {first, first + found->second.size() / sizeof(T)};
+    const std::span values(reinterpret_cast<const T*>(found->second.data()),
+                           found->second.size() / sizeof(T));
+    return {values.begin(), values.end()};
 }
 
 /// 16 hexadecimal digits, the same on every machine, by which a keeper knows its own arrays.

@@ -150,7 +150,7 @@ class Flags(JobTest):
     def test_the_depth_is_what_the_events_allowed(self):
         flags = "--size 64x48 --steps 90 --depth 4 --probe 1,1 --report report.json"
         for every, depth in [(1, 1), (3, 3), (10, 4)]:
-            text = self.job("heat2d", f"{flags} --probe-every {every}", ranks=2).stdout
+            text = self.job("heat2d", f"{flags} --snapshot-every {every}", ranks=2).stdout
             self.assertIn(f"at depth {depth}\n", text)
             self.assertEqual(self.report()["depth"], depth)
 

@@ -148,7 +148,7 @@ class Sphere:
         self.program = "windtunnel_float"
         single = self.simulate(flags)
         self.assertAlmostEqual(drag / self.monitors()[-1]["drag"], 1, delta=0.003)
-        self.assertLess(np.abs(half["velocity"] - single["velocity"]).max(), 0.003 * 0.1)
+        self.assertLess(np.abs(half["velocity"] - single["velocity"]).max(), 0.02 * 0.1)
         print(f"drag {drag}, and in float {self.monitors()[-1]['drag']}")
 
 

@@ -55,12 +55,15 @@ class Elastic3d(ExampleTest):
     def test_a_rayleigh_wave_has_its_speed(self):
         self.simulate(
             "--size 300x1x70 --boundary y=periodic --source-x 200 --source-y 5 --source-z 0 "
-            "--probe 1500,5,0 --probe 2700,5,0 --probe-interpolation linear --steps 2000"
+            "--probe 1500,5,0 --probe 2700,5,0 --probe-interpolation linear --steps 2200 "
+            "--frequency 6"
         )
         near, far = self.probes()["vz"].T.astype(float)
         lag = np.correlate(far, near, "full").argmax() - (len(near) - 1)
         # The root of Rayleigh's equation for a Poisson solid.
-        self.assertAlmostEqual(1200e3 / lag / (1732.05 * np.sqrt(2 - 2 / np.sqrt(3))), 1, delta=0.01)
+        self.assertAlmostEqual(
+            1200e3 / lag / (1732.05 * np.sqrt(2 - 2 / np.sqrt(3))), 1, delta=0.01
+        )
         self.assertAlmostEqual(np.abs(far).max() / np.abs(near).max(), 1, delta=0.1)
 
     def test_the_waves_die_away(self):
@@ -109,7 +112,9 @@ class Scatter3d(ExampleTest):
         self.simulate(f"{flags} 200")
         whole, row = self.read(self.out / "spectra.hdf"), self.monitors()[-1]
         self.simulate(f"{flags} 70 --checkpoint-every 70", ranks=2)
-        self.launch(self.program, "--restart", self.out, "--output", self.out, "--steps", 200, ranks=3)
+        self.launch(
+            self.program, "--restart", self.out, "--output", self.out, "--steps", 200, ranks=3
+        )
         np.testing.assert_equal(self.read(self.out / "spectra.hdf"), whole)
         self.assertEqual(self.monitors()[-1], row)
 
@@ -138,7 +143,9 @@ class Migration(ExampleTest):
         self.assertTrue(image.any())
         np.testing.assert_array_equal(self.simulate(f"{flags} --memory 0.5")["image"], image)
         self.simulate(f"{flags} --groups 2 --steps 1 --checkpoint-every 1", ranks=4)
-        self.launch(self.program, "--restart", self.out, "--output", self.out, "--steps", 3, "--groups", 1)
+        self.launch(
+            self.program, "--restart", self.out, "--output", self.out, "--steps", 3, "--groups", 1
+        )
         np.testing.assert_array_equal(self.snapshot(-1)["image"], image)
 
     def test_refusals(self):
@@ -156,10 +163,14 @@ class MigratedMarmousi(ExampleTest):
         path = os.environ.get("HALOGEN_MARMOUSI")
         if not path:
             self.skipTest("HALOGEN_MARMOUSI does not name the model's .npy file")
-        image = self.simulate("--spacing 25 --frequency 7 --shots 12 --init", f"velocity={path}")["image"]
+        image = self.simulate("--spacing 25 --frequency 7 --shots 12 --init", f"velocity={path}")[
+            "image"
+        ]
         rise = np.gradient(np.log(np.load(path)), axis=0)
         # Each depth counts alike, below the sea bed.
-        image, rise = (a[25:110, 60:420] / a[25:110, 60:420].std(axis=1, keepdims=True) for a in (image, rise))
+        image, rise = (
+            a[25:110, 60:420] / a[25:110, 60:420].std(axis=1, keepdims=True) for a in (image, rise)
+        )
         self.assertGreater(np.corrcoef(image.ravel(), rise.ravel())[0, 1], 0.4)
 
 

@@ -109,7 +109,10 @@ class Wave2d(Acoustic, ExampleTest):
         for depth in (45, 12):
             half = traces(f"--size 81x40 --source-y {depth} --free-surface", points)
             whole, image = (
-                traces(f"--size 81x80 --source-y {400 + depth}", [(x, 400 + side * y) for x, y in points])
+                traces(
+                    f"--size 81x80 --source-y {400 + depth}",
+                    [(x, 400 + side * y) for x, y in points],
+                )
                 for side in (1, -1)
             )
             self.assertLess(np.abs(half - (whole - image)).max(), 1e-4 * np.abs(half).max())

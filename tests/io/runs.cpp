@@ -100,6 +100,10 @@ public:
     explicit AnyRecorder(std::unique_ptr<Recorder> inner) : inner_(std::move(inner)) {}
 
     halogen::detail::Phase phase() const override { return inner_->phase(); }
+    bool takes_schedule(
+        const std::function<Index(const halogen::detail::Clock&, Index)>& next) override {
+        return inner_->takes_schedule(next);
+    }
     void start(RunView run) override { inner_->start(run); }
     void record(RunView run) override { inner_->record(run); }
     void finish(RunView run) override { inner_->finish(run); }

@@ -48,11 +48,11 @@ namespace {
 
 using Sim = Simulator<Swing>;
 constexpr auto u = &Swing::Cell::u, still = &Swing::Cell::still;
-constexpr int nx = 24, ny = 20;
+constexpr int width = 24, height = 20;
 constexpr double pi = 3.141592653589793;
 
 Options grid(Backend backend, const char* boundary = "fixed:0") {
-    return {.size = {nx, ny},
+    return {.size = {width, height},
             .spacing = {0.5, 2},
             .origin = {-1, 3},
             .dt = 0.25,
@@ -97,7 +97,8 @@ void expect_points_to_interpolate(Backend backend) {
     const auto wave = [](double x, double y) {
         return std::sin(pi * x / 2 + 1) * std::cos(2 * pi * y / 5);
     };
-    const std::vector<Point> places{{0, 0}, {nx, ny}, {0.3, 19.6}, {12.5, 9.5}, {7.77, 3.21}};
+    const std::vector<Point> places{
+        {0, 0}, {width, height}, {0.3, 19.6}, {12.5, 9.5}, {7.77, 3.21}};
     const auto sinc = interpolated(sim, wave, places, Interpolation::sinc);
     for (std::size_t i = 0; i < places.size(); ++i)
         TS_ASSERT_DELTA(sinc[i], wave(places[i].x, places[i].y), 0.003);
@@ -105,7 +106,7 @@ void expect_points_to_interpolate(Backend backend) {
     Sim held(Swing{}, grid(backend, "fixed:2"));
     TS_ASSERT_DELTA(
         interpolated(
-            held, [](double, double) { return 2.; }, {{0.1, ny}}, Interpolation::linear)[0],
+            held, [](double, double) { return 2.; }, {{0.1, height}}, Interpolation::linear)[0],
         2, 1e-12);
 }
 
@@ -116,12 +117,12 @@ void expect_record_to_be_the_transpose_of_inject(Backend backend) {
         for (double& value : values) value = static_cast<double>(random()) / 0x1p32;
         return values;
     };
-    std::vector<Point> points{at(0, 0), at(nx, 0.2), at(12, 10), at(12, 10)};
-    for (const double place : draws(30)) points.push_back(at(nx * place, ny * draws(1)[0]));
+    std::vector<Point> points{at(0, 0), at(width, 0.2), at(12, 10), at(12, 10)};
+    for (const double place : draws(30)) points.push_back(at(width * place, height * draws(1)[0]));
     for (const char* boundary : {"fixed:0", "periodic", "x=mirror,y=fixed:1"}) {
         for (const auto how :
              {Interpolation::nearest, Interpolation::linear, Interpolation::sinc}) {
-            const auto x = draws(std::size_t{nx} * ny), y = draws(points.size());
+            const auto x = draws(std::size_t{width} * height), y = draws(points.size());
             Sim sim(Swing{}, grid(backend, boundary));
             sim.inject(still, points, y, {how});
             sim.run_to(3);
@@ -199,7 +200,7 @@ void expect_states_to_come_back(Backend backend) {
     sim.value("shots") = 1;
     const auto early = sim.save();
     TS_ASSERT_EQUALS(early.step(), 2);
-    TS_ASSERT_EQUALS(early.bytes(), 2 * 24 * nx * ny);
+    TS_ASSERT_EQUALS(early.bytes(), 2 * 24 * width * height);
 
     sim.value("shots") = 2;
     sim.set(&Swing::twice_cosine, 2);
@@ -230,7 +231,7 @@ void expect_states_to_come_back(Backend backend) {
         if (!std::exchange(rejected, true)) s.restore(kept);
     });
     sim.run_to(4);
-    TS_ASSERT_EQUALS(sim.max(&Swing::Cell::count), ny - 1);
+    TS_ASSERT_EQUALS(sim.max(&Swing::Cell::count), height - 1);
     TS_ASSERT_EQUALS(sim.read({{0, 0}, {1, 1}})[0].count[0], 4);
 
     Sim other(Swing{}, grid(backend));
@@ -252,7 +253,7 @@ void expect_views(Sim& sim) {
     std::vector<double> sevens(box.count(), 7);
     deep_copy(sim.view<Where>(Sim::previous(u)),
               View<double, 2, Space::host>(sevens.data(), box.size().x, box.size().y));
-    TS_ASSERT_EQUALS(sim.sum(Sim::previous(u)), 7 * nx * ny);
+    TS_ASSERT_EQUALS(sim.sum(Sim::previous(u)), 7 * width * height);
     expect_failure<InputError>("must be of Space::", [&] {
         sim.view<Where == Space::host ? Space::device : Space::host>(u);
     });

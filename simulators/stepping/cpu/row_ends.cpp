@@ -17,8 +17,8 @@ RowEnds::RowEnds(const BoundModel& bound, const Grid& grid) : grid_(grid) {
                 }
                 const End end{field, i, 1, side == 0 ? -reach : size, side == 0 ? 0 : size + reach};
                 End* last = ends_.empty() ? nullptr : &ends_.back();
-                if (last != nullptr && last->field == field && last->low == end.low && last->high == end.high &&
-                    last->first_component + last->components == i)
+                if (last != nullptr && last->field == field && last->low == end.low &&
+                    last->high == end.high && last->first_component + last->components == i)
                     ++last->components;
                 else if (reach > 0)
                     ends_.push_back(end);
@@ -34,7 +34,8 @@ void RowEnds::wrap(const Pass& pass, const Box& rows) const {
         if (pass.fields[field].out == nullptr) continue;
         const FieldView view = grid_.view(field, pass.fields[field].out).some(first, components);
         const Box halo = with_range(rows, 0, low, high);
-        copies.push_back(copy_of(view, halo, view, halo.low + Coord{low < 0 ? rows.high.x : -rows.high.x}, {1, 1, 1}));
+        copies.push_back(copy_of(
+            view, halo, view, halo.low + Coord{low < 0 ? rows.high.x : -rows.high.x}, {1, 1, 1}));
     }
     copy_batch(copies, Space::host, nullptr);
 }

@@ -4,8 +4,8 @@
 
 namespace halogen::detail {
 
-/// For a rank that has all of a periodic x axis. A row's few halo cells are too few to vectorise, so
-/// copying them after each stage costs less than computing them again.
+/// For a rank that has all of a periodic x axis. A row's few halo cells are too few to vectorise,
+/// so copying them after each stage costs less than computing them again.
 class RowEnds {
 public:
     RowEnds(const BoundModel& bound, const Grid& grid);

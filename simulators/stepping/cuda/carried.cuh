@@ -69,6 +69,7 @@ struct FusedJob {
     BytesOf<M> model;
     Spacetime spacetime;
     Index step;
+    int steps;
     Box box, cells;
     Box mirrors;  ///< The layers of ghosts that mirror, or else places that no cell has.
     bool has_mirrors;
@@ -83,6 +84,7 @@ struct FusedJob {
         : model(launch.model),
           spacetime(launch.spacetime),
           step(launch.pass.step),
+          steps(launch.pass.fused_steps),
           box(launch.box),
           cells(launch.cells),
           has_mirrors(launch.mirrors != 0),

@@ -122,9 +122,9 @@ public:
 
     /// Where a level finds a number, or with `levels` where its final value is.
     constexpr int source(int level, int n) const {
-        while (--level >= 0 && (written_[level % T::stages] & reads.of[n].bit) == 0) {
-        }
-        return level;
+        int writer = level - 1;
+        while (writer >= 0 && (written_[writer % T::stages] & reads.of[n].bit) == 0) --writer;
+        return writer;
     }
     constexpr int previous_source(int level, int n) const {
         return level < T::stages ? from_previous : source((level / T::stages - 1) * T::stages, n);

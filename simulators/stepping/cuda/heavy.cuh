@@ -175,7 +175,8 @@ private:
             });
         };
         for_each_foreign([&]<class C>(C& /*column*/, RunAt<C::n>* rows) {
-            rows[32 * warp()] = columns_.template at<C::source, C::n, wrap(C::row, Y), C::newest>();
+            const int row = 32 * warp();
+            rows[row] = columns_.template at<C::source, C::n, wrap(C::row, Y), C::newest>();
         });
         __syncthreads();
         for_each_foreign([&]<class C>(C& column, RunAt<C::n>* rows) {

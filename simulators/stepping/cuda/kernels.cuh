@@ -17,18 +17,22 @@ public:
         : functions_{plain, marked}, warps_(warps), shared_bytes_(shared_bytes) {}
 
     bool prepare() {
-        for (const int i : std::array{0, 1})
-            if (functions_[i] != nullptr &&
-                (capacities_[i] = resident_blocks(reinterpret_cast<const void*>(functions_[i]),
-                                                  32 * warps_, shared_bytes_)) == 0)
-                return false;
+        for (const int i : std::array{0, 1}) {
+            if (functions_[i] == nullptr) continue;
+            capacities_[i] = resident_blocks(reinterpret_cast<const void*>(functions_[i]),
+                                             32 * warps_, shared_bytes_);
+            if (capacities_[i] == 0) return false;
+        }
         return true;
     }
 
     /// How many slices each of so many columns of tiles should yield at a time.
-    int chunk(const Launch& launch, Index columns, int travel, int warm_up) const {
+    int chunk(const Launch& launch, Index columns, int travel, int warm_up,
+              int per_warm_up = 128) const {
         // Tiles drift apart as they travel, and then no longer find each other's margins in L2.
-        const int longest = getenv("CH") ? atoi(getenv("CH")) : travel == 2 ? 128 : 512;
+        // Short ones spend more of their time warming up: `per_warm_up` slices are worth one of
+        // that.
+        const int longest = travel == 2 ? std::clamp(per_warm_up * warm_up, 32, 128) : 512;
         return best_chunk(columns, launch.box.size()[travel], longest, warm_up,
                           capacities_[which(launch)]);
     }
@@ -94,10 +98,28 @@ struct Heavy {
         job.left = aligned_x<S::align>(launch.layout, box.low.x);
         job.tiles_x = ceil_div(box.high.x - job.left, S::tile.width);
         job.tiles_y = S::travel == 2 ? ceil_div(box.size().y, S::tile.height) : 1;
-        job.chunk =
-            instances.chunk(launch, Index{job.tiles_x} * job.tiles_y, S::travel, S::tile.warm_up);
+        job.chunk = instances.chunk(launch, Index{job.tiles_x} * job.tiles_y, S::travel,
+                                    S::tile.warm_up, 16);
         instances.run(launch,
                       job.tiles_x * job.tiles_y * ceil_div(box.size()[S::travel], job.chunk), job);
+    }
+};
+
+template <class M>
+struct Patch {
+    using S = PatchShape<M>;
+
+    static_assert(S::side == 32);
+    static inline Instances<FusedJob<M>> instances{&patch_kernel<M, false>, &patch_kernel<M, true>,
+                                                   S::side, S::shared_bytes};
+
+    static bool prepare() { return instances.prepare(); }
+
+    static void run(const Launch& launch) {
+        const int useful = S::side - 2 * launch.pass.reach;
+        FusedJob<M> job(launch);
+        job.tiles_x = ceil_div(launch.box.size().x, useful);
+        instances.run(launch, job.tiles_x * ceil_div(launch.box.size().y, useful), job);
     }
 };
 
@@ -124,26 +146,6 @@ void add_heavy(std::vector<FusedKernel>& kernels) {
         add_heavy<M, Which + 1>(kernels);
     }
 }
-
-template <class M>
-struct Patch {
-    using S = PatchShape<M>;
-
-    static bool prepare() {
-        return resident_blocks(reinterpret_cast<const void*>(&patch_kernel<M>), S::side * S::side,
-                               S::shared_bytes) > 0;
-    }
-
-    static void run(const Launch& launch) {
-        const int useful = S::side - 2 * launch.pass.reach;
-        FusedJob<M> job(launch);
-        job.tiles_x = ceil_div(launch.box.size().x, useful);
-        patch_kernel<M>
-            <<<job.tiles_x * ceil_div(launch.box.size().y, useful), dim3(S::side, S::side),
-               S::shared_bytes, launch.stream>>>(job, launch.pass.fused_steps);
-        HALOGEN_CUDA_CHECK(cudaGetLastError());
-    }
-};
 
 template <class M, int Which = 0>
 void add_fused(std::vector<FusedKernel>& kernels) {

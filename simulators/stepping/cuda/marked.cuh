@@ -65,7 +65,7 @@ public:
             for (int j = 0; j < Y; ++j, ++first.y) {
                 if (!marks_.bounds.contains(first)) continue;
                 marks_.apply<sizes>(
-                    marks_.of(first), first, V, step, Stage,
+                    first, V, step, Stage,
                     [&](const Mark& mark, int v) {
                         return reinterpret_cast<std::byte*>(&copy[j * V + v]) + mark.offset;
                     },
@@ -78,21 +78,30 @@ public:
         }
     }
 
-    /// For those of an aligned run of cells that lie in `box`, and that this thread has just
-    /// stored.
-    __device__ __forceinline__ void apply_stored(Coord first, int count, const Box& box, Index step,
-                                                 int stage, const Arrays<Cell>& out,
+    /// For a box of cells that this block stores. All of its threads must call it, and share the
+    /// work.
+    __device__ __forceinline__ void apply_stored(const Box& box, Index step, int stage,
+                                                 const Arrays<Cell>& out,
                                                  const Strides& layout) const {
-        if (!marks_.bounds.contains(first)) return;
-        const int end = min(first.x + count, box.high.x);
-        const Marks::Span span = marks_.of(first);
-        first.x = max(first.x, box.low.x);
-        marks_.apply<sizes>(
-            span, first, end - first.x, step, stage,
-            [&](const Mark& mark, int i) {
-                return mark.number_in(out.field[mark.field], layout.plane, layout.index(first) + i);
-            },
-            [&](int i) { return tapped_.contains(first + Coord{i}); });
+        const Box part = intersect(box, marks_.bounds);
+        if (part.empty()) return;
+        __syncthreads();
+        const int left = marks_.segment_start(part.low.x);
+        const int across = ceil_div(part.high.x - left, Marks::segment), rows = part.size().y;
+#pragma unroll 1
+        for (int i = static_cast<int>(threadIdx.x + threadIdx.y * blockDim.x);
+             i < across * rows * part.size().z; i += static_cast<int>(blockDim.x * blockDim.y)) {
+            const int x = left + i % across * Marks::segment;
+            const Coord first{max(x, part.low.x), part.low.y + i / across % rows,
+                              part.low.z + i / across / rows};
+            marks_.apply<sizes>(
+                first, min(x + Marks::segment, part.high.x) - first.x, step, stage,
+                [&](const Mark& mark, int v) {
+                    return mark.number_in(out.field[mark.field], layout.plane,
+                                          layout.index(first) + v);
+                },
+                [&](int v) { return tapped_.contains(first + Coord{v}); });
+        }
     }
 
 private:

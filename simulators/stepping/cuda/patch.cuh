@@ -48,7 +48,7 @@ struct PatchReader {
 };
 
 /// `depth` is how far the cell is from the patch's edge; it is valid for so long.
-template <class M, int Stage = 0>
+template <class M, bool HasMarks, int Stage = 0>
 __device__ __forceinline__ void patch_step(const FusedJob<M>& job, Visible<M>* cells,
                                            Carried<M>& own, Coord p, int depth, bool yields,
                                            int step) {
@@ -62,17 +62,19 @@ __device__ __forceinline__ void patch_step(const FusedJob<M>& job, Visible<M>* c
             job.template updated<Stage>(p, step, PatchReader<M>{centre, own, p, job.mirrors});
         own.template move_on<Stage>();
         own.cell = updated;
-        if (job.marked.may_have(p))
-            job.marked.template apply<Stage, 1, 1>(p, job.step + step, yields ? 1 : 0,
-                                                   [&](int, int) -> auto& { return own.cell; });
+        if constexpr (HasMarks)
+            if (job.marked.may_have(p))
+                job.marked.template apply<Stage, 1, 1>(p, job.step + step, yields ? 1 : 0,
+                                                       [&](int, int) -> auto& { return own.cell; });
     }
     if constexpr (Stage + 1 < Traits<M>::stages)
-        patch_step<M, Stage + 1>(job, cells, own, p, depth, yields, step);
+        patch_step<M, HasMarks, Stage + 1>(job, cells, own, p, depth, yields, step);
 }
 
-template <class M>
+template <class M, bool HasMarks>
 __global__ void __launch_bounds__(PatchShape<M>::side* PatchShape<M>::side)
-    patch_kernel(const __grid_constant__ FusedJob<M> job, int steps) {
+    patch_kernel(const __grid_constant__ FusedJob<M> job) {
+    const int steps = job.steps;
     constexpr int side = PatchShape<M>::side;
     extern __shared__ __align__(16) char shared[];
     const int margin = steps * PatchShape<M>::reach, useful = side - 2 * margin;
@@ -98,7 +100,7 @@ __global__ void __launch_bounds__(PatchShape<M>::side* PatchShape<M>::side)
     auto* cells = reinterpret_cast<Visible<M>*>(shared) + y * side + x;
 #pragma unroll 1
     for (int step = 0; step < steps; ++step)
-        patch_step(job, cells, own, p, depth, depth >= margin, step);
+        patch_step<M, HasMarks>(job, cells, own, p, depth, depth >= margin, step);
 
     if (depth < margin) return;
     job.out.store(changed_fields<M>, layout, index, own.cell);

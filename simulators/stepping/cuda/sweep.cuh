@@ -131,28 +131,30 @@ __global__ void __launch_bounds__(SweepShape<Op>::threads, SweepShape<Op>::block
         y += (band - layer) * blocks.y;
         z = layer - band * blocks.z;
     }
-    Coord offset{static_cast<int>(x * blockDim.x + threadIdx.x) * V,
-                 static_cast<int>(y * blockDim.y + threadIdx.y), static_cast<int>(z)};
-    offset[slowest] *= K;
-    Coord first = job.box.low + offset;
-    first.x = aligned_x<V>(job.in.layout, first.x);
-    if (first.x >= job.box.high.x || first.y >= job.box.high.y) return;
+    const auto cell_of = [&](unsigned in_x, unsigned in_y, unsigned in_z) {
+        Coord offset{static_cast<int>(x * blockDim.x + in_x) * V,
+                     static_cast<int>(y * blockDim.y + in_y), static_cast<int>(z + in_z)};
+        offset[slowest] *= K;
+        Coord cell = job.box.low + offset;
+        cell.x = aligned_x<V>(job.in.layout, cell.x);
+        return cell;
+    };
 
-    if (K == 1 || first[slowest] + K <= job.box.high[slowest]) {
-        sweep_cells<Op, V, K>(job, first);
-    } else {
+    Coord first = cell_of(threadIdx.x, threadIdx.y, 0);
+    if (first.x < job.box.high.x && first.y < job.box.high.y) {
+        if (K == 1 || first[slowest] + K <= job.box.high[slowest]) {
+            sweep_cells<Op, V, K>(job, first);
+        } else {
 #pragma unroll 1
-        for (Coord row = first; row[slowest] < job.box.high[slowest]; ++row[slowest])
-            sweep_cells<Op, V, 1>(job, row);
+            for (; first[slowest] < job.box.high[slowest]; ++first[slowest])
+                sweep_cells<Op, V, 1>(job, first);
+        }
     }
-    if constexpr (Op::is_update) {
-        const int end =
-            K == 1 ? first[slowest] + 1 : min(first[slowest] + K, job.box.high[slowest]);
-        if (!marked.has_any()) return;
-#pragma unroll 1
-        for (; first[slowest] < end; ++first[slowest])
-            marked.apply_stored(first, V, job.box, job.step, Op::stage, job.out, job.in.layout);
-    }
+    if constexpr (Op::is_update)
+        if (marked.has_any())
+            marked.apply_stored(
+                intersect(job.box, {cell_of(0, 0, 0), cell_of(blockDim.x, blockDim.y, 1)}),
+                job.step, Op::stage, job.out, job.in.layout);
 }
 
 template <class Op>

@@ -86,7 +86,7 @@ void Emitter::list_marks(const MarkVisitor& visit) const {
 }
 
 void Emitter::spread(Index step, Index steps, std::byte* rows, Index row_bytes) const {
-    Spread job = job_;
+    Emission job = job_;
     job.first_row = step - first_step_;
     job.out = rows + place_;
     job.row_bytes = row_bytes;

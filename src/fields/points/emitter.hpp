@@ -34,7 +34,7 @@ private:
     Coord periods_;  ///< 0 along an axis that is not periodic.
     Index place_, first_step_;
     CellSet cells_;
-    Spread job_{};
+    Emission job_{};
     Pool::Block factors_, starts_, terms_, samples_;
 };
 

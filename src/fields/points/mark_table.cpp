@@ -52,7 +52,7 @@ void MarkTable::cover(const Box& cell) {
         if (cluster.contains(cell.low)) return;
         const Index growth = bounding(cluster, cell).count() - cluster.count();
         const bool may_take = marks_.clusters == Marks::most_clusters ||
-                              with_range(grow(cluster, {0, near, near}), 0,
+                              with_range(grow(cluster, Coord{0, near, near}), 0,
                                          cluster.low.x - 8 * near, cluster.high.x + 8 * near)
                                   .contains(cell.low);
         if (!may_take || (best != nullptr && growth >= least)) continue;

@@ -87,6 +87,8 @@ struct Marks {
         std::uint32_t begin, end;
     };
 
+    HALOGEN_FN int segment_start(int x) const { return x - ((x - bounds.low.x) & (segment - 1)); }
+
     /// Those of the segment that holds a cell of `bounds`.
     HALOGEN_FN Span of(Coord cell) const {
         const Coord at = cell - bounds.low;
@@ -99,10 +101,11 @@ struct Marks {
     /// Applies a stage's marks to `count` cells of one segment, from `first` on.
     /// `number(mark, i)` says where a number of the i-th is, and `taps(i)` whether to tap it.
     template <int Sizes = 15, class Number, class Taps>
-    HALOGEN_FN void apply(Span span, Coord first, int count, Index step, int stage, Number number,
+    HALOGEN_FN void apply(Coord first, int count, Index step, int stage, Number number,
                           Taps taps) const {
         std::byte* row = values + (step - first_step) * row_bytes;
-        const int skipped = (first.x - bounds.low.x) & (segment - 1);
+        const Span span = of(first);
+        const int skipped = first.x - segment_start(first.x);
 #ifdef __CUDA_ARCH__
 #pragma unroll 1
 #endif

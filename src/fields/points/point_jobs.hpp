@@ -33,7 +33,7 @@ HALOGEN_FN void copy_element(std::byte* to, Index i, const std::byte* from, Inde
 }
 
 /// Works out what a source adds to each of its cells in some steps.
-struct Spread {
+struct Emission {
     WeightTable weights;
     const std::uint32_t* starts;  ///< Of each cell's terms, and one more.
     const std::uint32_t* terms;   ///< Each is `point * weights.terms() + term`.

@@ -20,7 +20,7 @@ void run_on_device(const Job& job, Index count, const Stream& stream) {
     HALOGEN_CUDA_CHECK(cudaGetLastError());
 }
 
-template void run_on_device(const Spread&, Index, const Stream&);
+template void run_on_device(const Emission&, Index, const Stream&);
 template void run_on_device(const Gather&, Index, const Stream&);
 template void run_on_device(const Collect&, Index, const Stream&);
 template void run_on_device(const Transform&, Index, const Stream&);

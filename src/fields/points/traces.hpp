@@ -48,8 +48,8 @@ public:
     std::vector<T> values() const {
         if (!recording_) return {};
         const std::vector<std::byte>& bytes = recording_->values();
-        const T* first = reinterpret_cast<const T*>(bytes.data());
-        return {first, first + bytes.size() / sizeof(T)};
+        const std::span all(reinterpret_cast<const T*>(bytes.data()), bytes.size() / sizeof(T));
+        return {all.begin(), all.end()};
     }
     Index first_step() const { return recording_ ? recording_->first_step() : 0; }
 
