@@ -140,10 +140,9 @@ class Sphere:
         flags = f"--size {10 * d}x{5 * d}x{5 * d} --diameter {d} --speed 0.1 --steps {150 * d}"
         half = self.simulate(flags)
         drag = self.monitors()[-1]["drag"]
-        # Schiller and Naumann (1933), and the walls by Clift, Grace and Weber, "Bubbles, Drops, and
-        # Particles" (1978), chapter 9, for a tube of the same area.
-        free, blockage = 24 / 100 * (1 + 0.15 * 100**0.687), np.sqrt(np.pi / 4) / 5
-        self.assertAlmostEqual(drag * (1 - 1.6 * blockage**1.6) / free, 1, delta=self.tolerance)
+        # Schiller and Naumann (1933), at the speed of the air that passes the sphere.
+        free, blockage = 24 / 100 * (1 + 0.15 * 100**0.687), np.pi / 4 / 5**2
+        self.assertAlmostEqual(drag * (1 - blockage) ** 2 / free, 1, delta=self.tolerance)
 
         self.program = "windtunnel_float"
         single = self.simulate(flags)
