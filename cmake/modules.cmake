@@ -38,6 +38,9 @@ function(halogen_module name)
     target_compile_options(${target} PRIVATE ${halogen_default_optimisation})
     set_target_properties(${target} PROPERTIES HALOGEN_MODULE ON
         EXPORT_NAME ${name} POSITION_INDEPENDENT_CODE ON CUDA_STANDARD 20 CXX_EXTENSIONS OFF)
+    # A first build would spend most of its time on parsing the same headers again.
+    set_target_properties(${target} PROPERTIES UNITY_BUILD ON)
+    set_source_files_properties(${arg_CUDA_SOURCES} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
     halogen_warnings(${target})
     set_property(GLOBAL APPEND PROPERTY HALOGEN_MODULES ${target})
 endfunction()

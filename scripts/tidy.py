@@ -57,7 +57,7 @@ def clang_flags(command: list[str], toolkit: str | None) -> tuple[str, ...]:
 
 
 def own_files(source: Path, build: Path) -> list[Path]:
-    """A source itself, or the suites that a generated test runner includes."""
+    """A source itself, or what a generated test runner or unity file includes."""
     if not source.is_relative_to(build):
         return [source]
     text = source.read_text() if source.exists() else ""
