@@ -1,10 +1,6 @@
 // Writing against the disk's own rate, and what snapshots cost the stepping.
 
 #include <filesystem>
-#include <system_error>
-
-#include <fcntl.h>
-#include <unistd.h>
 
 #include <halogen/io/format/stored_file.hpp>
 #include <halogen/io/recorders/snapshots.hpp>
@@ -17,22 +13,6 @@ namespace {
 
 namespace fs = std::filesystem;
 using halogen::detail::Communicator;
-
-void check(bool ok, const char* call) {
-    if (!ok) throw std::system_error(errno, std::generic_category(), call);
-}
-
-void write_and_sync(const fs::path& path, std::span<const std::byte> bytes) {
-    const int file = open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL, 0600);
-    check(file >= 0, "open");
-    while (!bytes.empty()) {
-        const ssize_t written = write(file, bytes.data(), bytes.size());
-        check(written > 0, "write");
-        bytes = bytes.subspan(written);
-    }
-    check(fsync(file) == 0, "fsync");
-    check(close(file) == 0, "close");
-}
 
 /// Snapshots that keep the disk busy two thirds of the time. The runs without them come before and
 /// after, since a GPU slows as it warms. `snapshots` has written before, so no set-up is timed.

@@ -1,5 +1,7 @@
 // What probes cost, and saved states.
 
+#include <filesystem>
+
 #include <halogen/core/text.hpp>
 #include <halogen/io/recorders/probes.hpp>
 #include <halogen/simulators/loop/event_loop.hpp>
@@ -9,6 +11,7 @@
 namespace bench {
 namespace {
 
+using halogen::Box;
 using halogen::Interpolation;
 using halogen::Point;
 
@@ -42,15 +45,27 @@ void time_probes(const Suite& suite, const Survey& one) {
     const Index steps = round * (1 + static_cast<Index>(1 / seconds_per_step(*runner)) / round);
     const double without = seconds_of([&] { runner->run(steps); });
 
+    // Twice, as a virtual machine is slow to fill memory that it has never used.
+    const std::vector<std::byte> bytes(steps * Box{{}, one.counts}.count() * sizeof(float));
+    double plain = 0;
+    for (int time = 0; time < 2; ++time) {
+        plain = seconds_of([&] { write_and_sync(folder.path + "/plain", bytes); });
+        std::filesystem::remove(folder.path + "/plain");
+    }
+
     runner->loop()->add(1, std::make_shared<halogen::Probes>(
                                folder.path, points_of(one),
                                halogen::ProbeOptions{.interpolation = one.interpolation}));
     const double first = seconds_of([&] { runner->run(round); });
+    const double before = runner->loop()->timing().seconds;
     const double with = seconds_of([&] { runner->run(steps); });
+    const double stepping = runner->loop()->timing().seconds - before;
     suite.report(
         {one.name,
          {{"Gcell/s", giga_cells(one.size) * static_cast<double>(steps) / with},
           {"of none", without / with},
+          {"until the last step", without / stepping},
+          {"for the disk alone", without / plain},
           {"s to start", first}},
          halogen::detail::size_text(one.size, one.problem.dims) + ", " + tuning_of(*runner)});
 }

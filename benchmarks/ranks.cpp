@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 #include <sched.h>
 
+#include <halogen/core/text.hpp>
 #include <halogen/simulators/loop/event_loop.hpp>
 
 #include "link_delay.hpp"
@@ -14,8 +15,12 @@ namespace bench {
 namespace {
 
 using Options = halogen::detail::TestOptions;
+using halogen::Transport;
 using halogen::detail::check_mpi;
 using halogen::detail::Communicator;
+
+constexpr std::array<std::pair<const char*, Transport>, 3> transports{
+    {{"staged", Transport::staged}, {"peer", Transport::peer}, {"nccl", Transport::nccl}}};
 
 /// Runs `work` on the first `count` ranks while the others sleep, and gives all its result.
 double on_first(const Communicator& world, int count, const std::function<double(MPI_Comm)>& work) {
@@ -48,19 +53,39 @@ public:
             const auto runner = problem_.halogen(options);
             if (options.balance_every > 0) runner->run(10 * options.balance_every);
             const double result = seconds_per_step(*runner, some);
-            tuning_ = tuning_of(*runner);
+            tuning_ = fmt::format(
+                "{}, {}",
+                halogen::detail::size_text(runner->simulation()->info().layout, problem_.dims),
+                tuning_of(*runner));
             return result;
         });
     }
 
     void against_threads() {
-        const Coord size = problem_.on_cpu;
-        const double threads = seconds(1, size, [](Options& options) { options.threads = 2; });
-        const double ranks = seconds(2, size);
+        const Coord size = problem_.dims == 2 ? problem_.on_cpu : Coord{512, 512, 512};
+        const double threads =
+            seconds(1, size, [&](Options& options) { options.threads = world_.size(); });
+        const double ranks = seconds(world_.size(), size);
         suite_.report({"ranks/threads/" + problem_.name,
-                       {{"Gcell/s on two ranks", giga_cells(size) / ranks},
-                        {"x two threads", threads / ranks}},
+                       {{"Gcell/s on ranks", giga_cells(size) / ranks},
+                        {"x as many threads", threads / ranks}},
                        tuning_});
+    }
+
+    /// Against one rank, on the same GPU.
+    void sharing_a_gpu() {
+        const Coord size = problem_.on_gpu;
+        const double alone = seconds(1, size, [](Options& options) { options.device = 0; });
+        for (const auto& [name, transport] : {transports[0], transports[1]}) {
+            const double shared = seconds(world_.size(), size, [&](Options& options) {
+                options.device = 0;
+                options.transport = transport;
+            });
+            suite_.report(
+                {fmt::format("ranks/sharing/{}/{}", problem_.name, name),
+                 {{"Gcell/s", giga_cells(size) / shared}, {"of one rank", alone / shared}},
+                 tuning_});
+        }
     }
 
     void scaling() {
@@ -133,46 +158,57 @@ private:
     std::string tuning_;
 };
 
-/// One GPU rank that sends its periodic halos to itself through MPI.
+/// One GPU rank that sends its periodic halos to itself, against one that copies them.
 void loopback(const Suite& suite, const Problem& problem) {
     Options options = suite.options(problem, problem.on_gpu);
     options.boundary = "periodic";
-    const double alone = seconds_per_step(*problem.halogen(options));
+    double alone = 0;
+    for (const auto& [kind, transport] : transports) {
+        const std::string name = fmt::format("ranks/loopback/{}/{}", problem.name, kind);
+        if (!suite.wants(name)) continue;
+        if (alone == 0) alone = seconds_per_step(*problem.halogen(options));
 
-    options.switches.loopback = true;
-    auto runner = problem.halogen(options);
-    const double overlapped = seconds_per_step(*runner);
-    const std::string tuning = tuning_of(*runner);
-    options.depth = runner->simulation()->info().depth;
-    options.switches.overlap = false;
-    runner.reset();
-    runner = problem.halogen(options);
-    seconds_per_step(*runner);
-    const auto before = runner->loop()->timing();
-    runner->run(Index{10} * options.depth);
-    const double exchange = (runner->loop()->timing().halos - before.halos) / (10 * options.depth);
+        Options sending = options;
+        sending.switches.loopback = true;
+        sending.transport = transport;
+        auto runner = problem.halogen(sending);
+        const double tuned = seconds_per_step(*runner);
+        const std::string tuning = tuning_of(*runner);
+        sending.depth = runner->simulation()->info().depth;
+        sending.switches.overlap = false;
+        runner.reset();
+        runner = problem.halogen(sending);
+        runner->run(Index{10} * sending.depth);
+        const double before = runner->loop()->timing().halos;
+        runner->run(Index{10} * sending.depth);
+        const double exchange = (runner->loop()->timing().halos - before) / (10 * sending.depth);
 
-    suite.report({"ranks/loopback/" + problem.name,
-                  {{"ms a step", 1e3 * overlapped},
-                   {"ms of compute alone", 1e3 * alone},
-                   {"ms of exchange alone", 1e3 * exchange},
-                   {"of the speed without MPI", alone / overlapped},
-                   {"x the longer", overlapped / std::max(alone, exchange)}},
-                  tuning});
+        suite.report({name,
+                      {{"ms a step", 1e3 * tuned},
+                       {"ms of compute alone", 1e3 * alone},
+                       {"ms of exchange alone", 1e3 * exchange},
+                       {"of the speed without messages", alone / tuned}},
+                      tuning});
+    }
 }
 
 }  // namespace
 
 void rank_benchmarks(const Suite& suite) {
     const int ranks = Communicator(MPI_COMM_WORLD).size();
+    if (ranks == 1) {
+        for (const Problem& problem :
+             {heat_problems()[0], heat_problems()[2], fluid_problems()[1], example_problems()[2]})
+            if (suite.on_gpu()) loopback(suite, problem);
+        return;
+    }
     for (const Problem& problem : heat_problems()) {
         if (!problem.name.ends_with("f64")) continue;
-        if (ranks == 1) {
-            if (suite.on_gpu() && suite.wants("ranks/loopback/" + problem.name))
-                loopback(suite, problem);
+        OnRanks on(suite, problem);
+        if (suite.on_gpu()) {
+            if (suite.wants("ranks/sharing/" + problem.name)) on.sharing_a_gpu();
             continue;
         }
-        OnRanks on(suite, problem);
         if (suite.wants("ranks/threads/" + problem.name)) on.against_threads();
         if (suite.wants("ranks/scaling/" + problem.name)) on.scaling();
         if (problem.dims == 2 && suite.wants("ranks/delay")) on.slow_link();

@@ -5,8 +5,11 @@
 #include <cmath>
 #include <cstring>
 #include <filesystem>
+#include <system_error>
 
+#include <fcntl.h>
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <halogen/simulators/loop/event_loop.hpp>
 #include <halogen/storage/storage.hpp>
@@ -18,6 +21,10 @@ double slowest(double seconds, MPI_Comm ranks) {
     halogen::detail::check_mpi(MPI_Allreduce(MPI_IN_PLACE, &seconds, 1, MPI_DOUBLE, MPI_MAX, ranks),
                                "MPI_Allreduce");
     return seconds;
+}
+
+void check(bool ok, const char* call) {
+    if (!ok) throw std::system_error(errno, std::generic_category(), call);
 }
 
 }  // namespace
@@ -43,6 +50,18 @@ Scratch::Scratch(const std::string& parent) : path(parent + "/halogen-bench-XXXX
 Scratch::~Scratch() {
     std::error_code ignored;
     if (world.rank() == 0) std::filesystem::remove_all(path, ignored);
+}
+
+void write_and_sync(const std::string& path, std::span<const std::byte> bytes) {
+    const int file = open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL, 0600);
+    check(file >= 0, "open");
+    while (!bytes.empty()) {
+        const ssize_t written = write(file, bytes.data(), bytes.size());
+        check(written > 0, "write");
+        bytes = bytes.subspan(written);
+    }
+    check(fsync(file) == 0, "fsync");
+    check(close(file) == 0, "close");
 }
 
 double seconds_of(const std::function<void()>& work) {

@@ -45,6 +45,8 @@ struct Scratch {
     std::string path;
 };
 
+/// A new file, by the plainest means.
+void write_and_sync(const std::string& path, std::span<const std::byte> bytes);
 double seconds_of(const std::function<void()>& work);
 /// Collective. Of `runs` runs, each as long as it took the slowest rank.
 double median_seconds(const std::function<void()>& work, int runs = 5,

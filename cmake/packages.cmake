@@ -12,11 +12,17 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION libdevel)
 # dpkg-shlibdeps finds what the halogen program needs. The list is what a model needs to build.
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(mpi openmpi)
+set(launcher openmpi-bin)
+if(NOT halogen_mpi_kind STREQUAL halogen_open_mpi)
+    set(mpi mpich)
+    set(launcher mpich)
+endif()
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "cmake (>= 3.25), g++ (>= 4:12), make | ninja-build, \
-libboost-dev, libcli11-dev, libfmt-dev, libhwloc-dev, libopenmpi-dev, libpng-dev, \
-nlohmann-json3-dev, openmpi-bin")
+libboost-dev, libcli11-dev, libfmt-dev, libhwloc-dev, lib${mpi}-dev, libpng-dev, \
+nlohmann-json3-dev, ${launcher}")
 if(HDF5_IS_PARALLEL)
-    string(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS ", libhdf5-openmpi-dev")
+    string(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS ", libhdf5-${mpi}-dev")
 else()
     string(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS ", libhdf5-dev")
 endif()

@@ -12,6 +12,7 @@ halogen_module(simulators
         model/running_model.cpp
         planning/balance.cpp
         planning/resources/cores.cpp
+        planning/resources/devices.cpp
         planning/field_plan.cpp
         planning/job_defaults.cpp
         planning/placement.cpp
@@ -29,6 +30,7 @@ halogen_module(simulators
         stepping/cpu/cpu_stepper.cpp
         stepping/cpu/row_ends.cpp
         stepping/cuda/cuda_stepper.cpp
+        stepping/cuda/replay.cpp
         stepping/cuda/shell.cpp
         stepping/layer_parts.cpp
         stepping/levels.cpp

@@ -25,10 +25,11 @@ struct Options {
     Backend backend = Backend::automatic;
     int threads = 0;  ///< 0: this rank's share of its cores.
     int depth = 0;    ///< The most steps for one halo exchange; 0: tuned.
-    Coord ranks{};    ///< Ranks along each axis; zeros: the layout with the least traffic.
+    Coord ranks{};    ///< Ranks along each axis; zeros: the layout that costs least.
     Transport transport = Transport::automatic;
     Index balance_every = 0;  ///< Steps between attempts to even out the ranks' work; 0: never.
     MPI_Comm communicator = MPI_COMM_WORLD;
+    int device = -1;  ///< The GPU to take; -1: the program's own, or else each of a host's in turn.
 };
 
 }  // namespace halogen

@@ -9,6 +9,7 @@ halogen_module(storage
         device/errors.cpp
         device/event.cpp
         device/graph.cpp
+        device/ipc.cpp
         device/profiler.cpp
         device/stream.cpp
         memory/allocation.cpp
@@ -39,7 +40,8 @@ halogen_module(storage
         memory/space.hpp
         memory/view.hpp
         storage.hpp)
-target_link_libraries(halogen_storage PUBLIC halogen::core PRIVATE fmt::fmt Threads::Threads)
+target_link_libraries(halogen_storage PUBLIC halogen::core PRIVATE fmt::fmt Threads::Threads
+                      ${CMAKE_DL_LIBS})
 if(HALOGEN_HAS_CUDA)
     # Static, so that programs start on machines with no CUDA installed.
     target_link_libraries(halogen_storage PUBLIC CUDA::cudart_static)

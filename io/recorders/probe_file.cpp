@@ -20,7 +20,7 @@ using namespace h5;
 namespace fs = std::filesystem;
 
 constexpr int step_column = 0, time_column = 1, first_field_column = 2;
-constexpr Index probe_chunk_bytes = 32 << 10, copy_bytes = 4 << 20;
+constexpr Index probe_chunk_bytes = 256 << 10, copy_bytes = 4 << 20;
 
 /// The folders that have a ProbeFile. The HDF5 lock guards it.
 struct ClaimedProbeFiles : std::set<FolderLock::Identity> {};

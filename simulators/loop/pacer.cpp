@@ -77,8 +77,22 @@ void Pacer::start_tuning() {
     std::vector<int> natural_steps(stepper().variants());
     for (int variant = 0; variant < stepper().variants(); ++variant)
         natural_steps[variant] = stepper().natural_steps(variant);
-    tuner_.emplace(fields_.communicator(), std::move(natural_steps), switches_.variant, max_depth_,
-                   tunes_depth_);
+    const Communicator& all = fields_.communicator();
+    const auto on_any = [&](bool is_so) { return all.reduce(is_so ? 1 : 0, MPI_MAX) != 0; };
+    using enum Tuner::Setting;
+    Tuner::Choices choices{switches_.variant, tunes_depth_, off, off};
+    if (on_any(switches_.overlap && rounds_->has_messages()))
+        choices.overlap = on_any(switches_.variant >= 0) ? on : tuned;
+    if (on_any(switches_.graphs != 0 && is_on_gpu()))
+        choices.graphs = on_any(switches_.graphs > 0) ? on : tuned;
+    tuner_.emplace(all, std::move(natural_steps), max_depth_, choices);
+}
+
+std::string Pacer::describe_variant() const {
+    return stepper().describe(tuner_->variant()) +
+           (tuner_->takes_graphs() && is_on_gpu()           ? ", as CUDA graphs"
+            : tuner_->overlaps() && rounds_->has_messages() ? ", beside the exchange"
+                                                            : "");
 }
 
 std::string Pacer::why_not_fused() const {
@@ -88,8 +102,7 @@ std::string Pacer::why_not_fused() const {
             ? "the depth is too small, as --depth or the thinnest rank's halo limits it"
         : tuner_->is_held_by_events() ? "events come too often"
                                       : "a greater depth was slower";
-    if (fields_.domain().workspace.space() == Space::host)
-        return depth * bound_.type.stage_count() > 1 ? "" : short_rounds;
+    if (!is_on_gpu()) return depth * bound_.type.stage_count() > 1 ? "" : short_rounds;
     const std::vector<FusedKernel>& compiled = bound_.kernels.fused;
     if (stepper().fused_steps(tuner_->variant(), depth, false) > 0) return "";
     if (is_cramped_) return "the GPU has no room for the buffers that fusing steps needs";
@@ -109,12 +122,14 @@ int Pacer::advance(Index step, Index available, const Marks* marks) {
         waited = stopwatch_.totals().waiting;
         start = wall_seconds();
     }
-    rounds_->advance(step, round.steps, round.variant, round.overlap && switches_.overlap, marks,
-                     stopwatch_);
+    rounds_->advance(step, round, marks, stopwatch_);
     fields_.note_steps();
     if (round.timed) {
         stream.wait();
-        const double seconds = wall_seconds() - start;
+        double seconds = wall_seconds() - start;
+        // Untimed, the host captures the next graph while the device runs this one.
+        if (const double capture = rounds_->capture_seconds(); available > round.steps)
+            seconds = std::max(capture, seconds - capture);
         tuner_->record(seconds, seconds - (stopwatch_.totals().waiting - waited));
     }
     return round.steps;

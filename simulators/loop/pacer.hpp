@@ -26,6 +26,7 @@ public:
     // Not collective.
     const Tuner& tuner() const { return *tuner_; }
     const Stepper& stepper() const { return rounds_->stepper(); }
+    std::string describe_variant() const;
     int max_depth() const { return max_depth_; }
     /// Whether it would fuse steps if there were room.
     bool is_cramped() const { return is_cramped_; }
@@ -35,6 +36,7 @@ public:
     std::optional<RoundSeconds> round_seconds();
 
 private:
+    bool is_on_gpu() const { return fields_.domain().workspace.space() == Space::device; }
     /// Gives up fusion if only its buffers do not fit.
     std::unique_ptr<DistributedFields> allocate(const Domain& domain);
     std::vector<FusedKernel> fused_kernels(const Domain& domain) const;

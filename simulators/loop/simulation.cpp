@@ -51,16 +51,16 @@ RunInfo Simulation::info() const {
     const Tuner& tuner = pacer_->tuner();
     return {.backend = resources.backend,
             .device_name = resources.device_name,
-            .device = resources.device,
+            .device = resources.device ? *resources.device : -1,
             .threads = resources.threads,
             .layout = fields_->domain().partition.layout(),
             .depth = tuner.depth(),
             .max_depth = pacer_->max_depth(),
             .tuning = tuner.is_tuning(),
             .variants = pacer_->stepper().variants(),
-            .variant = pacer_->stepper().describe(tuner.variant()),
+            .variant = pacer_->describe_variant(),
             .why_not_fused = pacer_->why_not_fused(),
-            .transport = fields_->stored().transport(),
+            .transports = fields_->stored().links().transports(),
             .rebalancings = pacer_->rebalancings(),
             .warning = pacer_->is_cramped() ? "the GPU has no room for the buffers that fusing "
                                               "steps needs, so it takes single ones"

@@ -29,8 +29,8 @@ struct RunInfo {
     bool tuning;  ///< Whether depth and variant are still being tried.
     int variants;
     std::string variant;
-    std::string why_not_fused;  ///< Empty if it is.
-    Transport transport;
+    std::string why_not_fused;          ///< Empty if it is.
+    std::vector<Transport> transports;  ///< Of the links to its neighbours, if it has a GPU.
     int rebalancings;
     std::string warning;
 };

@@ -14,12 +14,12 @@ Placement::Placement(const Options& options, bool has_cuda_kernels)
 Decomposition Placement::share_out(const ModelType& type, const RunRecord& record,
                                    const TestOptions& options) const {
     const Communicator& all = ranks_.all;
-    const int on_node = ranks_.node.size();
-    const bool even_nodes = all.reduce(on_node, MPI_MIN) == all.reduce(on_node, MPI_MAX);
+    // Nodes of unequal sizes are made of blocks that divide them all.
+    int block = all.reduce(ranks_.node.size(), MPI_MIN);
+    while (all.reduce(ranks_.node.size() % block, MPI_MAX) != 0) --block;
     std::optional<Decomposition> shares;
     all.agree([&] {
-        shares = decompose(type, record.geometry, record.boundaries, options, all.size(),
-                           even_nodes ? on_node : 1);
+        shares = decompose(type, record.geometry, record.boundaries, options, all.size(), block);
     });
     shares->max_depth = all.reduce(shares->max_depth, MPI_MIN);
     return *shares;

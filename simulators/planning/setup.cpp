@@ -83,7 +83,8 @@ Decomposition decompose(const ModelType& type, const Geometry& geometry,
         throw InputError(fmt::format("the depth is {}, but must be positive", options.depth));
     const Periodic periodic = periodic_axes(boundaries);
     const int reach = std::max(step_reach(type, boundaries), 1);
-    const Coord layout = choose_layout(geometry, periodic, reach, ranks, options.ranks);
+    const Coord layout =
+        choose_layout(geometry, periodic, reach, ranks, options.ranks, ranks_per_node);
     Decomposition result{Partition(geometry, periodic, layout, ranks_per_node), reach};
     const Partition& partition = result.partition;
 

@@ -8,8 +8,9 @@ namespace halogen::detail {
 struct TestSwitches {
     int variant = -1;       ///< Takes this one of the stepper's variants, cyclically, untuned.
     bool overlap = true;    ///< May step the interior while halos travel.
-    bool loopback = false;  ///< Sends halos through MPI even where a rank is its own neighbour.
+    bool loopback = false;  ///< Sends halos even where a rank is its own neighbour.
     bool poison = false;    ///< Fills new buffers with NaN.
+    int graphs = -1;        ///< 1 to launch rounds as CUDA graphs and 0 not to, untuned.
 };
 
 struct TestOptions : Options {

@@ -1,45 +1,101 @@
 #include <cmath>
 
+#include <halogen/comm/transport/nccl_ranks.hpp>
 #include <halogen/core/error.hpp>
 #include <halogen/core/wall_clock.hpp>
 #include <halogen/simulators/planning/transport_choice.hpp>
 
 namespace halogen::detail {
+namespace {
+
+bool on_any(const Communicator& ranks, bool is_so) {
+    return ranks.reduce(is_so ? 1 : 0, MPI_MAX) != 0;
+}
+
+/// Collective. This rank's links under each scheme that differs anywhere from those before it.
+std::vector<Links> distinct_links(const Machine& machine, const DistributedFields& fields) {
+    const Communicator& ranks = fields.domain().ranks.placed;
+    std::vector<Links> distinct;
+    for (const Scheme& scheme : schemes_for(machine)) {
+        Links links = links_of(machine, scheme, ranks.rank(), fields.halo());
+        if (std::ranges::all_of(distinct, [&](const Links& known) {
+                return on_any(ranks, known.kinds != links.kinds);
+            }))
+            distinct.push_back(std::move(links));
+    }
+    return distinct;
+}
+
+/// Collective. The first exchange also connects, so it is never the best.
+double exchange_seconds(DistributedFields& fields, std::span<const HaloPart> parts) {
+    double least = HUGE_VAL;
+    for (int trial = 0; trial < 4; ++trial) {
+        const double start = wall_seconds();
+        fields.exchange(parts);
+        fields.domain().workspace.stream().wait();
+        least = std::min(least, fields.communicator().reduce(wall_seconds() - start, MPI_MAX));
+    }
+    return least;
+}
+
+/// Collective.
+const Links& fastest(std::span<const Links> candidates, DistributedFields& fields,
+                     std::span<const HaloPart> parts) {
+    const Links* best = candidates.data();
+    double least = HUGE_VAL;
+    for (const Links& links : candidates) {
+        try {
+            allocate_or_refuse(fields.domain(), 0, [&] {
+                fields.use_links(links);
+                fields.reserve_exchange(parts);
+            });
+        } catch (const InputError&) {
+            continue;  // Another may need less memory.
+        }
+        if (const double seconds = exchange_seconds(fields, parts); seconds < least) {
+            least = seconds;
+            best = &links;
+        }
+    }
+    return *best;
+}
+
+/// Collective. Gives `nccl` to the candidates that need it. If it cannot be had they are dropped,
+/// unless the first needs it too: then it was asked for.
+void connect_nccl(std::vector<Links>& candidates, const Machine& machine,
+                  const Communicator& ranks) {
+    const auto needs_nccl = [&](const Links& links) {
+        return on_any(ranks, std::ranges::count(links.transports(), Transport::nccl) > 0);
+    };
+    if (std::ranges::none_of(candidates, needs_nccl)) return;
+    try {
+        const auto nccl = NcclRanks::connect(ranks, nccl_members(machine));
+        for (Links& links : candidates)
+            if (needs_nccl(links)) links.nccl = nccl;
+    } catch (const Error&) {
+        if (needs_nccl(candidates[0])) throw;
+        std::erase_if(candidates, needs_nccl);
+    }
+}
+
+}  // namespace
 
 void choose_transport(DistributedFields& fields, Transport asked, std::span<const HaloPart> parts) {
-    const Communicator& all = fields.communicator();
-    const Workspace& workspace = fields.domain().workspace;
-    all.agree([&] {
+    const Domain& domain = fields.domain();
+    const Communicator& ranks = domain.ranks.placed;
+    domain.ranks.all.agree([&] {
         if (asked != Transport::direct || mpi_takes_device_pointers()) return;
         throw InputError(
             "the direct transport needs a CUDA-aware MPI, and this one does not say that it is");
     });
-    const auto use = [&](bool direct) {
-        allocate_or_refuse(fields.domain(), 0, [&] {
-            fields.use_transport(direct ? Transport::direct : Transport::staged);
-            fields.reserve_exchange(parts);
-        });
-    };
-    const bool on_device = workspace.space() == Space::device;
-    bool direct = on_device && asked == Transport::direct;
-    const bool may = on_device && asked == Transport::automatic &&
-                     fields.halo().has(Beyond::rank) && mpi_takes_device_pointers();
-    if (all.reduce(may ? 1 : 0, MPI_MAX) != 0) {
-        const auto seconds = [&](bool try_direct) {
-            use(may ? try_direct : direct);
-            double least = HUGE_VAL;
-            for (int trial = 0; trial < 3; ++trial) {
-                const double start = wall_seconds();
-                fields.exchange(parts);
-                workspace.stream().wait();
-                least = std::min(least, all.reduce(wall_seconds() - start, MPI_MAX));
-            }
-            return least;
-        };
-        const double staged = seconds(false);
-        if (seconds(true) < staged && may) direct = true;
-    }
-    use(direct);
+    const bool on_gpu = domain.workspace.space() == Space::device;
+    if (!on_any(ranks, on_gpu && fields.halo().has(Beyond::rank))) return;
+    const Machine machine = survey_machine(domain.ranks, fields.halo(), on_gpu, asked);
+    if (const std::string why = refusal_on(machine); !why.empty()) throw InputError(why);
+
+    std::vector<Links> candidates = distinct_links(machine, fields);
+    connect_nccl(candidates, machine, ranks);
+    fields.use_links(candidates.size() == 1 ? candidates[0] : fastest(candidates, fields, parts));
 }
 
 }  // namespace halogen::detail

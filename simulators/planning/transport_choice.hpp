@@ -4,8 +4,9 @@
 
 namespace halogen::detail {
 
-/// Collective. Has `fields` use the transport that was asked for or, for `automatic`, the one that
-/// takes the least time for that exchange. Throws InputError on all ranks if it cannot be had.
+/// Collective. Gives `fields` links of the transport that was asked for. Where that leaves a
+/// choice, they are those that take the least time for that exchange. Throws on all ranks if it
+/// cannot be had.
 void choose_transport(DistributedFields& fields, Transport asked, std::span<const HaloPart> parts);
 
 }  // namespace halogen::detail

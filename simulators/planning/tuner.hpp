@@ -3,26 +3,31 @@
 #include <vector>
 
 #include <halogen/comm/mpi/communicator.hpp>
+#include <halogen/simulators/planning/round_way.hpp>
 
 namespace halogen::detail {
 
-/// Picks the stepper's variant and the depth by timing the run's own steps, which is safe as the
-/// results depend on neither. First each rank tries its variants; then all try smaller depths
-/// together, with the network's cost included, for as long as that helps. Last they try not
-/// to overlap the exchange, since on a fast link the thin rims can cost more than the wait.
+/// Picks how to take rounds by timing the run's own steps, which is safe as the results do not
+/// depend on it. First each rank tries its variants. Then all try together, with the network's cost
+/// included: overlapping the exchange, whose thin rims can cost more than the wait; smaller depths,
+/// for as long as that helps; and, where steps are short, CUDA graphs.
 class Tuner {
 public:
-    struct Round {
-        int steps;
-        int variant;
+    struct Round : RoundWay {
         bool timed;  ///< The same on all ranks, like `steps`. If so, `record` must follow.
-        bool overlap;
     };
 
-    /// Collective. `natural_steps` are the Stepper's, for each variant. A `fixed_variant` that is
-    /// not negative is taken, cyclically, and not tuned.
-    Tuner(Communicator communicator, std::vector<int> natural_steps, int fixed_variant,
-          int max_depth, bool tune_depth);
+    enum class Setting { off, on, tuned };
+    /// All but the variant are the same on all ranks.
+    struct Choices {
+        int variant = -1;  ///< One that is not negative is taken, cyclically, and not tuned.
+        bool tunes_depth = true;
+        Setting overlap = Setting::tuned, graphs = Setting::off;
+    };
+
+    /// Collective. `natural_steps` are the Stepper's, for each variant.
+    Tuner(Communicator communicator, std::vector<int> natural_steps, int max_depth,
+          const Choices& choices);
 
     /// What to run, with `available` steps before the next event.
     Round next(Index available);
@@ -34,13 +39,25 @@ public:
     int depth() const { return most_possible_ > 0 ? std::min(depth_, most_possible_) : depth_; }
     bool is_held_by_events() const { return depth() < depth_; }
     int variant() const { return variant_; }
+    bool overlaps() const { return overlap_ && !graphs_; }
+    bool takes_graphs() const { return graphs_; }
 
 private:
-    enum class Trying { variants, depths, no_overlap, nothing };
+    enum class Trying {
+        variants,
+        deepest,
+        other_overlap,
+        depths,
+        other_overlap_again,
+        graphs,
+        nothing
+    };
 
     void start_over(int steps);
     void start_trial(Trying trying, int candidate);
     void end_trial();
+    bool is_worth_trying(Trying trying) const;
+    void start_next_trial(Trying first);
     int common_steps(int variant) const;
     int next_depth() const;
 
@@ -48,9 +65,9 @@ private:
     std::vector<int> natural_steps_;
     int variants_, most_variants_;
     int max_depth_;
-    bool tune_depth_;
+    Choices choices_;
     int depth_, variant_;
-    bool overlap_ = true;
+    bool overlap_, graphs_;
 
     int most_possible_ = 0;
     int longest_ = 0;  ///< The round for which the choice is made.

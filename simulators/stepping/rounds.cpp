@@ -15,19 +15,21 @@ Rounds::Rounds(const BoundModel& bound, DistributedFields& fields, int max_depth
                std::vector<FusedKernel> fused)
     : bound_(bound),
       fields_(fields),
+      workspace_(fields.domain().workspace),
       halo_(fields.halo()),
       levels_(bound.type, fields.grids()),
       plans_(max_depth + 1) {
-    const Workspace& workspace = fields.domain().workspace;
     const Grid& grid = fields.grids().of(0);
-    stepper_ = workspace.space() == Space::host
-                   ? make_cpu_stepper(bound, grid, workspace.threads(),
-                                      halo_.beyond(0, 0) == Beyond::itself)
-                   : make_cuda_stepper(bound, fields.grids(), std::move(fused), workspace.stream());
-    fill_fixed_ghosts(bound, grid, workspace.stream());
+    stepper_ =
+        workspace_.space() == Space::host
+            ? make_cpu_stepper(bound, grid, workspace_.threads(),
+                               halo_.beyond(0, 0) == Beyond::itself)
+            : make_cuda_stepper(bound, fields.grids(), std::move(fused), workspace_.stream());
+    fill_fixed_ghosts(bound, grid, workspace_.stream());
+    if (workspace_.space() == Space::device) rim_done_ = Event();
 }
 
-Rounds::~Rounds() { fields_.domain().workspace.settle(); }
+Rounds::~Rounds() { workspace_.settle(); }
 
 void Rounds::plan(Index step, int steps, int variant, const Marks* marks) {
     const RoundPlan& round = *plans_[steps];
@@ -79,6 +81,51 @@ std::vector<Box> Rounds::interiors(int variant) const {
     return boxes;
 }
 
+bool Rounds::overwrites_input(const Pass& pass) const {
+    for (std::size_t i = 0; i < pass.fields.size(); ++i) {
+        const FieldBuffers &first = passes_[0].fields[i], &now = pass.fields[i];
+        for (const void* out : {now.out, now.out_previous})
+            if (out != nullptr && (out == first.in || out == first.previous)) return true;
+    }
+    return false;
+}
+
+// A fused pass has its ghosts in the shell's grids.
+bool Rounds::fills_ghosts() const {
+    for (int face = 0; face < 6; ++face)
+        if (bound_.is_live(face / 2, face % 2))
+            return std::ranges::count(passes_, 0, &Pass::fused_steps) > 0;
+    return false;
+}
+
+void Rounds::advance_interior(int variant, std::span<const Box> interiors) {
+    const Stream& stream = workspace_.stream();
+    if (workspace_.space() == Space::host)
+        return stepper_->advance(variant, passes_, interiors, stream,
+                                 [this] { fields_.progress(); });
+    interior_done_.resize(std::max(interior_done_.size(), passes_.size()));
+    bool is_packed = false;
+    for (std::size_t i = 0; i < passes_.size(); ++i) {
+        if (overwrites_input(passes_[i]) && !std::exchange(is_packed, true))
+            fields_.await_packing();
+        stepper_->advance(variant, {&passes_[i], 1}, interiors.subspan(i, 1), stream, nothing);
+        interior_done_[i].record(stream);
+    }
+}
+
+// On a GPU it runs beside the interior, whose pass before it is all that a pass needs. But where
+// the two meet, both would fill the same ghosts.
+void Rounds::advance_slab(int variant, std::span<const Box> boxes) {
+    const Stream& stream = workspace_.urgent();
+    if (workspace_.space() == Space::host)
+        return stepper_->advance(variant, passes_, boxes, stream, nothing);
+    if (fills_ghosts()) stream.wait_for(interior_done_[passes_.size() - 1]);
+    for (std::size_t i = 0; i < passes_.size(); ++i) {
+        if (i > 0) stream.wait_for(interior_done_[i - 1]);
+        stepper_->advance(variant, {&passes_[i], 1}, boxes.subspan(i, 1), stream, nothing);
+    }
+}
+
 // Axis by axis, each slab spanning what the interior and the slabs before it have computed.
 void Rounds::advance_rim(int variant, std::span<const Box> interiors) {
     std::vector<Box> done(interiors.begin(), interiors.end()), slabs(done.size());
@@ -91,13 +138,15 @@ void Rounds::advance_rim(int variant, std::span<const Box> interiors) {
                 slabs[i] = with_range(done[i], axis, std::min(edge, far), std::max(edge, far));
                 edge = far;
             }
-            stepper_->advance(variant, passes_, slabs, nothing);
+            advance_slab(variant, slabs);
         }
     }
+    rim_done_.record(workspace_.urgent());
+    workspace_.stream().wait_for(rim_done_);
 }
 
-void Rounds::advance(Index step, int steps, int variant, bool overlap, const Marks* marks,
-                     Stopwatch& stopwatch) {
+void Rounds::advance(Index step, const RoundWay& way, const Marks* marks, Stopwatch& stopwatch) {
+    const int steps = way.steps, variant = way.variant;
     if (owned().empty()) return;
     const NvtxRange range("halogen: step");
     using Spent = Stopwatch::Spent;
@@ -111,18 +160,30 @@ void Rounds::advance(Index step, int steps, int variant, bool overlap, const Mar
     plan(step, steps, variant, marks);
 
     std::vector<Box> inner;
-    if (overlap && has_messages()) inner = interiors(variant);
+    if (way.overlap && has_messages()) inner = interiors(variant);
+    const Stream& stream = workspace_.stream();
+    const auto advance_all = [&] {
+        stepper_->advance(variant, passes_, regions_, stream, nothing);
+    };
     const bool overlapping = !inner.empty() && !inner.back().empty();
-    if (overlapping) {
-        stepper_->advance(variant, passes_, inner, [this] { fields_.progress(); });
+    const bool as_graph = way.as_graph && workspace_.space() == Space::device;
+    capture_seconds_ = 0;
+    if (as_graph) {
+        const double start = wall_seconds();
+        replay_.capture(2 * steps + (marks != nullptr ? 1 : 0), stream, advance_all);
+        capture_seconds_ = wall_seconds() - start;
+    } else if (overlapping) {
+        advance_interior(variant, inner);
         lap(Spent::computing);
     }
     fields_.finish_exchange();
     lap(Spent::waiting);
-    if (overlapping)
+    if (as_graph)
+        replay_.launch(stream);
+    else if (overlapping)
         advance_rim(variant, inner);
     else
-        stepper_->advance(variant, passes_, regions_, nothing);
+        advance_all();
     lap(Spent::computing);
 }
 

@@ -2,6 +2,8 @@
 
 #include <halogen/fields/distributed_fields.hpp>
 #include <halogen/simulators/planning/round_plan.hpp>
+#include <halogen/simulators/planning/round_way.hpp>
+#include <halogen/simulators/stepping/cuda/replay.hpp>
 #include <halogen/simulators/stepping/levels.hpp>
 #include <halogen/simulators/stepping/stepper.hpp>
 #include <halogen/simulators/stepping/stopwatch.hpp>
@@ -23,18 +25,24 @@ public:
     bool has_messages() const { return halo_.has(Beyond::rank); }
     const Stepper& stepper() const { return *stepper_; }
 
-    /// Collective. The `steps` steps from `step` on. A rank with messages to wait for times them.
-    void advance(Index step, int steps, int variant, bool overlap, const Marks* marks,
-                 Stopwatch& stopwatch);
+    /// Collective. One round from `step` on. A rank with messages to wait for times them.
+    void advance(Index step, const RoundWay& way, const Marks* marks, Stopwatch& stopwatch);
+    /// How long the host took to make the last round's graph; 0 if it had none.
+    double capture_seconds() const { return capture_seconds_; }
 
 private:
     const Box& owned() const { return halo_.owned(); }
     void plan(Index step, int steps, int variant, const Marks* marks);
     std::vector<Box> interiors(int variant) const;
+    void advance_interior(int variant, std::span<const Box> interiors);
     void advance_rim(int variant, std::span<const Box> interiors);
+    void advance_slab(int variant, std::span<const Box> boxes);
+    bool overwrites_input(const Pass& pass) const;
+    bool fills_ghosts() const;
 
     const BoundModel& bound_;
     DistributedFields& fields_;
+    const Workspace& workspace_;
     const Halo& halo_;
     Levels levels_;
     std::unique_ptr<Stepper> stepper_;
@@ -42,6 +50,12 @@ private:
 
     std::vector<Pass> passes_;
     std::vector<Box> regions_;  ///< What each pass computes: less of the halo each time.
+
+    // On a GPU.
+    std::vector<Event> interior_done_;  ///< For each pass.
+    Event rim_done_{nullptr};
+    Replay replay_;
+    double capture_seconds_ = 0;
 };
 
 }  // namespace halogen::detail

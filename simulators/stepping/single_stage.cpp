@@ -1,3 +1,5 @@
+#include <cstring>
+
 #include <halogen/fields/ghosts.hpp>
 #include <halogen/simulators/stepping/layer_parts.hpp>
 #include <halogen/simulators/stepping/single_stage.hpp>
@@ -12,17 +14,27 @@ void apply_marks(const Grid& grid, const Pass& pass, const Box& box) {
     const Strides& layout = grid.layout();
     const Box part = intersect(box, marks.bounds);
     if (part.empty()) return;
+    std::byte* row = marks.row_of(pass.step);
     for_each_cell(with_range(part, 0, part.low.x, part.low.x + 1), [&](Coord first) {
-        if (marks.of(first).begin == marks.of({part.high.x - 1, first.y, first.z}).end) return;
-        for (int count = 0; first.x < part.high.x; first.x += count) {
-            count = std::min(part.high.x, marks.segment_start(first.x) + Marks::segment) - first.x;
-            marks.apply(
-                first, count, pass.step, pass.stage,
-                [&](const Mark& mark, int i) {
-                    return mark.number_in(pass.fields[mark.field].out, layout.plane,
-                                          layout.index(first) + i);
-                },
-                [](int /*i*/) { return true; });
+        const std::uint32_t end = marks.of({part.high.x - 1, first.y, first.z}).end;
+        Coord segment{marks.segment_start(first.x), first.y, first.z};
+        for (auto [at, segment_end] = marks.of(segment); at < end;) {
+            while (at >= segment_end) {
+                segment.x += Marks::segment;
+                segment_end = marks.of(segment).end;
+            }
+            const Mark& mark = marks.marks[at];
+            const int x = segment.x + mark.x, count = std::max<int>(marks.runs[at], 1);
+            const int low = std::max(x, part.low.x), high = std::min(x + count, part.high.x);
+            at += count;
+            if (mark.stage != pass.stage || low >= high) continue;
+            std::byte* number = mark.number_in(pass.fields[mark.field].out, layout.plane,
+                                               layout.index({low, first.y, first.z}));
+            if (count == 1)
+                mark.apply<15>(number, row, true);
+            else
+                std::memcpy(row + mark.place + Index{low - x} * mark.size, number,
+                            Index{high - low} * mark.size);
         }
     });
 }

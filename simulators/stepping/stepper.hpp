@@ -29,7 +29,7 @@ public:
     /// Runs each pass on its box. What a pass reads must come from earlier passes here, or be
     /// there already. While it blocks, it calls `progress` often, on the calling thread.
     virtual void advance(int variant, std::span<const Pass> passes, std::span<const Box> boxes,
-                         const std::function<void()>& progress) = 0;
+                         const Stream& stream, const std::function<void()>& progress) = 0;
 };
 
 }  // namespace halogen::detail

@@ -15,8 +15,9 @@ DistributedFields::DistributedFields(std::string owner, Domain domain,
       filler_(filler),
       exchange_(domain_.halo(),
                 {domain_.ranks.placed, domain_.workspace.cells(), *domain_.workspace.host(),
-                 domain_.workspace.stream()},
-                [this](auto copies) { domain_.workspace.copy(copies); }) {
+                 domain_.workspace.urgent()},
+                domain_.workspace.stream(),
+                [this](auto copies, auto& stream) { domain_.workspace.copy(copies, stream); }) {
     for (const FieldStorage& field : fields_) schema_.fields.push_back(field.info);
     check_regions();
     const Workspace& workspace = domain_.workspace;
@@ -53,7 +54,7 @@ std::unique_ptr<DistributedFields> DistributedFields::moved_to(const Partition& 
     auto moved = std::make_unique<DistributedFields>(
         schema_.model, Domain{domain_.ranks, partition, domain_.workspace, domain_.loopback},
         fields_, filler_);
-    moved->use_transport(transport());
+    moved->use_links(links());
     for (int field = 0; field < std::ssize(fields_); ++field) {
         for (int level = 0; level < fields_[field].levels; ++level) {
             const auto swap_with_present = [&] {

@@ -46,17 +46,17 @@ public:
     /// No cell moves.
     void swap_buffers(int field, int a, int b) { grids_.swap_buffers(field, a, b); }
 
-    /// Collective. Fills those halos. Work that is queued between the halves may change the cells
-    /// that have been sent, and `progress` lets the messages move meanwhile.
+    /// Collective. Fills those halos.
     void exchange(std::span<const HaloPart> parts);
+
+    // As for HaloExchange.
     void start_exchange(std::span<const HaloPart> parts);
+    void await_packing() { exchange_.await_packing(); }
     void progress() { exchange_.progress(); }
     void finish_exchange() { exchange_.finish(); }
-
-    // Not collective; as for HaloExchange.
     void reserve_exchange(std::span<const HaloPart> parts);
-    void use_transport(Transport kind) { exchange_.use(kind); }
-    Transport transport() const { return exchange_.transport(); }
+    void use_links(Links links) { exchange_.use(std::move(links)); }
+    const Links& links() const { return exchange_.links(); }
 
     /// Not collective. Fills the ghosts of fixed and mirroring faces, beside the halos too, which
     /// must therefore have been filled. A fixed value must fit the field's type.

@@ -26,7 +26,9 @@ halogen_python_test(app.Kills test_kills.py ARGUMENTS 12)
 halogen_python_test(app.ThousandKills test_kills.py ARGUMENTS 1000 LABELS long)
 set_tests_properties(app.ThousandKills PROPERTIES TIMEOUT 3600 RUN_SERIAL TRUE)
 set_property(TEST app.Kills app.ThousandKills APPEND PROPERTY ENVIRONMENT ${bad_disk})
-app_tests(test_hosts.py Hosts)
+if(halogen_mpi_kind STREQUAL halogen_open_mpi) # It needs that launcher's settings.
+    app_tests(test_hosts.py Hosts)
+endif()
 app_tests(test_points.py Points)
 app_tests(test_mistakes.py Mistakes)
 if(HALOGEN_EXAMPLES)
@@ -37,6 +39,12 @@ if(HALOGEN_EXAMPLES)
                  APPEND PROPERTY ENVIRONMENT ${bad_disk})
     app_tests(test_heat.py Cpu)
     app_tests(test_heat.py Gpu GpuDirect LABELS gpu)
+    add_library(broken_nccl MODULE broken_nccl.cpp)
+    set_target_properties(broken_nccl PROPERTIES OUTPUT_NAME nccl SUFFIX .so.2)
+    halogen_warnings(broken_nccl)
+    app_tests(test_transports.py Transports LABELS gpu)
+    set_property(TEST app.Transports APPEND PROPERTY ENVIRONMENT
+                 HALOGEN_BROKEN_NCCL=$<TARGET_FILE_DIR:broken_nccl>)
 endif()
 
 # Never built: it gives clang-tidy a command for the model without its mistakes.

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import time
 from pathlib import Path
@@ -117,8 +118,8 @@ class JobTest(ProgramTest):
                     continue
                 if (entry / "exe").readlink().name == program:
                     variables = (entry / "environ").read_bytes()
-                    rank = variables.partition(b"OMPI_COMM_WORLD_RANK=")[2].partition(b"\0")[0]
-                    found[int(rank or 0)] = int(entry.name)
+                    rank = re.search(rb"(?:OMPI_COMM_WORLD|PMI)_RANK=(\d+)", variables)
+                    found[int(rank[1]) if rank else 0] = int(entry.name)
             except OSError:
                 continue
         return found

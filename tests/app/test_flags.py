@@ -156,10 +156,10 @@ class Flags(JobTest):
 
     def test_plan_of_a_grid_that_no_machine_holds(self):
         text = self.job("heat3d", "--plan 1e5 --size 5e4x5e4x4e4 --depth 2", timeout=30).stdout
-        self.assertRegex(text, r"split +50x50x40\n +cells a rank +1000x1000x1000\n")
+        self.assertRegex(text, r"split +25x50x80\n +cells a rank +2000x1000x500\n")
         self.assertRegex(text, r"memory a rank +1[67]\.\d GB")
-        self.assertIn("6 messages from a rank, the largest 8 MB, in all 48 MB", text)
-        self.assertIn("26 messages from a rank, the largest 16 MB", text)
+        self.assertIn("6 messages from a rank, the largest 16 MB, in all 56 MB", text)
+        self.assertIn("26 messages from a rank, the largest 32 MB", text)
         self.assertEqual(list(self.folder.iterdir()), [])
 
     def test_only_how_to_run_may_differ_between_ranks(self):
@@ -217,6 +217,9 @@ class BadInput(JobTest):
             ("--size 0x10", "--size: the count in x is '0'"),
             ("--sizes 10x10", "unknown flag --sizes"),
             ("--backend cuda", "needs a GPU"),
+            ("--device 0", "needs a GPU"),
+            ("--device -1", "--device: '-1'"),
+            ("--transport nvlink", "peer"),
             ("--init temperature=missing.npy", "missing.npy"),
             ("--init temperature=text.npy", "text.npy"),
             ("--init temperature=small.npy --size 8x8", "small.npy.*8"),

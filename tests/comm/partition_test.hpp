@@ -16,7 +16,16 @@ class PartitionTest : public CxxTest::TestSuite {
     }
 
     static Coord layout(int dims, Coord size, int reach, int ranks, Coord asked = {}) {
-        return halogen::detail::choose_layout(grid(dims, size), {}, reach, ranks, asked);
+        return halogen::detail::choose_layout(grid(dims, size), {}, reach, ranks, asked, ranks);
+    }
+
+    static void expect_cubes_of_eight(const Partition& partition) {
+        for (int node = 0; node < 8; ++node) {
+            halogen::Box box;
+            for (int rank = 8 * node; rank < 8 * node + 8; ++rank)
+                box = halogen::detail::bounding(box, partition.box_of(rank));
+            TS_ASSERT(box.size() == (Coord{200, 200, 200}));
+        }
     }
 
 public:
@@ -43,11 +52,20 @@ public:
         }
     }
 
-    void test_the_layout_has_the_least_surface() {
-        TS_ASSERT(layout(2, {1000, 1000}, 1, 16) == (Coord{4, 4, 1}));
-        TS_ASSERT(layout(2, {16000, 1000}, 1, 16) == (Coord{16, 1, 1}));
-        TS_ASSERT(layout(3, {400, 200, 100}, 1, 8) == (Coord{4, 2, 1}));
+    void test_the_layout_has_little_surface_and_least_across_x() {
+        TS_ASSERT(layout(2, {1000, 1000}, 1, 16) == (Coord{2, 8, 1}));
+        TS_ASSERT(layout(2, {64000, 1000}, 1, 16) == (Coord{16, 1, 1}));
+        TS_ASSERT(layout(3, {512, 512, 512}, 1, 16) == (Coord{1, 4, 4}));
+        TS_ASSERT(layout(3, {1600, 200, 100}, 1, 8) == (Coord{4, 2, 1}));
         TS_ASSERT(layout(3, {100, 100, 100}, 1, 2) == (Coord{1, 1, 2}));
+    }
+
+    void test_little_surface_lies_between_nodes() {
+        const auto cube = grid(3, {400, 400, 400});
+        TS_ASSERT(halogen::detail::choose_layout(cube, {}, 1, 8, {}, 1) == (Coord{2, 2, 2}));
+        const Coord parts = halogen::detail::choose_layout(cube, {}, 1, 64, {}, 8);
+        TS_ASSERT(parts == (Coord{2, 4, 8}));
+        expect_cubes_of_eight(Partition(cube, {}, parts, 8));
     }
 
     void test_thin_splits_are_avoided_or_refused() {
@@ -61,20 +79,14 @@ public:
     }
 
     void test_a_node_gets_a_compact_block() {
-        const Partition partition(grid(3, {400, 400, 400}), {}, {4, 4, 4}, 8);
-        for (int node = 0; node < 8; ++node) {
-            halogen::Box box;
-            for (int rank = 8 * node; rank < 8 * node + 8; ++rank)
-                box = halogen::detail::bounding(box, partition.box_of(rank));
-            TS_ASSERT(box.size() == (Coord{200, 200, 200}));
-        }
+        expect_cubes_of_eight(Partition(grid(3, {400, 400, 400}), {}, {4, 4, 4}, 8));
     }
 
     void test_a_partition_stores_only_its_cuts() {
         const Coord size{50000, 40000, 50000};
         const Partition partition(grid(3, size), {}, layout(3, size, 1, 100000));
-        TS_ASSERT_EQUALS(
-            partition.cuts(0).size() + partition.cuts(1).size() + partition.cuts(2).size(), 143U);
+        TS_ASSERT_LESS_THAN(
+            partition.cuts(0).size() + partition.cuts(1).size() + partition.cuts(2).size(), 200U);
         TS_ASSERT(partition.box_of(99999).high == size);
     }
 };

@@ -1,9 +1,13 @@
 #pragma once
 
+#include <numeric>
+
+#include <halogen/comm/transport/nccl_ranks.hpp>
 #include <halogen/core/error.hpp>
 #include <halogen/storage/device/device.hpp>
 
 #include "fields/field_checks.hpp"
+#include "support/nccl_hosts.hpp"
 
 class FieldsTest : public CxxTest::TestSuite {
     static constexpr auto host = halogen::Space::host;
@@ -19,6 +23,7 @@ class FieldsTest : public CxxTest::TestSuite {
 
 public:
     void test_halos() { test::expect_only_the_asked_halos(host, halogen::Transport::staged); }
+    void test_long_messages() { test::expect_long_messages(host, halogen::Transport::staged); }
     void test_ghosts() { test::expect_ghosts(host); }
     void test_reads_and_writes() { test::expect_boxes_to_be_read_and_written(host); }
     void test_reductions() { test::expect_reductions(host); }
@@ -62,6 +67,7 @@ class FieldsGpuTest : public CxxTest::TestSuite {
 
 public:
     void test_halos() { test::expect_only_the_asked_halos(device(), halogen::Transport::staged); }
+    void test_long_messages() { test::expect_long_messages(device(), halogen::Transport::staged); }
     void test_ghosts() { test::expect_ghosts(device()); }
     void test_reads_and_writes() { test::expect_boxes_to_be_read_and_written(device()); }
     void test_reductions() { test::expect_reductions(device()); }
@@ -75,5 +81,32 @@ public:
         if (halogen::device_count() == 0) TS_SKIP("there is no GPU");
         if (!halogen::detail::mpi_takes_device_pointers()) TS_SKIP("MPI is not CUDA-aware");
         test::expect_only_the_asked_halos(halogen::Space::device, halogen::Transport::direct);
+        test::expect_long_messages(halogen::Space::device, halogen::Transport::direct);
+    }
+};
+
+class FieldsPeerGpuTest : public CxxTest::TestSuite {
+public:
+    void test_halos() {
+        if (halogen::device_count() == 0) TS_SKIP("there is no GPU");
+        test::expect_only_the_asked_halos(halogen::Space::device, halogen::Transport::peer);
+        test::expect_long_messages(halogen::Space::device, halogen::Transport::peer);
+    }
+};
+
+class FieldsNcclGpuTest : public CxxTest::TestSuite {
+public:
+    void test_halos_alone_and_beside_other_transports() {
+        using namespace test;
+        if (device_count() == 0) TS_SKIP("there is no GPU");
+        need_nccl();
+        const Communicator world(MPI_COMM_WORLD);
+        std::vector<int> all(world.size());
+        std::iota(all.begin(), all.end(), 0);
+        const auto nccl = NcclRanks::connect(world, all);
+        expect_only_the_asked_halos(Space::device, [](int) { return Transport::nccl; }, nccl);
+        constexpr std::array kinds{Transport::staged, Transport::peer, Transport::nccl};
+        expect_only_the_asked_halos(
+            Space::device, [&](int rank) { return kinds[(rank + world.rank()) % 3]; }, nccl);
     }
 };

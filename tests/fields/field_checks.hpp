@@ -30,9 +30,14 @@ inline bool is_filled(const Halo& halo, const Reach& reach, Coord cell) {
     return halo.with_halo(reach).contains(cell) && (reach.corners || outside <= 1 || messaged == 0);
 }
 
-inline void expect_only_the_asked_halos(Space space, Transport transport) {
+/// `link_to` gives the transport for each neighbour.
+inline void expect_only_the_asked_halos(Space space, const std::function<Transport(int)>& link_to,
+                                        const std::shared_ptr<NcclRanks>& nccl = {}) {
     for_random_fields(space, 45, [&](RandomFields& random, DistributedFields& fields) {
-        fields.use_transport(transport);
+        Links links{{}, nccl};
+        for (const auto& [direction, rank] : fields.halo().neighbours())
+            links.kinds[rank] = link_to(rank);
+        fields.use_links(links);
         std::vector<HaloPart> parts;
         for (int field = 0; field < 4; ++field) {
             const FieldStorage& storage = fields.storage(field);
@@ -62,6 +67,33 @@ inline void expect_only_the_asked_halos(Space space, Transport transport) {
             }
         }
     });
+}
+
+inline void expect_only_the_asked_halos(Space space, Transport transport) {
+    expect_only_the_asked_halos(space, [=](int /*rank*/) { return transport; });
+}
+
+/// Messages of many chunks, with other values in each exchange.
+inline void expect_long_messages(Space space, Transport transport) {
+    Workspace workspace(space, 1);
+    const RankGroup ranks(MPI_COMM_WORLD);
+    const int rows = 2 * ranks.all.size();
+    const Partition partition(make_geometry(2, {300'007, rows}, {1}, {}), {false, true},
+                              {1, ranks.all.size(), 1});
+    const FieldStorage storage{.info = {"long"}, .halo = {{0, 2, 0}, {0, 1, 0}}};
+    DistributedFields fields("Long", {ranks, partition, workspace, true}, {storage});
+    Links links;
+    for (const auto& [direction, rank] : fields.halo().neighbours()) links.kinds[rank] = transport;
+    fields.use_links(links);
+    for (int round = 0; round < 3; ++round) {
+        const auto value = [&](Coord cell, int /*i*/) {
+            return 1e7 * round + 1e6 * wrap(cell.y, rows) + cell.x;
+        };
+        fields.scatter(0, fields.whole(), values_of(storage.info, fields.whole(), value).data());
+        fields.exchange(std::array{HaloPart{0, storage.halo}});
+        const Box cells = fields.halo().with_halo(storage.halo);
+        TS_ASSERT(stored_values(fields, 0, 0, cells) == values_of(storage.info, cells, value));
+    }
 }
 
 /// By the definition: the last axis's rule applies to the result of those before it.

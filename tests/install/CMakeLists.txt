@@ -1,7 +1,8 @@
 # What a consumer shares with this build, as an initial cache for cmake -C.
 set(settings "")
 foreach(name CMAKE_C_COMPILER CMAKE_CXX_COMPILER CMAKE_CXX_COMPILER_LAUNCHER CMAKE_PREFIX_PATH
-             CMAKE_CUDA_COMPILER_LAUNCHER CMAKE_CUDA_ARCHITECTURES HDF5_PREFER_PARALLEL)
+             CMAKE_CUDA_COMPILER_LAUNCHER CMAKE_CUDA_ARCHITECTURES HDF5_PREFER_PARALLEL
+             MPI_EXECUTABLE_SUFFIX MPIEXEC_EXECUTABLE HDF5_C_COMPILER_EXECUTABLE)
     if(NOT "${${name}}" STREQUAL "")
         string(APPEND settings "set(${name} [[${${name}}]] CACHE STRING \"\")\n")
     endif()

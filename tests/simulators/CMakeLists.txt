@@ -1,9 +1,13 @@
 halogen_test_program(simulators_test
     SUITES field_plan_test.hpp planning_test.hpp same_bits_test.hpp same_bits_gpu_test.hpp
-           points_test.hpp reads_test.hpp simulator_test.hpp
+           points_test.hpp reads_test.hpp simulator_test.hpp transports_gpu_test.hpp
     LIBRARIES halogen::simulators halogen::io fmt::fmt)
 halogen_model_sources(simulators_test point_checks.cpp simulator_checks.cpp zoo_layered.cpp zoo_plain.cpp
                       zoo_rich.cpp zoo_sparse.cpp)
+if(HALOGEN_HAS_CUDA)
+    target_sources(simulators_test PRIVATE no_ipc.cpp)
+    target_link_options(simulators_test PRIVATE LINKER:--wrap=cudaIpcOpenMemHandle)
+endif()
 
 halogen_suite(simulators_test SameBitsTest RANKS 1 2 3 4 5 6 7 TIMEOUT 300)
 halogen_suite(simulators_test BoundaryMixTest RANKS 1 6 TIMEOUT 300)
@@ -20,7 +24,9 @@ halogen_suite(simulators_test LargeGridTest RANKS 1 TIMEOUT 300)
 halogen_suite(simulators_test SameBitsGpuTest RANKS 1 2 3 4 5 6 7 LABELS gpu)
 halogen_suite(simulators_test ManyTilesGpuTest RANKS 1 2 LABELS gpu)
 halogen_suite(simulators_test KernelsGpuTest RANKS 1 LABELS gpu)
-halogen_suite(simulators_test TransportsGpuTest RANKS 1 2 3 LABELS gpu)
+halogen_suite(simulators_test TransportsGpuTest RANKS 1 2 3 4 8 LABELS gpu)
+halogen_suite(simulators_test NcclGpuTest RANKS 1 2 3 8 LABELS gpu)
+halogen_suite(simulators_test LinksGpuTest RANKS 3 LABELS gpu)
 halogen_suite(simulators_test SimulatorGpuTest RANKS 1 4 LABELS gpu)
 halogen_suite(simulators_test PointsGpuTest RANKS 1 4 LABELS gpu)
 halogen_suite(simulators_test BalanceGpuTest RANKS 2 LABELS gpu)
@@ -47,6 +53,7 @@ if(HALOGEN_HAS_CUDA AND COMPUTE_SANITIZER)
     endforeach()
     sanitized(memcheck 1 SameBitsGpuTest test_awkward_shapes)
     sanitized(memcheck 2 SameBitsGpuTest test_small_grids)
+    sanitized(memcheck 2 TransportsGpuTest test_peer)
     sanitized(memcheck 1 SimulatorGpuTest)
     sanitized(memcheck 1 PointsGpuTest)
 endif()

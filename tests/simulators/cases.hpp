@@ -152,7 +152,10 @@ public:
         options.depth = between(0, 3) == 0 ? 0 : between(1, 13);
         options.switches = {between(0, 1) == 0 ? between(-1, 3) : between(0, 1), between(0, 4) > 0,
                             between(0, 3) == 0};
-        options.transport = Transport::staged;
+        if (backend_ == Backend::cuda) {
+            options.transport = between(0, 1) == 0 ? Transport::staged : Transport::peer;
+            options.switches.graphs = between(0, 3) == 0 ? 1 : between(-1, 0);
+        }
         Coord ranks{1, 1, 1};
         for (int left = world_size(), factor = 2; left > 1; ++factor)
             for (; left % factor == 0; left /= factor)

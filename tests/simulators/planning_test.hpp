@@ -8,6 +8,7 @@
 #include <halogen/fields/points/traces.hpp>
 #include <halogen/simulators/planning/balance.hpp>
 #include <halogen/simulators/planning/field_plan.hpp>
+#include <halogen/simulators/planning/resources/devices.hpp>
 #include <halogen/simulators/planning/resources/resources.hpp>
 #include <halogen/simulators/planning/setup.hpp>
 #include <halogen/simulators/planning/tuner.hpp>
@@ -29,8 +30,8 @@ class PlanningTest : public CxxTest::TestSuite {
 
     /// Tunes against made-up times: `seconds(variant, steps)` for a round.
     static halogen::detail::Tuner tuned(const std::function<double(int, int)>& seconds) {
-        halogen::detail::Tuner tuner(halogen::detail::Communicator(MPI_COMM_WORLD), {1, 1, 1}, -1,
-                                     48, true);
+        halogen::detail::Tuner tuner(halogen::detail::Communicator(MPI_COMM_WORLD), {1, 1, 1}, 48,
+                                     {});
         for (auto round = tuner.next(1000); round.timed; round = tuner.next(1000))
             tuner.record(seconds(round.variant, round.steps), seconds(round.variant, round.steps));
         return tuner;
@@ -85,8 +86,8 @@ public:
 
     void test_overlap_is_given_up_only_where_it_costs_time() {
         const auto overlaps = [](double link) {
-            halogen::detail::Tuner tuner(halogen::detail::Communicator(MPI_COMM_WORLD), {1}, -1, 48,
-                                         true);
+            halogen::detail::Tuner tuner(halogen::detail::Communicator(MPI_COMM_WORLD), {1}, 48,
+                                         {});
             auto round = tuner.next(1000);
             for (; round.timed; round = tuner.next(1000)) {
                 const double compute = 1e-3 * round.steps, rims = compute / 5;
@@ -98,6 +99,24 @@ public:
         };
         TS_ASSERT(overlaps(0.04));
         TS_ASSERT(!overlaps(1e-4));
+    }
+
+    void test_graphs_are_tried_for_short_steps_and_kept_if_faster() {
+        using halogen::detail::Tuner;
+        const auto takes_graphs = [](double launched, double as_graph) {
+            Tuner tuner(halogen::detail::Communicator(MPI_COMM_WORLD), {1}, 48,
+                        {.graphs = Tuner::Setting::tuned});
+            auto round = tuner.next(1000);
+            for (; round.timed; round = tuner.next(1000)) {
+                TS_ASSERT(!round.as_graph || !round.overlap);
+                const double seconds = round.steps * (round.as_graph ? as_graph : launched);
+                tuner.record(seconds, seconds);
+            }
+            return round.as_graph;
+        };
+        TS_ASSERT(takes_graphs(2e-5, 1e-5));
+        TS_ASSERT(!takes_graphs(2e-5, 3e-5));
+        TS_ASSERT(!takes_graphs(2e-3, 1e-3));
     }
 
     void test_each_rank_finds_its_own_variant() {
@@ -136,17 +155,31 @@ public:
         using halogen::detail::device_for;
         // It is the place on the node that counts, so round-robin hosts are no different.
         for (int index = 0; index < 4; ++index) {
-            TS_ASSERT_EQUALS(device_for(index, 4), index);
-            TS_ASSERT_EQUALS(device_for(index, 1), 0);  // The scheduler shows each rank its own.
-            TS_ASSERT_EQUALS(device_for(index, 2), index % 2);
+            TS_ASSERT_EQUALS(device_for({4, index}), index);
+            TS_ASSERT_EQUALS(device_for({1, index}), 0);  // The scheduler shows each rank its own.
+            TS_ASSERT_EQUALS(device_for({2, index}), index % 2);
+            TS_ASSERT_EQUALS(
+                device_for({.visible = 4, .place = index, .in_use = 0, .crowded = true}), index);
         }
+    }
+
+    void test_a_chosen_gpu_is_taken() {
+        using halogen::detail::device_for;
+        TS_ASSERT_EQUALS(device_for({.visible = 4, .place = 3, .in_use = 0}), 0);
+        TS_ASSERT_EQUALS(device_for({.visible = 4, .place = 3, .asked = 1, .in_use = 2}), 1);
+        TS_ASSERT_EQUALS(
+            device_for({.visible = 4, .place = 3, .held = 0, .in_use = 0, .crowded = true}), 0);
+        TS_ASSERT_THROWS(device_for({.visible = 4, .asked = 4}), const halogen::InputError&);
+        TS_ASSERT_THROWS(device_for({.visible = 4, .asked = 1, .held = 2}),
+                         const halogen::InputError&);
     }
 };
 
 namespace test {
 
 /// Rank 0, always on the CPU, sleeps in its kernel.
-inline void expect_balancing_to_keep_the_bits(Backend backend, const char* name) {
+inline void expect_balancing_to_keep_the_bits(Backend backend, const char* name,
+                                              Transport transport = Transport::automatic) {
     static ModelType slowed;
     static Kernel real = nullptr;
     const ModelInstance& original = from_zoo(name);
@@ -162,6 +195,7 @@ inline void expect_balancing_to_keep_the_bits(Backend backend, const char* name)
     Options options{.size = {40, 60},
                     .boundary = "x=mirror,y-=model,y+=fixed:2",
                     .depth = 2,
+                    .transport = transport,
                     .balance_every = 10};
     if (slowed.layers.empty()) options.boundary += ",x=periodic";
     options.backend = world_rank() == 0 ? Backend::cpu : backend;

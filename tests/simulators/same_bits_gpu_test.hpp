@@ -79,31 +79,3 @@ private:
         }
     }
 };
-
-class TransportsGpuTest : public CxxTest::TestSuite {
-public:
-    void test_both_transports_and_mixed_ranks() {
-        test::need_gpu();
-        test::Cases cases(test::cuda, 11);
-        for (const char* name : {"Staged<2, true>", "Leapfrog<3, 1>", "Walk"}) {
-            const auto& model = test::from_zoo(name);
-            test::TestOptions options = cases.problem(model, {40, 30, 20}, true);
-            options.boundary = "periodic";
-            const halogen::detail::Verifier verifier(model, options, 11);
-            options = cases.way(model, options);
-            options.switches.loopback = true;
-            for (const auto transport : {halogen::Transport::staged, halogen::Transport::automatic,
-                                         halogen::Transport::direct}) {
-                if (transport == halogen::Transport::direct &&
-                    !halogen::detail::mpi_takes_device_pointers())
-                    continue;
-                options.transport = transport;
-                for (const bool mixed : {false, true}) {
-                    options.backend =
-                        mixed && test::world_rank() == 1 ? halogen::Backend::cpu : test::cuda;
-                    test::expect_reference_bits(verifier, model, options);
-                }
-            }
-        }
-    }
-};

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cmath>
+
 #include <halogen/storage/copy/copy_axes.hpp>
 #include <halogen/storage/copy/copy_job.hpp>
 #include <halogen/storage/copy/strided_copy.hpp>
@@ -54,6 +56,51 @@ void check_random_batch(Index count, Space to_space, Space from_space, const Run
     TSM_ASSERT(count, to.read() == expected);
 }
 
+/// Converts every Half that is a number to a float, negates it and converts it back, with steps of
+/// one and of two. The expected floats come from the format's definition.
+inline void check_conversions(Space space) {
+    using detail::Conversion;
+    std::vector<std::uint16_t> halves;
+    std::vector<float> floats;
+    for (int bits = 0; bits < 0x7C00; ++bits) {
+        const int exponent = bits >> 10, fraction = bits & 0x3FF;
+        halves.push_back(static_cast<std::uint16_t>(bits));
+        floats.push_back(std::ldexp(static_cast<float>(fraction + (exponent > 0 ? 0x400 : 0)),
+                                    std::max(exponent, 1) - 25));
+    }
+    const auto converted = [&]<class To, class From>(const std::vector<From>& values,
+                                                     Conversion conversion, Index step, To) {
+        Bytes bytes(values.size() * sizeof(From));
+        std::memcpy(bytes.data(), values.data(), bytes.size());
+        const Memory from(space, bytes);
+        const Memory to(space, Bytes(step * values.size() * sizeof(To)));
+        StridedCopy copy{to.data(), from.data(), sizeof(To), {std::ssize(values), 1, 1, 1},
+                         {step},    {1}};
+        copy.conversion = conversion;
+        detail::copy_batch({&copy, 1}, space, nullptr);
+        const Bytes all = to.read();
+        std::vector<To> results(values.size());
+        for (std::size_t i = 0; i < results.size(); ++i)
+            std::memcpy(&results[i], &all[i * step * sizeof(To)], sizeof(To));
+        return results;
+    };
+    const auto negated = [](auto values, auto negate) {
+        std::ranges::transform(values, values.begin(), negate);
+        return values;
+    };
+    const std::vector<double> doubles(floats.begin(), floats.end());
+    for (const Index step : {1, 2}) {
+        TS_ASSERT(converted(halves, Conversion::half_to_float, step, 0.F) == floats);
+        TS_ASSERT(converted(floats, Conversion::float_to_half, step, halves[0]) == halves);
+        TS_ASSERT(converted(floats, Conversion::negate, step, 0.F) ==
+                  negated(floats, std::negate{}));
+        TS_ASSERT(converted(doubles, Conversion::negate, step, 0.) ==
+                  negated(doubles, std::negate{}));
+        TS_ASSERT(converted(halves, Conversion::negate, step, halves[0]) ==
+                  negated(halves, [](int bits) { return bits | 0x8000; }));
+    }
+}
+
 class StridedCopyTest : public CxxTest::TestSuite {
 public:
     void test_random_copies_and_fills() {
@@ -62,6 +109,8 @@ public:
                 detail::copy_batch(copies, Space::host, nullptr);
             });
     }
+
+    void test_conversions() { check_conversions(Space::host); }
 
     void test_the_kernels_jobs_move_the_same_bytes_in_aligned_words() {
         for (const Index limit : {Index{1}, Index{50}, detail::CopyJob::max_words})
@@ -154,6 +203,11 @@ public:
                 detail::copy_batch(copies, Space::device, nullptr);
                 TS_ASSERT_EQUALS(detail::allocation_count(), before);
             });
+    }
+
+    void test_conversions() {
+        need_gpu();
+        check_conversions(Space::device);
     }
 
     void test_kernels_reach_pinned_and_managed_memory() {

@@ -17,6 +17,7 @@ set(halogen_test_environment
     OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
     OMPI_MCA_hwloc_base_binding_policy=none PRTE_MCA_hwloc_default_binding_policy=none
     OMPI_MCA_mpi_yield_when_idle=1 OMPI_MCA_pml=ob1 OMPI_MCA_oob_tcp_if_include=lo
+    UCX_TLS=self,sm HYDRA_IFACE=lo NCCL_SOCKET_IFNAME=lo NCCL_IB_DISABLE=1
     OMP_WAIT_POLICY=passive PYTHONDONTWRITEBYTECODE=1 PYTHONPATH=${halogen_support_dir}
     HALOGEN_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY} HALOGEN_MPIEXEC=${MPIEXEC_EXECUTABLE})
 # A sanitizer's report must not pass for a program's own exit status of 1.

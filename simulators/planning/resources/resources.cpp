@@ -10,6 +10,8 @@
 #include <halogen/core/error.hpp>
 #include <halogen/core/runtime.hpp>
 #include <halogen/simulators/planning/resources/cores.hpp>
+#include <halogen/simulators/planning/resources/devices.hpp>
+#include <halogen/simulators/planning/resources/launcher.hpp>
 #include <halogen/simulators/planning/resources/resources.hpp>
 #include <halogen/simulators/planning/resources/thread_trial.hpp>
 #include <halogen/storage/device/device.hpp>
@@ -23,14 +25,6 @@ struct FallbackWarning {
 namespace {
 
 constexpr int most_threads = 4096;
-
-/// The first of the launchers' variables that is set.
-int from_launcher(std::initializer_list<const char*> names, int otherwise) {
-    for (const char* name : names)
-        if (const char* text = std::getenv(name))
-            return static_cast<int>(std::strtol(text, nullptr, 10));
-    return otherwise;
-}
 
 Backend choose_backend(Backend asked, bool has_cuda_kernels) {
     if (asked == Backend::cpu) return asked;
@@ -131,29 +125,21 @@ Resources claim_resources(const Communicator& all, const Communicator& node, con
         if (options.threads < 0 || options.threads > most_threads)
             throw InputError(fmt::format("the number of threads is {}, but must be from 1 to {}",
                                          options.threads, most_threads));
+        if (options.device < -1)
+            throw InputError(
+                fmt::format("the device is {}, but GPUs count from 0", options.device));
         check_subnormals();
-        resources.backend = choose_backend(options.backend, has_cuda_kernels);
+        const bool names_a_gpu = options.backend == Backend::automatic && options.device >= 0;
+        resources.backend =
+            choose_backend(names_a_gpu ? Backend::cuda : options.backend, has_cuda_kernels);
         bindings = read_bindings();
     });
     warn_of_fallback(all, has_cuda_kernels && options.backend == Backend::automatic);
     claim_threads(resources, all, options, share_cpus(resources, bindings, node, options));
 
-    const int wants_gpu = resources.backend == Backend::cuda ? 1 : 0;
-    int gpu_ranks = 0;
-    check_mpi(MPI_Scan(&wants_gpu, &gpu_ranks, 1, MPI_INT, MPI_SUM, node.handle()), "MPI_Scan");
-    int world_size = 0;
-    check_mpi(MPI_Comm_size(MPI_COMM_WORLD, &world_size), "MPI_Comm_size");
-    // In an ensemble, only the launcher knows this rank's place among all on the node.
-    const int index =
-        all.size() == world_size
-            ? gpu_ranks - 1
-            : from_launcher({"OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID", "SLURM_LOCALID"},
-                            gpu_ranks - 1);
+    resources.device = claim_device(all, node, resources.backend == Backend::cuda, options.device);
     all.agree([&] {
-        if (wants_gpu == 0) return;
-        resources.device = device_for(index, device_count());
-        set_current_device(resources.device);
-        resources.device_name = device_info(resources.device).name;
+        if (resources.device) resources.device_name = device_info(*resources.device).name;
     });
     return resources;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -10,15 +11,12 @@ namespace halogen::detail {
 
 /// The hardware that one rank takes.
 struct Resources {
-    Backend backend = Backend::cpu;  ///< Never automatic.
-    int device = -1;
+    Backend backend = Backend::cpu;     ///< Never automatic.
+    std::shared_ptr<const int> device;  ///< As from claim_device.
     std::string device_name;
     int threads = 1;
     std::string warning;  ///< About cores that are left idle; often empty.
 };
-
-/// The GPU of the `index`-th rank on its node that wants one, among those that it can see.
-constexpr int device_for(int index, int visible) { return index % visible; }
 
 /// A rank's fair share of cores: `users[i]` ranks, itself included, may run on its i-th.
 int thread_share(const std::vector<int>& users);

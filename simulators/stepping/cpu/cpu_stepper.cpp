@@ -102,7 +102,7 @@ public:
     }
 
     void advance(int variant, std::span<const Pass> passes, std::span<const Box> boxes,
-                 const std::function<void()>& progress) override {
+                 const Stream& /*stream*/, const std::function<void()>& progress) override {
         Box bounds = bounds_of(boxes);
         if (bounds.empty()) return;
         // The same for a round's interior and its rims, as each reads what the other has left.

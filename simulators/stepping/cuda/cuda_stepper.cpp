@@ -17,7 +17,6 @@ public:
         : bound_(bound),
           grid_(grids.of(0)),
           fused_(std::move(fused)),
-          stream_(stream),
           shell_(bound, grids, fused_, stream) {}
 
     int variants() const override { return static_cast<int>(fused_.size()) + 1; }
@@ -42,18 +41,18 @@ public:
     }
 
     void advance(int variant, std::span<const Pass> passes, std::span<const Box> boxes,
-                 const std::function<void()>& /*progress*/) override {
+                 const Stream& stream, const std::function<void()>& /*progress*/) override {
         for (std::size_t i = 0; i < passes.size(); ++i) {
             const Pass& pass = passes[i];
             if (pass.fused_steps == 0) {
-                run_stage(bound_, grid_, pass, boxes[i], stream_);
+                run_stage(bound_, grid_, pass, boxes[i], stream);
                 continue;
             }
             const FusedKernel& kernel =
                 *kernel_for(variant, pass.fused_steps, pass.marks != nullptr);
             const FieldMask mirrors = mirrored_faces(bound_, kernel);
-            shell_.advance(pass, boxes[i], mirrors, [&](const Box& core) {
-                Launch launch = bound_.launch(grid_, pass, core, stream_);
+            shell_.advance(pass, boxes[i], mirrors, stream, [&](const Box& core) {
+                Launch launch = bound_.launch(grid_, pass, core, stream);
                 launch.mirrors = mirrors;
                 run_by_layers(bound_, launch, kernel.width_in_layers, kernel.run,
                               kernel.run_in_layers);
@@ -75,7 +74,6 @@ private:
     const BoundModel& bound_;
     const Grid& grid_;
     std::vector<FusedKernel> fused_;
-    const Stream& stream_;
     Shell shell_;
 };
 

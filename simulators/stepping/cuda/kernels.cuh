@@ -28,12 +28,9 @@ public:
 
     /// How many slices each of so many columns of tiles should yield at a time.
     int chunk(const Launch& launch, Index columns, int travel, int warm_up,
-              int per_warm_up = 128) const {
-        // Tiles drift apart as they travel, and then no longer find each other's margins in L2.
-        // Short ones spend more of their time warming up: `per_warm_up` slices are worth one of
-        // that.
-        const int longest = travel == 2 ? std::clamp(per_warm_up * warm_up, 32, 128) : 512;
-        return best_chunk(columns, launch.box.size()[travel], longest, warm_up,
+              bool is_heavy = false) const {
+        return best_chunk(columns, launch.box.size()[travel],
+                          longest_chunk(travel, warm_up, is_heavy), warm_up,
                           capacities_[which(launch)]);
     }
 
@@ -99,7 +96,7 @@ struct Heavy {
         job.tiles_x = ceil_div(box.high.x - job.left, S::tile.width);
         job.tiles_y = S::travel == 2 ? ceil_div(box.size().y, S::tile.height) : 1;
         job.chunk = instances.chunk(launch, Index{job.tiles_x} * job.tiles_y, S::travel,
-                                    S::tile.warm_up, 16);
+                                    S::tile.warm_up, true);
         instances.run(launch,
                       job.tiles_x * job.tiles_y * ceil_div(box.size()[S::travel], job.chunk), job);
     }

@@ -86,21 +86,25 @@ public:
         const Box part = intersect(box, marks_.bounds);
         if (part.empty()) return;
         __syncthreads();
-        const int left = marks_.segment_start(part.low.x);
-        const int across = ceil_div(part.high.x - left, Marks::segment), rows = part.size().y;
+        std::byte* row = marks_.row_of(step);
+        const int across = part.size().x, rows = part.size().y;
 #pragma unroll 1
         for (int i = static_cast<int>(threadIdx.x + threadIdx.y * blockDim.x);
              i < across * rows * part.size().z; i += static_cast<int>(blockDim.x * blockDim.y)) {
-            const int x = left + i % across * Marks::segment;
-            const Coord first{max(x, part.low.x), part.low.y + i / across % rows,
-                              part.low.z + i / across / rows};
-            marks_.apply<sizes>(
-                first, min(x + Marks::segment, part.high.x) - first.x, step, stage,
-                [&](const Mark& mark, int v) {
-                    return mark.number_in(out.field[mark.field], layout.plane,
-                                          layout.index(first) + v);
-                },
-                [&](int v) { return tapped_.contains(first + Coord{v}); });
+            const Coord cell = part.low + Coord{i % across, i / across % rows, i / across / rows};
+            const int x = cell.x - marks_.segment_start(cell.x);
+            // Each thread first finds its cell's next mark, so that a warp waits for memory once.
+#pragma unroll 1
+            for (auto [at, end] = marks_.of(cell);; ++at) {
+#pragma unroll 1
+                while (at < end && (marks_.marks[at].x != x || marks_.marks[at].stage != stage))
+                    ++at;
+                if (at == end) break;
+                const Mark mark = marks_.marks[at];
+                mark.apply<sizes>(
+                    mark.number_in(out.field[mark.field], layout.plane, layout.index(cell)), row,
+                    tapped_.contains(cell));
+            }
         }
     }
 

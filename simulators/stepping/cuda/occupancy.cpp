@@ -22,6 +22,12 @@ int resident_blocks(const void* kernel, int threads, int shared_bytes) {
     return blocks * device.multiprocessors;
 }
 
+// Tiles drift apart as they travel, and then no longer find each other's margins in L2. Short ones
+// spend more of their time warming up.
+int longest_chunk(int travel, int warm_up, bool is_heavy) {
+    return travel == 2 ? std::clamp((is_heavy ? 8 : 128) * warm_up, is_heavy ? 24 : 32, 128) : 512;
+}
+
 int best_chunk(Index columns, int slices, int longest, int warm_up, int capacity) {
     constexpr Index most_waves = 32;
     // Tiles differ in speed, so the device drains for about this part of a tile's time.

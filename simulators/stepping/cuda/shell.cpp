@@ -14,7 +14,7 @@ FieldMask mirrored_faces(const BoundModel& bound, const FusedKernel& kernel) {
 
 Shell::Shell(const BoundModel& bound, const GridSet& grids, std::span<const FusedKernel> kernels,
              const Stream& stream)
-    : bound_(bound), grids_(grids), stream_(stream) {
+    : bound_(bound), grids_(grids) {
     // The slowest axis first, as it then takes the edges, and its rows are whole.
     for (int axis = bound.dims() - 1; axis >= 0; --axis) {
         for (const int side : {0, 1}) {
@@ -34,7 +34,7 @@ Shell::Shell(const BoundModel& bound, const GridSet& grids, std::span<const Fuse
     }
 }
 
-void Shell::advance(const Pass& pass, Box box, FieldMask mirrored,
+void Shell::advance(const Pass& pass, Box box, FieldMask mirrored, const Stream& stream,
                     const std::function<void(const Box&)>& core) {
     std::vector<std::pair<Side*, Box>> parts;
     for (Side& side : sides_) {
@@ -44,13 +44,13 @@ void Shell::advance(const Pass& pass, Box box, FieldMask mirrored,
         if (!part.empty()) parts.emplace_back(&side, part);
         box = rest;
     }
-    if (!parts.empty()) ready_.record(stream_);
+    if (!parts.empty()) ready_.record(stream);
     if (!box.empty()) core(box);
     for (const auto& [side, part] : parts) {
         side->stream.wait_for(ready_);
         run(*side, pass, part);
         side->done.record(side->stream);
-        stream_.wait_for(side->done);
+        stream.wait_for(side->done);
     }
 }
 

@@ -26,7 +26,7 @@ public:
 
     /// Runs a fused pass on `box`, with `core` to queue the part away from those faces, if any.
     /// `mirrored` is its kernel's.
-    void advance(const Pass& pass, Box box, FieldMask mirrored,
+    void advance(const Pass& pass, Box box, FieldMask mirrored, const Stream& stream,
                  const std::function<void(const Box&)>& core);
 
 private:
@@ -41,7 +41,6 @@ private:
 
     const BoundModel& bound_;
     const GridSet& grids_;
-    const Stream& stream_;
     Event ready_;
     std::vector<Side> sides_;
 };

@@ -296,12 +296,13 @@ std::vector<std::byte> ReferenceStepper::values_at(int field, const PointWeights
     for (Index point = 0; point < weights.points(); ++point) {
         for (int i = 0; i < info.components; ++i) {
             Scalar value;
-            double sum = 0;
+            std::map<int, double> terms;
             weights.for_each_term(point, [&](int term, Coord cell) {
                 value = Scalar::at(info.type,
                                    &all[(index_in(window_, cell) * info.components + i) * size]);
-                sum += weights.table().weight(point, term) * static_cast<double>(value.value());
+                terms[term] = static_cast<double>(value.value());
             });
+            const double sum = weights.table().sum(point, [&](int term) { return terms.at(term); });
             const auto narrow = static_cast<float>(sum);
             if (weights.table().terms() > 1)
                 value = Scalar::at(info.type, size == 8 ? static_cast<const void*>(&sum) : &narrow);

@@ -191,17 +191,19 @@ std::vector<Flag> how_flags(int dims) {
          [](Request& r, Value v) {
              r.how.backend = static_cast<Backend>(v.choice({"auto", "cpu", "cuda"}));
          }},
+        {"device", "auto|N", "The GPU to take; with auto, a host's ranks take them in turn", rank,
+         [](Request& r, Value v) { r.how.device = v.is("auto") ? -1 : v.small_count(0); }},
         {"threads", "auto|N", "On each rank; auto is its share of its cores", rank,
          [](Request& r, Value v) { r.how.threads = v.is("auto") ? 0 : v.small_count(1); }},
         {"depth", "auto|N", "The most steps for one halo exchange; auto is tuned", rank,
          [](Request& r, Value v) { r.how.depth = v.is("auto") ? 0 : v.small_count(1); }},
         {"ranks", std::string("PXxPYxPZ").substr(0, 3 * dims - 1),
-         "Ranks along each axis; else the least traffic", job,
+         "Ranks along each axis; else the layout that costs least", job,
          [](Request& r, Value v) { r.how.ranks = v.is("auto") ? Coord{} : v.counts(); }},
-        {"transport", "KIND", "auto, staged, or direct for device pointers to a CUDA-aware MPI",
-         rank,
+        {"transport", "KIND", "How a GPU's halos travel: auto, staged, direct, peer or nccl", rank,
          [](Request& r, Value v) {
-             r.how.transport = static_cast<Transport>(v.choice({"auto", "staged", "direct"}));
+             r.how.transport =
+                 static_cast<Transport>(v.choice({"auto", "staged", "direct", "peer", "nccl"}));
          }},
         {"mpi-threads", "LEVEL",
          "What to ask of MPI: single, funneled, serialized or multiple, which alone lets files be "

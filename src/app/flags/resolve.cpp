@@ -143,8 +143,8 @@ void require_same_flags(const Communicator& ranks, const Program& program,
         for (const Flag& flag : flags)
             if (flag.scope != Scope::rank && texts_of(first, flag) != texts_of(given, flag))
                 throw InputError(fmt::format(
-                    "--{} is not as on rank 0: only --backend, --threads, --depth and --transport "
-                    "may differ between ranks",
+                    "--{} is not as on rank 0: only --backend, --device, --threads, --depth and "
+                    "--transport may differ between ranks",
                     flag.name));
     });
 }

@@ -22,7 +22,8 @@ TestOptions small_run(const Communicator& ranks, const Request& request) {
     TestOptions options = request.simulator_options();
     const Boundaries boundaries = make_boundaries(type, options.boundary);
     const Geometry grid = make_spacetime(type, options, boundaries).geometry;
-    const Partition partition = decompose(type, grid, boundaries, options, ranks.size()).partition;
+    const Partition partition =
+        decompose(type, grid, boundaries, options, ranks.size(), ranks.size()).partition;
 
     constexpr std::array<Coord, 3> small{{{2503, 1, 1}, {277, 61, 1}, {71, 23, 19}}};
     for (int axis = 0; axis < grid.dims; ++axis) {

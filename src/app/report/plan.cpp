@@ -62,7 +62,10 @@ std::string plan_text(const Request& request) {
     const Options options = request.simulator_options();
     const Boundaries boundaries = make_boundaries(type, options.boundary);
     const Geometry grid = make_spacetime(type, options, boundaries).geometry;
-    const Decomposition shares = decompose(type, grid, boundaries, options, request.plan);
+    int on_a_host = 8;  // A guess, which seldom changes the cuts.
+    while (request.plan % on_a_host != 0) --on_a_host;
+    const Decomposition shares =
+        decompose(type, grid, boundaries, options, request.plan, on_a_host);
     const Partition& partition = shares.partition;
     const Halo halo = shares.halo_of(fullest_rank(partition, shares.max_depth * shares.reach));
 

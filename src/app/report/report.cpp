@@ -63,7 +63,7 @@ void write_report(const std::string& path, const Report& report) {
                     {"variant", report.run.variant},
                     {"not_fused_because",
                      report.run.why_not_fused.empty() ? Json() : Json(report.run.why_not_fused)},
-                    {"transport", used.direct_ranks > 0 ? "direct" : "staged"},
+                    {"transport", used.transports.empty() ? "staged" : used.transports[0]},
                     {"rebalancings", report.run.rebalancings},
                     {"steps", report.steps()},
                     {"first_step", report.first_step},

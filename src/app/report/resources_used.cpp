@@ -1,3 +1,6 @@
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include <halogen/app/report/console.hpp>
 #include <halogen/app/report/resources_used.hpp>
 #include <halogen/core/text.hpp>
@@ -20,7 +23,8 @@ std::string ResourcesUsed::backend() const {
 std::string ResourcesUsed::text() const {
     const int cpu_ranks = ranks - gpu_ranks;
     std::string gpus = "cuda (" + device_name + "), " + counted(gpu_ranks, "rank");
-    if (direct_ranks > 0) gpus += ", direct transport";
+    if (!transports.empty() && transports[0] != "staged")
+        gpus += fmt::format(", {} transport", fmt::join(transports, " and "));
     std::string cpus = "cpu, " + counted(cpu_ranks, "rank") + " of " + counted(threads, "thread");
     return gpu_ranks == 0 ? cpus : cpu_ranks == 0 ? gpus : gpus + ", and " + cpus;
 }
@@ -42,8 +46,13 @@ std::string mpi_thread_level(const Communicator& ranks) {
 
 ResourcesUsed resources_used(const Communicator& ranks, const RunInfo& own) {
     const bool on_gpu = own.backend == Backend::cuda;
-    ResourcesUsed used{ranks.size(), ranks.reduce(on_gpu ? 1 : 0, MPI_SUM),
-                       ranks.reduce(own.transport == Transport::direct ? 1 : 0, MPI_SUM)};
+    ResourcesUsed used{ranks.size(), ranks.reduce(on_gpu ? 1 : 0, MPI_SUM)};
+    for (const auto& [kind, name] : {std::pair{Transport::peer, "peer"},
+                                     {Transport::nccl, "nccl"},
+                                     {Transport::direct, "direct"},
+                                     {Transport::staged, "staged"}})
+        if (ranks.reduce(std::ranges::count(own.transports, kind), MPI_MAX) > 0)
+            used.transports.emplace_back(name);
     used.threads = ranks.reduce(on_gpu && used.gpu_ranks < used.ranks ? 0 : own.threads, MPI_MAX);
     used.mpi_threads = mpi_thread_level(ranks);
     used.device_name = first_text(ranks, own.device_name);

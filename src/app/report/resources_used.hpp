@@ -6,10 +6,12 @@ namespace halogen::detail {
 
 /// How all the ranks of a job run.
 struct ResourcesUsed {
-    int ranks = 0, gpu_ranks = 0, direct_ranks = 0;
+    int ranks = 0, gpu_ranks = 0;
     int threads = 0;            ///< The most on a CPU rank, if there is one.
     std::string mpi_threads{};  ///< As from `mpi_thread_level`.
     std::string device_name{};
+    /// Those that any GPU uses, from peer over nccl and direct to staged.
+    std::vector<std::string> transports{};
     std::string warning{};  ///< That of the lowest rank with one.
 
     /// "cpu", "cuda" or "mixed".

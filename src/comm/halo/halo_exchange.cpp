@@ -1,46 +1,62 @@
 #include <algorithm>
 
 #include <halogen/comm/halo/halo_exchange.hpp>
-#include <halogen/core/error.hpp>
 #include <halogen/storage/device/profiler.hpp>
 
 namespace halogen::detail {
 
-HaloExchange::HaloExchange(Halo halo, TransportSite site, Copier copy)
-    : halo_(std::move(halo)), site_(std::move(site)), copy_(std::move(copy)) {}
-
-void HaloExchange::use(Transport kind) {
-    if (kind != kind_) open_transport(kind, capacity_);
+HaloExchange::HaloExchange(Halo halo, TransportSite site, const Stream& main, Copier copy)
+    : halo_(std::move(halo)), site_(std::move(site)), main_(main), copy_(std::move(copy)) {
+    if (main_.empty()) return;
+    for (Event* event : {&ready_, &packed_, &unpacked_}) *event = Event();
 }
 
-void HaloExchange::open_transport(Transport kind, Index bytes) {
+void HaloExchange::use(Links links) {
     site_.stream.wait();  // It may be unpacking from the buffers that now go.
-    for (Plan& plan : plans_) plan.route.reset();
-    transport_.reset();
-    capacity_ = 0;
-    if (bytes > 0) transport_ = make_transport(kind, site_, bytes);
-    kind_ = kind;
-    capacity_ = bytes;
+    plans_.clear();
+    transports_.clear();
+    links_ = std::move(links);
+}
+
+std::unique_ptr<HaloTransport> HaloExchange::make_transport(Transport kind, Index bytes) const {
+    if (site_.cells.space() != Space::device) return make_host_transport(site_, bytes);
+    if (kind == Transport::direct) return make_direct_transport(site_, bytes);
+    if (kind == Transport::peer) return make_peer_transport(site_);
+    if (kind == Transport::nccl) return make_nccl_transport(site_, bytes, *links_.nccl);
+    return make_staged_transport(site_, bytes);
+}
+
+HaloTransport& HaloExchange::transport_for(const Leg& leg) {
+    const Index bytes = std::max(leg.outgoing.bytes(), leg.incoming.bytes());
+    std::unique_ptr<HaloTransport>& transport = transports_[leg.kind];
+    if (transport && transport->has_room(bytes)) return *transport;
+    site_.stream.wait();  // As in `use`.
+    for (Plan& plan : plans_)
+        for (Leg& other : plan.legs)
+            if (other.kind == leg.kind) other.route.reset();
+    transport.reset();
+    transport = make_transport(leg.kind, bytes);
+    return *transport;
 }
 
 HaloExchange::Plan& HaloExchange::plan_for(std::span<const HaloShape> shapes) {
     auto plan = std::ranges::find_if(
         plans_, [&](const Plan& known) { return std::ranges::equal(known.shapes, shapes); });
     if (plan == plans_.end()) {
-        Plan made{{shapes.begin(), shapes.end()},
-                  outgoing_messages(halo_, shapes),
-                  incoming_messages(halo_, shapes)};
-        for (const Messages* messages : {&made.outgoing, &made.incoming})
-            for (const Parcel& parcel : messages->parcels)
-                if (parcel.bytes > Parcel::most_bytes)
-                    throw InputError(
-                        "a halo message would be over 16 GiB: lower the depth, or add ranks");
-        plan = plans_.insert(plans_.begin(), std::move(made));
+        plan = plans_.insert(plans_.begin(), {{shapes.begin(), shapes.end()}, {}});
+        // NCCL is last, as MPI's messages do not move while a rank waits for it.
+        for (const Transport kind :
+             {Transport::staged, Transport::direct, Transport::peer, Transport::nccl}) {
+            const auto serves = [&](int rank) { return links_.to(rank) == kind; };
+            Leg leg{kind, outgoing_messages(halo_, shapes, serves),
+                    incoming_messages(halo_, shapes, serves)};
+            if (leg.outgoing.bytes() + leg.incoming.bytes() > 0)
+                plan->legs.push_back(std::move(leg));
+        }
     }
-    const Index bytes = std::max(plan->outgoing.bytes(), plan->incoming.bytes());
-    if (bytes > capacity_) open_transport(kind_, bytes);
-    if (bytes > 0 && !plan->route)
-        plan->route = transport_->route(plan->outgoing.parcels, plan->incoming.parcels);
+    for (Leg& leg : plan->legs)
+        if (!leg.route)
+            leg.route = transport_for(leg).route(leg.outgoing.parcels, leg.incoming.parcels);
     return *plan;
 }
 
@@ -68,20 +84,24 @@ void HaloExchange::wrap_around(std::span<const HaloShape> shapes, int axis) {
         }
     }
     if (axis == 0 && copies_.size() % 2 == 0) join_opposite_faces(copies_);
-    copy_(copies_);
+    copy_(copies_, main_);
 }
 
 void HaloExchange::move_cells(bool pack) {
     copies_.clear();
-    Route& route = *active_->route;
-    for (const MessagePiece& piece : (pack ? active_->outgoing : active_->incoming).pieces) {
-        const FieldView& view = views_[piece.field];
-        std::byte* parcel = pack ? route.outbox(piece.parcel) : route.inbox(piece.parcel);
-        const auto flat =
-            FieldView::packed(parcel + piece.offset, view.type, view.components, piece.box);
-        copies_.push_back(pack ? copy_of(flat, piece.box, view) : copy_of(view, piece.box, flat));
+    for (const Leg& leg : active_->legs) {
+        const Messages& messages = pack ? leg.outgoing : leg.incoming;
+        for (const MessagePiece& piece : messages.pieces) {
+            const FieldView& view = views_[piece.field];
+            const Parcel& parcel = messages.parcels[piece.parcel];
+            std::byte* box = pack ? leg.route->outbox(parcel) : leg.route->inbox(parcel);
+            const auto flat =
+                FieldView::packed(box + piece.offset, view.type, view.components, piece.box);
+            copies_.push_back(pack ? copy_of(flat, piece.box, view)
+                                   : copy_of(view, piece.box, flat));
+        }
     }
-    copy_(copies_);
+    copy_(copies_, site_.stream);
 }
 
 void HaloExchange::start(std::span<const HaloShape> shapes, std::span<const FieldView> views) {
@@ -90,22 +110,31 @@ void HaloExchange::start(std::span<const HaloShape> shapes, std::span<const Fiel
     for (int axis = 0; axis < 3; ++axis)
         if (halo_.beyond(axis, 0) == Beyond::itself) wrap_around(shapes, axis);
     if (halo_.neighbours().empty()) return;
-    Plan& plan = plan_for(shapes);
-    if (!plan.route) return;
-    active_ = &plan;
+    active_ = &plan_for(shapes);
+    for (const Leg& leg : active_->legs) leg.route->prepare();
+    ready_.record(main_);
+    site_.stream.wait_for(ready_);
     move_cells(true);
-    plan.route->start();
+    packed_.record(site_.stream);
+    for (const Leg& leg : active_->legs) leg.route->start();
+}
+
+void HaloExchange::await_packing() {
+    if (active_ != nullptr) main_.wait_for(packed_);
 }
 
 void HaloExchange::progress() {
-    if (active_ != nullptr) active_->route->progress();
+    if (active_ == nullptr) return;
+    for (const Leg& leg : active_->legs) leg.route->progress();
 }
 
 void HaloExchange::finish() {
     if (active_ == nullptr) return;
     const NvtxRange range("halogen: finish halos");
-    active_->route->finish();
+    for (const Leg& leg : active_->legs) leg.route->finish();
     move_cells(false);
+    unpacked_.record(site_.stream);
+    main_.wait_for(unpacked_);
     active_ = nullptr;
 }
 

@@ -2,63 +2,76 @@
 
 #include <functional>
 #include <list>
+#include <map>
 #include <memory>
 #include <span>
 #include <vector>
 
 #include <halogen/comm/halo/halo_messages.hpp>
+#include <halogen/comm/links/links.hpp>
 #include <halogen/comm/transport/halo_transport.hpp>
 #include <halogen/storage/copy/field_view.hpp>
+#include <halogen/storage/device/event.hpp>
 
 namespace halogen::detail {
 
 /// Fills a rank's halos from its neighbours and, on unsplit periodic axes, from itself. One launch
-/// packs all messages, a transport moves them, and one launch unpacks them.
+/// packs all messages, each link's transport moves its own, and one launch unpacks them. On a GPU
+/// all that is on the site's stream, beside the *main* one, which works on the cells.
 class HaloExchange {
 public:
-    /// Does what copy_batch does, on the site's stream.
-    using Copier = std::function<void(std::span<const StridedCopy>)>;
+    /// Does what copy_batch does.
+    using Copier = std::function<void(std::span<const StridedCopy>, const Stream&)>;
 
-    /// It starts with the staged transport, and takes no memory yet.
-    HaloExchange(Halo halo, TransportSite site, Copier copy);
+    /// It starts with staged links, and takes no memory yet.
+    HaloExchange(Halo halo, TransportSite site, const Stream& main, Copier copy);
 
     const Halo& halo() const { return halo_; }
 
-    // Not collective, and only between exchanges. Each may throw OutOfMemory.
-    /// Makes room for such an exchange, which otherwise its `start` does. Throws InputError if a
-    /// message is too long for MPI.
+    // These do not communicate, but all ranks must make the same calls, between exchanges.
+    /// Makes room for such an exchange, which otherwise its `start` does. Throws OutOfMemory.
     void reserve(std::span<const HaloShape> shapes) { plan_for(shapes); }
-    void use(Transport kind);
-    Transport transport() const { return kind_; }
+    void use(Links links);
+    const Links& links() const { return links_; }
 
-    /// Collective. There is a view for each shape. When work queued after it runs, the owned cells
-    /// have been packed and the halos that the rank has from itself are filled.
+    /// Collective. There is a view for each shape. Work queued after it sees the halos that the
+    /// rank has from itself.
     void start(std::span<const HaloShape> shapes, std::span<const FieldView> views);
+    /// Work queued after it may change the cells that are being sent.
+    void await_packing();
     /// Lets the messages move. It does not wait.
     void progress();
-    /// Collective. Work queued after it sees all halos.
+    /// Collective. Work queued after it, on either stream, sees all halos.
     void finish();
 
 private:
-    /// One shape of exchange. All plans share the transport's buffers.
-    struct Plan {
-        std::vector<HaloShape> shapes;
+    /// The part of an exchange that one transport serves.
+    struct Leg {
+        Transport kind;
         Messages outgoing, incoming;
         std::unique_ptr<Route> route{};  ///< Made when first needed.
     };
 
+    /// One shape of exchange. All plans share the transports' buffers.
+    struct Plan {
+        std::vector<HaloShape> shapes;
+        std::vector<Leg> legs;
+    };
+
     Plan& plan_for(std::span<const HaloShape> shapes);
-    void open_transport(Transport kind, Index bytes);
+    HaloTransport& transport_for(const Leg& leg);
+    std::unique_ptr<HaloTransport> make_transport(Transport kind, Index bytes) const;
     void wrap_around(std::span<const HaloShape> shapes, int axis);
     void move_cells(bool pack);
 
     Halo halo_;
     TransportSite site_;
+    const Stream& main_;
     Copier copy_;
-    Transport kind_ = Transport::staged;
-    Index capacity_ = 0;
-    std::unique_ptr<HaloTransport> transport_;
+    Links links_;
+    std::map<Transport, std::unique_ptr<HaloTransport>> transports_;
     std::list<Plan> plans_;
+    Event ready_{nullptr}, packed_{nullptr}, unpacked_{nullptr};
 
     Plan* active_ = nullptr;
     std::vector<FieldView> views_;

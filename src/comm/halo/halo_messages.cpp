@@ -6,17 +6,25 @@
 namespace halogen::detail {
 namespace {
 
-/// By the direction of travel, as one rank can be the neighbour on both sides.
-int tag_of(Coord travel) { return static_cast<int>(index_in({{-1, -1, -1}, {2, 2, 2}}, travel)); }
+/// By rank, and then by the direction of travel, as one rank can be the neighbour on several sides.
+std::vector<Halo::Neighbour> in_order(std::vector<Halo::Neighbour> neighbours, bool outgoing) {
+    std::ranges::sort(neighbours, {}, [&](const Halo::Neighbour& one) {
+        const Coord travel = outgoing ? one.direction : Coord{} - one.direction;
+        return std::tuple{one.rank, travel.z, travel.y, travel.x};
+    });
+    return neighbours;
+}
 
-Messages list_messages(const Halo& halo, std::span<const HaloShape> fields, bool outgoing) {
+Messages list_messages(const Halo& halo, std::span<const HaloShape> fields, bool outgoing,
+                       const RankFilter& is_wanted) {
     // Widest type first, so that each field is aligned with no padding.
     std::vector<int> order(fields.size());
     std::iota(order.begin(), order.end(), 0);
     std::ranges::stable_sort(order, std::greater{}, [&](int i) { return size_of(fields[i].type); });
 
     Messages messages;
-    for (const auto& [direction, peer] : halo.neighbours()) {
+    for (const auto& [direction, peer] : in_order(halo.neighbours(), outgoing)) {
+        if (is_wanted && !is_wanted(peer)) continue;
         Index bytes = 0;
         for (const int i : order) {
             const HaloShape& field = fields[i];
@@ -28,21 +36,22 @@ Messages list_messages(const Halo& halo, std::span<const HaloShape> fields, bool
             bytes += box.count() * field.components * size_of(field.type);
         }
         if (bytes == 0) continue;
-        messages.parcels.push_back({peer, tag_of(outgoing ? direction : Coord{} - direction),
-                                    messages.bytes(),
-                                    ceil_div(bytes, Parcel::word) * Parcel::word});
+        messages.parcels.push_back(
+            {peer, messages.bytes(), ceil_div(bytes, Parcel::word) * Parcel::word});
     }
     return messages;
 }
 
 }  // namespace
 
-Messages outgoing_messages(const Halo& halo, std::span<const HaloShape> fields) {
-    return list_messages(halo, fields, true);
+Messages outgoing_messages(const Halo& halo, std::span<const HaloShape> fields,
+                           const RankFilter& is_wanted) {
+    return list_messages(halo, fields, true, is_wanted);
 }
 
-Messages incoming_messages(const Halo& halo, std::span<const HaloShape> fields) {
-    return list_messages(halo, fields, false);
+Messages incoming_messages(const Halo& halo, std::span<const HaloShape> fields,
+                           const RankFilter& is_wanted) {
+    return list_messages(halo, fields, false, is_wanted);
 }
 
 }  // namespace halogen::detail

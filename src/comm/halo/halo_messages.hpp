@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -36,7 +37,12 @@ struct Messages {
     Index bytes() const { return parcels.empty() ? 0 : parcels.back().end(); }
 };
 
-Messages outgoing_messages(const Halo& halo, std::span<const HaloShape> fields);
-Messages incoming_messages(const Halo& halo, std::span<const HaloShape> fields);
+/// Says which neighbours count. If it is empty, all do.
+using RankFilter = std::function<bool(int rank)>;
+
+Messages outgoing_messages(const Halo& halo, std::span<const HaloShape> fields,
+                           const RankFilter& is_wanted = {});
+Messages incoming_messages(const Halo& halo, std::span<const HaloShape> fields,
+                           const RankFilter& is_wanted = {});
 
 }  // namespace halogen::detail

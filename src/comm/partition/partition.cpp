@@ -40,36 +40,61 @@ std::optional<Coord> cheapest_factors(int count, Cost cost) {
 
 constexpr double never = std::numeric_limits<double>::infinity();
 
-/// The cells that touch a cut, for so many parts along each axis.
-double cut_area(Coord size, Periodic periodic, Coord parts) {
+/// The cells that touch a cut, for so many parts along each axis, with a weight for those across x.
+double cut_area(Coord size, Periodic periodic, Coord parts, double x_weight = 1) {
     double area = 0;
     for (int axis = 0; axis < 3; ++axis) {
         const int cuts = parts[axis] - (periodic[axis] && parts[axis] > 1 ? 0 : 1);
-        area += 1.0 * cuts * size[(axis + 1) % 3] * size[(axis + 2) % 3];
+        area += (axis == 0 ? x_weight : 1) * cuts * size[(axis + 1) % 3] * size[(axis + 2) % 3];
     }
     return area;
+}
+
+/// The cells that touch a cut between nodes, if each has that block of the layout.
+double area_between_nodes(Coord size, Periodic periodic, Coord layout, Coord block) {
+    if (layout.x % block.x != 0 || layout.y % block.y != 0 || layout.z % block.z != 0) return never;
+    return cut_area(size, periodic, {layout.x / block.x, layout.y / block.y, layout.z / block.z});
+}
+
+/// One rank if the layout cannot be made of blocks of so many.
+Coord best_block(Coord size, Periodic periodic, Coord layout, int ranks_per_node) {
+    return cheapest_factors(
+               ranks_per_node,
+               [&](Coord block) { return area_between_nodes(size, periodic, layout, block); })
+        .value_or(Coord{1, 1, 1});
+}
+
+/// A cut across x adds rows, each with a slow start, and its halo is a few cells of each. And a
+/// network is slower than memory. Both count in cells of a cut across y or z within a node.
+double layout_cost(Coord size, Periodic periodic, Coord layout, int ranks_per_node) {
+    constexpr double across_x = 3, over_the_network = 8;
+    const Coord block = best_block(size, periodic, layout, ranks_per_node);
+    const bool one_node = Box{{}, layout}.count() <= ranks_per_node;
+    return cut_area(size, periodic, layout, across_x) +
+           (one_node ? 0 : over_the_network * area_between_nodes(size, periodic, layout, block));
 }
 
 int most_parts(int size, int reach) { return std::max(1, size / std::max(reach, 1)); }
 
 }  // namespace
 
-Coord best_layout(const Geometry& geometry, Periodic periodic, int reach, int ranks) {
+Coord best_layout(const Geometry& geometry, Periodic periodic, int reach, int ranks,
+                  int ranks_per_node) {
     const Coord size = geometry.size;
     const Coord most{most_parts(size.x, reach), most_parts(size.y, reach),
                      most_parts(size.z, reach)};
     for (auto count = static_cast<int>(std::min<Index>(ranks, Box{{}, most}.count()));; --count) {
         const auto layout = cheapest_factors(count, [&](Coord parts) {
             const bool fits = parts.x <= most.x && parts.y <= most.y && parts.z <= most.z;
-            return fits ? cut_area(size, periodic, parts) : never;
+            return fits ? layout_cost(size, periodic, parts, ranks_per_node) : never;
         });
         if (layout) return *layout;
     }
 }
 
-Coord choose_layout(const Geometry& geometry, Periodic periodic, int reach, int ranks,
-                    Coord asked) {
-    if (asked == Coord{}) return best_layout(geometry, periodic, reach, ranks);
+Coord choose_layout(const Geometry& geometry, Periodic periodic, int reach, int ranks, Coord asked,
+                    int ranks_per_node) {
+    if (asked == Coord{}) return best_layout(geometry, periodic, reach, ranks, ranks_per_node);
     for (int axis = 1; axis < 3; ++axis)
         if (asked[axis] == 0) asked[axis] = 1;
     const int dims = std::max(geometry.dims, asked.z != 1 ? 3 : asked.y != 1 ? 2 : 1);
@@ -90,17 +115,13 @@ Coord choose_layout(const Geometry& geometry, Periodic periodic, int reach, int 
 }
 
 Partition::Partition(const Geometry& geometry, Periodic periodic, Coord layout, int ranks_per_node)
-    : dims_(geometry.dims), periodic_(periodic), layout_(layout) {
+    : dims_(geometry.dims),
+      periodic_(periodic),
+      layout_(layout),
+      node_block_(best_block(geometry.size, periodic, layout, ranks_per_node)) {
     for (int axis = 0; axis < 3; ++axis)
         for (Index part = 0; part <= layout[axis]; ++part)
             cuts_[axis].push_back(static_cast<int>(part * geometry.size[axis] / layout[axis]));
-    const auto block = cheapest_factors(ranks_per_node, [&](Coord ranks) {
-        if (layout.x % ranks.x != 0 || layout.y % ranks.y != 0 || layout.z % ranks.z != 0)
-            return never;
-        return cut_area(geometry.size, periodic,
-                        {layout.x / ranks.x, layout.y / ranks.y, layout.z / ranks.z});
-    });
-    if (block) node_block_ = *block;
 }
 
 Coord Partition::place_of(int rank) const {

@@ -9,12 +9,14 @@
 
 namespace halogen::detail {
 
-/// The ranks along each axis that need the least halo traffic, with no split thinner than `reach`.
+/// The ranks along each axis whose cuts cost least, with no split thinner than `reach`.
 /// If no layout of all ranks is thick enough, it is one of as many as can be used.
-Coord best_layout(const Geometry& geometry, Periodic periodic, int reach, int ranks);
+Coord best_layout(const Geometry& geometry, Periodic periodic, int reach, int ranks,
+                  int ranks_per_node);
 
 /// `asked`, completed and checked; or the best layout if it is all zeros. Throws InputError.
-Coord choose_layout(const Geometry& geometry, Periodic periodic, int reach, int ranks, Coord asked);
+Coord choose_layout(const Geometry& geometry, Periodic periodic, int reach, int ranks, Coord asked,
+                    int ranks_per_node);
 
 /// Cuts the grid into boxes by planes, and gives each rank one. Ranks past the last box are idle.
 /// It stores the cuts only, so its size goes with the ranks along an axis, not with all ranks.
@@ -51,7 +53,7 @@ private:
     int dims_;
     Periodic periodic_;
     Coord layout_;
-    Coord node_block_{1, 1, 1};
+    Coord node_block_;
     std::array<std::vector<int>, 3> cuts_;
 };
 

@@ -7,7 +7,7 @@ void redistribute(const Communicator& communicator, const Partition& from, const
                   Index cell_bytes, const std::function<void(const Box&, void*)>& read,
                   const std::function<void(const Box&, const void*)>& write) {
     constexpr Index slab_bytes = Index{64} << 20;
-    constexpr int tag = 100;  // Past those of the halos.
+    constexpr int tag = 32767;  // Past those of the halos.
     const int self = communicator.rank();
 
     // Every rank takes its transfers in one order that all share, so blocking calls cannot deadlock

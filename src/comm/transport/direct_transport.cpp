@@ -37,6 +37,7 @@ public:
     DirectTransport(const TransportSite& site, Index bytes)
         : site_(site), boxes_(site.cells, bytes) {}
 
+    bool has_room(Index bytes) const override { return bytes <= boxes_.bytes; }
     std::unique_ptr<Route> route(std::span<const Parcel> sends,
                                  std::span<const Parcel> receives) override {
         return std::make_unique<DirectRoute>(site_, sends, receives, boxes_);
@@ -54,8 +55,12 @@ std::unique_ptr<HaloTransport> make_direct_transport(const TransportSite& site, 
 }
 
 bool mpi_takes_device_pointers() {
-#if defined(MPIX_CUDA_AWARE_SUPPORT) && MPIX_CUDA_AWARE_SUPPORT
+#if defined(MPIX_CUDA_AWARE_SUPPORT)  // Open MPI
     return MPIX_Query_cuda_support() == 1;
+#elif defined(MPIX_GPU_SUPPORT_CUDA)  // MPICH and its kin, such as Cray's
+    int does = 0;
+    check_mpi(MPIX_GPU_query_support(MPIX_GPU_SUPPORT_CUDA, &does), "MPIX_GPU_query_support");
+    return does != 0;
 #else
     return false;
 #endif

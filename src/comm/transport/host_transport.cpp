@@ -19,6 +19,7 @@ public:
     HostTransport(const TransportSite& site, Index bytes)
         : ranks_(site.ranks), boxes_(site.cells, bytes) {}
 
+    bool has_room(Index bytes) const override { return bytes <= boxes_.bytes; }
     std::unique_ptr<Route> route(std::span<const Parcel> sends,
                                  std::span<const Parcel> receives) override {
         return std::make_unique<HostRoute>(ranks_, sends, receives, boxes_, boxes_);

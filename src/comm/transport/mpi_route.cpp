@@ -1,23 +1,40 @@
+#include <algorithm>
+
 #include <halogen/comm/transport/mpi_route.hpp>
 
 namespace halogen::detail {
 
+std::vector<MpiRoute::Chunk> MpiRoute::chunks_of(std::span<const Parcel> parcels) {
+    // A chunk's number is its tag, and MPI promises no more than 32,767 of those.
+    constexpr Index most_chunks = 4096, usual_bytes = 1 << 20;
+    std::vector<Chunk> chunks;
+    for (const Parcel& all : bundled(parcels)) {
+        const Index bytes = usual_bytes * ceil_div(all.bytes, usual_bytes * most_chunks);
+        for (Index done = 0; done < all.bytes; done += bytes)
+            chunks.push_back({{all.peer, all.offset + done, std::min(bytes, all.bytes - done)},
+                              static_cast<int>(done / bytes)});
+    }
+    std::ranges::stable_sort(chunks, {}, &Chunk::number);
+    return chunks;
+}
+
 MpiRoute::MpiRoute(const Communicator& ranks, std::span<const Parcel> sends,
                    std::span<const Parcel> receives, const Mailboxes& packed,
                    const Mailboxes& posted)
-    : sends_(sends.begin(), sends.end()),
-      receives_(receives.begin(), receives.end()),
-      packed_(packed) {
-    const auto words = [](const Parcel& parcel) {
-        return static_cast<int>(parcel.bytes / Parcel::word);
+    : sends_(chunks_of(sends)),
+      receives_(chunks_of(receives)),
+      packed_(packed),
+      arrived_(receives_.size()) {
+    const auto words = [](const Chunk& chunk) {
+        return static_cast<int>(chunk.bytes / Parcel::word);
     };
-    for (const Parcel& parcel : receives)
-        check_mpi(MPI_Recv_init(posted.inbox(parcel), words(parcel), MPI_UINT64_T, parcel.peer,
-                                parcel.tag, ranks.handle(), &requests_.emplace_back()),
+    for (const Chunk& chunk : receives_)
+        check_mpi(MPI_Recv_init(posted.inbox(chunk), words(chunk), MPI_UINT64_T, chunk.peer,
+                                chunk.number, ranks.handle(), &requests_.emplace_back()),
                   "MPI_Recv_init");
-    for (const Parcel& parcel : sends)
-        check_mpi(MPI_Send_init(posted.outbox(parcel), words(parcel), MPI_UINT64_T, parcel.peer,
-                                parcel.tag, ranks.handle(), &requests_.emplace_back()),
+    for (const Chunk& chunk : sends_)
+        check_mpi(MPI_Send_init(posted.outbox(chunk), words(chunk), MPI_UINT64_T, chunk.peer,
+                                chunk.number, ranks.handle(), &requests_.emplace_back()),
                   "MPI_Send_init");
 }
 
@@ -36,8 +53,8 @@ void MpiRoute::start_receives() {
     check_mpi(MPI_Startall(static_cast<int>(receives_.size()), requests_.data()), "MPI_Startall");
 }
 
-void MpiRoute::start_send(int parcel) {
-    check_mpi(MPI_Start(&requests_[receives_.size() + parcel]), "MPI_Start");
+void MpiRoute::start_send(int chunk) {
+    check_mpi(MPI_Start(&requests_[receives_.size() + chunk]), "MPI_Start");
 }
 
 void MpiRoute::test_all() {
@@ -47,12 +64,13 @@ void MpiRoute::test_all() {
               "MPI_Testall");
 }
 
-int MpiRoute::wait_for_any_receive() {
-    int parcel = 0;
-    check_mpi(MPI_Waitany(static_cast<int>(receives_.size()), requests_.data(), &parcel,
-                          MPI_STATUS_IGNORE),
-              "MPI_Waitany");
-    return parcel;
+std::span<const int> MpiRoute::arrivals(bool wait) {
+    int count = 0;
+    check_mpi(
+        (wait ? MPI_Waitsome : MPI_Testsome)(static_cast<int>(receives_.size()), requests_.data(),
+                                             &count, arrived_.data(), MPI_STATUSES_IGNORE),
+        wait ? "MPI_Waitsome" : "MPI_Testsome");
+    return std::span(arrived_).first(count == MPI_UNDEFINED ? 0 : count);
 }
 
 void MpiRoute::wait_all() {

@@ -6,21 +6,8 @@
 
 namespace halogen::detail {
 
-/// Room for parcels in some space.
-struct Mailboxes {
-    Mailboxes(Pool& pool, Index bytes) : out(pool.acquire(bytes)), in(pool.acquire(bytes)) {}
-
-    std::byte* outbox(const Parcel& parcel) const {
-        return static_cast<std::byte*>(out.data()) + parcel.offset;
-    }
-    std::byte* inbox(const Parcel& parcel) const {
-        return static_cast<std::byte*>(in.data()) + parcel.offset;
-    }
-
-    Pool::Block out, in;
-};
-
-/// What the routes through MPI share: a persistent request for each parcel.
+/// What the routes through MPI share. All that goes to one rank is cut into *chunks*, so that a
+/// GPU's end can copy some while others travel, and each chunk has a persistent request.
 class MpiRoute : public Route {
 public:
     /// Parcels are packed in `packed`, and MPI sends and receives them in `posted`.
@@ -30,25 +17,33 @@ public:
     MpiRoute& operator=(const MpiRoute&) = delete;
     ~MpiRoute() override;
 
-    std::byte* outbox(int parcel) final { return packed_.outbox(sends_[parcel]); }
-    std::byte* inbox(int parcel) final { return packed_.inbox(receives_[parcel]); }
+    std::byte* outbox(const Parcel& parcel) final { return packed_.outbox(parcel); }
+    std::byte* inbox(const Parcel& parcel) final { return packed_.inbox(parcel); }
 
 protected:
-    const std::vector<Parcel>& sends() const { return sends_; }
-    const std::vector<Parcel>& receives() const { return receives_; }
+    struct Chunk : Parcel {
+        int number;  ///< Among those of its rank.
+    };
+
+    /// The ranks take turns.
+    const std::vector<Chunk>& sends() const { return sends_; }
+    const std::vector<Chunk>& receives() const { return receives_; }
 
     void start_all();
     void start_receives();
-    void start_send(int parcel);
+    void start_send(int chunk);
     void test_all();
-    /// Waits for one more parcel to arrive, and says which.
-    int wait_for_any_receive();
+    /// The chunks that have come since the last call; with `wait`, one at least.
+    std::span<const int> arrivals(bool wait);
     void wait_all();
 
 private:
-    std::vector<Parcel> sends_, receives_;
+    static std::vector<Chunk> chunks_of(std::span<const Parcel> parcels);
+
+    std::vector<Chunk> sends_, receives_;
     const Mailboxes& packed_;
     std::vector<MPI_Request> requests_;  ///< The receives, then the sends.
+    std::vector<int> arrived_;
 };
 
 }  // namespace halogen::detail

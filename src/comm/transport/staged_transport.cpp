@@ -1,4 +1,4 @@
-// Cells on a GPU, and any MPI: parcels pass through pinned memory.
+// Cells on a GPU, and any MPI: chunks pass through pinned memory, some on each leg at a time.
 
 #include <halogen/comm/transport/mpi_route.hpp>
 #include <halogen/storage/copy/deep_copy.hpp>
@@ -24,15 +24,15 @@ public:
     StagedRoute(Staging& staging, std::span<const Parcel> sends, std::span<const Parcel> receives)
         : MpiRoute(staging.site.ranks, sends, receives, staging.device, staging.host),
           staging_(staging),
-          downloaded_(sends.size()) {}
+          downloaded_(this->sends().size()) {}
 
     void start() override {
         staging_.packed.record(staging_.site.stream);
         staging_.downloads.wait_for(staging_.packed);
         for (std::size_t i = 0; i < sends().size(); ++i) {
-            const Parcel& parcel = sends()[i];
-            copy_bytes(staging_.host.outbox(parcel), Space::pinned, staging_.device.outbox(parcel),
-                       Space::device, parcel.bytes, staging_.downloads);
+            const Chunk& chunk = sends()[i];
+            copy_bytes(staging_.host.outbox(chunk), Space::pinned, staging_.device.outbox(chunk),
+                       Space::device, chunk.bytes, staging_.downloads);
             downloaded_[i].record(staging_.downloads);
         }
     }
@@ -42,21 +42,28 @@ public:
         // Once this is done, so is the last unpacking, and the inboxes are free.
         staging_.packed.wait();
         start_receives();
+        std::size_t left = receives().size();
         for (int i = 0; i < std::ssize(sends()); ++i) {
-            downloaded_[i].wait();
+            do left -= upload(arrivals(false));
+            while (!downloaded_[i].done());
             start_send(i);
         }
-        for (std::size_t count = 0; count < receives().size(); ++count) {
-            const Parcel& parcel = receives()[wait_for_any_receive()];
-            copy_bytes(staging_.device.inbox(parcel), Space::device, staging_.host.inbox(parcel),
-                       Space::pinned, parcel.bytes, staging_.uploads);
-        }
+        while (left > 0) left -= upload(arrivals(true));
         staging_.uploaded.record(staging_.uploads);
         staging_.site.stream.wait_for(staging_.uploaded);
         wait_all();
     }
 
 private:
+    std::size_t upload(std::span<const int> chunks) {
+        for (const int i : chunks) {
+            const Chunk& chunk = receives()[i];
+            copy_bytes(staging_.device.inbox(chunk), Space::device, staging_.host.inbox(chunk),
+                       Space::pinned, chunk.bytes, staging_.uploads);
+        }
+        return chunks.size();
+    }
+
     Staging& staging_;
     std::vector<Event> downloaded_;
 };
@@ -65,6 +72,7 @@ class StagedTransport final : public HaloTransport {
 public:
     StagedTransport(const TransportSite& site, Index bytes) : staging_(site, bytes) {}
 
+    bool has_room(Index bytes) const override { return bytes <= staging_.device.bytes; }
     std::unique_ptr<Route> route(std::span<const Parcel> sends,
                                  std::span<const Parcel> receives) override {
         return std::make_unique<StagedRoute>(staging_, sends, receives);

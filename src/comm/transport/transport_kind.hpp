@@ -2,7 +2,8 @@
 
 namespace halogen {
 
-/// How a GPU's halos reach MPI: through pinned memory, or as device pointers.
-enum class Transport { automatic, staged, direct };
+/// How a GPU's halos travel: by MPI, through pinned memory or as device pointers; straight into the
+/// memory of the GPUs on its host; or by NCCL.
+enum class Transport { automatic, staged, direct, peer, nccl };
 
 }  // namespace halogen

@@ -37,6 +37,7 @@ Workspace::Workspace(Space space, int threads)
       results_(shared_pool(host_->space(), PoolUse::results)) {
     if (space != Space::device) return;
     stream_ = Stream();
+    urgent_ = Stream(Stream::Priority::high);
     output_ = Stream();
     gathered_ = Event();
     staging(temporary_bytes);  // The pool keeps it, before the grid can take all the memory.
@@ -52,13 +53,14 @@ Workspace::~Workspace() {
     }
 }
 
-void Workspace::copy(std::span<const StridedCopy> copies) const {
-    copy_in_parallel(copies, cell_threads(), space(), stream_);
+void Workspace::copy(std::span<const StridedCopy> copies, const Stream& stream) const {
+    copy_in_parallel(copies, cell_threads(), space(), stream);
 }
 
 void Workspace::settle() const {
     try {
         stream_.wait();
+        urgent_.wait();
         output_.wait();
     } catch (const Error&) {  // NOLINT(bugprone-empty-catch): a failed device has no work left.
     }

@@ -40,14 +40,17 @@ public:
     int threads() const { return threads_; }
     int cell_threads() const { return space() == Space::host ? threads_ : 1; }
     const Stream& stream() const { return stream_; }
+    /// For halos and rims. Its kernels take the device ahead of what is left of `stream`'s.
+    const Stream& urgent() const { return urgent_; }
     Pool& cells() { return *cells_; }
     const std::shared_ptr<Pool>& host() const { return host_; }
     /// Host memory for small results. A copy from a device to pageable memory waits for its stream
     /// inside the driver, where it holds up the writer thread: so use this, or wait first.
     Pool& results() { return *results_; }
 
-    /// As copy_batch, in the cells' space, on the stream or on all threads.
-    void copy(std::span<const StridedCopy> copies) const;
+    /// As copy_batch, in the cells' space, on a stream or on all threads.
+    void copy(std::span<const StridedCopy> copies) const { copy(copies, stream_); }
+    void copy(std::span<const StridedCopy> copies, const Stream& stream) const;
 
     /// Memory in the grid's space for work on `stream`, until the next call.
     void* temporary(Index bytes);
@@ -69,7 +72,7 @@ private:
 
     int threads_;
     std::shared_ptr<Pool> cells_, host_, results_;
-    Stream stream_{nullptr}, output_{nullptr};
+    Stream stream_{nullptr}, urgent_{nullptr}, output_{nullptr};
     Event gathered_{nullptr};
     Pool::Block temporary_;
 };

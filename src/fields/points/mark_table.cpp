@@ -1,9 +1,34 @@
 #include <numeric>
+#include <utility>
 
 #include <halogen/fields/points/mark_table.hpp>
 #include <halogen/fields/points/point_jobs.hpp>
 
 namespace halogen::detail {
+namespace {
+
+/// As Marks::runs. The segments of a row follow each other in `starts`, and then an empty one.
+std::vector<std::uint16_t> runs_of(std::span<const Mark> marks,
+                                   std::span<const std::uint32_t> starts) {
+    std::vector<std::uint16_t> runs(marks.size());
+    Index next_cell = -1;
+    for (Index segment = std::ssize(starts) - 2; segment >= 0; --segment) {
+        for (Index at = Index{starts[segment + 1]} - 1; at >= starts[segment]; --at) {
+            const Mark& mark = marks[at];
+            const Index cell = segment * Marks::segment + mark.x;
+            const auto leads_to = [&](const Mark& next) {
+                return next.place == mark.place + mark.size && next.size == mark.size &&
+                       next.field == mark.field && next.component == mark.component;
+            };
+            const bool goes_on = std::exchange(next_cell, cell) == cell + 1 &&
+                                 leads_to(marks[at + 1]) && runs[at + 1] < UINT16_MAX;
+            if (mark.size < Mark::adds) runs[at] = goes_on ? runs[at + 1] + 1 : 1;
+        }
+    }
+    return runs;
+}
+
+}  // namespace
 
 MarkTable::MarkTable(const std::function<void(const MarkVisitor&)>& list, int aligned_x,
                      Workspace& workspace) {
@@ -41,6 +66,9 @@ MarkTable::MarkTable(const std::function<void(const MarkVisitor&)>& list, int al
     marks_.rows = data_of<std::uint32_t>(rows_ = beside_cells(rows, workspace));
     marks_.starts = data_of<std::uint32_t>(starts_ = beside_cells(starts, workspace));
     marks_.marks = data_of<Mark>(list_ = beside_cells(marks, workspace));
+    if (workspace.space() == Space::host)
+        marks_.runs =
+            data_of<std::uint16_t>(runs_ = beside_cells(runs_of(marks, starts), workspace));
 }
 
 // The cluster that grows least takes the cell, unless it is far and there is room for another.

@@ -25,7 +25,7 @@ private:
     void cover(const Box& cell);
 
     Marks marks_;
-    Pool::Block rows_, starts_, list_;
+    Pool::Block rows_, starts_, list_, runs_;
 };
 
 /// A mark for each component of a field at a cell whose values begin at `place`.

@@ -76,6 +76,9 @@ struct Marks {
     /// For each segment and one past a row's last, where its marks begin in `marks`.
     const std::uint32_t* starts = nullptr;
     const Mark* marks = nullptr;
+    /// On the host only. For each mark, how many from it on tap one cell after another into one
+    /// place after another; 0 if it adds.
+    const std::uint16_t* runs = nullptr;
     /// A row of values for each step, from `first_step` on.
     std::byte* values = nullptr;
     Index first_step = 0, row_bytes = 0;
@@ -98,12 +101,16 @@ struct Marks {
         return {start[0], start[1]};
     }
 
+    HALOGEN_FN std::byte* row_of(Index step) const {
+        return values + (step - first_step) * row_bytes;
+    }
+
     /// Applies a stage's marks to `count` cells of one segment, from `first` on.
     /// `number(mark, i)` says where a number of the i-th is, and `taps(i)` whether to tap it.
     template <int Sizes = 15, class Number, class Taps>
     HALOGEN_FN void apply(Coord first, int count, Index step, int stage, Number number,
                           Taps taps) const {
-        std::byte* row = values + (step - first_step) * row_bytes;
+        std::byte* row = row_of(step);
         const Span span = of(first);
         const int skipped = first.x - segment_start(first.x);
 #ifdef __CUDA_ARCH__

@@ -3,32 +3,6 @@
 #include <halogen/storage/copy/deep_copy.hpp>
 
 namespace halogen::detail {
-namespace {
-
-template <class Job>
-void run_range(const Job& job, Index first, Index end) {
-    for (Index i = first; i < end; ++i) job(i);
-}
-
-/// A sinc has 64 or 512 terms, and these constants take most of the work out of each.
-template <int Dims>
-[[gnu::flatten]] void collect_sincs_of_floats(const Collect& job, Index first, Index end) {
-    Collect known = job;
-    known.weights = {Dims, 8, job.weights.factors};
-    known.type = ScalarType::f32;
-    known.components = 1;
-    for (Index i = first; i < end; ++i) known(i);
-}
-
-void run_range(const Collect& job, Index first, Index end) {
-    const bool is_common =
-        job.weights.width == 8 && job.type == ScalarType::f32 && job.components == 1;
-    if (is_common && job.weights.dims == 2) return collect_sincs_of_floats<2>(job, first, end);
-    if (is_common && job.weights.dims == 3) return collect_sincs_of_floats<3>(job, first, end);
-    run_range<Collect>(job, first, end);
-}
-
-}  // namespace
 
 template <class Job>
 void run_job(const Job& job, Index count, const Workspace& workspace) {
@@ -39,8 +13,9 @@ void run_job(const Job& job, Index count, const Workspace& workspace) {
     constexpr Index worth_a_thread = 2048;
     const auto parts =
         static_cast<int>(std::clamp<Index>(count / worth_a_thread, 1, workspace.threads()));
-    in_parallel(
-        parts, [&](int part) { run_range(job, count * part / parts, count * (part + 1) / parts); });
+    in_parallel(parts, [&](int part) {
+        for (Index i = count * part / parts, end = count * (part + 1) / parts; i < end; ++i) job(i);
+    });
 }
 
 template void run_job(const Emission&, Index, const Workspace&);

@@ -81,7 +81,8 @@ struct Collect {
     WeightTable weights;
     Index sums, copies;
     const std::uint32_t* results;  ///< Where each sum goes, which is its point, and then each copy.
-    const std::uint32_t* summed;   ///< The cells of the sums, as (term, sum).
+    const std::uint32_t* summed;   ///< The cells of the sums.
+    Index sum_stride, term_stride;  ///< In `summed`. Threads of a GPU read side by side.
     const std::uint32_t* copied;
     const Index* rows;  ///< Each one's first byte in `tapped`.
     const std::byte* tapped;
@@ -99,7 +100,7 @@ struct Collect {
             return Index{cell} * components + component;
         };
         const auto value = [&](int term) {
-            return number_at(from, type, number(summed[term * sums + item]));
+            return number_at(from, type, number(summed[item * sum_stride + term * term_stride]));
         };
         if (item < sums)
             put_number(to, type, number(results[item]), weights.sum(results[item], value));

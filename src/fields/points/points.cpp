@@ -11,6 +11,10 @@ constexpr Index most_steps = 1024, ring_bytes = Index{256} << 20, batch_bytes = 
 /// A Mark has 32 bits for a place.
 constexpr Index most_row_bytes = Index{1} << 32;
 
+const char* noun_for(const Gauge::Request& request) {
+    return request.is_probe ? "probe" : "receiver";
+}
+
 }  // namespace
 
 Points::Points(FieldSet& set, const RunRecord& run, std::function<Box()> stored)
@@ -45,8 +49,7 @@ PointWeights Points::weights_for(const Gauge::Request& request, int field) const
         info.stagger = {};
         run.boundaries = {};
     }
-    return {run, info, request.points, request.interpolation,
-            request.is_probe ? "probe" : "receiver"};
+    return {run, info, request.points, request.interpolation, noun_for(request)};
 }
 
 void Points::add(const std::shared_ptr<Gauge>& gauge, bool now) {
@@ -57,7 +60,8 @@ void Points::add(const std::shared_ptr<Gauge>& gauge, bool now) {
         if (const FieldInfo& info = set_.schema().fields[field]; info.role == FieldRole::scratch)
             throw InputError(
                 fmt::format("the field {} is scratch, and has no value between steps", info.name));
-        weights_for(request, field);
+        check_points(run_.geometry, set_.schema().fields[field], request.points,
+                     request.interpolation, noun_for(request));
         is_marked = is_marked && set_.marked_stage(field) >= 0;
     }
     forget_layout();
@@ -147,10 +151,8 @@ std::byte* Points::row_of(Index step) const {
 
 Index Points::begin_round(Index available, int longest) {
     has_work_ = false;
-    if (std::ranges::any_of(entries_, [](const Entry& entry) { return entry.gauge.expired(); })) {
+    if (std::ranges::any_of(entries_, [](const Entry& entry) { return entry.gauge.expired(); }))
         forget_layout();
-        std::erase_if(entries_, [](const Entry& entry) { return entry.gauge.expired(); });
-    }
     if (sources_.empty() && entries_.empty()) return available;
     lay_out();
     const Index step = run_.step;

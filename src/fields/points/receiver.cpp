@@ -47,10 +47,13 @@ Receiver::Receiver(int field, PointWeights weights, FieldSet& set, bool marked, 
 
     job_.sums = std::ssize(results);
     job_.copies = std::ssize(copies);
+    const bool on_host = set.domain().workspace.space() == Space::host;
+    job_.sum_stride = on_host ? terms : 1;
+    job_.term_stride = on_host ? 1 : job_.sums;
     std::vector<std::uint32_t> summed(job_.sums * terms), copied;
     for (Index sum = 0; sum < job_.sums; ++sum)
         weights_.for_each_term(results[sum], [&](int term, Coord cell) {
-            summed[term * job_.sums + sum] = cells_.number_of(cell);
+            summed[sum * job_.sum_stride + term * job_.term_stride] = cells_.number_of(cell);
         });
     copied.reserve(copies.size());
     for (const Coord cell : copied_cells) copied.push_back(cells_.number_of(cell));

@@ -42,8 +42,7 @@ void check_source(const Source& source, const RunRecord& run, const FieldSet& se
             throw InputError(
                 fmt::format("the sample in row {} for point {} of a source of {} is not finite",
                             i / row, i % row / info.components, info.name));
-    static_cast<void>(
-        PointWeights(run, info, source.points, Interpolation::nearest, "source point"));
+    check_points(run.geometry, info, source.points, Interpolation::nearest, "source point");
 }
 
 void keep_sources(const std::vector<Source>& sources, const Schema& schema, NamedArrays& arrays) {

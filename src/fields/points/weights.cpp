@@ -77,7 +77,30 @@ struct Axis {
     }
 };
 
+double cells_from_face(const Geometry& grid, const Point& point, int axis) {
+    return (point[axis] - grid.origin[axis]) / grid.spacing[axis];
+}
+
 }  // namespace
+
+void check_points(const Geometry& grid, const FieldInfo& field, std::span<const Point> points,
+                  Interpolation interpolation, std::string_view noun) {
+    if (std::ssize(points) > max_points)
+        throw InputError(
+            fmt::format("there are {} {}s, and the limit is {}", points.size(), noun, max_points));
+    check_interpolation(field, interpolation);
+    for (std::size_t i = 0; i < points.size(); ++i) {
+        for (int axis = 0; axis < grid.dims; ++axis) {
+            const double place = cells_from_face(grid, points[i], axis);
+            if (!(place >= -tolerance && place <= grid.size[axis] + tolerance))
+                throw InputError(fmt::format(
+                    "the {} at {} is outside the grid, whose {} is from {} to {}; it is number {}, "
+                    "counted from 0",
+                    noun, position_text(points[i], grid.dims), "xyz"[axis], grid.origin[axis],
+                    grid.origin[axis] + grid.size[axis] * grid.spacing[axis], i));
+        }
+    }
+}
 
 void check_interpolation(const FieldInfo& field, Interpolation interpolation) {
     if (interpolation != Interpolation::nearest && !is_floating(field.type))
@@ -92,26 +115,17 @@ PointWeights::PointWeights(const RunRecord& run, const FieldInfo& field,
       width_(interpolation == Interpolation::nearest  ? 1
              : interpolation == Interpolation::linear ? 2
                                                       : 8) {
-    if (std::ssize(points) > max_points)
-        throw InputError(
-            fmt::format("there are {} {}s, and the limit is {}", points.size(), noun, max_points));
-    check_interpolation(field, interpolation);
     const Geometry& grid = run.geometry;
+    check_points(grid, field, points, interpolation, noun);
     cells_.resize(points.size() * dims_ * width_);
     factors_.resize(cells_.size());
     for (std::size_t i = 0; i < points.size(); ++i) {
         for (int axis = 0; axis < dims_; ++axis) {
-            const double place = (points[i][axis] - grid.origin[axis]) / grid.spacing[axis];
-            if (!(place >= -tolerance && place <= grid.size[axis] + tolerance))
-                throw InputError(fmt::format(
-                    "the {} at {} is outside the grid, whose {} is from {} to {}; it is number {}, "
-                    "counted from 0",
-                    noun, position_text(points[i], dims_), "xyz"[axis], grid.origin[axis],
-                    grid.origin[axis] + grid.size[axis] * grid.spacing[axis], i));
             const Axis along{grid.size[axis], field.stagger[axis], run.boundaries[axis],
                              field.role == FieldRole::cell};
             const std::size_t first = (i * dims_ + axis) * width_;
-            along.weigh(place, width_, &cells_[first], &factors_[first]);
+            along.weigh(cells_from_face(grid, points[i], axis), width_, &cells_[first],
+                        &factors_[first]);
         }
     }
 }

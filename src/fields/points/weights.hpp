@@ -11,8 +11,8 @@
 
 namespace halogen::detail {
 
-/// The weights of points, wherever they are held. A point's cells are its *terms*, x fastest, and
-/// sums take them in that order. A term whose weight is zero does not count.
+/// The weights of points, wherever they are held. A point's cells are its *terms*, x fastest. A
+/// term whose weight is zero does not count.
 struct WeightTable {
     int dims, width;        ///< There are `width` cells along each axis: 1, 2 or 8.
     const double* factors;  ///< As (point, axis, cell).
@@ -29,23 +29,33 @@ struct WeightTable {
         return product;
     }
 
-    /// The interpolated value, from `value(term)`.
+    /// The interpolated value, from `value(term)`: the sums along x, summed along y and then z.
     template <class Value>
     HALOGEN_FN double sum(Index point, Value value) const {
-        double total = 0;
-        for (int term = 0; term < terms(); ++term)
-            if (const double share = weight(point, term); share != 0) total += share * value(term);
-        return total;
+        const auto along = [&](int axis, int first, auto inner) {
+            if (axis >= dims) return inner(first);
+            const double* shares = factors + (point * dims + axis) * width;
+            double total = 0;
+            for (int i = 0; i < width; ++i)
+                if (shares[i] != 0) total += shares[i] * inner(first + (i << axis * bits()));
+            return total;
+        };
+        return along(2, 0, [&](int slice) {
+            return along(1, slice, [&](int row) { return along(0, row, value); });
+        });
     }
 };
 
+/// Throws InputError for too many points, one outside the grid, and as check_interpolation. `noun`
+/// is what messages call a point.
+void check_points(const Geometry& grid, const FieldInfo& field, std::span<const Point> points,
+                  Interpolation interpolation, std::string_view noun);
 /// Throws InputError for whole numbers that would be interpolated.
 void check_interpolation(const FieldInfo& field, Interpolation interpolation);
 
 class PointWeights {
 public:
-    /// Throws InputError for too many points, one outside the grid, and as check_interpolation.
-    /// `noun` is what messages call a point.
+    /// Throws as check_points.
     PointWeights(const RunRecord& run, const FieldInfo& field, std::span<const Point> points,
                  Interpolation interpolation, std::string_view noun);
 
