@@ -192,6 +192,17 @@ void loopback(const Suite& suite, const Problem& problem) {
     }
 }
 
+/// A grid so small that its rounds are bound by their launches.
+void graphs(const Suite& suite, const Problem& problem) {
+    Options options = suite.options(problem, {32, 32, 32});
+    options.boundary = "mirror";
+    const double tuned = seconds_per_step(*problem.halogen(options));
+    options.switches.graphs = 0;
+    suite.report({"ranks/graphs",
+                  {{"µs a step", 1e6 * tuned},
+                   {"µs without graphs", 1e6 * seconds_per_step(*problem.halogen(options))}}});
+}
+
 }  // namespace
 
 void rank_benchmarks(const Suite& suite) {
@@ -200,6 +211,7 @@ void rank_benchmarks(const Suite& suite) {
         for (const Problem& problem :
              {heat_problems()[0], heat_problems()[2], fluid_problems()[1], example_problems()[2]})
             if (suite.on_gpu()) loopback(suite, problem);
+        if (suite.on_gpu() && suite.wants("ranks/graphs")) graphs(suite, example_problems()[2]);
         return;
     }
     for (const Problem& problem : heat_problems()) {

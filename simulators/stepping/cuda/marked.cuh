@@ -78,37 +78,50 @@ public:
         }
     }
 
-    /// For a box of cells that this block stores. All of its threads must call it, and share the
-    /// work.
+    /// For a box of cells that this block has stored. All of its threads must call it. Eight share
+    /// each segment, so that a warp waits for memory once.
     __device__ __forceinline__ void apply_stored(const Box& box, Index step, int stage,
                                                  const Arrays<Cell>& out,
                                                  const Strides& layout) const {
-        const Box part = intersect(box, marks_.bounds);
+        const Box part = marked_part(box);
         if (part.empty()) return;
         __syncthreads();
-        std::byte* row = marks_.row_of(step);
-        const int across = part.size().x, rows = part.size().y;
+        const int left = marks_.segment_start(part.low.x);
+        const unsigned across = round_up(part.high.x - left, Marks::segment), rows = part.size().y;
 #pragma unroll 1
-        for (int i = static_cast<int>(threadIdx.x + threadIdx.y * blockDim.x);
-             i < across * rows * part.size().z; i += static_cast<int>(blockDim.x * blockDim.y)) {
-            const Coord cell = part.low + Coord{i % across, i / across % rows, i / across / rows};
-            const int x = cell.x - marks_.segment_start(cell.x);
-            // Each thread first finds its cell's next mark, so that a warp waits for memory once.
+        for (unsigned i = threadIdx.x + threadIdx.y * blockDim.x; i < across * rows * part.size().z;
+             i += blockDim.x * blockDim.y) {
+            const unsigned lane = i % Marks::segment, line = i / across;
+            const Coord segment{left + static_cast<int>(i - line * across - lane),
+                                part.low.y + static_cast<int>(line % rows),
+                                part.low.z + static_cast<int>(line / rows)};
+            const Marks::Span span = marks_.of(segment);
+            if (span.begin + lane >= span.end) continue;
+            // What adds must come in order, and before the taps.
+            const bool alone = marks_.marks[span.begin].size > Mark::adds;
+            if (alone && lane > 0) continue;
 #pragma unroll 1
-            for (auto [at, end] = marks_.of(cell);; ++at) {
-#pragma unroll 1
-                while (at < end && (marks_.marks[at].x != x || marks_.marks[at].stage != stage))
-                    ++at;
-                if (at == end) break;
+            for (unsigned at = span.begin + lane; at < span.end; at += alone ? 1 : Marks::segment) {
                 const Mark mark = marks_.marks[at];
-                mark.apply<sizes>(
-                    mark.number_in(out.field[mark.field], layout.plane, layout.index(cell)), row,
-                    tapped_.contains(cell));
+                const Coord cell = segment + Coord{mark.x};
+                if (mark.stage == stage && part.contains(cell))
+                    mark.apply<sizes>(
+                        mark.number_in(out.field[mark.field], layout.plane, layout.index(cell)),
+                        marks_.row_of(step), tapped_.contains(cell));
             }
         }
     }
 
 private:
+    /// A part of `box` that holds all its marks.
+    __device__ __forceinline__ Box marked_part(const Box& box) const {
+        Box part;
+#pragma unroll 1
+        for (int i = 0; i < marks_.clusters; ++i)
+            part = bounding(part, intersect(box, marks_.cluster[i]));
+        return part;
+    }
+
     Marks marks_;
     Box tapped_;
 };
