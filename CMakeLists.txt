@@ -22,8 +22,8 @@ include(cmake/model_flags.cmake)
 include(cmake/modules.cmake)
 include(cmake/halogen_add_executable.cmake)
 
-# Each layer uses only those before it; simulators and io do not use each other.
-foreach(layer src/core storage src/comm src/fields simulators io src/app)
+# Each layer uses only those before it; simulators, solvers and io do not use each other.
+foreach(layer src/core storage src/comm src/fields simulators src/solvers io src/app)
     add_subdirectory(${layer})
 endforeach()
 if(HALOGEN_INSTALL OR HALOGEN_TESTS)

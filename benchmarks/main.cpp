@@ -73,6 +73,7 @@ int run(int argc, char** argv) {
     if (world.size() == 1) {
         bench::stepping_benchmarks(suite);
         bench::point_benchmarks(suite);
+        bench::solve_benchmarks(suite);
         storage(suite);
     }
     bench::output_benchmarks(suite);

@@ -69,6 +69,7 @@ std::string tuning_of(Runner& runner);
 
 void stepping_benchmarks(const Suite& suite);
 void point_benchmarks(const Suite& suite);
+void solve_benchmarks(const Suite& suite);
 void output_benchmarks(const Suite& suite);
 void rank_benchmarks(const Suite& suite);
 

@@ -23,10 +23,18 @@ struct Acoustic {
     float speed = 1500;     // Everywhere, unless --init velocity=FILE.
     double frequency = 10;  // The wavelet's peak. It is centred on the time 1.5 / frequency.
     double amplitude = 1;
-    // From the grid's low corner; negative for the middle.
     double source_x = -1, source_y = -1, source_z = -1;
-    int sponge = Dims == 2 ? 40 : 30;  // Its width in cells.
-    bool free_surface = false;         // On the face y = 0, in place of the sponge.
+    int sponge = Dims == 2 ? 40 : 30;
+    bool free_surface = false;
+    static constexpr std::tuple help{
+        halogen::parameter(&Acoustic::speed, "Unless --init fills the velocity"),
+        halogen::parameter(&Acoustic::frequency, "The source's peak"),
+        halogen::parameter(&Acoustic::amplitude, "Of the source"),
+        halogen::parameter(&Acoustic::source_x, "From the low corner; negative for the middle"),
+        halogen::parameter(&Acoustic::source_y, "Likewise"),
+        halogen::parameter(&Acoustic::source_z, "Likewise"),
+        halogen::parameter(&Acoustic::sponge, "The absorbing rim's width, in cells"),
+        halogen::parameter(&Acoustic::free_surface, "At y = 0, in place of the sponge")};
 
     halogen::Point source{};
     halogen::Coord low_sponge{};

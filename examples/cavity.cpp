@@ -21,13 +21,15 @@ struct Cavity {
     static constexpr double lid = 0.1;
 
     double reynolds = 100;
-    double tolerance = 1e-4;  // The `change` below which the flow counts as steady.
+    double tolerance = 1e-4;
     HALOGEN_PARAMETERS(Cavity, reynolds, tolerance)
+    static constexpr std::tuple help{
+        halogen::parameter(&Cavity::reynolds, "The Reynolds number").above(0),
+        halogen::parameter(&Cavity::tolerance, "The change below which the flow is steady")};
 
     double relaxation = 0;
 
     void prepare(const halogen::GridInfo& grid) {
-        if (!(reynolds > 0)) throw halogen::InputError("the Reynolds number must be positive");
         relaxation = 1 / (3 * lid * grid.size.x / reynolds + 0.5);
     }
 

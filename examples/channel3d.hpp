@@ -26,14 +26,17 @@ struct Channel3d {
 
     float viscosity = 0.1F;
     float force = 1e-5F;
-    double radius = 0;  // Of a sphere in the middle of the channel.
+    double radius = 0;
     HALOGEN_PARAMETERS(Channel3d, viscosity, force, radius)
+    static constexpr std::tuple help{
+        halogen::parameter(&Channel3d::viscosity, "In cells and steps").above(0),
+        halogen::parameter(&Channel3d::force, "That drives the flow"),
+        halogen::parameter(&Channel3d::radius, "Of a sphere in the middle")};
 
     float even_rate = 0, odd_rate = 0;
 
     // With this pair of rates, the place of a wall does not depend on the viscosity.
     void prepare(const halogen::GridInfo& /*grid*/) {
-        if (!(viscosity > 0)) throw halogen::InputError("the viscosity must be positive");
         even_rate = 1 / (0.5F + 3 * viscosity);
         odd_rate = 1 / (0.5F + 1 / (16 * viscosity));
     }

@@ -68,14 +68,25 @@ struct Elastic3d {
         across(1, &C::vz, 1, 1),
         across(1, &C::vz, 2, 1)};
 
-    float p_speed = 3000, s_speed = 1732.05F,
-          rock_density = 2500;  // Unless --init fills the media.
+    float p_speed = 3000, s_speed = 1732.05F, rock_density = 2500;
     double frequency = 10;
     double force_x = 0, force_y = 0, force_z = 1e9;
     double source_x = 600, source_y = 600, source_z = 50;
     bool free_surface = true;
     HALOGEN_PARAMETERS(Elastic3d, p_speed, s_speed, rock_density, frequency, force_x, force_y,
                        force_z, source_x, source_y, source_z, free_surface)
+    static constexpr std::tuple help{
+        halogen::parameter(&Elastic3d::p_speed, "Unless --init fills vp"),
+        halogen::parameter(&Elastic3d::s_speed, "Unless --init fills vs"),
+        halogen::parameter(&Elastic3d::rock_density, "Unless --init fills density"),
+        halogen::parameter(&Elastic3d::frequency, "The source's peak").above(0),
+        halogen::parameter(&Elastic3d::force_x, "The source's force"),
+        halogen::parameter(&Elastic3d::force_y, "Likewise"),
+        halogen::parameter(&Elastic3d::force_z, "Likewise"),
+        halogen::parameter(&Elastic3d::source_x, "The source's place"),
+        halogen::parameter(&Elastic3d::source_y, "Likewise"),
+        halogen::parameter(&Elastic3d::source_z, "Likewise"),
+        halogen::parameter(&Elastic3d::free_surface, "At z = 0, in place of a layer")};
 
     static constexpr double stable = 0.49;  // The cells that a wave may go in a step.
     Absorber absorber{};
@@ -84,7 +95,6 @@ struct Elastic3d {
     void prepare(const halogen::GridInfo& grid) {
         if (grid.spacing.y != grid.spacing.x || grid.spacing.z != grid.spacing.x)
             throw halogen::InputError("the cells must be cubes");
-        if (!(frequency > 0)) throw halogen::InputError("the frequency must be positive");
         dt_over_dx = static_cast<float>(grid.dt / grid.spacing.x);
         absorber.prepare(stable, frequency * grid.dt);
     }

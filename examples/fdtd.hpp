@@ -36,9 +36,12 @@ struct Fdtd {
         halogen::offset(&Cell::ey, {0.5, 0, 0.5}), halogen::offset(&Cell::hy, {0, 0.5, 0}),
         halogen::offset(&Cell::ez, {0.5, 0.5, 0}), halogen::offset(&Cell::hz, {0, 0, 0.5})};
 
-    double pulse_steps = 8;  // The pulse's width.
+    double pulse_steps = 8;
     double amplitude = 1;
     HALOGEN_PARAMETERS(Fdtd, pulse_steps, amplitude)
+    static constexpr std::tuple help{
+        halogen::parameter(&Fdtd::pulse_steps, "The pulse's width").at_least(1).at_most(1e6),
+        halogen::parameter(&Fdtd::amplitude, "Of the pulse")};
 
     halogen::Coord antenna{};
     halogen::Table<float> current{};
@@ -52,8 +55,6 @@ struct Fdtd {
             throw halogen::InputError(
                 "the time step is unstable: give a --dt of at most 0.57 of "
                 "the smallest spacing");
-        if (!(pulse_steps >= 1 && pulse_steps <= 1e6))
-            throw halogen::InputError("the pulse must be from 1 to a million steps wide");
         antenna = {grid.size.x / 3, grid.size.y / 3, grid.size.z / 3};
 
         // The slope of a Gaussian, which leaves no charge behind.

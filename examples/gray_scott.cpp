@@ -12,12 +12,16 @@ struct GrayScott {
     };
     static constexpr auto stencil = halogen::star<2>(1);
 
-    // All in cells and steps.
     float feed = 0.04F;
     float kill = 0.06F;
     float diffusion_u = 0.16F;
     float diffusion_v = 0.08F;
     HALOGEN_PARAMETERS(GrayScott, feed, kill, diffusion_u, diffusion_v)
+    static constexpr std::tuple help{
+        halogen::parameter(&GrayScott::feed, "The rate at which u is fed"),
+        halogen::parameter(&GrayScott::kill, "The rate at which v decays"),
+        halogen::parameter(&GrayScott::diffusion_u, "In cells and steps"),
+        halogen::parameter(&GrayScott::diffusion_v, "Likewise")};
 
     // A square in the middle, with noise to break its symmetry.
     Cell initial(const halogen::Site<2>& site) const {

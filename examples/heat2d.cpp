@@ -11,6 +11,8 @@ struct Heat {
 
     double alpha = 0.2;
     HALOGEN_PARAMETERS(Heat, alpha)  // gives --alpha, and is saved with every snapshot
+    static constexpr std::tuple help{
+        halogen::parameter(&Heat::alpha, "The diffusion number; stable up to 0.25")};
 
     Cell initial(const halogen::Site<2>& site) const {
         return {site.position.x < site.size.x / 2 ? 100.0 : 0.0};

@@ -9,8 +9,10 @@ struct Heat3D {
     };
     static constexpr auto stencil = halogen::star<3>(1);
 
-    double alpha = 0.1;  // stable up to 1/6
+    double alpha = 0.1;
     HALOGEN_PARAMETERS(Heat3D, alpha)
+    static constexpr std::tuple help{
+        halogen::parameter(&Heat3D::alpha, "The diffusion number; stable up to 1/6")};
 
     Cell initial(const halogen::Site<3>& site) const {
         return {site.position.x < site.size.x / 2 ? 100.0 : 0.0};

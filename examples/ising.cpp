@@ -17,11 +17,12 @@ struct Ising {
 
     double temperature = 2;
     HALOGEN_PARAMETERS(Ising, temperature)
+    static constexpr std::tuple help{
+        halogen::parameter(&Ising::temperature, "The critical one is 2.269").above(0)};
 
     double chance_of_4 = 0, chance_of_8 = 0;  // Of a flip that costs so much energy.
 
     void prepare(const halogen::GridInfo& grid) {
-        if (!(temperature > 0)) throw halogen::InputError("the temperature must be positive");
         if (grid.size.x % 2 != 0 || grid.size.y % 2 != 0)
             throw halogen::InputError("the size must be even, for the chessboard to wrap around");
         chance_of_4 = halogen::math::exp(-4 / temperature);

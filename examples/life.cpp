@@ -17,11 +17,15 @@ struct Life {
     };
     static constexpr auto stencil = halogen::box<2>(1);
 
-    // Bit k is for k live neighbours. As parameters, the rule is saved in checkpoints.
+    // As parameters, the rule is saved in checkpoints.
     std::uint16_t birth = 0b1000;
     std::uint16_t survival = 0b1100;
-    double density = 0.3;  // Of the random start.
+    double density = 0.3;
     HALOGEN_PARAMETERS(Life, birth, survival, density)
+    static constexpr std::tuple help{
+        halogen::parameter(&Life::birth, "Bit k is for k live neighbours; see --rule"),
+        halogen::parameter(&Life::survival, "Likewise"),
+        halogen::parameter(&Life::density, "Of the random start")};
 
     Cell initial(const halogen::Site<2>& site) const { return {site.random() < density}; }
 

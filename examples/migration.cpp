@@ -25,13 +25,17 @@ struct Migration {
 
     int shots = 4;
     double frequency = 20;
-    int smoothing = 6;  // Cells to each side.
+    int smoothing = 6;
     HALOGEN_PARAMETERS(Migration, shots, frequency, smoothing)
+    static constexpr std::tuple help{
+        halogen::parameter(&Migration::shots, "Evenly spaced along the top").at_least(1),
+        halogen::parameter(&Migration::frequency, "The source's peak"),
+        halogen::parameter(&Migration::smoothing, "Of the velocity, in cells to each side")
+            .at_least(1)
+            .at_most(100)};
 
     void prepare(const halogen::GridInfo& grid) const {
         if (grid.spacing.x != grid.spacing.y) throw halogen::InputError("the cells must be square");
-        if (shots < 1 || smoothing < 1 || smoothing > 100)
-            throw halogen::InputError("there must be a shot, and a smoothing of 1 to 100 cells");
     }
 
     Medium medium(const halogen::Site<2>& site) const {

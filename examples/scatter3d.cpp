@@ -56,9 +56,13 @@ struct Scatter3d {
         curled(1, &C::hz, 2),
         read(&Medium::permittivity, {{}, along(0, 1), along(1, 1), along(2, 1)}).stage(1)};
 
-    double radius = 10, refraction = 1.5;  // Of a sphere in the middle.
+    double radius = 10, refraction = 1.5;
     double wavelength = 40;
     HALOGEN_PARAMETERS(Scatter3d, radius, refraction, wavelength)
+    static constexpr std::tuple help{
+        halogen::parameter(&Scatter3d::radius, "Of a sphere in the middle"),
+        halogen::parameter(&Scatter3d::refraction, "The sphere's index").at_least(1),
+        halogen::parameter(&Scatter3d::wavelength, "In cells").at_least(4).at_most(1000)};
 
     Absorber absorber{};
     halogen::Table<float> rise{};  // Of the incident E in a step, by step and then z.
@@ -74,9 +78,6 @@ struct Scatter3d {
     void prepare(const halogen::GridInfo& grid) {
         if (!(grid.spacing == halogen::Point{1, 1, 1}) || grid.dt > 0.57 || grid.dt < 0.01)
             throw halogen::InputError("the spacing must be 1, and dt from 0.01 to 0.57");
-        if (!(wavelength >= 4 && wavelength <= 1000 && refraction >= 1))
-            throw halogen::InputError(
-                "the wavelength must be from 4 to 1000 cells, and the refraction at least 1");
         dt = static_cast<float>(grid.dt);
         absorber.prepare(grid.dt, 0.2 * grid.dt / wavelength);
         std::vector<float> values;

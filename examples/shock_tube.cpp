@@ -20,12 +20,9 @@ struct ShockTube {
     double gamma = 1.4;
     double courant = 0.8;
     HALOGEN_PARAMETERS(ShockTube, gamma, courant)
-
-    void prepare(const halogen::GridInfo& /*grid*/) const {
-        if (!(gamma > 1)) throw halogen::InputError("gamma must be over 1");
-        if (!(courant > 0 && courant <= 1))
-            throw halogen::InputError("the Courant number must be over 0 and at most 1");
-    }
+    static constexpr std::tuple help{
+        halogen::parameter(&ShockTube::gamma, "The ratio of specific heats").above(1),
+        halogen::parameter(&ShockTube::courant, "The Courant number").above(0).at_most(1)};
 
     struct Gas {
         double density, u, p;

@@ -42,20 +42,22 @@ struct WindTunnel {
                                       halogen::read(&Cell::f, {{0, 0, -1}}).component(15),
                                       halogen::read(&Medium::solid, {{0, 0, 0}})};
 
-    float speed = 0.08F;  // Of the free stream, in cells a step.
+    float speed = 0.08F;
     double reynolds = 100;
-    double diameter = 16;  // Of the sphere, in cells.
+    double diameter = 16;
     float smagorinsky = 0.1F;
     HALOGEN_PARAMETERS(WindTunnel, speed, reynolds, diameter, smagorinsky)
+    static constexpr std::tuple help{
+        halogen::parameter(&WindTunnel::speed, "Of the free stream, in cells a step")
+            .above(0)
+            .at_most(0.2),
+        halogen::parameter(&WindTunnel::reynolds, "The Reynolds number").above(0),
+        halogen::parameter(&WindTunnel::diameter, "Of the sphere, in cells").above(0),
+        halogen::parameter(&WindTunnel::smagorinsky, "Smagorinsky's constant").at_least(0)};
 
     float half_time = 0, eddies = 0;
 
     void prepare(const halogen::GridInfo& /*grid*/) {
-        if (!(speed > 0 && speed <= 0.2F))
-            throw halogen::InputError("the speed must be above 0 and at most 0.2 cells a step");
-        if (!(reynolds > 0 && diameter > 0))
-            throw halogen::InputError("the Reynolds number and the diameter must be positive");
-        if (!(smagorinsky >= 0)) throw halogen::InputError("Smagorinsky's constant is negative");
         half_time = static_cast<float>(0.25 + 1.5 * speed * diameter / reynolds);
         eddies = 4.5F * std::sqrt(2.F) * smagorinsky * smagorinsky / scale;
     }

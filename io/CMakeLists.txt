@@ -34,13 +34,14 @@ halogen_module(io
         input/npy_input.cpp
         input/png_input.cpp
         input/points.cpp
+        recorders/averages.cpp
+        recorders/box_file.cpp
         recorders/checkpoints.cpp
         recorders/images.cpp
         recorders/probe_file.cpp
         recorders/probes.cpp
         recorders/snapshots.cpp
         recorders/spectra.cpp
-        recorders/spectra_file.cpp
         recorders/table_file.cpp
         restart/checkpoint_reader.cpp
         restart/found_checkpoint.cpp
@@ -52,6 +53,7 @@ halogen_module(io
         writer/writer_thread.cpp
     HEADERS
         input/load.hpp
+        recorders/averages.hpp
         recorders/checkpoints.hpp
         recorders/images.hpp
         recorders/probes.hpp

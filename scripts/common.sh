@@ -8,7 +8,7 @@ build=$root/build
 # Packages of Debian and Ubuntu.
 to_build=(g++ cmake ninja-build ccache libboost-dev libcli11-dev libfmt-dev libhdf5-openmpi-dev
     libhwloc-dev libopenmpi-dev libpng-dev nlohmann-json3-dev openmpi-bin)
-to_build_tests=(cxxtest python3-h5py python3-numpy)
+to_build_tests=(cxxtest libhypre-dev python3-h5py python3-numpy)
 to_run_tests=(file dpkg-dev git iproute2 python3-h5netcdf python3-netcdf4 python3-vtk9
     python3-xarray)
 

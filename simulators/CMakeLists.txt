@@ -5,6 +5,7 @@ halogen_module(simulators
         loop/saved_run.cpp
         loop/schedule.cpp
         loop/simulation.cpp
+        loop/step_chooser.cpp
         loop/verifier.cpp
         model/access_table.cpp
         model/model_instance.cpp
@@ -27,6 +28,7 @@ halogen_module(simulators
         state/guard.cpp
         state/model_fields.cpp
         state/read_check.cpp
+        state/reduction_cache.cpp
         stepping/cpu/cpu_stepper.cpp
         stepping/cpu/row_ends.cpp
         stepping/cuda/cuda_stepper.cpp
@@ -42,6 +44,7 @@ halogen_module(simulators
         stepping/stopwatch.cpp
     CUDA_SOURCES
         stepping/cuda/occupancy.cpp
+        stepping/step_choice.cu
     HEADERS
         describe.hpp
         loop/event_loop.hpp
@@ -61,17 +64,19 @@ halogen_module(simulators
         planning/test_options.hpp
         simulator.hpp
         state/cell_vectors.hpp
+        state/operand.hpp
         stepping/cpu/kernels.hpp
         stepping/cuda/carried.cuh
-        stepping/cuda/dataflow.hpp
+        stepping/cuda/heavy/dataflow.hpp
         stepping/cuda/fixed_faces.cuh
         stepping/cuda/fused.cuh
         stepping/cuda/fused_shape.cuh
-        stepping/cuda/heavy.cuh
-        stepping/cuda/heavy_choice.hpp
-        stepping/cuda/heavy_shape.cuh
-        stepping/cuda/heavy_tiling.hpp
+        stepping/cuda/heavy/heavy.cuh
+        stepping/cuda/heavy/heavy_choice.hpp
+        stepping/cuda/heavy/heavy_shape.cuh
+        stepping/cuda/heavy/heavy_tiling.hpp
         stepping/cuda/kernels.cuh
+        stepping/cuda/limits.cuh
         stepping/cuda/marked.cuh
         stepping/cuda/occupancy.hpp
         stepping/cuda/packed.cuh

@@ -128,6 +128,13 @@ ModelType describe_model(const M& sample, std::integer_sequence<int, Stage...> s
     if constexpr (HasParameters<M>) {
         const auto names = M::halogen_parameter_names();
         type.parameters = describe_members(sample, M::halogen_parameters(), names.data());
+        type.help.resize(names.size());
+        [[maybe_unused]] const auto note = [&](const auto& one) {
+            if (const int i = index_of(one.member, M::halogen_parameters()); i >= 0)
+                type.help[i] = one.help;
+        };
+        if constexpr (HasHelp<M>)
+            std::apply([&](const auto&... all) { (note(all), ...); }, M::help);
     }
     if constexpr (HasOutput<M>) type.output = describe_derived<ComputeOutput<M>>();
     std::vector<DeclaredRead> reads;
@@ -162,6 +169,7 @@ ModelType describe_model(const M& sample, std::integer_sequence<int, Stage...> s
 #endif
     type.checked_stages = {&reference::apply<Update<M, Stage>>...};
     if constexpr (HasBoundary<M>) type.checked_ghost = &reference::ghost<M>;
+    if constexpr (HasStableDt<M>) type.checked_limit = &reference::limit<M>;
     return type;
 }
 
@@ -176,10 +184,10 @@ const ModelType& model_type(const M& sample) {
     return type;
 }
 
-/// Of a reduction's function.
-template <class M, class Function>
+/// Of a function to reduce or to assign.
+template <class M, class Function, class Value>
 const Derived& function_type() {
-    static const Derived derived = describe_derived<ComputeFunction<M, Function>>();
+    static const Derived derived = describe_derived<ComputeFunction<M, Function, Value>>();
     return derived;
 }
 

@@ -24,6 +24,31 @@ EventLoop& loop_of(Simulator<Model>& simulator) {
     return simulator.loop_;
 }
 
+inline Index whole_numbers(double count) { return static_cast<Index>(count); }
+inline std::vector<Index> whole_numbers(const std::vector<double>& counts) {
+    return {counts.begin(), counts.end()};
+}
+
+/// So that a box can be given in braces, or left out.
+struct BoxOrAll : std::optional<Box> {
+    BoxOrAll() = default;
+    BoxOrAll(Coord low, Coord high) : std::optional<Box>(Box{low, high}) {}
+};
+
+template <std::size_t Size>
+struct AnyNumberOf {
+    template <class T>
+        requires(is_number<T> && sizeof(T) == Size)
+    operator T() const;
+};
+
+/// With no padding between them, either.
+template <class T>
+constexpr bool holds_only_numbers() {
+    if constexpr (std::is_aggregate_v<T>) return only_device_values<T, AnyNumberOf<alignof(T)>>();
+    return std::is_empty_v<T>;
+}
+
 }  // namespace detail
 
 /// A model on a grid. Every rank of its communicator makes the same calls in the same order, with
@@ -94,15 +119,44 @@ public:
 
     // Reductions of a field, such as &Cell::u, with all its components; or of an object with
     // `HALOGEN_FN double operator()(const auto& n) const`. Sums are exact, and rounded once.
-    double sum(const auto& what) { return reduce(detail::Reduction::sum, what); }
-    double min(const auto& what) { return reduce(detail::Reduction::min, what); }
-    double max(const auto& what) { return reduce(detail::Reduction::max, what); }
-    double norm1(const auto& what) { return reduce(detail::Reduction::norm1, what); }
-    double norm2(const auto& what) { return reduce(detail::Reduction::norm2, what); }
-    double norm_max(const auto& what) { return reduce(detail::Reduction::norm_max, what); }
+    // After `what` may come a Box; or an Along, and they then give a std::vector.
+    template <class What, class Where = detail::BoxOrAll>
+    auto sum(const What& what, const Where& where = {}) {
+        return reduce(detail::Reduction::sum, what, where);
+    }
+    template <class What, class Where = detail::BoxOrAll>
+    auto min(const What& what, const Where& where = {}) {
+        return reduce(detail::Reduction::min, what, where);
+    }
+    template <class What, class Where = detail::BoxOrAll>
+    auto max(const What& what, const Where& where = {}) {
+        return reduce(detail::Reduction::max, what, where);
+    }
+    template <class What, class Where = detail::BoxOrAll>
+    auto norm1(const What& what, const Where& where = {}) {
+        return reduce(detail::Reduction::norm1, what, where);
+    }
+    template <class What, class Where = detail::BoxOrAll>
+    auto norm2(const What& what, const Where& where = {}) {
+        return reduce(detail::Reduction::norm2, what, where);
+    }
+    template <class What, class Where = detail::BoxOrAll>
+    auto norm_max(const What& what, const Where& where = {}) {
+        return reduce(detail::Reduction::norm_max, what, where);
+    }
     /// The values that are not zero.
-    Index count(const auto& what) {
-        return static_cast<Index>(reduce(detail::Reduction::count, what));
+    template <class What, class Where = detail::BoxOrAll>
+    auto count(const What& what, const Where& where = {}) {
+        return detail::whole_numbers(reduce(detail::Reduction::count, what, where));
+    }
+
+    /// Gives a cell or medium field the values of such a function, which sees the cells as they
+    /// were before. For an array field, it returns a std::array.
+    template <class Field, class Function>
+        requires detail::FieldOf<Model, Field>
+    void assign(Field field, const Function& function) {
+        using Type = typename detail::ShapeOf<Field>::Type;
+        simulation_.assign(index(field), operand<Type>(function));
     }
 
     /// The cells of a box, x fastest, on every rank.
@@ -238,22 +292,37 @@ private:
         return detail::schema_index<Model>(simulation_.model().type().schema, member);
     }
 
+    template <class Value, class Function>
+    static detail::Operand operand(const Function& function) {
+        static_assert(std::is_trivially_copyable_v<Function>,
+                      "A function of n goes to the device, so it may hold only plain values.");
+        // An empty one's byte is of no account.
+        return {-1, &detail::function_type<Model, Function, Value>(),
+                std::as_bytes(std::span(&function, std::is_empty_v<Function> ? 0 : 1)),
+                detail::holds_only_numbers<Function>()};
+    }
+
     template <class What>
-    double reduce(detail::Reduction kind, const What& what) {
+    auto reduce(detail::Reduction kind, const What& what, const auto& where) {
         if constexpr (std::is_member_object_pointer_v<typename detail::Named<What>::Member>) {
             static_assert(detail::FieldOf<Model, What>,
                           "That is not a member of this model's Cell, Medium or Output.");
-            return simulation_.fields().reduce(kind, index(what));
+            return simulation_.reduce(kind, {index(what)}, where);
         } else {
-            static_assert(
-                std::is_trivially_copyable_v<What>,
-                "A function to reduce goes to the device, so it may hold only plain values.");
-            return simulation_.reduce(kind, detail::function_type<Model, What>(), &what);
+            return simulation_.reduce(kind, operand<double>(what), where);
         }
     }
 
     detail::Simulation simulation_;
     detail::EventLoop loop_{simulation_};
 };
+
+/// For Poisson, which knows no simulator and finds this by its argument.
+template <class Model, class Field>
+    requires detail::FieldOf<Model, Field>
+int halogen_index_of(Simulator<Model>& simulator, Field field) {
+    const detail::Simulation& simulation = simulator;
+    return detail::schema_index<Model>(simulation.model().type().schema, field);
+}
 
 }  // namespace halogen

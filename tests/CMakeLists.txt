@@ -1,6 +1,6 @@
 include(support/harness.cmake)
 
-foreach(part core storage comm fields simulators simulators/resources io inputs runtime app tool
+foreach(part core storage comm fields simulators solvers simulators/resources io inputs runtime app tool
              examples benchmarks docs install)
     add_subdirectory(${part})
 endforeach()

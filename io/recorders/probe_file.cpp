@@ -30,12 +30,15 @@ Shape with_rows(hsize_t rows, Shape row_shape) {
     return row_shape;
 }
 
+Index chunk_rows(Index row_bytes) {
+    return std::clamp<Index>(probe_chunk_bytes / row_bytes, 1, 1024);
+}
+
 h5::Handle create_column(hid_t file, const std::string& name, ScalarType type,
                          const Shape& row_shape, Index row_bytes) {
     const Shape empty = with_rows(0, row_shape);
     const Shape most = with_rows(H5S_UNLIMITED, row_shape);
-    const Shape chunk =
-        with_rows(std::clamp<Index>(probe_chunk_bytes / row_bytes, 1, 1024), row_shape);
+    const Shape chunk = with_rows(chunk_rows(row_bytes), row_shape);
     const int rank = static_cast<int>(empty.size());
     const h5::Handle space(H5Screate_simple(rank, empty.data(), most.data()), "make a dataspace");
     const h5::Handle creation(H5Pcreate(H5P_DATASET_CREATE), "make a property list");
@@ -116,10 +119,11 @@ Index ProbeFile::resume(Index step) {
 }
 
 Index ProbeFile::bytes_bound(Index rows) const {
-    Index bytes = 2 * probe_chunk_bytes + 128 * std::ssize(layout_.cells);
+    constexpr Index metadata = 32 << 10;
+    Index bytes = 2 * metadata + 128 * std::ssize(layout_.cells);
     for (const Column& column : columns_) {
-        const Index data = (rows + 1) * column.row_bytes;
-        bytes += data + data / 16 + 2 * probe_chunk_bytes;
+        const Index data = (rows + chunk_rows(column.row_bytes)) * column.row_bytes;
+        bytes += data + data / 16 + metadata;
     }
     return bytes;
 }

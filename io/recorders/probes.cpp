@@ -144,6 +144,8 @@ void Probes::start(RunView run) {
     impl_->points = &run.points;
 }
 
+void Probes::record(RunView run) { run.points.read_now(*impl_); }
+
 void Probes::finish(RunView /*run*/) {
     if (impl_->points == nullptr) return;
     impl_->flush();

@@ -33,7 +33,7 @@ private:
     /// InputError for too many points, one outside the grid, or a file to continue that has other
     /// probes.
     void start(detail::RunView run) override;
-    void record(detail::RunView /*run*/) override {}
+    void record(detail::RunView run) override;
     void finish(detail::RunView run) override;
 
     struct Impl;

@@ -1,3 +1,5 @@
+#include <cmath>
+
 #include <fmt/format.h>
 
 #include <halogen/core/error.hpp>
@@ -30,12 +32,38 @@ void EventLoop::add(Schedule schedule, std::function<void()> action) {
 void EventLoop::add(Schedule schedule, std::shared_ptr<Recorder> recorder) {
     const Phase phase = recorder->phase();
     Entry event{schedule, phase, {}, std::move(recorder)};
-    event.keeps_schedule = event.recorder->takes_schedule(
-        [schedule](const Clock& clock, Index step) { return schedule.next(clock, step); });
+    if (lands_on(schedule))
+        event.recorder->takes_schedule(
+            [](const Clock& /*clock*/, Index /*step*/) { return never; });
+    else
+        event.keeps_schedule = event.recorder->takes_schedule(
+            [schedule](const Clock& clock, Index step) { return schedule.next(clock, step); });
     insert(std::move(event));
 }
 
+// Then nobody knows beforehand at which step that will be.
+bool EventLoop::lands_on(const Schedule& schedule) const {
+    return schedule.is_timed() && simulation_.model().type().chooses_dt();
+}
+
+void EventLoop::advance(Index last, double until) {
+    for (Entry& event : events_) {
+        if (lands_on(event.schedule))
+            until = std::min(until, event.due_time = event.schedule.next_time(simulation_.time()));
+        else if (!event.keeps_schedule)
+            last = std::min(last, event.due = event.schedule.next(simulation_.clock(), step()));
+    }
+    const Index before = step();
+    simulation_.advance(last - before, until);
+    timing_.steps += step() - before;
+    for (Entry& event : events_)
+        if (lands_on(event.schedule))
+            event.due = has_reached(simulation_.time(), event.due_time) ? step() : never;
+}
+
 Index EventLoop::last_step(const Goal& goal) const {
+    if (goal.time && simulation_.model().type().chooses_dt())
+        return has_reached(simulation_.time(), *goal.time) ? step() : goal.step;
     return goal.time ? std::min(goal.step, step_reaching(simulation_.clock(), step(), *goal.time))
                      : goal.step;
 }
@@ -127,14 +155,7 @@ bool EventLoop::run(const Goal& goal, const std::function<bool()>& done, Index c
         const Index check = done ? first + checks.next(simulation_.clock(), step() - first) : never;
         const Index balancing =
             balance_every > 0 ? Schedule(balance_every).next(simulation_.clock(), step()) : never;
-        Index next = std::min({last_step(goal), check, balancing});
-        for (Entry& event : events_)
-            if (!event.keeps_schedule)
-                next = std::min(next, event.due = event.schedule.next(simulation_.clock(), step()));
-
-        const Index before = step();
-        simulation_.advance(next - before);
-        timing_.steps += step() - before;
+        advance(std::min({last_step(goal), check, balancing}), goal.time.value_or(HUGE_VAL));
         fire_events();
         start_recorders();
         if (poll_ && step() >= next_poll_) poll();

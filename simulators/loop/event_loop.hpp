@@ -65,12 +65,15 @@ private:
         std::shared_ptr<Recorder> recorder;
         bool started = false;
         Index due = never;
+        double due_time = 0;          ///< For one that the steps land on.
         bool keeps_schedule = false;  ///< By itself.
     };
 
     Index step() const { return simulation_.step(); }
     void insert(Entry event);
     Index last_step(const Goal& goal) const;
+    bool lands_on(const Schedule& schedule) const;
+    void advance(Index last, double until);
     void start_recorders();
     void fire_events();
     void poll();

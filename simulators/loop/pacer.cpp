@@ -83,7 +83,7 @@ void Pacer::start_tuning() {
     Tuner::Choices choices{switches_.variant, tunes_depth_, off, off};
     if (on_any(switches_.overlap && rounds_->has_messages()))
         choices.overlap = on_any(switches_.variant >= 0) ? on : tuned;
-    if (on_any(switches_.graphs != 0 && is_on_gpu()))
+    if (on_any(switches_.graphs != 0 && is_on_gpu() && !bound_.type.chooses_dt()))
         choices.graphs = on_any(switches_.graphs > 0) ? on : tuned;
     tuner_.emplace(all, std::move(natural_steps), max_depth_, choices);
 }
@@ -96,6 +96,8 @@ std::string Pacer::describe_variant() const {
 }
 
 std::string Pacer::why_not_fused() const {
+    if (bound_.type.chooses_dt() && (is_on_gpu() || bound_.type.stage_count() == 1))
+        return "the model has a stable_dt, so each step needs all of the one before";
     const int depth = tuner_->depth();
     const char* const short_rounds =
         depth == max_depth_

@@ -20,6 +20,7 @@ public:
     /// Takes one round of at most `available` steps, and says how many. It may return before the
     /// device has.
     int advance(Index step, Index available, const Marks* marks);
+    void take_back_step() { rounds_->take_back_step(); }
     /// As Simulation::balance.
     void balance(double windows, const std::function<void()>& before_move);
 

@@ -6,21 +6,13 @@
 #include <halogen/simulators/loop/schedule.hpp>
 
 namespace halogen::detail {
-namespace {
-
-bool has_reached(const Clock& clock, Index step, double time) {
-    constexpr double rounding = 1e-13;
-    return clock.time_at(step) * (1 + rounding) >= time;
-}
-
-}  // namespace
 
 Index step_reaching(const Clock& clock, Index from, double time) {
     constexpr double too_far = 0x1p52;
     const double estimate = std::floor((time - clock.time_at(from)) / clock.dt);
     if (!(estimate < too_far)) return never;
     Index step = from + static_cast<Index>(std::max(estimate - 1, 0.0));
-    while (!has_reached(clock, step, time)) ++step;
+    while (!has_reached(clock.time_at(step), time)) ++step;
     return step;
 }
 
@@ -35,9 +27,12 @@ Schedule::Schedule(Time interval) : interval_(interval.value) {
 
 Index Schedule::next(const Clock& clock, Index step) const {
     if (steps_ > 0) return (step / steps_ + 1) * steps_;
-    double multiple = std::floor(clock.time_at(step) / interval_) + 1;
-    if (has_reached(clock, step, multiple * interval_)) multiple += 1;
-    return step_reaching(clock, step + 1, multiple * interval_);
+    return step_reaching(clock, step + 1, next_time(clock.time_at(step)));
+}
+
+double Schedule::next_time(double now) const {
+    const double multiple = std::floor(now / interval_) + 1;
+    return (multiple + (has_reached(now, multiple * interval_) ? 1 : 0)) * interval_;
 }
 
 }  // namespace halogen::detail

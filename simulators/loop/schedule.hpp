@@ -21,6 +21,10 @@ public:
     /// The first step after `step` at which a multiple of the interval is reached.
     Index next(const Clock& clock, Index step) const;
 
+    bool is_timed() const { return steps_ == 0; }
+    /// The first multiple of a timed one's interval that has not been reached.
+    double next_time(double now) const;
+
 private:
     Index steps_ = 0;
     double interval_ = 0;

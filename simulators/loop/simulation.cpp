@@ -8,9 +8,11 @@
 #include <halogen/simulators/loop/pacer.hpp>
 #include <halogen/simulators/loop/saved_run.hpp>
 #include <halogen/simulators/loop/simulation.hpp>
+#include <halogen/simulators/loop/step_chooser.hpp>
 #include <halogen/simulators/model/running_model.hpp>
 #include <halogen/simulators/planning/job_defaults.hpp>
 #include <halogen/simulators/state/read_check.hpp>
+#include <halogen/simulators/state/reduction_cache.hpp>
 
 namespace halogen::detail {
 
@@ -34,6 +36,10 @@ Simulation::Simulation(const ModelInstance& model, const TestOptions& options)
                                        [this] { return fields_->stored().grids().of(0).cells(); });
     keepsakes_.add(points_);
     saver_ = std::make_unique<Saver>(*fields_);
+    reductions_ = std::make_unique<ReductionCache>(*fields_);
+    if (model.type().chooses_dt())
+        communicator().agree(
+            [&] { chooser_ = std::make_unique<StepChooser>(*model_, *fields_, record_); });
 }
 
 Simulation::~Simulation() = default;
@@ -75,6 +81,7 @@ void Simulation::lay_out() {
 }
 
 ModelInstance Simulation::prepared(ModelInstance changed, double dt) const {
+    changed.check_parameters();
     if (changed.type().prepare != nullptr)
         communicator().agree([&] { changed.prepare(geometry(), dt); });
     return changed;
@@ -137,7 +144,7 @@ void Simulation::restore(const SavedRun* saved) {
 void Simulation::reset() {
     points_->flush();
     record_.step = 0;
-    record_.clock = {clock().dt};
+    record_.clock = {chooser_ ? options_.dt : clock().dt};
     for (auto& entry : record_.values) entry.second = 0;
     model_->follow(record_);
     fields_->forget_cells();
@@ -199,9 +206,26 @@ void Simulation::set_dt(double dt) {
     model_->follow(record_);
 }
 
-double Simulation::reduce(Reduction kind, const Derived& derived, const void* function) {
-    return fields_->reduce(kind, Observer{derived, 0, function});
+Box Simulation::box_to_reduce(const std::optional<Box>& box) const {
+    const Box checked = box ? checked_box(geometry(), *box) : geometry().box();
+    if (checked.empty()) throw InputError("a reduction's box has no cells");
+    return checked;
 }
+
+double Simulation::reduce(Reduction kind, const Operand& operand, const std::optional<Box>& box) {
+    return reductions_->reduce(kind, operand, box_to_reduce(box));
+}
+
+std::vector<double> Simulation::reduce(Reduction kind, const Operand& operand, const Along& axes) {
+    if ((axes.y && geometry().dims < 2) || (axes.z && geometry().dims < 3))
+        throw InputError(fmt::format("a reduction cannot go along an axis that a {}-D grid lacks",
+                                     geometry().dims));
+    const Box box = box_to_reduce(axes.box);
+    return reduce_along(fields_->domain(), fields_->values(operand), kind, box, axes);
+}
+
+void Simulation::measure(const std::function<void()>& monitors) { reductions_->measure(monitors); }
+void Simulation::assign(int field, const Operand& function) { fields_->assign(field, function); }
 
 void Simulation::prepare_to_step() {
     fields_->need_cells();
@@ -213,11 +237,16 @@ void Simulation::prepare_to_step() {
     has_stepped_ = true;
 }
 
-void Simulation::advance(Index available) {
+void Simulation::advance(Index available, double until) {
     fields_->need_cells();  // An event may have reset them.
-    available = points_->begin_round(available, pacer_->max_depth());
-    record_.step += pacer_->advance(step(), available, points_->marks());
-    points_->end_round();
+    available =
+        points_->begin_round(available, chooser_ ? chooser_->most_steps() : pacer_->max_depth());
+    if (chooser_)
+        chooser_->advance(*pacer_, available, until, points_->marks());
+    else
+        record_.step += pacer_->advance(step(), available, points_->marks());
+    points_->end_round(
+        [this](Index step) { return chooser_ ? chooser_->time_at(step) : clock().time_at(step); });
     keepsakes_.note_steps();
 }
 

@@ -7,14 +7,17 @@
 #include <halogen/fields/recorder.hpp>
 #include <halogen/simulators/model/model_instance.hpp>
 #include <halogen/simulators/planning/test_options.hpp>
+#include <halogen/simulators/state/operand.hpp>
 
 namespace halogen::detail {
 
 class ModelFields;
 class Pacer;
 class Placement;
+class ReductionCache;
 class RunningModel;
 class Saver;
+class StepChooser;
 struct SavedRun;
 struct Source;
 
@@ -88,13 +91,18 @@ public:
     /// up.
     void set_dt(double dt);
 
-    /// Reduces the one value that `derived` computes for each cell with `function`.
-    double reduce(Reduction kind, const Derived& derived, const void* function);
+    /// Each throws InputError for a box that is empty or not in the grid, or an axis that it lacks.
+    double reduce(Reduction kind, const Operand& operand, const std::optional<Box>& box = {});
+    std::vector<double> reduce(Reduction kind, const Operand& operand, const Along& axes);
+    /// Runs what a model's monitors do, with their reductions taken together.
+    void measure(const std::function<void()>& monitors);
+    void assign(int field, const Operand& function);
 
     /// Readies the first step, and checks the model's reads on a sample of cells.
     void prepare_to_step();
-    /// Takes one round of at most `available` steps. It may return before the device has.
-    void advance(Index available);
+    /// Takes one round of at most `available` steps. It may return before the device has. A
+    /// model that chooses its dt may take several, which land on the time `until`.
+    void advance(Index available, double until);
     /// Moves the cuts if, after `windows` more stretches like the last, that will have paid.
     void balance(double windows);
 
@@ -107,6 +115,7 @@ public:
     std::optional<RoundSeconds> round_seconds();
 
 private:
+    Box box_to_reduce(const std::optional<Box>& box) const;
     void lay_out();
     void take_record(const RunRecord& saved, const ModelInstance& prepared);
     ModelInstance prepared(ModelInstance changed, double dt) const;
@@ -121,6 +130,8 @@ private:
     std::unique_ptr<RunningModel> model_;
     std::unique_ptr<ModelFields> fields_;
     std::unique_ptr<Pacer> pacer_;
+    std::unique_ptr<StepChooser> chooser_;
+    std::unique_ptr<ReductionCache> reductions_;
     std::shared_ptr<Points> points_;
     Keepsakes keepsakes_;
     std::unique_ptr<Saver> saver_;

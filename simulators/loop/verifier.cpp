@@ -99,7 +99,7 @@ Verifier::Verdict Verifier::compare(TestOptions options) const {
         recordings.push_back(Recording::start(simulation, asked));
     Verdict verdict{simulation.info(), difference(simulation)};
     // Whole rounds, since a comparison after each step would keep them from being fused.
-    const int round = verdict.run.max_depth;
+    const int round = model_.type().chooses_dt() ? 5 : verdict.run.max_depth;
     Index good = 0;
     while (!verdict.difference && simulation.step() < last) {
         good = simulation.step();

@@ -13,6 +13,7 @@ struct BoundModel {
     const void* model = nullptr;  ///< As the kernels take it.
     Spacetime spacetime{};
     Boundaries boundaries{};
+    Index* least = nullptr;  ///< As in Launch.
 
     int dims() const { return type.stencil.dims; }
     int radius() const { return type.stencil.radius; }
@@ -24,7 +25,9 @@ struct BoundModel {
     }
 
     Launch launch(const Grid& grid, const Pass& pass, const Box& box, CUstream_st* stream) const {
-        return {model, spacetime, boundaries, pass, grid.layout(), grid.cells(), box, stream};
+        Launch made{model, spacetime, boundaries, pass, grid.layout(), grid.cells(), box, stream};
+        made.least = least;
+        return made;
     }
 };
 

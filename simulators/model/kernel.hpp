@@ -2,6 +2,7 @@
 
 // The seam between the code that is compiled for each model and the code that is compiled once.
 
+#include <limits>
 #include <vector>
 
 #include <halogen/core/model/neighbours.hpp>
@@ -38,6 +39,12 @@ struct Pass {
     Box tapped = endless_box;          ///< Of the cells that it computes, those that it may tap.
 };
 
+/// A cell's `stable_dt`, in the order in which they bind: NaN, what is not positive, and the rest.
+HALOGEN_FN Index limit_key(double dt) {
+    return dt > 0 ? __builtin_bit_cast(Index, dt) : dt <= 0 ? 1 : 0;
+}
+inline constexpr Index no_limit = std::numeric_limits<Index>::max();
+
 /// All that a kernel is given.
 struct Launch {
     const void* model;  ///< Its tables point into the memory of the kernel's back end.
@@ -57,6 +64,11 @@ struct Launch {
     const void* function = nullptr;  ///< For derived values, which go to `results`.
     void* const* results = nullptr;
     Strides packed{};  ///< Of the results.
+
+    /// For a model with `stable_dt`: the least limit_key so far, in the cells' space.
+    Index* least = nullptr;
+    /// If it is not negative, `least` takes the first cell whose key is no greater instead.
+    Index sought = -1;
 };
 
 using Kernel = void (*)(const Launch&);
@@ -82,6 +94,8 @@ struct Kernels {
     Kernel ghosts = nullptr;
     std::vector<FusedKernel> fused{};  ///< Deepest first.
     const char* why_not_fused = "";    ///< If there are none of those.
+    /// Takes each cell's `stable_dt`. On a device, so does the last stage, unless it has marks.
+    Kernel limits = nullptr;
 };
 
 /// How the reference stepper lets a model read. Offsets are from the cell in hand.
@@ -92,6 +106,7 @@ public:
     virtual void medium(Coord offset, void* out) const = 0;
     virtual void previous(void* out) const = 0;
     virtual void note_draw(int kind) const = 0;
+    virtual void note_own(Coord offset) const = 0;
     virtual void note_inside(int k) const = 0;
 };
 

@@ -1,3 +1,4 @@
+#include <cmath>
 #include <cstring>
 
 #include <fmt/format.h>
@@ -9,7 +10,18 @@
 namespace halogen::detail {
 
 void ModelInstance::prepare(const Geometry& geometry, double dt) {
-    if (type_->prepare != nullptr) type_->prepare(data(), GridInfo{geometry, dt});
+    check_parameters();
+    // A restart could not give `prepare` the dt that the first job did.
+    if (type_->prepare != nullptr)
+        type_->prepare(data(), GridInfo{geometry, type_->chooses_dt() ? std::nan("") : dt});
+}
+
+void ModelInstance::check_parameters() const {
+    const std::vector<Parameter> all = parameters();
+    for (std::size_t i = 0; i < all.size(); ++i)
+        if (!type_->help[i].allows(all[i].value))
+            throw InputError(fmt::format("the parameter {} is {}, but must be {}", all[i].name,
+                                         all[i].value.text(), type_->help[i].range()));
 }
 
 std::vector<Parameter> ModelInstance::parameters() const {

@@ -27,7 +27,9 @@ public:
     const void* data() const { return model_.get(); }
     void* data() { return model_.get(); }
 
+    /// Each throws InputError for a parameter that is out of its bounds.
     void prepare(const Geometry& geometry, double dt);
+    void check_parameters() const;
 
     std::vector<Parameter> parameters() const;
     /// Throws InputError for an unknown name, or a value that the parameter cannot hold.

@@ -5,6 +5,7 @@
 #include <typeinfo>
 #include <vector>
 
+#include <halogen/core/model/parameter_help.hpp>
 #include <halogen/core/model/site.hpp>
 #include <halogen/core/model/table.hpp>
 #include <halogen/simulators/model/kernel.hpp>
@@ -34,6 +35,7 @@ struct ModelType {
     Schema schema;
     Stencil stencil{};
     std::vector<FieldInfo> parameters;
+    std::vector<ParameterHelp> help;  ///< For each of those.
     std::vector<StageMasks> stages;
     /// The fields that take memory: Cell's, then Medium's.
     std::vector<FieldInfo> stored;
@@ -57,9 +59,11 @@ struct ModelType {
     Kernels cpu, cuda;
     std::vector<CheckedKernel> checked_stages;
     CheckedGhost checked_ghost = nullptr;
+    CheckedKernel checked_limit = nullptr;  ///< It gives `stable_dt` as a double.
     Derived output;
 
     bool has_cuda_kernels() const { return !cuda.stages.empty(); }
+    bool chooses_dt() const { return checked_limit != nullptr; }
     int stage_count() const { return static_cast<int>(stages.size()); }
     /// How far one step reaches at most, whatever it reads and whatever the boundaries.
     int reach() const { return stencil.radius * stage_count(); }

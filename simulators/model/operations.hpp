@@ -78,16 +78,18 @@ private:
     }
 };
 
+template <class T>
 struct FunctionValue {
-    double value;
+    T value;
     HALOGEN_FIELDS(FunctionValue, value)
 };
 
-template <class M, class F>
+/// `T` is a double for a reduction, and the field's type for `assign`.
+template <class M, class F, class T>
 struct ComputeFunction {
     using Model = M;
     using Function = F;
-    using Result = FunctionValue;
+    using Result = FunctionValue<T>;
     static constexpr bool is_update = false, in_layers = Traits<M>::layered != 0;
     static constexpr FieldMask stored = all_fields, overwritten = 0;
 
@@ -100,9 +102,24 @@ struct ComputeFunction {
 private:
     template <class N>
     HALOGEN_DETAIL_CALLER static Result call(const F& function, const N& n) {
-        return {static_cast<double>(function(n))};
+        using Number = typename Shape<T>::Scalar;
+        const auto value = function(n);
+        Result result{};
+        for_each_slot<Result>([&](auto slot) {
+            if constexpr (Shape<T>::is_array)
+                slot.of(result) = static_cast<Number>(value[slot.component]);
+            else
+                slot.of(result) = static_cast<Number>(value);
+        });
+        return result;
     }
 };
+
+/// A cell's `stable_dt`.
+template <class M, class Reader>
+HALOGEN_DETAIL_CALLER double call_stable_dt(const M& model, const Alone<M, Reader>& n) {
+    return model.stable_dt(n);
+}
 
 /// An object's bytes, to be passed to a kernel by value although a Table has a destructor.
 template <class T>
@@ -220,6 +237,7 @@ struct Sweep {
     Strides packed;
     Arrays<Result> out;
     SlabsIf<M, Op::in_layers> slabs;
+    Index* least;
 
     /// The results that go to `out`, and those that go to slabs.
     static constexpr FieldMask layered = Op::is_update ? Op::stored & Traits<M>::layered : 0;
@@ -237,7 +255,8 @@ struct Sweep {
           box(launch.box),
           in(launch),
           packed(launch.packed),
-          slabs(launch.pass) {
+          slabs(launch.pass),
+          least(launch.least) {
         if constexpr (Op::is_update) {
             out = arrays_of<Result>(launch.pass.fields.data(), &FieldBuffers::out);
         } else {
@@ -246,6 +265,34 @@ struct Sweep {
     }
 
     HALOGEN_FN const Strides& out_layout() const { return Op::is_update ? in.layout : packed; }
+};
+
+/// The arguments of a kernel that takes `stable_dt` of a box.
+template <class M>
+struct Limits {
+    BytesOf<M> model;
+    Spacetime spacetime;
+    Box box;
+    Inputs<M> in;
+    Index* least;
+    Index sought;
+
+    explicit Limits(const Launch& launch)
+        : model(launch.model),
+          spacetime(launch.spacetime),
+          box(launch.box),
+          in(launch),
+          least(launch.least),
+          sought(launch.sought) {}
+
+    /// What the cell at `index` offers `least`.
+    HALOGEN_FN Index key(const M& self, Coord p, Index index) const {
+        const ArrayReader<M> reader{in, index};
+        const Index own = limit_key(call_stable_dt(
+            self, Alone<M, ArrayReader<M>>(Place(spacetime, p, 0), reader.cell({}), reader)));
+        if (sought < 0) return own;
+        return own <= sought ? index_in(spacetime.geometry.box(), p) : Index{no_limit};
+    }
 };
 
 /// The arguments of a kernel that fills a box of ghosts from the model's `boundary`.

@@ -24,6 +24,12 @@ public:
     void take(const ModelInstance& prepared);
     /// Takes the grid, clock, seed and boundaries.
     void follow(const RunRecord& record);
+    /// Until the next `follow`, steps take that clock or, if there is one, that tempo.
+    void step_by(const Clock& clock, const Tempo* tempo) {
+        bound_.spacetime.clock = clock;
+        bound_.spacetime.tempo = tempo;
+    }
+    void set_least(Index* least) { bound_.least = least; }
 
 private:
     struct TableCopy {

@@ -96,6 +96,7 @@ Decomposition decompose(const ModelType& type, const Geometry& geometry,
 
     constexpr int deepest = 1024, widest_halo = 128;
     int depth = options.depth > 0 ? std::min(options.depth, deepest) : geometry.dims == 3 ? 12 : 48;
+    if (type.chooses_dt()) depth = 1;
     if (result.has_halos) depth = std::min(depth, std::max(widest_halo / reach, 1));
     for (int axis = 0; axis < geometry.dims; ++axis)
         if (layout[axis] > 1 || (periodic[axis] && result.loopback))

@@ -1,10 +1,8 @@
-#include <cmath>
 #include <utility>
 
 #include <fmt/format.h>
 
 #include <halogen/core/error.hpp>
-#include <halogen/fields/reduce/reducer.hpp>
 #include <halogen/simulators/planning/field_plan.hpp>
 #include <halogen/simulators/state/first_values.hpp>
 #include <halogen/simulators/state/model_fields.hpp>
@@ -16,6 +14,7 @@ void ModelFields::start_with(std::unique_ptr<DistributedFields> stored, int max_
     move_to(std::move(stored));
     max_depth_ = max_depth;
     has_media_ = has_cells_ = false;
+    start_version_ = ++version_;
     ++media_version_;
 }
 
@@ -42,7 +41,13 @@ int ModelFields::marked_stage(int field) const {
     return is_plain ? type.last_writer(field) : -1;
 }
 
+void ModelFields::note_model_change() {
+    halos_valid_ = false;
+    ++version_;
+}
+
 void ModelFields::note_steps() {
+    cells_version_ = ++version_;
     halos_valid_ = false;
     guard_.note_change();
 }
@@ -93,6 +98,7 @@ void ModelFields::begin_write(int field) {
         throw InputError(
             fmt::format("the field {} is an output, and cannot be written", info.name));
     begin_read(field);
+    written_versions_[field] = ++version_;
     halos_valid_ = false;
     guard_.note_change();
     if (info.role != FieldRole::medium) return;
@@ -133,21 +139,61 @@ std::vector<FieldSet::Target> ModelFields::targets(int field) const {
     return found;
 }
 
-double ModelFields::reduce(Reduction kind, const Observer& observer) {
+Index ModelFields::version(int field) const {
+    const FieldRole role = schema().fields[field].role;
+    if (role == FieldRole::output || role == FieldRole::previous) return version_;
+    const auto written = written_versions_.find(field);
+    return std::max({start_version_, role == FieldRole::medium ? 0 : cells_version_,
+                     written != written_versions_.end() ? written->second : 0});
+}
+
+Values ModelFields::values(const Operand& operand) {
+    if (operand.derived == nullptr) return values_of_field(*this, operand.field);
+    const Observer observer{*operand.derived, 0, operand.function.data()};
     prepare_to_observe(observer);
-    const auto reduced = [&](Reduction as) {
-        Reducer reducer(as, whole(), domain().workspace);
-        observe(bound_, *stored_, step_, observer, owned(), every_cell,
-                [&](const FieldView& values, const Box& box) { reducer.add(values, box); });
-        reducer.combine(communicator());
-        return reducer;
-    };
-    const double value = reduced(kind).value();
-    // Now, as the function will be gone by the time that its result has done harm.
-    if (!std::isfinite(value))
-        if (const auto cell = reduced(Reduction::first_non_finite).cell())
-            guard_.note_function(step_, *cell);
-    return value;
+    return {[this, observer](const Box& box, const Visitor& visitor) {
+                observe(bound_, *stored_, step_, observer, box, every_cell, visitor);
+            },
+            [](const Box& /*box*/) { return true; }, true};
+}
+
+void ModelFields::note_non_finite(const Operand& function, const Box& box) {
+    const Reductions search{values(function), box, {Reduction::first_non_finite}};
+    if (const auto cell = cell_of(reduce_together(domain(), {&search, 1})[0], whole()))
+        guard_.note_function(step_, *cell);
+}
+
+// Each slab's values wait until the next slab has been computed, which is the last to read them.
+void ModelFields::assign(int field, const Operand& function) {
+    const Values source = values(function);
+    begin_write(field);
+    const Box own = owned();
+    if (own.empty()) return;
+    const FieldInfo& info = schema().fields[field];
+    Workspace& workspace = domain().workspace;
+    const int axis = bound_.dims() - 1;
+    const Index slice_bytes = own.count() / own.size()[axis] * info.cell_bytes();
+    const auto thickness = static_cast<int>(std::min<Index>(
+        std::max<Index>({temporary_bytes / slice_bytes, bound_.radius(), 1}), own.size()[axis]));
+
+    std::vector<StridedCopy> waiting;
+    std::array<Pool::Block, 2> blocks;
+    for (int first = own.low[axis]; first < own.high[axis]; first += thickness) {
+        const Box slab = with_range(own, axis, first, std::min(first + thickness, own.high[axis]));
+        std::swap(blocks[0], blocks[1]);
+        if (blocks[0].size() == 0) blocks[0] = workspace.cells().acquire(thickness * slice_bytes);
+        const auto held =
+            FieldView::packed(blocks[0].data(), info.stored_type(), info.components, slab);
+        source.visit(slab, [&](const FieldView& view, const Box& part) {
+            workspace.copy(std::array{copy_of(held, part, view)});
+        });
+        workspace.copy(std::exchange(waiting, {}));
+        for (const Target& target : targets(field))
+            if (const Box part = intersect(slab, target.region); !part.empty())
+                waiting.push_back(copy_of(target.view, part, held));
+    }
+    workspace.copy(waiting);
+    for (Pool::Block& block : blocks) block.release_after(workspace.stream());
 }
 
 }  // namespace halogen::detail

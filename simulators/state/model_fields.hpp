@@ -1,6 +1,8 @@
 #pragma once
 
+#include <halogen/fields/reduce/reducer.hpp>
 #include <halogen/simulators/state/guard.hpp>
+#include <halogen/simulators/state/operand.hpp>
 #include <halogen/simulators/stepping/observers.hpp>
 
 namespace halogen::detail {
@@ -26,8 +28,15 @@ public:
     int marked_stage(int field) const override;
     void check_finite() override { guard_.check(*this, step_); }
 
-    using FieldSet::reduce;
-    double reduce(Reduction kind, const Observer& observer);
+    const Links& links() const override { return stored_->links(); }
+    Index version(int field) const override;
+
+    /// They are valid until the next change.
+    Values values(const Operand& operand);
+    /// Tells the guard where a function is NaN or infinite.
+    void note_non_finite(const Operand& function, const Box& box);
+    /// The function sees the cells as they were before.
+    void assign(int field, const Operand& function);
     /// Gives cells and media their first values, unless they have some.
     void need_cells();
     /// Fills the media's halos and ghosts, unless they are up to date.
@@ -49,7 +58,9 @@ public:
     Index media_version() const { return media_version_; }
     void note_steps();
     /// The model's ghosts may depend on it.
-    void note_model_change() { halos_valid_ = false; }
+    void note_model_change();
+    /// Changes whenever any field, or the model, may have.
+    Index version() const { return version_; }
 
 private:
     void need_media();
@@ -62,6 +73,9 @@ private:
     std::unique_ptr<DistributedFields> stored_;
     int max_depth_ = 1;
     Index media_version_ = 0;
+    /// Now, when all cells or all fields last changed, and when each field was last written.
+    Index version_ = 0, cells_version_ = 0, start_version_ = 0;
+    std::map<int, Index> written_versions_;
 
     bool has_media_ = false, has_cells_ = false;
     bool media_halos_valid_ = false, halos_valid_ = false;

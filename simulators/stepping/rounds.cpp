@@ -50,6 +50,10 @@ void Rounds::plan(Index step, int steps, int variant, const Marks* marks) {
     }
 }
 
+void Rounds::take_back_step() {
+    for (int stage = 0; stage < bound_.type.stage_count(); ++stage) levels_.stage(0, stage);
+}
+
 // What each pass can compute before the messages come. It draws back from their faces by each
 // pass's reach, and far enough not to overwrite what the rim's pass before it has yet to read.
 std::vector<Box> Rounds::interiors(int variant) const {

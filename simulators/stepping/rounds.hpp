@@ -27,6 +27,9 @@ public:
 
     /// Collective. One round from `step` on. A rank with messages to wait for times them.
     void advance(Index step, const RoundWay& way, const Marks* marks, Stopwatch& stopwatch);
+    /// Gives the fields their buffers as before a step whose kernels have done nothing. Only for a
+    /// model that keeps no previous level, where a second step's swaps undo the first's.
+    void take_back_step();
     /// How long the host took to make the last round's graph; 0 if it had none.
     double capture_seconds() const { return capture_seconds_; }
 

@@ -97,6 +97,14 @@ void run_stage(const BoundModel& bound, const Grid& grid, const Pass& pass, cons
         run_by_layers(bound, launch, width, kernels.stages[pass.stage],
                       kernels.stages_in_layers[pass.stage]);
     if (pass.marks != nullptr && grid.space() == Space::host) apply_marks(grid, pass, box);
+    if (kernels.limits != nullptr && pass.stage + 1 == bound.type.stage_count() &&
+        (pass.marks != nullptr || grid.space() == Space::host)) {
+        thread_local Pass after;
+        after = pass;
+        for (FieldBuffers& field : after.fields)
+            if (field.out != nullptr) field.in = field.out;
+        kernels.limits(bound.launch(grid, after, box, stream));
+    }
 }
 
 }  // namespace halogen::detail

@@ -31,7 +31,7 @@ halogen_module(app
         run.hpp
         run_options.hpp)
 target_link_libraries(halogen_app
-    PUBLIC halogen::simulators halogen::io
+    PUBLIC halogen::simulators halogen::solvers halogen::io
     PRIVATE CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
 # This code is slow to optimise, and takes no time to run.
 target_compile_options(halogen_app PRIVATE -Og)

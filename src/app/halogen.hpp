@@ -11,6 +11,7 @@
 #include <halogen/core/numerics/math.hpp>
 #include <halogen/core/numerics/stencil_weights.hpp>
 #include <halogen/io/input/load.hpp>
+#include <halogen/io/recorders/averages.hpp>
 #include <halogen/io/recorders/checkpoints.hpp>
 #include <halogen/io/recorders/images.hpp>
 #include <halogen/io/recorders/probes.hpp>
@@ -18,3 +19,4 @@
 #include <halogen/io/recorders/spectra.hpp>
 #include <halogen/io/writer/output_buffer.hpp>
 #include <halogen/simulators/simulator.hpp>
+#include <halogen/solvers/poisson.hpp>

@@ -37,6 +37,8 @@ struct RunOptions {
     std::string description{};  ///< Opens --help.
     bool restarting = false;    ///< Tells Extras::configure that the run continues a checkpoint.
     Interpolation probe_interpolation = Interpolation::nearest;
+    /// In simulated time. Each that is not 0 stands in place of its number of steps.
+    double snapshot_interval = 0, monitor_interval = 0, probe_interval = 0, image_interval = 0;
 };
 
 }  // namespace halogen

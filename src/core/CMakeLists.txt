@@ -2,6 +2,7 @@ halogen_module(core
     SOURCES
         geometry/boundary.cpp
         geometry/geometry.cpp
+        model/parameter_help.cpp
         model/records.cpp
         model/schema.cpp
         model/table.cpp
@@ -22,6 +23,7 @@ halogen_module(core
         model/layers.hpp
         model/model_checks.hpp
         model/neighbours.hpp
+        model/parameter_help.hpp
         model/reads.hpp
         model/run_record.hpp
         model/schema.hpp

@@ -17,3 +17,12 @@
 #else
 #define HALOGEN_UNROLL _Pragma("GCC unroll 128")
 #endif
+
+/// Before a loop on the host whose iterations do not depend on each other.
+#if defined(__clang__)
+#define HALOGEN_INDEPENDENT _Pragma("clang loop vectorize(assume_safety)")
+#elif defined(__CUDACC__)
+#define HALOGEN_INDEPENDENT _Pragma("nv_diag_suppress 1675") _Pragma("GCC ivdep")
+#else
+#define HALOGEN_INDEPENDENT _Pragma("GCC ivdep")
+#endif

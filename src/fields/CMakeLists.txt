@@ -4,7 +4,6 @@ halogen_module(fields
         domain.cpp
         field_layout.cpp
         field_set.cpp
-        fourier_sums.cpp
         ghosts.cpp
         keepsakes.cpp
         memory/grid.cpp
@@ -13,16 +12,16 @@ halogen_module(fields
         memory/workspace.cpp
         points/emitter.cpp
         points/mark_table.cpp
-        points/point_jobs.cpp
         points/points.cpp
         points/receiver.cpp
         points/source.cpp
         points/traces.cpp
         points/weights.cpp
         reduce/reducer.cpp
+        running_sums.cpp
         saved_fields.cpp
     CUDA_SOURCES
-        points/point_kernel.cu
+        job_kernel.cu
         reduce/reduce_kernel.cu
     HEADERS
         field_set.hpp

@@ -56,7 +56,7 @@ public:
     void finish_exchange() { exchange_.finish(); }
     void reserve_exchange(std::span<const HaloPart> parts);
     void use_links(Links links) { exchange_.use(std::move(links)); }
-    const Links& links() const { return exchange_.links(); }
+    const Links& links() const override { return exchange_.links(); }
 
     /// Not collective. Fills the ghosts of fixed and mirroring faces, beside the halos too, which
     /// must therefore have been filled. A fixed value must fit the field's type.

@@ -1,7 +1,10 @@
+#include <atomic>
 #include <cstring>
 
+#include <halogen/comm/links/links.hpp>
 #include <halogen/comm/partition/redistribute.hpp>
 #include <halogen/core/error.hpp>
+#include <halogen/core/runtime.hpp>
 #include <halogen/fields/domain.hpp>
 #include <halogen/fields/field_set.hpp>
 #include <halogen/fields/reduce/reducer.hpp>
@@ -25,19 +28,23 @@ bool is_run_of(const Box& box, const Box& part) {
     return index_in(box, part.high - every_cell) - index_in(box, part.low) + 1 == part.count();
 }
 
-Reducer reduced(FieldSet& set, Reduction kind, int field) {
-    set.begin_read(field);
-    Reducer reducer(kind, set.whole(), set.domain().workspace);
-    set.visit(field, set.owned(), every_cell,
-              [&](const FieldView& view, const Box& box) { reducer.add(view, box); });
-    if (!set.covers(field, set.whole())) reducer.add_zero();
-    reducer.combine(set.communicator());
-    return reducer;
+Totals reduced(FieldSet& set, Reduction kind, int field) {
+    return reduce_together(
+        set.domain(), std::array{Reductions{values_of_field(set, field), set.whole(), {kind}}})[0];
 }
 
 }  // namespace
 
+struct FieldSetCount : std::atomic<Index> {};
+
+FieldSet::FieldSet() : identity_(++process_wide<FieldSetCount>()) {}
+
 const Communicator& FieldSet::communicator() const { return domain().ranks.all; }
+const Links& FieldSet::links() const {
+    static const Links staged;
+    return staged;
+}
+
 Box FieldSet::whole() const { return domain().partition.whole(); }
 Box FieldSet::owned() const { return domain().owned(); }
 std::shared_ptr<Pool> FieldSet::staging() const { return domain().workspace.host(); }
@@ -146,11 +153,13 @@ void FieldSet::copy(int field, FieldSet& from, int from_field) {
                  read_box, write_box);
 }
 
-double FieldSet::reduce(Reduction kind, int field) { return reduced(*this, kind, field).value(); }
+double FieldSet::reduce(Reduction kind, int field) {
+    return value_of(kind, reduced(*this, kind, field));
+}
 
 std::optional<Coord> FieldSet::first_non_finite(int field) {
     if (!is_floating(schema().fields[field].type)) return std::nullopt;
-    return reduced(*this, Reduction::first_non_finite, field).cell();
+    return cell_of(reduced(*this, Reduction::first_non_finite, field), whole());
 }
 
 }  // namespace halogen::detail

@@ -15,6 +15,7 @@
 namespace halogen::detail {
 
 struct Domain;
+struct Links;
 
 inline constexpr Coord every_cell{1, 1, 1};  ///< As a stride.
 
@@ -27,11 +28,17 @@ public:
     /// for work that is queued during the call, on the domain's stream.
     using Visitor = std::function<void(const FieldView&, const Box&)>;
 
+    FieldSet();
     virtual ~FieldSet() = default;
 
     virtual const Schema& schema() const = 0;
     /// Load balancing changes it between steps.
     virtual const Domain& domain() const = 0;
+    virtual const Links& links() const;
+    /// No other in the process has had it.
+    Index identity() const { return identity_; }
+    /// It changes whenever the field's values may have, on all ranks at once.
+    virtual Index version(int /*field*/) const { return ++versions_; }
 
     // Not collective.
     const Communicator& communicator() const;
@@ -88,6 +95,10 @@ public:
     virtual int marked_stage(int /*field*/) const { return -1; }
     /// Where a write to a field goes.
     virtual std::vector<Target> targets(int field) const = 0;
+
+private:
+    Index identity_;
+    mutable Index versions_ = 0;
 };
 
 }  // namespace halogen::detail

@@ -29,7 +29,8 @@ public:
 
     virtual Phase phase() const = 0;
     /// Is offered its schedule: the first step after a given one at which it is due. If it takes
-    /// that, it keeps to it by itself, and the loop neither stops for it nor calls `record`.
+    /// that, it keeps to it by itself, and the loop neither stops for it nor calls `record`. But
+    /// for times that the steps land on, the schedule is never due, and `record` is called instead.
     virtual bool takes_schedule(const std::function<Index(const Clock&, Index)>& /*next*/) {
         return false;
     }

@@ -20,7 +20,8 @@ std::string mpi_version() {
     std::array<char, MPI_MAX_LIBRARY_VERSION_STRING> text{};
     int length = 0;
     detail::check_mpi(MPI_Get_library_version(text.data(), &length), "MPI_Get_library_version");
-    const std::string all = text.data();
+    std::string all = text.data();
+    std::ranges::replace(all, '\t', ' ');
     return all.substr(0, all.find_first_of(",\n"));
 }
 

@@ -1,13 +1,15 @@
 include(../support/doc_examples.cmake)
 halogen_doc_header(${CMAKE_CURRENT_BINARY_DIR}/models_doc.hpp docs/models.md)
+halogen_doc_header(${CMAKE_CURRENT_BINARY_DIR}/solvers_doc.hpp docs/solvers.md)
 
 halogen_test_program(model_tests SUITES echo_test.hpp models_doc_test.hpp projection_test.hpp
-                     LIBRARIES halogen::halogen)
+                     solvers_doc_test.hpp LIBRARIES halogen::halogen)
 halogen_model_sources(model_tests projection.cpp)
 target_include_directories(model_tests PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 halogen_suite(model_tests EchoTest RANKS 1 4)
 halogen_suite(model_tests ModelsDocTest RANKS 1)
 halogen_suite(model_tests ProjectionTest RANKS 1 4)
+halogen_suite(model_tests SolversDocTest RANKS 1 2)
 
 foreach(program enum_fields compact_fields)
     add_executable(${program} ${program}.cpp)
@@ -50,3 +52,8 @@ halogen_python_test(example.windtunnel flows_test.py ARGUMENTS WindTunnel TIMEOU
 halogen_python_test(example.windtunnel.long flows_test.py ARGUMENTS WindTunnelLong LABELS long
                     TIMEOUT 1800)
 halogen_python_test(example.shock_tube flows_test.py ARGUMENTS ShockTube)
+halogen_python_test(example.darcy implicit_test.py ARGUMENTS Darcy)
+halogen_python_test(example.convection implicit_test.py ARGUMENTS Convection TIMEOUT 300)
+halogen_python_test(example.convection.long implicit_test.py ARGUMENTS ConvectionLong LABELS long)
+halogen_python_test(example.tsunami tsunami_test.py ARGUMENTS Tsunami TIMEOUT 300)
+halogen_python_test(example.tsunami.times tsunami_test.py ARGUMENTS SimulatedTime)

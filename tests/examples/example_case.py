@@ -3,6 +3,7 @@
 import csv
 
 import h5py
+import numpy as np
 from programs import ProgramTest
 
 
@@ -18,6 +19,12 @@ class ExampleTest(ProgramTest):
         self.out = self.folder / f"out{self.runs}"
         self.launch(self.program, *flags.split(), *more, "--output", self.out, ranks=ranks)
         return self.snapshot(-1)
+
+    def inputs(self, **fields):
+        """Saves arrays, and returns the flags that load them."""
+        for name, values in fields.items():
+            np.save(self.folder / f"{name}.npy", values)
+        return [f"--init={name}={name}.npy" for name in fields]
 
     def snapshot(self, index):
         return self.read(sorted(self.out.glob("snapshot_*.hdf"))[index])

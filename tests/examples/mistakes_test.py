@@ -53,6 +53,13 @@ def reading(entry):
 
 # The start of the sentence, and the parts of the model that differ from the right ones.
 MISTAKES = [
+    (
+        "A model with stable_dt cannot have remembers_previous",
+        adding(
+            "static constexpr bool remembers_previous = true;"
+            "HALOGEN_FN double stable_dt(const auto&) const { return 1; }"
+        ),
+    ),
     ("reads lists an offset outside", reading("halogen::read(&Cell::u, {{1, 1}})")),
     ("reads names a stage or a component", reading("halogen::read(&Cell::u, stencil).stage(1)")),
     (

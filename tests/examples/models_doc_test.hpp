@@ -36,6 +36,20 @@ class ModelsDocTest : public CxxTest::TestSuite {
     }
 
 public:
+    void test_a_self_chosen_step_is_the_least_limit() {
+        halogen::Simulator sim(Burgers{}, {.size = {20}, .spacing = {3}});
+        sim.write(&Burgers::Cell::u, at(3), {4.0});
+        sim.run_to(1);
+        TS_ASSERT_EQUALS(sim.time(), 0.5 * 3 / 4);
+    }
+
+    void test_independent_noises_do_not_covary() {
+        halogen::Simulator sim(Langevin{}, {.size = {4, 3}});
+        const std::vector<double> found = stresses(sim);
+        TS_ASSERT_EQUALS(found.size(), 12U);
+        for (const double covariance : found) TS_ASSERT_DELTA(covariance, 0, 0.3);
+    }
+
     void test_a_list_of_reads_changes_no_result() {
         const auto after_nine_steps = []<class Model>(Model model) {
             halogen::Simulator sim(model, {.size = {20}, .boundary = "mirror"});

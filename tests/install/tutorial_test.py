@@ -43,9 +43,10 @@ class TutorialTest(ConsumerTest):
         tools = f"{CMAKE.parent}:{Path(os.environ['HALOGEN_MPIEXEC']).parent}"
         script = f"export CMAKE_TOOLCHAIN_FILE={shlex.quote(str(settings))}\n"
         script += f"PATH={shlex.quote(tools)}:$PATH\n"
+        launcher = shlex.quote(os.environ["HALOGEN_MPIEXEC"])
         for language, text in blocks():
             if language == "sh":
-                script += text
+                script += text.replace("mpirun ", f"{launcher} ")
             elif language == "cpp":
                 script += f"printf %s {shlex.quote(text)} > spiral.cpp\n"
         script = script.replace("~/halogen", shlex.quote(str(self.install())))

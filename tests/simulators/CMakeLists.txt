@@ -1,9 +1,10 @@
 halogen_test_program(simulators_test
     SUITES field_plan_test.hpp planning_test.hpp same_bits_test.hpp same_bits_gpu_test.hpp
-           points_test.hpp reads_test.hpp simulator_test.hpp transports_gpu_test.hpp
+           points_test.hpp reads_test.hpp simulator_test.hpp statistics_test.hpp time_test.hpp
+           transports_gpu_test.hpp
     LIBRARIES halogen::simulators halogen::io fmt::fmt)
-halogen_model_sources(simulators_test point_checks.cpp simulator_checks.cpp zoo_layered.cpp zoo_plain.cpp
-                      zoo_rich.cpp zoo_sparse.cpp)
+halogen_model_sources(simulators_test point_checks.cpp simulator_checks.cpp statistics_checks.cpp
+                      time_checks.cpp zoo_layered.cpp zoo_plain.cpp zoo_rich.cpp zoo_sparse.cpp zoo_timed.cpp)
 if(HALOGEN_HAS_CUDA)
     target_sources(simulators_test PRIVATE no_ipc.cpp)
     target_link_options(simulators_test PRIVATE LINKER:--wrap=cudaIpcOpenMemHandle)
@@ -17,6 +18,8 @@ halogen_suite(simulators_test FieldPlanTest)
 halogen_suite(simulators_test ReadsTest RANKS 1 2)
 halogen_suite(simulators_test SimulatorTest RANKS 1 2 4)
 halogen_suite(simulators_test PointsTest RANKS 1 2 4)
+halogen_suite(simulators_test TimeTest RANKS 1 3 TIMEOUT 300)
+halogen_suite(simulators_test StatisticsTest RANKS 1 2 4)
 halogen_suite(simulators_test PlanningTest RANKS 1 2)
 halogen_suite(simulators_test BalanceTest RANKS 2 4)
 halogen_suite(simulators_test LargeGridTest RANKS 1 TIMEOUT 300)
@@ -29,6 +32,8 @@ halogen_suite(simulators_test NcclGpuTest RANKS 1 2 3 8 LABELS gpu)
 halogen_suite(simulators_test LinksGpuTest RANKS 3 LABELS gpu)
 halogen_suite(simulators_test SimulatorGpuTest RANKS 1 4 LABELS gpu)
 halogen_suite(simulators_test PointsGpuTest RANKS 1 4 LABELS gpu)
+halogen_suite(simulators_test TimeGpuTest RANKS 1 2 LABELS gpu)
+halogen_suite(simulators_test StatisticsGpuTest RANKS 1 2 LABELS gpu)
 halogen_suite(simulators_test BalanceGpuTest RANKS 2 LABELS gpu)
 halogen_suite(simulators_test CrampedGpuTest RANKS 1 LABELS gpu)
 set_tests_properties(CrampedGpuTest.1 PROPERTIES RUN_SERIAL ON) # It fills the card.

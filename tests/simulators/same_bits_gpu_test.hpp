@@ -10,6 +10,11 @@ inline void need_gpu() {
     if (device_count() == 0) TS_SKIP("there is no GPU");
 }
 
+inline Backend gpu() {
+    need_gpu();
+    return cuda;
+}
+
 }  // namespace test
 
 class SameBitsGpuTest : public CxxTest::TestSuite {

@@ -15,11 +15,12 @@ Zoo plain_models();
 Zoo rich_models();
 Zoo sparse_models();
 Zoo layered_models();
+Zoo timed_models();
 
 inline const Zoo& zoo() {
     static const Zoo all = [] {
         Zoo models = plain_models();
-        for (const Zoo& more : {rich_models(), sparse_models(), layered_models()})
+        for (const Zoo& more : {rich_models(), sparse_models(), layered_models(), timed_models()})
             for (const auto& model : more) models.push_back(model);
         return models;
     }();

@@ -29,6 +29,11 @@ if(NOT DEFINED ENV{OMPI_MCA_btl})
     list(APPEND halogen_test_environment OMPI_MCA_btl=self,vader)
 endif()
 
+add_library(yield_when_idle MODULE ${halogen_support_dir}/yield_when_idle.cpp)
+if(NOT halogen_mpi_kind STREQUAL halogen_open_mpi)
+    list(APPEND halogen_test_environment LD_PRELOAD=$<TARGET_FILE:yield_when_idle>)
+endif()
+
 add_library(halogen_test_main OBJECT ${halogen_support_dir}/main.cpp)
 target_include_directories(halogen_test_main SYSTEM PUBLIC ${CXXTEST_INCLUDE_DIR})
 target_include_directories(halogen_test_main PUBLIC ${PROJECT_SOURCE_DIR}/tests)

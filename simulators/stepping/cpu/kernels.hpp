@@ -1,5 +1,7 @@
 #pragma once
 
+#include <atomic>
+
 #include <halogen/simulators/model/host_code.hpp>
 #include <halogen/simulators/model/operations.hpp>
 #include <halogen/storage/copy/field_view.hpp>
@@ -96,12 +98,28 @@ void ghosts(const Launch& launch) {
     for_each_cell(launch.box, [&](Coord position) { fill_ghost(job, model, position); });
 }
 
+template <class M>
+HALOGEN_FLATTEN void limits(const Launch& launch) {
+    const Limits<M> job(launch);
+    const M model = *static_cast<const M*>(launch.model);
+    Index least = no_limit;
+    for (int z = job.box.low.z; z < job.box.high.z; ++z)
+        for (int y = job.box.low.y; y < job.box.high.y; ++y)
+            for (int x = job.box.low.x; x < job.box.high.x; ++x)
+                least = std::min(least, job.key(model, {x, y, z}, job.in.layout.index({x, y, z})));
+    // Other threads may be doing the same.
+    const std::atomic_ref shared(*job.least);
+    for (Index known = shared; least < known && !shared.compare_exchange_weak(known, least);) {
+    }
+}
+
 template <class M, int... Stage>
 Kernels kernels(std::integer_sequence<int, Stage...> /*stages*/) {
     Kernels all{{&sweep<Update<M, Stage>>...}};
     if constexpr (Traits<M>::layered != 0)
         all.stages_in_layers = {&sweep<InLayers<Update<M, Stage>>>...};
     if constexpr (HasBoundary<M>) all.ghosts = &ghosts<M>;
+    if constexpr (HasStableDt<M>) all.limits = &limits<M>;
     return all;
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <halogen/simulators/stepping/cuda/fused.cuh>
-#include <halogen/simulators/stepping/cuda/heavy.cuh>
+#include <halogen/simulators/stepping/cuda/heavy/heavy.cuh>
 #include <halogen/simulators/stepping/cuda/occupancy.hpp>
 #include <halogen/simulators/stepping/cuda/patch.cuh>
 
@@ -174,12 +174,14 @@ Kernels kernels(std::integer_sequence<int, Stage...> /*stages*/) {
     if constexpr (Traits<M>::layered != 0)
         all.stages_in_layers = {&sweep<InLayers<Update<M, Stage>>>...};
     if constexpr (HasBoundary<M>) all.ghosts = &ghosts<M>;
-    if constexpr (HeavyTilings<M, false>::list[0].steps > 0)
+    all.why_not_fused = why_not_fused<M>();
+    if constexpr (HasStableDt<M>)
+        all.limits = &limits<M>;
+    else if constexpr (HeavyTilings<M, false>::list[0].steps > 0)
         add_heavy<M>(all.fused);
     else
         add_fused<M>(all.fused);
-    all.why_not_fused = why_not_fused<M>();
-    if constexpr (PatchShape<M>::suits)
+    if constexpr (PatchShape<M>::suits && !HasStableDt<M>)
         all.fused.push_back({PatchShape<M>::steps, {}, &Patch<M>::prepare, &Patch<M>::run, true});
     return all;
 }

@@ -5,6 +5,7 @@
 
 #include <bit>
 
+#include <halogen/simulators/stepping/cuda/limits.cuh>
 #include <halogen/simulators/stepping/cuda/marked.cuh>
 #include <halogen/simulators/stepping/cuda/tiling.hpp>
 #include <halogen/storage/cuda_check.hpp>
@@ -75,8 +76,18 @@ __device__ __forceinline__ void prefetch(const Arrays<T>& arrays, const Strides&
     for_each_slot<T>([&](auto slot) { prefetch_to_l2(arrays.at(slot, layout, index)); });
 }
 
+/// Whether its results are those of which `stable_dt` is taken.
+template <class Op>
+constexpr bool gives_limits() {
+    if constexpr (Op::is_update)
+        return HasStableDt<typename Op::Model> &&
+               Op::stage + 1 == Traits<typename Op::Model>::stages;
+    return false;
+}
+
 template <class Op, int V, int K>
-__device__ __forceinline__ void sweep_cells(const Sweep<Op>& job, Coord first) {
+__device__ __forceinline__ void sweep_cells(const Sweep<Op>& job, Coord first,
+                                            [[maybe_unused]] Index& least) {
     using M = typename Op::Model;
     constexpr int dims = Traits<M>::dims;
     const auto row = [&](int k) { return first + Coord{0, dims == 2 ? k : 0, dims == 3 ? k : 0}; };
@@ -106,6 +117,14 @@ __device__ __forceinline__ void sweep_cells(const Sweep<Op>& job, Coord first) {
                 job.model.get(), job.function.get(), place,
                 layers.reader(ArrayReader<M, V, Op::overwritten>{job.in, start + k * pitch, {v}},
                               0));
+            if constexpr (gives_limits<Op>()) {
+                using Reader = ArrayReader<M, V, Op::overwritten>;
+                const Reader reader{job.in, start + k * pitch, {v}};
+                const Index key = limit_key(call_stable_dt(
+                    job.model.get(), Alone<M, Reader>(place, results[k][v], reader)));
+                if (first.x + v >= job.box.low.x && first.x + v < job.box.high.x)
+                    least = std::min(least, key);
+            }
         }
     }
     const bool whole = V == 1 || (first.x >= job.box.low.x && first.x + V <= job.box.high.x);
@@ -124,6 +143,7 @@ __global__ void __launch_bounds__(SweepShape<Op>::threads, SweepShape<Op>::block
                  const __grid_constant__ Marked<typename Op::Model> marked) {
     using Shape = SweepShape<Op>;
     constexpr int V = Shape::V, K = Shape::K, slowest = Shape::dims - 1;
+    if (is_halted<typename Op::Model>(job.spacetime)) return;
     unsigned y = blockIdx.x / blocks.x, z = 0;
     const unsigned x = blockIdx.x - y * blocks.x;
     if constexpr (Shape::dims == 3) {  // `blocks` are those of one band.
@@ -140,16 +160,19 @@ __global__ void __launch_bounds__(SweepShape<Op>::threads, SweepShape<Op>::block
         return cell;
     };
 
+    Index least = no_limit;
     Coord first = cell_of(threadIdx.x, threadIdx.y, 0);
     if (first.x < job.box.high.x && first.y < job.box.high.y) {
         if (K == 1 || first[slowest] + K <= job.box.high[slowest]) {
-            sweep_cells<Op, V, K>(job, first);
+            sweep_cells<Op, V, K>(job, first, least);
         } else {
 #pragma unroll 1
             for (; first[slowest] < job.box.high[slowest]; ++first[slowest])
-                sweep_cells<Op, V, 1>(job, first);
+                sweep_cells<Op, V, 1>(job, first, least);
         }
     }
+    if constexpr (gives_limits<Op>())
+        if (!marked.has_any()) offer_limit(least, job.least);
     if constexpr (Op::is_update)
         if (marked.has_any())
             marked.apply_stored(

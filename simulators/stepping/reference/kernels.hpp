@@ -37,6 +37,9 @@ struct Reader {
     HALOGEN_FN void note_draw([[maybe_unused]] int kind) const {
         HALOGEN_DETAIL_ON_HOST(reads.note_draw(kind);)
     }
+    HALOGEN_FN void note_own([[maybe_unused]] Coord offset) const {
+        HALOGEN_DETAIL_ON_HOST(reads.note_own(offset);)
+    }
     HALOGEN_FN void note_inside([[maybe_unused]] int k) const {
         HALOGEN_DETAIL_ON_HOST(reads.note_inside(k);)
     }
@@ -52,6 +55,15 @@ HALOGEN_SCALAR void apply(const void* model, const void* function, const Place& 
     const auto value =
         Op::apply(*static_cast<const M*>(model), image.get(), place, Reader<M>{reads});
     std::memcpy(result, &value, sizeof value);
+}
+
+template <class M>
+HALOGEN_SCALAR void limit(const void* model, const void* /*function*/, const Place& place,
+                          const CheckedReads& reads, void* result) {
+    const Reader<M> reader{reads};
+    const double dt = static_cast<const M*>(model)->stable_dt(
+        Alone<M, Reader<M>>(place, reader.cell({}), reader));
+    std::memcpy(result, &dt, sizeof dt);
 }
 
 template <class M>

@@ -1,3 +1,4 @@
+#include <cmath>
 #include <cstring>
 
 #include <fmt/format.h>
@@ -50,6 +51,12 @@ public:
                 fmt::format("calls n.{0}() twice, and gets one number twice: number the draws, as "
                             "in n.{0}(0) and n.{0}(1)",
                             kind == 0 ? "random" : "normal"));
+    }
+
+    void note_own(Coord offset) const override {
+        if (offset != Coord{})
+            fail(fmt::format("reads the offset {} in stable_dt, which sees only its own cell",
+                             position_text(offset, stencil().dims)));
     }
 
     void note_inside(int k) const override {
@@ -312,7 +319,20 @@ std::vector<std::byte> ReferenceStepper::values_at(int field, const PointWeights
     return found;
 }
 
+// Where no cell gives a limit that can be taken, dt stays.
+void ReferenceStepper::choose_dt() {
+    const Records limits = apply(type().checked_limit, nullptr, 0, sizeof(double));
+    double least = HUGE_VAL;
+    for (std::size_t at = 0; at < limits.size(); at += sizeof(double))
+        least =
+            std::min(least, static_cast<double>(Scalar::at(ScalarType::f64, &limits[at]).value()));
+    Clock& clock = spacetime_.clock;
+    if (least > 0 && least < HUGE_VAL && least != clock.dt)
+        clock = {least, step_, clock.time_at(step_)};
+}
+
 void ReferenceStepper::advance(const std::function<void(int)>& before_stage) {
+    if (type().chooses_dt()) choose_dt();
     Records start = cells_;
     for (int stage = 0; stage < type().stage_count(); ++stage) {
         if (before_stage) before_stage(stage);

@@ -69,6 +69,7 @@ private:
     bool is_of_cell(const StructNumber& number) const { return number.field < type().cell_fields; }
     Records apply(CheckedKernel kernel, const void* function, int stage, std::size_t size,
                   const ReadFilter* filter = nullptr) const;
+    void choose_dt();
     void run_stage(int stage);
     void add(const Source& source);
     void negate(void* cell) const;

@@ -78,6 +78,26 @@ std::string point_text(Point point, int dims) {
 
 std::string unless_zero(Index count) { return count == 0 ? "" : std::to_string(count); }
 
+/// --NAME-every and --NAME-interval, of which each takes the place of the other's default.
+std::array<Flag, 2> schedule_flags(const RunOptions& preset, const std::string& name,
+                                   const std::string& help, Index RunOptions::* steps,
+                                   double RunOptions::* time) {
+    const bool is_timed = preset.*time > 0;
+    return {{{name + "-every", "N", help, run,
+              [=](Request& r, Value v) {
+                  r.options.*steps = v.count();
+                  r.options.*time = 0;
+              },
+              is_timed ? "" : unless_zero(preset.*steps)},
+             {name + "-interval", "T", "The same in simulated time", run,
+              [=](Request& r, Value v) {
+                  if (v.number() < 0) throw InputError("it must not be negative");
+                  r.options.*time = v.number();
+                  r.options.*steps = 0;
+              },
+              is_timed ? fmt::format("{}", preset.*time) : ""}}};
+}
+
 std::vector<Flag> grid_flags(const RunOptions& preset, int dims) {
     const bool uniform = preset.spacing.y == 0 && preset.spacing.z == 0;
     const std::string size = std::string("NXxNYxNZ").substr(0, 3 * dims - 1);
@@ -116,12 +136,17 @@ std::vector<Flag> grid_flags(const RunOptions& preset, int dims) {
 }
 
 std::vector<Flag> output_flags(const RunOptions& preset) {
+    const auto snapshots =
+        schedule_flags(preset, "snapshot", "Also write step 0 and every Nth",
+                       &RunOptions::snapshot_every, &RunOptions::snapshot_interval);
+    const auto monitors = schedule_flags(
+        preset, "monitor", "Steps between the rows of monitors.csv, if the model has monitors",
+        &RunOptions::monitor_every, &RunOptions::monitor_interval);
     return {
         {"output", "DIR|none", "The folder; it always gets the last step", job,
          [](Request& r, Value v) { r.options.output = v.text(); }, preset.output},
-        {"snapshot-every", "N", "Also write step 0 and every Nth", run,
-         [](Request& r, Value v) { r.options.snapshot_every = v.count(); },
-         unless_zero(preset.snapshot_every)},
+        snapshots[0],
+        snapshots[1],
         {"snapshot-fields", "NAME,...", "Only these fields", run,
          [](Request& r, Value v) { r.options.snapshots.fields = v.names(); }, "", true},
         {"snapshot-box", "LOW:HIGH,...", "Only the cells from LOW to before HIGH on each axis", run,
@@ -133,21 +158,23 @@ std::vector<Flag> output_flags(const RunOptions& preset) {
          [](Request& r, Value v) { r.options.snapshots.compression = v.small_count(0); }},
         {"output-buffer", "SIZE", "A rank's memory for output that waits for the disk, as 2GB", job,
          [](Request& r, Value v) { r.output_buffer = v.bytes(); }},
-        {"monitor-every", "N", "Steps between the rows of monitors.csv, if the model has monitors",
-         run, [](Request& r, Value v) { r.options.monitor_every = v.count(); },
-         unless_zero(preset.monitor_every)},
+        monitors[0],
+        monitors[1],
     };
 }
 
 std::vector<Flag> probe_and_image_flags(const RunOptions& preset, int dims) {
+    const auto probes = schedule_flags(preset, "probe", "Steps between samples",
+                                       &RunOptions::probe_every, &RunOptions::probe_interval);
+    const auto images = schedule_flags(preset, "image", "Write a PNG frame at step 0 and every Nth",
+                                       &RunOptions::image_every, &RunOptions::image_interval);
     return {
         {"probe", std::string("X,Y,Z").substr(0, 2 * dims - 1),
          "Record the values at these physical coordinates in probes.hdf; repeatable", run,
          add_probes, "", true},
         {"probe-file", "FILE", "Probes from a text file, one point a line", run, add_probe_file},
-        {"probe-every", "N", "Steps between samples", run,
-         [](Request& r, Value v) { r.options.probe_every = v.count(); },
-         unless_zero(preset.probe_every)},
+        probes[0],
+        probes[1],
         {"probe-fields", "NAME,...", "Only these fields", run,
          [](Request& r, Value v) { r.options.probe_fields = v.names(); }, "", true},
         {"probe-interpolation", "KIND", "nearest, linear or sinc", run,
@@ -156,9 +183,8 @@ std::vector<Flag> probe_and_image_flags(const RunOptions& preset, int dims) {
                  static_cast<Interpolation>(v.choice({"nearest", "linear", "sinc"}));
          },
          std::array{"nearest", "linear", "sinc"}[static_cast<int>(preset.probe_interpolation)]},
-        {"image-every", "N", "Write a PNG frame at step 0 and every Nth", run,
-         [](Request& r, Value v) { r.options.image_every = v.count(); },
-         unless_zero(preset.image_every)},
+        images[0],
+        images[1],
         {"image-field", "NAME", "The field to show; else the first", run,
          [](Request& r, Value v) { r.options.images.field = v.text(); }, preset.images.field},
         {"image-component", "N", "Of an array field; else its magnitude", run,
@@ -245,6 +271,10 @@ std::vector<Flag> own_flags(const Program& owner) {
     std::vector<Flag> flags;
     for (const Parameter& parameter : owner.model.parameters()) {
         Flag& flag = flags.emplace_back(own_flag(parameter.name, parameter.value));
+        const ParameterHelp& help = owner.model.type().help[flags.size() - 1];
+        flag.help = help.text;
+        if (const std::string range = help.range(); !range.empty())
+            flag.help += (flag.help.empty() ? "" : "; ") + range;
         flag.scope = state;
         flag.set = [parameter](Request& request, Value value) {
             request.model.set_parameter({parameter.name, value.as(parameter.value.type)});

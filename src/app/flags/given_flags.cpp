@@ -3,6 +3,8 @@
 #include <iomanip>
 #include <sstream>
 
+#include <fmt/format.h>
+
 #include <halogen/app/flags/flag_names.hpp>
 #include <halogen/app/flags/flags.hpp>
 #include <halogen/core/error.hpp>
@@ -13,6 +15,10 @@ namespace {
 using Pair = std::array<const char*, 2>;
 constexpr Pair goal{"steps", "until"}, probes{"probe", "probe-file"},
     region{"snapshot-box", "snapshot-slice"};
+constexpr std::array<Pair, 4> schedules{{{"snapshot-every", "snapshot-interval"},
+                                         {"monitor-every", "monitor-interval"},
+                                         {"probe-every", "probe-interval"},
+                                         {"image-every", "image-interval"}}};
 
 bool has_either(const GivenFlags& given, Pair names) {
     return given.contains(names[0]) || given.contains(names[1]);
@@ -40,7 +46,8 @@ std::string flag_name(std::string name) {
 }
 
 GivenFlags overlaid(GivenFlags lower, const GivenFlags& upper) {
-    for (const Pair pair : {goal, probes, region})
+    for (const Pair pair :
+         {goal, probes, region, schedules[0], schedules[1], schedules[2], schedules[3]})
         if (has_either(upper, pair))
             for (const char* name : pair) lower.erase(name);
     for (const auto& [key, texts] : upper) lower[key] = texts;
@@ -48,6 +55,9 @@ GivenFlags overlaid(GivenFlags lower, const GivenFlags& upper) {
 }
 
 void apply_flags(const std::vector<Flag>& flags, const GivenFlags& given, Request& request) {
+    for (const auto [steps, time] : schedules)
+        if (given.contains(steps) && given.contains(time))
+            throw InputError(fmt::format("give --{} or --{}, but not both", steps, time));
     if (has_either(given, goal)) {
         request.options.steps.reset();
         request.options.until.reset();

@@ -10,6 +10,12 @@ struct FieldSource {
     std::string field, source;
 };
 
+/// From a pair of RunOptions; nothing for never.
+inline std::optional<Schedule> schedule_of(Index steps, double interval) {
+    if (interval != 0) return Schedule(Time{interval});
+    return steps > 0 ? std::optional<Schedule>(steps) : std::nullopt;
+}
+
 /// All that a program is asked to do: its defaults, with the flags applied.
 struct Request {
     ModelInstance model;
@@ -29,6 +35,9 @@ struct Request {
     const Schema& schema() const { return model.type().schema; }
     int dims() const { return schema().dims; }
     bool writes() const { return options.output != "none"; }
+    std::optional<Schedule> monitor_schedule() const {
+        return schedule_of(options.monitor_every, options.monitor_interval);
+    }
     Goal goal() const { return {options.steps.value_or(never), options.until}; }
     bool at_goal(const RunRecord& run) const {
         return run.step >= goal().step ||

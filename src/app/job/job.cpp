@@ -19,7 +19,7 @@ void check_request(const Program& program, const Request& request) {
     const RunOptions& options = request.options;
     const bool may_end = options.steps || options.until || request.max_seconds > 0 ||
                          program.events ||
-                         (program.monitors.converged != nullptr && options.monitor_every > 0);
+                         (program.monitors.converged != nullptr && request.monitor_schedule());
     if (!may_end) throw InputError("the run has no end: give --steps or --until");
     if (options.until && !(*options.until >= 0))
         throw InputError(fmt::format("--until is {}, but time starts at 0", *options.until));

@@ -6,6 +6,9 @@
 namespace halogen::detail {
 namespace {
 
+/// A named value, as a changing dt hides which steps were due.
+constexpr const char* last_timed_row = "halogen_monitored_step";
+
 /// One for each number of the struct at `values`.
 std::vector<Parameter> columns(const MonitorType& type, const void* values) {
     std::vector<Parameter> all;
@@ -25,9 +28,10 @@ std::vector<std::max_align_t> room_for(const MonitorType& type) {
 
 }  // namespace
 
-Monitors::Monitors(const MonitorType& type, const AnySimulator& simulator, Index every,
-                   const std::string& folder, bool later_checkpoints)
-    : type_(type), simulator_(simulator), simulation_(*simulator.simulation), every_(every) {
+Monitors::Monitors(const MonitorType& type, const AnySimulator& simulator,
+                   std::optional<Schedule> schedule, const std::string& folder,
+                   bool later_checkpoints)
+    : type_(type), simulator_(simulator), simulation_(*simulator.simulation), schedule_(schedule) {
     const Index restart = simulation_.history().restart_step;
     if (!folder.empty()) {
         std::string names;
@@ -39,9 +43,18 @@ Monitors::Monitors(const MonitorType& type, const AnySimulator& simulator, Index
     if (simulation_.step() == 0 && restart < 0) record();
 }
 
+bool Monitors::is_due(Index step) const {
+    if (step == 0 || !schedule_) return step == 0;
+    if (!schedule_->is_timed()) return step > 0 && schedule_->next({}, step - 1) == step;
+    const auto last = simulation_.values().find(last_timed_row);
+    return last != simulation_.values().end() && last->second == static_cast<double>(step);
+}
+
 bool Monitors::record() {
     auto values = room_for(type_);
-    type_.measure(simulator_.object.get(), values.data());
+    simulation_.measure([&] { type_.measure(simulator_.object.get(), values.data()); });
+    if (schedule_ && schedule_->is_timed())
+        simulation_.values()[last_timed_row] = static_cast<double>(simulation_.step());
     newest_ = columns(type_, values.data());
     if (file_) {
         std::string row;

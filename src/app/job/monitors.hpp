@@ -8,11 +8,11 @@ namespace halogen::detail {
 /// A model's monitors, and their file. Its calls are collective, but for the last two.
 class Monitors {
 public:
-    /// `every` may be 0, for the first and last step only. `folder` is empty for no file. On a
+    /// Without a schedule, it has the first and last step only. `folder` is empty for no file. On a
     /// restart, the file loses the rows that an undisturbed run would not have by this step.
     /// While `later_checkpoints` still need those rows, it stays as it is, until the first `sync`.
-    Monitors(const MonitorType& type, const AnySimulator& simulator, Index every,
-             const std::string& folder, bool later_checkpoints);
+    Monitors(const MonitorType& type, const AnySimulator& simulator,
+             std::optional<Schedule> schedule, const std::string& folder, bool later_checkpoints);
 
     /// Measures and adds a row. Returns whether the model says that it has converged.
     bool record();
@@ -28,12 +28,12 @@ public:
     const std::vector<Parameter>& newest() const { return newest_; }
 
 private:
-    bool is_due(Index step) const { return step == 0 || (every_ > 0 && step % every_ == 0); }
+    bool is_due(Index step) const;
 
     const MonitorType& type_;
     const AnySimulator& simulator_;
     Simulation& simulation_;
-    Index every_;
+    std::optional<Schedule> schedule_;
     std::optional<TableFile> file_;
     std::vector<Parameter> newest_;
 };

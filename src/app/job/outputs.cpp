@@ -83,16 +83,17 @@ void Outputs::add_recorders() {
     snapshots_ = std::make_shared<Snapshots>(options.output, options.snapshots);
     // Bad options must be found before the first file takes the folder over from an earlier run.
     check_snapshot_options(simulation_, options.snapshots);
-    if (options.snapshot_every > 0) loop_.add(options.snapshot_every, snapshots_);
-    if (options.image_every > 0) {
+    if (const auto due = schedule_of(options.snapshot_every, options.snapshot_interval))
+        loop_.add(*due, snapshots_);
+    if (const auto due = schedule_of(options.image_every, options.image_interval)) {
         check_image_options(simulation_, options.images);
-        loop_.add(options.image_every, std::make_shared<Images>(options.output, options.images));
+        loop_.add(*due, std::make_shared<Images>(options.output, options.images));
     }
-    if (options.probe_every > 0 && !options.probes.empty()) {
+    if (const auto due = schedule_of(options.probe_every, options.probe_interval);
+        due && !options.probes.empty()) {
         const ProbeOptions chosen{options.probe_fields, options.probe_interpolation};
         check_probes(simulation_, options.probes, chosen);
-        loop_.add(options.probe_every,
-                  std::make_shared<Probes>(options.output, options.probes, chosen));
+        loop_.add(*due, std::make_shared<Probes>(options.output, options.probes, chosen));
     }
     if (request_.checkpoint_steps > 0)
         loop_.add(request_.checkpoint_steps, std::make_shared<PeriodicCheckpoints>(*this));
@@ -100,11 +101,12 @@ void Outputs::add_recorders() {
 
 void Outputs::add_monitors() {
     const RunOptions& options = request_.options;
-    monitors_.emplace(monitor_type_, simulator_, options.monitor_every,
-                      request_.writes() ? options.output : "", later_checkpoints_);
+    const std::optional<Schedule> due = request_.monitor_schedule();
+    monitors_.emplace(monitor_type_, simulator_, due, request_.writes() ? options.output : "",
+                      later_checkpoints_);
     take_values(*monitors_);
-    if (options.monitor_every <= 0) return;
-    loop_.add(options.monitor_every, [this] {
+    if (!due) return;
+    loop_.add(*due, [this] {
         converged_ = monitors_->record();
         take_values(*monitors_);
         if (converged_) loop_.stop();
@@ -118,7 +120,7 @@ void Outputs::take_values(const Monitors& monitors) {
 
 void Outputs::measure() {
     if (!monitors_ || measured_.step == simulation_.step()) return;
-    Monitors without_file(monitor_type_, simulator_, 0, "", false);
+    Monitors without_file(monitor_type_, simulator_, std::nullopt, "", false);
     without_file.record_last();
     take_values(without_file);
 }

@@ -38,6 +38,7 @@ int run_program(int argc, char** argv, const Program& program) {
     int host_started_mpi = 0;
     check_mpi(MPI_Initialized(&host_started_mpi), "MPI_Initialized");
     const Environment mpi(argc, argv, request.mpi_threads.value_or(MPI_THREAD_MULTIPLE));
+    StopSignals::reclaim();
     const Communicator ranks(MPI_COMM_WORLD);
     const FailureHandler failures(MPI_COMM_WORLD, program_name(argc, argv));
 

@@ -116,6 +116,15 @@ StopSignals::~StopSignals() {
     }
 }
 
+void StopSignals::reclaim() {
+    SignalState& state = signal_state();
+    const std::scoped_lock lock(state.mutex);
+    struct sigaction action{};
+    action.sa_handler = state.handler;
+    action.sa_flags = SA_RESTART;
+    sigaction(SIGUSR1, &action, nullptr);
+}
+
 void StopSignals::release() {
     const std::scoped_lock lock(signal_state().mutex);
     for (const int signal : stop_signals) give_back(signal);

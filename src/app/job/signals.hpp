@@ -18,6 +18,8 @@ public:
 
     /// From now on they do what they did before, with no delay.
     static void release();
+    /// Once MPI has started. MPICH takes SIGUSR1 as news of a dead rank, and may then hang.
+    static void reclaim();
     /// The last one to arrive at this process, or 0.
     static int received();
     static const char* name(int signal);

@@ -45,6 +45,11 @@ public:
     /// From 0 to the axis's size.
     const std::vector<int>& cuts(int axis) const { return cuts_[axis]; }
     void set_cuts(int axis, std::vector<int> cuts) { cuts_[axis] = std::move(cuts); }
+    /// Keeps the boxes. Any axis that it gains has one cell.
+    void reshape(int dims, Periodic periodic) {
+        dims_ = dims;
+        periodic_ = periodic;
+    }
     int thinnest(int axis) const;
 
     friend bool operator==(const Partition&, const Partition&) = default;

@@ -22,5 +22,14 @@ struct Clock {
     }
 };
 
+/// Rounding errors do not cost a step.
+HALOGEN_FN constexpr bool has_reached(double now, double time) { return now * (1 + 1e-13) >= time; }
+
+/// The step that a device is taking, where it chooses each dt by itself.
+struct Tempo {
+    double dt, time;
+    bool is_halted;  ///< Then the step is not to be taken.
+};
+
 }  // namespace detail
 }  // namespace halogen

@@ -113,6 +113,7 @@ struct MemberShape;
 
 template <class T, class S>
 struct MemberShape<T S::*> : Shape<T> {
+    using Type = T;
     using Struct = S;
 };
 

@@ -47,8 +47,8 @@ constexpr bool takes(std::index_sequence<I...> /*count*/) {
     return requires { T{Repeat<Each, I>{}..., Last{}}; };
 }
 
-/// Whether, after the values that a device can hold, T has no member left.
-template <class T, std::size_t Count = 0>
+/// Whether, after the values that a device can hold, or those like `Value`, T has no member left.
+template <class T, class Value = AnyDeviceValue, std::size_t Count = 0>
 constexpr bool only_device_values() {
     constexpr std::size_t enough = 96;
     constexpr std::make_index_sequence<Count> count;
@@ -56,10 +56,10 @@ constexpr bool only_device_values() {
         return std::is_trivially_copyable_v<T>;
     else if constexpr (Count == enough)
         return true;
-    else if constexpr (takes<T, AnyDeviceValue, AnyDeviceValue>(count))
-        return only_device_values<T, Count + 1>();
+    else if constexpr (takes<T, Value, Value>(count))
+        return only_device_values<T, Value, Count + 1>();
     else
-        return !takes<T, AnyDeviceValue, Anything>(count);
+        return !takes<T, Value, Anything>(count);
 }
 
 template <class T>
@@ -116,15 +116,6 @@ constexpr bool check_fields() {
     return true;
     // clang-format on
 }
-
-template <class M>
-struct SomeReader {
-    static constexpr bool has_layers = true;
-
-    HALOGEN_HOST_DEVICE typename M::Cell cell(Coord /*offset*/) const { return {}; }
-    HALOGEN_HOST_DEVICE MediumOf<M> medium(Coord /*offset*/) const { return {}; }
-    HALOGEN_HOST_DEVICE typename M::Cell previous() const { return {}; }
-};
 
 template <class M>
 using SomeNeighbours = Neighbours<M, 0, SomeReader<M>>;
@@ -275,6 +266,8 @@ constexpr bool check_model() {
                           field_count<OutputOf<M>> == 0 || HasOutput<M>)
     HALOGEN_DETAIL_DEMAND("output must return a nested struct Output, with HALOGEN_FIELDS(Output, member, ...).",
                           field_count<OutputOf<M>> > 0 || !CallsItOutput<M>)
+    HALOGEN_DETAIL_DEMAND("A model with stable_dt cannot have remembers_previous, as that level lies one fixed dt back.",
+                          !HasStableDt<M> || !Traits<M>::remembers)
     HALOGEN_DETAIL_DEMAND("initial must be 'Cell initial(const halogen::Site<DIMS>& site) const', with the stencil's DIMS.",
                           HasInitial<M> || requires { &NameProbe<M>::initial; })
     HALOGEN_DETAIL_DEMAND("initial_previous must be 'Cell initial_previous(const halogen::Site<DIMS>& site) const', with the stencil's DIMS.",

@@ -3,6 +3,8 @@
 // The arguments of a model's `update`, `output` and `boundary`. Each stepper supplies a Reader that
 // knows where the cells are; what they mean is defined here, once.
 
+#include <concepts>
+
 #include <halogen/core/geometry/boundary.hpp>
 #include <halogen/core/geometry/clock.hpp>
 #include <halogen/core/geometry/geometry.hpp>
@@ -41,6 +43,7 @@ struct Spacetime {
     Clock clock;
     std::uint64_t seed = 0;
     Wrapping along[3] = {wrapping(0), wrapping(1), wrapping(2)};
+    const Tempo* tempo = nullptr;  ///< On a device. If there is one, it stands for the clock.
 
     /// The cell that a halo position stands for. Ghosts keep their position outside the grid.
     HALOGEN_FN Coord wrapped(Coord p) const {
@@ -86,6 +89,72 @@ HALOGEN_FN Coord make_offset(Offsets... offsets) {
     }
 }
 
+/// `n` in `stable_dt(n)`: a cell that a step has just given, whose neighbours are not known yet.
+template <class M, class Reader>
+class Alone : Place {
+public:
+    HALOGEN_FN Alone(const Place& place, const typename M::Cell& cell, const Reader& reader)
+        : Place(place), cell_(cell), reader_(reader) {
+        clear_fields(Traits<M>::scratch | Traits<M>::layered, cell_);
+    }
+
+    using Place::coordinates;
+    using Place::position;
+    using Place::size;
+    using Place::spacing;
+
+    template <class... Offsets>
+    HALOGEN_FN typename M::Cell operator()([[maybe_unused]] Offsets... offsets) const {
+        if constexpr (requires { reader_.note_own(Coord{}); })
+            reader_.note_own(make_offset<Traits<M>::dims>(offsets...));
+        return cell_;
+    }
+
+    template <class... Offsets>
+    HALOGEN_FN MediumOf<M> medium(Offsets... offsets) const {
+        if constexpr (sizeof...(Offsets) == 0)
+            return reader_.medium(Coord{});
+        else
+            return reader_.medium(make_offset<Traits<M>::dims>(offsets...));
+    }
+
+private:
+    typename M::Cell cell_;
+    const Reader& reader_;
+};
+
+template <class M>
+struct SomeReader {
+    static constexpr bool has_layers = true;
+
+    HALOGEN_HOST_DEVICE typename M::Cell cell(Coord /*offset*/) const { return {}; }
+    HALOGEN_HOST_DEVICE MediumOf<M> medium(Coord /*offset*/) const { return {}; }
+    HALOGEN_HOST_DEVICE typename M::Cell previous() const { return {}; }
+};
+
+template <class M>
+concept HasStableDt = requires(const M& model, const Alone<M, SomeReader<M>>& n) {
+    { model.stable_dt(n) } -> std::convertible_to<double>;
+};
+
+/// A Place in a model's step, whose dt a device may have chosen.
+template <class M>
+class TimedPlace : public Place {
+public:
+    HALOGEN_FN explicit TimedPlace(const Place& place) : Place(place) {}
+
+    HALOGEN_FN double time() const { return tempo() != nullptr ? tempo()->time : Place::time(); }
+    HALOGEN_FN double dt() const { return tempo() != nullptr ? tempo()->dt : Place::dt(); }
+
+private:
+    HALOGEN_FN const Tempo* tempo() const {
+#ifdef __CUDA_ARCH__
+        if constexpr (HasStableDt<M>) return spacetime_.tempo;
+#endif
+        return nullptr;
+    }
+};
+
 /// Stands for a stage where `output` and the functions of reductions are meant. They see what the
 /// first stage does, and all of the stencil, whatever `reads` says.
 inline constexpr int observing = -1;
@@ -93,7 +162,8 @@ inline constexpr int observing = -1;
 /// `n` in `update(n)`. A Reader has `cell(offset)`, `medium(offset)` and `previous()`, and says by
 /// `has_layers` whether it is ever used within a layer.
 template <class M, int Stage, class Reader>
-class Neighbours : public Place {
+class Neighbours : public TimedPlace<M> {
+    using TimedPlace<M>::position_, TimedPlace<M>::spacetime_, TimedPlace<M>::step_;
     using Cell = typename M::Cell;
     static constexpr int dims = Traits<M>::dims;
     static constexpr int stage = Stage == observing ? 0 : Stage;
@@ -104,7 +174,7 @@ class Neighbours : public Place {
 
 public:
     HALOGEN_FN Neighbours(const Place& place, const Reader& reader)
-        : Place(place), reader_(reader) {}
+        : TimedPlace<M>(place), reader_(reader) {}
 
     template <class... Offsets>
     HALOGEN_FN Cell operator()(Offsets... offsets) const {
@@ -201,11 +271,13 @@ private:
 
 /// `ghost` in `boundary(ghost)`. The Reader is centred on the ghost.
 template <class M, class Reader>
-class Ghost : public Place {
+class Ghost : public TimedPlace<M> {
+    using TimedPlace<M>::position_;
+
 public:
     HALOGEN_FN Ghost(const Place& place, const Reader& reader, Face face, int stage,
                      FieldMask hidden)
-        : Place(place), reader_(reader), face_(face), stage_(stage), hidden_(hidden) {}
+        : TimedPlace<M>(place), reader_(reader), face_(face), stage_(stage), hidden_(hidden) {}
 
     HALOGEN_FN Face face() const { return face_; }
     HALOGEN_FN int axis() const { return static_cast<int>(face_) / 2; }
@@ -213,13 +285,13 @@ public:
 
     /// 0 for the ghost that touches the face.
     HALOGEN_FN int depth() const {
-        return is_low() ? -1 - position_[axis()] : position_[axis()] - size()[axis()];
+        return is_low() ? -1 - position_[axis()] : position_[axis()] - this->size()[axis()];
     }
 
     /// The cell `k` cells in from the face, for k up to the radius; the last one on a shorter axis.
     HALOGEN_FN typename M::Cell inside(int k = 0) const {
         if constexpr (requires { reader_.note_inside(k); }) reader_.note_inside(k);
-        const int inward = depth() + 1 + (k < size()[axis()] ? k : size()[axis()] - 1);
+        const int inward = depth() + 1 + (k < this->size()[axis()] ? k : this->size()[axis()] - 1);
         const int along = is_low() ? inward : -inward;
         auto cell = reader_.cell(
             {axis() == 0 ? along : 0, axis() == 1 ? along : 0, axis() == 2 ? along : 0});

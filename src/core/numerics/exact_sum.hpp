@@ -7,6 +7,14 @@
 
 namespace halogen::detail {
 
+/// Adds `x` to `sum`, and returns the rounding error, as Knuth does.
+HALOGEN_FN double two_sum(double& sum, double x) {
+    const double total = sum + x, taken = total - sum;
+    const double error = (sum - (total - taken)) + (x - taken);
+    sum = total;
+    return error;
+}
+
 /// The exact sum of doubles, which therefore does not depend on their order. Sums combine by adding
 /// their words one by one, with MPI_SUM or atomicAdd. All zeros is the empty sum.
 struct ExactSum {

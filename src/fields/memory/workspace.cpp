@@ -74,6 +74,14 @@ void* Workspace::temporary(Index bytes) {
     return temporary_.data();
 }
 
+Pool::Block Workspace::beside_cells(std::span<const std::byte> bytes) {
+    Pool::Block block = cells_->acquire(bytes.size());
+    stream_.wait();  // See `results`.
+    copy_bytes(block.data(), space(), bytes.data(), Space::host, std::ssize(bytes), stream_);
+    stream_.wait();
+    return block;
+}
+
 Pool::Block Workspace::staging(Index bytes) {
     try {
         return cells_->acquire(bytes);

@@ -55,6 +55,9 @@ public:
     /// Memory in the grid's space for work on `stream`, until the next call.
     void* temporary(Index bytes);
 
+    /// A copy of some bytes in the cells' space. It waits for the device.
+    Pool::Block beside_cells(std::span<const std::byte> bytes);
+
     /// Copies the cells `box.low + k * stride` within `box` into records, x fastest. Stepping may
     /// go on at once; the records are there after `downloaded()`.
     void download(std::span<const Column> columns, const Box& box, Coord stride, void* records,

@@ -66,7 +66,7 @@ Emitter::Emitter(const Source& source, const RunRecord& run, FieldSet& set, cons
     job_.terms = data_of<std::uint32_t>(terms_ = beside_cells(terms, workspace_));
     // On the host, the source's own serve: it outlives this.
     if (workspace_.space() == Space::device)
-        samples_ = copy_beside_cells(source.samples.bytes(), workspace_);
+        samples_ = workspace_.beside_cells(source.samples.bytes());
     job_.samples =
         samples_.data() != nullptr ? data_of<std::byte>(samples_) : source.samples.data();
     job_.type = info_.type;

@@ -1,18 +1,11 @@
 #pragma once
 
-// The work on points between passes. Each job is a function of an index, on the host or the device.
+// The work on points between passes.
 
-#include <halogen/fields/memory/workspace.hpp>
+#include <halogen/fields/memory/jobs.hpp>
 #include <halogen/fields/points/weights.hpp>
 
 namespace halogen::detail {
-
-/// A number of a floating type.
-HALOGEN_FN double number_at(const std::byte* numbers, ScalarType type, Index i) {
-    if (type == ScalarType::f16) return reinterpret_cast<const Half*>(numbers)[i];
-    return type == ScalarType::f32 ? reinterpret_cast<const float*>(numbers)[i]
-                                   : reinterpret_cast<const double*>(numbers)[i];
-}
 
 /// Stores it as a double, or else as a float.
 HALOGEN_FN void put_number(std::byte* numbers, ScalarType type, Index i, double value) {
@@ -111,45 +104,5 @@ struct Collect {
             copy_element(to, number(results[item]), from, number(copied[item - sums]), size);
     }
 };
-
-/// Adds a box of a field, times a complex number for each frequency, to running sums.
-struct Transform {
-    static constexpr int most_frequencies = 32;
-
-    FieldView view;
-    Box part, box;
-    int frequencies;
-    double phases[2 * most_frequencies];  ///< The real and the imaginary part for each.
-    double* sums;  ///< As (frequency, part of the number, cell of `box`, component).
-
-    HALOGEN_FN void operator()(Index i) const {
-        const Coord cell = position_in(part, i / view.components);
-        const Index component = i % view.components, numbers = box.count() * view.components;
-        const double value = number_at(static_cast<const std::byte*>(view.data), view.type,
-                                       view.layout.index(cell) + component * view.layout.plane);
-        double* sum = sums + index_in(box, cell) * view.components + component;
-        for (int k = 0; k < 2 * frequencies; ++k) sum[k * numbers] += phases[k] * value;
-    }
-};
-
-template <class Job>
-void run_on_device(const Job& job, Index count, const Stream& stream);
-
-/// Calls `job` with each index below `count`, where the cells are. It does not wait for a device.
-template <class Job>
-void run_job(const Job& job, Index count, const Workspace& workspace);
-
-/// A copy of some values where the cells are. It waits for the device.
-Pool::Block copy_beside_cells(std::span<const std::byte> bytes, Workspace& workspace);
-
-template <class T>
-Pool::Block beside_cells(const std::vector<T>& values, Workspace& workspace) {
-    return copy_beside_cells(std::as_bytes(std::span(values)), workspace);
-}
-
-template <class T>
-T* data_of(const Pool::Block& block) {
-    return static_cast<T*>(block.data());
-}
 
 }  // namespace halogen::detail

@@ -69,7 +69,7 @@ void Points::add(const std::shared_ptr<Gauge>& gauge, bool now) {
     entries_.back().due = now ? run_.step : -1;
     if (!now) return;
     lay_out();
-    note(entries_.back(), true);
+    note(entries_.back(), true, run_.time());
 }
 
 void Points::forget_layout() {
@@ -184,18 +184,18 @@ Index Points::begin_round(Index available, int longest) {
     return available;
 }
 
-void Points::note(Entry& entry, bool gathers) {
+void Points::note(Entry& entry, bool gathers, double time) {
     if (gathers)
         for (const Receiver& receiver : entry.receivers) receiver.gather(row_of(entry.due));
     entry.tapped.steps.push_back(entry.due);
-    entry.tapped.times.push_back(run_.clock.time_at(entry.due));
+    entry.tapped.times.push_back(time);
     entry.due = entry.gauge.lock()->next_step(run_.clock, entry.due);
 }
 
-void Points::end_round() {
+void Points::end_round(const std::function<double(Index)>& time_at) {
     for (Entry& entry : entries_)
         while (entry.due < run_.step || (entry.due == run_.step && !entry.is_probe))
-            note(entry, !entry.is_marked);
+            note(entry, !entry.is_marked, time_at(entry.due));
 }
 
 void Points::close_step(bool changed) {
@@ -205,7 +205,16 @@ void Points::close_step(bool changed) {
     if (std::ranges::none_of(entries_, is_due)) return;
     lay_out();
     for (Entry& entry : entries_)
-        if (is_due(entry)) note(entry, changed || !entry.is_marked);
+        if (is_due(entry)) note(entry, changed || !entry.is_marked, run_.time());
+}
+
+void Points::read_now(const Gauge& gauge) {
+    lay_out();
+    for (Entry& entry : entries_) {
+        if (entry.gauge.lock().get() != &gauge) continue;
+        entry.due = run_.step;
+        note(entry, true, run_.time());
+    }
 }
 
 void Points::flush() {

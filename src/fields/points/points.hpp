@@ -33,11 +33,13 @@ public:
     Index begin_round(Index available, int longest);
     /// Not collective. For that round's kernels; null if they have nothing to do.
     const Marks* marks() const { return has_work_ ? &marks_ : nullptr; }
-    /// After it.
-    void end_round();
+    /// After it, with the time of each of its steps.
+    void end_round(const std::function<double(Index)>& time_at);
     /// After the events of the step at which it ended, which may have `changed` the cells.
     void close_step(bool changed);
 
+    /// Gives a gauge the present step, out of turn.
+    void read_now(const Gauge& gauge);
     /// Gives the gauges all of their readings so far.
     void flush();
     /// Flushes, before the cells move to other ranks or faces, or the run to another step.
@@ -69,7 +71,7 @@ private:
     void lay_out();
     void allocate();
     std::byte* row_of(Index step) const;
-    void note(Entry& entry, bool gathers);
+    void note(Entry& entry, bool gathers, double time);
     void turn_ring(std::size_t batches_left);
     void send(Entry& entry);
     void deliver(Entry& entry);

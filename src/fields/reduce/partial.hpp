@@ -17,6 +17,11 @@ inline constexpr Index nan_key = std::numeric_limits<Index>::min();
 struct Totals {
     ExactSum sum;
     Index least = no_key;
+
+    void add(const Totals& other) {
+        sum.add(other.sum);
+        least = std::min(least, other.least);
+    }
 };
 
 HALOGEN_FN constexpr bool is_sum(Reduction kind) { return kind <= Reduction::norm2; }
@@ -69,17 +74,9 @@ private:
 
     HALOGEN_FN void keep(Index key) { least_ = key < least_ ? key : least_; }
 
-    /// Knuth's two-sum: adds `x` to `sum`, and returns the rounding error.
-    HALOGEN_FN static double absorb(double& sum, double x) {
-        const double total = sum + x, taken = total - sum;
-        const double error = (sum - (total - taken)) + (x - taken);
-        sum = total;
-        return error;
-    }
-
     HALOGEN_FN void accumulate(double x) {
         constexpr double cannot_overflow = 0x1p960;
-        if (std::fabs(x) < cannot_overflow) x = absorb(low_, absorb(high_, x));
+        if (std::fabs(x) < cannot_overflow) x = two_sum(low_, two_sum(high_, x));
         if (x != 0) spill_(x);
     }
 

@@ -23,16 +23,18 @@ struct SpillToShared {
 };
 
 /// `segments` has one cell for each segment of each row of the box.
-template <class T>
+template <class T, int Most>
 __global__ void __launch_bounds__(warp_size* warps)
-    reduce_kernel(Reduction kind, FieldView view, Box box, Box segments, Box whole_grid,
+    reduce_kernel(KindsAtOnce kinds, FieldView view, Box box, Box segments, Box whole_grid,
                   Totals* totals) {
-    __shared__ Index words[ExactSum::word_count];
+    __shared__ Index words[Most][ExactSum::word_count];
     const int thread = static_cast<int>(threadIdx.y * warp_size + threadIdx.x);
-    if (thread < ExactSum::word_count) words[thread] = 0;
+    for (int k = 0; k < Most && thread < ExactSum::word_count; ++k) words[k][thread] = 0;
     __syncthreads();
 
-    Partial partial(kind, SpillToShared{words});
+    auto partials = [&]<int... K>(std::integer_sequence<int, K...>) {
+        return std::array{Partial(kinds.kinds[K], SpillToShared{words[K]})...};
+    }(std::make_integer_sequence<int, Most>{});
     const Index count = segments.count();
     for (Index i = Index{blockIdx.x} * warps + threadIdx.y; i < count;
          i += Index{gridDim.x} * warps) {
@@ -49,34 +51,48 @@ __global__ void __launch_bounds__(warp_size* warps)
                 for (int k = 0; k < in_flight; ++k)
                     values[k] = row[min(x + k * warp_size, width - 1)];
 #pragma unroll
-                for (int k = 0; k < in_flight; ++k)
-                    if (x + k * warp_size < width)
-                        partial.add(values[k], cell + x + Index{k} * warp_size);
+                for (int kind = 0; kind < Most; ++kind)
+#pragma unroll
+                    for (int k = 0; k < in_flight; ++k)
+                        if (kind < kinds.count && x + k * warp_size < width)
+                            partials[kind].add(values[k], cell + x + Index{k} * warp_size);
             }
         }
     }
 
-    long long least = partial.finish();
-    for (int lanes = warp_size / 2; lanes > 0; lanes /= 2)
-        least = min(least, __shfl_xor_sync(~0U, least, lanes));
-    if (threadIdx.x == 0 && least != no_key)
-        atomicMin(reinterpret_cast<long long*>(&totals->least), least);
+#pragma unroll
+    for (int kind = 0; kind < Most; ++kind) {
+        long long least = partials[kind].finish();
+        for (int lanes = warp_size / 2; lanes > 0; lanes /= 2)
+            least = min(least, __shfl_xor_sync(~0U, least, lanes));
+        if (threadIdx.x == 0 && least != no_key)
+            atomicMin(reinterpret_cast<long long*>(&totals[kind].least), least);
+    }
     __syncthreads();
-    if (thread < ExactSum::word_count && words[thread] != 0)
-        atomic_add(totals->sum.data + thread, words[thread]);
+    for (int kind = 0; kind < kinds.count && thread < ExactSum::word_count; ++kind)
+        if (words[kind][thread] != 0)
+            atomic_add(totals[kind].sum.data + thread, words[kind][thread]);
 }
 
 }  // namespace
 
-void reduce_on_device(Reduction kind, const FieldView& view, const Box& box, const Box& whole_grid,
-                      Totals* totals, const Stream& stream) {
+void reduce_on_device(const KindsAtOnce& kinds, const FieldView& view, const Box& box,
+                      const Box& whole_grid, Totals* totals, const Stream& stream) {
     constexpr Index most_blocks = 2048;
     const Box segments = with_range(box, 0, 0, ceil_div(box.size().x, segment));
     const auto blocks =
         static_cast<unsigned>(std::min(ceil_div<Index>(segments.count(), warps), most_blocks));
+    const auto launch = [&]<class T, int Most>(const KindsAtOnce& some, Totals* own) {
+        reduce_kernel<T, Most><<<blocks, dim3(warp_size, warps), 0, stream>>>(
+            some, view, box, segments, whole_grid, own);
+    };
     with_stored_type(view.type, [&]<class T>(T) {
-        reduce_kernel<T><<<blocks, dim3(warp_size, warps), 0, stream>>>(kind, view, box, segments,
-                                                                        whole_grid, totals);
+        // Other types are too rare to be worth nvcc's time for a second kernel.
+        if constexpr (std::is_floating_point_v<T>)
+            if (kinds.count > 1)
+                return launch.template operator()<T, KindsAtOnce::most>(kinds, totals);
+        for (int i = 0; i < kinds.count; ++i)
+            launch.template operator()<T, 1>({{kinds.kinds[i]}, 1}, totals + i);
     });
     HALOGEN_CUDA_CHECK(cudaGetLastError());
 }

@@ -1,19 +1,17 @@
 #include <halogen/fields/domain.hpp>
-#include <halogen/fields/fourier_sums.hpp>
-#include <halogen/fields/points/point_jobs.hpp>
+#include <halogen/fields/running_sums.hpp>
 #include <halogen/storage/memory/shared_pool.hpp>
 
 namespace halogen::detail {
 
-FourierSums::FourierSums(FieldSet& set, int field, const Box& box, int frequencies)
+RunningSums::RunningSums(FieldSet& set, const Box& box, int arrays, int components)
     : set_(set),
-      field_(field),
-      components_(set.schema().fields[field].components),
+      components_(components),
       box_(box),
-      whole_(2 * box.count() * frequencies * components_),
+      whole_(box.count() * arrays * components_),
       pool_(shared_pool(set.domain().workspace.space(), PoolUse::cells)) {}
 
-void FourierSums::move(bool to_whole) {
+void RunningSums::move(bool to_whole) {
     Workspace& workspace = set_.domain().workspace;
     const Index all = box_.count() * components_, own = own_.count() * components_;
     const Index parts = std::ssize(whole_) / all, cell_bytes = Index{8} * components_;
@@ -37,7 +35,7 @@ void FourierSums::move(bool to_whole) {
     }
 }
 
-void FourierSums::add(std::span<const double> phases) {
+double* RunningSums::beside_cells() {
     // Balancing moves the cuts on all ranks at once, but not all of their boxes change.
     if (is_shared_out_ && set_.domain().partition != *partition_) whole();
     if (!is_shared_out_) {
@@ -46,22 +44,18 @@ void FourierSums::add(std::span<const double> phases) {
         allocate_or_refuse(set_.domain(), 0, [&] { move(false); });
         is_shared_out_ = true;
     }
-    set_.begin_read(field_);
-    if (own_.empty()) return;
-    set_.visit(field_, own_, every_cell, [&](const FieldView& view, const Box& part) {
-        constexpr std::size_t batch = std::size_t{2} * Transform::most_frequencies;
-        for (std::size_t first = 0; first < phases.size(); first += batch) {
-            const auto some = phases.subspan(first, std::min(batch, phases.size() - first));
-            Transform job{view, part,
-                          own_, static_cast<int>(some.size() / 2),
-                          {},   data_of<double>(sums_) + first * own_.count() * components_};
-            std::ranges::copy(some, job.phases);
-            run_job(job, part.count() * components_, set_.domain().workspace);
-        }
-    });
+    return data_of<double>(sums_);
 }
 
-std::vector<double>& FourierSums::whole() {
+void RunningSums::sample(int field, const std::function<void(const Sampler&, double*)>& add) {
+    double* sums = beside_cells();
+    set_.begin_read(field);
+    if (own_.empty()) return;
+    set_.visit(field, own_, every_cell,
+               [&](const FieldView& view, const Box& part) { add({view, part, own_}, sums); });
+}
+
+std::vector<double>& RunningSums::whole() {
     if (!std::exchange(is_shared_out_, false)) return whole_;
     std::ranges::fill(whole_, 0);
     move(true);

@@ -8,7 +8,7 @@
 // Neighbours in x come by shuffle. Those in y come straight from memory if no level has written
 // them, and otherwise through shared memory. It handles fixed faces only.
 
-#include <halogen/simulators/stepping/cuda/heavy_shape.cuh>
+#include <halogen/simulators/stepping/cuda/heavy/heavy_shape.cuh>
 
 namespace halogen::detail::cuda {
 

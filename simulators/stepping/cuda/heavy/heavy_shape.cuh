@@ -3,7 +3,7 @@
 // The constants, registers and arguments of one instance of the heavy kernel.
 
 #include <halogen/simulators/stepping/cuda/fixed_faces.cuh>
-#include <halogen/simulators/stepping/cuda/heavy_choice.hpp>
+#include <halogen/simulators/stepping/cuda/heavy/heavy_choice.hpp>
 #include <halogen/simulators/stepping/cuda/marked.cuh>
 #include <halogen/simulators/stepping/cuda/packed.cuh>
 

@@ -2,7 +2,7 @@
 
 // Which shapes of the heavy kernel a model is compiled for. Timing picks among them.
 
-#include <halogen/simulators/stepping/cuda/heavy_tiling.hpp>
+#include <halogen/simulators/stepping/cuda/heavy/heavy_tiling.hpp>
 
 namespace halogen::detail::cuda {
 

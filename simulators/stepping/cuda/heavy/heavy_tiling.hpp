@@ -2,7 +2,7 @@
 
 // The shapes of the heavy kernel, and what follows from each.
 
-#include <halogen/simulators/stepping/cuda/dataflow.hpp>
+#include <halogen/simulators/stepping/cuda/heavy/dataflow.hpp>
 
 namespace halogen::detail::cuda {
 

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+
+#include <halogen/simulators/model/kernel.hpp>
+
+namespace halogen::detail {
+
+/// A field of the schema, or else a function of `n` with its kernels.
+struct Operand {
+    int field = -1;
+    const Derived* derived = nullptr;
+    std::span<const std::byte> function{};
+    /// Whether its bytes are only numbers, so that they are the same on all ranks, and a copy can
+    /// be run at any later time.
+    bool is_plain = true;
+};
+
+}  // namespace halogen::detail

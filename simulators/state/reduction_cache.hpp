@@ -1,0 +1,44 @@
+#pragma once
+
+#include <halogen/simulators/state/model_fields.hpp>
+
+namespace halogen::detail {
+
+/// Answers reductions. Monitors ask for theirs one by one, and mostly the same each time. So when
+/// they ask for the first, all those of last time are worked out together. Calls are collective.
+class ReductionCache {
+public:
+    explicit ReductionCache(ModelFields& fields) : fields_(fields) {}
+
+    double reduce(Reduction kind, const Operand& operand, const Box& box);
+    /// Runs what a model's monitors do.
+    void measure(const std::function<void()>& monitors);
+
+private:
+    struct Question {
+        Reduction kind;
+        Box box;
+        int field;
+        const Derived* derived;
+        std::vector<std::byte> function;
+
+        Operand operand() const { return {field, derived, function}; }
+        bool is_of(const Question& other) const {
+            return box == other.box && field == other.field && derived == other.derived &&
+                   function == other.function;
+        }
+        friend bool operator==(const Question&, const Question&) = default;
+    };
+
+    std::vector<double> answer(const std::vector<Question>& questions);
+
+    ModelFields& fields_;
+    bool is_measuring_ = false;
+    std::vector<Question> asked_, asked_before_;  ///< In this measurement, and in the last.
+    /// What the last asked; after the second, only what the one before it asked too.
+    std::vector<Question> expected_;
+    std::vector<double> answers_;
+    Index answered_version_ = -1;
+};
+
+}  // namespace halogen::detail

@@ -1,0 +1,100 @@
+#pragma once
+
+// The passes of a V-cycle, in float. A level holds its right-hand side divided by its diagonal.
+
+#include <halogen/solvers/level_shapes.hpp>
+#include <halogen/solvers/operators.hpp>
+
+namespace halogen::detail {
+
+/// A level's values, each with that of its coarse cell added.
+struct Corrected {
+    const float *fine, *coarse;
+    Strides coarse_layout;
+    Coord size, halved;
+
+    HALOGEN_FN float operator()(const Spot& at) const {
+        // Beyond an odd size, too, lies the coarse level's halo or ghost.
+        const auto parent = [&](int axis) {
+            return (at.cell[axis] + (at.cell[axis] == size[axis] ? halved[axis] : 0)) >>
+                   halved[axis];
+        };
+        return fine[at.index] + coarse[coarse_layout.index({parent(0), parent(1), parent(2)})];
+    }
+};
+
+template <class Matrix>
+struct Residuals {
+    Matrix matrix;
+    const float *right, *values;
+
+    HALOGEN_FN float operator()(const Spot& at) const {
+        return (right[at.index] - values[at.index]) * matrix.diagonal(at) +
+               matrix.around(at, Plain<float>{values});
+    }
+};
+
+template <class Values, int Dims>
+struct Evaluate {
+    static constexpr int dims = Dims;
+
+    Values values;
+    float* out;
+
+    HALOGEN_FN float compute(const Spot& at) const { return values(at); }
+    HALOGEN_FN void store(const Spot& at, float value) const { out[at.index] = value; }
+};
+
+/// A weighted Jacobi step. Its term is the result times the right-hand side.
+template <class Matrix, class Values>
+struct Relax {
+    static constexpr int dims = Matrix::dims;
+    struct Result {
+        float value, right;
+    };
+
+    Matrix matrix;
+    Values values;
+    const float* right;
+    float kept, of_right, of_neighbours;
+    float* out;
+
+    HALOGEN_FN Result compute(const Spot& at) const {
+        const float diagonal = matrix.diagonal(at), own = right[at.index];
+        const float value = kept * values(at) + of_right * own +
+                            of_neighbours * over_diagonal(matrix.around(at, values), diagonal);
+        return {diagonal > 0 ? value : 0, own * diagonal};
+    }
+    HALOGEN_FN void store(const Spot& at, Result result) const { out[at.index] = result.value; }
+    HALOGEN_FN static double term(Result result) { return double{result.value} * result.right; }
+};
+
+/// Gives each coarse cell the sum of its fine cells' values as its right-hand side.
+template <class Values, int Dims>
+struct Restrict {
+    static constexpr int dims = Dims, cells_at_once = 1;
+
+    Values values;
+    Strides fine_layout;
+    Coord fine_size, halved;
+    const float* diagonals;
+    float* out;
+
+    HALOGEN_FN float compute(const Spot& at) const {
+        const Coord first{at.cell.x << halved.x, at.cell.y << halved.y, at.cell.z << halved.z};
+        const Spot corner{first, fine_layout.index(first), fine_layout};
+        const auto pair = [&](const Spot& low, int axis, const auto& value) {
+            // Where there is no second cell, the first is read again: a branch would be slower.
+            const bool has_two = halved[axis] != 0 && first[axis] + 1 < fine_size[axis];
+            const float second = value(low.beside(axis, has_two ? 1 : 0));
+            return value(low) + (has_two ? second : 0);
+        };
+        const auto row = [&](const Spot& low) { return pair(low, 0, values); };
+        const auto slice = [&](const Spot& low) { return pair(low, 1, row); };
+        return over_diagonal(Dims == 2 ? slice(corner) : pair(corner, 2, slice),
+                             diagonals[at.index]);
+    }
+    HALOGEN_FN void store(const Spot& at, float value) const { out[at.index] = value; }
+};
+
+}  // namespace halogen::detail

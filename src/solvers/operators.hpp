@@ -1,0 +1,114 @@
+#pragma once
+
+// The matrix of one level. Each face between two cells has a *conductance*, and each cell a *sink*,
+// which is `a` and the conductances to fixed faces. All ghosts are zero. `Dims` is 2 or 3: a 1-D
+// grid is one row.
+
+#include <halogen/storage/copy/field_view.hpp>
+
+namespace halogen::detail {
+
+/// A cell, and where it lies in each of its level's arrays.
+struct Spot {
+    Coord cell;
+    Index index;
+    const Strides& layout;
+
+    HALOGEN_FN Spot beside(int axis, int by) const {
+        const Index stride = axis == 0 ? 1 : axis == 1 ? layout.row : layout.slice;
+        return {cell + Coord{axis == 0 ? by : 0, axis == 1 ? by : 0, axis == 2 ? by : 0},
+                index + by * stride, layout};
+    }
+};
+
+/// Values that lie in an array.
+template <class T>
+struct Plain {
+    const T* array;
+    HALOGEN_FN T operator()(const Spot& at) const { return array[at.index]; }
+};
+
+/// Of the finest level, if the coefficients are numbers.
+template <class T, int Dims>
+struct UniformMatrix {
+    static constexpr int dims = Dims;
+
+    Vec<T> conductance;
+    T inner_diagonal;
+    Vec<T> at_low_face, at_high_face;  ///< What the diagonal has more there.
+    Coord last;
+
+    HALOGEN_FN T diagonal(const Spot& at) const {
+        T across = inner_diagonal;
+        HALOGEN_UNROLL
+        for (int axis = Dims - 1; axis >= 0; --axis)
+            across += (at.cell[axis] == 0 ? at_low_face[axis] : 0) +
+                      (at.cell[axis] == last[axis] ? at_high_face[axis] : 0);
+        return across;
+    }
+
+    /// The neighbours' values, each times its conductance.
+    template <class Values>
+    HALOGEN_FN T around(const Spot& at, const Values& value) const {
+        const auto along = [&](int axis) {
+            return conductance[axis] *
+                   (T{value(at.beside(axis, -1))} + T{value(at.beside(axis, 1))});
+        };
+        return Dims == 2 ? along(0) + along(1) : along(0) + along(1) + along(Dims - 1);
+    }
+
+    template <class Values>
+    HALOGEN_FN T times(const Spot& at, const Values& value) const {
+        return diagonal(at) * value(at) - around(at, value);
+    }
+};
+
+/// For the cycle. A cell whose diagonal is zero is a wall.
+template <int Dims>
+struct StoredMatrix {
+    static constexpr int dims = Dims;
+
+    const float* diagonals;
+    const float* faces[3];  ///< Each cell's low ones.
+
+    HALOGEN_FN float diagonal(const Spot& at) const { return diagonals[at.index]; }
+
+    template <class Values>
+    HALOGEN_FN float around(const Spot& at, const Values& value) const {
+        const auto along = [&](int axis) {
+            const Spot next = at.beside(axis, 1);
+            return faces[axis][at.index] * value(at.beside(axis, -1)) +
+                   faces[axis][next.index] * value(next);
+        };
+        return Dims == 2 ? along(0) + along(1) : along(0) + along(1) + along(Dims - 1);
+    }
+};
+
+/// For the residual. It sums fluxes, so a weak one is not lost beside a large diagonal.
+template <int Dims>
+struct FluxMatrix {
+    static constexpr int dims = Dims;
+
+    const double* sinks;
+    const double* faces[3];
+
+    template <class Values>
+    HALOGEN_FN double times(const Spot& at, const Values& value) const {
+        const double own = value(at);
+        double total = sinks[at.index] * own;
+        HALOGEN_UNROLL
+        for (int axis = 0; axis < Dims; ++axis) {
+            const Spot next = at.beside(axis, 1);
+            total += faces[axis][at.index] * (own - value(at.beside(axis, -1))) +
+                     faces[axis][next.index] * (own - value(next));
+        }
+        return total;
+    }
+};
+
+/// Zero in a wall.
+HALOGEN_FN float over_diagonal(float value, float diagonal) {
+    return (diagonal > 0 ? value : 0) / (diagonal > 0 ? diagonal : 1);
+}
+
+}  // namespace halogen::detail

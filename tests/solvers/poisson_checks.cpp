@@ -1,0 +1,260 @@
+#include "solvers/poisson_checks.hpp"
+
+#include <cmath>
+#include <random>
+
+#include <cxxtest/TestSuite.h>
+
+#include <halogen/simulators/simulator.hpp>
+#include <halogen/solvers/poisson.hpp>
+
+#include "simulators/failures.hpp"
+
+namespace test {
+namespace {
+
+using namespace halogen;
+using namespace halogen::detail;
+
+template <int Dims>
+struct Rock {
+    struct Cell {
+        double u, f;
+        float v;
+        int pair[2];
+        HALOGEN_FIELDS(Cell, u, f, v, pair)
+    };
+    struct Medium {
+        double b;
+        float a;
+        HALOGEN_FIELDS(Medium, b, a)
+    };
+    static constexpr auto stencil = star<Dims>(0);
+    static constexpr int max_fused_steps = 0;
+
+    HALOGEN_FN Cell update(const auto& n) const {
+        Cell cell = n(Coord{});
+        cell.v += 1;
+        return cell;
+    }
+};
+
+struct Problem {
+    Options options;
+    bool has_fields;  ///< Or else `a` and `b` are the same in all cells.
+    std::vector<double> b, f, start;
+    std::vector<float> a;
+};
+
+/// The relative residual by the equation's definition. Without sinks, `f` loses its
+/// mean.
+double residual_of(const Problem& problem, const Geometry& grid, const std::vector<double>& u) {
+    const Boundaries faces = parse_boundaries(problem.options.boundary, grid.dims);
+    struct Row {
+        double left, right;
+    };
+    std::vector<Row> rows;
+    bool has_sinks = false;
+    for_each_cell(grid.box(), [&](Coord cell) {
+        const Index i = index_in(grid.box(), cell);
+        const double b = problem.b[i];
+        double diagonal = problem.a[i];
+        Row row{diagonal * u[i], problem.f[i]};
+        has_sinks = has_sinks || diagonal > 0;
+        for (int face = 0; face < 2 * grid.dims; ++face) {
+            const int axis = face / 2;
+            const double h2 = grid.spacing[axis] * grid.spacing[axis];
+            const Boundary& rule = faces[axis][face % 2];
+            Coord other = cell;
+            other[axis] += 2 * (face % 2) - 1;
+            if (rule.kind == BoundaryKind::periodic)
+                other[axis] = wrap(other[axis], grid.size[axis]);
+            if (grid.box().contains(other)) {
+                const Index j = index_in(grid.box(), other);
+                const double c = b > 0 && other != cell ? 2 / (1 / b + 1 / problem.b[j]) / h2 : 0;
+                row.left += c * (u[i] - u[j]);
+                diagonal += c;
+            } else if (rule.kind != BoundaryKind::mirror && b > 0) {
+                row.left += 2 * b / h2 * u[i];
+                row.right += 2 * b / h2 * rule.value;
+                diagonal += b;
+                has_sinks = true;
+            }
+        }
+        if (diagonal > 0) rows.push_back(row);
+        if (diagonal == 0 && problem.has_fields) TS_ASSERT_EQUALS(u[i], problem.start[i]);
+    });
+    double mean = 0, misfit = 0, norm = 0;
+    for (const Row& row : rows) mean += has_sinks ? 0 : row.right / rows.size();
+    for (const auto& [left, right] : rows) {
+        misfit += std::pow(right - mean - left, 2);
+        norm += std::pow(right - mean, 2);
+    }
+    return norm > 0 ? static_cast<double>(std::sqrt(misfit / norm)) : 0;
+}
+
+Problem random_problem(std::mt19937& random, int dims) {
+    const auto up_to = [&](int most) { return static_cast<int>(random() % (most + 1)); };
+    const auto share = [&] { return up_to(1000) / 1000.; };
+    Problem problem{{.size = {1, 1, 1}, .spacing = {1, 1, 1}, .boundary = "fixed"},
+                    up_to(2) > 0,
+                    {},
+                    {},
+                    {},
+                    {}};
+    for (int axis = 0; axis < dims; ++axis) {
+        const int large = std::array{20000, 200, 50}[dims - 1];
+        problem.options.size[axis] = 1 + (up_to(5) == 0 ? up_to(3) : up_to(large));
+        problem.options.spacing[axis] = std::array{1., 1., 0.7, 3.}[up_to(3)];
+        const std::string name(1, "xyz"[axis]);
+        const std::array rules{"mirror", "mirror", "fixed:2", "antimirror"};
+        problem.options.boundary += "," + name + "-=" + rules[up_to(3)];
+        problem.options.boundary += "," + name + "+=" + rules[up_to(3)];
+        if (up_to(2) == 0) problem.options.boundary += "," + name + "=periodic";
+    }
+    const Box all{{}, problem.options.size};
+    const double scale = std::array{1e-30, 1., 1., 1e25}[up_to(3)];
+    const double a = up_to(2) == 0 ? 0.01 * scale : 0;
+    const bool has_walls = problem.has_fields && dims > 1 && std::min(all.high.x, all.high.y) > 3;
+    for_each_cell(all, [&](Coord cell) {
+        // Pillars, which cut nothing off.
+        const bool is_wall = has_walls && cell.x % 4 == 1 && cell.y % 4 == 1 && up_to(1) == 0;
+        problem.b.push_back(is_wall ? 0 : scale * (problem.has_fields ? 0.1 + share() : 1));
+        problem.a.push_back(
+            static_cast<float>(is_wall ? 0 : a * (problem.has_fields ? share() : 1)));
+        problem.f.push_back(scale * (share() - 0.3));
+        problem.start.push_back(share());
+    });
+    return problem;
+}
+
+template <int Dims>
+std::pair<std::vector<double>, int> solved(const Problem& problem, Options options) {
+    using Cell = typename Rock<Dims>::Cell;
+    using Medium = typename Rock<Dims>::Medium;
+    // A model with integers cannot have that boundary itself.
+    const bool negates = options.boundary.find("antimirror") != std::string::npos;
+    const Poisson poisson({negates ? std::exchange(options.boundary, "mirror") : "", 1e-7});
+    Simulator sim(Rock<Dims>{}, options);
+    const Box all = sim.grid().box();
+    sim.write(&Medium::a, all, problem.a);
+    sim.write(&Medium::b, all, problem.b);
+    sim.write(&Cell::f, all, problem.f);
+    sim.write(&Cell::u, all, problem.start);
+    const auto [iterations, residual] =
+        problem.has_fields ? poisson.solve(sim, &Cell::u, &Cell::f, &Medium::a, &Medium::b)
+                           : poisson.solve(sim, &Cell::u, &Cell::f, problem.a[0], problem.b[0]);
+    const std::vector<double> u = sim.read(&Cell::u, all);
+    // Rounding u itself leaves a residual that grows with the square of a long axis.
+    const double floor = 1e-15 * std::pow(std::max({all.high.x, all.high.y, all.high.z}), 2);
+    TSM_ASSERT_DELTA(options.boundary, residual_of(problem, sim.grid(), u), residual,
+                     1e-10 + floor);
+    TS_ASSERT_LESS_THAN_EQUALS(residual, 1e-7);
+    TS_ASSERT_LESS_THAN(iterations, 40);
+    return {u, iterations};
+}
+
+int rank_count() { return Communicator(MPI_COMM_WORLD).size(); }
+
+}  // namespace
+
+void expect_random_problems_to_be_solved(Backend backend, bool mixed) {
+    const Communicator world(MPI_COMM_WORLD);
+    std::mt19937 random(rank_count());
+    for (int trial = 0; trial < (world.size() == 1 ? 90 : 18); ++trial) {
+        const int dims = 1 + trial % 3;
+        const Problem problem = random_problem(random, dims);
+        const auto solve = std::array{solved<1>, solved<2>, solved<3>}[dims - 1];
+        Options serial = problem.options, shared = serial;
+        serial.backend = Backend::cpu;
+        serial.threads = 1;
+        serial.communicator = MPI_COMM_SELF;
+        shared.backend = mixed && trial % 2 == 1 && world.rank() == 1 ? Backend::cpu : backend;
+        shared.threads = 2;
+        if (const int axis = trial / 3 % 3; axis < dims && shared.size[axis] >= world.size())
+            (shared.ranks = {1, 1, 1})[axis] = world.size();
+        TSM_ASSERT(trial, solve(problem, shared) == solve(problem, serial));
+    }
+}
+
+void expect_few_iterations(Backend backend) {
+    using Cell = Rock<3>::Cell;
+    for (const Coord size : {Coord{16, 16, 16}, Coord{64, 64, 64}, Coord{65, 33, 47}}) {
+        for (const char* boundary : {"fixed", "mirror", "periodic"}) {
+            Simulator sim(Rock<3>{}, {.size = size, .boundary = boundary, .backend = backend});
+            std::mt19937 random(1);
+            std::vector<double> f(sim.grid().box().count());
+            for (double& value : f) value = static_cast<double>(random() % 1000);
+            sim.write(&Cell::f, sim.grid().box(), f);
+            const Poisson poisson({.tolerance = 1e-10});
+            TSM_ASSERT_LESS_THAN_EQUALS(boundary, poisson.solve(sim, &Cell::u, &Cell::f).iterations,
+                                        12);
+            if (boundary[0] != 'f')
+                TS_ASSERT_DELTA(sim.sum(&Cell::u) / sim.norm1(&Cell::u), 0, 1e-13);
+            TS_ASSERT_EQUALS(Poisson({.tolerance = 1e-9}).solve(sim, &Cell::u, &Cell::f).iterations,
+                             0);
+        }
+    }
+}
+
+// With no flux through the faces and no gradients, u is f over a.
+void expect_changes_to_be_followed(Backend backend) {
+    using Cell = Rock<2>::Cell;
+    const Poisson poisson({.boundary = "mirror", .tolerance = 1e-12});
+    for (const int width : {30, 41}) {
+        Simulator sim(Rock<2>{}, {.size = {width, 20}, .backend = backend});
+        const Box all = sim.grid().box();
+        const auto expect = [&](double u, auto a) {
+            poisson.solve(sim, &Cell::u, 12, a);
+            TS_ASSERT_DELTA(sim.min(&Cell::u), u, 1e-9);
+            TS_ASSERT_DELTA(sim.max(&Cell::u), u, 1e-9);
+        };
+        expect(6, 2);
+        expect(4, 3);
+        for (const float a : {4.F, 6.F}) {
+            sim.write(&Rock<2>::Medium::a, all, std::vector(all.count(), a));
+            expect(12 / a, &Rock<2>::Medium::a);
+        }
+        for (const int step : {1, 2}) {
+            sim.run_to(step);
+            expect(12. / step, &Cell::v);
+        }
+        poisson.solve(sim, &Cell::v, 1, 8);
+        TS_ASSERT_EQUALS(sim.read(&Cell::v, all), std::vector(all.count(), 0.125F));
+        TS_ASSERT_EQUALS(poisson.solve(sim, &Cell::u, 0, 1).iterations, 0);
+        TS_ASSERT_EQUALS(sim.count(&Cell::u), 0);
+    }
+}
+
+void expect_solver_refusals(Backend backend) {
+    using Cell = Rock<2>::Cell;
+    constexpr auto b = &Rock<2>::Medium::b;
+    Simulator sim(Rock<2>{}, {.size = {40, 30}, .backend = backend});
+    const Poisson poisson;
+    expect_failure<InputError>("tolerance is 0", [] { Poisson({.tolerance = 0}); });
+    expect_failure<InputError>("a is -1", [&] { poisson.solve(sim, &Cell::u, 1, -1); });
+    expect_failure<InputError>("b is nan",
+                               [&] { poisson.solve(sim, &Cell::u, 1, 0, std::nan("")); });
+    expect_failure<InputError>("field pair", [&] { poisson.solve(sim, &Cell::u, &Cell::pair); });
+    expect_failure<InputError>("'model'",
+                               [&] { Poisson({.boundary = "model"}).solve(sim, &Cell::u, 1); });
+    expect_failure<Error>("after 2 iterations",
+                          [&] { Poisson({.most_iterations = 2}).solve(sim, &Cell::u, 1); });
+    TS_ASSERT_EQUALS(sim.count(&Cell::u), 0);
+
+    sim.write(b, {{7, 8}, {9, 9}}, {-2.0, 1.0});
+    expect_failure<InputError>("b, the field b, goes down to -2",
+                               [&] { poisson.solve(sim, &Cell::u, 1, 0, b); });
+    sim.write(b, {{7, 8}, {8, 9}}, {std::nan("")});
+    expect_failure<Error>("field b, is NaN or infinite in cell (7, 8)",
+                          [&] { poisson.solve(sim, &Cell::u, 1, 0, b); });
+    sim.write(&Cell::f, {{39, 29}, {40, 30}}, {HUGE_VAL});
+    expect_failure<Error>("field f, is NaN or infinite in cell (39, 29)",
+                          [&] { poisson.solve(sim, &Cell::u, &Cell::f); });
+    // A pocket between walls gets water, and another cell reaches a face.
+    sim.write(b, {{7, 8}, {8, 9}}, {1.0});
+    sim.write(b, {{0, 0}, {1, 1}}, {1.0});
+    expect_failure<Error>("walls cut off", [&] { poisson.solve(sim, &Cell::u, 1, 0, b); });
+}
+
+}  // namespace test

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <halogen/simulators/options.hpp>
+
+namespace test {
+
+void expect_random_problems_to_be_solved(halogen::Backend backend, bool mixed);
+void expect_few_iterations(halogen::Backend backend);
+void expect_changes_to_be_followed(halogen::Backend backend);
+void expect_solver_refusals(halogen::Backend backend);
+
+}  // namespace test
