@@ -45,3 +45,6 @@ find_package(fmt REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(PNG REQUIRED)
 find_package(nlohmann_json REQUIRED)
+find_package(ZLIB REQUIRED)
+# Only its headers, so that no program needs it.
+find_path(TOML_INCLUDE_DIR toml++/toml.h REQUIRED)

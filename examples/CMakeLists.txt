@@ -7,6 +7,6 @@ endforeach()
 # Host code, which nvcc need not see.
 add_library(life_pattern STATIC life_pattern.cpp)
 target_include_directories(life_pattern PUBLIC .)
-target_link_libraries(life_pattern PUBLIC halogen::core)
+target_link_libraries(life_pattern PUBLIC halogen::core PRIVATE ZLIB::ZLIB)
 halogen_warnings(life_pattern)
 target_link_libraries(life PRIVATE life_pattern)

@@ -6,6 +6,8 @@
 #include <cstring>
 #include <memory>
 
+#include <zlib.h>
+
 #include <halogen/core/error.hpp>
 #include <halogen/core/geometry/geometry.hpp>
 
@@ -277,13 +279,18 @@ Pattern parse_pattern(std::string_view text) {
 
 Pattern read_pattern(const std::string& path) {
     constexpr std::size_t limit = std::size_t{64} << 20;
-    const auto close = [](std::FILE* file) { std::fclose(file); };
     try {
-        const std::unique_ptr<std::FILE, decltype(close)> file(std::fopen(path.c_str(), "rb"));
+        // It reads plain text too.
+        const std::unique_ptr<gzFile_s, decltype(&gzclose)> file(gzopen(path.c_str(), "rb"),
+                                                                 gzclose);
         if (!file) throw InputError(std::strerror(errno));
         const auto text = std::make_unique_for_overwrite<char[]>(limit + 1);
-        const std::size_t size = std::fread(text.get(), 1, limit + 1, file.get());
-        if (std::ferror(file.get()) != 0) throw InputError(std::strerror(errno));
+        const std::size_t size = gzfread(text.get(), 1, limit + 1, file.get());
+        int status = Z_OK;
+        gzerror(file.get(), &status);
+        if (status != Z_OK)
+            throw InputError(status == Z_ERRNO ? std::strerror(errno)
+                                               : "it is a damaged gzip file");
         if (size > limit) throw InputError("it is larger than 64 MiB");
         return parse_pattern({text.get(), size});
     } catch (const InputError& error) {

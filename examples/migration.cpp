@@ -3,7 +3,7 @@
 // model.
 //
 //   migration
-//   mpirun -n 8 migration --groups 4 --init velocity=marmousi.npy --spacing 25 --frequency 7
+//   mpirun -n 8 migration --groups 4 --init velocity=marmousi.sgy --spacing 25 --frequency 7
 //   --shots 40
 
 #include "echo.hpp"

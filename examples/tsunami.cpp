@@ -1,7 +1,7 @@
 // A hump of water spreads over a sea 100 km wide, round an island and up a coast.
 //
 //   tsunami --size 1024x1024 --snapshot-interval 100
-//   tsunami --init bed=heights.npy --spacing 90 --until 600
+//   tsunami --init bed=coast.tif --init-missing nearest --spacing 90 --until 600
 
 #include "tsunami.hpp"
 

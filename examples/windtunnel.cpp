@@ -3,6 +3,7 @@
 //
 //   windtunnel --reynolds 1000 --monitor-every 100
 //   windtunnel --init solid=car.npy --diameter 40
+//   windtunnel --init solid=car.stl:length=60,centre=55x40x40 --diameter 30
 
 #include "windtunnel.hpp"
 

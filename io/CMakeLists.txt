@@ -27,13 +27,26 @@ halogen_module(io
         image/palette.cpp
         image/picture.cpp
         image/plane.cpp
-        input/conventions.cpp
-        input/hdf5_input.cpp
-        input/input_array.cpp
+        input/arranged_array.cpp
+        input/forcing.cpp
+        input/formats/absent.cpp
+        input/formats/choice.cpp
+        input/formats/conventions.cpp
+        input/formats/esri.cpp
+        input/formats/flat.cpp
+        input/formats/hdf5.cpp
+        input/formats/netcdf_extent.cpp
+        input/formats/png.cpp
+        input/formats/stl.cpp
+        input/formats/stl_mesh.cpp
+        input/formats/stored_array.cpp
+        input/grid_input.cpp
         input/load.cpp
-        input/npy_input.cpp
-        input/png_input.cpp
-        input/points.cpp
+        input/nearest.cpp
+        input/survey.cpp
+        input/text/station_columns.cpp
+        input/text/stations.cpp
+        input/text/text_file.cpp
         recorders/averages.cpp
         recorders/box_file.cpp
         recorders/checkpoints.cpp
@@ -60,4 +73,10 @@ halogen_module(io
         recorders/snapshots.hpp
         recorders/spectra.hpp
         writer/output_buffer.hpp)
-target_link_libraries(halogen_io PUBLIC halogen::fields PRIVATE HDF5::HDF5 hdf5::hdf5_hl fmt::fmt PNG::PNG Threads::Threads)
+target_link_libraries(halogen_io PUBLIC halogen::fields PRIVATE
+    HDF5::HDF5 hdf5::hdf5_hl fmt::fmt PNG::PNG ZLIB::ZLIB Threads::Threads ${CMAKE_DL_LIBS})
+
+include(../cmake/formats.cmake)
+halogen_format(NETCDF input/formats/netcdf.cpp netcdf.h netcdf NC_64BIT_DATA)
+halogen_format(TIFF input/formats/tiff.cpp tiffio.h tiff TIFFOpenExt)
+halogen_format(SEGYIO input/formats/segy.cpp segyio/segy.h segyio SEGY_LSB)

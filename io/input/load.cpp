@@ -6,35 +6,11 @@
 
 #include <halogen/core/error.hpp>
 #include <halogen/core/text.hpp>
-#include <halogen/io/input/input_array.hpp>
-#include <halogen/io/input/load.hpp>
+#include <halogen/io/input/grid_input.hpp>
 
 namespace halogen {
 namespace detail {
 namespace {
-
-constexpr Index slab_values = Index{1} << 21;
-
-int loadable_field(const Schema& schema, std::string_view name) {
-    const int field = schema.find(name);
-    if (schema.fields[field].role == FieldRole::output)
-        throw InputError(
-            fmt::format("{} is computed by {}, and cannot be loaded", name, schema.model));
-    return field;
-}
-
-/// Whole grains, as many as make at most `cells` cells; or a part of one that is larger than that.
-Coord slab_size(Coord grain, Coord grid, Index cells) {
-    Coord slab = intersect({{}, grain}, {{}, grid}).size();
-    const auto count = [&] { return Box{{}, slab}.count(); };
-    while (count() > cells) {
-        const int longest = slab.z >= std::max(slab.x, slab.y) ? 2 : slab.y >= slab.x ? 1 : 0;
-        slab[longest] = ceil_div(slab[longest], 2);
-    }
-    for (int axis = 0; axis < 3; ++axis)
-        slab[axis] = static_cast<int>(std::min<Index>(slab[axis] * (cells / count()), grid[axis]));
-    return slab;
-}
 
 /// Floating-point fields round; integer fields take only their own values.
 template <class To, class From>
@@ -66,66 +42,76 @@ Index narrow(const std::vector<From>& values, const FieldInfo& field, void* out)
     });
 }
 
-void load_box(FieldSet& set, int field, InputArray& input, const Box& box) {
-    const FieldInfo& info = set.schema().fields[field];
-    const std::shared_ptr<Pool> pool = set.staging();
-    const Pool::Block block = pool->acquire(box.count() * info.cell_bytes());
-    std::visit(
-        [&](const auto& values) {
-            const Index i = narrow(values, info, block.data());
-            if (i == std::ssize(values)) return;
-            throw InputError(
-                fmt::format("{} has the value {} at cell {}{}, which the {} field {} cannot hold",
-                            input.label(), values[i],
-                            position_text(position_in(box, i / info.components), set.schema().dims),
-                            info.is_array ? fmt::format(", component {}", i % info.components) : "",
-                            type_name(info.stored_type()), info.name));
-        },
-        input.read(box));
-    set.write(field, box, block.data());
-}
-
 }  // namespace
 
-Coord input_size(const Communicator& communicator, const Schema& schema, std::string_view field,
-                 const std::string& source) {
+int loadable_field(const Schema& schema, std::string_view name) {
+    const int field = schema.find(name);
+    if (schema.fields[field].role == FieldRole::output)
+        throw InputError(
+            fmt::format("{} is computed by {}, and cannot be loaded", name, schema.model));
+    return field;
+}
+
+void narrow_into(void* out, const InputValues& values, const FieldInfo& field, const Box& box,
+                 int dims, const std::string& label) {
+    std::visit(
+        [&](const auto& all) {
+            const Index i = narrow(all, field, out);
+            if (i == std::ssize(all)) return;
+            throw InputError(fmt::format(
+                "{} has the value {} at cell {}{}, which the {} field {} cannot hold", label,
+                all[i], position_text(position_in(box, i / field.components), dims),
+                field.is_array ? fmt::format(", component {}", i % field.components) : "",
+                type_name(field.stored_type()), field.name));
+        },
+        values);
+}
+
+std::optional<Coord> input_size(const Communicator& communicator, const Schema& schema,
+                                std::string_view field, const std::string& source,
+                                const LoadOptions& options) {
     const FieldInfo& info = schema.fields[loadable_field(schema, field)];
     Coord size;
     communicator.agree([&] {
-        if (communicator.rank() == 0) size = open_input(source, info, schema.dims)->size();
+        if (communicator.rank() == 0)
+            size = GridInput(source, info, schema.dims, std::nullopt, options)
+                       .size()
+                       .value_or(Coord{});
     });
-    return communicator.broadcast(size);
+    size = communicator.broadcast(size);
+    return size == Coord{} ? std::nullopt : std::optional(size);
+}
+
+void load_field(RunView run, std::string_view field, const std::string& source,
+                const LoadOptions& options, const Warn& warn) {
+    FieldSet& set = run.fields;
+    const int index = loadable_field(set.schema(), field);
+    const FieldInfo& info = set.schema().fields[index];
+    const Geometry& grid = run.record.geometry;
+
+    std::unique_ptr<GridInput> input;
+    set.communicator().agree(
+        [&] { input = std::make_unique<GridInput>(source, info, grid.dims, grid, options); });
+    for (const std::string& warning : input->warnings()) warn("warning: " + warning);
+
+    set.begin_write(index);
+    set.communicator().agree([&] {
+        const std::shared_ptr<Pool> pool = set.staging();
+        input->read(set.owned(), std::nullopt, [&](const Box& box, const InputValues& values) {
+            const Pool::Block block = pool->acquire(box.count() * info.cell_bytes());
+            narrow_into(block.data(), values, info, box, grid.dims, input->label());
+            set.write(index, box, block.data());
+        });
+    });
 }
 
 }  // namespace detail
 
-void load(detail::RunView simulator, std::string_view field, const std::string& source) {
-    using namespace detail;
-    FieldSet& set = simulator.fields;
-    const int index = loadable_field(set.schema(), field);
-    const FieldInfo& info = set.schema().fields[index];
-    const Geometry& grid = simulator.record.geometry;
-
-    std::unique_ptr<InputArray> input;
-    set.communicator().agree([&] {
-        input = open_input(source, info, grid.dims);
-        if (input->size() == grid.size) return;
-        throw InputError(fmt::format("{} has shape {}, but {} on a {} grid needs {}",
-                                     input->label(), shape_text(input->shape()), field,
-                                     size_text(grid.size, grid.dims),
-                                     shape_text(field_shape(info, grid.size, grid.dims))));
-    });
-
-    set.begin_write(index);
-    set.communicator().agree([&] {
-        const Box owned = set.owned();
-        const Coord slab = slab_size(input->grain(), grid.size, slab_values / info.components);
-        // Slabs lie on a lattice, as a file's chunks do, and y falls, as a picture's rows do.
-        for (int z = round_down(owned.low.z, slab.z); z < owned.high.z; z += slab.z)
-            for (int y = round_down(owned.high.y - 1, slab.y); y + slab.y > owned.low.y;
-                 y -= slab.y)
-                for (int x = round_down(owned.low.x, slab.x); x < owned.high.x; x += slab.x)
-                    load_box(set, index, *input, intersect(shift({{}, slab}, {x, y, z}), owned));
+void load(detail::RunView simulator, std::string_view field, const std::string& source,
+          const LoadOptions& options) {
+    detail::load_field(simulator, field, source, options, [&](const std::string& warning) {
+        if (simulator.fields.communicator().rank() == 0)
+            fmt::print(stderr, "halogen: {}\n", warning);
     });
 }
 

@@ -48,6 +48,19 @@ h5::Handle create_column(hid_t file, const std::string& name, ScalarType type,
             "create the dataset '" + name + "'"};
 }
 
+h5::Handle write_texts(hid_t file, const std::string& name, const std::vector<std::string>& texts) {
+    const h5::Handle type(H5Tcopy(H5T_C_S1), "make a type");
+    check(H5Tset_size(type, H5T_VARIABLE), "make a type");
+    check(H5Tset_cset(type, H5T_CSET_UTF8), "make a type");
+    std::vector<const char*> starts(texts.size());
+    std::ranges::transform(texts, starts.begin(), &std::string::c_str);
+    h5::Handle dataset = create_dataset(file, name, type, {texts.size()});
+    check(H5Dwrite(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT,
+                   static_cast<const void*>(starts.data())),
+          "write the names");
+    return dataset;
+}
+
 const char* name_of(Interpolation interpolation) {
     return std::array{"nearest", "linear", "sinc"}[static_cast<int>(interpolation)];
 }
@@ -121,6 +134,7 @@ Index ProbeFile::resume(Index step) {
 Index ProbeFile::bytes_bound(Index rows) const {
     constexpr Index metadata = 32 << 10;
     Index bytes = 2 * metadata + 128 * std::ssize(layout_.cells);
+    for (const std::string& name : layout_.names) bytes += 2 * (64 + std::ssize(name));
     for (const Column& column : columns_) {
         const Index data = (rows + chunk_rows(column.row_bytes)) * column.row_bytes;
         bytes += data + data / 16 + metadata;
@@ -154,6 +168,13 @@ h5::Handle ProbeFile::create_twin(Index bytes) {
                         : layout_.points[i])[axis];
         };
         attach_scale(write_sequence(file, name, ScalarType::f64, count, centre), 0, file, "probe");
+        coordinates += " " + name;
+    }
+    if (!layout_.names.empty()) {
+        // A field may have that name.
+        std::string name = "name";
+        while (std::ranges::count(columns_, name, &Column::name) > 0) name += '_';
+        attach_scale(write_texts(file, name, layout_.names), 0, file, "probe");
         coordinates += " " + name;
     }
     std::vector<h5::Handle> datasets;

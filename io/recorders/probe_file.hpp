@@ -19,6 +19,7 @@ struct ProbeLayout {
     std::vector<Point> points;
     std::vector<Coord> cells;  ///< Those that hold them.
     std::vector<FieldInfo> fields;
+    std::vector<std::string> names{};
 };
 
 /// probes.hdf, kept by one rank. A kill in the middle of an append can ruin an HDF5 file, so the

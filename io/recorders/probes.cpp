@@ -43,7 +43,7 @@ ProbeLayout layout_for(RunView run, const std::vector<Point>& points,
 
 struct Probes::Impl final : Gauge {
     std::string folder;
-    std::vector<std::string> names;
+    std::vector<std::string> names, stations;
     Request asked;
     std::function<Index(const Clock&, Index)> next = [](const Clock& /*clock*/, Index step) {
         return step + 1;
@@ -58,6 +58,7 @@ struct Probes::Impl final : Gauge {
     Impl(std::string where, std::vector<Point> places, ProbeOptions options)
         : folder(std::move(where)),
           names(std::move(options.fields)),
+          stations(std::move(options.names)),
           asked{{}, std::move(places), options.interpolation, true} {}
     Impl(const Impl&) = delete;
     Impl& operator=(const Impl&) = delete;
@@ -70,6 +71,10 @@ struct Probes::Impl final : Gauge {
         const Communicator& ranks = run.fields.communicator();
         asked.fields = chosen_fields(run.fields.schema(), names);
         ProbeLayout layout = layout_for(run, asked.points, asked.fields, asked.interpolation);
+        if (!stations.empty() && stations.size() != asked.points.size())
+            throw InputError(fmt::format("there are {} names for {} probes", stations.size(),
+                                         asked.points.size()));
+        layout.names = stations;
         file.reset();
         destination.emplace(ranks, folder, Claim{Author(run), probes_file_name});
         layout.run = run.history.run;

@@ -14,6 +14,7 @@ struct ProbeOptions {
     /// Cell, output or medium fields. None: all cell and output fields.
     std::vector<std::string> fields{};
     Interpolation interpolation = Interpolation::nearest;
+    std::vector<std::string> names{};  ///< For the file: one for each point, or none.
 };
 
 /// Records the values at some points, given in physical coordinates, into FOLDER/probes.hdf:
@@ -40,11 +41,19 @@ private:
     std::shared_ptr<Impl> impl_;
 };
 
-/// Reads a text file of points with `dims` coordinates, one a line, parted by commas or blanks. It
-/// may have `#` comments and a line of column names. Throws InputError, naming the line.
+/// Reads a text file of points with `dims` coordinates, one a line. Throws InputError, naming the
+/// line.
 std::vector<Point> read_points(const std::string& path, int dims);
 
 namespace detail {
+
+struct Stations {
+    std::vector<Point> points;
+    std::vector<std::string> names;  ///< None if the file has none.
+};
+
+/// As `read_points`.
+Stations read_stations(const std::string& path, int dims);
 
 /// Throws InputError for probes that do not suit the grid. It does not communicate.
 void check_probes(RunView run, const std::vector<Point>& points, const ProbeOptions& options);

@@ -50,7 +50,8 @@ void StepChooser::measure(Index sought) {
 
 Stretch StepChooser::take_many(Pacer& pacer, const Stretch& first, Index available,
                                const Marks* marks) {
-    const double expected = usual_dt_ > 0 ? (first.until - record_.time()) / usual_dt_ + 1 : 1;
+    const double expected =
+        usual_dt_ > 0 && usual_dt_ < HUGE_VAL ? (first.until - record_.time()) / usual_dt_ + 1 : 1;
     const auto count = static_cast<int>(
         std::min({expected, static_cast<double>(available), 1. * DeviceStretch::most_steps}));
     model_.step_by(first.clock, &state()->stretch.tempo);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <string>
 #include <typeinfo>
@@ -53,7 +54,7 @@ struct ModelType {
     void (*assign)(void* to, const void* from) = nullptr;
     std::vector<const TableBytes*> (*tables)(const void* model) = nullptr;
     // Each is null if the model lacks it.
-    void (*prepare)(void* model, const GridInfo& grid) = nullptr;
+    std::function<void(void* model, const GridInfo& grid)> prepare;
     Generator medium = nullptr, initial = nullptr, initial_previous = nullptr;
 
     Kernels cpu, cuda;

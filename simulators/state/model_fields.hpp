@@ -44,6 +44,8 @@ public:
 
     // Not collective.
     DistributedFields& stored() { return *stored_; }
+    /// Keeps its memory from being freed, also once the cells have moved. It must end before this.
+    std::shared_ptr<const void> hold_memory() const { return stored_; }
     const Guard& guard() const { return guard_; }
     bool has_cells() const { return has_cells_; }
     /// Takes storage that holds no values, with halos for so many steps; or null, to free the last.
@@ -70,7 +72,7 @@ private:
     const BoundModel& bound_;
     const Index& step_;
     Guard guard_;
-    std::unique_ptr<DistributedFields> stored_;
+    std::shared_ptr<DistributedFields> stored_;
     int max_depth_ = 1;
     Index media_version_ = 0;
     /// Now, when all cells or all fields last changed, and when each field was last written.

@@ -9,6 +9,7 @@ halogen_module(app
         flags/resolve.cpp
         job/changes.cpp
         job/failure.cpp
+        job/inputs.cpp
         job/job.cpp
         job/listener.cpp
         job/monitors.cpp
@@ -33,6 +34,7 @@ halogen_module(app
 target_link_libraries(halogen_app
     PUBLIC halogen::simulators halogen::solvers halogen::io
     PRIVATE CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
+target_include_directories(halogen_app SYSTEM PRIVATE ${TOML_INCLUDE_DIR})
 # This code is slow to optimise, and takes no time to run.
 target_compile_options(halogen_app PRIVATE -Og)
 set_source_files_properties(flags/command_line.cpp flags/config_file.cpp report/report.cpp

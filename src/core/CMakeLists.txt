@@ -34,6 +34,7 @@ halogen_module(core
         numerics/exact_sum.hpp
         numerics/half.hpp
         numerics/math.hpp
+        numerics/numpy.hpp
         numerics/powers.hpp
         numerics/random.hpp
         numerics/stencil_weights.hpp)

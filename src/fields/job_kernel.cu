@@ -1,3 +1,4 @@
+#include <halogen/fields/blend.hpp>
 #include <halogen/fields/points/point_jobs.hpp>
 #include <halogen/fields/reduce/along_job.hpp>
 #include <halogen/fields/sum_jobs.hpp>
@@ -27,6 +28,7 @@ template void run_on_device(const Collect&, Index, const Stream&);
 template void run_on_device(const Transform&, Index, const Stream&);
 template void run_on_device(const Average&, Index, const Stream&);
 template void run_on_device(const Covary&, Index, const Stream&);
+template void run_on_device(const Blend&, Index, const Stream&);
 template void run_on_device(const ReduceAlong&, Index, const Stream&);
 
 }  // namespace halogen::detail

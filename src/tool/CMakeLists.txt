@@ -4,7 +4,9 @@ add_executable(halogen_tool
     diff.cpp
     extract.cpp
     files.cpp
+    gather.cpp
     info.cpp
+    info_input.cpp
     json.cpp
     main.cpp
     new.cpp

@@ -12,6 +12,8 @@
 namespace halogen::tool {
 
 void info(const std::string& path, bool json);
+/// What `info` does for a file that is no snapshot or checkpoint. False if it is one.
+bool info_of_input(const std::string& source, bool json);
 
 void stats(const std::string& path, const std::vector<std::string>& fields, bool json);
 
@@ -30,6 +32,8 @@ struct ExtractOptions {
     std::array<std::string, 3> ranges;  ///< By axis: "", "CELL" or "LOW:HIGH".
 };
 void extract(const ExtractOptions& options);
+/// What `extract` does for an output in SEG-Y.
+void extract_gather(const ExtractOptions& options);
 
 struct RenderOptions {
     std::string path, output;

@@ -6,7 +6,7 @@
 #include <fmt/ranges.h>
 
 #include <halogen/io/folder/pending_file.hpp>
-#include <halogen/io/input/input_array.hpp>
+#include <halogen/io/input/formats/stored_array.hpp>
 
 #include "commands.hpp"
 #include "files.hpp"
@@ -91,7 +91,7 @@ void write_csv(const StoredFile& file, const std::vector<int>& fields, const Box
 }
 
 /// Version 1 of the format, whose header is padded to a multiple of 64 bytes.
-std::string npy_header(ScalarType type, const std::vector<std::uint64_t>& shape) {
+std::string npy_header(ScalarType type, const Lengths& shape) {
     const std::string text =
         fmt::format("{{'descr': '{}{}{}', 'fortran_order': False, 'shape': {}, }}",
                     std::endian::native == std::endian::little ? '<' : '>', type_name(type).front(),
@@ -107,7 +107,9 @@ void write_npy(const StoredFile& file, int index, const Box& box, const ExtractO
                const Sink& out) {
     const StoredField& field = file.header().fields[index];
     const int dims = file.header().record.geometry.dims;
-    std::vector<std::uint64_t> shape = field_shape(field, box.size(), dims);
+    Lengths shape;
+    for (int axis = dims - 1; axis >= 0; --axis) shape.push_back(box.size()[axis]);
+    if (field.is_array) shape.push_back(field.components);
     // As in NumPy, a single index drops its axis.
     for (int axis = 0; axis < dims; ++axis)
         if (const std::string& text = options.ranges[axis];
@@ -125,14 +127,16 @@ void write_npy(const StoredFile& file, int index, const Box& box, const ExtractO
 }  // namespace
 
 void extract(const ExtractOptions& options) {
+    const std::string extension = extension_of(options.output);
+    if (extension == ".sgy" || extension == ".segy") return extract_gather(options);
     const StoredFile file = open_latest(options.path);
     const std::vector<int> fields = choose_fields(file, options.fields);
     const Box box = chosen_box(file, options);
     if (options.output.empty()) return write_csv(file, fields, box, write_out);
 
-    const std::string extension = extension_of(options.output);
     if (extension != ".csv" && extension != ".npy")
-        throw InputError(fmt::format("the output {} must end in .csv or .npy", options.output));
+        throw InputError(fmt::format("the output {} must end in .csv or .npy, or .sgy for probes",
+                                     options.output));
     if (extension == ".npy" && fields.size() != 1) {
         std::vector<std::string> labels;
         labels.reserve(fields.size());

@@ -101,6 +101,7 @@ InfoReport inspect_folder(const std::string& path) {
 }  // namespace
 
 void info(const std::string& path, bool json) {
+    if (!is_folder(path) && info_of_input(path, json)) return;
     const InfoReport report =
         is_folder(path) ? inspect_folder(path) : InfoReport{path, StoredFile(path).header(), {}};
     if (json) return print_json(report);

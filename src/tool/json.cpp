@@ -93,6 +93,30 @@ void print_json(const InfoReport& report) {
     print(json);
 }
 
+void print_json(const InputSurvey& survey) {
+    const auto or_null = [](const auto& value) { return value ? Json(*value) : Json(); };
+    const auto listed = [](const auto& values) { return values.empty() ? Json() : Json(values); };
+    Json variables = Json::array();
+    for (const SurveyedVariable& one : survey.variables)
+        variables.push_back({{"name", one.name},
+                             {"type", one.type},
+                             {"shape", listed(one.shape)},
+                             {"dimensions", listed(one.dimensions)},
+                             {"min", or_null(one.min)},
+                             {"max", or_null(one.max)},
+                             {"missing", one.missing},
+                             {"records", or_null(one.records)},
+                             {"size", listed(one.size)},
+                             {"spacing", listed(one.spacing)},
+                             {"origin", listed(one.origin)},
+                             {"remark", one.remark},
+                             {"warnings", one.warnings}});
+    print({{"file", survey.path},
+           {"kind", "input"},
+           {"format", survey.format},
+           {"variables", variables}});
+}
+
 void print_json(const StatsReport& report) {
     Json fields = Json::array();
     for (const Statistics& row : report.rows)

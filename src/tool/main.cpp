@@ -57,8 +57,8 @@ private:
     }
 
     void add_reports() {
-        CLI::App* command = reporting("info", "Describe a file or an output folder");
-        command->add_option("PATH", path_, "A snapshot, checkpoint or folder")->required();
+        CLI::App* command = reporting("info", "Describe an output folder, its files, or any input");
+        command->add_option("PATH", path_, "A folder, FILE or FILE:DATASET")->required();
         command->callback([this] { info(path_, json_); });
 
         command = reporting("stats", "Give each field's extremes, mean, norm, NaNs and infinities");
@@ -96,8 +96,9 @@ private:
                 ->add_option(names[axis], extract_.ranges[axis],
                              "One cell, or those from LOW to before HIGH; default all")
                 ->type_name("CELL|LOW:HIGH");
-        command->add_option("-o,--output", extract_.output,
-                            "A .csv or .npy file; default CSV on standard output");
+        command->add_option(
+            "-o,--output", extract_.output,
+            "A .csv or .npy file, or .sgy for the probes; default CSV on standard output");
         command->callback([this] { extract(extract_); });
     }
 

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include <halogen/io/format/file_header.hpp>
+#include <halogen/io/input/survey.hpp>
 #include <halogen/storage/device/device.hpp>
 
 namespace halogen::tool {
@@ -85,6 +86,7 @@ struct DevicesReport {
 };
 
 void print_json(const InfoReport& report);
+void print_json(const detail::InputSurvey& survey);
 void print_json(const StatsReport& report);
 void print_json(const std::vector<CheckedFile>& files);
 void print_json(const DiffReport& report);

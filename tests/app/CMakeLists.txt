@@ -33,6 +33,8 @@ app_tests(test_points.py Points)
 app_tests(test_mistakes.py Mistakes)
 if(HALOGEN_EXAMPLES)
     app_tests(test_flags.py Flags BadInput)
+    app_tests(test_inputs.py ConfigFiles Stations Forcing)
+    app_tests(test_inputs.py ForcingGpu LABELS gpu)
     app_tests(test_restarts.py Restarts Interruptions)
     app_tests(test_folders.py Reruns Branches KilledWhileMoving LostFolders BadDisks ManyProbes)
     set_property(TEST app.Reruns app.Branches app.KilledWhileMoving app.LostFolders app.BadDisks

@@ -10,7 +10,15 @@ ROOT = Path(__file__).resolve().parents[2]
 SUFFIXES = (".cpp", ".hpp", ".cu", ".cuh")
 
 # Each may use the lines before it, and not the others on its own line.
-LAYERS = [["core"], ["storage"], ["comm"], ["fields"], ["simulators", "solvers", "io"], ["app"], ["tool"]]
+LAYERS = [
+    ["core"],
+    ["storage"],
+    ["comm"],
+    ["fields"],
+    ["simulators", "solvers", "io"],
+    ["app"],
+    ["tool", "python"],
+]
 IN_SIMULATORS = [["model"], ["planning"], ["stepping"], ["state"], ["loop"]]
 
 

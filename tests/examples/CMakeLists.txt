@@ -57,3 +57,4 @@ halogen_python_test(example.convection implicit_test.py ARGUMENTS Convection TIM
 halogen_python_test(example.convection.long implicit_test.py ARGUMENTS ConvectionLong LABELS long)
 halogen_python_test(example.tsunami tsunami_test.py ARGUMENTS Tsunami TIMEOUT 300)
 halogen_python_test(example.tsunami.times tsunami_test.py ARGUMENTS SimulatedTime)
+halogen_python_test(example.inputs inputs_test.py TIMEOUT 300)

@@ -65,7 +65,7 @@ class Cavity(CavityTest):
         self.check_against_ghia(100, 48, "--size 48x48")
 
     def test_refusal(self):
-        self.refused("--reynolds 0", "Reynolds")
+        self.refused("--reynolds 0", "reynolds")
 
     def test_verify(self):
         self.verify()
@@ -169,7 +169,7 @@ class WindTunnel(Sphere, ExampleTest):
 
     def test_refusals(self):
         self.refused("--speed 0.5", "speed")
-        self.refused("--reynolds 0", "Reynolds")
+        self.refused("--reynolds 0", "reynolds")
 
     def test_verify(self):
         self.verify("--diameter 5")

@@ -6,8 +6,9 @@ import zlib
 
 import h5py
 import numpy as np
+from input_case import GRID, InputTest
 from programs import main
-from sample_job import FIRST, SampleTest, png_chunk, ramp
+from sample_job import FIRST, png_chunk, ramp
 
 ADAM7 = [
     (0, 0, 8, 8),
@@ -18,7 +19,6 @@ ADAM7 = [
     (1, 0, 2, 2),
     (0, 1, 1, 2),
 ]
-GRID = ramp(5, 7)
 
 
 def png(samples, colour, depth, interlaced=False, extra=b"", size=None):
@@ -34,53 +34,7 @@ def png(samples, colour, depth, interlaced=False, extra=b"", size=None):
     return b"\x89PNG\r\n\x1a\n" + body + png_chunk(b"IEND", b"")
 
 
-class LoadTest(SampleTest):
-    def setUp(self):
-        super().setUp()
-        self.names = (f"file{i}" for i in itertools.count())
-
-    def raw(self, data):
-        name = next(self.names)
-        (self.folder / name).write_bytes(data)
-        return name
-
-    def npy(self, array, version=None):
-        name = next(self.names)
-        with open(self.folder / name, "wb") as file:
-            np.lib.format.write_array(file, np.asanyarray(array), version)
-        return name
-
-    def npy_header(self, text):
-        return self.raw(b"\x93NUMPY\1\0" + struct.pack("<H", len(text)) + text.encode() + bytes(64))
-
-    def hdf5(self, array, dataset="data", dimensions=None, attributes=None, **options):
-        """With `dimensions`, a map of names to coordinates, laid out as netCDF-4 does."""
-        name = next(self.names)
-        with h5py.File(self.folder / name, "w") as file:
-            data = file.create_dataset(dataset, data=array, **options)
-            data.attrs.update(attributes or {})
-            for axis, (label, coordinates) in enumerate((dimensions or {}).items()):
-                file[label] = np.array(coordinates, float)
-                file[label].make_scale(label)
-                data.dims[axis].attach_scale(file[label])
-                file.attrs["_NCProperties"] = "version=2"
-        return name
-
-    def loads(self, size, cases, ranks=3):
-        """Each case is a field, a source and the values that it must give."""
-        commands = []
-        for i, (field, source, _) in enumerate(cases):
-            commands += [("load", field, source), ("snapshot", f"out{i}", field)]
-        self.make(size, *commands, ranks=ranks)
-        for i, (field, source, expected) in enumerate(cases):
-            np.testing.assert_array_equal(self.stored(f"out{i}", field), expected, f"{i}: {source}")
-
-    def refuses(self, cases, size=(7, 5)):
-        """Each case is a field, a source and a pattern for the message."""
-        answers = self.job(size, *[("load", field, source) for field, source, _ in cases], ranks=3)
-        for answer, (_, _, pattern) in zip(answers, cases, strict=True):
-            self.assertRegex(answer, "^refused: .*" + pattern)
-
+class LoadTest(InputTest):
     def test_every_number_type_order_and_version(self):
         small = np.arange(35).reshape(5, 7)
         cases = []
@@ -182,13 +136,11 @@ class LoadTest(SampleTest):
                 ("value", marked(np.nan, _FillValue=np.nan), r"\(4, 3\): its _FillValue"),
                 ("value", marked(-99.9, missing_value=[-5, -99.9]), r"\(4, 3\): its missing_value"),
                 ("value", marked(999, valid_range=[0, 500]), r"\(4, 3\): its valid_range"),
-                ("value", marked(0, _Unsigned="true"), "_Unsigned"),
                 ("value", marked(0, scale_factor="two"), "scale_factor"),
                 ("value", on(GRID * 0 + 9.969209968386869e36, y=range(5)), "default _FillValue"),
-                ("value", on(x=range(5), y=range(7)), r"dimensions \(x, y\)"),
+                ("value", on(x=range(5), lon=range(7)), r"dimensions \(x, lon\)"),
                 ("value", on(time=range(5), x=range(7)), "'time'"),
-                ("value", on(y=[3, 4, 0, 1, 2]), "'y' neither rise nor fall"),
-                ("value", self.raw(b"CDF\1" + bytes(28)), "classic netCDF"),
+                ("value", on(y=[3, 4, 0, 1, 2]), "'y' that neither rise nor fall"),
             ]
         )
 
@@ -268,7 +220,7 @@ class LoadTest(SampleTest):
             [("value", source, pattern) for source, pattern in cases]
             + [
                 ("flow", self.npy(np.zeros((5, 7, 3))), r"needs \(ny, nx, 2\)"),
-                ("flow", self.raw(good["png"]), "flow is an array"),
+                ("flow", self.raw(good["png"]), r"needs \(ny, nx, 2\)"),
                 ("twice", self.npy(GRID), "cannot be loaded"),
                 ("other", self.npy(GRID), "no field 'other'"),
             ]

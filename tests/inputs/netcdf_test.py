@@ -1,50 +1,129 @@
-"""halogen::load, from files that the netCDF libraries themselves wrote."""
+"""halogen::load, from files that the netCDF libraries themselves wrote, and from MATLAB's."""
 
-import importlib.util
+import itertools
 import unittest
 
+import h5py
 import numpy as np
+from input_case import GRID, InputTest
+from input_files import has_modules
 from programs import main
-from sample_job import SampleTest, ramp
+from sample_job import ramp
+
+KINDS = ("NETCDF3_CLASSIC", "NETCDF3_64BIT_OFFSET", "NETCDF3_64BIT_DATA", "NETCDF4")
 
 
-@unittest.skipUnless(
-    all(map(importlib.util.find_spec, ("xarray", "netCDF4", "h5netcdf"))),
-    "needs xarray, netCDF4 and h5netcdf",
-)
-class NetcdfTest(SampleTest):
+@unittest.skipUnless(has_modules("xarray", "netCDF4", "h5netcdf"), "needs xarray and its engines")
+class NetcdfTest(InputTest):
+    def netcdf(self, kind, values, dimensions, **attributes):
+        """`dimensions` maps each name to None, or to coordinates and their attributes."""
+        import netCDF4
+
+        path = self.path()
+        with netCDF4.Dataset(path, "w", format=kind) as file:
+            for (name, scale), length in zip(dimensions.items(), values.shape, strict=True):
+                file.createDimension(name, None if name == "time" else length)
+                if scale is not None:
+                    file.createVariable(name, "f4", (name,)).setncatts(scale[1])
+                    file[name][:] = scale[0]
+            fill = attributes.pop("_FillValue", None)
+            variable = file.createVariable("a", values.dtype, tuple(dimensions), fill_value=fill)
+            variable.set_auto_maskandscale(False)
+            variable.setncatts(attributes)
+            variable[:] = values
+        return path.name
+
     def test_files_from_xarray(self):
         import xarray
 
-        grid = ramp(5, 7)
         coordinates = {"time": [0.0], "lat": np.linspace(60, 20, 5), "lon": np.arange(7)}
-        sst = xarray.DataArray(grid[None] / 4 + 10, coordinates, name="sst")
-        packing = {"dtype": "i2", "scale_factor": 0.25, "add_offset": 10, "_FillValue": -1}
-        sst.to_netcdf(self.folder / "classic.nc", format="NETCDF3_CLASSIC")
-        for engine in ("netcdf4", "h5netcdf"):
-            files = {
-                "packed": sst,
-                "bare": xarray.DataArray(grid, dims=("row", "column"), name="a"),
-                "holed": sst.where(sst != 10),
-                "turned": sst.transpose("time", "lon", "lat"),
-            }
-            for name, array in files.items():
-                encoding = {"sst": {**packing, "zlib": True}} if array.name == "sst" else {}
-                array.to_netcdf(self.folder / f"{name}.nc", engine=engine, encoding=encoding)
-            *good, holed, turned, classic = self.job(
-                (7, 5),
-                ("load", "value", "packed.nc"),
-                ("load", "speed", "bare.nc"),
-                ("snapshot", engine, "value", "speed"),
-                *[("load", "value", f"{name}.nc") for name in ("holed", "turned", "classic")],
-                ranks=2,
+        sst = xarray.DataArray(GRID[None] / 4 + 10, coordinates, name="sst")
+        packing = {"sst": {"dtype": "i2", "scale_factor": 0.25, "add_offset": 10, "_FillValue": -1}}
+        good, holed = [], []
+        for how in ({"engine": "netcdf4"}, {"engine": "h5netcdf"}, {"format": "NETCDF3_CLASSIC"}):
+            for array, found in (
+                (sst, good),
+                (sst.transpose("lon", "time", "lat"), good),
+                (sst.where(sst != 10), holed),
+            ):
+                found.append(self.path())
+                array.to_netcdf(found[-1], encoding=packing, **how)
+        self.loads((7, 5), [("value", path, sst.sortby("lat")[0]) for path in good])
+        self.refuses([("value", path, r"\(0, 4\): its _FillValue.*init-missing") for path in holed])
+
+    def test_axes_in_any_order_and_however_they_are_told(self):
+        grid = ramp(3, 4, 5)
+        ways = [
+            {"depth": None, "northing": None, "easting": None},
+            {"k": {"axis": "Z"}, "j": {"axis": "Y"}, "i": {"axis": "X"}},
+            {"k": {"positive": "up"}, "j": {"units": "degrees_N"}, "i": {"units": "degrees_east"}},
+            {"k": None, "j": {"standard_name": "latitude"}, "i": {"standard_name": "longitude"}},
+        ]
+        cases = []
+        orders = itertools.permutations(range(3))
+        for (order, way), kind in zip(
+            itertools.product(orders, ways), itertools.cycle(KINDS[::3] * 2 + KINDS[1:2])
+        ):
+            told = list(way.items())
+            scales = {told[i][0]: told[i][1] and (range(grid.shape[i]), told[i][1]) for i in order}
+            cases.append(("value", self.netcdf(kind, grid.transpose(order), scales), grid))
+        self.loads((5, 4, 3), cases)
+
+    def test_unsigned_bytes_and_records(self):
+        counts = (np.arange(35).reshape(5, 7) * 7).astype("u1")
+        plane = {"y": None, "x": None}
+        marks = {"_Unsigned": "true", "scale_factor": 0.5, "_FillValue": np.int8(-18)}
+        records = np.stack([GRID, GRID + 1, GRID + 2]).astype("i2")
+        cases, refused = [], []
+        for kind in KINDS:
+            source = self.netcdf(kind, counts.view("i1"), plane, **marks)
+            cases.append(
+                ("value", source + "\tmissing=-1", np.where(counts == 238, -1, counts / 2))
             )
-            self.assertEqual(good, ["ok"] * 3)
-            np.testing.assert_array_equal(self.stored(engine, "value"), sst.sortby("lat")[0])
-            np.testing.assert_array_equal(self.stored(engine, "speed"), grid)
-            self.assertIn("no value at cell (0, 4): its _FillValue", holed)
-            self.assertIn("(time, lon, lat)", turned)
-            self.assertIn("classic netCDF", classic)
+            source = self.netcdf(kind, records, {"time": ([0, 1, 2], {})} | plane)
+            cases += [("count", f"{source}\trecord={k}", records[k]) for k in (1, -1)]
+            refused.append(("value", source, "3 records along 'time'.*--init-record"))
+            refused.append(("value", source + "\trecord=3", "from 0 to 2"))
+            data = (self.folder / source).read_bytes()
+            refused += [("value", self.raw(data[:n]), "truncated") for n in (50, len(data) - 3)]
+        self.loads((7, 5), cases)
+        self.refuses(refused)
+
+    def test_uneven_coordinates_get_a_warning_and_info_tells_the_grid(self):
+        for kind, north in itertools.product(
+            KINDS[::3], ([0, 2, 6, 14, 30], 50.4 - 0.1 * np.arange(5))
+        ):
+            scales = {"northing": (north, {}), "easting": (5 + 10 * np.arange(7), {})}
+            source = self.netcdf(kind, GRID, scales, missing_value=0.0)
+            self.write_script((7, 5), ("load", "value", source, "missing=1"))
+            said = self.launch("sample_job", 2, "script", ranks=2).stderr
+            self.assertEqual(said.count("unevenly spaced coordinates 'northing'"), north[0] == 0)
+            (found,) = self.report("info", source)["variables"]
+            wanted = {
+                "name": "a",
+                "shape": [5, 7],
+                "size": [7, 5],
+                "min": 1,
+                "max": 406,
+                "missing": 1,
+            }
+            self.assertEqual({key: found[key] for key in wanted}, wanted)
+        np.testing.assert_allclose(
+            found["spacing"] + found["origin"], [10, 0.1, 0, 49.95], atol=1e-5
+        )
+        self.assertIn("--size 7x5 --spacing 10,0.1", self.tool("info", source))
+
+    def test_matlab_matrices_are_not_transposed(self):
+        for size, matrix in (((7, 5), GRID), ((5, 4, 3), ramp(3, 4, 5)), ((5,), GRID[:, :1])):
+            path = self.path()
+            with h5py.File(path, "w", userblock_size=512) as file:
+                file["A"], file["title"] = matrix.T, np.ones((3, 2, 1), "u2")
+                file["A"].attrs["MATLAB_class"] = np.bytes_("double")
+                file["title"].attrs["MATLAB_class"] = np.bytes_("char")
+            with open(path, "r+b") as file:
+                file.write(b"MATLAB 7.3 MAT-file")
+            self.loads(size, [("value", path, matrix.reshape(size[::-1]))])
+        self.refuses([("value", self.raw(b"MATLAB 5.0 MAT-file" + bytes(200)), "-v7.3")])
 
 
 if __name__ == "__main__":

@@ -5,6 +5,7 @@
 #include <fstream>
 #include <iostream>
 #include <optional>
+#include <span>
 #include <sstream>
 #include <thread>
 
@@ -15,6 +16,7 @@
 #include <halogen/io/input/load.hpp>
 #include <halogen/io/recorders/checkpoints.hpp>
 #include <halogen/io/recorders/images.hpp>
+#include <halogen/io/recorders/probes.hpp>
 #include <halogen/io/recorders/snapshots.hpp>
 #include <halogen/simulators/simulator.hpp>
 
@@ -110,11 +112,23 @@ std::string obey(detail::Simulation& simulation, const Words& w) {
     };
     if (w[0] == "size")
         return detail::size_text(
-            detail::input_size(simulation.communicator(), simulation.fields().schema(), w[1], w[2]),
+            detail::input_size(simulation.communicator(), simulation.fields().schema(), w[1], w[2])
+                .value_or(Coord{}),
             3);
     if (w[0] == "serve") return serve(simulation, w[1], std::stoi(w[2]));
     if (w[0] == "load") {
-        load(simulation, w[1], w[2]);
+        LoadOptions options;
+        for (const std::string& word : std::span(w).subspan(3)) {
+            const std::string value = word.substr(word.find('=') + 1);
+            if (word.starts_with("missing=")) options.missing = value;
+            if (word.starts_with("record=")) options.record = std::stoi(value);
+            if (word.starts_with("pad=")) options.pad = std::stoi(value);
+            if (word.starts_with("box="))
+                options.box = {coord(value), coord(value.substr(value.find(':') + 1))};
+        }
+        load(simulation, w[1], w[2], options);
+    } else if (w[0] == "points") {
+        read_points(w[1], 2);
     } else if (w[0] == "checkpoint") {
         record(Checkpoints(w[1]));
     } else if (w[0] == "snapshot") {
@@ -155,6 +169,8 @@ void follow(std::istream& script) {
                 answer = obey(*sim, words);
         } catch (const InputError& error) {
             answer = std::string("refused: ") + error.what();
+            // It may quote a damaged file.
+            std::ranges::replace_if(answer, [](char c) { return c < ' ' || c > '~'; }, '?');
         }
         if (world.rank() == 0) std::cout << answer << '\n' << std::flush;
     }

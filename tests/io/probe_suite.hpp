@@ -72,7 +72,13 @@ public:
               "# receivers\n\n  X,Y \n0.5,-2 # first\n\n1000,3,\n,\n",
               "\"x\";\"y\"\r\n\"0.5\";-2\r\n1000;3\r\n", "y (m), x (m)\n-2,0.5\n3,1000\n",
               "name,x_m,y_m\nA,0.5,-2\nB,1000,3\n", ",x,y\n0,0.5,-2\n1,1000,3\n",
-              "east north\n0.5 -2\n1000 3\n"})
+              "east north\n0.5 -2\n1000 3\n", "a b\n0.5 -2\n1000 3\n", "0,5;-2\n1000;3,0\n",
+              "0,5\t-2\n1000\t\t3\n", "Latitude,Longitude\n-2,0.5\n3,1000\n",
+              "# lat lon\n-2 0.5\n3 1000\n",
+              "sep=;\nSurvey 7, May 2024\n\nID;Northing;Easting\n;m;[m]\n1;-2;0,5\n2;3;1000\n",
+              "name,x,y,sensor depth\nWell #7,0.5,-2,3\n\"Mill, old\",1000,3,\n",
+              "name\tx\ty\tnote\nA\t0.5\t-2\tcased\n\t1000\t3\tspare, unit\n",
+              "depth,x,x_error\n-2,0.5,9\n3,1000,9\n", "x (m) y (m)\n0.5 -2\n1000\t3\n"})
             TSM_ASSERT(text, points_in(text) == expected);
         TS_ASSERT_EQUALS(parse_point("1, 2,3", 3), (Point{1, 2, 3}));
     }
@@ -81,7 +87,13 @@ public:
         ASSERT_REFUSED(InputError, points_in("1,2\n\n3,4,5\n"), "line 3: there are 3 values");
         ASSERT_REFUSED(InputError, points_in("1,2\nx,y\n"), "line 2: 'x' is not a number");
         ASSERT_REFUSED(InputError, points_in("1,,2\n"), "line 1");
-        ASSERT_REFUSED(InputError, points_in("0,5;1,5\n"), "'0,5' is not a number");
+        ASSERT_REFUSED(InputError, points_in("0,5;1.500\n"), "'1.500' has a point");
+        ASSERT_REFUSED(InputError, points_in("x,y\n\"1,500\",2\n"), "decimals or thousands");
+        ASSERT_REFUSED(InputError, points_in("S1 XX 20 35 0 0\n"), "name the columns");
+        ASSERT_REFUSED(InputError, points_in("lat,other\n1,2\n"), "name the columns");
+        ASSERT_REFUSED(InputError, points_in("lon,lat,easting,northing\n1,2,3,4\n"), "could be x");
+        ASSERT_REFUSED(InputError, points_in("name,x,y,depth\nWell 7,1,2\n"), "the header has 4");
+        ASSERT_REFUSED(InputError, points_in("name,x,y\nA,n/a,n/a\n"), "'n/a' is not a number");
         ASSERT_REFUSED(InputError, points_in("1,2\n1,nan\n"), "line 2");
         ASSERT_REFUSED(InputError, points_in("1,2\n#DIV/0!,4\n"), "line 2: #DIV/0! is");
         ASSERT_REFUSED(InputError, points_in("1,2\n\"#N/A\";\"#N/A\"\r\n"), "line 2: #N/A is");

@@ -78,6 +78,8 @@ class HardFilesTest(SampleTest):
         ]
         for name in [*damaged, "newer", "missing", "bare"]:
             for use in uses(name):
+                if use == ("info", "foreign"):  # It is an input like any other.
+                    continue
                 status = 1 if use[0] == "check" and name in damaged else 2
                 self.assertRegex(self.tool(*use, status=status), f"^(halogen: )?{name}.+\n$", use)
             self.assertIn("no job", self.tool("steer", name, "stop", status=2))

@@ -51,7 +51,10 @@ struct SweepShape {
     /// So many neighbours that their loads, not the cells, fill the registers.
     static constexpr bool wide_star = dims == 3 && Traits<M>::radius > 2 && cost == 1;
 
-    static constexpr bool one_cell = !Op::is_update || Op::in_layers;
+    /// It says that arithmetic bounds it, which more threads hide better than wider loads.
+    static constexpr bool computes = declared_max_fused_steps<M>() == 0 && cost > 4 && cost <= 32;
+
+    static constexpr bool one_cell = !Op::is_update || Op::in_layers || computes;
     static constexpr int V = one_cell || (cost > 12 && sizeof(Cell) > 48) ? 1
                              : sizeof(Cell) == 1                          ? 8
                              : cost > 4 || all_wide || wide_star          ? 2
@@ -60,6 +63,7 @@ struct SweepShape {
     /// Cells that are read in part, or through layers, wait for memory unless more threads run.
     static constexpr int blocks_of_one_row = !Op::is_update || cost > 32     ? 1
                                              : Op::in_layers                 ? 4
+                                             : computes                      ? 3
                                              : DeclaresReads<M>&& cost <= 12 ? 3
                                                                              : 1;
     static constexpr int threads = 256, blocks = K == 1 ? blocks_of_one_row : wide_star ? 4 : 2;
@@ -137,8 +141,8 @@ __device__ __forceinline__ void sweep_cells(const Sweep<Op>& job, Coord first,
 }
 
 // The grid of blocks is flat, since CUDA's y and z end at 65,535.
-template <class Op>
-__global__ void __launch_bounds__(SweepShape<Op>::threads, SweepShape<Op>::blocks)
+template <class Op, int Blocks>
+__global__ void __launch_bounds__(SweepShape<Op>::threads, Blocks)
     sweep_kernel(const __grid_constant__ Sweep<Op> job, uint3 blocks,
                  const __grid_constant__ Marked<typename Op::Model> marked) {
     using Shape = SweepShape<Op>;
@@ -194,8 +198,14 @@ void sweep(const Launch& launch) {
     const unsigned bands = Shape::dims == 3 ? ceil_div<unsigned>(threads.y, int{Shape::band}) : 1;
     const uint3 blocks{ceil_div<unsigned>(threads.x, block.x), ceil_div(rows, bands),
                        static_cast<unsigned>(threads.z)};
-    sweep_kernel<Op><<<blocks.x * blocks.y * blocks.z * bands, block, 0, launch.stream>>>(
-        Sweep<Op>(launch), blocks, Marked<typename Op::Model>(launch));
+    const unsigned count = blocks.x * blocks.y * blocks.z * bands;
+    // A few blocks all run at once anyway, and then each is quicker with more registers.
+    constexpr unsigned few = 256;
+    const auto kernel = count <= few ? sweep_kernel < Op,
+               Op::is_update && Shape::computes ? 2 : Shape::blocks >
+        : sweep_kernel<Op, Shape::blocks>;
+    kernel<<<count, block, 0, launch.stream>>>(Sweep<Op>(launch), blocks,
+                                               Marked<typename Op::Model>(launch));
     HALOGEN_CUDA_CHECK(cudaGetLastError());
 }
 

@@ -1,95 +1,157 @@
-#include <cerrno>
-#include <fstream>
 #include <sstream>
 
-#include <CLI/CLI.hpp>
+#include <boost/algorithm/string.hpp>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#define TOML_HEADER_ONLY 1
+#include <toml++/toml.h>
 
 #include <halogen/app/flags/config_file.hpp>
 #include <halogen/core/error.hpp>
+#include <halogen/io/input/text/text_file.hpp>
 
 namespace halogen::detail {
 namespace {
 
-std::string read_config_text(const std::string& path) {
-    constexpr std::size_t limit = std::size_t{1} << 20;
-    std::string text(limit + 1, '\0');
-    errno = 0;
-    std::ifstream file(path, std::ios::binary);
-    text.resize(file.read(text.data(), std::ssize(text)).gcount());
-    if (!file.is_open() || file.bad())
-        throw InputError("cannot read " + path + ": " + std::generic_category().message(errno));
-    if (text.size() > limit ||
-        text.find_first_of(std::string_view("\0\xFF", 2)) != std::string::npos)
-        throw InputError(path + " is not a UTF-8 text file of at most 1 MiB");
-    std::ranges::replace(text, '\r', '\n');
-    constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
-    return text.starts_with(byte_order_mark) ? text.substr(byte_order_mark.size()) : text;
-}
+using Texts = std::vector<std::string>;
 
-/// Stands for a '#' in a string: no UTF-8 text has this byte.
-constexpr char quoted_hash = '\xFF';
+/// Takes a file's statements as flags.
+class ConfigReader {
+public:
+    ConfigReader(const std::string& path, const std::vector<Flag>& flags)
+        : path_(path), flags_(flags) {
+        std::string text = TextFile(path).rest(1, "a config file");
+        boost::replace_all(text, "\r\n", "\n");
+        boost::split(lines_, text, boost::is_any_of("\r\n"));
+    }
 
-/// Some releases of CLI11 take every '#' for a comment, and none inside an array.
-std::string without_comments(const std::string& text) {
-    std::string result;
-    std::istringstream lines(text);
-    for (std::string line; std::getline(lines, line); result += '\n') {
-        char quote = 0;
-        bool escaped = false;
-        for (const char c : line) {
-            if (quote == 0 && c == '#') break;
-            if (quote == 0 && (c == '"' || c == '\''))
-                quote = c;
-            else if (c == quote && !escaped)
-                quote = 0;
-            escaped = quote == '"' && c == '\\' && !escaped;
-            result += c == '#' ? quoted_hash : c;
+    // TOML ends at a line that sets a name again or has a value without quotes. Both are allowed,
+    // so the rest is read as a document of its own.
+    GivenFlags read() {
+        for (std::size_t first = 0; first < lines_.size();) {
+            try {
+                take(parse(first, lines_.size()), first);
+                break;
+            } catch (const toml::parse_error& error) {
+                const std::size_t line =
+                    std::min(first + error.source().begin.line, lines_.size()) - 1;
+                if (line > first ? !take_lines(first, line) : !take_bare(lines_[line]))
+                    throw InputError(fmt::format("{}, line {}, '{:.60}': {}", path_, line + 1,
+                                                 lines_[line], error.description()));
+                first = std::max(line, first + 1);
+            }
+        }
+        return given_;
+    }
+
+private:
+    toml::table parse(std::size_t first, std::size_t end) const {
+        return toml::parse(fmt::format("{}", fmt::join(&lines_[first], lines_.data() + end, "\n")));
+    }
+
+    bool take_lines(std::size_t first, std::size_t end) {
+        try {
+            take(parse(first, end), first);
+            return true;
+        } catch (const toml::parse_error&) {
+            return false;
         }
     }
-    return result;
-}
 
-/// An array is one value, as in `size = [512, 256]`, unless the flag is repeatable. Then each item
-/// is one, as in `probe = [[1, 2], [3, 4]]`; CLI11 may have cut those at the inner commas.
-std::vector<std::string> config_values(const Flag& flag, const std::vector<std::string>& items) {
-    std::vector<std::string> values;
-    bool continues = false;
-    for (std::string item : items) {
-        std::ranges::replace(item, quoted_hash, '#');
-        if (item.empty() && !values.empty()) continue;
-        const bool opens = item.starts_with('['), closes = item.ends_with(']');
-        if (opens) item.erase(0, 1);
-        if (closes && (opens || continues)) item.pop_back();
-        if (continues)
-            values.back() += "," + item;
-        else
-            values.push_back(item);
-        continues = !flag.repeatable || ((opens || continues) && !closes);
+    /// As on a command line: `size = 512x256`, `snapshot_fields = [u, v]`, or just `quiet`.
+    bool take_bare(const std::string& line) {
+        const std::string text = boost::trim_copy(line.substr(0, line.find('#')));
+        if (text.starts_with(';')) return true;
+        const std::size_t equals = text.find('=');
+        const std::string value =
+            equals == std::string::npos ? "true" : boost::trim_copy(text.substr(equals + 1));
+        if (value.empty() || text.starts_with('[') ||
+            text.find_first_of("\"'{") != std::string::npos)
+            return false;
+        const Flag& flag = flag_named(boost::trim_copy(text.substr(0, equals)));
+        const bool is_array = value.starts_with('[');
+        const std::string inner = is_array ? value.substr(1, value.size() - 2) : value;
+        if (is_array && (!value.ends_with(']') || inner.find('[') != std::string::npos))
+            return false;
+        Texts items;
+        boost::split(items, inner, boost::is_any_of(is_array ? "," : " \t,"),
+                     boost::token_compress_on);
+        for (std::string& item : items) boost::trim(item);
+        const auto is_number = [](const std::string& item) { return number_in(item).has_value(); };
+        set(flag, is_array                                ? items
+                  : std::ranges::all_of(items, is_number) ? Texts{boost::join(items, ",")}
+                                                          : Texts{value});
+        return true;
     }
-    return values;
-}
+
+    void take(const toml::table& table, std::size_t first, const std::string& prefix = "") {
+        for (const auto& [key, node] : table) {
+            const std::string name = prefix + std::string(key.str());
+            if (const toml::table* inner = node.as_table()) {
+                take(*inner, first, name == "default" ? "" : name + ".");
+                continue;
+            }
+            Texts items;
+            if (const toml::array* array = node.as_array()) {
+                for (const toml::node& item : *array) items.push_back(text_of(item, name));
+            } else if (node.is_floating_point()) {
+                // As typed: it may be the name of a folder.
+                const toml::source_region& where = node.source();
+                items.push_back(boost::erase_all_copy(
+                    lines_[first + where.begin.line - 1].substr(
+                        where.begin.column - 1, where.end.column - where.begin.column),
+                    "_"));
+            } else {
+                items.push_back(text_of(node, name));
+            }
+            set(flag_named(name), items);
+        }
+    }
+
+    std::string text_of(const toml::node& node, const std::string& name) const {
+        if (const toml::array* array = node.as_array()) {
+            Texts items;
+            for (const toml::node& item : *array) items.push_back(text_of(item, name));
+            return boost::join(items, ",");
+        }
+        if (const auto* number = node.as_floating_point()) return fmt::format("{}", number->get());
+        if (const auto* number = node.as_integer()) return std::to_string(number->get());
+        const auto* text = node.as_string();
+        if (node.is_table() || (text != nullptr && text->get().find('\0') != std::string::npos))
+            throw InputError(fmt::format("{}: the value of '{}' cannot be read", path_, name));
+        if (text != nullptr) return text->get();
+        std::ostringstream written;
+        node.visit([&](const auto& value) { written << value; });
+        return written.str();
+    }
+
+    const Flag& flag_named(const std::string& name) const {
+        const auto flag = std::ranges::find(flags_, flag_name(name), &Flag::name);
+        if (flag == flags_.end() || !flag->set)
+            throw InputError(
+                fmt::format("{}: '{:.80}' is no flag that a file can set", path_, name));
+        return *flag;
+    }
+
+    /// An array is one value, as in `size = [512, 256]`, unless the flag is repeatable.
+    void set(const Flag& flag, const Texts& items) {
+        if (!flag.repeatable && given_.contains(flag.key))
+            throw InputError(fmt::format("{}: '{}' is set twice", path_, flag.name));
+        for (const std::string& item : flag.repeatable ? items : Texts{boost::join(items, ",")})
+            given_[flag.key].push_back(item);
+    }
+
+    const std::string& path_;
+    const std::vector<Flag>& flags_;
+    Texts lines_;
+    GivenFlags given_;
+};
 
 }  // namespace
 
 GivenFlags read_config(const std::string& path, const std::vector<Flag>& flags) {
-    std::istringstream text(without_comments(read_config_text(path)));
-    GivenFlags given;
-    for (const CLI::ConfigItem& item : CLI::ConfigTOML().from_config(text)) {
-        const bool marks_a_section = item.name == "++" || item.name == "--";
-        if (marks_a_section) continue;
-        const auto flag = std::ranges::find(flags, flag_name(item.fullname()), &Flag::name);
-        if (flag == flags.end() || !flag->set)
-            throw InputError(path + ": '" + item.fullname().substr(0, 80) +
-                             "' is no flag that a file can set");
-        const std::vector<std::string> values = config_values(*flag, item.inputs);
-        // What CLI11 leaves of a string that is not closed.
-        const auto cut = [](const std::string& value) { return value.find_first_of("\"'") == 0; };
-        if (values.empty() || std::ranges::any_of(values, cut))
-            throw InputError(path + ": the value of '" + item.name + "' cannot be read");
-        if (!given.emplace(flag->key, values).second)
-            throw InputError(path + ": '" + item.name + "' is set twice");
-    }
-    return given;
+    return ConfigReader(path, flags).read();
 }
 
 }  // namespace halogen::detail

@@ -26,21 +26,20 @@ void set_boundary(Request& request, Value value) {
     request.options.boundary = boundaries_text(parse_boundaries(faces, dims, before), dims);
 }
 
-void set_init(Request& request, Value value) {
-    const Schema& schema = request.schema();
-    std::vector<FieldSource> cells;
-    request.init.clear();
+/// Media first, for `initial` to see them.
+std::vector<FieldSource> sources_in(Value value, const Schema& schema) {
+    std::vector<FieldSource> all;
     for (const std::string& text : value.all()) {
         const auto equals = text.find('=');
         if (equals == std::string::npos || equals + 1 == text.size())
             throw InputError(fmt::format("'{}' is not FIELD=FILE, such as {}=start.npy", text,
                                          schema.fields[0].name));
-        const FieldSource input{text.substr(0, equals), text.substr(equals + 1)};
-        // Media first, for `initial` to see them.
-        const bool is_medium = schema.fields[schema.find(input.field)].role == FieldRole::medium;
-        (is_medium ? request.init : cells).push_back(input);
+        all.push_back({text.substr(0, equals), text.substr(equals + 1)});
     }
-    request.init.insert(request.init.end(), cells.begin(), cells.end());
+    std::stable_partition(all.begin(), all.end(), [&](const FieldSource& input) {
+        return schema.fields[schema.find(input.field)].role == FieldRole::medium;
+    });
+    return all;
 }
 
 void set_slice(Request& request, Value value) {
@@ -67,8 +66,11 @@ void add_probes(Request& request, Value value) {
 }
 
 void add_probe_file(Request& request, Value value) {
-    for (const Point point : read_points(value.text(), request.dims()))
-        request.options.probes.push_back(point);
+    const auto [points, names] = read_stations(value.text(), request.dims());
+    std::vector<Point>& probes = request.options.probes;
+    request.probe_names.assign(names.empty() ? 0 : probes.size(), "");
+    request.probe_names.insert(request.probe_names.end(), names.begin(), names.end());
+    probes.insert(probes.end(), points.begin(), points.end());
 }
 
 std::string point_text(Point point, int dims) {
@@ -123,8 +125,6 @@ std::vector<Flag> grid_flags(const RunOptions& preset, int dims) {
         {"boundary", "KIND",
          "periodic, mirror, fixed[:VALUE] or model; by face, x-=KIND,x+=KIND,y=KIND", state,
          set_boundary, preset.boundary, true},
-        {"init", "FIELD=FILE[:DATASET]",
-         "Fill a field from .npy, HDF5, netCDF-4 or PNG; repeatable", job, set_init, "", true},
         {"seed", "N", "Of the random numbers", state,
          [](Request& r, Value v) {
              r.options.seed = static_cast<std::uint64_t>(v.as(ScalarType::u64).value());
@@ -132,6 +132,34 @@ std::vector<Flag> grid_flags(const RunOptions& preset, int dims) {
          std::to_string(preset.seed)},
         {"no-guard", "", "Go on when a cell has become NaN or infinite", run,
          [](Request& r, Value v) { r.options.guard = !v.truth(); }},
+    };
+}
+
+std::vector<Flag> input_flags() {
+    return {
+        {"init", "FIELD=FILE[:DATASET]",
+         "Fill a field from .npy, HDF5, netCDF, PNG, TIFF, SEG-Y, Esri ASCII, STL or raw data; "
+         "repeatable",
+         job, [](Request& r, Value v) { r.init = sources_in(v, r.schema()); }, "", true},
+        {"init-missing", "VALUE|nearest", "For the cells that have no value in a file", run,
+         [](Request& r, Value v) { r.loading.missing = v.text(); }},
+        {"init-record", "K", "The time to take, from 0; -1 is the last", job,
+         [](Request& r, Value v) {
+             r.loading.record = static_cast<Index>(v.as(ScalarType::i64).value());
+         }},
+        {"init-box", "LOW:HIGH,...", "Only these cells of each file", run,
+         [](Request& r, Value v) { r.loading.box = v.box(); }},
+        {"init-pad", "N", "Repeat their edges N cells outwards", run,
+         [](Request& r, Value v) { r.loading.pad = v.small_count(0); }},
+        {"forcing", "FIELD=FILE[:DATASET]",
+         "A medium that follows a file's time records; repeatable", state,
+         [](Request& r, Value v) { r.forcing = sources_in(v, r.schema()); }, "", true},
+        {"forcing-every", "N", "Steps between its updates", state,
+         [](Request& r, Value v) { r.forcing_every = v.count(1); }, "1"},
+        {"forcing-dt", "T", "The time between its records; else the file's", state,
+         [](Request& r, Value v) {
+             if (!((r.forcing_dt = v.number()) > 0)) throw InputError("it must be positive");
+         }},
     };
 }
 
@@ -322,6 +350,7 @@ std::vector<Flag> flags_of(const Program& program) {
         for (Flag& flag : flags) all.emplace_back(std::move(flag)).group = group;
     };
     add("Grid and time", grid_flags(program.defaults, dims));
+    add("Input", input_flags());
     add("Output", output_flags(program.defaults));
     add("Probes and images", probe_and_image_flags(program.defaults, dims));
     add("Checkpoints", checkpoint_flags());

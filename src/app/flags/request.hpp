@@ -1,6 +1,7 @@
 #pragma once
 
 #include <halogen/app/job/program.hpp>
+#include <halogen/io/input/load.hpp>
 #include <halogen/io/recorders/checkpoints.hpp>
 
 namespace halogen::detail {
@@ -23,7 +24,11 @@ struct Request {
     Options how{};                     ///< Only its members that say how to run count.
     std::optional<int> mpi_threads{};  ///< The level of thread support to ask MPI for.
 
-    std::vector<FieldSource> init{};
+    std::vector<FieldSource> init{}, forcing{};
+    LoadOptions loading{};
+    Index forcing_every = 1;
+    double forcing_dt = 0;
+    std::vector<std::string> probe_names{};
     std::string restart{}, report{};
     Index checkpoint_steps = 0;
     double checkpoint_seconds = 0, max_seconds = 0;

@@ -61,8 +61,13 @@ void configure(const Program& program, Request& request) {
 void resolve_fresh(const Communicator& ranks, const Program& program,
                    const std::vector<Flag>& flags, const GivenFlags& given, Request& request) {
     std::optional<Coord> size;
-    if (!request.init.empty() && !given.contains("size"))
-        size = input_size(ranks, request.schema(), request.init[0].field, request.init[0].source);
+    for (const auto* inputs : {&request.init, &request.forcing}) {
+        LoadOptions options = request.loading;
+        if (inputs == &request.forcing) options.record = 0;
+        for (const auto& [field, source] : *inputs)
+            if (!size && !given.contains("size"))
+                size = input_size(ranks, request.schema(), field, source, options);
+    }
     ranks.agree([&] {
         request.options.size = size.value_or(request.options.size);
         configure(program, request);
@@ -113,7 +118,8 @@ void warn_of_empty_media(const Program& program, const Request& request, Console
     if (request.model.type().medium != nullptr || program.start || request.plan > 0) return;
     for (const FieldInfo& field : request.schema().fields)
         if (field.role == FieldRole::medium &&
-            std::ranges::count(request.init, field.name, &FieldSource::field) == 0)
+            std::ranges::count(request.init, field.name, &FieldSource::field) == 0 &&
+            std::ranges::count(request.forcing, field.name, &FieldSource::field) == 0)
             console.warn(fmt::format(
                 "warning: the medium {0} is zero everywhere: fill it with --init {0}=FILE",
                 field.name));

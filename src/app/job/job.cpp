@@ -5,12 +5,13 @@
 
 #include <halogen/app/job/changes.hpp>
 #include <halogen/app/job/failure.hpp>
+#include <halogen/app/job/inputs.hpp>
 #include <halogen/app/job/job.hpp>
 #include <halogen/app/job/restart.hpp>
 #include <halogen/app/report/progress.hpp>
 #include <halogen/core/error.hpp>
+#include <halogen/fields/points/points.hpp>
 #include <halogen/io/history/author.hpp>
-#include <halogen/io/input/load.hpp>
 
 namespace halogen::detail {
 namespace {
@@ -84,11 +85,19 @@ void Job::set_up() {
 
     if (resolved_.checkpoint) restore();
     adopt_history();
+    const auto check_forcing =
+        add_forcing(simulation(), &loop(), request_,
+                    !resolved_.checkpoint || !resolved_.overrides.empty(), console_);
     if (!resolved_.checkpoint) {
-        for (const auto& [field, source] : request_.init) load(simulation(), field, source);
+        load_inputs(simulation(), request_, console_);
         call(program_.start);
     }
-    call(program_.sources);
+    check_forcing();
+    // It may read a forced medium, which is no longer as the first job saw it.
+    const bool keeps_sources = resolved_.checkpoint && resolved_.overrides.empty() &&
+                               !request_.forcing.empty() &&
+                               !simulation().points().sources().empty();
+    if (!keeps_sources) call(program_.sources);
     call(program_.events);
     outputs_->start();
 }

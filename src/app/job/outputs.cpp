@@ -91,7 +91,8 @@ void Outputs::add_recorders() {
     }
     if (const auto due = schedule_of(options.probe_every, options.probe_interval);
         due && !options.probes.empty()) {
-        const ProbeOptions chosen{options.probe_fields, options.probe_interpolation};
+        const ProbeOptions chosen{options.probe_fields, options.probe_interpolation,
+                                  request_.probe_names};
         check_probes(simulation_, options.probes, chosen);
         loop_.add(*due, std::make_shared<Probes>(options.output, options.probes, chosen));
     }

@@ -55,7 +55,9 @@ int run_program(int argc, char** argv, const Program& program) {
             console->answer(line.answer);
             return exit_done;
         }
-        if (request.mpi_threads && host_started_mpi != 0)
+        int level = 0;
+        check_mpi(MPI_Query_thread(&level), "MPI_Query_thread");
+        if (request.mpi_threads.value_or(level) != level && host_started_mpi != 0)
             console->warn(
                 "warning: the program has started MPI itself, so its thread level stays " +
                 mpi_thread_level(ranks));

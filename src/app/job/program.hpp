@@ -20,8 +20,8 @@ struct AnySimulator {
 struct MonitorType {
     std::vector<FieldInfo> fields;
     std::size_t size = 0;
-    void (*measure)(void* simulator, void* values) = nullptr;
-    bool (*converged)(const void* model, const void* values) = nullptr;
+    std::function<void(void* simulator, void* values)> measure;
+    std::function<bool(const void* model, const void* values)> converged;
 };
 
 /// The arguments of `run`, without the model's type. What the program lacks is null.
@@ -36,7 +36,7 @@ struct Program {
     ModelInstance model;
     RunOptions defaults;
     std::vector<HostFlag> flags;
-    AnySimulator (*make)(const void* model, const Options& options) = nullptr;
+    std::function<AnySimulator(const void* model, const Options& options)> make{};
     std::function<void(void* model, RunOptions& options)> configure{};
     std::function<void(void* simulator)> start{}, events{}, sources{};
     MonitorType monitors{};

@@ -1,11 +1,11 @@
 #include <fmt/format.h>
 
+#include <halogen/app/job/inputs.hpp>
 #include <halogen/app/job/verify.hpp>
 #include <halogen/app/report/resources_used.hpp>
 #include <halogen/core/error.hpp>
 #include <halogen/core/text.hpp>
 #include <halogen/fields/points/points.hpp>
-#include <halogen/io/input/load.hpp>
 #include <halogen/simulators/loop/verifier.hpp>
 #include <halogen/simulators/planning/setup.hpp>
 #include <halogen/storage/device/device.hpp>
@@ -38,9 +38,9 @@ TestOptions small_run(const Communicator& ranks, const Request& request) {
     return options;
 }
 
-/// The middle of each field that --init fills, cut to `size`.
-std::vector<GivenField> inputs_cut_to(Coord size, const Request& request) {
-    if (request.init.empty()) return {};
+/// The middle of each field that --init or --forcing fills, cut to `size`.
+std::vector<GivenField> inputs_cut_to(Coord size, const Request& request, Console& console) {
+    if (request.init.empty() && request.forcing.empty()) return {};
     Simulation whole(request.model, request.simulator_options());
     Box middle = whole.geometry().box();
     for (int axis = 0; axis < request.dims(); ++axis) {
@@ -48,8 +48,11 @@ std::vector<GivenField> inputs_cut_to(Coord size, const Request& request) {
         middle = with_range(middle, axis, low, low + size[axis]);
     }
     std::vector<GivenField> given;
-    for (const auto& [name, source] : request.init) {
-        load(whole, name, source);
+    add_forcing(whole, nullptr, request, true, console);
+    load_inputs(whole, request, console);
+    std::vector<FieldSource> inputs = request.forcing;
+    inputs.insert(inputs.end(), request.init.begin(), request.init.end());
+    for (const auto& [name, source] : inputs) {
         const int field = whole.fields().schema().find(name);
         given.push_back({field, whole.fields().gather(field, middle)});
     }
@@ -101,7 +104,7 @@ void verify(const Communicator& ranks, const Program& program, const Request& re
     console.say(fmt::format(
         "{}, {} cells, {} steps, against the reference stepper:", request.schema().model,
         size_text(options.size, request.dims()), steps));
-    const std::vector<GivenField> given = inputs_cut_to(options.size, request);
+    const std::vector<GivenField> given = inputs_cut_to(options.size, request, console);
     const GivenPoints points{sources_for(program, request, options, given)};
     std::optional<Verifier> verifier;
     ranks.agree([&] {

@@ -8,8 +8,7 @@
 #include <fmt/format.h>
 #include <png.h>
 
-#include <halogen/core/text.hpp>
-#include <halogen/io/input/input_array.hpp>
+#include <halogen/io/input/formats/stored_array.hpp>
 
 namespace halogen::detail {
 namespace {
@@ -56,61 +55,68 @@ private:
     }
 };
 
-class PngInput : public InputArray {
+class PngArray final : public StoredArray {
 public:
-    explicit PngInput(const InputRequest& request)
-        : InputArray(request), levels_(request.dataset == "levels") {
+    explicit PngArray(const InputRequest& request)
+        : StoredArray(request.path), levels_(request.dataset == "levels") {
         if (!levels_ && !request.dataset.empty())
             refuse(fmt::format("has no dataset '{}': a PNG has only 'levels'", request.dataset));
-        if (request.field.is_array)
-            refuse(fmt::format("gives one number a cell, but {} is an array", request.field.name));
         rewind();
-        set_shape({png_get_image_height(decoder_->png, decoder_->info),
-                   png_get_image_width(decoder_->png, decoder_->info)});
+        const Index width = png_get_image_width(decoder_->png, decoder_->info);
+        const Index height = png_get_image_height(decoder_->png, decoder_->info);
+        axes = {{height, "y", 'y', true}, {width, "x", 'x', false, width}};
+        type = white_level_ == 255 ? "uint8" : "uint16";
         constexpr Index best_deflate_ratio = 1032;
-        const Index bytes = std::ifstream(request.path, std::ios::binary | std::ios::ate).tellg();
-        if (Box{{}, size()}.count() / 8 * bits_per_pixel_ > bytes * best_deflate_ratio)
-            refuse(fmt::format("is truncated: {} bytes cannot hold {} pixels", bytes,
-                               size_text(size(), 2)));
+        const Index bytes = file_bytes(request.path);
+        if (width * height / 8 * bits_per_pixel_ > bytes * best_deflate_ratio)
+            refuse(fmt::format("is truncated: {} bytes cannot hold {}x{} pixels", bytes, width,
+                               height));
     }
 
-    Coord grain() const override { return {size().x, 1, 1}; }
-
-    InputValues read(const Box& box) override {
-        const std::size_t row_bytes = Decoder::pixel_bytes * size().x;
-        const int first = size().y - box.high.y, last = size().y - box.low.y;
-        std::vector<png_byte> rows(row_bytes * (last - first));
-        if (first < next_row_) rewind();
-        // An interlaced file spreads each row over its whole length.
-        const int end = passes_ > 1 ? size().y : last;
-        call([&] {
-            for (int pass = 0; pass < passes_; ++pass)
-                for (int row = next_row_; row < end; ++row) {
-                    const bool wanted = row >= first && row < last;
-                    png_read_row(decoder_->png, wanted ? &rows[row_bytes * (row - first)] : nullptr,
-                                 nullptr);
-                }
-            if (end == size().y) png_read_end(decoder_->png, nullptr);
-        });
-        next_row_ = end;
-
+    InputValues read(const Region& region) override {
+        const std::size_t row_bytes = Decoder::pixel_bytes * axes[1].length;
+        const Index first = region.start[0], last = first + region.count[0],
+                    height = axes[0].length;
         std::vector<double> values;
-        values.reserve(box.count());
-        for_each_cell(box, [&](Coord p) {
-            const std::size_t row = box.high.y - 1 - p.y;
-            values.push_back(value(&rows[row_bytes * row + Decoder::pixel_bytes * p.x]));
-        });
+        values.reserve(product(region.count));
+        // Of a narrow region, whole rows would take too much memory at once.
+        const Index batch = std::max<Index>((1 << 22) / axes[1].length, 1);
+        for (Index top = first; top < last; top += batch) {
+            const std::vector<png_byte> rows =
+                read_rows(top, std::min(top + batch, last), height, row_bytes);
+            for (std::size_t row = 0; row < rows.size(); row += row_bytes)
+                for (Index x = region.start[1]; x < region.start[1] + region.count[1]; ++x)
+                    values.push_back(value(&rows[row + Decoder::pixel_bytes * x]));
+        }
         return values;
     }
 
 private:
+    std::vector<png_byte> read_rows(Index first, Index last, Index height, std::size_t row_bytes) {
+        std::vector<png_byte> rows(row_bytes * (last - first));
+        if (first < next_row_) rewind();
+        // An interlaced file spreads each row over its whole length.
+        const Index end = passes_ > 1 ? height : last;
+        call([&] {
+            for (int pass = 0; pass < passes_; ++pass)
+                for (Index row = next_row_; row < end; ++row) {
+                    const bool wanted = row >= first && row < last;
+                    png_read_row(decoder_->png, wanted ? &rows[row_bytes * (row - first)] : nullptr,
+                                 nullptr);
+                }
+            if (end == height) png_read_end(decoder_->png, nullptr);
+        });
+        next_row_ = end;
+        return rows;
+    }
+
     template <class Calls>
     void call(Calls calls) {
         if (!decoder_->attempt(calls)) refuse("is a damaged PNG: " + decoder_->error);
     }
 
     void rewind() {
-        decoder_ = std::make_unique<Decoder>(request_.path);
+        decoder_ = std::make_unique<Decoder>(label);
         next_row_ = 0;
         call([&, png = decoder_->png, info = decoder_->info] {
             png_read_info(png, info);
@@ -137,13 +143,12 @@ private:
 
     std::unique_ptr<Decoder> decoder_;
     bool levels_;
-    int next_row_ = 0, passes_ = 1, white_level_ = 255, bits_per_pixel_ = 8;
+    Index next_row_ = 0;
+    int passes_ = 1, white_level_ = 255, bits_per_pixel_ = 8;
 };
 
 }  // namespace
 
-std::unique_ptr<InputArray> open_png(const InputRequest& request) {
-    return std::make_unique<PngInput>(request);
-}
+const InputFormat png_format{"PNG", open_as<PngArray>};
 
 }  // namespace halogen::detail

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include <halogen/core/geometry/coord.hpp>
+
+namespace halogen::detail {
+
+/// Traces to write as SEG-Y.
+struct Gathered {
+    std::vector<std::string> description;  ///< Lines for the text header.
+    int samples;
+    int microseconds;                                   ///< Between them.
+    std::vector<Point> places;                          ///< With the depth as z.
+    std::function<void(Index trace, float* out)> read;  ///< It is asked for each in turn.
+};
+
+/// Revision 1, with IEEE floats. The file appears completely or not at all.
+void write_segy(const std::string& path, const Gathered& gather);
+
+}  // namespace halogen::detail

@@ -1,0 +1,166 @@
+"""Config files, station lists and forcing, through whole programs."""
+
+import gzip
+import json
+import unittest
+
+import h5py
+import numpy as np
+from input_files import has_modules
+from jobs import JobTest, datasets
+from programs import main
+
+
+class ConfigFiles(JobTest):
+    def configured(self, text, status=0):
+        (self.folder / "run.toml").write_bytes(text if isinstance(text, bytes) else text.encode())
+        return self.job("heat2d", "--config run.toml --report report.json", status=status)
+
+    def test_strings(self):
+        for typed, name in [
+            (r'"a\\b\tc"', "a\\b\tc"),
+            (r'"caf\u00e9 \U0001F600"', "café \U0001f600"),
+            (r'"pipe 2\" #wide"', 'pipe 2" #wide'),
+            (r"'runs\new'", "runs\\new"),
+            ('"""\none \\\n   line"""', "one line"),
+            ("'''it's [a], b'''", "it's [a], b"),
+            ("1.10", "1.10"),
+            ("2024-05-01", "2024-05-01"),
+            ("bare/word  # as on a command line", "bare/word"),
+        ]:
+            self.configured(f"size = [4, 4]\nsteps = 0\noutput = {typed}\n")
+            self.assertEqual(len(list((self.folder / name).glob("snapshot*.hdf"))), 1, typed)
+
+    def test_numbers_arrays_and_values_without_quotes(self):
+        for text in [
+            "steps = 1_0\nalpha = 0.12_5\nsize = [\n 0xC, # x\n 8,\n]\nprobe = [\n [1, 2],\n [3.5, 4],\n]",
+            "; old\n[default]\nsteps = 1e1\nalpha = .125\nsize = 12x8\nquiet\nmax_time = 01:30:00\n"
+            'probe = "1,2"\nprobe = [[3.5, 4]]\nboundary = x=mirror\nseed = 18446744073709551615\n'
+            "snapshot_fields = [temperature]\nno_guard = True",
+            gzip.compress(b'steps = 10\nalpha = 0.125\nsize = 12 8\n"probe" = ["1,2", "3,4"]'),
+        ]:
+            self.configured(text)
+            found = [self.report()[key] for key in ("steps", "size", "parameters")]
+            self.assertEqual(found, [10, [12, 8], {"alpha": 0.125}])
+            self.assertEqual(list(datasets(self.folder / "out/probes.hdf")["x"]), [1.5, 3.5])
+            (self.folder / "out").rename(self.folder / f"out{len(text)}")
+
+    def test_mistakes(self):
+        for text, words in [
+            ('steps = 1\noutput = "open\n', "line 2"),
+            ("size = [1,\n2\nsteps = 3", "line 3"),
+            ("steps = 1\nsteps = 2", "'steps' is set twice"),
+            ("[grid]\nsize = 3", "'grid.size' is no flag"),
+            ("steps =", "line 1"),
+            (r'output = "a\u0000b"', "cannot be read"),
+        ]:
+            self.assert_one_message(self.configured(text, 2).stderr, "heat2d", words)
+
+
+class Stations(JobTest):
+    def test_names_reach_the_file_and_outlast_a_restart(self):
+        text = 'Station;Lat;Lon\n"Zürich ""HB""";1,5;7\n;2;3\n'.encode() + b"K\xf6ln;4;5\n"
+        (self.folder / "list.csv.gz").write_bytes(gzip.compress(text))
+        flags = "--size 9x6 --probe 0,0 --probe-file list.csv.gz --checkpoint-every 2"
+        self.job("heat2d", f"{flags} --steps 2", ranks=2)
+        self.job("heat2d", "--restart out --steps 6")
+        with h5py.File(self.folder / "out/probes.hdf") as file:
+            self.assertEqual(list(file["name"].asstr()), ["", 'Zürich "HB"', "", "Kln"])
+            self.assertEqual(list(file["x"]), [0.5, 7.5, 3.5, 5.5])
+            self.assertEqual(len(file["time"]), 7)
+        if has_modules("xarray", "netCDF4"):
+            import xarray
+
+            with xarray.open_dataset(self.folder / "out/probes.hdf", engine="netcdf4") as probes:
+                self.assertEqual(probes.temperature.coords["name"].values[3], "Kln")
+
+    @unittest.skipUnless(has_modules("segyio"), "needs segyio")
+    def test_a_gather_in_segy(self):
+        import segyio
+
+        probes = "--probe 2.25,1 --probe 5,3 --probe 8,4"
+        self.job("mixer", f"--steps 6 --dt 0.002 {probes}")
+        self.refused("halogen", "extract out -o a.sgy", "choose among kicks, u")
+        self.job("halogen", "extract out -f u -o a.sgy")
+        recorded = datasets(self.folder / "out/probes.hdf")
+        with segyio.open(self.folder / "a.sgy", ignore_geometry=True) as file:
+            self.assert_bits(file.trace.raw[:], recorded["u"].T.astype("f4"))
+            self.assertEqual(segyio.tools.dt(file), 2000)
+            places = [(h[81] / -h[71], h[41] / h[69]) for h in file.header]
+            self.assertEqual(places, list(zip(recorded["x"], recorded["y"], strict=True)))
+        self.job("mixer", f"--steps 20 {probes}")
+        self.refused("halogen", "extract out -f u -o b.sgy", "not evenly spaced")
+        self.assertFalse((self.folder / "b.sgy").exists())
+
+
+class Forcing(JobTest):
+    backend = "cpu"
+    hours = np.array([5, 6, 8, 9])
+
+    def setUp(self):
+        super().setUp()
+        self.records = np.random.default_rng(1).uniform(1000, 2000, (4, 23, 31)).astype("f4")
+        np.save(self.folder / "bare.npy", self.records)
+        with h5py.File(self.folder / "speeds.h5", "w") as file:
+            file["speeds"], file["when"] = self.records, self.hours
+            file["when"].attrs["units"] = "hours since 2001-01-01"
+            file["when"].make_scale("when")
+            file["speeds"].dims[0].attach_scale(file["when"])
+
+    def forced(self, flags, **how):
+        return self.job("tsunami", f"--backend {self.backend} --spacing 2e5 {flags}", **how)
+
+    def test_the_medium_is_linear_between_records(self):
+        flags = (
+            "--forcing bed=speeds.h5 --snapshot-fields bed --snapshot-interval 1800 --until 14400"
+        )
+        self.forced(flags, ranks=2)
+        steps = self.steps_of("snapshot")
+        self.assertEqual(len(steps), 9)
+        for step in steps:
+            found = datasets(self.path(step))
+            at = (5 + found["clock"] / 3600) * np.ones(1)
+            weights = [np.interp(at, self.hours, row)[0] for row in np.eye(4)]
+            np.testing.assert_allclose(
+                found["bed"], np.tensordot(weights, self.records, 1), rtol=1e-14
+            )
+
+    def test_the_same_bits_on_any_ranks_and_across_restarts(self):
+        flags = "--forcing velocity=bare.npy --forcing-dt 0.03 --forcing-every 3 --init-pad 2"
+        flags += " --spacing 10 --dt 0.001 --sponge 3"
+        self.job("wave2d", f"{flags} --backend cpu --steps 90 --output calm")
+        flags += f" --backend {self.backend} --restart out --balance-every 4"
+        for ranks, steps in ((2, 31), (3, 60), (None, 90)):
+            self.job("wave2d", f"{flags} --steps {steps}", ranks=ranks)
+        found, expected = (
+            datasets(self.path(90, folder))["pressure"] for folder in ("out", "calm")
+        )
+        self.assert_bits(found, expected)
+        self.assertEqual((found.shape, found.any()), ((27, 35), True))
+        self.refused(
+            "wave2d", "--restart out --steps 91", "ends at time 0.09, but the run goes on to 0.091"
+        )
+
+    def test_refusals(self):
+        np.save(self.folder / "one.npy", self.records[0])
+        for flags, words in [
+            ("bed=speeds.h5 --until 14401", "ends at time 14400, but the run goes on to 14401"),
+            ("bed=bare.npy", "give --forcing-dt"),
+            ("bed=one.npy", "load it with --init"),
+            ("depth=speeds.h5", "only a medium"),
+        ]:
+            self.refused("tsunami", f"--forcing {flags}", words, ranks=2)
+            self.assertEqual(self.steps_of("snapshot"), [])
+
+
+class ForcingGpu(Forcing):
+    backend = "cuda"
+
+    def setUp(self):
+        super().setUp()
+        if not json.loads(self.job("halogen", "devices --json").stdout)["gpus"]:
+            self.skipTest("there is no GPU")
+
+
+if __name__ == "__main__":
+    main()
