@@ -7,6 +7,12 @@ option(HALOGEN_EXAMPLES "Build the examples and benchmarks" ${PROJECT_IS_TOP_LEV
 option(HALOGEN_INSTALL "Build the halogen program, and install" ${PROJECT_IS_TOP_LEVEL})
 option(HALOGEN_WERROR "Treat warnings in Halogen's own code as errors" OFF)
 set(HALOGEN_CUDA AUTO CACHE STRING "Build the CUDA back end: ON, OFF or AUTO (if there is nvcc)")
+set(python_by_default OFF)
+if(PROJECT_IS_TOP_LEVEL)
+    set(python_by_default AUTO)
+endif()
+set(HALOGEN_PYTHON_PACKAGE ${python_by_default} CACHE STRING
+    "Build the Python package: ON, OFF or AUTO (if there are Python's headers and pybind11)")
 
 if(PROJECT_IS_TOP_LEVEL)
     if(NOT CMAKE_BUILD_TYPE)
@@ -29,6 +35,9 @@ endforeach()
 if(HALOGEN_INSTALL OR HALOGEN_TESTS)
     add_subdirectory(src/tool)
     include(cmake/install.cmake)
+endif()
+if(HALOGEN_PYTHON_PACKAGE)
+    add_subdirectory(src/python)
 endif()
 
 if(HALOGEN_EXAMPLES)

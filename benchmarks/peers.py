@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Gcell/s of heat and Gray-Scott in JAX and torch.compile on a GPU, on halogen-bench's grids."""
+"""Gcell/s of heat and Gray-Scott from Python on a GPU: in Halogen, JAX and torch.compile."""
 
 import json
 import os
@@ -12,7 +12,10 @@ from typing import Any
 os.environ["XLA_PYTHON_CLIENT_ALLOCATOR"] = "platform"
 
 import jax
+import numpy as np
 import torch
+
+import halogen as hg
 
 STEPS = 20
 Fields = tuple[Any, ...]
@@ -22,6 +25,8 @@ Rule = Callable[[Fields], Fields]
 def shifted(u: Any, axis: int = 0, by: int = 0) -> Any:
     """All cells but the outermost, moved along one axis."""
     moves = [by * (a == axis) for a in range(u.ndim)]
+    if isinstance(u, Traced):
+        return getattr(u.n(moves), u.name)
     return u[tuple(slice(1 + move, n - 1 + move) for move, n in zip(moves, u.shape, strict=True))]
 
 
@@ -82,6 +87,31 @@ def with_torch(rule: Rule, count: int, shape: tuple[int, ...], dtype: str) -> fl
     return rate(steps, fields[0].numel())
 
 
+class Traced:
+    """One field of a model, which `shifted` reads as it would an array."""
+
+    def __init__(self, n: Any, name: str, ndim: int) -> None:
+        self.n, self.name, self.ndim = n, name, ndim
+
+
+def with_halogen(rule: Rule, count: int, shape: tuple[int, ...], dtype: str) -> float:
+    names, fused = "uv"[:count], 24
+
+    class Model(hg.Model):
+        Cell = type("Cell", (), {"__annotations__": dict.fromkeys(names, np.dtype(dtype).type)})
+        stencil = hg.star(len(shape), 1)
+
+        def initial(self, site: Any) -> Any:
+            return self.Cell(*(site.random(i) / 2 for i in range(count)))
+
+        def update(self, n: Any) -> Any:
+            return self.Cell(*rule(tuple(Traced(n, name, len(shape)) for name in names)))
+
+    with hg.Simulator(Model, shape, backend="cuda") as sim:
+        sim.run_to(fused * STEPS)  # It tunes itself.
+        return fused * rate(lambda: sim.run_to(sim.step() + fused * STEPS), int(np.prod(shape)))
+
+
 def main() -> None:
     jax.config.update("jax_enable_x64", True)
     square, cube = (16384, 16384), (768, 768, 768)
@@ -93,7 +123,9 @@ def main() -> None:
         "gray-scott-f32": (gray_scott, 2, square, "float32"),
     }
     for name, case in cases.items():
-        rates = {"JAX": round(with_jax(*case)), "torch.compile": round(with_torch(*case))}
+        ways = {"Halogen": with_halogen, "JAX": with_jax, "torch.compile": with_torch}
+        rates = {way: round(measure(*case)) for way, measure in ways.items()}
+        torch.cuda.empty_cache()
         print(json.dumps({name: rates}), flush=True)
 
 

@@ -1,0 +1,59 @@
+"""Simulations on stencil grids, on CPUs, GPUs and clusters: see docs/python.md."""
+
+from . import lattice, math
+from ._dataset import open
+from ._declarations import (
+    Array,
+    Derived,
+    Face,
+    Fields,
+    Half,
+    Layer,
+    Table,
+    box,
+    parameter,
+    star,
+)
+from ._errors import Error, InputError, ModelError
+from ._functions import stencil_weights, where
+from ._model import Model
+from ._program import Flag, run
+from ._recorders import Averages, Checkpoints, Images, Probes, Snapshots, Spectra, read_points
+from ._simulator import Simulator, Time
+from ._solver import Poisson
+from ._source import source
+
+__all__ = [
+    "Array",
+    "Averages",
+    "Checkpoints",
+    "Derived",
+    "Error",
+    "Face",
+    "Fields",
+    "Flag",
+    "Half",
+    "Images",
+    "InputError",
+    "Layer",
+    "Model",
+    "ModelError",
+    "Poisson",
+    "Probes",
+    "Simulator",
+    "Snapshots",
+    "Spectra",
+    "Table",
+    "Time",
+    "box",
+    "lattice",
+    "math",
+    "open",
+    "parameter",
+    "read_points",
+    "run",
+    "source",
+    "star",
+    "stencil_weights",
+    "where",
+]

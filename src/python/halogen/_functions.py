@@ -1,0 +1,30 @@
+"""Functions that take a cell's values as well as NumPy's."""
+
+from fractions import Fraction
+from math import prod
+from typing import Any
+
+import numpy as np
+
+from ._errors import InputError
+from ._values import choose, graph_of
+
+
+def where(condition: Any, a: Any, b: Any) -> Any:
+    """`a` where the condition holds, and otherwise `b`. Both are computed."""
+    if graph_of(condition, a, b) is None:
+        return np.where(condition, a, b) if np.ndim(condition) else (a if condition else b)
+    return choose(condition, a, b)
+
+
+def stencil_weights(order: int, kind: str) -> list[float]:
+    """Of the "first", "second" or "staggered" difference of an even order, as in C++."""
+    if order < 2 or order % 2 or kind not in ("first", "second", "staggered"):
+        raise InputError("stencil_weights takes an even order, and first, second or staggered")
+    places = [2 * k - 1 if kind == "staggered" else k for k in range(1, order // 2 + 1)]
+    weights = [
+        prod(Fraction(y * y, y * y - x * x) for y in places if y != x)
+        / Fraction({"first": 2 * x, "second": x * x, "staggered": x}[kind])
+        for x in places
+    ]
+    return [float(w) for w in (-2 * sum(weights) if kind == "second" else 0, *weights)]

@@ -1,0 +1,45 @@
+"""Loads the extension and starts MPI when they are first needed, and ends a job that has failed."""
+
+import functools
+import importlib
+import os
+import sys
+from types import TracebackType
+from typing import Any
+
+from ._errors import for_engine
+
+THREAD_LEVELS = ("single", "funneled", "serialized", "multiple")
+started = False
+
+
+@functools.cache
+def engine() -> Any:
+    return importlib.import_module("._engine", __package__)
+
+
+def program_name() -> str:
+    return os.path.basename(sys.argv[0] if sys.argv else "") or "python"
+
+
+def start(threads: str = "multiple") -> Any:
+    """The extension, with MPI running."""
+    global started
+    if not started:
+        ranks, started = engine().start_mpi(THREAD_LEVELS.index(threads)), True
+        if ranks > 1:
+            end_job_on_exceptions()
+    return engine()
+
+
+def end_job_on_exceptions() -> None:
+    """One that all ranks have is printed once. Any other aborts the ranks that wait for this one."""
+    handler = engine().FailureHandler(program_name())
+
+    def end_job(
+        kind: type[BaseException], error: BaseException, trace: TracebackType | None
+    ) -> None:
+        sys.stdout.flush()
+        sys.exit(handler.end_job(*for_engine(error, trace)))
+
+    sys.excepthook = end_job

@@ -1,0 +1,181 @@
+"""Events that write files: give them to a simulator's `every`."""
+
+import os
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from . import _checks as checks
+from ._checks import Box, FilePath
+from ._declarations import names_in
+from ._errors import Error
+from ._process import engine
+from ._simulator import Simulator
+
+Names = str | Sequence[str]
+
+
+class Recorder:
+    def _attach(self, sim: Simulator) -> Any:
+        """The engine's recorder for that simulator."""
+        raise NotImplementedError
+
+
+class Saving(Recorder):
+    def record(self, sim: Simulator) -> None:
+        """Writes the present step, and waits until it is stored."""
+        with sim._use():
+            recorder = self._attach(sim)
+            recorder.record()
+            recorder.finish()
+
+
+class Snapshots(Saving):
+    def __init__(
+        self,
+        folder: FilePath,
+        *,
+        fields: Names = (),
+        box: Box | None = None,
+        stride: int | Sequence[int] = 1,
+        compression: int = 0,
+    ) -> None:
+        self._options = os.fsencode(folder), names_in(fields), box, stride, compression
+
+    def _attach(self, sim: Simulator) -> Any:
+        folder, fields, box, stride, compression = self._options
+        cells = checks.corners(box, sim._dims), checks.counts("stride", stride, sim._dims, True)
+        return engine().Snapshots(sim._session, folder, fields, *cells, compression)
+
+
+class Checkpoints(Saving):
+    def __init__(self, folder: FilePath, *, keep: int = 2) -> None:
+        self._options = os.fsencode(folder), keep
+
+    def _attach(self, sim: Simulator) -> Any:
+        return engine().Checkpoints(sim._session, *self._options)
+
+
+class Probes(Recorder):
+    def __init__(
+        self,
+        folder: FilePath,
+        points: Any,
+        *,
+        fields: Names = (),
+        interpolation: str = "nearest",
+        names: Sequence[str] = (),
+    ) -> None:
+        self._folder, self._points = os.fsencode(folder), points
+        self._options = names_in(fields), checks.interpolation_of(interpolation), list(names)
+
+    def _attach(self, sim: Simulator) -> Any:
+        points = checks.points_of(self._points, sim._dims)
+        return engine().Probes(sim._session, self._folder, points, *self._options)
+
+
+class Images(Recorder):
+    def __init__(
+        self,
+        folder: FilePath,
+        *,
+        field: str = "",
+        component: int | None = None,
+        slice: str = "",
+        colormap: str = "perceptual",
+        range: str = "",
+    ) -> None:
+        self._options = os.fsencode(folder), field, component, slice, colormap, range
+
+    def _attach(self, sim: Simulator) -> Any:
+        return engine().Images(sim._session, *self._options)
+
+
+class Summing(Recorder):
+    """It keeps its simulator's grid for as long as it lives."""
+
+    _recorder: Any = None
+    _box: Box | None
+
+    def _keep(self, sim: Simulator, recorder: Any) -> Any:
+        if self._recorder is not None:
+            raise Error(f"one {type(self).__name__} can be given to every only once")
+        self._recorder, self._lock, self._shape = recorder, sim._lock, sim._box(self._box)[1]
+        structs = sim._compiled.source.declared().values()
+        self._components = {k: v.shape for struct in structs for k, v in struct._types.items()}
+        return recorder
+
+    def _array(
+        self, call: str, *arguments: Any, field: str = "", lead: tuple[int, ...] = ()
+    ) -> Any:
+        if self._recorder is None:
+            raise Error(f"the {type(self).__name__} have not been given to a simulator's every")
+        with self._lock:
+            found = np.frombuffer(
+                getattr(self._recorder, call)(*arguments), complex if lead else float
+            )
+        return (
+            found.reshape(lead + self._shape + self._components.get(field, ()))
+            if found.size
+            else found
+        )
+
+
+class Spectra(Summing):
+    """Running Fourier sums. With an empty `file`, it writes none."""
+
+    def __init__(
+        self, file: FilePath, frequencies: Any, *, fields: Names = (), box: Box | None = None
+    ) -> None:
+        self._frequencies, self._box = np.ravel(frequencies).tolist(), box
+        self._options = os.fsencode(file), self._frequencies, names_in(fields)
+
+    def _attach(self, sim: Simulator) -> Any:
+        box = checks.corners(self._box, sim._dims)
+        return self._keep(sim, engine().Spectra(sim._session, *self._options, box))
+
+    def values(self, field: str) -> Any:
+        """[frequency, z, y, x, component]"""
+        return self._array("spectrum", field, field=field, lead=(len(self._frequencies),))
+
+
+class Averages(Summing):
+    """Each cell's means and variances from the time `start` on. With an empty `file`, it writes none."""
+
+    def __init__(
+        self,
+        file: FilePath,
+        *,
+        fields: Names = (),
+        box: Box | None = None,
+        products: Sequence[tuple[str, str]] = (),
+        start: float = 0,
+    ) -> None:
+        self._box, self._first, self._last = (
+            box,
+            (os.fsencode(file), names_in(fields)),
+            (products, start),
+        )
+
+    def _attach(self, sim: Simulator) -> Any:
+        box = checks.corners(self._box, sim._dims)
+        return self._keep(sim, engine().Averages(sim._session, *self._first, box, *self._last))
+
+    def mean(self, field: str) -> Any:
+        return self._array("moment", field, False, field=field)
+
+    def variance(self, field: str) -> Any:
+        return self._array("moment", field, True, field=field)
+
+    def product(self, a: str, b: str) -> Any:
+        return self._array("product", a, b, False)
+
+    def covariance(self, a: str, b: str) -> Any:
+        return self._array("product", a, b, True)
+
+
+def read_points(path: FilePath, dims: int) -> Any:
+    """[point, axis], from a list of points."""
+    checks.choice("dims", str(dims), ("1", "2", "3"))
+    return np.array(engine().read_points(os.fsencode(path), dims))[:, :dims]

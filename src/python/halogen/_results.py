@@ -1,0 +1,107 @@
+"""The small things that a simulator hands out."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ._errors import Error
+
+
+@dataclass(frozen=True)
+class Previous:
+    name: str
+
+    def __str__(self) -> str:
+        return f"previous({self.name})"
+
+
+class Values(Mapping[str, float]):
+    def __init__(self, use: Callable[[], Any]) -> None:
+        self._use = use
+
+    def _all(self) -> dict[str, float]:
+        with self._use() as session:
+            return dict(session.values())
+
+    def __getitem__(self, name: str) -> float:
+        return self._all().get(name, 0.0)
+
+    def __setitem__(self, name: str, value: float) -> None:
+        with self._use() as session:
+            session.set_value(name, value)
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._all()
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._all())
+
+    def __len__(self) -> int:
+        return len(self._all())
+
+
+class SavedState:
+    def __init__(self, state: Any, step: int) -> None:
+        self._state, self._step = state, step
+
+    def step(self) -> int:
+        return self._step
+
+
+class Traces:
+    def __init__(
+        self, recording: Any, dtype: np.dtype[Any], row: tuple[int, ...], lock: Any
+    ) -> None:
+        self._recording, self._dtype, self._row, self._lock = recording, dtype, row, lock
+
+    def values(self) -> Any:
+        """[step, point, component], on every rank. Row k is what the step from `first_step() + k` left."""
+        with self._lock:
+            return np.frombuffer(self._recording.values(), self._dtype).reshape(-1, *self._row)
+
+    def first_step(self) -> int:
+        return int(self._recording.first_step())
+
+
+class View:
+    """For np.asarray, and any library's from_dlpack. What they make keeps its memory alive."""
+
+    def __init__(self, exposed: Any, is_fresh: Callable[[], bool]) -> None:
+        self._exposed, self._is_fresh = exposed, is_fresh
+        self.shape, self.dtype = tuple(exposed.shape), np.dtype(exposed.type())
+
+    def _fresh(self) -> Any:
+        if not self._is_fresh():
+            raise Error("this view is from before a step: ask the simulator for a new one")
+        return self._exposed
+
+    def __dlpack_device__(self) -> tuple[int, int]:
+        kind, number = self._exposed.device
+        return kind, number
+
+    def __dlpack__(
+        self,
+        *,
+        stream: Any = None,
+        max_version: tuple[int, int] | None = None,
+        dl_device: tuple[int, int] | None = None,
+        copy: bool | None = None,
+    ) -> Any:
+        """The device has finished with the cells, so any stream may use them."""
+        if copy or dl_device not in (None, self.__dlpack_device__()):
+            raise BufferError("a view makes no copy: use the simulator's read")
+        return self._fresh().capsule(max_version is not None and max_version[0] >= 1)
+
+    @property
+    def __array_interface__(self) -> dict[str, Any]:
+        if self.__dlpack_device__()[0] != 1:
+            raise Error("the cells are on a GPU: use CuPy's or PyTorch's from_dlpack, or read")
+        return {
+            "version": 3,
+            "shape": self.shape,
+            "typestr": self.dtype.str,
+            "strides": tuple(self.dtype.itemsize * stride for stride in self._exposed.strides),
+            "data": (self._fresh().address() or 1, False),
+        }

@@ -1,0 +1,421 @@
+"""A model on a grid."""
+
+import contextlib
+import os
+import signal
+import threading
+import weakref
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+
+from . import _checks as checks
+from ._checks import Box, FilePath
+from ._compiled import Compiled, Grid
+from ._declarations import Number, Vec
+from ._errors import Error, InputError, lacking, own_exceptions
+from ._model import Model, assign_members, converted, instance_of
+from ._process import engine, start
+from ._results import Previous, SavedState, Traces, Values, View
+from ._values import FLOAT
+
+Field = str | Previous
+Subject = Field | Callable[[Any], Any]
+
+
+@dataclass(frozen=True)
+class Time:
+    """Simulated time, where a plain number would mean steps."""
+
+    value: float
+
+
+@contextlib.contextmanager
+def noting_interrupts() -> Iterator[list[int]]:
+    """Puts off Ctrl-C until the end, unless it comes twice."""
+    noted: list[int] = []
+
+    def note(number: int, frame: Any) -> None:
+        noted.append(number)
+        if len(noted) > 1:
+            raise KeyboardInterrupt
+
+    is_ours = threading.current_thread() is threading.main_thread()
+    is_ours = is_ours and signal.getsignal(signal.SIGINT) is signal.default_int_handler
+    if is_ours:
+        signal.signal(signal.SIGINT, note)
+    try:
+        yield noted
+    finally:
+        if is_ours:
+            signal.signal(signal.SIGINT, signal.default_int_handler)
+    if noted:
+        raise KeyboardInterrupt
+
+
+def reduction(kind: str) -> Callable[..., Any]:
+    def reduce(self: "Simulator", what: Subject, box: Box | None = None, along: str = "") -> Any:
+        """Of a field or a function of `n`. `along`, such as "xz", gives an array of the other axes."""
+        return self._reduce(kind, what, box, along)
+
+    return reduce
+
+
+class Simulator:
+    """All ranks make the same calls, with the same arguments, and get the same answers."""
+
+    def __init__(
+        self,
+        model: Model | type[Model],
+        size: int | Sequence[int],
+        *,
+        spacing: float | Sequence[float] = 1.0,
+        origin: float | Sequence[float] = 0.0,
+        dt: float = 1.0,
+        boundary: str = "fixed:0",
+        seed: int = 0,
+        guard: bool = True,
+        backend: str = "auto",
+        threads: int = 0,
+        depth: int = 0,
+        ranks: Sequence[int] | None = None,
+        transport: str = "auto",
+        balance_every: int = 0,
+        communicator: Any = None,
+        device: int = -1,
+    ) -> None:
+        model = instance_of(model)
+        where = checks.choice("backend", backend, ("auto", "cpu", "cuda"))
+        way = checks.choice("transport", transport, ("auto", "staged", "direct", "peer", "nccl"))
+        world = start().world()
+        handle = world if communicator is None else communicator.py2f()
+        compiled = Compiled(model, backend, handle)
+        dims = compiled.members.model.stencil.dims
+        with own_exceptions():
+            session = engine().Session(
+                compiled.loaded,
+                checks.counts("size", size, dims),
+                checks.spacing_of(spacing, dims),
+                checks.by_axis("origin", origin, dims, True),
+                dt, boundary, seed, guard, where, threads, depth,
+                () if ranks is None else checks.counts("ranks", ranks, dims),
+                way, balance_every, handle, device,
+            )  # fmt: skip
+        self._adopt(compiled, session)
+
+    def _adopt(self, compiled: Compiled, session: Any) -> None:
+        self._compiled, self._session = compiled, session
+        self._fields = compiled.loaded.fields()
+        self._dims: int = session.grid().dims
+        self._events: list[Callable[[Self], object]] = []
+        self._lock, self._depth = threading.RLock(), 0
+        self._is_shared = False
+        self._epoch = 0  # Changes when the cells may have moved.
+
+    def _settle(self, moves_cells: bool) -> None:
+        if self._is_shared:  # Another library may still be writing, on a stream of its own.
+            engine().wait_for_device()
+        self._epoch += moves_cells
+        self._is_shared &= not moves_cells
+
+    @contextlib.contextmanager
+    def _use(self, moves_cells: bool = False) -> Iterator[Any]:
+        if not self._lock.acquire(blocking=False):
+            raise Error("the simulator is in use on another thread")
+        self._depth += 1
+        try:
+            self._settle(moves_cells)
+            with own_exceptions():
+                yield self._session
+        finally:
+            self._depth -= 1
+            self._lock.release()
+
+    def close(self) -> None:
+        """Frees the grid and the output folders now, and not when Python gets round to it."""
+        with self._use(moves_cells=True) as session:
+            if self._depth > 1:
+                raise Error("a simulator cannot be closed while it runs")
+            session.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *failure: object) -> None:
+        self.close()
+
+    # What one rank alone may ask.
+
+    def model(self) -> Any:
+        """A copy, with the present parameters."""
+        with self._use() as session:
+            return self._compiled.members.read(session.memory())
+
+    def grid(self) -> Grid:
+        return Grid.of(self._session.grid())
+
+    def step(self) -> int:
+        return int(self._session.step())
+
+    def time(self) -> float:
+        return float(self._session.time())
+
+    def dt(self) -> float:
+        return float(self._session.dt())
+
+    def rank(self) -> int:
+        return int(self._session.rank())
+
+    def owned(self) -> tuple[Vec, Vec]:
+        with self._use() as session:
+            low, high = session.owned()
+        return Vec(low[: self._dims]), Vec(high[: self._dims])
+
+    def space(self) -> str:
+        return "device" if self._session.is_on_device() else "host"
+
+    @property
+    def value(self) -> Values:
+        """Numbers by name, at first 0, that checkpoints keep."""
+        return Values(self._use)
+
+    # Stepping and events.
+
+    def every(self, interval: int | Time, event: Any) -> None:
+        """`event` is a function of the simulator, or a recorder."""
+        when = (
+            float(interval.value)
+            if isinstance(interval, Time)
+            else checks.whole("the interval", interval)
+        )
+        with self._use() as session:
+            if hasattr(event, "_attach"):
+                event._attach(self).every(session, when)
+                return
+            if not callable(event):
+                raise InputError("an event is a function of the simulator, or a recorder")
+            # The engine must not keep this object alive.
+            reference, index = weakref.ref(self), len(self._events)
+
+            def fire() -> None:
+                if (sim := reference()) is not None:
+                    with sim._use(moves_cells=True):
+                        sim._events[index](sim)
+                    sim._settle(moves_cells=True)
+
+            session.every(when, fire)
+            self._events.append(event)
+
+    def _run(
+        self, step: int | None, time: float | None, done: Any, every: int, progress: bool
+    ) -> bool:
+        with self._use(moves_cells=True) as session, noting_interrupts() as noted:
+            if self._depth > 1:
+                raise Error("a simulator cannot be run from one of its own events")
+            return bool(session.run(step, time, done, every, lambda: bool(noted), progress))
+
+    def run_to(self, goal: int | Time, progress: bool = False) -> bool:
+        """False if an event stopped the run first. Ctrl-C ends it at a whole step."""
+        if isinstance(goal, Time):
+            return self._run(None, goal.value, None, 1, progress)
+        return self._run(checks.whole("the step", goal), None, None, 1, progress)
+
+    def run_until(
+        self,
+        done: Callable[[Self], Any],
+        every: int = 1,
+        most_steps: int | None = None,
+        progress: bool = False,
+    ) -> bool:
+        last = None if most_steps is None else self.step() + checks.whole("most_steps", most_steps)
+        return self._run(
+            last, None, lambda: bool(done(self)), checks.whole("every", every), progress
+        )
+
+    def stop(self) -> None:
+        """From an event, on any rank: ends the run after this step's events."""
+        with self._use() as session:
+            session.stop()
+
+    def set(self, **values: Any) -> None:
+        """Changes parameters or tables, and runs `prepare`."""
+        members = self._compiled.members
+
+        def change(memory: Any) -> None:
+            model = members.read(memory)
+            assign_members(model, values)
+            members.write(memory, model)
+
+        with self._use() as session:
+            session.change_model(change)
+
+    def set_dt(self, dt: float) -> None:
+        with self._use() as session:
+            session.set_dt(dt)
+
+    def save(self) -> SavedState:
+        with self._use() as session:
+            return SavedState(session.save(), self.step())
+
+    def restore(self, saved: SavedState) -> None:
+        with self._use(moves_cells=True) as session:
+            session.restore(saved._state, saved.step())
+
+    def reset(self) -> None:
+        with self._use(moves_cells=True) as session:
+            session.reset()
+
+    def restart(self, path: FilePath) -> bool:
+        """Continues from a checkpoint, or a folder's newest. False if the folder has none."""
+        with self._use(moves_cells=True) as session:
+            return bool(session.restart(os.fsencode(path)))
+
+    # Cells.
+
+    @staticmethod
+    def previous(field: str) -> Previous:
+        """Stands for the earlier level of a cell field."""
+        return Previous(field)
+
+    def _find(self, field: Field) -> tuple[int, Number]:
+        is_previous = isinstance(field, Previous)
+        name = field.name if isinstance(field, Previous) else field
+        known = {
+            info.name: i for i, info in enumerate(self._fields) if info.is_previous == is_previous
+        }
+        model = self._compiled.source
+        if name not in known:
+            raise InputError(
+                lacking(
+                    model.kind.__name__,
+                    "previous level of" if is_previous else "field",
+                    name,
+                    known,
+                )
+            )
+        return known[name], next(
+            s._types[name] for s in model.declared().values() if name in s._types
+        )
+
+    def _box(self, box: Box | None) -> tuple[Any, tuple[int, ...]]:
+        """Checked, and with its shape."""
+        low, high = self._session.checked_box(
+            checks.corners(box, self._dims) or ((), self.grid().size)
+        )
+        return (low, high), tuple(max(b - a, 0) for a, b in zip(low, high))[: self._dims][::-1]
+
+    def read(self, field: Field, box: Box | None = None) -> Any:
+        """An array [z, y, x, component], on every rank."""
+        (index, number), (corners, shape) = self._find(field), self._box(box)
+        with self._use() as session:
+            return np.frombuffer(session.read(index, corners), number.dtype).reshape(
+                shape + number.shape
+            )
+
+    def write(self, field: Field, values: Any, box: Box | None = None) -> None:
+        """From such an array, in any layout, or from one that broadcasts to it."""
+        (index, number), (corners, shape) = self._find(field), self._box(box)
+        given, shape = converted(values, number.dtype, f"the field {field}"), shape + number.shape
+        try:
+            whole = np.ascontiguousarray(np.broadcast_to(given, shape))
+        except ValueError:
+            raise InputError(
+                f"{field} needs the shape {shape}, with x after y, not {given.shape}"
+            ) from None
+        with self._use() as session:
+            session.write(index, corners, whole)
+
+    def load(
+        self,
+        field: str,
+        source: FilePath,
+        *,
+        record: int | None = None,
+        box: Box | None = None,
+        missing: float | str = "",
+        pad: int = 0,
+    ) -> None:
+        """From "FILE" or "FILE:DATASET", as --init does."""
+        with self._use() as session:
+            session.load(
+                field,
+                os.fsencode(source),
+                record,
+                checks.corners(box, self._dims),
+                str(missing),
+                pad,
+            )
+
+    def copy(self, field: Field, other: "Simulator", source: Field) -> None:
+        """From a simulator of the same size and ranks, without leaving the device."""
+        (to, kind), (index, other_kind) = self._find(field), other._find(source)
+        if (kind.stored, kind.length) != (other_kind.stored, other_kind.length):
+            raise InputError(f"{field} and {source} are not of one type")
+        with self._use() as session, other._use() as theirs:
+            session.copy(to, theirs, index)
+
+    def assign(self, field: Field, function: Callable[[Any], Any]) -> None:
+        """Fills a field from a function of `n`, which sees the cells as they were."""
+        index, number = self._find(field)
+        with self._use() as session:
+            session.assign(index, self._compiled.subject(function, number, session.communicator()))
+
+    def view(self, field: Field) -> View:
+        """This rank's cells where they lie, to read and write until the next step."""
+        with self._use() as session:
+            exposed = engine().Exposed(session, self._find(field)[0])
+        self._is_shared = self.space() == "device"
+        reference, epoch = weakref.ref(self), self._epoch
+        return View(exposed, lambda: getattr(reference(), "_epoch", epoch) == epoch)
+
+    def _reduce(self, kind: str, what: Subject, box: Box | None, along: str) -> Any:
+        how, (corners, shape) = getattr(engine().Reduction, kind), self._box(box)
+        axes = "xyz"[: self._dims]
+        if set(along) - set(axes):
+            raise InputError(f"along is {along!r}, but the axes are {', '.join(axes)}")
+        with self._use() as session:
+            if callable(what):
+                subject = self._compiled.subject(what, Number(FLOAT), session.communicator())
+            else:
+                subject = engine().Subject(self._find(what)[0], None, b"")
+            if not along:
+                return (int if kind == "count" else float)(session.reduce(how, subject, corners))
+            found = np.frombuffer(
+                session.reduce_along(how, subject, [a in along for a in axes], corners)
+            )
+        kept = [length for length, axis in zip(shape, axes[::-1]) if axis not in along]
+        return found.reshape(kept).astype(np.int64 if kind == "count" else float)
+
+    sum, min, max, count = map(reduction, ("sum", "min", "max", "count"))
+    norm1, norm2, norm_max = map(reduction, ("norm1", "norm2", "norm_max"))
+
+    # Sources and receivers.
+
+    def inject(
+        self,
+        field: str,
+        points: Any,
+        samples: Any,
+        *,
+        interpolation: str = "sinc",
+        first_step: int = 0,
+        name: str = "",
+    ) -> None:
+        """Adds a row of `samples`, which are [step, point, component], in each step."""
+        (index, number), places = self._find(field), checks.points_of(points, self._dims)
+        rows, row = converted(samples, number.dtype, "a sample"), (len(places), *number.shape)
+        if rows.size and rows.shape[1:] != row and (row != (1,) or rows.ndim != 1):
+            raise InputError(f"the samples have the shape {rows.shape}, but each step needs {row}")
+        with self._use() as session:
+            session.inject(
+                index, places, rows, checks.interpolation_of(interpolation), first_step, name
+            )
+
+    def record(self, field: str, points: Any, *, interpolation: str = "sinc") -> Traces:
+        """Gathers a field at those points after each step, for as long as the result lives."""
+        (index, number), places = self._find(field), checks.points_of(points, self._dims)
+        with self._use() as session:
+            recording = session.record(index, places, checks.interpolation_of(interpolation))
+        return Traces(recording, number.dtype, (len(places), *number.shape), self._lock)

@@ -1,0 +1,31 @@
+"""The Poisson solver."""
+
+from typing import NamedTuple
+
+from ._process import engine
+from ._results import Previous
+from ._simulator import Field, Simulator
+
+
+class PoissonResult(NamedTuple):
+    iterations: int
+    residual: float
+
+
+class Poisson:
+    """Solves a u - div(b grad u) = f on a simulator's fields. It keeps its set-up."""
+
+    def __init__(
+        self, *, boundary: str = "", tolerance: float = 1e-8, most_iterations: int = 200
+    ) -> None:
+        self._solver = engine().Poisson(boundary, tolerance, most_iterations)
+
+    def solve(
+        self, sim: Simulator, u: Field, f: Field | float, a: Field | float = 0, b: Field | float = 1
+    ) -> PoissonResult:
+        terms = [
+            engine().Field(sim._find(term)[0]) if isinstance(term, (str, Previous)) else float(term)
+            for term in (u, f, a, b)
+        ]
+        with sim._use() as session:
+            return PoissonResult(*self._solver.solve(session, *terms))

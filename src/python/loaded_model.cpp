@@ -1,0 +1,76 @@
+#include "loaded_model.hpp"
+
+#include <dlfcn.h>
+
+namespace halogen::python {
+namespace {
+
+/// The shared object stays loaded.
+template <class Function>
+Function* entry_of(const std::string& path, const char* name) {
+    void* library = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
+    void* entry = library != nullptr ? dlsym(library, name) : nullptr;
+    if (entry == nullptr) throw Error(dlerror());
+    return reinterpret_cast<Function*>(entry);
+}
+
+std::shared_ptr<LoadedModel> load_model(const std::string& path, const py::object& prepare) {
+    auto model = std::make_shared<LoadedModel>();
+    entry_of<void(ModelType*, std::vector<FieldInfo>*, std::shared_ptr<void>*)>(
+        path, "halogen_model")(&model->type, &model->derived, &model->sample);
+    if (const Callback callback(prepare); callback)
+        model->type.prepare = [callback, type = &model->type](void* data, const GridInfo& grid) {
+            callback.call(ModelMemory{type, data}, Geometry{grid}, grid.dt);
+        };
+    return model;
+}
+
+TableBytes& table_of(const ModelMemory& memory, int index) {
+    return const_cast<TableBytes&>(*memory.type->tables(memory.data).at(index));
+}
+
+}  // namespace
+
+void bind_models(py::module_& module) {
+    py::class_<Geometry>(module, "Geometry")
+        .def_readonly("dims", &Geometry::dims)
+        .def_readonly("size", &Geometry::size)
+        .def_readonly("spacing", &Geometry::spacing)
+        .def_readonly("origin", &Geometry::origin);
+    py::class_<FieldInfo>(module, "FieldInfo")
+        .def_readonly("name", &FieldInfo::name)
+        .def_readonly("components", &FieldInfo::components)
+        .def_readonly("is_array", &FieldInfo::is_array)
+        .def_readonly("offset", &FieldInfo::member_offset)
+        .def_property_readonly("type", [](const FieldInfo& info) { return type_name(info.type); })
+        .def_property_readonly(
+            "is_previous", [](const FieldInfo& info) { return info.role == FieldRole::previous; });
+
+    py::class_<ModelMemory>(module, "ModelMemory")
+        .def("numbers",
+             [](const ModelMemory& memory) {
+                 return py::memoryview::from_memory(memory.data,
+                                                    static_cast<Index>(memory.type->model_size));
+             })
+        .def("table",
+             [](const ModelMemory& memory, int index) {
+                 const auto bytes = table_of(memory, index).bytes();
+                 return Bytes{{bytes.begin(), bytes.end()}};
+             })
+        .def("set_table", [](const ModelMemory& memory, int index, const py::buffer& values) {
+            table_of(memory, index) = TableBytes(bytes_in(values.request()));
+        });
+    py::class_<LoadedModel, std::shared_ptr<LoadedModel>>(module, "LoadedModel")
+        .def(py::init(&load_model))
+        .def("sample",
+             [](LoadedModel& model) { return ModelMemory{&model.type, model.sample.get()}; })
+        .def("parameters", [](const LoadedModel& model) { return model.type.parameters; })
+        .def_readonly("derived", &LoadedModel::derived)
+        .def("fields", [](const LoadedModel& model) { return model.type.schema.fields; });
+    py::class_<Derived, std::unique_ptr<Derived, py::nodelete>>(module, "Function")
+        .def(py::init([](const std::string& path) {
+            return const_cast<Derived*>(entry_of<const Derived*()>(path, "halogen_function")());
+        }));
+}
+
+}  // namespace halogen::python

@@ -1,0 +1,95 @@
+#include <halogen/io/recorders/averages.hpp>
+#include <halogen/io/recorders/checkpoints.hpp>
+#include <halogen/io/recorders/images.hpp>
+#include <halogen/io/recorders/probes.hpp>
+#include <halogen/io/recorders/snapshots.hpp>
+#include <halogen/io/recorders/spectra.hpp>
+
+#include "session.hpp"
+
+namespace halogen::python {
+namespace {
+
+using Names = std::vector<std::string>;
+
+/// It keeps the fields that it refers to, for as long as Python does.
+struct HeldRecorder {
+    std::shared_ptr<Simulation> simulation;
+    std::shared_ptr<Recorder> recorder;
+
+    template <class Kind>
+    Kind& as() const {
+        return dynamic_cast<Kind&>(*recorder);
+    }
+};
+
+template <class Kind>
+HeldRecorder held_by(const Session& session, Kind recorder) {
+    return {session.hold(), std::make_shared<Kind>(std::move(recorder))};
+}
+
+}  // namespace
+
+void bind_recorders(py::module_& module) {
+    py::class_<HeldRecorder>(module, "Recorder")
+        .def("every", [](const HeldRecorder& held, const Session& s,
+                         Interval interval) { s.loop().add(schedule_of(interval), held.recorder); })
+        .def(
+            "record", [](const HeldRecorder& held) { held.recorder->record(*held.simulation); },
+            Released())
+        .def(
+            "finish", [](const HeldRecorder& held) { held.recorder->finish(*held.simulation); },
+            Released())
+        .def(
+            "spectrum",
+            [](const HeldRecorder& held, const std::string& field) {
+                return Bytes::of(held.as<Spectra>().values(field));
+            },
+            Released())
+        .def(
+            "moment",
+            [](const HeldRecorder& held, const std::string& field, bool is_variance) {
+                const Averages& averages = held.as<Averages>();
+                return Bytes::of(is_variance ? averages.variance(field) : averages.mean(field));
+            },
+            Released())
+        .def(
+            "product",
+            [](const HeldRecorder& held, const std::string& a, const std::string& b,
+               bool is_centred) {
+                const Averages& averages = held.as<Averages>();
+                return Bytes::of(is_centred ? averages.covariance(a, b) : averages.product(a, b));
+            },
+            Released());
+
+    module.def("Snapshots", [](const Session& s, const std::string& folder, const Names& fields,
+                               std::optional<Box> box, Coord stride, int compression) {
+        return held_by(s, Snapshots(folder, {fields, box, stride, compression}));
+    });
+    module.def("Checkpoints", [](const Session& s, const std::string& folder, int keep) {
+        return held_by(s, Checkpoints(folder, {keep}));
+    });
+    module.def("Probes",
+               [](const Session& s, const std::string& folder, const std::vector<Point>& points,
+                  const Names& fields, Interpolation interpolation, const Names& names) {
+                   return held_by(s, Probes(folder, points, {fields, interpolation, names}));
+               });
+    module.def("Images", [](const Session& s, const std::string& folder, const std::string& field,
+                            std::optional<int> component, const std::string& slice,
+                            const std::string& colormap, const std::string& range) {
+        return held_by(s, Images(folder, {field, component, slice, colormap, range}));
+    });
+    module.def("Spectra",
+               [](const Session& s, const std::string& file, const std::vector<double>& frequencies,
+                  const Names& fields, std::optional<Box> box) {
+                   return held_by(s, Spectra(file, frequencies, {fields, box}));
+               });
+    module.def(
+        "Averages",
+        [](const Session& s, const std::string& file, const Names& fields, std::optional<Box> box,
+           const std::vector<std::array<std::string, 2>>& products,
+           double from) { return held_by(s, Averages(file, {fields, box, products, from})); });
+    module.def("read_points", read_points, Released());
+}
+
+}  // namespace halogen::python

@@ -1,0 +1,257 @@
+#include "session.hpp"
+
+#include <halogen/app/job/restart.hpp>
+#include <halogen/app/report/progress.hpp>
+#include <halogen/fields/points/source.hpp>
+#include <halogen/fields/points/traces.hpp>
+#include <halogen/io/input/load.hpp>
+#include <halogen/simulators/state/cell_vectors.hpp>
+#include <halogen/solvers/poisson.hpp>
+
+namespace halogen::python {
+
+Session::Session(const std::shared_ptr<LoadedModel>& model, const void* values,
+                 const Options& options)
+    : model_(model),
+      simulation_(new Simulation(ModelInstance(model->type, values), options),
+                  [model](Simulation* simulation) { delete simulation; }),
+      loop_(std::make_unique<EventLoop>(*simulation_)) {}
+
+const std::shared_ptr<Simulation>& Session::hold() const {
+    if (!simulation_) throw Error("the simulator has been closed");
+    return simulation_;
+}
+
+/// A simulation as Poisson takes it, with fields by their numbers.
+struct Solvable {
+    struct Field {
+        int index;
+    };
+
+    Simulation& simulation;
+    operator RunView() const { return simulation; }
+    friend int halogen_index_of(const Solvable& /*run*/, Field field) { return field.index; }
+};
+
+namespace {
+
+struct Saved {
+    std::shared_ptr<LoadedModel> model;
+    std::shared_ptr<const SavedRun> run;
+};
+
+/// A field's number; or a compiled function, and the bytes of its constants.
+struct Subject {
+    int field;
+    const Derived* function;
+    std::string constants;
+
+    Operand operand() const { return {field, function, std::as_bytes(std::span(constants))}; }
+};
+
+bool run_session(Session& session, std::optional<Index> step, std::optional<double> time,
+                 const py::object& done, Index check_every, const py::object& is_interrupted,
+                 bool shows_progress) {
+    const Callback asks(done), polls(is_interrupted);
+    const py::gil_scoped_release released;
+    EventLoop& loop = session.loop();
+    const Goal goal{step.value_or(never), time};
+    Console console("halogen", session.simulation().communicator().rank() == 0, !shows_progress);
+    Progress progress(console, session.simulation(), goal);
+    const std::shared_ptr<EventLoop> polled(&loop, [](EventLoop* own) { own->on_poll({}); });
+    loop.on_poll([&] {
+        progress.update({});
+        if (polls.call<bool>()) loop.stop();
+    });
+    return loop.run(goal, asks ? [&] { return asks.call<bool>(); } : std::function<bool()>(),
+                    check_every);
+}
+
+void bind_stepping(py::class_<Session, std::shared_ptr<Session>>& session) {
+    session.def("close", &Session::close, Released())
+        .def("loaded", &Session::model)
+        .def("grid", [](Session& s) { return s.simulation().geometry(); })
+        .def("step", [](Session& s) { return s.simulation().step(); })
+        .def("time", [](Session& s) { return s.simulation().time(); })
+        .def("dt", [](Session& s) { return s.simulation().clock().dt; })
+        .def("rank", [](Session& s) { return s.simulation().communicator().rank(); })
+        .def("communicator",
+             [](Session& s) { return MPI_Comm_c2f(s.simulation().communicator().handle()); })
+        .def("owned", [](Session& s) { return s.simulation().fields().owned(); })
+        .def("is_on_device", [](Session& s) { return s.simulation().space() == Space::device; })
+        .def("values", [](Session& s) { return s.simulation().values(); })
+        .def("set_value", [](Session& s, const std::string& name,
+                             double value) { s.simulation().values()[name] = value; })
+        .def("memory",
+             [](Session& s) {
+                 return ModelMemory{&s.model()->type,
+                                    const_cast<void*>(s.simulation().model().data())};
+             })
+        .def("change_model",
+             [](Session& s, const py::object& change) {
+                 const Callback callback(change);
+                 const py::gil_scoped_release released;
+                 s.simulation().change_model([&](ModelInstance& copy) {
+                     callback.call(ModelMemory{&copy.type(), copy.data()});
+                 });
+             })
+        .def(
+            "set_dt", [](Session& s, double dt) { s.simulation().set_dt(dt); }, Released())
+        .def("every",
+             [](Session& s, Interval interval, const py::object& event) {
+                 s.loop().add(schedule_of(interval),
+                              [callback = Callback(event)] { callback.call(); });
+             })
+        .def("run", run_session)
+        .def("stop", [](Session& s) { s.loop().stop(); })
+        .def(
+            "save", [](Session& s) { return Saved{s.model(), s.simulation().save()}; }, Released())
+        .def(
+            "restore",
+            [](Session& s, const Saved& saved, Index step) {
+                s.loop().require_unrecorded(step);
+                s.simulation().restore(saved.run.get());
+            },
+            Released())
+        .def(
+            "reset",
+            [](Session& s) {
+                s.loop().require_unrecorded(0);
+                s.simulation().reset();
+            },
+            Released())
+        .def(
+            "restart",
+            [](Session& s, const std::string& path) {
+                require_restartable(s.loop());
+                return restart(s.simulation(), path);
+            },
+            Released());
+}
+
+void bind_cells(py::class_<Session, std::shared_ptr<Session>>& session) {
+    session
+        .def("checked_box",
+             [](Session& s, Box box) { return checked_box(s.simulation().geometry(), box); })
+        .def(
+            "read",
+            [](Session& s, int field, Box box) {
+                return Bytes{s.simulation().fields().gather(field, box)};
+            },
+            Released())
+        .def("write",
+             [](Session& s, int field, Box box, const py::buffer& values) {
+                 const py::buffer_info info = values.request();
+                 const py::gil_scoped_release released;
+                 s.simulation().fields().scatter(field, box, info.ptr);
+             })
+        .def(
+            "copy",
+            [](Session& s, int field, Session& other, int from) {
+                s.simulation().fields().copy(field, other.simulation().fields(), from);
+            },
+            Released())
+        .def(
+            "load",
+            [](Session& s, const std::string& field, const std::string& source,
+               std::optional<Index> record, std::optional<Box> box, const std::string& missing,
+               int pad) { load(s.simulation(), field, source, {record, box, missing, pad}); },
+            Released())
+        .def(
+            "reduce",
+            [](Session& s, Reduction kind, const Subject& what, std::optional<Box> box) {
+                return s.simulation().reduce(kind, what.operand(), box);
+            },
+            Released())
+        .def(
+            "reduce_along",
+            [](Session& s, Reduction kind, const Subject& what, Vec<bool> axes,
+               std::optional<Box> box) {
+                return Bytes::of(s.simulation().reduce(kind, what.operand(),
+                                                       Along{axes.x, axes.y, axes.z, box}));
+            },
+            Released())
+        .def(
+            "assign",
+            [](Session& s, int field, const Subject& what) {
+                s.simulation().assign(field, what.operand());
+            },
+            Released())
+        .def("inject",
+             [](Session& s, int field, std::vector<Point> points, const py::buffer& samples,
+                Interpolation interpolation, Index first_step, const std::string& name) {
+                 Source source{field,
+                               std::move(points),
+                               TableBytes(bytes_in(samples.request())),
+                               {interpolation, first_step, name}};
+                 const py::gil_scoped_release released;
+                 s.simulation().inject(std::move(source));
+             })
+        .def(
+            "record",
+            [](Session& s, int field, std::vector<Point> points, Interpolation interpolation) {
+                return Recording::start(s.simulation(),
+                                        {{field}, std::move(points), interpolation, false});
+            },
+            Released());
+}
+
+void bind_solver(py::module_& module) {
+    using Term = std::variant<Solvable::Field, double>;
+    py::class_<Solvable::Field>(module, "Field").def(py::init<int>());
+    py::class_<Poisson>(module, "Poisson")
+        .def(py::init([](const std::string& boundary, double tolerance, int most) {
+            return Poisson({boundary, tolerance, most});
+        }))
+        .def(
+            "solve",
+            [](const Poisson& poisson, Session& s, Solvable::Field u, Term f, Term a, Term b) {
+                Solvable run{s.simulation()};
+                const auto [iterations, residual] = std::visit(
+                    [&](auto... terms) { return poisson.solve(run, u, terms...); }, f, a, b);
+                return std::pair{iterations, residual};
+            },
+            Released());
+}
+
+}  // namespace
+
+void bind_session(py::module_& module) {
+    py::enum_<Reduction>(module, "Reduction")
+        .value("sum", Reduction::sum)
+        .value("count", Reduction::count)
+        .value("norm1", Reduction::norm1)
+        .value("norm2", Reduction::norm2)
+        .value("min", Reduction::min)
+        .value("max", Reduction::max)
+        .value("norm_max", Reduction::norm_max);
+    py::enum_<Interpolation>(module, "Interpolation")
+        .value("nearest", Interpolation::nearest)
+        .value("linear", Interpolation::linear)
+        .value("sinc", Interpolation::sinc);
+    py::class_<Subject>(module, "Subject").def(py::init<int, const Derived*, std::string>());
+    const py::class_<Saved> saved(module, "Saved");
+    py::class_<Recording, std::shared_ptr<Recording>>(module, "Recording")
+        .def(
+            "values", [](Recording& recording) { return Bytes{recording.values()}; }, Released())
+        .def("first_step", &Recording::first_step);
+
+    py::class_<Session, std::shared_ptr<Session>> session(module, "Session");
+    session.def(py::init([](const std::shared_ptr<LoadedModel>& model, Coord size, Point spacing,
+                            Point origin, double dt, const std::string& boundary,
+                            std::uint64_t seed, bool guard, int backend, int threads, int depth,
+                            Coord ranks, int transport, Index balance_every, MPI_Fint communicator,
+                            int device) {
+        const py::gil_scoped_release released;
+        return std::make_shared<Session>(
+            model, model->sample.get(),
+            Options{size, spacing, origin, dt, boundary, seed, guard, static_cast<Backend>(backend),
+                    threads, depth, ranks, static_cast<Transport>(transport), balance_every,
+                    MPI_Comm_f2c(communicator), device});
+    }));
+    bind_stepping(session);
+    bind_cells(session);
+    bind_solver(module);
+}
+
+}  // namespace halogen::python

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <halogen/simulators/loop/event_loop.hpp>
+
+#include "loaded_model.hpp"
+
+namespace halogen::python {
+
+/// What a Simulator is in C++, for a loaded model. Python may hold it for longer than it is open.
+class Session {
+public:
+    Session(const std::shared_ptr<LoadedModel>& model, const void* values, const Options& options);
+
+    /// Each throws Error once it is closed. A holder keeps the fields, but not the events.
+    const std::shared_ptr<Simulation>& hold() const;
+    Simulation& simulation() const { return *hold(); }
+    EventLoop& loop() const { return *(hold(), loop_); }
+    const std::shared_ptr<LoadedModel>& model() const { return model_; }
+
+    void close() {
+        loop_.reset();
+        simulation_.reset();
+    }
+
+private:
+    std::shared_ptr<LoadedModel> model_;
+    std::shared_ptr<Simulation> simulation_;
+    std::unique_ptr<EventLoop> loop_;
+};
+
+/// Steps, or else simulated time.
+using Interval = std::variant<Index, double>;
+
+inline Schedule schedule_of(const Interval& interval) {
+    const double* time = std::get_if<double>(&interval);
+    return time != nullptr ? Schedule(Time{*time}) : Schedule(std::get<Index>(interval));
+}
+
+}  // namespace halogen::python

@@ -1,0 +1,131 @@
+// A field's memory for other libraries, by DLPack's C interface, versions 0 and 1.
+
+#include <halogen/simulators/state/model_fields.hpp>
+#if HALOGEN_HAS_CUDA
+#include <halogen/storage/cuda_check.hpp>
+#endif
+
+#include "session.hpp"
+
+namespace halogen::python {
+namespace {
+
+struct DlTensor {
+    void* data;
+    std::int32_t device_type, device, rank;
+    std::uint8_t code, bits;
+    std::uint16_t lanes;
+    std::int64_t *shape, *strides;
+    std::uint64_t byte_offset;
+};
+
+struct DlManaged {
+    static constexpr const char* name = "dltensor";
+
+    DlTensor tensor;
+    void* context;
+    void (*deleter)(DlManaged*);
+};
+
+struct DlVersioned {
+    static constexpr const char* name = "dltensor_versioned";
+
+    std::uint32_t major = 1, minor = 0;
+    void* context;
+    void (*deleter)(DlVersioned*);
+    std::uint64_t flags = 0;
+    DlTensor tensor;
+};
+
+/// This rank's cells as (z, y, x, component). Their memory lasts as long as a copy of this.
+struct Exposed {
+    std::shared_ptr<Simulation> simulation;
+    std::shared_ptr<const void> memory;
+    void* data = nullptr;
+    ScalarType type{};
+    std::pair<int, int> device;  ///< In DLPack's numbers.
+    std::vector<std::int64_t> shape{}, strides{};
+
+    Exposed(const Session& session, int field) : simulation(session.hold()) {
+        constexpr int cpu = 1, cuda = 2;
+        const FieldView view = simulation->expose(field, simulation->space());
+        auto& fields = static_cast<ModelFields&>(simulation->fields());
+        const Box box = fields.owned();
+        memory = fields.hold_memory();
+        data = box.empty() ? nullptr : view.at(box.low);
+        type = view.type;
+        device = simulation->space() == Space::host ? std::pair{cpu, 0}
+                                                    : std::pair{cuda, simulation->info().device};
+        const Vec<Index> apart{1, view.layout.row, view.layout.slice};
+        for (int axis = fields.schema().dims - 1; axis >= 0; --axis) {
+            shape.push_back(std::max(box.size()[axis], 0));
+            strides.push_back(apart[axis]);
+        }
+        if (!fields.schema().fields[field].is_array) return;
+        shape.push_back(view.components);
+        strides.push_back(view.layout.plane);
+    }
+
+    template <class Managed>
+    py::capsule capsule() const {
+        constexpr std::uint8_t whole = 0, natural = 1, real = 2, truth = 6;
+        auto* kept = new Exposed(*this);
+        auto* managed = new Managed{};
+        managed->context = kept;
+        managed->deleter = [](Managed* self) {
+            // A consumer may outlast the interpreter, which the model's callbacks need.
+            if (Py_IsInitialized() != 0) delete static_cast<Exposed*>(self->context);
+            delete self;
+        };
+        const std::uint8_t code = is_floating(type)             ? real
+                                  : type == ScalarType::boolean ? truth
+                                  : type <= ScalarType::i64     ? whole
+                                                                : natural;
+        managed->tensor = {data,
+                           device.first,
+                           device.second,
+                           static_cast<int>(shape.size()),
+                           code,
+                           static_cast<std::uint8_t>(8 * size_of(type)),
+                           1,
+                           kept->shape.data(),
+                           kept->strides.data(),
+                           0};
+        // A consumer that takes it over gives it another name.
+        return py::reinterpret_steal<py::capsule>(
+            PyCapsule_New(managed, Managed::name, [](PyObject* self) {
+                if (PyCapsule_IsValid(self, Managed::name) == 0) return;
+                auto* unused = static_cast<Managed*>(PyCapsule_GetPointer(self, Managed::name));
+                unused->deleter(unused);
+            }));
+    }
+};
+
+}  // namespace
+
+void bind_views(py::module_& module) {
+    py::class_<Exposed>(module, "Exposed")
+        .def(py::init([](const Session& session, int field) {
+            const py::gil_scoped_release released;
+            return Exposed(session, field);
+        }))
+        .def_readonly("shape", &Exposed::shape)
+        .def_readonly("strides", &Exposed::strides)
+        .def_readonly("device", &Exposed::device)
+        .def("type", [](const Exposed& view) { return type_name(view.type); })
+        .def("address",
+             [](const Exposed& view) { return reinterpret_cast<std::uintptr_t>(view.data); })
+        .def("capsule", [](const Exposed& view, bool is_versioned) {
+            return is_versioned ? view.capsule<DlVersioned>() : view.capsule<DlManaged>();
+        });
+    module.def(
+        "wait_for_device",
+        [] {
+#if HALOGEN_HAS_CUDA
+            HALOGEN_CUDA_CHECK(cudaDeviceSynchronize());
+#endif
+        },
+        Released());
+}
+
+}  // namespace halogen::python

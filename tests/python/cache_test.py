@@ -1,0 +1,69 @@
+"""The cache of compiled models."""
+
+import os
+import signal
+import time
+from pathlib import Path
+
+import pytest
+
+CODE = """
+    import halogen._compiler as compiler
+    build = compiler.build
+
+    def counted(*arguments):
+        with open("builds", "a") as file:
+            file.write("+")
+        build(*arguments)
+
+    compiler.build = counted
+    sim = hg.Simulator(Heat(alpha=float(sys.argv[1])), (8, 8), backend="cpu", boundary="mirror")
+    sim.run_to(1)
+    assert sim.read("temperature")[0, 4] == 100 * float(sys.argv[1])
+"""
+
+
+@pytest.fixture
+def cache(tmp_path):
+    return tmp_path / "a cache, with 'marks'"
+
+
+def test_one_of_many_ranks_and_jobs_compiles_even_after_a_kill(python, cache):
+    killed = python.start(python.line(CODE, 0.1), HALOGEN_CACHE=str(cache))
+    while not list(cache.glob("*/model.cpp")):
+        assert killed.poll() is None
+        time.sleep(0.01)
+    os.killpg(killed.pid, signal.SIGKILL)
+    killed.communicate()
+    lines = [python.line(CODE, alpha, ranks=3) for alpha in (0.125, 0.25)]
+    for job in [python.start(line, HALOGEN_CACHE=str(cache)) for line in lines]:
+        python.end(job)
+    assert Path("builds").read_text() == "++"
+    assert sorted(path.suffix for path in cache.iterdir()) == [".cpp", ".lock", ".so"]
+
+
+def test_a_home_that_cannot_be_written(python, tmp_path):
+    Path("home").touch()  # No folder can be made in it, even by root.
+    for _ in range(2):
+        python(
+            CODE,
+            0.25,
+            HALOGEN_CACHE="",
+            XDG_CACHE_HOME="",
+            HOME=str(tmp_path / "home"),
+            TMPDIR=str(tmp_path),
+        )
+    assert Path("builds").read_text() == "+"
+
+
+def test_the_key_covers_the_version_and_the_command(monkeypatch):
+    from halogen import _compiler
+
+    def key():
+        return _compiler.fingerprint.__wrapped__(())
+
+    keys, line = {key(), key()}, _compiler.command(())
+    monkeypatch.setattr(_compiler.engine(), "version", "9.9.9")
+    keys.add(key())
+    monkeypatch.setattr(_compiler, "command", lambda gpus: (*line, "-march=x86-64"))
+    assert len(keys | {key()}) == 3

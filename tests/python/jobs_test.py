@@ -1,0 +1,123 @@
+"""Whole scripts: ranks, failures, signals and hg.run."""
+
+import importlib.util
+import signal
+
+import h5py
+import numpy as np
+import pytest
+
+PLATE = "sim = hg.Simulator(Heat, (33, 21), backend='cpu')\n"
+
+
+def temperature(path):
+    with h5py.File(path) as file:
+        return file["temperature"][()]
+
+
+@pytest.mark.parametrize("first", ["h5py", "netCDF4", "mpi4py.MPI"])
+def test_the_same_bits_on_three_ranks_beside_other_libraries(python, first):
+    if not importlib.util.find_spec(first.split(".")[0]):
+        pytest.skip(f"needs {first}")
+    code = f"import {first}\n{PLATE}sim.every(20, hg.Snapshots(sys.argv[1]))\nsim.run_to(20)\n"
+    code += "hg.Poisson().solve(sim, 'temperature', 1, 2)\nprint(sim.sum('temperature'))"
+    alone, shared = python(code, "alone").stdout, python(code, "shared", ranks=3).stdout
+    assert shared.replace("\n", "") == 3 * alone.strip()
+    np.testing.assert_array_equal(
+        *(temperature(f"{f}/snapshot_00000020.hdf") for f in ("alone", "shared"))
+    )
+
+
+def test_a_communicator_of_mpi4py(python):
+    pytest.importorskip("mpi4py")
+    code = """
+        from mpi4py import MPI
+        half = MPI.COMM_WORLD.Split(MPI.COMM_WORLD.rank % 2)
+        sim = hg.Simulator(Heat, (8, 4 + MPI.COMM_WORLD.rank % 2), backend="cpu", communicator=half)
+        assert (sim.rank(), sim.sum("temperature")) == (half.rank, 400 * sim.grid().size.y)
+    """
+    python(code, ranks=4)
+
+
+@pytest.mark.parametrize(
+    "code, status, words",
+    [
+        ("sim.every(5, lambda s: 1 / (s.rank() - 1))\nsim.run_to(1e9)", 1, "ZeroDivisionError"),
+        ("assert sim.rank() != 2, 'only here'\nsim.run_to(1e9)", 1, "AssertionError: only here"),
+        ("sim.load('temperature', 'none.npy')", 2, "cannot read none.npy"),
+        ("sys.exit('gave up') if sim.rank() == 1 else sim.run_to(1e9)", 1, "gave up"),
+    ],
+)
+def test_a_failure_ends_the_job_with_one_message(python, code, status, words):
+    assert python(PLATE + code, ranks=3, status=status).stderr.count(words) == 1
+
+
+def test_ctrl_c_stops_at_a_whole_step_with_the_files_complete(python):
+    code = f"""
+        {PLATE}
+        sim.every(1000, hg.Probes("out", [(1, 1)]))
+        sim.every(1, lambda s: s.step() == 1 and print("running", flush=True))
+        try:
+            sim.run_to(1e12, progress=True)
+        except KeyboardInterrupt:
+            print(sim.step())
+    """
+    process = python.start(python.line(code))
+    assert process.stdout.readline() == "running\n"
+    process.send_signal(signal.SIGINT)
+    step = int(python.end(process).stdout.split()[-1])
+    assert len(temperature("out/probes.hdf")) == step // 1000 + 1
+
+
+PROGRAM = """
+    class Watched(Heat):
+        class Monitors:
+            total: float
+            hot: np.int32
+            ends: hg.Array[np.float32, 3]
+
+        def monitors(self, sim):
+            return self.Monitors(sim.sum("temperature"), sim.count("temperature"), [1, 2, sim.step()])
+
+    share = hg.Flag("share", "Of the usual alpha", 1.0)
+
+    def configure(model, options):
+        if share.value > 1:
+            raise hg.InputError("the share is too large")
+        model.alpha, options.spacing = 0.2 * share.value, 1 / options.size.x
+
+    def events(sim):
+        sim.every(7, lambda s: s.write("temperature", s.step() / (s.step() - 700), ((0, 0), (1, 1))))
+
+    hg.run(Watched, size=(16, 8), steps=30, monitor_every=10, checkpoint_every=10, backend="cpu",
+           flags=[share], configure=configure, events=events,
+           start=lambda sim: sim.write("temperature", 3, ((15, 7), (16, 8))))
+    print("returned")
+"""
+
+
+def test_a_program_has_the_flags_and_restarts(python):
+    assert "returned" in python(PROGRAM, "--share", 0.5, "--output", "calm").stdout
+    python(PROGRAM, "--share", 0.5, "--steps", 13, ranks=2)
+    python(PROGRAM, "--restart", "out", "--steps", 30, "--mpi-threads", "funneled", ranks=3)
+    np.testing.assert_array_equal(
+        *(temperature(f"{f}/snapshot_00000030.hdf") for f in ("out", "calm"))
+    )
+    with open("out/monitors.csv") as found, open("calm/monitors.csv") as expected:
+        rows = found.read().splitlines()
+        assert rows == expected.read().splitlines()
+    assert rows[:2] == ["step,time,total,hot,ends[0],ends[1],ends[2]", "0,0,6403,65,1,2,0"]
+    with h5py.File("out/snapshot_00000030.hdf") as file:
+        assert (file["parameters"].attrs["alpha"], file["x"][0]) == (0.1, 1 / 32)
+
+
+def test_a_program_that_does_not_run_does_not_go_on(python):
+    for flags, status, words in [
+        ("--help", 0, "Of the usual alpha"),
+        ("--verify", 0, "verified"),
+        ("--share 2", 2, "script.py: the share is too large"),
+        ("--steps 800 --output none --checkpoint-every 0", 1, "script.py: ZeroDivisionError"),
+    ]:
+        done = python(PROGRAM, *flags.split(), ranks=2, status=status)
+        assert (done.stdout + done.stderr).count(words) == 1
+        assert "returned" not in done.stdout

@@ -1,0 +1,147 @@
+"""Each part of the model interface, against NumPy."""
+
+import numpy as np
+import pytest
+
+import halogen as hg
+
+
+class Rich(hg.Model):
+    """Two stages with a scratch flux, a layer, a table, a Half, its own boundary and its own step."""
+
+    class Cell:
+        u: np.float64
+        flux: np.float64
+        lost: np.float64
+        coarse: hg.Half
+
+    class Medium:
+        speed: np.float64
+
+    class Output:
+        both: hg.Array[np.float64, 2]
+
+    name = 'Rich "one" \\ é'
+    stencil, stages = hg.star(1, 1), 2
+    Scratch = ["flux"]
+    Layers = hg.Layer(["lost"], 3, hg.Face.x_high)
+    offsets = {"flux": (0.5,)}
+    inflow: float = hg.parameter(2.0, "At x = 0", at_least=0)
+    n: int = 4
+    half_inflow: hg.Derived[float]
+    pulse: hg.Table[np.float64]
+
+    def prepare(self, grid):
+        self.half_inflow = self.inflow / 2
+        self.pulse = np.arange(self.n) * grid.spacing.x
+
+    def medium(self, site):
+        return self.Medium(speed=1 + site.coordinates.x / 10)
+
+    def initial(self, site):
+        return self.Cell(u=site.medium.speed)
+
+    def boundary(self, ghost):
+        cell = ghost.inside(ghost.depth())
+        is_low = ghost.face() == hg.Face.x_low
+        cell.flux = hg.where(is_low, self.half_inflow + self.pulse[ghost.step()], cell.flux)
+        return cell
+
+    def stable_dt(self, n):
+        return 0.5 * n.spacing().x / n.medium().speed
+
+    def update(self, n, stage):
+        if stage == 0:
+            return self.Cell(flux=n.medium().speed * n(0).u)
+        u = n(0).u - n.dt() / n.spacing().x * (n(0).flux - n(-1).flux)
+        taken = hg.where(n.has("lost"), u / 4, 0)
+        return self.Cell(u=u - taken, lost=n(0).lost + taken, coarse=n(0).coarse + u)
+
+    def output(self, n):
+        return self.Output(both=[n(0).u, hg.where(n.inside(1), n(1).u, -1)])
+
+
+def check_rich(backend):
+    sim = hg.Simulator(Rich(n=6), 12, spacing=2, boundary="model", backend=backend)
+    sim.set(inflow=3)
+    sim.run_to(9)
+    speed = 1 + (2 * np.arange(12) + 1) / 10
+    u, lost, coarse, dt = speed.copy(), np.zeros(12), np.zeros(12, "f2"), (1 / speed).min()
+    for step in range(9):
+        flux = np.append(1.5 + 2 * step * (step < 6), speed * u)
+        u = u - dt / 2 * np.diff(flux)
+        coarse = (coarse + u).astype("f4").astype("f2")
+        lost[-3:] += u[-3:] / 4
+        u[-3:] -= u[-3:] / 4
+    for name, expected in (
+        ("u", u),
+        ("lost", lost),
+        ("coarse", coarse),
+        ("both", np.c_[u, np.append(u[1:], -1)]),
+    ):
+        np.testing.assert_array_equal(sim.read(name), expected, name)
+    assert (sim.dt(), sim.model().half_inflow, len(sim.model().pulse)) == (dt, 1.5, 6)
+    with pytest.raises(hg.InputError, match="inflow is -1, but must be at least 0"):
+        sim.set(inflow=-1)
+    hg.Snapshots("out").record(sim)
+
+
+def test_stages_layers_tables_boundaries_and_a_chosen_step():
+    import h5py
+
+    check_rich("cpu")
+    with h5py.File("out/snapshot_00000009.hdf") as file:
+        assert np.bytes_(file.attrs["model"]).decode() == Rich.name
+
+
+def test_the_source_lists_the_reads_and_writes():
+    text = hg.source(Rich)
+    assert "halogen::Stages<halogen::Fields<&Cell::flux>, halogen::Fields<&Cell::u," in text
+    assert "halogen::read(&Cell::flux, {{-1}, {0}}).stage(1)," in text
+    assert "halogen::read(&Cell::flux, {{0}}).stage(0)" not in text
+    assert "const double taken = " in text
+    assert "double inflow = 2.0;" in text
+
+
+def test_the_previous_level_functions_and_random_numbers():
+    class String(hg.Model):
+        class Cell:
+            height: float
+            noise: hg.Array[float, 2]
+
+        stencil, remembers_previous, max_fused_steps = hg.star(1, 1), True, 0
+
+        def initial(self, site):
+            return self.Cell(height=hg.math.sin(site.coordinates.x))
+
+        def initial_previous(self, site):
+            return self.Cell(height=hg.math.sin(site.coordinates.x + 1))
+
+        def update(self, n):
+            height = n(-1).height + n(1).height - n.previous().height
+            return self.Cell(height=height, noise=[n.random(), n.normal()])
+
+    sim = hg.Simulator(String, 5000, backend="cpu")
+    sim.run_to(7)
+    x = np.arange(5000)[9:-9] + 0.5
+    np.testing.assert_allclose(sim.read("height")[9:-9], np.sin(x - 7), atol=1e-12)
+    np.testing.assert_allclose(sim.read(sim.previous("height"))[9:-9], np.sin(x - 6), atol=1e-12)
+    noise = sim.read("noise")
+    np.testing.assert_allclose([noise.mean(0), noise.var(0)], [[0.5, 0], [1 / 12, 1]], atol=0.06)
+
+
+def test_lattices_and_weights():
+    for lattice in (hg.lattice.D2Q9, hg.lattice.D3Q19, hg.lattice.D3Q27):
+        each = range(lattice.size)
+        c, w = (
+            np.array([lattice.direction(i) for i in each]),
+            np.array([lattice.weight(i) for i in each]),
+        )
+        np.testing.assert_allclose(
+            [w.sum(), *(w * c.T @ c).ravel()], [1, *np.eye(lattice.dims).ravel() / 3], atol=1e-15
+        )
+        assert (c[[lattice.opposite(i) for i in each]] == -c).all()
+    # B. Fornberg, Mathematics of Computation 51 (1988), Tables 1 and 2.
+    assert hg.stencil_weights(4, "first") == [0, 2 / 3, -1 / 12]
+    assert hg.stencil_weights(4, "second") == [-5 / 2, 4 / 3, -1 / 12]
+    assert hg.stencil_weights(4, "staggered") == [0, 9 / 8, -1 / 24]

@@ -1,0 +1,199 @@
+"""The simulator's calls, on one rank."""
+
+import gc
+import math
+import threading
+import weakref
+
+import numpy as np
+import pytest
+from heat import Heat
+
+import halogen as hg
+
+T = "temperature"
+START = np.random.default_rng(0).random((9, 14))
+
+
+def heat(t, steps, alpha=0.2):
+    for _ in range(steps):
+        p = np.pad(t, 1, "symmetric")
+        t = t + alpha * ((p[1:-1, :-2] + p[1:-1, 2:]) + (p[:-2, 1:-1] + p[2:, 1:-1]) - 4 * t)
+    return t
+
+
+def plate(backend="cpu", **options):
+    sim = hg.Simulator(Heat, (14, 9), boundary="mirror", backend=backend, **options)
+    sim.write(T, START)
+    return sim
+
+
+def test_steps_and_parameters():
+    sim = plate()
+    sim.run_to(5)
+    sim.set(alpha=0.1)
+    assert sim.run_to(hg.Time(12))
+    assert (sim.step(), sim.time(), sim.model().alpha, sim.grid().size) == (12, 12, 0.1, (14, 9))
+    assert sim.read(T).tobytes() == heat(heat(START, 5), 7, 0.1).tobytes()
+
+
+def test_arrays_in_any_layout():
+    sim, whole = plate(), np.arange(126).reshape(9, 14)
+    forms = [
+        np.asfortranarray(whole),
+        whole.astype(">f4"),
+        whole.tolist(),
+        np.repeat(whole, 2, 1)[:, ::2],
+    ]
+    for form in [*forms, whole[::-1].copy()[::-1]]:
+        sim.write(T, 0)
+        sim.write(T, form)
+        np.testing.assert_array_equal(sim.read(T), whole)
+    sim.write(T, [1, 2], box=((3, 4), (5, 6)))
+    assert sim.read(T, ((2, 5), (5, 6))).tolist() == [[72, 1, 2]]
+    np.save("a.npy", START[1:-1, 1:-1])
+    sim.load(T, "a.npy", pad=1)
+    np.testing.assert_array_equal(sim.read(T), np.pad(START[1:-1, 1:-1], 1, "edge"))
+
+
+@pytest.mark.parametrize(
+    "words, call",
+    [
+        (r"shape \(9, 14\), .* not \(14, 9\)", lambda sim: sim.write(T, START.T)),
+        ("real numbers", lambda sim: sim.write(T, START + 1j)),
+        ("did you mean 'temperature'", lambda sim: sim.read("temprature")),
+        ("no previous level", lambda sim: sim.read(sim.previous(T))),
+        ("box", lambda sim: sim.read(T, ((0, 0), (15, 1)))),
+        ("outside the grid", lambda sim: sim.record(T, [(20, 1)])),
+        ("each step needs", lambda sim: sim.inject(T, [(1, 1), (2, 2)], [1, 2, 3])),
+        ("whole number", lambda sim: sim.run_to(2.5)),
+        ("each of 2 axes", lambda sim: hg.Simulator(Heat, 8, backend="cpu")),
+        ("one of auto, cpu, cuda", lambda sim: hg.Simulator(Heat, (8, 8), backend="gpu")),
+    ],
+)
+def test_bad_input(words, call):
+    with pytest.raises(hg.InputError, match=words):
+        call(plate())
+
+
+def check_reductions(backend):
+    sim = plate(backend)
+    assert (sim.sum(T), sim.max(T), sim.count(T)) == (math.fsum(START.ravel()), START.max(), 126)
+    assert sim.min(T, box=((2, 1), (5, 3))) == START[1:3, 2:5].min()
+    assert sim.sum(T, along="x").tolist() == list(map(math.fsum, START))
+    for factor in (0.5, 3.0):
+        before = sim.read(T)
+        sim.assign(T, lambda n, k=factor: k * n(1, 0).temperature + n.position().y)
+        shifted = np.c_[before[:, 1:], before[:, -1]]
+        np.testing.assert_array_equal(sim.read(T), factor * shifted + np.arange(9)[:, None])
+    assert len(sim._compiled.functions) == 1
+    assert sim.count(lambda n: n(0, 0).temperature > 9) == (sim.read(T) > 9).sum()
+
+
+def test_reductions_and_assign():
+    check_reductions("cpu")
+
+
+def test_events_and_their_exceptions():
+    sim, seen = plate(dt=0.5), []
+    sim.every(hg.Time(2), lambda s: seen.append(s.step()))
+    sim.every(10, lambda s: s.stop())
+    assert (sim.run_to(1e3), seen) == (False, [4, 8])
+    assert sim.run_until(lambda s: s.step() >= 13, every=2) and sim.step() == 14
+    for error, event in [
+        (ZeroDivisionError, lambda s: 1 / 0),
+        (hg.Error, lambda s: s.run_to(99)),
+        (hg.Error, lambda s: s.close()),
+    ]:
+        sim = plate()
+        sim.every(3, event)
+        with pytest.raises(error):
+            sim.run_to(5)
+        assert sim.read(T).tobytes() == heat(START, 3).tobytes()
+
+
+def test_a_simulator_that_its_own_event_names_is_freed():
+    sim = plate()
+    sim.every(1, lambda s, own=sim: None)
+    reference = weakref.ref(sim)
+    del sim
+    gc.collect()
+    assert reference() is None
+    with plate() as sim:
+        pass
+    with pytest.raises(hg.Error, match="closed"):
+        sim.read(T)
+
+
+def test_restarts_saved_states_sources_and_traces():
+    sim = plate()
+    sim.value["kept"] += 2
+    sim.inject(T, [(3.5, 2.5)], [10, 20], interpolation="nearest")
+    traces = sim.record(T, [(3.5, 2.5), (0.5, 0.5)], interpolation="nearest")
+    first = sim.save()
+    sim.run_to(1)
+    expected = heat(START, 1)
+    expected[2, 3] += 10
+    assert traces.values().tolist() == [[expected[2, 3], expected[0, 0]]]
+    hg.Checkpoints("out").record(sim)
+    sim.run_to(6)
+    last, other = sim.read(T), plate()
+    assert other.restart("out") and other.value["kept"] == 2
+    sim.restore(first)
+    for each in (sim, other):
+        each.run_to(6)
+        assert each.read(T).tobytes() == last.tobytes()
+
+
+def test_averages_spectra_and_a_solve():
+    sim, averages, spectra = plate(), hg.Averages("means.hdf"), hg.Spectra("", [0, 0.25])
+    sim.every(1, averages)
+    sim.every(1, spectra)
+    sim.run_to(4)
+    states = np.array([heat(START, step) for step in range(1, 5)])
+    np.testing.assert_allclose(
+        [averages.mean(T), averages.variance(T)], [states.mean(0), states.var(0)], rtol=1e-9
+    )
+    np.testing.assert_allclose(
+        spectra.values(T)[1], np.tensordot([-1j, -1, 1j, 1], states, 1), atol=1e-13
+    )
+    result = hg.Poisson(boundary="x-=fixed:0,x+=fixed:14", tolerance=1e-12).solve(sim, T, 0)
+    assert result.residual < 1e-12
+    np.testing.assert_allclose(sim.read(T), np.tile(np.arange(14) + 0.5, (9, 1)))
+
+
+def test_views_share_memory_and_outlast_it():
+    sim = plate()
+    view = sim.view(T)
+    shared, packed = np.asarray(view), np.from_dlpack(view)
+    shared[2, 3] = 7
+    assert packed[2, 3] == sim.read(T)[2, 3] == 7
+    hg.Checkpoints("out").record(sim)
+    sim.run_to(1)
+    with pytest.raises(hg.Error, match="before a step"):
+        np.from_dlpack(view)
+
+    large = hg.Simulator(Heat, (3000, 3000), backend="cpu")
+    stale = np.asarray(large.view(T))
+    large.close()
+    del large
+    gc.collect()
+    stale[:] = 1
+    assert stale.sum() == 9e6
+
+
+def test_a_run_releases_the_interpreter_and_refuses_other_threads():
+    sim, faults = plate(), []
+
+    def meanwhile():
+        while sim.step() < 1000:
+            pass
+        try:
+            sim.read(T)
+        except hg.Error as error:
+            faults.append(str(error))
+
+    thread = threading.Thread(target=meanwhile, daemon=True)
+    thread.start()
+    assert sim.run_until(lambda s: faults, every=100_000)
+    assert faults == ["the simulator is in use on another thread"]
