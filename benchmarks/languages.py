@@ -45,7 +45,7 @@ def main() -> None:
             [str(given.build / "bin" / program)],
         )
         rates = [[rate([*twin, *flags], given.build) for twin in twins] for _ in range(given.runs)]
-        python, cpp = map(statistics.median, zip(*rates))
+        python, cpp = (statistics.median(pair[i] for pair in rates) for i in (0, 1))
         print(
             f"{program} {size}: Python {python:.4g}, C++ {cpp:.4g}, {python / cpp:.1%}", flush=True
         )

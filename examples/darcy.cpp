@@ -60,7 +60,7 @@ struct Darcy {
 int main(int argc, char** argv) {
     const auto solve = [](halogen::Simulator<Darcy>& sim) {
         const halogen::Poisson poisson(
-            {.tolerance = sim.model().tolerance, .most_iterations = 1000});
+            {.tolerance = sim.model().tolerance, .max_iterations = 1000});
         const auto [iterations, residual] = poisson.solve(
             sim, &Darcy::Cell::head, &Darcy::Medium::recharge, 0, &Darcy::Medium::conductivity);
         sim.value("iterations") = iterations;

@@ -1,6 +1,7 @@
 #include <cmath>
 #include <numeric>
 
+#include <boost/algorithm/string/predicate.hpp>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -72,6 +73,12 @@ ArrangedArray::ArrangedArray(StoredArray& stored, const FieldInfo& field, int di
         return [&, role](int i) { return axes[i].role == role; };
     };
 
+    // Units alone do not take from the grid an axis that it needs.
+    for (InputAxis& one : stored.axes)
+        if (one.role == 't' && !wants_records &&
+            std::ssize(axes) == dims + (field.is_array ? 1 : 0) &&
+            !boost::iequals(one.name, "time") && !boost::iequals(one.name, "t"))
+            one.role = 0;
     time_ = take_first(rest, has_role('t'));
     component_ = take_first(rest, has_role('c'));
     if (!field.is_array && component_ >= 0)
@@ -129,6 +136,7 @@ void ArrangedArray::place_axes(std::vector<int> rest) {
         return;
     } while (std::next_permutation(order.begin(), order.end()));
     std::vector<std::string> names;
+    names.reserve(stored_.axes.size());
     for (const InputAxis& one : stored_.axes) names.push_back(one.name.empty() ? "?" : one.name);
     stored_.refuse(fmt::format("has the dimensions ({}), of which two go the same way",
                                fmt::join(names, ", ")));

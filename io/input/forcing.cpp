@@ -1,3 +1,6 @@
+#include <chrono>
+#include <sstream>
+
 #include <boost/algorithm/string/case_conv.hpp>
 #include <fmt/format.h>
 
@@ -5,6 +8,7 @@
 #include <halogen/fields/blend.hpp>
 #include <halogen/fields/domain.hpp>
 #include <halogen/io/input/forcing.hpp>
+#include <halogen/io/input/text/text_file.hpp>
 
 namespace halogen::detail {
 namespace {
@@ -23,28 +27,44 @@ double seconds_in(const std::string& units) {
     return 0;
 }
 
+/// The date in those units as seconds since 1970, by today's calendar and without its time zone.
+double reference_of(const std::string& units) {
+    std::string date = units.substr(units.find(" since ") + 7);
+    std::ranges::replace_if(date, [](char c) { return c == '-' || c == ':' || c == 'T'; }, ' ');
+    int year = 1970;
+    unsigned month = 1, day = 1;
+    double hour = 0, minute = 0, second = 0;
+    std::istringstream(date) >> year >> month >> day >> hour >> minute >> second;
+    const std::chrono::sys_days days =
+        std::chrono::year(year) / std::chrono::month(month) / std::chrono::day(day);
+    return 86400. * static_cast<double>(days.time_since_epoch().count()) + 3600 * hour +
+           60 * minute + second;
+}
+
 }  // namespace
 
 Forcing::Forcing(RunView run, std::string_view field, const std::string& source,
-                 const LoadOptions& options, double apart, const Warn& warn)
+                 const LoadOptions& options, double apart, Notes& notes, const Warn& warn)
     : run_(run),
       field_(run.fields.schema().find(field)),
       partition_(run.fields.domain().partition) {
     const FieldInfo& info = run.fields.schema().fields[field_];
-    if (info.role != FieldRole::medium || !is_floating(info.type))
+    if (info.role != FieldRole::medium)
+        throw InputError(fmt::format("only a medium can be forced, and {} is none", field));
+    if (!is_floating(info.type))
         throw InputError(
-            fmt::format("only a medium of Half, float or double can be forced, unlike {}", field));
+            fmt::format("the medium {} holds whole numbers, and cannot be forced", field));
     run.fields.communicator().agree([&] {
         const Geometry& grid = run.record.geometry;
         input_ = std::make_unique<GridInput>(source, info, grid.dims, grid, options, true);
-        read_times(apart);
+        read_times(apart, notes);
     });
     for (const std::string& warning : input_->warnings()) warn("warning: " + warning);
 }
 
 Forcing::~Forcing() { run_.fields.domain().workspace.settle(); }
 
-void Forcing::read_times(double apart) {
+void Forcing::read_times(double apart, Notes& notes) {
     const auto refuse = [&](const std::string& problem) {
         throw InputError(input_->label() + " " + problem);
     };
@@ -60,15 +80,23 @@ void Forcing::read_times(double apart) {
     const double seconds = seconds_in(axis->units);
     if (axis->coordinates.empty() || (has_dates && seconds == 0))
         refuse("does not say how long its records are apart: give --forcing-dt");
+    double start = 0;
+    if (has_dates) {
+        const double first = reference_of(axis->units) + axis->coordinates[0] * seconds;
+        // The run's first file with dates says when its time 0 is.
+        const auto zero = notes.emplace("forcing_start", fmt::format("{}", first)).first;
+        start = first - number_in(zero->second).value_or(first);
+    }
     for (const double time : axis->coordinates) {
         const double since =
-            (time - (has_dates ? axis->coordinates[0] : 0)) * (seconds > 0 ? seconds : 1);
+            start + (time - (has_dates ? axis->coordinates[0] : 0)) * (seconds > 0 ? seconds : 1);
         if (!times_.empty() && !(since > times_.back()))
             refuse(fmt::format("has times that do not rise, at record {}", times_.size()));
         times_.push_back(since);
     }
-    if (!(times_[0] <= 0))
-        refuse(fmt::format("starts at time {}, after the run: give --forcing-dt", times_[0]));
+    if (!has_reached(run_.record.time(), times_[0]))
+        refuse(fmt::format("starts at time {}, but the run is at {}: give --forcing-dt", times_[0],
+                           run_.record.time()));
 }
 
 void Forcing::require(double time) const {
@@ -107,7 +135,8 @@ const double* Forcing::hold(Index record) {
         if (!cells.empty()) held.values = beside_cells(values, workspace);
     });
     held.record = record;
-    if ((coming_ = record + 1) < std::ssize(times_))
+    coming_ = record + 1;
+    if (coming_ < std::ssize(times_))
         ahead_ = std::async(std::launch::async,
                             [this, record, cells] { return read(record + 1, cells); });
     return data_of<double>(held.values);
@@ -119,7 +148,8 @@ void Forcing::apply(bool may_be_late) {
     if (!may_be_late) require(time);
     if (std::exchange(partition_, fields.domain().partition) != fields.domain().partition)
         coming_ = held_[0].record = held_[1].record = -1;
-    const Index before = std::ranges::upper_bound(times_, time) - times_.begin() - 1;
+    const Index before =
+        std::max<Index>(std::ranges::upper_bound(times_, time) - times_.begin() - 1, 0);
     const Index after = std::min(before + 1, std::ssize(times_) - 1);
     Blend job{{},
               fields.owned(),

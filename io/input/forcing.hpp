@@ -3,6 +3,7 @@
 #include <future>
 
 #include <halogen/comm/partition/partition.hpp>
+#include <halogen/io/history/author.hpp>
 #include <halogen/io/input/grid_input.hpp>
 
 namespace halogen::detail {
@@ -12,9 +13,10 @@ namespace halogen::detail {
 /// collective, and throw InputError.
 class Forcing {
 public:
-    /// A positive `apart` is the time between records, in place of the file's times.
+    /// A positive `apart` is the time between records, in place of the file's times. The run's
+    /// notes keep the date of its time 0.
     Forcing(RunView run, std::string_view field, const std::string& source,
-            const LoadOptions& options, double apart, const Warn& warn);
+            const LoadOptions& options, double apart, Notes& notes, const Warn& warn);
     Forcing(const Forcing&) = delete;
     Forcing& operator=(const Forcing&) = delete;
     ~Forcing();
@@ -31,7 +33,7 @@ private:
         Pool::Block values;
     };
 
-    void read_times(double apart);
+    void read_times(double apart, Notes& notes);
     /// This rank's cells, as (z, y, x, component).
     std::vector<double> read(Index record, const Box& cells) const;
     const double* hold(Index record);

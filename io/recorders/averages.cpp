@@ -18,8 +18,9 @@ class Averages::Impl final : public Keeper {
 public:
     Impl(std::string file, AveragesOptions options)
         : file_(std::move(file)), options_(std::move(options)) {
-        if (!std::isfinite(options_.from))
-            throw InputError(fmt::format("the averages cannot start at time {}", options_.from));
+        if (!std::isfinite(options_.first_time))
+            throw InputError(
+                fmt::format("the averages cannot start at time {}", options_.first_time));
     }
 
     void start(RunView run) {
@@ -52,7 +53,7 @@ public:
             pairs_.clear();
             throw;
         }
-        header_.first_time = header_.time = std::max(run.record.time(), options_.from);
+        header_.first_time = header_.time = std::max(run.record.time(), options_.first_time);
         resume(run.keepsakes.restored());
     }
 
@@ -191,7 +192,9 @@ private:
         return found;
     }
 
-    std::string key() const { return header_.key(file_) + fingerprint({options_.from}) + "."; }
+    std::string key() const {
+        return header_.key(file_) + fingerprint({options_.first_time}) + ".";
+    }
 
     /// What a checkpoint keeps, by name.
     std::vector<std::pair<std::string, std::span<double>>> lasting() {

@@ -15,7 +15,7 @@ struct AveragesOptions {
     std::optional<Box> box{};  ///< A plane is one cell thick. None: the whole grid.
     /// Pairs of fields, or of components such as "velocity[0]".
     std::vector<std::array<std::string, 2>> products{};
-    double from = 0;  ///< The simulated time before which nothing counts.
+    double first_time = 0;  ///< The simulated time before which nothing counts.
 };
 
 /// Running means and variances of each cell: `sim.every(10, halogen::Averages("out/means.hdf"))`.

@@ -40,9 +40,9 @@ list(TRANSFORM engine REPLACE .+ "$<TARGET_FILE:halogen_\\0>")
 target_link_options(halogen_python PRIVATE LINKER:-soname,libhalogen_engine.so
                     LINKER:--whole-archive ${engine} LINKER:--no-whole-archive)
 
-file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/halogen
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/halogen
      halogen/*.py halogen/py.typed)
-file(MAKE_DIRECTORY ${package})
+file(MAKE_DIRECTORY ${package}/_tracing)
 foreach(source ${sources})
     file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/halogen/${source} ${package}/${source} SYMBOLIC)
 endforeach()

@@ -4,7 +4,7 @@ PYBIND11_MODULE(_engine, module) {
     using namespace halogen::python;
     // NOLINTNEXTLINE(performance-unnecessary-value-param): pybind11 asks for this type.
     py::register_local_exception_translator([](std::exception_ptr failure) {
-        const auto raise = [](const char* type, std::string_view message) {
+        const auto raise = [](const char* type, const std::string& message) {
             const auto text = py::reinterpret_steal<py::object>(
                 PyUnicode_DecodeUTF8(message.data(), std::ssize(message), "replace"));
             PyErr_SetObject(py::module_::import("halogen._errors").attr(type).ptr(), text.ptr());

@@ -4,6 +4,8 @@
 #include <cstdlib>
 #include <thread>
 
+#include <unistd.h>
+
 #include <halogen/app/job/failure.hpp>
 #include <halogen/storage/device/device.hpp>
 
@@ -12,14 +14,20 @@
 namespace halogen::python {
 namespace {
 
+struct Leaving {
+    Communicator ranks;
+    pid_t process;
+};
+
 /// MPI_Finalize would wait for ranks that are waiting for this one. So a rank that ends with a
 /// failing status gives them a moment, and then ends the job.
 void end_mpi(int status, void* leaving) {
     using namespace std::chrono;
+    if (getpid() != static_cast<Leaving*>(leaving)->process) return;
     int done = 0;
     MPI_Request arrival = MPI_REQUEST_NULL;
     if (MPI_Finalized(&done) != MPI_SUCCESS || done != 0 ||
-        MPI_Ibarrier(static_cast<Communicator*>(leaving)->handle(), &arrival) != MPI_SUCCESS)
+        MPI_Ibarrier(static_cast<Leaving*>(leaving)->ranks.handle(), &arrival) != MPI_SUCCESS)
         return;
     const auto deadline = steady_clock::now() + seconds(3);
     while (MPI_Test(&arrival, &done, MPI_STATUS_IGNORE) == MPI_SUCCESS && done == 0) {
@@ -38,7 +46,8 @@ int start_mpi(int threads) {
                                 MPI_THREAD_MULTIPLE};
         check_mpi(MPI_Init_thread(nullptr, nullptr, levels.at(threads), &granted),
                   "MPI_Init_thread");
-        if (on_exit(end_mpi, new Communicator(MPI_COMM_WORLD)) != 0) throw std::bad_alloc();
+        if (on_exit(end_mpi, new Leaving{Communicator(MPI_COMM_WORLD), getpid()}) != 0)
+            throw std::bad_alloc();
     }
     check_mpi(MPI_Comm_size(MPI_COMM_WORLD, &ranks), "MPI_Comm_size");
     return ranks;
@@ -60,15 +69,20 @@ void bind_process(py::module_& module) {
     module.def("start_mpi", start_mpi, Released());
     module.def("world", [] { return MPI_Comm_c2f(MPI_COMM_WORLD); });
     // The first rank has done it before the others start, and all fail if one does.
-    module.def("on_first_then_all", [](MPI_Fint handle, const py::object& work) {
-        const Callback callback(work);
-        const py::gil_scoped_release released;
-        const Communicator ranks(MPI_Comm_f2c(handle));
-        for (const bool is_first : {true, false})
-            ranks.agree([&] {
-                if (is_first == (ranks.rank() == 0)) callback.call();
-            });
-    });
+    module.def("compile_in_turn",
+               [](MPI_Fint handle, const std::string& source, const py::object& work) {
+                   const Callback callback(work);
+                   const py::gil_scoped_release released;
+                   const Communicator ranks(MPI_Comm_f2c(handle));
+                   if (ranks.reduce(ranks.broadcast(source) == source ? 1 : 0, MPI_MIN) == 0)
+                       throw InputError(
+                           "the model is not the same on all ranks: a constant in it differs, as "
+                           "one from np.random would; use site.random()");
+                   for (const bool is_first : {true, false})
+                       ranks.agree([&] {
+                           if (is_first == (ranks.rank() == 0)) callback.call();
+                       });
+               });
     module.def(
         "gpu_architectures",
         [] {

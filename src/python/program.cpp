@@ -2,7 +2,8 @@
 
 #include <cstring>
 
-#include <halogen/app/job/program.hpp>
+#include <halogen/app/flags/flag_names.hpp>
+#include <halogen/app/flags/flags.hpp>
 
 #include "session.hpp"
 
@@ -44,14 +45,16 @@ MonitorType monitors_of(const MonitorList& fields, const Callback& measure,
 }
 
 int run_loaded(const std::shared_ptr<LoadedModel>& model, std::vector<std::string> arguments,
-               const RunOptions& defaults, const std::vector<FlagVariable*>& variables,
-               const MonitorList& monitors, const py::dict& functions) {
+               const GivenFlags& presets, const RunOptions& defaults,
+               const std::vector<FlagVariable*>& variables, const MonitorList& monitors,
+               const py::dict& functions) {
     const auto callback = [&](const char* name) { return Callback(functions[name]); };
     std::vector<HostFlag> flags;
     for (FlagVariable* one : variables)
         std::visit([&](auto& value) { flags.emplace_back(one->name, one->help, &value); },
                    one->value);
     Program program(model->type, model->sample.get(), defaults, flags);
+    program.presets = presets;
     program.make = [model, made = callback("made")](const void* values, const Options& options) {
         const auto session = std::make_shared<Session>(model, values, options);
         const std::shared_ptr<Session> open(session.get(),
@@ -107,6 +110,7 @@ void bind_program(py::module_& module) {
         .def_readwrite("description", &RunOptions::description)
         .def_readonly("restarting", &RunOptions::restarting);
     module.def("run", run_loaded);
+    module.def("is_reserved_flag", is_reserved_flag);
 }
 
 }  // namespace halogen::python

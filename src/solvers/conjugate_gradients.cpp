@@ -35,7 +35,7 @@ PoissonResult iterate(Multigrid& multigrid, const Matrix& matrix, const CycleMat
 
     int iterations = 0;
     for (double last_product = 0; norm > options.tolerance * right_norm && std::isfinite(norm) &&
-                                  iterations < options.most_iterations;
+                                  iterations < options.max_iterations;
          ++iterations) {
         const double product = multigrid.cycle() / scale;
         const float* preconditioned = level.data(Level::value);

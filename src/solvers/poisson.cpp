@@ -211,9 +211,9 @@ Poisson::Poisson(PoissonOptions options) {
     if (!(options.tolerance > 0 && options.tolerance < 1))
         throw InputError(fmt::format("Poisson's tolerance is {}, but must lie between 0 and 1",
                                      options.tolerance));
-    if (options.most_iterations < 1)
+    if (options.max_iterations < 1)
         throw InputError(
-            fmt::format("Poisson cannot do with {} iterations", options.most_iterations));
+            fmt::format("Poisson cannot do with {} iterations", options.max_iterations));
     solver_ = std::make_shared<detail::PoissonSolver>(std::move(options));
 }
 

@@ -10,7 +10,7 @@ namespace halogen {
 struct PoissonOptions {
     std::string boundary{};   ///< As --boundary, for the faces that differ from the simulator's.
     double tolerance = 1e-8;  ///< Of the residual's norm, over that of the right-hand side.
-    int most_iterations = 200;
+    int max_iterations = 200;
 };
 
 struct PoissonResult {

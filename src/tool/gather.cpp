@@ -54,13 +54,15 @@ double even_interval(const std::vector<double>& times) {
     return interval;
 }
 
-int microseconds_of(double seconds) {
-    const double exact = 1e6 * seconds, whole = exact < 65535 ? std::round(exact) : 0;
-    if (std::abs(exact - whole) > 1e-6 * exact)
-        warn(fmt::format(
-            "warning: SEG-Y takes whole microseconds up to 65535, so the interval of {} s "
-            "is written as {}; the text header has it exactly",
-            seconds, whole));
+/// For a header's field of two bytes.
+int whole_units(double seconds, double a_second, const char* unit, const char* what) {
+    const double exact = a_second * seconds,
+                 whole = std::abs(exact) < 32767.5 ? std::round(exact) : 0;
+    if (std::abs(exact - whole) > 1e-6 * std::abs(exact))
+        warn(
+            fmt::format("warning: SEG-Y takes whole {} up to 32767, so the {} of {} s "
+                        "is written as {}; the text header has it exactly",
+                        unit, what, seconds, whole));
     return static_cast<int>(whole);
 }
 
@@ -83,13 +85,15 @@ void write_gather(const std::string& path, const ExtractOptions& options) {
          "Group elevation is minus the last coordinate"},
         static_cast<int>(times.size()),
         0,
+        0,
         places_of(file),
         {}};
     const hsize_t samples = times.size(), traces = gather.places.size();
     if (h5::dataset_shape(dataset) != h5::Shape{samples, traces})
         throw Error(fmt::format("a gather needs one number for each probe and record, unlike {}",
                                 fields[0]));
-    gather.microseconds = microseconds_of(interval);
+    gather.microseconds = whole_units(interval, 1e6, "microseconds", "interval");
+    gather.delay = whole_units(times[0], 1e3, "milliseconds", "delay");
 
     const hsize_t together = (1 << 24) / samples;
     std::vector<float> block;

@@ -249,7 +249,7 @@ class BadInput(JobTest):
             ("--snapshot-fields heat", "no field 'heat'"),
             ("--probe 9,1", "outside the grid"),
             ("--report nowhere/report.json", "cannot write the report"),
-            ("--config typo.toml", "typo.toml: 'alpah' is no flag"),
+            ("--config typo.toml", "typo.toml, line 1: 'alpah' is no flag"),
             ("--config .", "cannot read"),
             ("--restart missing.hdf", "missing.hdf"),
         ]:

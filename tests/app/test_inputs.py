@@ -25,6 +25,9 @@ class ConfigFiles(JobTest):
             ('"""\none \\\n   line"""', "one line"),
             ("'''it's [a], b'''", "it's [a], b"),
             ("1.10", "1.10"),
+            ("2024_01_05", "2024_01_05"),
+            ("it's  # mine", "it's"),
+            ('"""two""""', 'two"'),
             ("2024-05-01", "2024-05-01"),
             ("bare/word  # as on a command line", "bare/word"),
         ]:
@@ -37,6 +40,9 @@ class ConfigFiles(JobTest):
             "; old\n[default]\nsteps = 1e1\nalpha = .125\nsize = 12x8\nquiet\nmax_time = 01:30:00\n"
             'probe = "1,2"\nprobe = [[3.5, 4]]\nboundary = x=mirror\nseed = 18446744073709551615\n'
             "snapshot_fields = [temperature]\nno_guard = True",
+            b'# Gr\xf6\xdfe\n[DEFAULT]\nsteps = 10\nalpha = .125\nsize = 12 8\nprobe = "1,2" "3,4"\n\x1a',
+            "steps = 10\nalpha = .125\nsize = 12,8\nprobe = [[1., 2],\n [3.5, .5],]\nsnapshot_box = 0:4 0:4\n"
+            "boundary = x=periodic y=mirror\nspacing = [1.,\n 1.]",
             gzip.compress(b'steps = 10\nalpha = 0.125\nsize = 12 8\n"probe" = ["1,2", "3,4"]'),
         ]:
             self.configured(text)
@@ -51,6 +57,10 @@ class ConfigFiles(JobTest):
             ("size = [1,\n2\nsteps = 3", "line 3"),
             ("steps = 1\nsteps = 2", "'steps' is set twice"),
             ("[grid]\nsize = 3", "'grid.size' is no flag"),
+            ("[old]\nboundary=periodic", "line 2: 'old.boundary' is no flag"),
+            ("a" + ".a" * 50000 + "=1", "is no flag"),
+            ("size = {a" + ".a" * 50000 + "=1}", "cannot be read"),
+            ("size = " + "[" * 50000, "line 1"),
             ("steps =", "line 1"),
             (r'output = "a\u0000b"', "cannot be read"),
         ]:
@@ -124,6 +134,20 @@ class Forcing(JobTest):
             np.testing.assert_allclose(
                 found["bed"], np.tensordot(weights, self.records, 1), rtol=1e-14
             )
+
+    def test_the_next_file_goes_on_at_its_date(self):
+        with h5py.File(self.folder / "next.h5", "w") as file:
+            file["speeds"], file["when"] = self.records[1:], [0, 120, 180]
+            file["when"].attrs["units"] = "minutes since 2001-01-01T06:00:00"
+            file["when"].make_scale("when")
+            file["speeds"].dims[0].attach_scale(file["when"])
+        self.forced(
+            "--forcing bed=speeds.h5 --until 7200 --checkpoint-every 1000 --snapshot-fields bed"
+        )
+        said = self.forced("--restart out --forcing bed=next.h5 --until 10800").stderr
+        self.assertNotIn("warning", said)
+        found = datasets(self.path(self.steps_of("snapshot")[-1]))
+        self.assert_bits(found["bed"], self.records[2].astype(float))
 
     def test_the_same_bits_on_any_ranks_and_across_restarts(self):
         flags = "--forcing velocity=bare.npy --forcing-dt 0.03 --forcing-every 3 --init-pad 2"

@@ -79,8 +79,24 @@ class TiffTest(InputTest):
         self.loads((7, 5), [("value", f"{path}\tmissing=1", np.where(GRID == 102, 1, GRID / 2))])
         self.refuses([("value", path, r"\(2, 1\): its no-data value marks -9999")])
 
+    def test_masks_that_are_not_read_get_a_warning(self):
+        import tifffile
+
+        masked, beside = self.path(), self.tiff(GRID)
+        with tifffile.TiffWriter(masked) as file:
+            file.write(GRID)
+            file.write(GRID > 3, subfiletype=4, photometric="mask")
+        (self.folder / f"{beside}.aux.xml").write_text("<NoDataValue>3</NoDataValue>")
+        alpha = self.tiff(np.dstack([GRID, GRID]), planarconfig="contig", extrasamples=[2])
+        self.write_script((7, 5), *[("load", "value", s) for s in (masked, beside, alpha + ":1")])
+        said = self.launch("sample_job", 2, "script", ranks=2).stderr
+        self.assertRegex(said, "(?s)a mask, which is not read.*aux.xml.*an alpha band")
+
     def test_bad_files(self):
         cases = [(self.tiff(GRID + 1j), "complex")]
+        stack = ramp(16, 16, 16).astype("f4")
+        for how in ({"imagej": True, "truncate": True}, {"volumetric": True, "tile": (16, 16, 16)}):
+            cases.append((self.tiff(stack, **how), "a page for each slice"))
         for way in ("", "-c zip"):
             data = (self.folder / self.tiff(GRID, way)).read_bytes()
             cases += [(self.raw(data[:n]), "truncated") for n in (6, len(data) // 2)]
@@ -126,6 +142,12 @@ class EsriTest(InputTest):
             (gzip.compress(text)[:-20], "truncated or damaged gzip"),
             (gzip.compress(b"\x93NUMPY"), "only text may be"),
             (text.replace(b"203.0", b"-9999"), r"\(3, 2\): its NODATA_value"),
+            (
+                text.replace(b"-9999", b"-3.4028234663852886e38").replace(
+                    b"203.0", b"-3.402823e38"
+                ),
+                "NODATA",
+            ),
         ]
         self.refuses([("value", self.raw(data), words) for data, words in cases])
 

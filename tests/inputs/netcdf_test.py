@@ -89,6 +89,25 @@ class NetcdfTest(InputTest):
         self.loads((7, 5), cases)
         self.refuses(refused)
 
+    def test_conventions_as_files_bend_them(self):
+        plane, cases = {"y": None, "x": None}, []
+        for kind in KINDS[::3]:
+            packing = {
+                "scale_factor": 0.5,
+                "add_offset": 500.0,
+                "valid_range": np.float32([500, 700]),
+            }
+            source = self.netcdf(kind, GRID.astype("i2"), plane, **packing)
+            cases.append((source + "\tmissing=0", np.where(GRID > 400, 0, 500 + GRID / 2)))
+            unwritten = np.where(GRID == 3, 9.969209968386869e36, GRID)
+            source = self.netcdf(kind, unwritten, plane, missing_value=-1.0)
+            cases.append((source + "\tmissing=0", np.where(GRID == 3, 0, GRID)))
+            for lon in ([170, 175, 180, -175, -170, -165, -160], [350, 355, 0, 5, 10, 15, 20]):
+                cases.append((self.netcdf(kind, GRID, {"lat": None, "lon": (lon, {})}), GRID))
+            dates = (range(5), {"units": "days since 2001-01-01"})
+            cases.append((self.netcdf(kind, GRID, {"date": dates, "x": None}), GRID))
+        self.loads((7, 5), [("value", *case) for case in cases])
+
     def test_uneven_coordinates_get_a_warning_and_info_tells_the_grid(self):
         for kind, north in itertools.product(
             KINDS[::3], ([0, 2, 6, 14, 30], 50.4 - 0.1 * np.arange(5))

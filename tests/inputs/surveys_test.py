@@ -35,6 +35,8 @@ class SegyTest(InputTest):
             data = b"".join([headers[:3225], bytes([code]), headers[3226:], *traces])
             cases.append(("count", self.raw(data), GRID % 200 - 99))
         cases.append(("value", self.segy(GRID.T, endian="little"), GRID))
+        data = (self.folder / cases[0][1]).read_bytes()
+        cases.append(("value", self.raw(data[:3500] + b" " * 100 + data[3600:]), GRID - 50.25))
         self.loads((7, 5), cases)
         (found,) = self.report("info", cases[0][1])["variables"]
         self.assertEqual((found["type"], found["spacing"]), ("IBM float", [12.5, 25]))

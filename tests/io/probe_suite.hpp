@@ -68,17 +68,39 @@ public:
     void test_points_as_people_save_them() {
         const std::vector<Point> expected{{0.5, -2}, {1000, 3}};
         for (const char* text :
-             {"0.5,-2\n1e3,3\n", "0.5 -2\r\n1000\t+3", "\xEF\xBB\xBF.5, -2\r1E3 , 3.\r",
+             {"0.5,-2\n1e3,3\n",
+              "0.5 -2\r\n1000\t+3",
+              "\xEF\xBB\xBF.5, -2\r1E3 , 3.\r",
               "# receivers\n\n  X,Y \n0.5,-2 # first\n\n1000,3,\n,\n",
-              "\"x\";\"y\"\r\n\"0.5\";-2\r\n1000;3\r\n", "y (m), x (m)\n-2,0.5\n3,1000\n",
-              "name,x_m,y_m\nA,0.5,-2\nB,1000,3\n", ",x,y\n0,0.5,-2\n1,1000,3\n",
-              "east north\n0.5 -2\n1000 3\n", "a b\n0.5 -2\n1000 3\n", "0,5;-2\n1000;3,0\n",
-              "0,5\t-2\n1000\t\t3\n", "Latitude,Longitude\n-2,0.5\n3,1000\n",
+              "\"x\";\"y\"\r\n\"0.5\";-2\r\n1000;3\r\n",
+              "y (m), x (m)\n-2,0.5\n3,1000\n",
+              "name,x_m,y_m\nA,0.5,-2\nB,1000,3\n",
+              ",x,y\n0,0.5,-2\n1,1000,3\n",
+              "east north\n0.5 -2\n1000 3\n",
+              "a b\n0.5 -2\n1000 3\n",
+              "0,5;-2\n1000;3,0\n",
+              "0,5\t-2\n1000\t\t3\n",
+              "Latitude,Longitude\n-2,0.5\n3,1000\n",
               "# lat lon\n-2 0.5\n3 1000\n",
               "sep=;\nSurvey 7, May 2024\n\nID;Northing;Easting\n;m;[m]\n1;-2;0,5\n2;3;1000\n",
               "name,x,y,sensor depth\nWell #7,0.5,-2,3\n\"Mill, old\",1000,3,\n",
               "name\tx\ty\tnote\nA\t0.5\t-2\tcased\n\t1000\t3\tspare, unit\n",
-              "depth,x,x_error\n-2,0.5,9\n3,1000,9\n", "x (m) y (m)\n0.5 -2\n1000\t3\n"})
+              "depth,x,x_error\n-2,0.5,9\n3,1000,9\n",
+              "x (m) y (m)\n0.5 -2\n1000\t3\n",
+              "lon,lat,x_err,y_err\n0.5,-2,9,9\n1000,3,9,9\n",
+              "Lat.,Long.\n-2,0.5\n3,1000\n",
+              "decimalLatitude,decimalLongitude\n-2,0.5\n3,1000\n",
+              "POINT_Y,POINT_X\n-2,0.5\n3,1000\n",
+              "N,E\n-2,0.5\n3,1000\n",
+              "Y [deg N]  X [deg E]\n-2 0.5\n3 1000\n",
+              "lat°,lon°\ndeg N,deg E\n-2,0.5\n3,1000\n",
+              "Survey\n# lat,lon\n#deg,deg\n-2,0.5\n3,1000\n",
+              "# Northing later, easting now\n0.5,-2\n1000,3\n",
+              "# x along, y across, x = 0 here\n0.5 -2\n1000 3\n",
+              "North shore\n0.5 -2\n1000 3\n",
+              "Points at height\n0.5 -2\n1000 3\n",
+              "\"0.5,-2\"\r\n\"1000,3\"\r\n",
+              "name\t\tx\ty\tz\tnote\nLongstation\t0.5\t-2\t7\tok\t\nB\t\t1000\t3\t7\tok\n"})
             TSM_ASSERT(text, points_in(text) == expected);
         TS_ASSERT_EQUALS(parse_point("1, 2,3", 3), (Point{1, 2, 3}));
     }

@@ -1,5 +1,6 @@
 """hg.open, on new files and on the release's."""
 
+import pickle
 import shutil
 from pathlib import Path
 
@@ -38,6 +39,17 @@ def test_a_run_is_one_lazy_dataset():
     np.testing.assert_array_equal(run.temperature.isel(time=-1), states[-1][:, ::2])
 
 
+def test_a_dataset_never_shows_another_run():
+    for alpha in (0.1, 0.2):
+        with hg.Simulator(Heat(alpha=alpha), (12, 6), backend="cpu") as sim:
+            sim.every(2, hg.Snapshots("out"))
+            sim.run_to(2)
+        if alpha == 0.1:
+            first = pickle.loads(pickle.dumps(hg.open("out")))
+    with pytest.raises(hg.Error, match="another run has replaced"):
+        first.temperature.load()
+
+
 def test_released_files_open_without_the_engine(python):
     shutil.copytree(RELEASED, "pond")
     code = """
@@ -74,6 +86,7 @@ def test_averages_open_in_xarray():
     with xarray.open_dataset("means.hdf", engine="netcdf4") as means:
         assert means.temperature_variance.dims == ("y", "x")
         np.testing.assert_array_equal(means.temperature_mean, averages.mean("temperature"))
+        assert hg.open("means.hdf").equals(means)
 
 
 def test_what_is_not_there():

@@ -9,7 +9,15 @@ import pytest
 import halogen as hg
 
 TYPES = {"a": "f4", "b": "f4", "c": "f8", "d": "f8", "e": "i1", "f": "u1", "g": "i2", "h": "i4", "i": "u4", "j": "i8", "k": "u8", "m": "?"}  # fmt: skip
-BINARY = [getattr(operator, name) for name in "add sub mul truediv".split() * 3]
+
+
+def add(a, b):
+    if np.result_type(getattr(a, "dtype", type(a)), getattr(b, "dtype", type(b))) == np.dtype(bool):
+        raise TypeError("a model refuses it, as it would not count")
+    return a + b
+
+
+BINARY = [add, operator.sub, operator.mul, operator.truediv] * 3
 BINARY += [
     getattr(operator, name)
     for name in "floordiv mod lshift rshift and_ or_ xor lt le gt eq ne".split()
@@ -73,6 +81,8 @@ def expression(draw, depth):
             lambda *x: one(a(*x)),
             lambda *x: real(a(*x) * np.float32(1)),
             lambda *x: hg.where(a(*x) > 1, b(*x), c(*x)),
+            lambda *x: two(np.where(a(*x) > 1, 100, 0.1), b(*x)),
+            lambda *x: two(np.sqrt(x[1]), np.clip(a(*x), a_min=1, a_max=None)),
             # Of two zeros, NumPy's choice depends on the machine.
             lambda *x: extreme(a(*x), b(*x)) + 0,
         ]

@@ -1,5 +1,6 @@
 """Whole scripts: ranks, failures, signals and hg.run."""
 
+import glob
 import importlib.util
 import signal
 
@@ -44,6 +45,11 @@ def test_a_communicator_of_mpi4py(python):
     [
         ("sim.every(5, lambda s: 1 / (s.rank() - 1))\nsim.run_to(1e9)", 1, "ZeroDivisionError"),
         ("assert sim.rank() != 2, 'only here'\nsim.run_to(1e9)", 1, "AssertionError: only here"),
+        (
+            "hg.Simulator(type('Odd', (Heat,), {'name': sim.rank()}), (9, 9))",
+            2,
+            "same on all ranks",
+        ),
         ("sim.load('temperature', 'none.npy')", 2, "cannot read none.npy"),
         ("sys.exit('gave up') if sim.rank() == 1 else sim.run_to(1e9)", 1, "gave up"),
     ],
@@ -109,6 +115,27 @@ def test_a_program_has_the_flags_and_restarts(python):
     assert rows[:2] == ["step,time,total,hot,ends[0],ends[1],ends[2]", "0,0,6403,65,1,2,0"]
     with h5py.File("out/snapshot_00000030.hdf") as file:
         assert (file["parameters"].attrs["alpha"], file["x"][0]) == (0.1, 1 / 32)
+
+
+def test_keywords_yield_to_a_config_file_and_a_checkpoint(python):
+    code = (
+        "hg.run(Heat, size=(8, 6), steps=1, alpha=0.1, checkpoint_every=1, keep=5, backend='cpu', "
+    )
+    code += "seed=3, snapshot_box=((1, 2), (4, 6)), probe=[(1, 1), (2, 2)])"
+    with open("run.toml", "w") as file:
+        file.write("alpha = 0.05\nkeep = 1")
+    assert "[5]" in python(code, "--help").stdout
+    python(code, "--config", "run.toml")
+    assert "restarted with" not in python(code, "--restart", "out", "--steps", 3).stdout
+    with h5py.File("out/snapshot_00000003.hdf") as file:
+        assert (file["parameters"].attrs["alpha"], file["temperature"].shape) == (0.05, (4, 3))
+    assert (len(glob.glob("out/check*")), temperature("out/probes.hdf").shape) == (1, (4, 2))
+
+
+def test_a_forked_worker_is_refused(python):
+    code = f"import multiprocessing\n{PLATE}def work(step):\n    sim.run_to(step)\n"
+    code += "with multiprocessing.get_context('fork').Pool(1) as pool:\n    pool.map(work, [5])"
+    assert "get_context('spawn')" in python(code, status=1).stderr
 
 
 def test_a_program_that_does_not_run_does_not_go_on(python):

@@ -40,7 +40,12 @@ IN_UPDATE = [
     ("index is an integer", lambda self, n: self.table[n.time()]),
     ("300 does not fit int8", lambda self, n: n(0, 0).pair[0] + 300),
     ("parentheses", lambda self, n: n(0, 0).u > 0 & n(0, 0).u < 1),
-    ("not with ndarray", lambda self, n: n(0, 0).u * np.ones(3)),
+    ("lists of 2 and 3 numbers", lambda self, n: n(0, 0).pair * np.ones(3)),
+    ("call it", lambda self, n: n.dt * n(0, 0).u),
+    ("bools cannot be added", lambda self, n: np.sum([n(0, 0).u > 0, n(1, 0).u > 0])),
+    ("cannot be an index", lambda self, n: n(0, 0).u in {1, 2}),
+    ("from its end", lambda self, n: self.table[-1]),
+    ("2-D grid has no z", lambda self, n: n.position().z),
     ("no class Medium", lambda self, n: n.medium()),
     ("remembers_previous", lambda self, n: n.previous()),
     ("number them", lambda self, n: n.random() - n.random()),
@@ -67,6 +72,10 @@ def cell(**types):
         ("needs 'stencil", {"stencil": None}),
         ("from 1 to 64 fields", cell()),
         ("u needs a type such as", cell(u=complex)),
+        ("u needs a type such as", cell(u=hg.Array[float, 3, 3])),
+        ("name 'real' is not defined", cell(u="real")),
+        ("rate needs a type", {"rate": hg.parameter(1.0)}),
+        ("leave out Local", {"Local": ["u"]}),
         ("cannot be named x", cell(x=float)),
         ("cannot be named double", cell(double=float)),
         ("needs a default", {"__annotations__": {"rate": float}}),
@@ -86,6 +95,22 @@ def test_what_only_the_compiler_finds_is_one_sentence():
 
     with pytest.raises(hg.ModelError, match=r"mistakes_test.py:\d+: A Layer needs [^\n]*has\.$"):
         hg.Simulator(Wrong, (4, 4), backend="cpu")
+
+
+def test_what_would_have_no_effect():
+    class Forgetful(Plain):
+        def initialize(self, site):
+            return self.Cell(u=1)
+
+        def prepare(self, grid):
+            self.rate = 2 * self.count
+
+    with pytest.warns(match="is it initial"), pytest.raises(hg.ModelError, match="hg.Derived"):
+        hg.Simulator(Forgetful, (4, 4), backend="cpu")
+    sim = hg.Simulator(Plain, (4, 4), backend="cpu")
+    for owner in (sim, sim.model()):
+        with pytest.raises(hg.InputError, match="set"):
+            owner.count = 1
 
 
 def test_parameters():

@@ -1,5 +1,7 @@
 """Each part of the model interface, against NumPy."""
 
+import copy
+
 import numpy as np
 import pytest
 
@@ -128,6 +130,35 @@ def test_the_previous_level_functions_and_random_numbers():
     np.testing.assert_allclose(sim.read(sim.previous("height"))[9:-9], np.sin(x - 6), atol=1e-12)
     noise = sim.read("noise")
     np.testing.assert_allclose([noise.mean(0), noise.var(0)], [[0.5, 0], [1 / 12, 1]], atol=0.06)
+
+
+def test_arrays_act_one_by_one():
+    weights, count = np.array([0.1, 0.2, 0.7]), 3
+
+    class Mix(hg.Model):
+        class Cell:
+            f: "hg.Array[np.float32, count]"
+            total: float
+
+        stencil, max_fused_steps = hg.star(1, 1), 0
+
+        def update(self, n):
+            old = n(0)
+            cell = copy.copy(old)
+            cell.f[0], cell.f[1] = old.f[1], old.f[0]
+            cell.f *= 2
+            cell.f = hg.where(cell.f > 1, cell.f + n(1).f, weights * n.position().x)
+            cell.total = weights @ old.f + np.sum(old.f[1:] > 0.5)
+            return cell
+
+    f = np.random.default_rng(0).random((8, count), "f4")
+    sim = hg.Simulator(Mix, 8, boundary="periodic", backend="cpu")
+    sim.write("f", f)
+    sim.run_to(1)
+    swapped, products = 2 * f[:, [1, 0, 2]], weights * f
+    expected = np.where(swapped > 1, swapped + np.roll(f, -1, 0), weights * np.arange(8)[:, None])
+    np.testing.assert_array_equal(sim.read("f"), expected.astype("f4"))
+    np.testing.assert_array_equal(sim.read("total"), sum(products.T) + (f[:, 1:] > 0.5).sum(1))
 
 
 def test_lattices_and_weights():

@@ -66,6 +66,8 @@ def test_arrays_in_any_layout():
         ("box", lambda sim: sim.read(T, ((0, 0), (15, 1)))),
         ("outside the grid", lambda sim: sim.record(T, [(20, 1)])),
         ("each step needs", lambda sim: sim.inject(T, [(1, 1), (2, 2)], [1, 2, 3])),
+        ("masked", lambda sim: sim.write(T, np.ma.masked_less(START, 0.5))),
+        ("wrong type", lambda sim: sim.set_dt("long")),
         ("whole number", lambda sim: sim.run_to(2.5)),
         ("each of 2 axes", lambda sim: hg.Simulator(Heat, 8, backend="cpu")),
         ("one of auto, cpu, cuda", lambda sim: hg.Simulator(Heat, (8, 8), backend="gpu")),

@@ -25,3 +25,15 @@ foreach(suite ${suites})
     halogen_python_test(released.${suite}.gpu released_test.py ARGUMENTS ${places} cuda ${suite}
                         LABELS gpu)
 endforeach()
+
+add_executable(released_marsh second/marsh.cpp)
+target_link_libraries(released_marsh PRIVATE halogen::halogen)
+foreach(suite SecondLibrary SecondFiles)
+    halogen_python_test(released.${suite} second_test.py ARGUMENTS ${places} cpu ${suite})
+endforeach()
+if(TARGET halogen_python)
+    halogen_test(released.SecondPython COMMAND
+        ${Python_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/second_test.py ${places} cpu SecondPython)
+    set_property(TEST released.SecondPython APPEND PROPERTY ENVIRONMENT
+        PYTHONPATH=${PROJECT_BINARY_DIR}/python HALOGEN_CACHE=${CMAKE_CURRENT_BINARY_DIR}/cache)
+endif()

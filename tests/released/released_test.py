@@ -35,6 +35,8 @@ def checksum(values):
 
 def summary(dataset):
     values = dataset[()]
+    if values.dtype == object:
+        return list(dataset.asstr())
     return f"{values.dtype.name} {'x'.join(map(str, values.shape))} {checksum(values):016x}"
 
 

@@ -155,7 +155,7 @@ void expect_averages(Backend backend) {
     Simulator sim(Ramp{}, {.size = {12, 10, 8}, .dt = 0.5, .backend = backend});
     const Box box{{1, 2, 3}, {11, 9, 6}};
     const Averages averages(
-        "", {.fields = {"edge"}, .box = box, .products = {{"u", "pair[0]"}}, .from = 1});
+        "", {.fields = {"edge"}, .box = box, .products = {{"u", "pair[0]"}}, .first_time = 1});
     sim.every(1, averages);
     sim.run_to(6);
     TS_ASSERT_DELTA(averages.variance("u")[0], 1.25, 1e-13);

@@ -39,7 +39,7 @@ struct Stopwatch {
 
 namespace {
 
-using Cell = Stopwatch::Cell;
+using Watch = Stopwatch::Cell;
 
 Options ring(Backend backend) { return {.size = {12}, .boundary = "periodic", .backend = backend}; }
 
@@ -51,7 +51,7 @@ void expect_exact_landings(Backend backend) {
         Simulator sim(Stopwatch{.growth = growth}, ring(backend));
         std::vector<double> times;
         sim.every(Time{2.25}, [&](auto& s) { times.push_back(s.time()); });
-        const auto traces = sim.record(&Cell::elapsed, {{3.5}});
+        const auto traces = sim.record(&Watch::elapsed, {{3.5}});
         TS_ASSERT(sim.run_to(Time{10}));
         TS_ASSERT_EQUALS(times, (std::vector{2.25, 4.5, 6.75, 9.}));
         TS_ASSERT_EQUALS(sim.time(), 10);
@@ -62,14 +62,14 @@ void expect_exact_landings(Backend backend) {
             for (; now < end - 1e-9; limit *= growth)
                 expected.push_back(now = std::min(now + limit, end));
         TS_ASSERT_EQUALS(sim.step(), std::ssize(expected));
-        TS_ASSERT_EQUALS(sim.read(&Cell::steps, sim.grid().box()),
+        TS_ASSERT_EQUALS(sim.read(&Watch::steps, sim.grid().box()),
                          std::vector(12, 1. * expected.size()));
         const std::vector<double> recorded = traces.values();
         TS_ASSERT_EQUALS(recorded.size(), expected.size());
         for (std::size_t i = 0; i < std::min(recorded.size(), expected.size()); ++i)
             TS_ASSERT_DELTA(recorded[i], expected[i], 1e-12);
 
-        sim.write(&Cell::limit, {{2}, {3}}, {1e-3});
+        sim.write(&Watch::limit, {{2}, {3}}, {1e-3});
         sim.run_to(sim.step() + 1);
         TS_ASSERT_EQUALS(sim.dt(), 1e-3);
     }
@@ -95,7 +95,7 @@ void expect_bad_limits_to_be_named(Backend backend) {
     const auto fails = [&](const char* words, Stopwatch model) {
         Simulator sim(model, ring(backend));
         expect_failure<Error>(words, [&] { sim.run_to(1000); });
-        TS_ASSERT_EQUALS(sim.max(&Cell::steps), sim.step());
+        TS_ASSERT_EQUALS(sim.max(&Watch::steps), sim.step());
     };
     fails("is NaN at step 1 and time 0.1, first in cell (0)", {.growth = std::nan("")});
     fails("is not positive at step 0 and time 0, first in cell (7)", {.first = 0});

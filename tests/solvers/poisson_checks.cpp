@@ -85,7 +85,8 @@ double residual_of(const Problem& problem, const Geometry& grid, const std::vect
         if (diagonal == 0 && problem.has_fields) TS_ASSERT_EQUALS(u[i], problem.start[i]);
     });
     double mean = 0, misfit = 0, norm = 0;
-    for (const Row& row : rows) mean += has_sinks ? 0 : row.right / rows.size();
+    for (const Row& row : rows)
+        mean += has_sinks ? 0 : row.right / static_cast<double>(rows.size());
     for (const auto& [left, right] : rows) {
         misfit += std::pow(right - mean - left, 2);
         norm += std::pow(right - mean, 2);
@@ -239,7 +240,7 @@ void expect_solver_refusals(Backend backend) {
     expect_failure<InputError>("'model'",
                                [&] { Poisson({.boundary = "model"}).solve(sim, &Cell::u, 1); });
     expect_failure<Error>("after 2 iterations",
-                          [&] { Poisson({.most_iterations = 2}).solve(sim, &Cell::u, 1); });
+                          [&] { Poisson({.max_iterations = 2}).solve(sim, &Cell::u, 1); });
     TS_ASSERT_EQUALS(sim.count(&Cell::u), 0);
 
     sim.write(b, {{7, 8}, {9, 9}}, {-2.0, 1.0});

@@ -1,7 +1,7 @@
 #include <array>
 #include <cmath>
 
-#include <boost/algorithm/string/case_conv.hpp>
+#include <boost/algorithm/string.hpp>
 #include <fmt/format.h>
 
 #include <halogen/core/error.hpp>
@@ -43,16 +43,27 @@ std::optional<double> default_fill(std::optional<ScalarType> type) {
 }  // namespace
 
 void InputAxis::interpret(const Attributes* attributes) {
-    descends = coordinates.size() > 1 && coordinates.back() < coordinates.front();
     role = role_among(axis_names, name);
+    if (attributes != nullptr) units = attributes->text("units");
+    const bool is_torn = !std::ranges::is_sorted(coordinates) &&
+                         !std::ranges::is_sorted(coordinates, std::greater{});
+    // A region may lie across the meridian at which longitudes start again.
+    if (role_among(axis_units, units) == 'x' || boost::istarts_with(name, "lon"))
+        for (std::size_t i = 1; i < coordinates.size() && is_torn; ++i)
+            if (const double jump = coordinates[i] - coordinates[i - 1];
+                std::abs(jump) > 270 && std::abs(jump) < 450 && std::abs(coordinates[i]) <= 360)
+                coordinates[i] -= std::copysign(360, jump);
+    descends = coordinates.size() > 1 && coordinates.back() < coordinates.front();
     if (attributes == nullptr) return;
-    units = attributes->text("units");
     for (const char told :
          {role_among(axis_names, attributes->text("axis")),
           role_among(axis_names, attributes->text("standard_name")), role_among(axis_units, units),
           units.find(" since ") != std::string::npos ? 't' : '\0', role,
           attributes->text("positive").empty() ? '\0' : 'z'})
-        if ((role = told) != 0) return;
+        if (told != 0) {
+            role = told;
+            return;
+        }
 }
 
 void InputAxis::space_evenly(double first, double step) {
@@ -111,7 +122,7 @@ Encoding::Encoding(const Attributes& attributes, std::optional<ScalarType> type,
         for (const double value : attributes.numbers(name)) missing.push_back(mark(value, name));
     // The signed type's fill is an ordinary unsigned value.
     if (const auto fill = default_fill(type);
-        fill && missing.empty() && is_netcdf && unsigned_bits == 0)
+        fill && attributes.numbers("_FillValue").empty() && is_netcdf && unsigned_bits == 0)
         missing.push_back({*fill, "default _FillValue"});
     if (const auto range = exactly(2, "valid_range"); !range.empty()) {
         least = mark(range[0], "valid_range");
@@ -119,6 +130,15 @@ Encoding::Encoding(const Attributes& attributes, std::optional<ScalarType> type,
     }
     for (const double value : exactly(1, "valid_min")) least = mark(value, "valid_min");
     for (const double value : exactly(1, "valid_max")) greatest = mark(value, "valid_max");
+
+    // Against the conventions, a range for packed integers is often given in the values' units.
+    const auto packs = [&](const std::optional<Mark>& bound) {
+        return !bound || attributes.is_floating(bound->attribute);
+    };
+    if (!is_packed() || !type || is_floating(*type) || !packs(least) || !packs(greatest)) return;
+    for (std::optional<Mark>* bound : {&least, &greatest})
+        if (*bound) (*bound)->value = std::round(((*bound)->value - offset) / scale);
+    if (scale < 0) std::swap(least, greatest);
 }
 
 const char* Encoding::why_missing(double stored) const {

@@ -16,6 +16,7 @@ namespace halogen::detail {
 struct Attributes {
     std::function<std::string(const char*)> text;
     std::function<std::vector<double>(const char*)> numbers;
+    std::function<bool(const char*)> is_floating;  ///< For one that is there.
 };
 
 struct InputAxis {

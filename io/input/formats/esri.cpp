@@ -26,11 +26,11 @@ public:
         if (cells > bytes * (file_.is_compressed() ? best_deflate_ratio : 1) / 2)
             refuse(fmt::format("is truncated: {} bytes cannot hold {}x{} numbers", bytes,
                                axes[1].length, axes[0].length));
-        if (const auto none = header_.find("nodata_value"); none != header_.end()) {
-            // The header and the cells may give a float with different digits.
-            for (const double mark : {none->second, double{static_cast<float>(none->second)}})
-                encoding.missing.push_back({mark, "NODATA_value"});
-        }
+        const double none = header_.emplace("nodata_value", -9999).first->second;
+        // The header and the cells may give a float with different digits, above all the lowest.
+        for (const double mark : {none, double{static_cast<float>(none)}})
+            encoding.missing.push_back({mark, "NODATA_value"});
+        if (none < -3.4e38) encoding.least = {-3.4e38, "NODATA_value"};
     }
 
     InputValues read(const Region& region) override {

@@ -185,7 +185,9 @@ public:
 
 private:
     [[noreturn]] void refuse_description() const {
-        refuse("needs a type, a byte order and a size, as in FILE:float32,little,481x141");
+        refuse(
+            "needs a type, a byte order and a size, as in FILE:float32,little,481x141; other types "
+            "are float64, int16 or uint8");
     }
 
     Lengths parse_size(const std::string& text) const {

@@ -26,12 +26,12 @@ auto reading_hdf5(const std::string& label, Work work) {
 }
 
 Attributes attributes_of(hid_t object) {
-    const auto is_text = [object](const char* name) {
+    const auto class_of = [object](const char* name) {
         const h5::Handle attribute(H5Aopen(object, name, H5P_DEFAULT), "open an attribute");
-        return H5Tget_class(h5::Handle(H5Aget_type(attribute), "read its type")) == H5T_STRING;
+        return H5Tget_class(h5::Handle(H5Aget_type(attribute), "read its type"));
     };
     return {[=](const char* name) {
-                return h5::has_attribute(object, name) && is_text(name) &&
+                return h5::has_attribute(object, name) && class_of(name) == H5T_STRING &&
                                h5::attribute_length(object, name) == 1
                            ? h5::read_text(object, name)
                            : "";
@@ -42,7 +42,8 @@ Attributes attributes_of(hid_t object) {
                 if (!values.empty())
                     h5::read_numbers(object, name, ScalarType::f64, values.size(), values.data());
                 return values;
-            }};
+            },
+            [=](const char* name) { return class_of(name) == H5T_FLOAT; }};
 }
 
 bool holds_numbers(hid_t dataset) {

@@ -121,6 +121,9 @@ public:
                     if (length > 0)
                         check(nc_.nc_get_att_double(id_, variable, name, values.data()));
                     return values;
+                },
+                [=](const char* name) {
+                    return shape(name).first == NC_FLOAT || shape(name).first == NC_DOUBLE;
                 }};
     }
 

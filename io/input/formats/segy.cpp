@@ -77,7 +77,11 @@ public:
         : StoredArray(request.path), file_(request.path, "rb") {
         refuse_any_dataset(request);
         const BinaryHeader header = inspect_format();
-        trace0_ = file_.segy_trace0(header.data());
+        // Before revision 1 the count of further text headers had no meaning, and may be blanks.
+        const int count = file_.field(header, SEGY_BIN_EXT_HEADERS);
+        trace0_ = count == 0x2020 || count == 0x4040
+                      ? SEGY_TEXT_HEADER_SIZE + SEGY_BINARY_HEADER_SIZE
+                      : file_.segy_trace0(header.data());
         if (trace0_ < SEGY_TEXT_HEADER_SIZE + SEGY_BINARY_HEADER_SIZE)
             refuse("does not say how many text headers it has");
         int samples = file_.field(header, SEGY_BIN_SAMPLES);
@@ -182,6 +186,9 @@ private:
             axes, {{traces / length, names[slow], "xy"[slow]}, {length, names[fast], "xy"[fast]}});
         if (traces % length != 0 || !is_in_place(traces - 1)) {
             axes = std::move(section);
+            warnings.push_back(
+                label +
+                " has several lines that make no full rectangle, so it is taken as one section");
             return;
         }
         for (const auto& [axis, step, next] :
@@ -268,6 +275,7 @@ void write_segy_traces(const SegyFile& file, const Gathered& gather) {
                                            {SEGY_TR_GROUP_X, stored(place.x)},
                                            {SEGY_TR_GROUP_Y, stored(place.y)},
                                            {SEGY_TR_COORD_UNITS, 1},
+                                           {SEGY_TR_DELAY_REC_TIME, gather.delay},
                                            {SEGY_TR_SAMPLE_COUNT, gather.samples},
                                            {SEGY_TR_SAMPLE_INTER, gather.microseconds}})
             file.check(file.segy_set_field(header.data(), field, value));

@@ -13,6 +13,7 @@ struct Gathered {
     std::vector<std::string> description;  ///< Lines for the text header.
     int samples;
     int microseconds;                                   ///< Between them.
+    int delay;                                          ///< Of the first, in milliseconds.
     std::vector<Point> places;                          ///< With the depth as z.
     std::function<void(Index trace, float* out)> read;  ///< It is asked for each in turn.
 };

@@ -28,7 +28,9 @@ private:
 };
 
 /// A member of a class that derives from SharedLibrary.
+// NOLINTBEGIN(bugprone-macro-parentheses): it declares that name.
 #define HALOGEN_LOADED(name) \
     decltype(&::name) name = reinterpret_cast<decltype(&::name)>(symbol(#name))
+// NOLINTEND(bugprone-macro-parentheses)
 
 }  // namespace halogen::detail

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cmath>
+#include <fstream>
 
 #include <fmt/format.h>
 
@@ -47,13 +48,15 @@ public:
         const Index bytes = file_bytes(request.path);
         for (bool is_first = true;; is_first = false) {
             constexpr std::uint32_t no_page = FILETYPE_REDUCEDIMAGE | FILETYPE_MASK;
-            if (is_first || (file_.value<std::uint32_t>(TIFFTAG_SUBFILETYPE) & no_page) == 0)
-                add_page(bytes);
+            const auto kind = file_.value<std::uint32_t>(TIFFTAG_SUBFILETYPE);
+            if (is_first || (kind & no_page) == 0) add_page(bytes);
+            if (kind == FILETYPE_MASK) warn_of_unread("a mask");
             if (file_.TIFFLastDirectory(file_) != 0) break;
             file_.check(file_.TIFFReadDirectory(file_) == 1);
         }
         axes[0].length = std::ssize(pages_);
         turn_to(0);
+        inspect_unread(request);
         axes[1].chunk = is_tiled_ ? block_.y : 1;
         axes[2].chunk = block_.x;
         fetch(0, 0, 0);  // A header that lies shows here, before a grid is made for it.
@@ -81,7 +84,8 @@ public:
 private:
     void inspect_type() {
         using enum ScalarType;
-        const int bits = shape_.bits, power = std::bit_width((std::max(bits, 8) - 1U) / 8);
+        const int bits = shape_.bits,
+                  power = static_cast<int>(std::bit_width((std::max(bits, 8) - 1U) / 8));
         const bool is_whole = power <= 3 && bits == 8 << power;
         if (shape_.format == SAMPLEFORMAT_IEEEFP && is_whole && power > 0)
             stored_ = std::array{f16, f32, f64}[power - 1];
@@ -91,8 +95,9 @@ private:
                  (is_whole || bits < 16))
             stored_ = std::array{u8, u16, u32, u64}[power];
         else
-            refuse(fmt::format("holds complex numbers, or others of {} bits that cannot be read",
-                               bits));
+            refuse(shape_.format > SAMPLEFORMAT_VOID
+                       ? "holds complex numbers"
+                       : fmt::format("holds numbers of {} bits, which cannot be read", bits));
         type = type_name(stored_);
         item_bytes_ = size_of(stored_);
     }
@@ -152,6 +157,31 @@ private:
         }
     }
 
+    void warn_of_unread(const char* what) {
+        warnings.push_back(fmt::format(
+            "{} has {}, which is not read: only a no-data value in the file marks cells as missing",
+            label, what));
+    }
+
+    void inspect_unread(const InputRequest& request) {
+        const std::string description = file_.text(TIFFTAG_IMAGEDESCRIPTION);
+        const std::size_t images = description.find("\nimages=");
+        if (file_.value<std::uint32_t>(TIFFTAG_IMAGEDEPTH, 1) > 1 ||
+            (description.starts_with("ImageJ=") && images != std::string::npos &&
+             std::strtoull(&description[images + 8], nullptr, 10) > pages_.size() * shape_.bands))
+            refuse("holds a stack that is not in pages: save it with a page for each slice");
+        std::uint16_t count = 0, *kinds = nullptr;
+        if (file_.TIFFGetFieldDefaulted(file_, TIFFTAG_EXTRASAMPLES, &count, &kinds) == 1 &&
+            !request.dataset.empty() && std::any_of(kinds, kinds + count, [](int kind) {
+                return kind != EXTRASAMPLE_UNSPECIFIED;
+            }))
+            warn_of_unread("an alpha band");
+        std::ifstream beside(request.path + ".aux.xml");
+        for (std::string line; encoding.missing.empty() && std::getline(beside, line);)
+            if (line.find("<NoDataValue") != std::string::npos)
+                return warn_of_unread("a no-data value in its .aux.xml");
+    }
+
     void add_page(Index bytes) {
         if (TiffShape(file_) != shape_)
             refuse(fmt::format("has a page {} of another size or type than its first",
@@ -166,7 +196,13 @@ private:
             // GDAL may leave out a block that has no data.
             if ((length == 0 && encoding.missing.empty()) || length > size || i > size ||
                 file_.TIFFGetStrileOffset(file_, i) > size - length)
-                refuse(fmt::format("is truncated: block {} is not within its {} bytes", i, bytes));
+                refuse(
+                    length == 0
+                        ? fmt::format(
+                              "is truncated, or sparse without a no-data value: block {} is empty",
+                              i)
+                        : fmt::format("is truncated: block {} is not within its {} bytes", i,
+                                      bytes));
         }
         const bool is_plain = file_.value<std::uint16_t>(TIFFTAG_COMPRESSION) == COMPRESSION_NONE;
         const double best_ratio = is_plain && encoding.missing.empty() ? 1 : 1e6;

@@ -19,6 +19,7 @@ public:
     static constexpr tmsize_t most_bytes = tmsize_t{1} << 30;
 
     HALOGEN_LOADED(TIFFSetField);
+    HALOGEN_LOADED(TIFFGetFieldDefaulted);
     HALOGEN_LOADED(TIFFIsTiled);
     HALOGEN_LOADED(TIFFLastDirectory);
     HALOGEN_LOADED(TIFFReadDirectory);
@@ -99,7 +100,6 @@ private:
     HALOGEN_LOADED(TIFFOpenExt);
     HALOGEN_LOADED(TIFFClose);
     HALOGEN_LOADED(TIFFGetField);
-    HALOGEN_LOADED(TIFFGetFieldDefaulted);
     HALOGEN_LOADED(TIFFFindField);
     HALOGEN_LOADED(TIFFFieldPassCount);
     HALOGEN_LOADED(TIFFFieldReadCount);

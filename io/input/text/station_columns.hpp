@@ -31,7 +31,10 @@ struct StationColumns {
 
 /// Nothing unless the line names each axis. Throws InputError if it does so in two ways.
 std::optional<StationColumns> columns_named_by(std::string_view line, int dims);
-/// For a header that does not: throws InputError if it contradicts the order x, y, z.
+/// Whether no cell names an axis among other words, or a second time.
+bool is_only_headings(std::string_view line);
+/// For a header that does not name each axis: throws InputError if it contradicts the order x, y,
+/// z.
 void check_usual_order(std::string_view line, int dims);
 
 /// "name,x,y"

@@ -1,6 +1,7 @@
 // Lists of points, as spreadsheets save them and people type them.
 
 #include <cmath>
+#include <map>
 
 #include <boost/algorithm/string.hpp>
 #include <boost/locale/encoding_utf.hpp>
@@ -44,12 +45,17 @@ public:
 
     /// Above a header, a title may have numbers.
     void take(std::string_view line, bool is_above_header) {
+        // A spreadsheet saves a single column so.
+        if (const std::size_t end = line.find('"', 1);
+            dims_ > 1 && line.starts_with('"') && end != std::string_view::npos &&
+            line.find_first_not_of('\r', end + 1) == std::string_view::npos)
+            line = line.substr(1, end - 1);
         const std::string_view bare = without_comment(line);
         if (line.find('#') != std::string_view::npos) refuse_failed_formula(line);
         if (bare.find_first_not_of(" \t\r,;\"") == std::string_view::npos) {
-            if (bare.size() < line.size() &&
+            if (found.points.empty() && bare.size() < line.size() &&
                 bare.find_first_not_of(" \t") == std::string_view::npos)
-                comment_ = line.substr(bare.size() + 1);
+                take_comment(line.substr(bare.size() + 1));
             return;
         }
         if (found.points.empty() && is_preamble(line, bare, is_above_header)) return;
@@ -84,6 +90,12 @@ public:
     Stations found;
 
 private:
+    /// NumPy saves a header as a comment.
+    void take_comment(std::string_view text) {
+        if (!is_only_headings(text)) return;
+        if (const auto named = columns_named_by(text, dims_)) commented_[named->filled] = *named;
+    }
+
     /// What a spreadsheet saves for a formula that has failed would pass for a comment.
     void refuse_failed_formula(std::string_view line) {
         split_loosely(line, cells_);
@@ -118,9 +130,8 @@ private:
             if (header_.empty() || !is_unit(cells_.back())) header_ = bare;
             return true;
         }
-        if (const auto named = columns_named_by(comment_, dims_);
-            named && header_.empty() && named->filled == cells_.size())
-            columns_ = *named;
+        if (const auto named = commented_.find(cells_.size()); named != commented_.end())
+            columns_ = named->second;
         else
             check_usual_order(header_, dims_);
         return false;
@@ -194,8 +205,9 @@ private:
     bool is_file_;
     StationColumns columns_;
     LineCells cells_;
-    char separator_ = 0;  ///< Of those.
-    std::string_view header_, comment_, doubtful_, with_point_;
+    char separator_ = 0;                               ///< Of those.
+    std::map<std::size_t, StationColumns> commented_;  ///< By their number.
+    std::string_view header_, doubtful_, with_point_;
     bool has_decimal_comma_ = false;
 };
 

@@ -4,8 +4,29 @@
 #include <halogen/simulators/stepping/cuda/heavy/heavy.cuh>
 #include <halogen/simulators/stepping/cuda/occupancy.hpp>
 #include <halogen/simulators/stepping/cuda/patch.cuh>
+#include <halogen/storage/device/device.hpp>
 
 namespace halogen::detail::cuda {
+
+/// Grants a kernel its shared memory, and tells how many of its blocks the current device runs at
+/// once: 0 if it cannot be launched there, or keeps so much in local memory that it is pointless.
+/// It is compiled with the model, as only that shared object's CUDA runtime knows the kernel.
+__attribute__((visibility("hidden"))) inline int resident_blocks(const void* kernel, int threads,
+                                                                 int shared_bytes) {
+    constexpr std::size_t most_local_bytes = 1024;
+    const DeviceInfo device = device_info(current_device());
+    cudaFuncAttributes attributes{};
+    HALOGEN_CUDA_CHECK(cudaFuncGetAttributes(&attributes, kernel));
+    if (attributes.maxThreadsPerBlock < threads || attributes.localSizeBytes > most_local_bytes ||
+        attributes.sharedSizeBytes + shared_bytes > device.shared_memory_per_block_opt_in)
+        return 0;
+    HALOGEN_CUDA_CHECK(
+        cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, shared_bytes));
+    int blocks = 0;
+    HALOGEN_CUDA_CHECK(
+        cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, kernel, threads, shared_bytes));
+    return blocks * device.multiprocessors;
+}
 
 /// A fused kernel, in its instances without marks and with them.
 template <class Job>

@@ -1,26 +1,8 @@
 #include <limits>
 
 #include <halogen/simulators/stepping/cuda/occupancy.hpp>
-#include <halogen/storage/cuda_check.hpp>
-#include <halogen/storage/device/device.hpp>
 
 namespace halogen::detail::cuda {
-
-int resident_blocks(const void* kernel, int threads, int shared_bytes) {
-    constexpr std::size_t most_local_bytes = 1024;
-    const DeviceInfo device = device_info(current_device());
-    cudaFuncAttributes attributes{};
-    HALOGEN_CUDA_CHECK(cudaFuncGetAttributes(&attributes, kernel));
-    if (attributes.maxThreadsPerBlock < threads || attributes.localSizeBytes > most_local_bytes ||
-        attributes.sharedSizeBytes + shared_bytes > device.shared_memory_per_block_opt_in)
-        return 0;
-    HALOGEN_CUDA_CHECK(
-        cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, shared_bytes));
-    int blocks = 0;
-    HALOGEN_CUDA_CHECK(
-        cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, kernel, threads, shared_bytes));
-    return blocks * device.multiprocessors;
-}
 
 // Tiles drift apart as they travel, and then no longer find each other's margins in L2. Short ones
 // spend more of their time warming up.

@@ -123,8 +123,8 @@ std::vector<Flag> grid_flags(const RunOptions& preset, int dims) {
         {"dt", "T", "The time step", state, [](Request& r, Value v) { r.options.dt = v.number(); },
          fmt::format("{}", preset.dt)},
         {"boundary", "KIND",
-         "periodic, mirror, fixed[:VALUE] or model; by face, x-=KIND,x+=KIND,y=KIND", state,
-         set_boundary, preset.boundary, true},
+         "periodic, mirror, antimirror, fixed[:VALUE] or model; by face, x-=KIND,x+=KIND,y=KIND",
+         state, set_boundary, preset.boundary, true},
         {"seed", "N", "Of the random numbers", state,
          [](Request& r, Value v) {
              r.options.seed = static_cast<std::uint64_t>(v.as(ScalarType::u64).value());
@@ -158,7 +158,8 @@ std::vector<Flag> input_flags() {
          [](Request& r, Value v) { r.forcing_every = v.count(1); }, "1"},
         {"forcing-dt", "T", "The time between its records; else the file's", state,
          [](Request& r, Value v) {
-             if (!((r.forcing_dt = v.number()) > 0)) throw InputError("it must be positive");
+             if (!(v.number() > 0)) throw InputError("it must be positive");
+             r.forcing_dt = v.number();
          }},
     };
 }
@@ -356,7 +357,12 @@ std::vector<Flag> flags_of(const Program& program) {
     add("Checkpoints", checkpoint_flags());
     add("How to run, which never changes the result", how_flags(dims));
     add("Other", other_flags());
-    return joined_flags(own_flags(program), std::move(all));
+    all = joined_flags(own_flags(program), std::move(all));
+    for (const auto& [name, texts] : program.presets)
+        if (const auto flag = std::ranges::find(all, flag_name(name), &Flag::name);
+            flag != all.end())
+            flag->preset = fmt::format("{}", fmt::join(texts, " "));
+    return all;
 }
 
 }  // namespace halogen::detail

@@ -54,6 +54,9 @@ GivenFlags overlaid(GivenFlags lower, const GivenFlags& upper);
 /// Applying them again changes nothing. Throws InputError, naming the flag.
 void apply_flags(const std::vector<Flag>& flags, const GivenFlags& given, Request& request);
 
+/// What a program does if no flag is given. Throws InputError for a bad preset.
+Request default_request(const Program& program, const std::vector<Flag>& flags);
+
 /// Those whose scope is `widest` or comes before it.
 GivenFlags flags_up_to(Scope widest, const std::vector<Flag>& flags, GivenFlags given);
 

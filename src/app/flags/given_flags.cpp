@@ -62,7 +62,10 @@ void apply_flags(const std::vector<Flag>& flags, const GivenFlags& given, Reques
         request.options.steps.reset();
         request.options.until.reset();
     }
-    if (has_either(given, probes)) request.options.probes.clear();
+    if (has_either(given, probes)) {
+        request.options.probes.clear();
+        request.probe_names.clear();
+    }
     if (has_either(given, region)) request.options.snapshots.box.reset();
     for (const Flag& flag : flags) {
         const auto found = given.find(flag.key);
@@ -76,6 +79,20 @@ void apply_flags(const std::vector<Flag>& flags, const GivenFlags& given, Reques
             throw InputError("--" + flag.name + ": " + error.what());
         }
     }
+}
+
+Request default_request(const Program& program, const std::vector<Flag>& flags) {
+    GivenFlags presets;
+    for (const auto& [name, texts] : program.presets) {
+        const auto flag = std::ranges::find(flags, flag_name(name), &Flag::name);
+        if (flag == flags.end() || !flag->set)
+            throw InputError(
+                fmt::format("'{}' is no flag that can have a default: see --help", name));
+        presets[flag->key] = texts;
+    }
+    Request request{program.model, program.defaults};
+    apply_flags(flags, presets, request);
+    return request;
 }
 
 GivenFlags flags_up_to(Scope widest, const std::vector<Flag>& flags, GivenFlags given) {

@@ -98,7 +98,8 @@ void resolve_restart(const Program& program, const std::vector<Flag>& flags,
         }
     }
 
-    Request& request = resolved.request = {program.model, program.defaults};
+    Request& request = resolved.request = default_request(program, flags);
+    request.init.clear();
     take_record(header.record, request);
     apply_flags(flags, effective, request);
     const Coord size = header.record.geometry.size;

@@ -90,7 +90,9 @@ void warn_of_kept_media(const Program& program, const Request& request, Simulati
         simulation.communicator().reduce(std::span(differs), MPI_MAX);
     }
     for (const int field : type.schema.fields_with(FieldRole::medium))
-        if (differs[field] != 0)
+        if (differs[field] != 0 &&
+            std::ranges::count(request.forcing, type.schema.fields[field].name,
+                               &FieldSource::field) == 0)
             console.warn(fmt::format(
                 "warning: the medium {} is not made anew, so this change does not reach it",
                 type.schema.fields[field].name));

@@ -28,9 +28,9 @@ std::function<void()> add_forcing(Simulation& simulation, EventLoop* loop, const
                                   bool applies_now, Console& console) {
     std::vector<std::shared_ptr<Forcing>> all;
     for (const auto& [field, source] : request.forcing) {
-        const auto& forcing = all.emplace_back(
-            std::make_shared<Forcing>(simulation, field, source, request.loading,
-                                      request.forcing_dt, [&](auto& line) { console.warn(line); }));
+        const auto& forcing = all.emplace_back(std::make_shared<Forcing>(
+            simulation, field, source, request.loading, request.forcing_dt,
+            simulation.history().notes, [&](auto& line) { console.warn(line); }));
         if (applies_now) forcing->apply();
         if (loop == nullptr) continue;
         // The last step may pass --until, and then nothing reads what lies beyond.

@@ -30,6 +30,7 @@ int run_program(int argc, char** argv, const Program& program) {
     std::exception_ptr refusal;
     try {
         flags = flags_of(program);
+        request = default_request(program, flags);
         line = read_command_line(argc, argv, flags, program.defaults.description);
         if (line.answer.empty()) apply_flags(flags, line.given, request);
     } catch (...) {

@@ -36,6 +36,8 @@ struct Program {
     ModelInstance model;
     RunOptions defaults;
     std::vector<HostFlag> flags;
+    /// More defaults, as the texts of flags by their names.
+    std::map<std::string, std::vector<std::string>> presets{};
     std::function<AnySimulator(const void* model, const Options& options)> make{};
     std::function<void(void* model, RunOptions& options)> configure{};
     std::function<void(void* simulator)> start{}, events{}, sources{};

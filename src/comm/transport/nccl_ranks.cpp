@@ -26,8 +26,10 @@ void* nccl_symbol(const char* name) {
     return symbol;
 }
 
+// NOLINTBEGIN(bugprone-macro-parentheses): it declares that name.
 #define HALOGEN_NCCL_FUNCTION(name) \
     decltype(&::name) name = reinterpret_cast<decltype(&::name)>(nccl_symbol(#name))
+// NOLINTEND(bugprone-macro-parentheses)
 
 struct NcclLibrary {
     HALOGEN_NCCL_FUNCTION(ncclGetUniqueId);

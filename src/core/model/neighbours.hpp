@@ -143,8 +143,10 @@ class TimedPlace : public Place {
 public:
     HALOGEN_FN explicit TimedPlace(const Place& place) : Place(place) {}
 
+    // NOLINTBEGIN(bugprone-derived-method-shadowing-base-method): a model sees only this class.
     HALOGEN_FN double time() const { return tempo() != nullptr ? tempo()->time : Place::time(); }
     HALOGEN_FN double dt() const { return tempo() != nullptr ? tempo()->dt : Place::dt(); }
+    // NOLINTEND(bugprone-derived-method-shadowing-base-method)
 
 private:
     HALOGEN_FN const Tempo* tempo() const {

@@ -1,6 +1,6 @@
 """Simulations on stencil grids, on CPUs, GPUs and clusters: see docs/python.md."""
 
-from . import lattice, math
+from . import _process, lattice, math
 from ._dataset import open
 from ._declarations import (
     Array,
@@ -15,13 +15,20 @@ from ._declarations import (
     star,
 )
 from ._errors import Error, InputError, ModelError
-from ._functions import stencil_weights, where
 from ._model import Model
 from ._program import Flag, run
 from ._recorders import Averages, Checkpoints, Images, Probes, Snapshots, Spectra, read_points
 from ._simulator import Simulator, Time
 from ._solver import Poisson
-from ._source import source
+from ._tracing.functions import stencil_weights, where
+from ._tracing.source import source
+
+
+def __getattr__(name: str) -> str:
+    if name == "__version__":
+        return str(_process.engine().version)
+    raise AttributeError(f"module 'halogen' has no attribute '{name}'")
+
 
 __all__ = [
     "Array",

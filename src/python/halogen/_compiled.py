@@ -8,11 +8,12 @@ from typing import Any
 import numpy as np
 
 from ._compiler import PACKAGE, compiled
-from ._cpp import cpp_type
-from ._declarations import Number, Vec
-from ._errors import mistake, own_exceptions, place_of
+from ._declarations import Number
+from ._errors import own_exceptions, place_of
 from ._process import engine
-from ._source import Source, function_source
+from ._tracing.cpp import cpp_type
+from ._tracing.source import Source, function_source
+from ._vectors import Vec
 
 INCLUDE = """#include <halogen/core/model/model_checks.hpp>
 #include <halogen/simulators/describe.hpp>
@@ -68,7 +69,7 @@ class Members:
         dtype = self.model._members[name].number.dtype
         return np.frombuffer(memory.numbers(), dtype, 1, self.offsets[name])
 
-    def read(self, memory: Any) -> Any:
+    def read(self, memory: Any, is_settable: bool = True) -> Any:
         model = copy.copy(self.model)
         for name, member in model._members.items():
             if name in self.tables:
@@ -76,6 +77,7 @@ class Members:
             else:
                 value = self.number(memory, name)[0]
             setattr(model, name, member.checked(name, value))
+        model._settable = tuple(model._members) * is_settable
         return model
 
     def write(self, memory: Any, model: Any) -> None:
@@ -88,13 +90,7 @@ class Members:
 
     def prepare(self, memory: Any, geometry: Any, dt: float) -> None:
         model = self.read(memory)
-        before = dict(vars(model))
         model.prepare(Grid.of(geometry, dt))
-        for name in vars(model).keys() - before.keys():
-            raise mistake(
-                f"prepare sets {name}: declare it as '{name}: hg.Derived[float]', or as an hg.Table",
-                model.prepare,
-            )
         self.write(memory, model)
 
 
@@ -127,7 +123,7 @@ class Compiled:
             found.append(compiled(INCLUDE + self.source.text + entry, self.gpus, place_of(culprit)))
 
         with own_exceptions():
-            engine().on_first_then_all(communicator, find)
+            engine().compile_in_turn(communicator, self.source.text, find)
         return str(found[0])
 
     def subject(self, function: Callable[[Any], Any], number: Number, communicator: int) -> Any:

@@ -1,8 +1,8 @@
 """A run's files as xarray Datasets. It needs h5py and xarray, and neither MPI nor the extension."""
 
+import importlib
 import io
 import warnings
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -13,58 +13,49 @@ from ._errors import InputError
 
 
 def open(path: FilePath, kind: str = "snapshots") -> Any:
-    """A folder's "snapshots", "probes" or "monitors", along `time`; or one snapshot or checkpoint.
+    """A folder's "snapshots", "probes" or "monitors", along `time`; or one of Halogen's files.
 
     Cells and probes are read only when they are used.
     """
-    path = Path(path)
-    readers = {"snapshots": snapshots_in, "probes": probes_in, "monitors": monitors_in}
+    given, path = path, Path(path).absolute()
+    readers = {
+        "snapshots": snapshots_in,
+        "probes": lambda folder: probes_of(folder / "probes.hdf"),
+        "monitors": monitors_in,
+    }
     choice("kind", kind, list(readers))
     try:
-        return series([path]) if path.is_file() else readers[kind](path)
+        return file_at(path) if path.is_file() else readers[kind](path)
     except (OSError, KeyError) as error:
-        raise InputError(f"cannot read the {kind} of {path}: {error}") from None
+        raise InputError(f"cannot read the {kind} of {given}: {error}") from None
 
 
-def hdf5(path: Path) -> Any:
-    import h5py
+def file_at(path: Path) -> Any:
+    with stored().hdf5(path) as file:
+        kind = plain(file["halogen"].attrs["kind"])
+    return {"probes": probes_of, "averages": sums_of, "spectra": sums_of}.get(
+        kind, lambda p: series([p])
+    )(path)
 
-    return h5py.File(path, "r", locking=False)
+
+def stored() -> Any:
+    """It imports h5py and xarray, which the rest of the package does without."""
+    return importlib.import_module("._stored", __package__)
 
 
 def plain(value: Any) -> Any:
     return value.decode() if isinstance(value, bytes) else value
 
 
-def lazy(paths: Sequence[Path], dataset: Any, axes: list[str], stacks: bool) -> Any:
-    """A variable of such a dataset in each file, or in just one."""
+def sums_of(path: Path) -> Any:
     import xarray
-    from xarray.core import indexing
 
-    name, is_bool = dataset.name, plain(dataset.attrs.get("type")) == "bool"
-
-    class Stored(xarray.backends.BackendArray):  # type: ignore[misc]
-        shape = (len(paths),) * stacks + dataset.shape
-        dtype = np.dtype(bool) if is_bool else dataset.dtype
-
-        def __getitem__(self, key: Any) -> Any:
-            support = indexing.IndexingSupport.OUTER_1VECTOR
-            return indexing.explicit_indexing_adapter(key, self.shape, support, self.read)
-
-        def read(self, key: tuple[Any, ...]) -> Any:
-            chosen = np.arange(len(paths))[key[0]] if stacks else np.array(0)
-            inner = key[stacks:]
-            found = np.empty(
-                chosen.shape + np.broadcast_to(0, self.shape[stacks:])[inner].shape, self.dtype
-            )
-            for place, index in np.ndenumerate(chosen):
-                with hdf5(paths[index]) as file:
-                    found[place] = file[name][inner]
-            return found
-
-    axes += [f"component_{length}" for length in dataset.shape[len(axes) - stacks :]]
-    notes = {key: plain(dataset.attrs[key]) for key in ("role", "offset") if key in dataset.attrs}
-    return xarray.Variable(axes, indexing.LazilyIndexedArray(Stored()), notes)
+    with stored().hdf5(path) as file:
+        axes = [axis for axis in ("frequency", "z", "y", "x") if axis in file]
+        names = [name for name, item in file.items() if "DIMENSION_LIST" in item.attrs]
+        variables = {name: stored().lazy(path, file[name], axes) for name in names}
+        notes = {key: plain(file.attrs[key]) for key in ("model", "first_time", "time")}
+        return xarray.Dataset(variables, {axis: file[axis][()] for axis in axes}, notes)
 
 
 def snapshots_in(folder: Path) -> Any:
@@ -78,7 +69,7 @@ def series(paths: list[Path]) -> Any:
     import xarray
 
     def header(path: Path) -> dict[str, Any]:
-        with hdf5(path) as file:
+        with stored().hdf5(path) as file:
             own = {key: plain(value) for key, value in file["halogen"].attrs.items()}
             form = [
                 np.ravel(own.get(key, "")).tolist()
@@ -87,7 +78,11 @@ def series(paths: list[Path]) -> Any:
             return (
                 own
                 | dict(file.attrs)
-                | {"form": form, "parameters": dict(file["parameters"].attrs)}
+                | {
+                    "form": form,
+                    "checksums": {k: v.attrs.get("checksum") for k, v in file.items()},
+                    "parameters": dict(file["parameters"].attrs),
+                }
             )
 
     headers = {path: header(path) for path in paths}
@@ -105,11 +100,16 @@ def series(paths: list[Path]) -> Any:
         key: plain(last[key]) for key in ("model", "dt", "spacing", "origin", "boundary", "seed")
     }
     notes |= last["parameters"]
-    with hdf5(kept[-1]) as file:
+    with stored().hdf5(kept[-1]) as file:
         axes = [axis for axis in "zyx" if axis in file]
         coordinates |= {axis: (axis, file[axis][()]) for axis in axes}
         names = [name.lstrip("/") for name in last["fields"].split() if "/" not in name.lstrip("/")]
-        variables = {name: lazy(kept, file[name], ["time", *axes], True) for name in names}
+        variables = {
+            name + "_" * (name in coordinates): stored().lazy_series(
+                {path: headers[path]["checksums"][name] for path in kept}, file[name], axes
+            )
+            for name in names
+        }
     for name, value in last["parameters"].items():
         history = [headers[path]["parameters"].get(name, value) for path in kept]
         if len(set(history)) > 1 and name not in variables:
@@ -117,16 +117,15 @@ def series(paths: list[Path]) -> Any:
     return xarray.Dataset(variables, coordinates, notes)
 
 
-def probes_in(folder: Path) -> Any:
+def probes_of(path: Path) -> Any:
     import xarray
 
-    path = folder / "probes.hdf"
-    with hdf5(path) as file:
+    with stored().hdf5(path) as file:
         coordinates = {name: ("time", file[name][()]) for name in ("time", "step")}
         variables = {}
         for name, item in file.items():
             if getattr(item, "ndim", 0) > 1:
-                variables[name] = lazy([path], item, ["time", "probe"], False)
+                variables[name] = stored().lazy(path, item, ["time", "probe"])
             elif name in ("x", "y", "z") or name.rstrip("_") == "name":
                 coordinates[name] = "probe", (item.asstr() if item.dtype == object else item)[()]
         return xarray.Dataset(variables, coordinates, {"model": plain(file.attrs["model"])})

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Generic, TypeAlias, TypeVar, g
 import numpy as np
 
 from ._errors import UnknownName, lacking, mistake, place_of
+from ._vectors import Numbers
 
 T = TypeVar("T")
 Half = np.float16
@@ -29,17 +30,6 @@ class Table(Generic[T]):
 
         def __get__(self, model: object, owner: object = None) -> Any: ...
         def __set__(self, model: object, values: Any) -> None: ...
-
-
-class Vec(tuple[Any, ...]):
-    """A value for each of the grid's axes, x first."""
-
-    x = property(lambda self: self[0])
-    y = property(lambda self: self[1])
-    z = property(lambda self: self[2])
-
-    def __neg__(self) -> "Vec":
-        return Vec(-value for value in self)
 
 
 class Face(enum.IntEnum):
@@ -129,7 +119,13 @@ class Number:
         length = None
         if get_origin(annotation) is Annotated:
             annotation, *notes = get_args(annotation)
-            length = next((note for note in notes if isinstance(note, int)), None)
+            lengths = [note for note in notes if not isinstance(note, str)]
+            if lengths:
+                length = (
+                    int(lengths[0])
+                    if len(lengths) == 1 and np.issubdtype(type(lengths[0]), np.integer)
+                    else 0
+                )
         is_weak = any(annotation is kind for kind in (bool, int, float))
         is_number = is_weak or (isinstance(annotation, type) and issubclass(annotation, np.generic))
         stored = np.dtype(annotation if is_number else object)
@@ -160,7 +156,7 @@ class Fields:
             or hasattr(value, "__next__")
             or getattr(value, "ndim", 0) > 0
         )
-        value = list(value) if is_list else value
+        value = Numbers(value) if is_list else value
         if (len(value) if is_list else None) != length:
             raise mistake(
                 f"{name} takes {f'a list of {length} numbers' if length else 'one number'}"
@@ -173,6 +169,12 @@ class Fields:
         raise UnknownName(
             f"{place_of()}: {lacking(type(self).__name__, 'field', name, self._types)}"
         )
+
+    def __copy__(self) -> "Fields":
+        return type(self)(**vars(self))
+
+    def __deepcopy__(self, memo: Any) -> "Fields":
+        return self.__copy__()
 
     def __iter__(self) -> Iterator[Any]:
         return (getattr(self, name) for name in self._types)

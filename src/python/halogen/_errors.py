@@ -4,6 +4,7 @@ import contextlib
 import difflib
 import inspect
 import os
+import re
 import threading
 import traceback
 from collections.abc import Iterable, Iterator
@@ -83,15 +84,27 @@ def for_engine(error: BaseException, trace: TracebackType | None = None) -> tupl
             [s for s in steps if not s.filename.startswith(PACKAGE + os.sep)]
         )
         passing.text = f"{type(error).__name__}: {error}\n{''.join(lines[-6:])}".rstrip()
+    if isinstance(error, SystemExit):
+        passing.text = (
+            "sys.exit was called in the middle of a run: end it with the simulator's stop"
+        )
     passing.text = passing.text.encode(errors="replace").decode()
     return passing.text, isinstance(error, InputError)
 
 
 @contextlib.contextmanager
 def own_exceptions() -> Iterator[None]:
-    """Raises a callback's own exception in place of the engine's account of it."""
+    """Raises a callback's own exception in place of the engine's account of it, and shortens pybind11's."""
     try:
         yield
+    except TypeError as error:
+        if re.match(r".*incompatible \w+ arguments", str(error)) is None:
+            raise
+        given = str(error).rpartition("Invoked with: ")[2].partition("\n")[0]
+        shown = re.sub(r"<halogen[^>]*>,? ?", "", given)[:200]
+        raise InputError(
+            f"an argument has the wrong type, or is out of range, among {shown}"
+        ) from None
     except Error as error:
         own, passing.error = passing.error, None
         if own is None or own is error or not str(error).endswith(passing.text):

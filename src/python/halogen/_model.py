@@ -2,6 +2,7 @@
 
 import copy
 import inspect
+import sys
 import typing
 from dataclasses import dataclass
 from typing import Any, ClassVar
@@ -42,6 +43,8 @@ class Member:
 
 def converted(values: Any, dtype: np.dtype[Any], name: str) -> Any:
     """A contiguous array. Floating-point types round; the others take only their own values."""
+    if isinstance(values, np.ma.MaskedArray) and np.any(values.mask):
+        raise InputError(f"{name} cannot take masked values: fill them first")
     given = np.asarray(values)
     if given.dtype.kind not in "biuf":
         raise InputError(f"{name} takes real numbers, not {given.dtype}")
@@ -54,18 +57,24 @@ def converted(values: Any, dtype: np.dtype[Any], name: str) -> Any:
     return found
 
 
-def annotations_of(owner: type) -> dict[str, Any]:
+def annotations_of(owner: type, names: dict[str, Any]) -> dict[str, Any]:
+    """Those that are text may use `names`. They are evaluated once, as those may be a function's."""
     found: dict[str, Any] = {}
     for base in reversed(owner.__mro__):
-        if base not in (Model, Fields):
-            found |= inspect.get_annotations(base, eval_str=True)
+        if base not in (Model, Fields, object):
+            try:
+                own = inspect.get_annotations(base, locals=names | dict(vars(base)), eval_str=True)
+            except NameError as error:
+                raise mistake(f"in the types of {base.__name__}, {error}", base) from None
+            base.__annotations__ = own
+            found |= own
     return {k: v for k, v in found.items() if ClassVar not in (v, typing.get_origin(v))}
 
 
-def as_fields(declared: type) -> type[Fields]:
+def as_fields(declared: type, names: dict[str, Any]) -> type[Fields]:
     if "_types" in vars(declared):
         return declared
-    types = {k: Number.named(v, k, declared) for k, v in annotations_of(declared).items()}
+    types = {k: Number.named(v, k, declared) for k, v in annotations_of(declared, names).items()}
     if not 1 <= len(types) <= 64:
         raise mistake(
             f"{declared.__name__} needs from 1 to 64 fields, such as 'u: np.float64'", declared
@@ -75,7 +84,7 @@ def as_fields(declared: type) -> type[Fields]:
             raise mistake(
                 f"the field {name} cannot have a default: give it one in initial", declared
             )
-    bases = (declared,) if issubclass(declared, Fields) else (declared, Fields)
+    bases: Any = (declared,) if issubclass(declared, Fields) else (Fields, declared)
     return type(declared.__name__, bases, {"_types": types, "__module__": declared.__module__})
 
 
@@ -104,19 +113,40 @@ class Model:
     _members: ClassVar[dict[str, Member]] = {}
 
     def __init_subclass__(cls) -> None:
+        names = dict(sys._getframe(1).f_locals) | dict(vars(cls))
         for name in STRUCTS:
             if inspect.isclass(declared := getattr(cls, name, None)):
-                setattr(cls, name, as_fields(declared))
+                setattr(cls, name, as_fields(declared, names))
+        inherited = {
+            k: v for base in cls.__mro__[:0:-1] for k, v in vars(base).get("_members", {}).items()
+        }
         cls._members = {
-            name: member_of(cls, name, annotation, cls._members.get(name))
-            for name, annotation in annotations_of(cls).items()
+            name: member_of(cls, name, annotation, inherited.get(name))
+            for name, annotation in annotations_of(cls, names).items()
             if name not in SETTINGS
         }
         for name, member in cls._members.items():
             setattr(cls, name, member.checked(name, member.described.default))
+        for name, value in vars(cls).items():
+            if isinstance(value, Described):
+                raise mistake(
+                    f"the parameter {name} needs a type, as in '{name}: float = ...'", cls
+                )
 
     def __init__(self, **values: Any) -> None:
         assign_members(self, values)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        """In a simulator's copy, what would have no effect is refused."""
+        settable = vars(self).get("_settable")
+        if settable is not None and name not in settable:
+            if not settable:
+                raise mistake("this model is a copy: change a parameter with the simulator's set")
+            missing = lacking(type(self).__name__, "member", name, settable)
+            raise mistake(
+                f"{missing} (declare what prepare sets as hg.Derived[float], or hg.Table)"
+            )
+        super().__setattr__(name, value)
 
     def __repr__(self) -> str:
         shown = [name for name, member in self._members.items() if member.role == "parameter"]
@@ -133,7 +163,9 @@ def assign_members(model: Model, values: dict[str, Any]) -> None:
 def instance_of(model: Model | type[Model]) -> Any:
     """A copy, or one with the defaults."""
     if isinstance(model, Model):
-        return copy.copy(model)
+        free = copy.copy(model)
+        vars(free).pop("_settable", None)
+        return free
     if not (inspect.isclass(model) and issubclass(model, Model)):
         raise mistake("a model is a class that derives from hg.Model")
     return model()

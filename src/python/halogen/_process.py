@@ -7,10 +7,10 @@ import sys
 from types import TracebackType
 from typing import Any
 
-from ._errors import for_engine
+from ._errors import Error, for_engine
 
 THREAD_LEVELS = ("single", "funneled", "serialized", "multiple")
-started = False
+started_in: int | None = None  # The process.
 
 
 @functools.cache
@@ -24,9 +24,13 @@ def program_name() -> str:
 
 def start(threads: str = "multiple") -> Any:
     """The extension, with MPI running."""
-    global started
-    if not started:
-        ranks, started = engine().start_mpi(THREAD_LEVELS.index(threads)), True
+    global started_in
+    if started_in not in (None, os.getpid()):
+        raise Error(
+            "a forked process cannot use its parent's MPI and threads: use multiprocessing.get_context('spawn')"
+        )
+    if started_in is None:
+        ranks, started_in = engine().start_mpi(THREAD_LEVELS.index(threads)), os.getpid()
         if ranks > 1:
             end_job_on_exceptions()
     return engine()

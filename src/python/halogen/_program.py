@@ -5,14 +5,17 @@ import sys
 from collections.abc import Callable, Sequence
 from typing import Any, Generic, TypeVar
 
+import numpy as np
+
 from . import _checks as checks
 from ._compiled import Compiled
-from ._declarations import Vec, names_in
-from ._errors import mistake
-from ._model import Model, converted, instance_of
+from ._declarations import names_in
+from ._errors import mistake, own_exceptions
+from ._model import Model, assign_members, converted, instance_of
 from ._process import THREAD_LEVELS, engine, program_name
 from ._process import start as start_mpi
 from ._simulator import Simulator
+from ._vectors import Vec
 
 T = TypeVar("T", bool, int, float, str)
 Extra = Callable[[Simulator], object] | None
@@ -54,24 +57,27 @@ class RunOptions:
             "origin": lambda: checks.by_axis(name, value, self._dims, True),
             "probes": lambda: checks.points_of(value, self._dims),
             "probe_fields": lambda: names_in(value),
-            "output": lambda: os.fsencode(value),
+            "output": lambda: os.fsencode("none" if value is None else value),
         }
         if value is not None and (name == "steps" or name.endswith("_every")):
             value = checks.whole(name, value)
         setattr(self._options, name, put[name]() if name in put else value)
 
 
-def as_flags(name: str, value: Any) -> list[str]:
-    flag = "--" + name.replace("_", "-")
+def flag_texts(name: str, value: Any, dims: int) -> list[str]:
+    """As they would be typed."""
     if isinstance(value, dict):
-        return [f"{flag}={key}={each}" for key, each in value.items()]
-    if isinstance(value, (list, tuple)):
-        return [f"{flag}={','.join(map(str, value))}"]
-    return (
-        []
-        if value is None
-        else [f"{flag}={str(value).lower() if isinstance(value, bool) else value}"]
-    )
+        return [f"{key}={each}" for key, each in value.items()]
+    if name.endswith("_box") and not isinstance(value, str):
+        return [",".join(f"{low}:{high}" for low, high in zip(*checks.corners(value, dims) or ()))]
+    if name == "image_range" and not isinstance(value, str):
+        return [":".join(map(str, value))]
+    if name in ("probe", "init", "forcing") and not isinstance(value, str):
+        return [
+            ",".join(map(str, np.ravel(each)))
+            for each in ([value] if isinstance(value[0], (int, float, np.number)) else value)
+        ]
+    return [",".join(map(str, np.ravel(value)))]
 
 
 def last_given(arguments: Sequence[str], flag: str) -> str:
@@ -138,15 +144,28 @@ def run(
     """
     if argv is None:
         argv = [] if "ipykernel" in sys.modules else sys.argv[1:]
-    preset = {k: defaults.pop(k) for k in list(defaults) if hasattr(engine().RunOptions, k)}
-    arguments = [*(word for item in defaults.items() for word in as_flags(*item)), *argv]
-    threads = last_given(arguments, "--mpi-threads")
+    own: Any = instance_of(model)
+    assign_members(own, {k: defaults.pop(k) for k in list(defaults) if k in own._members})
+    for name, member in own._members.items():
+        if member.role == "parameter" and engine().is_reserved_flag(name):
+            raise mistake(
+                f"the parameter {name} is named like a built-in flag: rename it", type(own)
+            )
+    threads = last_given(argv, "--mpi-threads") or defaults.get("mpi_threads")
     world = start_mpi(threads if threads in THREAD_LEVELS else "multiple").world()
 
-    job = Job(Compiled(instance_of(model), last_given(arguments, "--backend"), world), configure)
-    options = RunOptions(engine().RunOptions(), job.model.stencil.dims)
-    for name, value in preset.items():
-        setattr(options, name, value)
+    job = Job(
+        Compiled(own, last_given(argv, "--backend") or defaults.get("backend", ""), world),
+        configure,
+    )
+    dims, presets = own.stencil.dims, {}
+    options = RunOptions(engine().RunOptions(), dims)
+    with own_exceptions():
+        for name, value in defaults.items():
+            if hasattr(engine().RunOptions, name):
+                setattr(options, name, value)
+            elif value is not None:
+                presets[name] = [os.fsencode(text) for text in flag_texts(name, value, dims)]
     if job.types.keys() & {"step", "time"}:
         raise mistake("a monitor cannot be named step or time", type(job.model))
     functions = {
@@ -161,7 +180,8 @@ def run(
     sys.stdout.flush()
     status = engine().run(
         job.compiled.loaded,
-        [os.fsencode(word) for word in (program_name(), *arguments)],
+        [os.fsencode(word) for word in (program_name(), *argv)],
+        presets,
         options._options,
         [flag._variable for flag in flags],
         [(name, kind.dtype.name, kind.length) for name, kind in job.types.items()],

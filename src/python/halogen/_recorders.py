@@ -84,9 +84,10 @@ class Images(Recorder):
         component: int | None = None,
         slice: str = "",
         colormap: str = "perceptual",
-        range: str = "",
+        range: str | tuple[float, float] = "",
     ) -> None:
-        self._options = os.fsencode(folder), field, component, slice, colormap, range
+        ends = range if isinstance(range, str) else ":".join(map(str, range))
+        self._options = os.fsencode(folder), field, component, slice, colormap, ends
 
     def _attach(self, sim: Simulator) -> Any:
         return engine().Images(sim._session, *self._options)
@@ -141,7 +142,7 @@ class Spectra(Summing):
 
 
 class Averages(Summing):
-    """Each cell's means and variances from the time `start` on. With an empty `file`, it writes none."""
+    """Each cell's means and variances from the time `first_time` on. With an empty `file`, it writes none."""
 
     def __init__(
         self,
@@ -150,12 +151,12 @@ class Averages(Summing):
         fields: Names = (),
         box: Box | None = None,
         products: Sequence[tuple[str, str]] = (),
-        start: float = 0,
+        first_time: float = 0,
     ) -> None:
         self._box, self._first, self._last = (
             box,
             (os.fsencode(file), names_in(fields)),
-            (products, start),
+            (products, first_time),
         )
 
     def _attach(self, sim: Simulator) -> Any:

@@ -32,6 +32,9 @@ class Values(Mapping[str, float]):
         with self._use() as session:
             session.set_value(name, value)
 
+    def get(self, name: str, default: Any = None) -> Any:
+        return self._all().get(name, default)
+
     def __contains__(self, name: object) -> bool:
         return name in self._all()
 

@@ -14,12 +14,13 @@ import numpy as np
 from . import _checks as checks
 from ._checks import Box, FilePath
 from ._compiled import Compiled, Grid
-from ._declarations import Number, Vec
+from ._declarations import Number
 from ._errors import Error, InputError, lacking, own_exceptions
 from ._model import Model, assign_members, converted, instance_of
 from ._process import engine, start
 from ._results import Previous, SavedState, Traces, Values, View
-from ._values import FLOAT
+from ._tracing.values import FLOAT
+from ._vectors import Vec
 
 Field = str | Previous
 Subject = Field | Callable[[Any], Any]
@@ -93,6 +94,10 @@ class Simulator:
         handle = world if communicator is None else communicator.py2f()
         compiled = Compiled(model, backend, handle)
         dims = compiled.members.model.stencil.dims
+        if not isinstance(boundary, str):
+            raise InputError(
+                f"boundary is {boundary!r}, but must be text such as 'x=periodic,y=mirror'"
+            )
         with own_exceptions():
             session = engine().Session(
                 compiled.loaded,
@@ -122,6 +127,7 @@ class Simulator:
 
     @contextlib.contextmanager
     def _use(self, moves_cells: bool = False) -> Iterator[Any]:
+        start()
         if not self._lock.acquire(blocking=False):
             raise Error("the simulator is in use on another thread")
         self._depth += 1
@@ -140,6 +146,11 @@ class Simulator:
                 raise Error("a simulator cannot be closed while it runs")
             session.close()
 
+    def __setattr__(self, name: str, value: Any) -> None:
+        if not name.startswith("_"):
+            raise InputError(f"{name} cannot be assigned: use set, set_dt, write or value")
+        super().__setattr__(name, value)
+
     def __enter__(self) -> Self:
         return self
 
@@ -151,7 +162,7 @@ class Simulator:
     def model(self) -> Any:
         """A copy, with the present parameters."""
         with self._use() as session:
-            return self._compiled.members.read(session.memory())
+            return self._compiled.members.read(session.memory(), is_settable=False)
 
     def grid(self) -> Grid:
         return Grid.of(self._session.grid())
@@ -358,6 +369,8 @@ class Simulator:
 
     def assign(self, field: Field, function: Callable[[Any], Any]) -> None:
         """Fills a field from a function of `n`, which sees the cells as they were."""
+        if not callable(function):
+            raise InputError("assign takes a function of n: give numbers to write")
         index, number = self._find(field)
         with self._use() as session:
             session.assign(index, self._compiled.subject(function, number, session.communicator()))
@@ -373,7 +386,7 @@ class Simulator:
     def _reduce(self, kind: str, what: Subject, box: Box | None, along: str) -> Any:
         how, (corners, shape) = getattr(engine().Reduction, kind), self._box(box)
         axes = "xyz"[: self._dims]
-        if set(along) - set(axes):
+        if not isinstance(along, str) or set(along) - set(axes):
             raise InputError(f"along is {along!r}, but the axes are {', '.join(axes)}")
         with self._use() as session:
             if callable(what):

@@ -2,9 +2,12 @@
 
 from typing import NamedTuple
 
+from ._checks import whole
+from ._errors import InputError
 from ._process import engine
 from ._results import Previous
 from ._simulator import Field, Simulator
+from ._vectors import is_list
 
 
 class PoissonResult(NamedTuple):
@@ -16,13 +19,19 @@ class Poisson:
     """Solves a u - div(b grad u) = f on a simulator's fields. It keeps its set-up."""
 
     def __init__(
-        self, *, boundary: str = "", tolerance: float = 1e-8, most_iterations: int = 200
+        self, *, boundary: str = "", tolerance: float = 1e-8, max_iterations: int = 200
     ) -> None:
-        self._solver = engine().Poisson(boundary, tolerance, most_iterations)
+        self._solver = engine().Poisson(
+            boundary, tolerance, whole("max_iterations", max_iterations, 32)
+        )
 
     def solve(
         self, sim: Simulator, u: Field, f: Field | float, a: Field | float = 0, b: Field | float = 1
     ) -> PoissonResult:
+        if any(map(is_list, (f, a, b))):
+            raise InputError(
+                "f, a and b are numbers or the names of fields: write an array to a field"
+            )
         terms = [
             engine().Field(sim._find(term)[0]) if isinstance(term, (str, Previous)) else float(term)
             for term in (u, f, a, b)

@@ -1,6 +1,7 @@
 """The velocity sets of lattice Boltzmann models, in the order that C++ has them."""
 
-from ._declarations import Vec, box
+from ._declarations import box
+from ._vectors import Vec
 
 __all__ = ["D2Q9", "D3Q19", "D3Q27"]
 

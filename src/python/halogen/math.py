@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from ._values import graph_of, real_function
+from ._tracing.values import graph_of, real_function
+from ._vectors import each, is_list, is_traced
 
 __all__ = ["atan2", "cbrt", "cos", "exp", "fma", "log", "pi", "pow", "sin", "sqrt", "tanh"]
 
@@ -14,8 +15,10 @@ pi = np.pi
 
 def _function(name: str, plain: Callable[..., Any]) -> Callable[..., Any]:
     def function(*numbers: Any) -> Any:
-        if graph_of(*numbers) is not None:
+        if graph_of(*numbers) is not None and not any(map(is_list, numbers)):
             return real_function(name)(*numbers)
+        if is_traced(numbers):
+            return each(function, *numbers)
         result = plain(*numbers)
         return float(result) if all(type(n) in (int, float) for n in numbers) else result
 

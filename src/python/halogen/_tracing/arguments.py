@@ -5,9 +5,10 @@ from typing import Any, NoReturn
 
 import numpy as np
 
-from ._declarations import Fields, Vec
-from ._errors import lacking, mistake
-from ._values import BOOL, FLOAT, INT, DType, Graph, Value, kind_of, whole_number
+from .._declarations import Fields
+from .._errors import lacking, mistake
+from .._vectors import Vec
+from .values import BOOL, FLOAT, INT, DType, Graph, Value, kind_of, whole_number
 
 INT32 = np.dtype(np.int32)
 ARGUMENTS = ("n", "ghost", "site", "stage", "cell")
@@ -20,6 +21,8 @@ class TracedTable:
     def __getitem__(self, index: Any) -> Value:
         if kind_of(index)[0].kind not in "iu":
             raise mistake("a table's index is an integer: use .astype(int)")
+        if not isinstance(index, Value) and index < 0:
+            raise mistake("a table does not count from its end: use .size() - 1")
         return self._graph.make(f"{self._text}[{{0}}]", self.dtype, self._graph.typed(index, INT))
 
     def size(self) -> Value:

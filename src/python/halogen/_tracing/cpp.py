@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ._errors import mistake
+from .._errors import mistake
 
 RESERVED = frozenset(
     """alignas alignof and and_eq asm auto bitand bitor bool break case catch char char8_t char16_t

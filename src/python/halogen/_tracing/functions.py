@@ -6,15 +6,16 @@ from typing import Any
 
 import numpy as np
 
-from ._errors import InputError
-from ._values import choose, graph_of
+from .._errors import InputError
+from .._vectors import each, is_traced
+from .values import choose, graph_of
 
 
 def where(condition: Any, a: Any, b: Any) -> Any:
     """`a` where the condition holds, and otherwise `b`. Both are computed."""
-    if graph_of(condition, a, b) is None:
-        return np.where(condition, a, b) if np.ndim(condition) else (a if condition else b)
-    return choose(condition, a, b)
+    if is_traced([condition, a, b]):
+        return each(lambda *n: (where if graph_of(*n) is None else choose)(*n), condition, a, b)
+    return np.where(condition, a, b) if np.ndim(condition) else (a if condition else b)
 
 
 def stencil_weights(order: int, kind: str) -> list[float]:

@@ -1,19 +1,21 @@
 """Turns a model into C++."""
 
+import difflib
 import inspect
+import warnings
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
 
-from ._arguments import Alone, Ghost, Neighbours, Site, traced_model
-from ._body import call_and_name, needed_by, statements
-from ._cpp import RESERVED, block, cpp_type, literal, quoted
-from ._declarations import Fields, Layer, Number, Stencil, names_in
-from ._errors import lacking, mistake
-from ._model import SETTINGS, Model, instance_of
-from ._values import FLOAT, Graph, Value
+from .._declarations import Fields, Layer, Number, Stencil, names_in
+from .._errors import lacking, mistake
+from .._model import SETTINGS, Model, instance_of
+from .arguments import Alone, Ghost, Neighbours, Site, traced_model
+from .body import call_and_name, needed_by, statements
+from .cpp import RESERVED, block, cpp_type, literal, quoted
+from .values import FLOAT, Graph, Value
 
 FUNCTIONS = ("update", "initial", "initial_previous", "medium", "boundary", "output", "stable_dt")
 TAKEN = (*SETTINGS, *FUNCTIONS, "prepare", "help", "reads", "Writes", "Local")
@@ -105,6 +107,21 @@ class Source:
                 for n in model._members
             ),
         ]
+        rules += [
+            (not hasattr(model, n), f"leave out {n}: it is worked out for you")
+            for n in ("reads", "Writes", "Local")
+        ]
+        absent = [
+            n
+            for n in (*SETTINGS, *FUNCTIONS, "prepare", "monitors", "converged")
+            if not hasattr(model, n)
+        ]
+        for name in set(dir(model)) - {*TAKEN, *model._members, "monitors", "converged"}:
+            for meant in difflib.get_close_matches(name, absent, 1, 0.82):
+                warnings.warn(
+                    f"{self.kind.__name__}.{name} means nothing to Halogen: is it {meant}?",
+                    stacklevel=2,
+                )
         for holds, message in rules:
             if not holds:
                 raise mistake(message, self.kind)

@@ -12,8 +12,9 @@ from typing import Any, NoReturn
 
 import numpy as np
 
-from ._cpp import ATOM, LOOSE, PRODUCT, SUM, UNARY, cpp_type, literal
-from ._errors import mistake
+from .._errors import mistake
+from .._vectors import each, numpys
+from .cpp import ATOM, LOOSE, PRODUCT, SUM, UNARY, cpp_type, literal
 
 DType = np.dtype[Any]
 BOOL, INT, FLOAT = np.dtype(bool), np.dtype(np.int64), np.dtype(np.float64)
@@ -21,7 +22,7 @@ BOOL, INT, FLOAT = np.dtype(bool), np.dtype(np.int64), np.dtype(np.float64)
 
 class Graph:
     def __init__(self, lifts_constants: bool = False) -> None:
-        """With `lifts_constants`, real numbers are members, so that other values have the same text."""
+        """With `lifts_constants`, numbers are members, so that other values have the same text."""
         self.values: dict[tuple[object, ...], Value] = {}
         self.constants: list[float] | None = [] if lifts_constants else None
         self.is_open = True
@@ -47,10 +48,10 @@ class Graph:
             with np.errstate(all="ignore"):
                 number = np.asarray(number).astype(dtype)[()]
         kind_of(number)
-        if self.constants is not None and dtype.kind == "f":
+        text = literal(number, dtype).replace("{", "{{").replace("}", "}}")
+        if self.constants is not None and (dtype.kind == "f" or abs(int(number)) < 2**53):
             self.constants.append(float(number))
             return self.typed(self.make(f"constants[{len(self.constants) - 1}]", FLOAT), dtype)
-        text = literal(number, dtype).replace("{", "{{").replace("}", "}}")
         made = self.make(text, dtype, binding=UNARY if text.startswith("-") else ATOM)
         made.is_constant = True
         return made
@@ -66,9 +67,8 @@ def kind_of(number: Any) -> tuple[DType, bool]:
     for kind, dtype in ((bool, BOOL), (int, INT), (float, FLOAT)):
         if isinstance(number, kind):
             return dtype, True
-    raise mistake(
-        f"a cell's value goes with one real number at a time, and not with {type(number).__name__}"
-    )
+    hint = ": call it, as in n.dt()" if callable(number) else ""
+    raise mistake(f"a {type(number).__name__} is no real number{hint}")
 
 
 def common_type(*numbers: Any) -> tuple[DType, bool]:
@@ -109,7 +109,9 @@ def arithmetic(
         if dtype == BOOL and not is_weak and truth:
             return bitwise(truth)(a, b)
         if dtype == BOOL and not is_weak and symbol:
-            raise mistake("NumPy does not subtract bools: use ^, or astype")
+            raise mistake(
+                "bools cannot be added or subtracted: use | or ^, or count with sum([...])"
+            )
         if dtype == BOOL:
             dtype = INT if is_weak else np.dtype(np.int8)
         if dtype.kind == "f" and name.endswith("shift"):
@@ -179,8 +181,12 @@ def real_function(name: str, gives: DType | None = None) -> Callable[..., Value]
     return operation
 
 
+def same(a: Value) -> Value:
+    return a
+
+
 def rounding(name: str) -> Callable[..., Value]:
-    return lambda a: real_function(name)(a) if a.dtype.kind == "f" else a
+    return lambda a: real_function(name)(a) if a.dtype.kind == "f" else same(a)
 
 
 def divide(a: Any, b: Any) -> Value:
@@ -206,7 +212,7 @@ def absolute(a: Value) -> Value:
     return choose(a < 0, -a, a) if a.dtype.kind == "i" else a
 
 
-def power(a: Any, b: Any) -> Value:
+def power(a: Any, b: Any) -> Any:
     dtype, is_weak = common_type(a, b)
     if isinstance(b, Value):
         if dtype.kind != "f":
@@ -229,6 +235,7 @@ def power(a: Any, b: Any) -> Value:
 
 def choose(condition: Any, a: Any, b: Any) -> Value:
     graph, (dtype, is_weak) = graph_of(condition, a, b), common_type(a, b)
+    is_weak = is_weak and kind_of(condition)[1]
     assert graph is not None
     operands = graph.typed(condition, BOOL), graph.typed(a, dtype), graph.typed(b, dtype)
     # A load in one branch would keep the loop over cells from being vectorised.
@@ -237,7 +244,7 @@ def choose(condition: Any, a: Any, b: Any) -> Value:
     return graph.make("{0} ? {1} : {2}", dtype, *operands, weak=is_weak, binding=LOOSE)
 
 
-def square(a: Value) -> Value:
+def square(a: Value) -> Any:
     return square(a.astype(np.int8)) if a.dtype == BOOL else a * a
 
 
@@ -246,20 +253,12 @@ def logical(symbol: str) -> Callable[..., Value]:
 
 
 def sign(a: Value) -> Value:
-    return choose(
-        a > 0,
-        1,
-        choose(a < 0, -1, a - a)
-        if a.dtype.kind == "i"
-        else choose(a < 0, -1, abs(a))
-        if a.dtype.kind == "f"
-        else a,
-    )
+    return choose(a > 0, 1, a if a.dtype.kind == "u" else choose(a < 0, -1, abs(a)))
 
 
 subtract = arithmetic("subtract", "-", SUM)
 UFUNCS: dict[str, Callable[..., Value]] = {
-    "add": arithmetic("add", "+", SUM, "|"),
+    "add": arithmetic("add", "+", SUM),
     "subtract": subtract,
     "multiply": arithmetic("multiply", "*", PRODUCT, "&"),
     "divide": divide,
@@ -283,20 +282,25 @@ UFUNCS: dict[str, Callable[..., Value]] = {
     **{name: rounding(f"std::{name}") for name in ("floor", "ceil", "trunc")},
     "power": power,
     "negative": negative,
-    "positive": lambda a: a,
+    "positive": same,
     "invert": invert,
     "absolute": absolute,
     "sign": sign,
     "square": square,
-    "logical_not": lambda a: a == 0,
+    "logical_not": lambda a: UFUNCS["equal"](a, 0),
 }
 MATH = {"arctan2": "atan2"} | {name: name for name in ("exp", "log", "sin", "cos", "tanh", "cbrt")}
 
 
-def method(name: str, is_reflected: bool = False) -> Callable[..., Value]:
+def method(name: str, is_reflected: bool = False) -> Callable[..., Any]:
     if is_reflected:
-        return lambda self, other: UFUNCS[name](other, self)
-    return lambda *operands: UFUNCS[name](*operands)
+        return lambda self, other: each(UFUNCS[name], other, self)
+    return lambda *operands: each(UFUNCS[name], *operands)
+
+
+def strong(value: Value) -> Value:
+    """What NumPy's functions give is never a Python number."""
+    return value.astype(value.dtype)
 
 
 @dataclass(eq=False, repr=False)
@@ -337,7 +341,7 @@ class Value:
     def __float__(self) -> NoReturn:
         raise mistake(
             "a cell's value or a parameter is no Python number: use .astype(np.float32) to "
-            "convert it, and hg.math for functions"
+            "convert it, hg.math for functions, and a list in place of a NumPy array"
         )
 
     def __index__(self) -> NoReturn:
@@ -347,22 +351,41 @@ class Value:
         )
 
     __int__ = __float__
-    __hash__ = object.__hash__
+    __hash__ = __index__
 
-    def __array_ufunc__(self, ufunc: np.ufunc, how: str, *operands: Any, **options: Any) -> Value:
+    def __round__(self) -> Value:
+        return UFUNCS["rint"](self).astype(INT) if self.dtype.kind == "f" else self
+
+    def __divmod__(self, other: Any) -> tuple[Any, Any]:
+        return self // other, self % other
+
+    def __deepcopy__(self, memo: Any) -> Value:
+        return self
+
+    def __array_ufunc__(self, ufunc: np.ufunc, how: str, *operands: Any, **options: Any) -> Any:
         name = ufunc.__name__
         if name in MATH:
             raise mistake(f"np.{name} has other bits on each machine: use hg.math.{MATH[name]}")
         if name not in UFUNCS or how != "__call__" or options:
             raise mistake(f"np.{name} has no equivalent in a model: see hg.math for what there is")
-        return UFUNCS[name](*operands)
+        return each(lambda *numbers: strong(UFUNCS[name](*numbers)), *operands)
 
-    def __array_function__(self, function: Any, types: Any, operands: Any, options: Any) -> Value:
+    def __array_function__(self, function: Any, types: Any, operands: Any, options: Any) -> Any:
         if function is np.where and len(operands) == 3:
-            return choose(*operands)
-        if function is np.clip and len(operands) == 3:
-            return UFUNCS["minimum"](UFUNCS["maximum"](*operands[:2]), operands[2])
-        raise mistake(f"np.{function.__name__} has no equivalent in a model: see hg.math")
+            return each(
+                lambda c, a, b: (
+                    strong(choose(c, a, b)) if graph_of(c, a, b) else np.where(c, a, b)[()]
+                ),
+                *operands,
+            )
+        if function is np.where:
+            raise mistake("np.where needs a condition and two values")
+        if function is not np.clip:
+            return numpys(function, operands, options)
+        given = dict(zip(("a", "a_min", "a_max"), operands)) | options
+        low, high = (given.get(f"a_{end}", given.get(end)) for end in ("min", "max"))
+        raised = given["a"] if low is None else np.maximum(given["a"], low)
+        return raised if high is None else np.minimum(raised, high)
 
     __add__, __radd__ = method("add"), method("add", True)
     __sub__, __rsub__ = method("subtract"), method("subtract", True)

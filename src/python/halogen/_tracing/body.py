@@ -6,9 +6,9 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
-from ._arguments import ARGUMENTS
-from ._cpp import ATOM, PRODUCT, RESERVED, SUM, cpp_type
-from ._values import Graph, Value
+from .arguments import ARGUMENTS
+from .cpp import ATOM, PRODUCT, RESERVED, SUM, cpp_type
+from .values import Graph, Value
 
 LONGEST_INLINE = 56
 NOT_USERS = ("halogen.", "numpy.", "abc")
