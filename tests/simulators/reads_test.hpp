@@ -146,7 +146,8 @@ public:
 
     void test_d3q19_sends_five_numbers_across_a_face_and_one_across_an_edge() {
         using namespace test;
-        const ModelType& type = instances(Streaming{})[0].type();
+        const auto models = instances(Streaming{});
+        const ModelType& type = models[0].type();
         const Partition partition(make_geometry(3, {30, 30, 30}, {1}, {}), {}, {3, 3, 3});
         const Halo halo(partition, partition.rank_at({1, 1, 1}), false);
         const auto bytes_of_parcels = [&](const char* boundary) {

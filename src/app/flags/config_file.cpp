@@ -104,9 +104,9 @@ public:
         std::ranges::replace(text, '\r', '\n');
         boost::trim_right_if(text, boost::is_any_of("\n\x1A"));
         for (std::string_view rest = text; !rest.empty();) {
-            const char* start = rest.data();
+            const std::string_view before = rest;
             take(Statement(rest));
-            line_ += std::count(start, rest.data(), '\n');
+            line_ += std::ranges::count(before.substr(0, before.size() - rest.size()), '\n');
         }
         return given_;
     }

@@ -48,13 +48,13 @@ HALOGEN_FN T right_shift(T a, T by) {
 template <class T>
 HALOGEN_FN T minimum(T a, T b) {
     const T least = a < b ? a : b;
-    return a != a ? a : least;
+    return a != a ? a : least;  // NOLINT(misc-redundant-expression)
 }
 
 template <class T>
 HALOGEN_FN T maximum(T a, T b) {
     const T greatest = a > b ? a : b;
-    return a != a ? a : greatest;
+    return a != a ? a : greatest;  // NOLINT(misc-redundant-expression)
 }
 
 /// It has the sign of `b`. That of an integer and 0 is 0.

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include <halogen/fields/points/gauge.hpp>
 #include <halogen/fields/recorder.hpp>
 
@@ -48,8 +50,9 @@ public:
     std::vector<T> values() const {
         if (!recording_) return {};
         const std::vector<std::byte>& bytes = recording_->values();
-        const std::span all(reinterpret_cast<const T*>(bytes.data()), bytes.size() / sizeof(T));
-        return {all.begin(), all.end()};
+        std::vector<T> all(bytes.size() / sizeof(T));
+        std::copy_n(reinterpret_cast<const T*>(bytes.data()), all.size(), all.begin());
+        return all;
     }
     Index first_step() const { return recording_ ? recording_->first_step() : 0; }
 

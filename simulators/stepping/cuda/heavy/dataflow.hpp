@@ -16,7 +16,11 @@ inline constexpr int from_memory = -1, from_previous = -2;
 
 /// The whole numbers from `low` to `high`, both included.
 struct Range {
-    int low = 1 << 20, high = -(1 << 20);
+    int low, high;
+
+    // g++ 13 crashes on constant arrays of aggregates whose members have defaults.
+    constexpr Range() : Range(1 << 20, -(1 << 20)) {}
+    constexpr Range(int from, int to) : low(from), high(to) {}
 
     constexpr int size() const { return std::max(high - low + 1, 0); }
     constexpr void add(int value) { add({value, value}); }
