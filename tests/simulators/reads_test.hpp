@@ -4,7 +4,9 @@
 
 #include <halogen/core/model/lattice.hpp>
 #include <halogen/simulators/planning/field_plan.hpp>
+#include <halogen/simulators/stepping/cuda/heavy/dataflow.hpp>
 
+#include "../../examples/fdtd.hpp"
 #include "simulators/cases.hpp"
 #include "simulators/instances.hpp"
 
@@ -142,6 +144,29 @@ public:
     void test_a_model_that_reads_all_of_its_stencil_needs_no_list() {
         TS_ASSERT_EQUALS(verifier_of(test::from_zoo("Lopsided<double, 2, 1, false>")).reads_seen(),
                          "");
+    }
+
+    // If the host's compiler errs, a launch does not fit the kernel that nvcc has made.
+    void test_constants_of_a_fused_pass_are_as_at_run_time() {
+        namespace cuda = halogen::detail::cuda;
+        const auto numbers_of = [](const auto& reads, const auto& flow) {
+            std::vector<int> all{flow.loaded.x.size(), flow.computed.rows.size()};
+            for (int n = 0; n < flow.numbers; ++n) {
+                for (const auto& of_stage : reads.bounds)
+                    all.insert(all.end(),
+                               {of_stage[n].x.low, of_stage[n].rows.high, of_stage[n].slices.high});
+                for (int source = cuda::from_previous; source < flow.levels; ++source)
+                    for (int row = -1; row <= 1; ++row)
+                        all.insert(all.end(),
+                                   {flow.window(source, n, row, 1).low,
+                                    flow.window(source, n, row, 1).high, flow.exchange(source, n)});
+            }
+            return all;
+        };
+        // A constructor that runs on the heap is not evaluated by the compiler.
+        TS_ASSERT(numbers_of(cuda::number_reads<Fdtd, 0>, cuda::dataflow<Fdtd, 0, 3>) ==
+                  numbers_of(*std::make_unique<cuda::NumberReads<Fdtd, 0>>(),
+                             *std::make_unique<cuda::Dataflow<Fdtd, 0, 3>>()));
     }
 
     void test_d3q19_sends_five_numbers_across_a_face_and_one_across_an_edge() {

@@ -14,13 +14,15 @@ namespace halogen::detail::cuda {
 
 inline constexpr int from_memory = -1, from_previous = -2;
 
-/// The whole numbers from `low` to `high`, both included.
+/// The whole numbers from `low` to `high`, both included. It has no defaults and no constructor: in
+/// constant arrays, g++ 13 crashes on the first, and with the second lets elements share values.
 struct Range {
     int low, high;
 
-    // g++ 13 crashes on constant arrays of aggregates whose members have defaults.
-    constexpr Range() : Range(1 << 20, -(1 << 20)) {}
-    constexpr Range(int from, int to) : low(from), high(to) {}
+    constexpr void clear() {
+        low = 1 << 20;
+        high = -low;
+    }
 
     constexpr int size() const { return std::max(high - low + 1, 0); }
     constexpr void add(int value) { add({value, value}); }
@@ -52,14 +54,22 @@ struct NumberReads {
 
     Number of[numbers]{};
     OffsetSet<M> listed[T::stages][numbers]{};
-    Ranges bounds[T::stages][numbers];
-    Range slices_in_row[T::stages][numbers][2 * RY + 1];
+    Ranges bounds[T::stages][numbers]{};
+    Range slices_in_row[T::stages][numbers][2 * RY + 1]{};
 
     static constexpr Coord offset(int x, int row, int slice) {
         return T::dims == 3 ? Coord{x, row, slice} : Coord{x, slice};
     }
 
     constexpr NumberReads() {
+        for (int stage = 0; stage < T::stages; ++stage) {
+            for (int n = 0; n < numbers; ++n) {
+                bounds[stage][n].x.clear();
+                bounds[stage][n].rows.clear();
+                bounds[stage][n].slices.clear();
+                for (Range& slices : slices_in_row[stage][n]) slices.clear();
+            }
+        }
         int count = 0;
         for_each_slot<typename T::Cell>([&](auto slot) {
             of[count++] = {slot.field, slot.component, sizeof(typename decltype(slot)::Type),
@@ -157,6 +167,9 @@ public:
     constexpr bool has_barrier(int level) const { return barrier_[level]; }
 
     constexpr Dataflow() {
+        for (auto& of_source : lags_)
+            for (auto& of_number : of_source)
+                for (Range& of_row : of_number) of_row.clear();
         for (int stage = 0; stage < T::stages; ++stage)
             written_[stage] = T::masks(stage).written & ~Absent;
         for (auto& of_source : exchange_)
@@ -180,7 +193,8 @@ private:
     constexpr Range& lags(int source, int n, int row) { return lags_[source + 2][n][RY + row]; }
 
     constexpr Range read_in(int source, int n, int row, int rows) const {
-        Range found;
+        Range found{};
+        found.clear();
         for (int dy = std::max(-RY, row - rows + 1); dy <= std::min(RY, row); ++dy)
             found.add(lags_[source + 2][n][RY + dy]);
         return found;
@@ -228,7 +242,7 @@ private:
     }
 
     constexpr void find_margins() {
-        Ranges needed[levels];
+        Ranges needed[levels]{};
         for (Ranges& cells : needed) cells = computed;
         const auto cover = [](Ranges& all, const Ranges& cells, const Ranges& by) {
             all.x.add({cells.x.low + by.x.low, cells.x.high + by.x.high});
@@ -248,7 +262,7 @@ private:
     }
 
     FieldMask written_[T::stages]{};
-    Range lags_[levels + 2][numbers][2 * RY + 1];
+    Range lags_[levels + 2][numbers][2 * RY + 1]{};
     int exchange_[levels][numbers]{};
     bool barrier_[levels]{};
 };
