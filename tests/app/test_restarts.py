@@ -4,6 +4,7 @@ import os
 import shutil
 import signal
 import socket
+import subprocess
 
 import h5py
 import numpy as np
@@ -124,6 +125,13 @@ class Restarts(JobTest):
 
 
 class Interruptions(JobTest):
+    def ended_through_the_launcher(self, job):
+        """MPICH's launcher may exit with 0 once it has passed a signal on."""
+        job.wait(timeout=60)
+        line = [os.environ["HALOGEN_MPIEXEC"], "--version"]
+        is_mpich = b"HYDRA" in subprocess.run(line, capture_output=True, check=True).stdout
+        return self.ended(job, 0 if is_mpich and job.returncode == 0 else 3)
+
     def test_signals_to_any_rank_and_max_time(self):
         flags = "--snapshot-every 1e9 --probe-every 3"
         monitors = self.folder / "out/monitors.csv"
@@ -134,7 +142,9 @@ class Interruptions(JobTest):
             os.kill(
                 job.pid if target is None else self.ranks_of("mixer")[target], signal.Signals[sent]
             )
-            text = self.ended(job, 3).stdout
+            text = (
+                self.ended_through_the_launcher(job) if target is None else self.ended(job, 3)
+            ).stdout
             self.assertIn(f"stopped by {sent} at step {self.steps_of('checkpoint')[-1]}:", text)
             self.assertEqual(self.report()["ended"], "signal")
         self.job("mixer", f"{flags} {ENDLESS} --max-time 0.5s", ranks=2, status=3)
@@ -149,7 +159,7 @@ class Interruptions(JobTest):
         self.wait_until(lambda: len(self.steps_of("checkpoint")) >= 2, job)
         self.refused("heat2d", flags, f"another job is using it.*{socket.gethostname()}")
         job.send_signal(signal.SIGUSR1)
-        self.ended(job, 3)
+        self.assertIn("stopped by SIGUSR1", self.ended_through_the_launcher(job).stdout)
 
     def steer(self, request, status=0):
         result = self.job("halogen", f"steer out {request}", status=status)
