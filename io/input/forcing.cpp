@@ -15,7 +15,7 @@ namespace {
 
 /// Of the CF conventions' "hours since 2001-01-01"; 0 for months, years and all else.
 double seconds_in(const std::string& units) {
-    const std::string word = " " + boost::to_lower_copy(units.substr(0, units.find(' '))) + " ";
+    const std::string word = boost::to_lower_copy(units.substr(0, units.find(' ')));
     for (const auto& [words, seconds] : {std::pair{" nanoseconds ", 1e-9},
                                          {" microseconds ", 1e-6},
                                          {" milliseconds ms ", 1e-3},
@@ -23,7 +23,7 @@ double seconds_in(const std::string& units) {
                                          {" minutes minute mins min ", 60.},
                                          {" hours hour hrs hr h ", 3600.},
                                          {" days day d ", 86400.}})
-        if (std::string_view(words).find(word) != std::string_view::npos) return seconds;
+        if (is_among(words, word)) return seconds;
     return 0;
 }
 

@@ -54,9 +54,7 @@ GridInput::GridInput(const std::string& source, const FieldInfo& field, int dims
         stored_->refuse(fmt::format("gives {} cells with its box and padding, but the grid has {}",
                                     size_text(grow(box_, margin_).size(), dims),
                                     size_text(grid->size, dims)));
-    Lengths needed;
-    for (int axis = dims - 1; axis >= 0; --axis) needed.push_back(grid->size[axis]);
-    if (field.is_array) needed.push_back(field.components);
+    const Lengths needed = field_shape(field, grid->size, dims);
     stored_->refuse(fmt::format(
         "has shape {}, but {} on a {} grid needs {}; it has {} cells", shape_text(array_->shape()),
         field.name, size_text(grid->size, dims), shape_text(needed), size_text(box_.size(), dims)));

@@ -107,9 +107,7 @@ void write_npy(const StoredFile& file, int index, const Box& box, const ExtractO
                const Sink& out) {
     const StoredField& field = file.header().fields[index];
     const int dims = file.header().record.geometry.dims;
-    Lengths shape;
-    for (int axis = dims - 1; axis >= 0; --axis) shape.push_back(box.size()[axis]);
-    if (field.is_array) shape.push_back(field.components);
+    Lengths shape = field_shape(field, box.size(), dims);
     // As in NumPy, a single index drops its axis.
     for (int axis = 0; axis < dims; ++axis)
         if (const std::string& text = options.ranges[axis];

@@ -6,6 +6,7 @@
 
 #include <halogen/core/error.hpp>
 #include <halogen/io/input/formats/conventions.hpp>
+#include <halogen/io/input/text/text_file.hpp>
 
 namespace halogen::detail {
 namespace {
@@ -23,8 +24,7 @@ constexpr WordsByRole axis_units{" degrees_east degree_east degree_e degrees_e d
 
 char role_among(const WordsByRole& words, const std::string& word) {
     for (int i = 0; i < 4; ++i)
-        if (words[i].find(fmt::format(" {} ", boost::to_lower_copy(word))) != std::string::npos)
-            return "xyzt"[i];
+        if (is_among(words[i], boost::to_lower_copy(word))) return "xyzt"[i];
     return 0;
 }
 
@@ -41,6 +41,10 @@ std::optional<double> default_fill(std::optional<ScalarType> type) {
 }
 
 }  // namespace
+
+bool names_cell_bounds(std::string_view variable) {
+    return variable.ends_with("_bnds") || variable.ends_with("_bounds");
+}
 
 void InputAxis::interpret(const Attributes* attributes) {
     role = role_among(axis_names, name);

@@ -19,6 +19,9 @@ struct Attributes {
     std::function<bool(const char*)> is_floating;  ///< For one that is there.
 };
 
+/// Such a variable holds the edges of a coordinate's cells, and no field.
+bool names_cell_bounds(std::string_view variable);
+
 struct InputAxis {
     Index length = 0;
     std::string name{};

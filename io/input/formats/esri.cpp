@@ -21,7 +21,6 @@ public:
         read_header();
         axes = {axis('y', "nrows"), axis('x', "ncols")};
         axes[1].chunk = axes[1].length;
-        constexpr Index best_deflate_ratio = 1032;
         const Index bytes = file_bytes(request.path), cells = axes[0].length * axes[1].length;
         if (cells > bytes * (file_.is_compressed() ? best_deflate_ratio : 1) / 2)
             refuse(fmt::format("is truncated: {} bytes cannot hold {}x{} numbers", bytes,
@@ -64,7 +63,7 @@ private:
             " ncols nrows xllcorner yllcorner xllcenter yllcenter cellsize dx dy nodata_value ";
         for (marks_ = {file_.position()};; marks_ = {file_.position()}) {
             const std::string key = boost::to_lower_copy(std::string(file_.word()));
-            if (keys.find(" " + key + " ") == std::string_view::npos) break;
+            if (!is_among(keys, key)) break;
             const auto number = number_in(file_.word());
             if (!number || !header_.emplace(key, *number).second)
                 refuse(fmt::format("needs one number for {} in its header", key));

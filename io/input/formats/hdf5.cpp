@@ -66,7 +66,7 @@ std::vector<std::string> hdf5_datasets(const InputRequest& request) {
         h5::check(H5Lvisit(file, H5_INDEX_NAME, H5_ITER_INC, note, &paths), "list its datasets");
         std::erase_if(paths, [&](const std::string& path) {
             if (path.starts_with("VTKHDF/") || path.starts_with("halogen/") ||
-                path.starts_with('#') || path.ends_with("_bnds") || path.ends_with("_bounds"))
+                path.starts_with('#') || names_cell_bounds(path))
                 return true;
             const h5::Handle object(H5Oopen(file, path.c_str(), H5P_DEFAULT), "open " + path);
             return H5Iget_type(object) != H5I_DATASET || !holds_numbers(object) ||

@@ -150,8 +150,7 @@ std::vector<std::string> netcdf_variables(const InputRequest& request) {
     for (int id = 0, count = file.variables(); id < count; ++id) {
         const auto [same, name, type, dimensions] = file.variable(id);
         if (type && std::ssize(dimensions) >= std::max(request.dims, 1) &&
-            file.dimension(dimensions[0]).name != name && !name.ends_with("_bnds") &&
-            !name.ends_with("_bounds"))
+            file.dimension(dimensions[0]).name != name && !names_cell_bounds(name))
             names.push_back(name);
     }
     std::ranges::sort(names);

@@ -66,7 +66,6 @@ public:
         const Index height = png_get_image_height(decoder_->png, decoder_->info);
         axes = {{height, "y", 'y', true}, {width, "x", 'x', false, width}};
         type = white_level_ == 255 ? "uint8" : "uint16";
-        constexpr Index best_deflate_ratio = 1032;
         const Index bytes = file_bytes(request.path);
         if (width * height / 8 * bits_per_pixel_ > bytes * best_deflate_ratio)
             refuse(fmt::format("is truncated: {} bytes cannot hold {}x{} pixels", bytes, width,

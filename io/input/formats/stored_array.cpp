@@ -75,6 +75,13 @@ Index product(const Lengths& lengths) {
     return std::accumulate(lengths.begin(), lengths.end(), Index{1}, std::multiplies{});
 }
 
+Lengths field_shape(const FieldInfo& field, Coord size, int dims) {
+    Lengths shape;
+    for (int axis = dims - 1; axis >= 0; --axis) shape.push_back(size[axis]);
+    if (field.is_array) shape.push_back(field.components);
+    return shape;
+}
+
 std::string shape_text(const Lengths& shape) {
     return fmt::format("({}{})", fmt::join(shape, ", "), shape.size() == 1 ? "," : "");
 }

@@ -87,6 +87,8 @@ bool is_binary_stl(std::string_view start, Index bytes);
 /// Throws unless the header of a classic netCDF file is whole, and its data are all there.
 void check_classic_netcdf(const std::string& path);
 Index file_bytes(const std::string& path);
+/// No file of gzip or PNG unpacks to more than so many times its bytes.
+inline constexpr Index best_deflate_ratio = 1032;
 
 /// Bytes in this machine's order. A bool is any byte.
 InputValues widened(ScalarType type, const void* numbers, Index count);
@@ -113,6 +115,8 @@ void for_each_offset(const Lengths& count, const Lengths& stride, Index start, V
 }
 
 Index product(const Lengths& lengths);
+/// Of a field on a grid of that size, as (z, y, x, component).
+Lengths field_shape(const FieldInfo& field, Coord size, int dims);
 /// As NumPy prints a shape: "(3, 4)" or "(3,)".
 std::string shape_text(const Lengths& shape);
 

@@ -11,10 +11,6 @@
 namespace halogen::detail {
 namespace {
 
-bool is_among(std::string_view words, std::string_view word) {
-    return !word.empty() && words.find(fmt::format(" {} ", word)) != std::string_view::npos;
-}
-
 std::string_view trimmed(std::string_view text, std::string_view around = " \t\r\n\v\f") {
     text.remove_prefix(std::min(text.find_first_not_of(around), text.size()));
     return text.substr(0, text.find_last_not_of(around) + 1);

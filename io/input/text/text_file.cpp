@@ -76,6 +76,10 @@ void TextFile::seek(Index position) {
 
 bool TextFile::is_compressed() const { return gzdirect(file_.get()) == 0; }
 
+bool is_among(std::string_view words, std::string_view word) {
+    return !word.empty() && words.find(fmt::format(" {} ", word)) != std::string_view::npos;
+}
+
 std::optional<double> number_in(std::string_view word) {
     if (word.starts_with('+') && !word.starts_with("+-")) word.remove_prefix(1);
     double value = 0;

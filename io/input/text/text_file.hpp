@@ -44,6 +44,9 @@ private:
 
 constexpr bool is_blank(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
 
+/// Each of `words` has a space before and after it.
+bool is_among(std::string_view words, std::string_view word);
+
 /// With a decimal point or comma, NaN and infinity included.
 std::optional<double> number_in(std::string_view word);
 

@@ -53,6 +53,14 @@ void note_signal(int signal) {
     std::raise(signal);
 }
 
+/// Needs the mutex. `before` may be null.
+void catch_signal(int signal, struct sigaction* before) {
+    struct sigaction action{};
+    action.sa_handler = signal_state().handler;
+    action.sa_flags = SA_RESTART;
+    sigaction(signal, &action, before);
+}
+
 /// Needs the mutex. A handler that the program has set meanwhile stays.
 void give_back(int signal) {
     SignalState& state = signal_state();
@@ -89,10 +97,8 @@ StopSignals::StopSignals() {
         std::signal(SIGXFSZ, SIG_IGN);
     state.first_interrupt_ms = 0;
     state.process = getpid();
-    struct sigaction action{};
-    action.sa_handler = state.handler = note_signal;
-    action.sa_flags = SA_RESTART;
-    for (const int signal : stop_signals) sigaction(signal, &action, &state.before[signal]);
+    state.handler = note_signal;
+    for (const int signal : stop_signals) catch_signal(signal, &state.before[signal]);
 }
 
 StopSignals::~StopSignals() {
@@ -117,12 +123,8 @@ StopSignals::~StopSignals() {
 }
 
 void StopSignals::reclaim() {
-    SignalState& state = signal_state();
-    const std::scoped_lock lock(state.mutex);
-    struct sigaction action{};
-    action.sa_handler = state.handler;
-    action.sa_flags = SA_RESTART;
-    sigaction(SIGUSR1, &action, nullptr);
+    const std::scoped_lock lock(signal_state().mutex);
+    catch_signal(SIGUSR1, nullptr);
 }
 
 void StopSignals::release() {
