@@ -1,6 +1,6 @@
 # Compiled by the C++ compiler even where there is CUDA: files do not depend on the back end.
 add_executable(sample_job sample_job.cpp)
-target_link_libraries(sample_job PRIVATE halogen::simulators halogen::io)
+target_link_libraries(sample_job PRIVATE halogen::app)
 target_compile_options(sample_job PRIVATE -O1)
 halogen_warnings(sample_job)
 

@@ -55,6 +55,11 @@ class DamageTest(InputTest):
         lists = [b'Title\nname;lat;lon\n;deg;deg\n"A b";1,5;2\nB;3;4 # c\n', b"# x y\n1 2\n3\t4\n"]
         self.survives((7, 5), ("points",), lists)
 
+    def test_config_files(self):
+        toml = b'size = [1_2, 8]  # c\noutput = """a\\\n b"""\nprobe = [[1, 2],\n ["3", 4.5]]\n'
+        bare = b'; c\n[default]\nsize = 12 8\nprobe = [[.5, 1.], \'2,3\']\nprobe = "1,2" "3,4"\n'
+        self.survives((7, 5), ("config",), [toml, bare])
+
 
 if __name__ == "__main__":
     main()

@@ -9,6 +9,7 @@
 #include <sstream>
 #include <thread>
 
+#include <halogen/app/flags/config_file.hpp>
 #include <halogen/comm/mpi/environment.hpp>
 #include <halogen/core/text.hpp>
 #include <halogen/io/folder/output_folder.hpp>
@@ -129,6 +130,12 @@ std::string obey(detail::Simulation& simulation, const Words& w) {
         load(simulation, w[1], w[2], options);
     } else if (w[0] == "points") {
         read_points(w[1], 2);
+    } else if (w[0] == "config") {
+        const auto flag = [](const char* name, const char* form, bool repeatable) {
+            return detail::Flag{name, form, "", {}, [](auto&&...) {}, "", repeatable, "", "", name};
+        };
+        detail::read_config(w[1], {flag("size", "NXxNY", false), flag("output", "DIR", false),
+                                   flag("probe", "X,Y", true)});
     } else if (w[0] == "checkpoint") {
         record(Checkpoints(w[1]));
     } else if (w[0] == "snapshot") {
