@@ -201,9 +201,8 @@ void sweep(const Launch& launch) {
     const unsigned count = blocks.x * blocks.y * blocks.z * bands;
     // A few blocks all run at once anyway, and then each is quicker with more registers.
     constexpr unsigned few = 256;
-    const auto kernel = count <= few ? sweep_kernel < Op,
-               Op::is_update && Shape::computes ? 2 : Shape::blocks >
-        : sweep_kernel<Op, Shape::blocks>;
+    constexpr int roomy = Op::is_update && Shape::computes ? 2 : Shape::blocks;
+    const auto kernel = count <= few ? sweep_kernel<Op, roomy> : sweep_kernel<Op, Shape::blocks>;
     kernel<<<count, block, 0, launch.stream>>>(Sweep<Op>(launch), blocks,
                                                Marked<typename Op::Model>(launch));
     HALOGEN_CUDA_CHECK(cudaGetLastError());
