@@ -16,7 +16,7 @@ COURANT2 = 0.25  # The square of the speed in cells a step, away from the disc.
 Y, X = np.indices((SIDE, SIDE)) + 0.5 - SIDE / 2
 UNKNOWN = np.hypot(X, Y) < 16
 ANGLES = np.linspace(0, 2 * np.pi, 24, endpoint=False)
-STATIONS = SIDE / 2 + 21 * np.column_stack([np.cos(ANGLES), np.sin(ANGLES)])
+STATIONS = SIDE / 2 + 21 * np.column_stack([hg.math.cos(ANGLES), hg.math.sin(ANGLES)])
 
 
 class Wave(hg.Model):
@@ -72,7 +72,7 @@ class Survey:
         self.wave.reset()
         self.wave.write("courant2", courant2)
         self.wave.inject(
-            "u", [STATIONS[shot * len(STATIONS) // SHOTS]], (1 - 2 * phase) * np.exp(-phase)
+            "u", [STATIONS[shot * len(STATIONS) // SHOTS]], (1 - 2 * phase) * hg.math.exp(-phase)
         )
         traces, states = self.wave.record("u", STATIONS), []
         for step in range(STEPS):

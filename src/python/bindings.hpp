@@ -111,6 +111,7 @@ inline std::span<const std::byte> bytes_in(const py::buffer_info& info) {
 }
 
 void bind_process(py::module_& module);
+void bind_numerics(py::module_& module);
 void bind_models(py::module_& module);
 void bind_session(py::module_& module);
 void bind_views(py::module_& module);

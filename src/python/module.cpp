@@ -23,6 +23,7 @@ PYBIND11_MODULE(_engine, module) {
                                std::ssize(bytes.data));
     });
     bind_process(module);
+    bind_numerics(module);
     bind_models(module);
     bind_session(module);
     bind_views(module);

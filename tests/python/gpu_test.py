@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from examples_test import TWINS, check_twins
 from expressions_test import check_expressions
-from models_test import check_rich
+from models_test import check_math, check_rich
 from simulator_test import START, T, check_reductions, heat, plate
 
 import halogen as hg
@@ -22,6 +22,7 @@ def test_random_expressions(seed):
 
 def test_the_model_interface():
     check_rich("cuda")
+    check_math("cuda")
 
 
 def test_reductions_and_assign():

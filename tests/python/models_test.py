@@ -132,6 +132,57 @@ def test_the_previous_level_functions_and_random_numbers():
     np.testing.assert_allclose([noise.mean(0), noise.var(0)], [[0.5, 0], [1 / 12, 1]], atol=0.06)
 
 
+FUNCTIONS = [
+    lambda m, x: m.exp(x),
+    lambda m, x: m.log(x),
+    lambda m, x: m.sin(x),
+    lambda m, x: m.cos(x),
+    lambda m, x: m.tanh(x),
+    lambda m, x: m.cbrt(x),
+    lambda m, x: m.sqrt(x),
+    lambda m, x: m.atan2(x, 0.3),
+    lambda m, x: m.pow(1.7, x),
+    lambda m, x: m.fma(x, x, -(x * x)),
+]
+
+
+def check_math(backend):
+    """A number that is known before the run gets the bits that a cell does."""
+
+    class Curves(hg.Model):
+        class Cell:
+            single: np.float32
+            wide: np.float64
+
+        class Output:
+            of_single: hg.Array[np.float32, len(FUNCTIONS)]
+            of_wide: hg.Array[np.float64, len(FUNCTIONS)]
+
+        stencil, max_fused_steps = hg.star(1, 0), 0
+
+        def update(self, n):
+            return n(0)
+
+        def output(self, n):
+            return self.Output(*([f(hg.math, x) for f in FUNCTIONS] for x in n(0)))
+
+    sim = hg.Simulator(Curves, 500, backend=backend)
+    for name, dtype in (("single", "f4"), ("wide", "f8")):
+        x = np.random.default_rng(0).uniform(0.01, 9, 1000).astype(dtype)[::2]
+        sim.write(name, x)
+        for function, expected in zip(FUNCTIONS, sim.read(f"of_{name}").T):
+            np.testing.assert_array_equal(function(hg.math, x), expected, strict=True)
+            assert function(hg.math, x[7] if dtype == "f4" else float(x[7])) == expected[7]
+
+
+def test_math_of_plain_numbers():
+    check_math("cpu")
+    assert type(hg.math.pow(10, 3)) is float and hg.math.pow(10, 3) == 1000
+    assert hg.math.pow([[2], [3]], [1, 2]).tolist() == [[2, 4], [3, 9]]
+    assert hg.math.fma(1 + 2**-30, 1 - 2**-30, -1) == -(2**-60)
+    assert hg.math.exp([]).shape == (0,)
+
+
 def test_arrays_act_one_by_one():
     weights, count = np.array([0.1, 0.2, 0.7]), 3
 
@@ -148,7 +199,7 @@ def test_arrays_act_one_by_one():
             cell.f[0], cell.f[1] = old.f[1], old.f[0]
             cell.f *= 2
             cell.f = hg.where(cell.f > 1, cell.f + n(1).f, weights * n.position().x)
-            cell.total = weights @ old.f + np.sum(old.f[1:] > 0.5)
+            cell.total = weights @ old.f + np.sum(~(old.f[1:] <= 0.5) ^ False)
             return cell
 
     f = np.random.default_rng(0).random((8, count), "f4")

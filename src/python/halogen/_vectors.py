@@ -89,12 +89,21 @@ class Elementwise:
     __pow__, __rpow__ = both_ways(operator.pow)
     __and__, __rand__ = both_ways(operator.and_)
     __or__, __ror__ = both_ways(operator.or_)
+    __xor__, __rxor__ = both_ways(operator.xor)
+    __lshift__, __rlshift__ = both_ways(operator.lshift)
+    __rshift__, __rrshift__ = both_ways(operator.rshift)
     __lt__, __gt__ = both_ways(operator.lt)
     __le__, __ge__ = both_ways(operator.le)
     __iadd__, __imul__, __matmul__ = __add__, __mul__, dot
 
     def __neg__(self) -> Any:
         return each(operator.neg, self)
+
+    def __pos__(self) -> Any:
+        return each(operator.pos, self)
+
+    def __invert__(self) -> Any:
+        return each(operator.invert, self)
 
     def __abs__(self) -> Any:
         return each(abs, self)

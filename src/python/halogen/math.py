@@ -1,37 +1,49 @@
-"""Functions whose bits are the same on every back end. Of anything but a cell's values they are NumPy's."""
+"""Functions whose bits are the same on every machine: of a cell's values, of numbers and of arrays."""
 
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-from ._tracing.values import graph_of, real_function
-from ._vectors import each, is_list, is_traced
+from ._process import engine
+from ._tracing.values import common_type, graph_of, real_function, real_type
+from ._vectors import Elementwise, each, is_list, is_traced
 
 __all__ = ["atan2", "cbrt", "cos", "exp", "fma", "log", "pi", "pow", "sin", "sqrt", "tanh"]
 
 pi = np.pi
 
 
-def _function(name: str, plain: Callable[..., Any]) -> Callable[..., Any]:
+def _computed(name: str, numbers: tuple[Any, ...]) -> Any:
+    """Now, in the type that a model would use."""
+    samples = [np.zeros((), np.asarray(n).dtype) if np.ndim(n) else n for n in numbers]
+    dtype = real_type(*samples)
+    given = np.broadcast_arrays(*(np.asarray(number, dtype) for number in numbers))
+    result = np.empty(given[0].shape, dtype)
+    getattr(engine(), name)(result, *map(np.ascontiguousarray, given))
+    return float(result) if common_type(*samples)[1] else result[()]
+
+
+def _function(space: str, name: str, count: int = 1) -> Callable[..., Any]:
     def function(*numbers: Any) -> Any:
+        if len(numbers) != count:
+            raise TypeError(f"hg.math.{name} takes {count} argument{'s' * (count > 1)}")
         if graph_of(*numbers) is not None and not any(map(is_list, numbers)):
-            return real_function(name)(*numbers)
-        if is_traced(numbers):
+            return real_function(f"{space}::{name}")(*numbers)
+        if is_traced(numbers) or any(isinstance(number, Elementwise) for number in numbers):
             return each(function, *numbers)
-        result = plain(*numbers)
-        return float(result) if all(type(n) in (int, float) for n in numbers) else result
+        return _computed(name, numbers)
 
     return function
 
 
-exp = _function("halogen::math::exp", np.exp)
-log = _function("halogen::math::log", np.log)
-sin = _function("halogen::math::sin", np.sin)
-cos = _function("halogen::math::cos", np.cos)
-tanh = _function("halogen::math::tanh", np.tanh)
-atan2 = _function("halogen::math::atan2", np.arctan2)
-pow = _function("halogen::math::pow", np.float_power)
-cbrt = _function("halogen::math::cbrt", np.cbrt)
-sqrt = _function("std::sqrt", np.sqrt)
-fma = _function("std::fma", lambda a, b, c: a * b + c)
+exp = _function("halogen::math", "exp")
+log = _function("halogen::math", "log")
+sin = _function("halogen::math", "sin")
+cos = _function("halogen::math", "cos")
+tanh = _function("halogen::math", "tanh")
+atan2 = _function("halogen::math", "atan2", 2)
+pow = _function("halogen::math", "pow", 2)
+cbrt = _function("halogen::math", "cbrt")
+sqrt = _function("std", "sqrt")
+fma = _function("std", "fma", 3)

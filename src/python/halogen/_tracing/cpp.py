@@ -36,18 +36,11 @@ def literal(value: Any, dtype: np.dtype[Any]) -> str:
         with np.errstate(over="ignore"):
             number = dtype.type(value)
         if np.isfinite(number):
-            digits = str(number)
-            exact = (
-                digits
-                if dtype.type(digits) == number and dtype == np.float64
-                else f"{float(number)!r}"
-            )
-            short = (
-                np.format_float_scientific(number)
-                if "e" in exact
-                else np.format_float_positional(number, trim="0")
-            )
-            return repr(float(number)) if dtype == np.float64 else f"{short}F"
+            if dtype == np.float64:
+                return repr(float(number))
+            if "e" in repr(float(number)):
+                return f"{np.format_float_scientific(number)}F"
+            return f"{np.format_float_positional(number, trim='0')}F"
         special = "quiet_NaN" if np.isnan(number) else "infinity"
         return f"{'-' if number < 0 else ''}std::numeric_limits<{cpp_type(dtype)}>::{special}()"
     limits, value = np.iinfo(dtype), int(value)
