@@ -11,3 +11,5 @@ halogen_module(solvers
     HEADERS
         poisson.hpp)
 target_link_libraries(halogen_solvers PUBLIC halogen::fields PRIVATE fmt::fmt)
+# A loop over cells that clang cannot vectorise is slower, but no mistake.
+target_compile_options(halogen_solvers PRIVATE $<$<COMPILE_LANG_AND_ID:CXX,Clang>:-Wno-pass-failed>)

@@ -90,6 +90,8 @@ Bindings read_bindings() {
     const Topology& topology = process_wide<Topology>();
     Bindings bindings{topology.binding(0), topology.binding(getppid()),
                       topology.core_of_each_cpu()};
+    // LLVM's OpenMP has a place even where it binds nothing: the CPUs that it found at its start.
+    if (omp_get_proc_bind() == omp_proc_bind_false) return bindings;
     // Where OpenMP binds threads, it has narrowed this thread's own set to its first place.
     for (int place = 0; place < omp_get_num_places(); ++place) {
         std::vector<int> cpus(omp_get_place_num_procs(place));
