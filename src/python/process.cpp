@@ -66,6 +66,11 @@ int end_job(const FailureHandler& handler, const std::string& message, bool is_i
 
 void bind_process(py::module_& module) {
     module.attr("version") = HALOGEN_VERSION;
+#ifdef OPEN_MPI
+    module.attr("has_open_mpi") = true;
+#else
+    module.attr("has_open_mpi") = false;
+#endif
     module.def("start_mpi", start_mpi, Released());
     module.def("world", [] { return MPI_Comm_c2f(MPI_COMM_WORLD); });
     // The first rank has done it before the others start, and all fail if one does.

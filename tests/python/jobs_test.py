@@ -8,6 +8,8 @@ import h5py
 import numpy as np
 import pytest
 
+from halogen._process import engine
+
 PLATE = "sim = hg.Simulator(Heat, (33, 21), backend='cpu')\n"
 
 
@@ -16,10 +18,20 @@ def temperature(path):
         return file["temperature"][()]
 
 
+def require_module(python, name):
+    if not importlib.util.find_spec(name):
+        pytest.skip(f"needs {name}")
+    if name == "mpi4py":
+        vendor = python("from mpi4py import MPI\nprint(MPI.get_vendor()[0])").stdout
+        if ("Open MPI" in vendor) != engine().has_open_mpi:
+            refusal = python(f"from mpi4py import MPI\n{PLATE}", status=1).stderr
+            assert "build both with the same MPI" in refusal
+            pytest.skip("needs an mpi4py with this build's MPI")
+
+
 @pytest.mark.parametrize("first", ["h5py", "netCDF4", "mpi4py.MPI"])
 def test_the_same_bits_on_three_ranks_beside_other_libraries(python, first):
-    if not importlib.util.find_spec(first.split(".")[0]):
-        pytest.skip(f"needs {first}")
+    require_module(python, first.split(".")[0])
     code = f"import {first}\n{PLATE}sim.every(20, hg.Snapshots(sys.argv[1]))\nsim.run_to(20)\n"
     code += "hg.Poisson().solve(sim, 'temperature', 1, 2)\nprint(sim.sum('temperature'))"
     alone, shared = python(code, "alone").stdout, python(code, "shared", ranks=3).stdout
@@ -30,7 +42,7 @@ def test_the_same_bits_on_three_ranks_beside_other_libraries(python, first):
 
 
 def test_a_communicator_of_mpi4py(python):
-    pytest.importorskip("mpi4py")
+    require_module(python, "mpi4py")
     code = """
         from mpi4py import MPI
         half = MPI.COMM_WORLD.Split(MPI.COMM_WORLD.rank % 2)
@@ -38,6 +50,16 @@ def test_a_communicator_of_mpi4py(python):
         assert (sim.rank(), sim.sum("temperature")) == (half.rank, 400 * sim.grid().size.y)
     """
     python(code, ranks=4)
+
+
+def test_an_mpi4py_of_another_mpi_is_refused(python):
+    other = "MPICH" if engine().has_open_mpi else "Open MPI"
+    code = f"""
+        from types import SimpleNamespace
+        sys.modules["mpi4py.MPI"] = SimpleNamespace(get_vendor=lambda: ("{other}", (4, 1, 0)))
+        {PLATE}
+    """
+    assert f"mpi4py uses {other}, but Halogen was" in python(code, status=1).stderr
 
 
 @pytest.mark.parametrize(

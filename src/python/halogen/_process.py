@@ -22,6 +22,17 @@ def program_name() -> str:
     return os.path.basename(sys.argv[0] if sys.argv else "") or "python"
 
 
+def require_one_mpi() -> None:
+    """Open MPI's handles are pointers and the others' are numbers, so a mix of them crashes."""
+    if (theirs := sys.modules.get("mpi4py.MPI")) is not None:
+        vendor, is_open = theirs.get_vendor()[0], engine().has_open_mpi
+        if (vendor == "Open MPI") != is_open:
+            raise Error(
+                f"mpi4py uses {vendor}, but Halogen was {'' if is_open else 'not '}built with "
+                "Open MPI: build both with the same MPI"
+            )
+
+
 def start(threads: str = "multiple") -> Any:
     """The extension, with MPI running."""
     global started_in
@@ -29,6 +40,7 @@ def start(threads: str = "multiple") -> Any:
         raise Error(
             "a forked process cannot use its parent's MPI and threads: use multiprocessing.get_context('spawn')"
         )
+    require_one_mpi()
     if started_in is None:
         ranks, started_in = engine().start_mpi(THREAD_LEVELS.index(threads)), os.getpid()
         if ranks > 1:
