@@ -6,7 +6,7 @@ import unittest
 
 import h5py
 import numpy as np
-from input_files import has_modules
+from input_files import has_format, has_modules
 from jobs import JobTest, datasets
 from programs import main
 
@@ -84,7 +84,7 @@ class Stations(JobTest):
             with xarray.open_dataset(self.folder / "out/probes.hdf", engine="netcdf4") as probes:
                 self.assertEqual(probes.temperature.coords["name"].values[3], "Kln")
 
-    @unittest.skipUnless(has_modules("segyio"), "needs segyio")
+    @unittest.skipUnless(has_format("segyio", "segyio"), "needs segyio, and its library")
     def test_a_gather_in_segy(self):
         import segyio
 

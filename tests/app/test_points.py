@@ -2,10 +2,11 @@
 
 import os
 import signal
+import unittest
 
 import h5py
 import numpy as np
-import xarray
+from input_files import has_modules
 from jobs import JobTest, datasets
 from programs import main
 
@@ -39,7 +40,10 @@ class Points(JobTest):
         self.assert_bits(np.ascontiguousarray(probes[1:, 0]), self.traces()[:, 0].copy())
         np.testing.assert_array_equal(probes[50::50, 3], 42)
 
+    @unittest.skipUnless(has_modules("xarray", "netCDF4"), "needs xarray and netCDF4")
     def test_xarray_opens_spectra_that_are_numpys(self):
+        import xarray
+
         self.job("sounder", "--steps 300 --probe 7.5,9.5 --probe-every 3", ranks=2)
         probes = datasets(self.folder / "out/probes.hdf")
         with xarray.open_dataset(self.folder / "out/spectra.hdf", engine="netcdf4") as spectra:

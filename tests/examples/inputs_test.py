@@ -5,7 +5,7 @@ import unittest
 
 import numpy as np
 from example_case import ExampleTest
-from input_files import binary_stl, cuboid, has_modules
+from input_files import binary_stl, cuboid, has_format
 from programs import main
 
 
@@ -17,7 +17,7 @@ class Inputs(ExampleTest):
         self.assertEqual(found.tobytes(), expected.tobytes())
         self.assertGreater(np.ptp(found), 0)
 
-    @unittest.skipUnless(has_modules("tifffile"), "needs tifffile")
+    @unittest.skipUnless(has_format("tiff", "tifffile"), "needs libtiff, tifffile")
     def test_a_tsunami_over_a_geotiff(self):
         import tifffile
 
@@ -31,7 +31,7 @@ class Inputs(ExampleTest):
         flags = "--init-missing nearest --spacing 90 --until 60"
         self.same("tsunami", flags, "bed", "coast.tif", bed, "surface")
 
-    @unittest.skipUnless(has_modules("segyio"), "needs segyio")
+    @unittest.skipUnless(has_format("segyio", "segyio"), "needs segyio, and its library")
     def test_a_migration_of_a_segy_model(self):
         import segyio
 

@@ -6,7 +6,7 @@ import re
 
 import numpy as np
 from input_case import GRID, InputTest
-from input_files import binary_stl, esri, has_modules, octahedron, text_stl
+from input_files import binary_stl, esri, has_format, octahedron, text_stl
 from programs import main
 
 PIECES = [b"\0", b"\xff\xff\xff\xff", b"\x7f\xff\xff\xff", b"-", b"1e308", b"nan", b"\n", b'"', b",",
@@ -36,7 +36,7 @@ class DamageTest(InputTest):
             esri(GRID),
             gzip.compress(esri(GRID)),
         ]
-        if has_modules("xarray", "netCDF4"):
+        if has_format("netcdf", "xarray", "netCDF4"):
             import xarray
 
             array = xarray.DataArray(

@@ -8,14 +8,16 @@ import unittest
 
 import numpy as np
 from input_case import GRID, InputTest
-from input_files import esri, has_modules
+from input_files import esri, has_format
 from programs import main
 from sample_job import ramp
 
 LARGE = np.random.default_rng(2).integers(0, 100, (45, 37))
 
 
-@unittest.skipUnless(has_modules("tifffile") and shutil.which("tiffcp"), "needs tifffile, tiffcp")
+@unittest.skipUnless(
+    has_format("tiff", "tifffile") and shutil.which("tiffcp"), "needs libtiff, tifffile, tiffcp"
+)
 class TiffTest(InputTest):
     def tiff(self, array, copying="", **options):
         """With `copying`, as libtiff's own program writes it with those flags."""

@@ -6,14 +6,16 @@ import unittest
 import h5py
 import numpy as np
 from input_case import GRID, InputTest
-from input_files import has_modules
+from input_files import has_format
 from programs import main
 from sample_job import ramp
 
 KINDS = ("NETCDF3_CLASSIC", "NETCDF3_64BIT_OFFSET", "NETCDF3_64BIT_DATA", "NETCDF4")
 
 
-@unittest.skipUnless(has_modules("xarray", "netCDF4", "h5netcdf"), "needs xarray and its engines")
+@unittest.skipUnless(
+    has_format("netcdf", "xarray", "netCDF4", "h5netcdf"), "needs libnetcdf, xarray and its engines"
+)
 class NetcdfTest(InputTest):
     def netcdf(self, kind, values, dimensions, **attributes):
         """`dimensions` maps each name to None, or to coordinates and their attributes."""

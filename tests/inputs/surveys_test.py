@@ -4,12 +4,12 @@ import unittest
 
 import numpy as np
 from input_case import GRID, InputTest
-from input_files import has_modules
+from input_files import has_format
 from programs import main
 from sample_job import ramp
 
 
-@unittest.skipUnless(has_modules("segyio"), "needs segyio")
+@unittest.skipUnless(has_format("segyio", "segyio"), "needs segyio, and its library")
 class SegyTest(InputTest):
     def segy(self, traces, code=5, lines=None, endian="big"):
         import segyio

@@ -80,6 +80,7 @@ def test_released_files_open_without_the_engine(python):
 def test_averages_open_in_xarray():
     import xarray
 
+    pytest.importorskip("netCDF4")
     sim, averages = hg.Simulator(Heat, (12, 6), backend="cpu"), hg.Averages("means.hdf")
     sim.every(1, averages)
     sim.run_to(5)

@@ -20,6 +20,9 @@ set(halogen_test_environment
     UCX_TLS=self,sm HYDRA_IFACE=lo NCCL_SOCKET_IFNAME=lo NCCL_IB_DISABLE=1
     OMP_WAIT_POLICY=passive PYTHONDONTWRITEBYTECODE=1 PYTHONPATH=${halogen_support_dir}
     HALOGEN_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY} HALOGEN_MPIEXEC=${MPIEXEC_EXECUTABLE})
+get_property(formats GLOBAL PROPERTY HALOGEN_FORMAT_PACKAGES)
+list(JOIN formats , formats)
+list(APPEND halogen_test_environment HALOGEN_FORMAT_PACKAGES=${formats})
 # A sanitizer's report must not pass for a program's own exit status of 1.
 list(APPEND halogen_test_environment
     ASAN_OPTIONS=exitcode=99:allocator_may_return_null=1

@@ -2,6 +2,7 @@
 
 import importlib.util
 import itertools
+import os
 import struct
 from typing import Any
 
@@ -10,6 +11,11 @@ import numpy as np
 
 def has_modules(*names: str) -> bool:
     return all(map(importlib.util.find_spec, names))
+
+
+def has_format(library: str, *modules: str) -> bool:
+    """Whether Halogen was built with that library, and Python has those modules."""
+    return f"lib{library}-dev" in os.environ["HALOGEN_FORMAT_PACKAGES"] and has_modules(*modules)
 
 
 def esri(values: Any) -> bytes:
