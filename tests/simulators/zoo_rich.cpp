@@ -170,7 +170,7 @@ struct Forest {
     enum class Wind : std::int16_t { west = -1, calm, east };
     enum class Soil : bool { dry, wet };
     enum class Tag : std::uint64_t {};
-    enum Age { young, old = 7 };
+    enum Age { young, old = 7, poison = 0xFFFFFFFF };  // Its range must hold what unused halos do.
 
     struct Cell {
         State state;

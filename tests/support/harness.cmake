@@ -45,6 +45,7 @@ target_link_libraries(halogen_test_main PUBLIC halogen::comm)
 
 set(halogen_test_seconds 60)
 set(HALOGEN_TEST_PATIENCE 1 CACHE STRING "A whole number that multiplies the tests' time limits")
+list(APPEND halogen_test_environment HALOGEN_TEST_PATIENCE=${HALOGEN_TEST_PATIENCE})
 
 # halogen_test(NAME COMMAND ... [LABELS ...] [TIMEOUT seconds])
 #

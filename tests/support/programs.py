@@ -40,7 +40,7 @@ class ProgramTest(unittest.TestCase):
             stdin=subprocess.DEVNULL,
             capture_output=True,
             text=True,
-            timeout=timeout,
+            timeout=timeout * int(os.environ["HALOGEN_TEST_PATIENCE"]),
             check=False,
         )
         self.assertEqual(result.returncode, status, result.stdout + result.stderr)
