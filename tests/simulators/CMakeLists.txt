@@ -24,7 +24,8 @@ halogen_suite(simulators_test PlanningTest RANKS 1 2)
 halogen_suite(simulators_test BalanceTest RANKS 2 4)
 halogen_suite(simulators_test LargeGridTest RANKS 1 TIMEOUT 300)
 
-halogen_suite(simulators_test SameBitsGpuTest RANKS 1 2 3 4 5 6 7 LABELS gpu)
+# One rank takes half a minute, and over ten times that where a dozen tests take turns on the GPU.
+halogen_suite(simulators_test SameBitsGpuTest RANKS 1 2 3 4 5 6 7 LABELS gpu TIMEOUT 900)
 halogen_suite(simulators_test ManyTilesGpuTest RANKS 1 2 LABELS gpu)
 halogen_suite(simulators_test KernelsGpuTest RANKS 1 LABELS gpu)
 halogen_suite(simulators_test TransportsGpuTest RANKS 1 2 3 4 8 LABELS gpu)
