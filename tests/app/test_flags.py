@@ -232,7 +232,9 @@ class BadInput(JobTest):
     def test_device_pointers_never_reach_an_mpi_that_cannot_take_them(self):
         with mock.patch.dict(os.environ, OMPI_MCA_opal_cuda_support="false"):
             self.job("heat2d", "--size 40x30 --steps 20 --report report.json", ranks=2)
-            self.assertIn(self.report()["transport"], ("staged", "peer"))
+            report = self.report()
+            allowed = ["staged"] if report["backend"] == "cpu" else ["staged", "peer"]
+            self.assertIn(report["transport"], allowed)
             self.refused("heat2d", "--transport direct", "needs a CUDA-aware MPI", ranks=2)
 
     def test_each_names_its_cause_before_a_step_is_taken(self):

@@ -190,6 +190,7 @@ def test_arrays_act_one_by_one():
         class Cell:
             f: "hg.Array[np.float32, count]"
             total: float
+            bits: hg.Array[np.int32, count]
 
         stencil, max_fused_steps = hg.star(1, 1), 0
 
@@ -199,13 +200,17 @@ def test_arrays_act_one_by_one():
             cell.f[0], cell.f[1] = old.f[1], old.f[0]
             cell.f *= 2
             cell.f = hg.where(cell.f > 1, cell.f + n(1).f, weights * n.position().x)
-            cell.total = weights @ old.f + np.sum(~(old.f[1:] <= 0.5) ^ False)
+            cell.total = weights @ old.f + np.sum(old.f[1:] > 0.5)
+            cell.bits = (~old.bits ^ 5) << 3 >> +old.bits
             return cell
 
+    bits = np.arange(8 * count, dtype="i4").reshape(8, count) % 5
     f = np.random.default_rng(0).random((8, count), "f4")
     sim = hg.Simulator(Mix, 8, boundary="periodic", backend="cpu")
     sim.write("f", f)
+    sim.write("bits", bits)
     sim.run_to(1)
+    np.testing.assert_array_equal(sim.read("bits"), (~bits ^ 5) << 3 >> bits)
     swapped, products = 2 * f[:, [1, 0, 2]], weights * f
     expected = np.where(swapped > 1, swapped + np.roll(f, -1, 0), weights * np.arange(8)[:, None])
     np.testing.assert_array_equal(sim.read("f"), expected.astype("f4"))
