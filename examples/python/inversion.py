@@ -59,8 +59,9 @@ class Echo(Wave):
 
 
 class Survey:
-    def __init__(self, truth: Any) -> None:
-        self.wave, self.echo = hg.Simulator(Wave, (SIDE, SIDE)), hg.Simulator(Echo, (SIDE, SIDE))
+    def __init__(self, truth: Any, backend: str = "auto") -> None:
+        self.wave = hg.Simulator(Wave, (SIDE, SIDE), backend=backend)
+        self.echo = hg.Simulator(Echo, (SIDE, SIDE), backend=backend)
         deep = np.maximum(np.maximum(abs(X), abs(Y)) - (SIDE / 2 - SPONGE), 0) / SPONGE
         for sim in (self.wave, self.echo):
             sim.write("kept", 1 - 0.2 * deep**2)

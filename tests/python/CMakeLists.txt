@@ -3,20 +3,23 @@ if(NOT TARGET halogen_python)
 endif()
 
 # Models are compiled once for all of these, unless a test has a cache of its own.
-function(python_test name file)
-    cmake_parse_arguments(PARSE_ARGV 2 arg "" "" "LABELS")
+function(python_test name file marks)
+    cmake_parse_arguments(PARSE_ARGV 3 arg "" "" "LABELS")
     halogen_test(python.${name} TIMEOUT 900 LABELS ${arg_LABELS} COMMAND ${Python_EXECUTABLE} -m pytest
-                 -q -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR}/${file})
+                 -q -p no:cacheprovider -m ${marks} ${CMAKE_CURRENT_SOURCE_DIR}/${file})
     set_property(TEST python.${name} APPEND PROPERTY ENVIRONMENT
         HALOGEN_CACHE=${CMAKE_CURRENT_BINARY_DIR}/cache NPY_PROMOTION_STATE=weak
         PYTHONPATH=${halogen_support_dir}:${PROJECT_BINARY_DIR}/python:${PROJECT_SOURCE_DIR}/examples/python)
 endfunction()
 
-foreach(name expressions mistakes models simulator jobs cache datasets)
-    python_test(${name} ${name}_test.py)
-endforeach()
+set(with_gpu_cases expressions models simulator)
 if(HALOGEN_EXAMPLES)
-    python_test(examples examples_test.py)
+    list(APPEND with_gpu_cases examples)
 endif()
-python_test(gpu gpu_test.py LABELS gpu)
-python_test(pip pip_test.py LABELS long)
+foreach(name mistakes jobs cache datasets ${with_gpu_cases})
+    python_test(${name} ${name}_test.py "not gpu")
+endforeach()
+foreach(name ${with_gpu_cases})
+    python_test(${name}OnGpu ${name}_test.py gpu LABELS gpu)
+endforeach()
+python_test(pip pip_test.py "not gpu" LABELS long)

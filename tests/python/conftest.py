@@ -8,7 +8,23 @@ import textwrap
 import pytest
 from programs import SKIPPED
 
+from halogen._process import engine
+
 os.environ["OMPI_MCA_odls_base_sigkill_timeout"] = "0"
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "gpu: needs a GPU")
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("gpu") and not engine().gpu_architectures():
+        pytest.skip("there is no GPU")
+
+
+@pytest.fixture(params=["cpu", pytest.param("cuda", marks=pytest.mark.gpu)])
+def backend(request):
+    return request.param
 
 
 @pytest.fixture(autouse=True)

@@ -18,8 +18,10 @@ TWINS = [
 ]
 
 
-def check_twins(python, script, program, flags):
+@pytest.mark.parametrize("script, program, flags", TWINS)
+def test_the_bits_of_cpp(python, script, program, flags, backend):
     """The script also continues the program's checkpoint."""
+    flags += f" --backend {backend}"
     line = [sys.executable, ROOT / f"examples/python/{script}.py", *flags.split()]
     python.end(
         python.start(command(program, *flags.split(), "--output=c", "--checkpoint-every=20"))
@@ -45,22 +47,27 @@ def check_twins(python, script, program, flags):
                 assert found[name][()].tobytes() == expected[name][()].tobytes(), name
 
 
-@pytest.mark.parametrize("script, program, flags", TWINS)
-def test_the_bits_of_cpp(python, script, program, flags):
-    check_twins(python, script, program, flags + " --backend cpu")
-
-
-def test_the_inversion_has_the_right_gradient_and_finds_the_disc():
+def test_the_inversion_has_the_right_gradient_and_finds_the_disc(backend):
     import inversion
 
     disc = inversion.hidden_disc()
-    survey = inversion.Survey(inversion.medium_of(disc))
+    survey = inversion.Survey(inversion.medium_of(disc), backend)
     start, way = 0.02 * np.random.default_rng(0).normal(size=(2, len(disc)))
     ahead, behind = (survey.misfit(start + step * way)[0] for step in (1e-3, -1e-3))
     assert survey.misfit(start)[1] @ way == pytest.approx((ahead - behind) / 2e-3, rel=1e-6)
     found = inversion.invert(survey)
     assert np.linalg.norm(found - disc) < 0.35 * np.linalg.norm(disc)
     assert found[disc > 0].mean() == pytest.approx(0.2, rel=0.12)
+
+
+@pytest.mark.gpu
+def test_the_gradient_has_the_same_bits_on_a_gpu():
+    import inversion
+
+    disc = inversion.hidden_disc()
+    surveys = [inversion.Survey(inversion.medium_of(disc), each) for each in ("cpu", "cuda")]
+    expected, found = (np.append(*survey.misfit(0.5 * disc)) for survey in surveys)
+    assert expected.any() and found.tobytes() == expected.tobytes()
 
 
 @pytest.mark.parametrize("page", ["docs/python.md", "README.md"])

@@ -89,7 +89,8 @@ def expression(draw, depth):
     )
 
 
-def check_expressions(seed, backend):
+@pytest.mark.parametrize("seed", range(3))
+def test_random_expressions(seed, backend):
     draw, given, cases = random.Random(seed), inputs(), []
     while len(cases) < 64:
         function = expression(draw, 4)
@@ -126,8 +127,3 @@ def check_expressions(seed, backend):
         found = sim.read(f"r{i}")
         np.testing.assert_array_equal(found, expected, f"r{i} of\n{hg.source(Random)}")
         assert (np.signbit(found) == np.signbit(expected))[found == found].all(), i
-
-
-@pytest.mark.parametrize("seed", range(3))
-def test_random_expressions(seed):
-    check_expressions(seed, "cpu")

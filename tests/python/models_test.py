@@ -63,7 +63,9 @@ class Rich(hg.Model):
         return self.Output(both=[n(0).u, hg.where(n.inside(1), n(1).u, -1)])
 
 
-def check_rich(backend):
+def test_stages_layers_tables_boundaries_and_a_chosen_step(backend):
+    import h5py
+
     sim = hg.Simulator(Rich(n=6), 12, spacing=2, boundary="model", backend=backend)
     sim.set(inflow=3)
     sim.run_to(9)
@@ -86,12 +88,6 @@ def check_rich(backend):
     with pytest.raises(hg.InputError, match="inflow is -1, but must be at least 0"):
         sim.set(inflow=-1)
     hg.Snapshots("out").record(sim)
-
-
-def test_stages_layers_tables_boundaries_and_a_chosen_step():
-    import h5py
-
-    check_rich("cpu")
     with h5py.File("out/snapshot_00000009.hdf") as file:
         assert np.bytes_(file.attrs["model"]).decode() == Rich.name
 
@@ -105,7 +101,7 @@ def test_the_source_lists_the_reads_and_writes():
     assert "double inflow = 2.0;" in text
 
 
-def test_the_previous_level_functions_and_random_numbers():
+def test_the_previous_level_functions_and_random_numbers(backend):
     class String(hg.Model):
         class Cell:
             height: float
@@ -123,7 +119,7 @@ def test_the_previous_level_functions_and_random_numbers():
             height = n(-1).height + n(1).height - n.previous().height
             return self.Cell(height=height, noise=[n.random(), n.normal()])
 
-    sim = hg.Simulator(String, 5000, backend="cpu")
+    sim = hg.Simulator(String, 5000, backend=backend)
     sim.run_to(7)
     x = np.arange(5000)[9:-9] + 0.5
     np.testing.assert_allclose(sim.read("height")[9:-9], np.sin(x - 7), atol=1e-12)
@@ -146,7 +142,7 @@ FUNCTIONS = [
 ]
 
 
-def check_math(backend):
+def test_math_of_cells(backend):
     """A number that is known before the run gets the bits that a cell does."""
 
     class Curves(hg.Model):
@@ -176,14 +172,13 @@ def check_math(backend):
 
 
 def test_math_of_plain_numbers():
-    check_math("cpu")
     assert type(hg.math.pow(10, 3)) is float and hg.math.pow(10, 3) == 1000
     assert hg.math.pow([[2], [3]], [1, 2]).tolist() == [[2, 4], [3, 9]]
     assert hg.math.fma(1 + 2**-30, 1 - 2**-30, -1) == -(2**-60)
     assert hg.math.exp([]).shape == (0,)
 
 
-def test_arrays_act_one_by_one():
+def test_arrays_act_one_by_one(backend):
     weights, count = np.array([0.1, 0.2, 0.7]), 3
 
     class Mix(hg.Model):
@@ -206,7 +201,7 @@ def test_arrays_act_one_by_one():
 
     bits = np.arange(8 * count, dtype="i4").reshape(8, count) % 5
     f = np.random.default_rng(0).random((8, count), "f4")
-    sim = hg.Simulator(Mix, 8, boundary="periodic", backend="cpu")
+    sim = hg.Simulator(Mix, 8, boundary="periodic", backend=backend)
     sim.write("f", f)
     sim.write("bits", bits)
     sim.run_to(1)

@@ -28,8 +28,8 @@ def plate(backend="cpu", **options):
     return sim
 
 
-def test_steps_and_parameters():
-    sim = plate()
+def test_steps_and_parameters(backend):
+    sim = plate(backend)
     sim.run_to(5)
     sim.set(alpha=0.1)
     assert sim.run_to(hg.Time(12))
@@ -37,8 +37,8 @@ def test_steps_and_parameters():
     assert sim.read(T).tobytes() == heat(heat(START, 5), 7, 0.1).tobytes()
 
 
-def test_arrays_in_any_layout():
-    sim, whole = plate(), np.arange(126).reshape(9, 14)
+def test_arrays_in_any_layout(backend):
+    sim, whole = plate(backend), np.arange(126).reshape(9, 14)
     forms = [
         np.asfortranarray(whole),
         whole.astype(">f4"),
@@ -78,7 +78,7 @@ def test_bad_input(words, call):
         call(plate())
 
 
-def check_reductions(backend):
+def test_reductions_and_assign(backend):
     sim = plate(backend)
     assert (sim.sum(T), sim.max(T), sim.count(T)) == (math.fsum(START.ravel()), START.max(), 126)
     assert sim.min(T, box=((2, 1), (5, 3))) == START[1:3, 2:5].min()
@@ -92,12 +92,8 @@ def check_reductions(backend):
     assert sim.count(lambda n: n(0, 0).temperature > 9) == (sim.read(T) > 9).sum()
 
 
-def test_reductions_and_assign():
-    check_reductions("cpu")
-
-
-def test_events_and_their_exceptions():
-    sim, seen = plate(dt=0.5), []
+def test_events_and_their_exceptions(backend):
+    sim, seen = plate(backend, dt=0.5), []
     sim.every(hg.Time(2), lambda s: seen.append(s.step()))
     sim.every(10, lambda s: s.stop())
     assert (sim.run_to(1e3), seen) == (False, [4, 8])
@@ -107,7 +103,7 @@ def test_events_and_their_exceptions():
         (hg.Error, lambda s: s.run_to(99)),
         (hg.Error, lambda s: s.close()),
     ]:
-        sim = plate()
+        sim = plate(backend)
         sim.every(3, event)
         with pytest.raises(error):
             sim.run_to(5)
@@ -127,8 +123,8 @@ def test_a_simulator_that_its_own_event_names_is_freed():
         sim.read(T)
 
 
-def test_restarts_saved_states_sources_and_traces():
-    sim = plate()
+def test_restarts_saved_states_sources_and_traces(backend):
+    sim = plate(backend)
     sim.value["kept"] += 2
     sim.inject(T, [(3.5, 2.5)], [10, 20], interpolation="nearest")
     traces = sim.record(T, [(3.5, 2.5), (0.5, 0.5)], interpolation="nearest")
@@ -139,7 +135,7 @@ def test_restarts_saved_states_sources_and_traces():
     assert traces.values().tolist() == [[expected[2, 3], expected[0, 0]]]
     hg.Checkpoints("out").record(sim)
     sim.run_to(6)
-    last, other = sim.read(T), plate()
+    last, other = sim.read(T), plate(backend)
     assert other.restart("out") and other.value["kept"] == 2
     sim.restore(first)
     for each in (sim, other):
@@ -147,8 +143,8 @@ def test_restarts_saved_states_sources_and_traces():
         assert each.read(T).tobytes() == last.tobytes()
 
 
-def test_averages_spectra_and_a_solve():
-    sim, averages, spectra = plate(), hg.Averages("means.hdf"), hg.Spectra("", [0, 0.25])
+def test_averages_spectra_and_a_solve(backend):
+    sim, averages, spectra = plate(backend), hg.Averages("means.hdf"), hg.Spectra("", [0, 0.25])
     sim.every(1, averages)
     sim.every(1, spectra)
     sim.run_to(4)
@@ -182,6 +178,24 @@ def test_views_share_memory_and_outlast_it():
     gc.collect()
     stale[:] = 1
     assert stale.sum() == 9e6
+
+
+@pytest.mark.gpu
+@pytest.mark.parametrize("library", ["cupy", "torch"])
+def test_views_of_a_gpu(library):
+    from_dlpack = pytest.importorskip(library).from_dlpack
+    sim = plate("cuda")
+    shared = from_dlpack(sim.view(T))
+    shared *= 2
+    sim.run_to(3)
+    assert sim.read(T).tobytes() == heat(2 * START, 3).tobytes()
+    with pytest.raises(hg.Error, match="on a GPU"):
+        np.asarray(sim.view(T))
+    sim.close()
+    del sim
+    gc.collect()
+    shared[:] = 1
+    assert float(shared.sum()) == START.size
 
 
 def test_a_run_releases_the_interpreter_and_refuses_other_threads():
