@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(halogen VERSION 0.1.0 LANGUAGES C CXX
+project(halogen VERSION 0.2.0 LANGUAGES C CXX
         DESCRIPTION "Simulations on stencil grids, on CPUs, GPUs and clusters")
 
 option(HALOGEN_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
