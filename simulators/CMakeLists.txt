@@ -23,6 +23,7 @@ halogen_module(simulators
         planning/resources/thread_trial.cpp
         planning/transport_choice.cpp
         planning/tuner.cpp
+        settings.cpp
         state/cell_vectors.cpp
         state/first_values.cpp
         state/guard.cpp
@@ -62,6 +63,7 @@ halogen_module(simulators
         model/wide_access.hpp
         options.hpp
         planning/test_options.hpp
+        settings.hpp
         simulator.hpp
         state/cell_vectors.hpp
         state/operand.hpp

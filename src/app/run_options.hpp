@@ -39,6 +39,9 @@ struct RunOptions {
     Interpolation probe_interpolation = Interpolation::nearest;
     /// In simulated time. Each that is not 0 stands in place of its number of steps.
     double snapshot_interval = 0, monitor_interval = 0, probe_interval = 0, image_interval = 0;
+    /// Of the spacing and origin, such as "m". Input files in another unit are converted or
+    /// refused.
+    std::string length_unit{};
 };
 
 }  // namespace halogen

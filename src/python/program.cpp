@@ -108,6 +108,7 @@ void bind_program(py::module_& module) {
         .def_readwrite("probe_fields", &RunOptions::probe_fields)
         .def_readwrite("output", &RunOptions::output)
         .def_readwrite("description", &RunOptions::description)
+        .def_readwrite("length_unit", &RunOptions::length_unit)
         .def_readonly("restarting", &RunOptions::restarting);
     module.def("run", run_loaded);
     module.def("is_reserved_flag", is_reserved_flag);
