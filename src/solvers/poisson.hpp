@@ -8,14 +8,18 @@
 namespace halogen {
 
 struct PoissonOptions {
-    std::string boundary{};   ///< As --boundary, for the faces that differ from the simulator's.
-    double tolerance = 1e-8;  ///< Of the residual's norm, over that of the right-hand side.
-    int max_iterations = 200;
+    std::string boundary{};  ///< As --boundary, for the faces that differ from the simulator's.
+    /// Bounds the error of `u` relative to the change that a solve makes, and the residual too.
+    double tolerance = 1e-8;
+    int max_iterations = 1000;
+    /// Whether a closed or periodic region loses the mean of its `f`, as periodic gravity needs.
+    /// Otherwise a mean that rounding does not explain is refused.
+    bool remove_mean = false;
 };
 
 struct PoissonResult {
     int iterations;
-    double residual;
+    double residual;  ///< Its 2-norm over that of the right-hand side, before `u` is rounded.
 };
 
 namespace detail {
@@ -38,8 +42,8 @@ public:
     explicit Poisson(PoissonOptions options = {});
 
     /// Collective. Starts from `u`, a float or double field, and replaces it. Each of the others is
-    /// a field or a number. Throws InputError for a bad one, and Error if it does not converge; `u`
-    /// then stays as it was.
+    /// a field or a number. Throws InputError for a bad one, and Error if there is no solution or
+    /// it does not converge; `u` then stays as it was.
     template <class Sim, class U, class F, class A = double, class B = double>
     PoissonResult solve(Sim& sim, U u, F f, A a = 0, B b = 1) const {
         const auto term = [&](auto given) -> detail::Coefficient {
