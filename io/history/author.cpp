@@ -29,7 +29,7 @@ std::string_view note_of(const Notes& notes, const char* name) {
     return found == notes.end() ? std::string_view() : found->second;
 }
 
-std::string_view job_of(const History& history) {
+std::string_view job_named_in(const History& history) {
     return history.restart_step < 0 ? history.run : note_of(history.notes, "job");
 }
 
@@ -54,13 +54,13 @@ Author::Author(RunView view) {
     if (view.history.run.empty())
         view.history.run = view.fields.communicator().broadcast(unique_token());
     history = view.history;
-    job = job_of(history);
+    job = job_named_in(history);
     for (const FieldInfo& field : view.fields.schema().fields) fields.push_back(field.name);
     remember_run(history.run);
 }
 
 bool Author::is_writing(RunView view) const {
-    return view.history.run == history.run && job_of(view.history) == job;
+    return view.history.run == history.run && job_named_in(view.history) == job;
 }
 
 Index Author::parts_from(const Notes& notes) const {

@@ -10,13 +10,13 @@
 
 #include <halogen/fields/recorder.hpp>
 #include <halogen/io/format/file_header.hpp>
+#include <halogen/io/history/job_identity.hpp>
 
 namespace halogen::detail {
 
 /// Later than any step.
 inline constexpr Index no_end = std::numeric_limits<Index>::max();
 
-using Notes = std::map<std::string, std::string>;
 /// The notes that list, as lines "step N: ...", where a history may have taken its own course.
 inline constexpr std::array branching_notes{"changes", "restarts"};
 
@@ -34,9 +34,6 @@ struct Author {
     std::string job;  ///< Tells it from the run's other authors.
     std::vector<std::string> fields;
 };
-
-/// Collective. What a simulator that continues that checkpoint takes over.
-History resumed_history(const Communicator& ranks, const FileHeader& checkpoint);
 
 /// Notes that the history may take a new course from its restart on. `run` needs no such note, as
 /// it lists all that it changes.

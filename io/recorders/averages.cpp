@@ -14,7 +14,7 @@ namespace halogen {
 
 using namespace detail;
 
-class Averages::Impl final : public Keeper {
+class Averages::Impl final : public Checkpointed {
 public:
     Impl(std::string file, AveragesOptions options)
         : file_(std::move(file)), options_(std::move(options)) {
@@ -54,7 +54,7 @@ public:
             throw;
         }
         header_.first_time = header_.time = std::max(run.record.time(), options_.first_time);
-        resume(run.keepsakes.restored());
+        resume(run.state.restored());
     }
 
     void record(RunView run) {
@@ -253,7 +253,7 @@ std::vector<double> Averages::covariance(const std::string& a, const std::string
 
 void Averages::start(RunView run) {
     impl_->start(run);
-    run.keepsakes.add(impl_);
+    run.state.add(impl_);
 }
 
 void Averages::record(RunView run) { impl_->record(run); }

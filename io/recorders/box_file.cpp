@@ -2,7 +2,7 @@
 
 #include <halogen/core/error.hpp>
 #include <halogen/core/text.hpp>
-#include <halogen/fields/keepsakes.hpp>
+#include <halogen/fields/checkpoint_state.hpp>
 #include <halogen/io/folder/pending_file.hpp>
 #include <halogen/io/format/hdf5/attributes.hpp>
 #include <halogen/io/format/hdf5/scales.hpp>

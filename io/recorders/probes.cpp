@@ -157,4 +157,11 @@ void Probes::finish(RunView /*run*/) {
     impl_->destination->queue().finish();
 }
 
+// The simulator reads a gauge for as long as that lives.
+void Probes::stop(RunView /*run*/) {
+    impl_ = std::make_shared<Impl>(
+        impl_->folder, impl_->asked.points,
+        ProbeOptions{impl_->names, impl_->asked.interpolation, impl_->stations});
+}
+
 }  // namespace halogen

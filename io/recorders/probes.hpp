@@ -19,7 +19,7 @@ struct ProbeOptions {
 
 /// Records the values at some points, given in physical coordinates, into FOLDER/probes.hdf:
 /// `sim.every(1, halogen::Probes("out", {{0.5, 2.0}}))`. The file is brought up to date before each
-/// checkpoint and when a run returns. It fails as Snapshots does.
+/// checkpoint and when a run returns or blows up. It fails as Snapshots does.
 class Probes : public detail::Recorder {
 public:
     Probes(std::string folder, std::vector<Point> points, ProbeOptions options = {});
@@ -36,6 +36,8 @@ private:
     void start(detail::RunView run) override;
     void record(detail::RunView run) override;
     void finish(detail::RunView run) override;
+    void finish_failed(detail::RunView run) override { finish(run); }
+    void stop(detail::RunView run) override;
 
     struct Impl;
     std::shared_ptr<Impl> impl_;

@@ -15,7 +15,7 @@ namespace halogen {
 
 using namespace detail;
 
-class Spectra::Impl final : public Keeper {
+class Spectra::Impl final : public Checkpointed {
 public:
     Impl(std::string file, std::vector<double> frequencies, SpectraOptions options)
         : file_(std::move(file)), options_(std::move(options)) {
@@ -46,7 +46,7 @@ public:
                                2 * static_cast<int>(header_.frequencies.size()),
                                fields_.emplace_back(schema.fields[field]).components);
         header_.first_time = header_.time = run.record.time();
-        resume(run.keepsakes.restored());
+        resume(run.state.restored());
     }
 
     void record(RunView run) {
@@ -170,7 +170,7 @@ std::vector<std::complex<double>> Spectra::values(const std::string& field) cons
 
 void Spectra::start(RunView run) {
     impl_->start(run);
-    run.keepsakes.add(impl_);
+    run.state.add(impl_);
 }
 
 void Spectra::record(RunView run) { impl_->record(run); }

@@ -57,7 +57,7 @@ FileHeader make_header(RunView run, const SavePlan& plan) {
         .run = run.history.run,
         .notes = run.history.notes};
     if (plan.kind == FileKind::snapshot) header.record.tables.clear();
-    if (plan.kind == FileKind::checkpoint) header.arrays = run.keepsakes.collect();
+    if (plan.kind == FileKind::checkpoint) header.arrays = run.state.collect();
     for (const int field : plan.fields)
         header.fields.push_back({run.fields.schema().fields[field]});
     return header;

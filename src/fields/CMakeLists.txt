@@ -1,11 +1,11 @@
 halogen_module(fields
     SOURCES
+        checkpoint_state.cpp
         distributed_fields.cpp
         domain.cpp
         field_layout.cpp
         field_set.cpp
         ghosts.cpp
-        keepsakes.cpp
         memory/grid.cpp
         memory/grid_set.cpp
         memory/parallel.cpp
@@ -24,6 +24,7 @@ halogen_module(fields
         job_kernel.cu
         reduce/reduce_kernel.cu
     HEADERS
+        checkpoint_state.hpp
         field_set.hpp
         keepsakes.hpp
         points/gauge.hpp

@@ -1,56 +1,10 @@
 #pragma once
 
-#include <memory>
-#include <span>
-
-#include <halogen/core/model/run_record.hpp>
+#include <halogen/fields/checkpoint_state.hpp>
 
 namespace halogen::detail {
 
-/// Has state beside the fields, which checkpoints must keep. Calls are collective.
-class Keeper {
-public:
-    virtual ~Keeper() = default;
-
-    virtual void keep(NamedArrays& arrays) = 0;
-    /// The run has gone back to a checkpoint that held these.
-    virtual void resume(const NamedArrays& arrays) = 0;
-};
-
-/// A run's keepers. After a restart it holds the checkpoint's arrays until the next step, for those
-/// that are yet to come.
-class Keepsakes {
-public:
-    /// For as long as it lives.
-    void add(const std::shared_ptr<Keeper>& keeper);
-    const NamedArrays& restored() const { return restored_; }
-    void note_steps() { restored_.clear(); }
-
-    // Collective.
-    NamedArrays collect();
-    void resume(NamedArrays arrays);
-
-private:
-    std::vector<std::weak_ptr<Keeper>> keepers_;
-    NamedArrays restored_;
-};
-
-template <class T>
-TableBytes array_of(const std::vector<T>& values) {
-    return TableBytes(std::as_bytes(std::span(values)));
-}
-
-/// Empty if there is none of that name.
-template <class T>
-std::vector<T> values_of(const NamedArrays& arrays, const std::string& name) {
-    const auto found = arrays.find(name);
-    if (found == arrays.end()) return {};
-    const std::span values(reinterpret_cast<const T*>(found->second.data()),
-                           found->second.size() / sizeof(T));
-    return {values.begin(), values.end()};
-}
-
-/// 16 hexadecimal digits, the same on every machine, by which a keeper knows its own arrays.
-std::string fingerprint(const std::vector<double>& numbers);
+using Keeper = Checkpointed;
+using Keepsakes = CheckpointState;
 
 }  // namespace halogen::detail

@@ -3,6 +3,7 @@
 // Where the loop and the files meet, so that neither knows the other.
 
 #include <halogen/core/model/run_record.hpp>
+#include <halogen/fields/checkpoint_state.hpp>
 #include <halogen/fields/field_set.hpp>
 #include <halogen/fields/keepsakes.hpp>
 
@@ -16,7 +17,8 @@ struct RunView {
     const RunRecord& record;
     History& history;
     Points& points;
-    Keepsakes& keepsakes;
+    CheckpointState& state;
+    CheckpointState& keepsakes = state;
 };
 
 /// The order of the events that are due at one step. The guard runs before a snapshot.
@@ -28,6 +30,8 @@ public:
     virtual ~Recorder() = default;
 
     virtual Phase phase() const = 0;
+    /// Is told its interval when it is added to a loop: in steps, or else in simulated time.
+    virtual void note_interval(Index /*steps*/, double /*time*/) {}
     /// Is offered its schedule: the first step after a given one at which it is due. If it takes
     /// that, it keeps to it by itself, and the loop neither stops for it nor calls `record`. But
     /// for times that the steps land on, the schedule is never due, and `record` is called instead.
@@ -40,6 +44,10 @@ public:
     virtual void record(RunView run) = 0;
     /// When a run returns: waits until all is stored, and throws if that failed.
     virtual void finish(RunView /*run*/) {}
+    /// In place of `finish`, when a run fails on all ranks: stores the records that led up to that.
+    virtual void finish_failed(RunView /*run*/) {}
+    /// When it is taken out of the loop, after `finish`: gives up its file.
+    virtual void stop(RunView /*run*/) {}
 };
 
 }  // namespace halogen::detail

@@ -32,8 +32,10 @@ HeldRecorder held_by(const Session& session, Kind recorder) {
 
 void bind_recorders(py::module_& module) {
     py::class_<HeldRecorder>(module, "Recorder")
-        .def("every", [](const HeldRecorder& held, const Session& s,
-                         Interval interval) { s.loop().add(schedule_of(interval), held.recorder); })
+        .def("every",
+             [](const HeldRecorder& held, const Session& s, Interval interval) {
+                 return s.loop().add(schedule_of(interval), held.recorder);
+             })
         .def(
             "record", [](const HeldRecorder& held) { held.recorder->record(*held.simulation); },
             Released())

@@ -4,6 +4,8 @@
 
 #include <cstdint>
 #include <map>
+#include <memory>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -37,11 +39,40 @@ struct RunRecord {
     double time() const { return clock.time_at(step); }
 };
 
-/// What files say of how the run came about. A restart restores it.
+/// Texts by name, which every snapshot and checkpoint stores.
+using Notes = std::map<std::string, std::string>;
+
+/// The identity of the job that has these notes. A run's first job has the identity of the run.
+inline std::string job_of(const std::string& run, const Notes& notes) {
+    const auto job = notes.find("job");
+    return job == notes.end() ? run : job->second;
+}
+
+/// How the run came about, and what it has to do with files. A restart replaces it.
 struct History {
-    std::string run;  ///< Tells this run's checkpoints from another's; empty before the first.
-    Index restart_step = -1;                   ///< Of the checkpoint that was restored, if any.
-    std::map<std::string, std::string> notes;  ///< Stored in every snapshot and checkpoint.
+    std::string run;          ///< Tells this run's files from another's; empty before the first.
+    Index restart_step = -1;  ///< Of the checkpoint that was restored, if any.
+    Notes notes;
+    std::string parent_job{};  ///< The job that wrote that checkpoint.
+    /// The absolute paths of the files that fields have been loaded from. No output displaces them.
+    std::set<std::string> inputs{};
+
+    /// The last step up to which a folder's files are this simulator's past.
+    struct Written {
+        Index last_step = -1;
+        bool has_later_files = false;
+    };
+    std::map<std::string, Written> written{};  ///< By folder.
+    /// Holds the folder that was last written to, so that a recorder which is made anew for each
+    /// file does not have to look through it again.
+    std::shared_ptr<void> last_folder{};
+
+    std::string job() const { return job_of(run, notes); }
+    /// The simulator has returned to that step, or with -1 to before its first values.
+    void go_back(Index step) {
+        for (auto& [folder, files] : written)
+            if (step < files.last_step) files = {step, true};
+    }
 };
 
 }  // namespace halogen::detail

@@ -1,5 +1,6 @@
 """Events that write files: give them to a simulator's `every`."""
 
+import copy
 import os
 from collections.abc import Sequence
 from typing import Any
@@ -22,7 +23,27 @@ class Recorder:
         raise NotImplementedError
 
 
-class Saving(Recorder):
+class FolderRecorder(Recorder):
+    """Two of these that would write the same files are equal."""
+
+    def _key(self) -> list[Any]:
+        return [type(self), *map(plain_lists, vars(self).values())]
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, FolderRecorder) and self._key() == other._key()
+
+    def __hash__(self) -> int:
+        return hash(type(self))
+
+
+def plain_lists(value: Any) -> Any:
+    """With lists for its arrays and tuples, which `==` compares whole."""
+    if isinstance(value, np.ndarray):
+        return value.tolist()
+    return list(map(plain_lists, value)) if isinstance(value, list | tuple) else value
+
+
+class Saving(FolderRecorder):
     def record(self, sim: Simulator) -> None:
         """Writes the present step, and waits until it is stored."""
         with sim._use():
@@ -57,7 +78,7 @@ class Checkpoints(Saving):
         return engine().Checkpoints(sim._session, *self._options)
 
 
-class Probes(Recorder):
+class Probes(FolderRecorder):
     def __init__(
         self,
         folder: FilePath,
@@ -67,7 +88,7 @@ class Probes(Recorder):
         interpolation: str = "nearest",
         names: Sequence[str] = (),
     ) -> None:
-        self._folder, self._points = os.fsencode(folder), points
+        self._folder, self._points = os.fsencode(folder), copy.deepcopy(points)
         self._options = names_in(fields), checks.interpolation_of(interpolation), list(names)
 
     def _attach(self, sim: Simulator) -> Any:
@@ -75,7 +96,7 @@ class Probes(Recorder):
         return engine().Probes(sim._session, self._folder, points, *self._options)
 
 
-class Images(Recorder):
+class Images(FolderRecorder):
     def __init__(
         self,
         folder: FilePath,
