@@ -7,6 +7,7 @@ halogen_module(comm
         links/machine.cpp
         mpi/communicator.cpp
         mpi/environment.cpp
+        mpi/launcher.cpp
         partition/partition.cpp
         partition/redistribute.cpp
         transport/direct_transport.cpp

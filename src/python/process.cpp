@@ -1,12 +1,14 @@
 // MPI's start and end in an interpreter, and what the machine has.
 
 #include <chrono>
+#include <cstdio>
 #include <cstdlib>
 #include <thread>
 
 #include <unistd.h>
 
 #include <halogen/app/job/failure.hpp>
+#include <halogen/simulators/planning/resources/devices.hpp>
 #include <halogen/storage/device/device.hpp>
 
 #include "bindings.hpp"
@@ -37,20 +39,41 @@ void end_mpi(int status, void* leaving) {
     MPI_Finalize();
 }
 
-/// Starts MPI unless mpi4py has. Returns the number of ranks.
-int start_mpi(int threads) {
-    int started = 0, granted = 0, ranks = 0;
+/// Returns false if mpi4py has started it already. Only otherwise does it wait for other ranks.
+bool start_mpi(int threads) {
+    int started = 0, granted = 0;
     check_mpi(MPI_Initialized(&started), "MPI_Initialized");
-    if (started == 0) {
-        const std::array levels{MPI_THREAD_SINGLE, MPI_THREAD_FUNNELED, MPI_THREAD_SERIALIZED,
-                                MPI_THREAD_MULTIPLE};
-        check_mpi(MPI_Init_thread(nullptr, nullptr, levels.at(threads), &granted),
-                  "MPI_Init_thread");
-        if (on_exit(end_mpi, new Leaving{Communicator(MPI_COMM_WORLD), getpid()}) != 0)
-            throw std::bad_alloc();
-    }
-    check_mpi(MPI_Comm_size(MPI_COMM_WORLD, &ranks), "MPI_Comm_size");
+    if (started != 0) return false;
+    const std::array levels{MPI_THREAD_SINGLE, MPI_THREAD_FUNNELED, MPI_THREAD_SERIALIZED,
+                            MPI_THREAD_MULTIPLE};
+    check_mpi(MPI_Init_thread(nullptr, nullptr, levels.at(threads), &granted), "MPI_Init_thread");
+    if (on_exit(end_mpi, new Leaving{Communicator(MPI_COMM_WORLD), getpid()}) != 0)
+        throw std::bad_alloc();
+    return true;
+}
+
+int rank_count(MPI_Fint handle) {
+    int ranks = 0;
+    check_mpi(MPI_Comm_size(MPI_Comm_f2c(handle), &ranks), "MPI_Comm_size");
     return ranks;
+}
+
+/// Collective. Of the GPU that this rank's simulator will take, as in 90; 0 if it will take none.
+int gpu_architecture(MPI_Fint handle, bool wants_gpu, int asked) {
+    const Communicator ranks(MPI_Comm_f2c(handle));
+    const int device = choose_device(ranks, ranks.node(), wants_gpu && device_count() > 0, asked);
+    if (device < 0) return 0;
+    const DeviceInfo info = device_info(device);
+    return 10 * info.compute_major + info.compute_minor;
+}
+
+/// For a rank that has no means to learn whether the others have failed too.
+void abort_job(const std::string& program, const std::string& message, bool is_input) {
+    int rank = 0;
+    check_mpi(MPI_Comm_rank(MPI_COMM_WORLD, &rank), "MPI_Comm_rank");
+    std::fprintf(stderr, "%s: rank %d on %s: %s\n", program.c_str(), rank, host_name().c_str(),
+                 message.c_str());
+    MPI_Abort(MPI_COMM_WORLD, is_input ? exit_bad_input : exit_failed);
 }
 
 int end_job(const FailureHandler& handler, const std::string& message, bool is_input) {
@@ -73,7 +96,11 @@ void bind_process(py::module_& module) {
 #endif
     module.def("start_mpi", start_mpi, Released());
     module.def("world", [] { return MPI_Comm_c2f(MPI_COMM_WORLD); });
-    // The first rank has done it before the others start, and all fail if one does.
+    module.def("rank_count", rank_count);
+    module.def("gpu_architecture", gpu_architecture, Released());
+    module.def("abort_job", abort_job, Released());
+    // The first rank compiles before the others start, which then find its result in the cache.
+    // All fail if one does.
     module.def("compile_in_turn",
                [](MPI_Fint handle, const std::string& source, const py::object& work) {
                    const Callback callback(work);
@@ -100,8 +127,9 @@ void bind_process(py::module_& module) {
     // It is never destroyed, as mpi4py may have ended MPI by then.
     py::class_<FailureHandler, std::unique_ptr<FailureHandler, py::nodelete>>(module,
                                                                               "FailureHandler")
-        .def(py::init(
-            [](const std::string& program) { return new FailureHandler(MPI_COMM_WORLD, program); }))
+        .def(py::init([](MPI_Fint handle, const std::string& program) {
+            return new FailureHandler(MPI_Comm_f2c(handle), program);
+        }))
         .def("end_job", end_job, Released());
 }
 

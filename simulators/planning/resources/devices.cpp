@@ -2,15 +2,17 @@
 
 #include <fmt/format.h>
 
+#include <halogen/comm/mpi/launcher.hpp>
 #include <halogen/core/error.hpp>
 #include <halogen/core/runtime.hpp>
 #include <halogen/simulators/planning/resources/devices.hpp>
-#include <halogen/simulators/planning/resources/launcher.hpp>
 #include <halogen/storage/device/device.hpp>
 #include <halogen/storage/device/ipc.hpp>
 
 namespace halogen::detail {
 namespace {
+
+auto& claims() { return process_wide<SharedByKey<std::thread::id, const int>>(); }
 
 /// Collective. As DeviceSituation::place.
 int place_on_host(const Communicator& all, const Communicator& node, bool wants) {
@@ -41,10 +43,8 @@ int device_for(const DeviceSituation& situation) {
     return in_use >= 0 && !crowded ? in_use : place % visible;
 }
 
-std::shared_ptr<const int> claim_device(const Communicator& all, const Communicator& node,
-                                        bool wants, int asked) {
-    auto& claims = process_wide<SharedByKey<std::thread::id, const int>>();
-    const std::shared_ptr<const int> held = claims.find(std::this_thread::get_id());
+int choose_device(const Communicator& all, const Communicator& node, bool wants, int asked) {
+    const std::shared_ptr<const int> held = claims().find(std::this_thread::get_id());
     DeviceSituation situation{device_count(), place_on_host(all, node, wants), asked,
                               held ? *held : -1};
     all.agree([&] {
@@ -54,11 +54,20 @@ std::shared_ptr<const int> claim_device(const Communicator& all, const Communica
     situation.crowded =
         node.reduce(situation.in_use == 0 ? 1 : 0, MPI_SUM) == on_host && on_host > 1;
 
+    int device = -1;
+    all.agree([&] {
+        if (wants) device = device_for(situation);
+    });
+    return device;
+}
+
+std::shared_ptr<const int> claim_device(const Communicator& all, const Communicator& node,
+                                        bool wants, int asked) {
+    const int device = choose_device(all, node, wants, asked);
     std::shared_ptr<const int> claim;
     all.agree([&] {
         if (!wants) return;
-        claim = claims.share(std::this_thread::get_id(),
-                             std::make_shared<const int>(device_for(situation)));
+        claim = claims().share(std::this_thread::get_id(), std::make_shared<const int>(device));
         set_current_device(*claim);
     });
     return claim;

@@ -23,8 +23,12 @@ struct DeviceSituation {
 /// Throws InputError if the one that was asked for cannot be had.
 int device_for(const DeviceSituation& situation);
 
-/// Collective. Makes this rank's GPU the current one, if it `wants` any, and returns its number,
-/// which counts as held for as long as that lives. Throws InputError on all ranks.
+/// Collective. The GPU that this rank would take now, or -1 unless it `wants` one. Throws
+/// InputError on all ranks.
+int choose_device(const Communicator& all, const Communicator& node, bool wants, int asked);
+
+/// Collective. Makes that GPU the current one and returns its number, or null. The thread's later
+/// simulators take the same GPU for as long as the result lives.
 std::shared_ptr<const int> claim_device(const Communicator& all, const Communicator& node,
                                         bool wants, int asked);
 

@@ -7,11 +7,11 @@
 #include <fmt/format.h>
 #include <omp.h>
 
+#include <halogen/comm/mpi/launcher.hpp>
 #include <halogen/core/error.hpp>
 #include <halogen/core/runtime.hpp>
 #include <halogen/simulators/planning/resources/cores.hpp>
 #include <halogen/simulators/planning/resources/devices.hpp>
-#include <halogen/simulators/planning/resources/launcher.hpp>
 #include <halogen/simulators/planning/resources/resources.hpp>
 #include <halogen/simulators/planning/resources/thread_trial.hpp>
 #include <halogen/storage/device/device.hpp>
@@ -122,6 +122,7 @@ Resources claim_resources(const Communicator& all, const Communicator& node, con
     Resources resources;
     Bindings bindings;
     all.agree([&] {
+        check_launcher();
         if (options.threads < 0 || options.threads > most_threads)
             throw InputError(fmt::format("the number of threads is {}, but must be from 1 to {}",
                                          options.threads, most_threads));

@@ -1,5 +1,7 @@
+#include <algorithm>
 #include <array>
 #include <cstdint>
+#include <cstring>
 #include <exception>
 
 #include <fmt/format.h>
@@ -24,6 +26,16 @@ MPI_Datatype datatype(int /*unused*/) { return MPI_INT; }
 MPI_Datatype datatype(Index /*unused*/) { return MPI_INT64_T; }
 MPI_Datatype datatype(std::uint64_t /*unused*/) { return MPI_UINT64_T; }
 MPI_Datatype datatype(double /*unused*/) { return MPI_DOUBLE; }
+
+template <class Exception>
+[[noreturn]] void throw_caused(const Exception& error, const std::exception_ptr& cause) {
+    if (!cause) throw error;
+    try {
+        std::rethrow_exception(cause);
+    } catch (...) {
+        std::throw_with_nested(error);
+    }
+}
 
 }  // namespace
 
@@ -109,21 +121,21 @@ std::string Communicator::broadcast(std::string text, int root) const {
 void Communicator::agree(const std::function<void()>& work) const {
     std::string message;
     bool bad_input = false;
-    bool failed = false;
+    std::exception_ptr cause;
     try {
         work();
     } catch (const std::exception& error) {
-        failed = true;
+        cause = std::current_exception();
         message = error.what();
         bad_input = dynamic_cast<const InputError*>(&error) != nullptr;
     }
-    const int first = reduce(failed ? rank_ : size_, MPI_MIN);
+    const int first = reduce(cause ? rank_ : size_, MPI_MIN);
     if (first == size_) return;
-    if (reduce(failed ? 1 : 0, MPI_MIN) == 0)
+    if (reduce(cause ? 1 : 0, MPI_MIN) == 0)
         message = fmt::format("rank {} on {}: {}", rank_, host_name(), message);
     message = broadcast(message, first);
-    if (broadcast(bad_input, first)) throw InputError(message);
-    throw Error(message);
+    if (broadcast(bad_input, first)) throw_caused(InputError(message), cause);
+    throw_caused(Error(message), cause);
 }
 
 std::string host_name() {
@@ -131,6 +143,15 @@ std::string host_name() {
     int length = 0;
     check_mpi(MPI_Get_processor_name(name.data(), &length), "MPI_Get_processor_name");
     return name.data();
+}
+
+std::string mpi_library() {
+    std::array<char, MPI_MAX_LIBRARY_VERSION_STRING> all{};
+    int length = 0;
+    check_mpi(MPI_Get_library_version(all.data(), &length), "MPI_Get_library_version");
+    std::string name(all.data(), std::strcspn(all.data(), ",\n"));
+    std::ranges::replace(name, '\t', ' ');
+    return name;
 }
 
 bool mpi_allows_threads() {

@@ -59,6 +59,7 @@ public:
 
     /// Runs `work`, which must not communicate. If it throws on any rank, every rank throws the
     /// lowest such rank's message, as an InputError if it was one and otherwise as an Error.
+    /// A rank that has thrown finds its own exception nested in that.
     void agree(const std::function<void()>& work) const;
 
 private:
@@ -71,6 +72,9 @@ private:
 };
 
 std::string host_name();
+
+/// The name and version of the MPI that is loaded, such as "Open MPI v4.1.4".
+std::string mpi_library();
 
 /// Whether threads other than the main one may call MPI.
 bool mpi_allows_threads();

@@ -1,7 +1,7 @@
 #include <halogen/fields/memory/parallel.hpp>
 #include <halogen/fields/memory/workspace.hpp>
 #include <halogen/storage/copy/deep_copy.hpp>
-#include <halogen/storage/device/errors.hpp>
+#include <halogen/storage/device/device.hpp>
 #include <halogen/storage/memory/shared_pool.hpp>
 
 namespace halogen::detail {
@@ -36,6 +36,7 @@ Workspace::Workspace(Space space, int threads)
       host_(shared_pool(space == Space::device ? Space::pinned : Space::host, PoolUse::staging)),
       results_(shared_pool(host_->space(), PoolUse::results)) {
     if (space != Space::device) return;
+    device_ = current_device();
     stream_ = Stream();
     urgent_ = Stream(Stream::Priority::high);
     output_ = Stream();
@@ -53,12 +54,17 @@ Workspace::~Workspace() {
     }
 }
 
+void Workspace::use_device() const {
+    if (device_ >= 0 && current_device() != device_) set_current_device(device_);
+}
+
 void Workspace::copy(std::span<const StridedCopy> copies, const Stream& stream) const {
     copy_in_parallel(copies, cell_threads(), space(), stream);
 }
 
 void Workspace::settle() const {
     try {
+        use_device();
         stream_.wait();
         urgent_.wait();
         output_.wait();

@@ -32,6 +32,10 @@ public:
     Workspace& operator=(const Workspace&) = delete;
     ~Workspace();
 
+    /// Makes the GPU of the cells, if any, the calling thread's current device. CUDA keeps one for
+    /// each thread, so whatever a program may call from any thread starts with this.
+    void use_device() const;
+
     /// Waits for the device before memory that it may use is freed. It does not throw.
     void settle() const;
 
@@ -74,6 +78,7 @@ private:
     Pool::Block staging(Index bytes);
 
     int threads_;
+    int device_ = -1;
     std::shared_ptr<Pool> cells_, host_, results_;
     Stream stream_{nullptr}, urgent_{nullptr}, output_{nullptr};
     Event gathered_{nullptr};

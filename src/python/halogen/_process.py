@@ -11,6 +11,7 @@ from ._errors import Error, for_engine
 
 THREAD_LEVELS = ("single", "funneled", "serialized", "multiple")
 started_in: int | None = None  # The process.
+failure_handler: Any = None  # It exists once all the job's ranks have met in Halogen.
 
 
 @functools.cache
@@ -34,7 +35,7 @@ def require_one_mpi() -> None:
 
 
 def start(threads: str = "multiple") -> Any:
-    """The extension, with MPI running."""
+    """The extension, with MPI running. If mpi4py has started MPI, it waits for no other rank."""
     global started_in
     if started_in not in (None, os.getpid()):
         raise Error(
@@ -42,20 +43,27 @@ def start(threads: str = "multiple") -> Any:
         )
     require_one_mpi()
     if started_in is None:
-        ranks, started_in = engine().start_mpi(THREAD_LEVELS.index(threads)), os.getpid()
-        if ranks > 1:
-            end_job_on_exceptions()
+        is_ours, started_in = engine().start_mpi(THREAD_LEVELS.index(threads)), os.getpid()
+        if engine().rank_count(engine().world()) > 1:
+            sys.excepthook = end_job
+        if is_ours:
+            handle_of(None)
     return engine()
 
 
-def end_job_on_exceptions() -> None:
-    """One that all ranks have is printed once. Any other aborts the ranks that wait for this one."""
-    handler = engine().FailureHandler(program_name())
+def handle_of(communicator: Any) -> int:
+    """The engine's number for an mpi4py communicator, or for None the world's. Collective over it."""
+    global failure_handler
+    world = start().world()
+    handle = int(world if communicator is None else communicator.py2f())
+    if failure_handler is None and engine().rank_count(handle) == engine().rank_count(world):
+        failure_handler = engine().FailureHandler(handle, program_name())
+    return handle
 
-    def end_job(
-        kind: type[BaseException], error: BaseException, trace: TracebackType | None
-    ) -> None:
-        sys.stdout.flush()
-        sys.exit(handler.end_job(*for_engine(error, trace)))
 
-    sys.excepthook = end_job
+def end_job(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
+    """An exception that all ranks have is printed once. Any other aborts the ranks that wait."""
+    sys.stdout.flush()
+    if failure_handler is None:
+        engine().abort_job(program_name(), *for_engine(error, trace))
+    sys.exit(failure_handler.end_job(*for_engine(error, trace)))
