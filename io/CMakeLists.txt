@@ -28,11 +28,12 @@ halogen_module(io
         image/picture.cpp
         image/plane.cpp
         input/arranged_array.cpp
+        input/cf/times.cpp
+        input/cf/units.cpp
         input/forcing.cpp
         input/formats/absent.cpp
         input/formats/choice.cpp
         input/formats/conventions.cpp
-        input/formats/esri.cpp
         input/formats/flat.cpp
         input/formats/hdf5.cpp
         input/formats/netcdf_extent.cpp
@@ -43,6 +44,11 @@ halogen_module(io
         input/grid_input.cpp
         input/load.cpp
         input/nearest.cpp
+        input/placement.cpp
+        input/raster/gdal_file.cpp
+        input/raster/raster_array.cpp
+        input/raster/raster_formats.cpp
+        input/raster/tiff_stack.cpp
         input/survey.cpp
         input/text/station_columns.cpp
         input/text/stations.cpp
@@ -78,5 +84,4 @@ target_link_libraries(halogen_io PUBLIC halogen::fields PRIVATE
 
 include(../cmake/formats.cmake)
 halogen_format(NETCDF input/formats/netcdf.cpp netcdf.h netcdf NC_64BIT_DATA)
-halogen_format(TIFF input/formats/tiff.cpp tiffio.h tiff TIFFOpenExt)
 halogen_format(SEGYIO input/formats/segy.cpp segyio/segy.h segyio SEGY_LSB)

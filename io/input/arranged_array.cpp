@@ -49,7 +49,8 @@ InputCells decoded(InputValues stored, const Encoding& encoding, bool counts_nan
             const char* attribute = encoding.why_missing(value);
             if (attribute == nullptr && !(counts_nan && std::isnan(value))) continue;
             if (cells.is_missing.empty() && attribute != nullptr)
-                cells.why = fmt::format("its {} marks {} as missing", attribute, values[i]);
+                cells.why = fmt::format("its {} marks {} as missing", attribute,
+                                        std::isnan(value) ? "it" : fmt::to_string(values[i]));
             cells.is_missing.resize(values.size());
             cells.is_missing[i] = 1;
         }
@@ -82,8 +83,8 @@ ArrangedArray::ArrangedArray(StoredArray& stored, const FieldInfo& field, int di
     time_ = take_first(rest, has_role('t'));
     component_ = take_first(rest, has_role('c'));
     if (!field.is_array && component_ >= 0)
-        stored.refuse(
-            fmt::format("has {} bands: choose one, as in FILE:1", axes[component_].length));
+        stored.refuse(fmt::format("has {} bands or channels: choose one, as in FILE:1",
+                                  axes[component_].length));
     if (field.is_array && component_ < 0) {
         std::ranges::reverse(rest);
         component_ = take_first(rest, has_role(0));

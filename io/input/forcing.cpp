@@ -1,53 +1,58 @@
-#include <chrono>
+#include <bit>
+#include <cmath>
 #include <sstream>
 
-#include <boost/algorithm/string/case_conv.hpp>
 #include <fmt/format.h>
 
 #include <halogen/core/error.hpp>
+#include <halogen/core/text.hpp>
 #include <halogen/fields/blend.hpp>
 #include <halogen/fields/domain.hpp>
+#include <halogen/io/format/checksum.hpp>
 #include <halogen/io/input/forcing.hpp>
 #include <halogen/io/input/text/text_file.hpp>
 
 namespace halogen::detail {
 namespace {
 
-/// Of the CF conventions' "hours since 2001-01-01"; 0 for months, years and all else.
-double seconds_in(const std::string& units) {
-    const std::string word = boost::to_lower_copy(units.substr(0, units.find(' ')));
-    for (const auto& [words, seconds] : {std::pair{" nanoseconds ", 1e-9},
-                                         {" microseconds ", 1e-6},
-                                         {" milliseconds ms ", 1e-3},
-                                         {" seconds second secs sec s ", 1.},
-                                         {" minutes minute mins min ", 60.},
-                                         {" hours hour hrs hr h ", 3600.},
-                                         {" days day d ", 86400.}})
-        if (is_among(words, word)) return seconds;
-    return 0;
-}
+/// What a checkpoint notes of a forced medium.
+struct ForcingNote {
+    Index used = 0;
+    std::uint64_t checksum = 0;
+    double sequel_start = 0;  ///< A file that starts at this time or later follows the present one.
+    bool is_late = false;     ///< The medium was given the last record, at a later time.
+    bool lies_on_grid = false;
+    std::string settings;
 
-/// The date in those units as seconds since 1970, by today's calendar and without its time zone.
-double reference_of(const std::string& units) {
-    std::string date = units.substr(units.find(" since ") + 7);
-    std::ranges::replace_if(date, [](char c) { return c == '-' || c == ':' || c == 'T'; }, ' ');
-    int year = 1970;
-    unsigned month = 1, day = 1;
-    double hour = 0, minute = 0, second = 0;
-    std::istringstream(date) >> year >> month >> day >> hour >> minute >> second;
-    const std::chrono::sys_days days =
-        std::chrono::year(year) / std::chrono::month(month) / std::chrono::day(day);
-    return 86400. * static_cast<double>(days.time_since_epoch().count()) + 3600 * hour +
-           60 * minute + second;
+    std::string text() const {
+        return fmt::format("{} {} {} {:d} {:d} {}", used, checksum, sequel_start, is_late,
+                           lies_on_grid, settings);
+    }
+    static ForcingNote parse(const std::string& text) {
+        ForcingNote note;
+        std::istringstream words(text);
+        words >> note.used >> note.checksum >> note.sequel_start >> note.is_late >>
+            note.lies_on_grid;
+        std::getline(words.ignore(), note.settings, '\0');
+        return note;
+    }
+};
+
+std::string forcing_settings(const std::string& source, const LoadOptions& options, double apart) {
+    const Box box = options.box.value_or(Box{});
+    return fmt::format("{} box {} {} missing {} pad {} dt {}", source, position_text(box.low, 3),
+                       position_text(box.high, 3), options.missing, options.pad, apart);
 }
 
 }  // namespace
 
 Forcing::Forcing(RunView run, std::string_view field, const std::string& source,
-                 const LoadOptions& options, double apart, Notes& notes, const Warn& warn)
+                 const LoadOptions& options, double apart, const Warn& warn)
     : run_(run),
       field_(run.fields.schema().find(field)),
-      partition_(run.fields.domain().partition) {
+      partition_(run.fields.domain().partition),
+      note_key_(fmt::format("forced_{}", field)),
+      settings_(forcing_settings(source, options, apart)) {
     const FieldInfo& info = run.fields.schema().fields[field_];
     if (info.role != FieldRole::medium)
         throw InputError(fmt::format("only a medium can be forced, and {} is none", field));
@@ -57,14 +62,17 @@ Forcing::Forcing(RunView run, std::string_view field, const std::string& source,
     run.fields.communicator().agree([&] {
         const Geometry& grid = run.record.geometry;
         input_ = std::make_unique<GridInput>(source, info, grid.dims, grid, options, true);
-        read_times(apart, notes);
+        misplacement_ = misplacement(input_->placement(), grid, options.length_unit);
+        read_times(apart);
     });
     for (const std::string& warning : input_->warnings()) warn("warning: " + warning);
+    run.history.inputs.insert(input_->path());
+    resume();
 }
 
 Forcing::~Forcing() { run_.fields.domain().workspace.settle(); }
 
-void Forcing::read_times(double apart, Notes& notes) {
+void Forcing::read_times(double apart) {
     const auto refuse = [&](const std::string& problem) {
         throw InputError(input_->label() + " " + problem);
     };
@@ -76,27 +84,69 @@ void Forcing::read_times(double apart, Notes& notes) {
         times_.push_back(static_cast<double>(i) * apart);
     if (apart > 0) return;
 
-    const bool has_dates = axis->units.find(" since ") != std::string::npos;
-    const double seconds = seconds_in(axis->units);
-    if (axis->coordinates.empty() || (has_dates && seconds == 0))
-        refuse("does not say how long its records are apart: give --forcing-dt");
-    double start = 0;
-    if (has_dates) {
-        const double first = reference_of(axis->units) + axis->coordinates[0] * seconds;
-        // The run's first file with dates says when its time 0 is.
-        const auto zero = notes.emplace("forcing_start", fmt::format("{}", first)).first;
-        start = first - number_in(zero->second).value_or(first);
-    }
-    for (const double time : axis->coordinates) {
-        const double since =
-            start + (time - (has_dates ? axis->coordinates[0] : 0)) * (seconds > 0 ? seconds : 1);
-        if (!times_.empty() && !(since > times_.back()))
+    const std::vector<double>& numbers = axis->coordinates;
+    if (numbers.empty()) refuse("does not say how long its records are apart: give --forcing-dt");
+    const std::optional<TimeUnits> units = time_units(*axis);
+    if (!units)
+        return refuse(
+            fmt::format("has times in '{}', which is no fixed length of time: convert them to "
+                        "days, or give --forcing-dt",
+                        axis->units));
+    const bool has_dates = !units->calendar.empty();
+    const double start = has_dates ? seconds_into_run(*units, numbers[0]) : 0;
+    for (const double number : numbers) {
+        const double time = start + (number - (has_dates ? numbers[0] : 0)) * units->seconds;
+        if (!std::isfinite(time) || (!times_.empty() && time <= times_.back()))
             refuse(fmt::format("has times that do not rise, at record {}", times_.size()));
-        times_.push_back(since);
+        times_.push_back(time);
     }
     if (!has_reached(run_.record.time(), times_[0]))
-        refuse(fmt::format("starts at time {}, but the run is at {}: give --forcing-dt", times_[0],
-                           run_.record.time()));
+        refuse(fmt::format("starts at time {}, but the run is at {}: {}", times_[0],
+                           run_.record.time(),
+                           has_dates ? "it needs a record at or before that date"
+                                     : "give it an earlier record, or give --forcing-dt"));
+}
+
+// The run's first file with dates says when its time 0 is.
+double Forcing::seconds_into_run(const TimeUnits& units, double first) {
+    auto& notes = run_.history.notes;
+    const double date = units.reference + first * units.seconds;
+    const auto [zero, is_first] = notes.emplace("forcing_start", fmt::to_string(date));
+    const auto [calendar, had_none] = notes.emplace("forcing_calendar", units.calendar);
+    if (calendar->second != units.calendar)
+        throw InputError(fmt::format(
+            "{} has dates in the calendar '{}', but the run's are in '{}': convert them",
+            input_->label(), units.calendar, calendar->second));
+    const double start = number_in(zero->second).value_or(date);
+    if (is_first || !had_none) return date - start;
+    // A checkpoint that names no calendar has counted its start naively.
+    const double since = units.naive_reference + first * units.seconds - start;
+    zero->second = fmt::to_string(date - since);
+    return since;
+}
+
+void Forcing::resume() {
+    const auto found = run_.history.notes.find(note_key_);
+    if (found == run_.history.notes.end()) return;
+    const ForcingNote note = ForcingNote::parse(found->second);
+    if (note.lies_on_grid && !misplacement_.empty())
+        throw InputError(misplacement_ + ": put it on that grid, or give --ignore-coordinates");
+    // Other settings are a change that the user has asked for, and a sequel has no past to compare.
+    if (note.settings == settings_ && times_[0] < note.sequel_start) {
+        add_to_checksum(std::min(note.used, std::ssize(times_)));
+        if (checksum_ != note.checksum)
+            throw InputError(fmt::format(
+                "{} no longer holds the records that the run has used: put the earlier file back, "
+                "or start afresh; to go on with these data, give the file another name",
+                input_->label()));
+    }
+    if (note.is_late) apply(true);  // The file may have grown past the present time.
+}
+
+double Forcing::next_record_after(double time) const {
+    const auto next = std::ranges::partition_point(
+        times_, [&](double record) { return has_reached(time, record); });
+    return next == times_.end() ? HUGE_VAL : *next;
 }
 
 void Forcing::require(double time) const {
@@ -105,7 +155,7 @@ void Forcing::require(double time) const {
                                      input_->label(), times_.back(), time));
 }
 
-std::vector<double> Forcing::read(Index record, const Box& cells) const {
+Forcing::Record Forcing::read(Index record, const Box& cells) const {
     const Schema& schema = run_.fields.schema();
     const FieldInfo& info = schema.fields[field_];
     std::vector<double> all(cells.count() * info.components), narrowed;
@@ -119,7 +169,11 @@ std::vector<double> Forcing::read(Index record, const Box& cells) const {
                     number_at(narrowed.data(), info.type, next++);
         });
     });
-    return all;
+    FieldInfo wide;
+    wide.type = ScalarType::f64;
+    wide.components = info.components;
+    const std::uint64_t checksum = checksum_box(wide, input_->placement().size, cells, all.data());
+    return {std::move(all), checksum};
 }
 
 const double* Forcing::hold(Index record) {
@@ -129,10 +183,11 @@ const double* Forcing::hold(Index record) {
     Workspace& workspace = run_.fields.domain().workspace;
     run_.fields.communicator().agree([&] {
         if (coming_ != record) ahead_ = {};  // It waits, as only one thread may read.
-        const std::vector<double> values = ahead_.valid() ? ahead_.get() : read(record, cells);
+        const Record found = ahead_.valid() ? ahead_.get() : read(record, cells);
         workspace.stream().wait();
         held = {};
-        if (!cells.empty()) held.values = beside_cells(values, workspace);
+        if (!cells.empty()) held.values = beside_cells(found.values, workspace);
+        held.checksum = found.checksum;
     });
     held.record = record;
     coming_ = record + 1;
@@ -140,6 +195,16 @@ const double* Forcing::hold(Index record) {
         ahead_ = std::async(std::launch::async,
                             [this, record, cells] { return read(record + 1, cells); });
     return data_of<double>(held.values);
+}
+
+void Forcing::add_to_checksum(Index records) {
+    for (; used_ < records; ++used_) {
+        hold(used_);
+        const std::array terms{
+            run_.fields.communicator().reduce(held_[used_ % 2].checksum, MPI_SUM),
+            std::bit_cast<std::uint64_t>(times_[used_])};
+        checksum_ += checksum_run(ScalarType::u64, terms.data(), 2 * used_, 2);
+    }
 }
 
 void Forcing::apply(bool may_be_late) {
@@ -151,6 +216,15 @@ void Forcing::apply(bool may_be_late) {
     const Index before =
         std::max<Index>(std::ranges::upper_bound(times_, time) - times_.begin() - 1, 0);
     const Index after = std::min(before + 1, std::ssize(times_) - 1);
+    const Index used = (time > times_[before] ? after : before) + 1;
+    const bool is_late = time > times_.back();
+    if (is_late || used > used_) {
+        add_to_checksum(used);
+        const Index recent = std::min(std::max<Index>(used_ - 2, 1), std::ssize(times_) - 1);
+        run_.history.notes[note_key_] =
+            ForcingNote{used_, checksum_, times_[recent], is_late, misplacement_.empty(), settings_}
+                .text();
+    }
     Blend job{{},
               fields.owned(),
               hold(before),

@@ -1,4 +1,5 @@
 #include <cmath>
+#include <filesystem>
 
 #include <boost/algorithm/string/predicate.hpp>
 #include <fmt/format.h>
@@ -31,10 +32,13 @@ GridInput::GridInput(const std::string& source, const FieldInfo& field, int dims
                                      max_axis / 32));
 
     InputRequest request = input_request(source);
+    path_ = std::filesystem::absolute(request.path);
     request.field = field.name;
     request.dims = dims;
     request.grid = grid;
-    stored_ = format_of(request).open(request);
+    request.components = field.components;
+    const InputFormat& format = format_of(request);
+    stored_ = format.open(request);
     if (stored_->takes_any_grid && !grid) return;
     array_.emplace(*stored_, field, dims, follows_time || options_.record);
     choose_record(follows_time);
@@ -49,15 +53,21 @@ GridInput::GridInput(const std::string& source, const FieldInfo& field, int dims
                                         box_.high[axis], "xyz"[axis], low, high));
         box_ = with_range(box_, axis, low, high);
     }
-    if (!grid || size() == grid->size) return;
+    if (grid) check_size(field, *grid);
+    locate(field.stagger, &format != &segy_format);
+}
+
+void GridInput::check_size(const FieldInfo& field, const Geometry& grid) const {
+    if (size() == grid.size) return;
     if (options_.box || options_.pad > 0)
         stored_->refuse(fmt::format("gives {} cells with its box and padding, but the grid has {}",
-                                    size_text(grow(box_, margin_).size(), dims),
-                                    size_text(grid->size, dims)));
-    const Lengths needed = field_shape(field, grid->size, dims);
-    stored_->refuse(fmt::format(
-        "has shape {}, but {} on a {} grid needs {}; it has {} cells", shape_text(array_->shape()),
-        field.name, size_text(grid->size, dims), shape_text(needed), size_text(box_.size(), dims)));
+                                    size_text(grow(box_, margin_).size(), dims_),
+                                    size_text(grid.size, dims_)));
+    const Lengths needed = field_shape(field, grid.size, dims_);
+    stored_->refuse(fmt::format("has shape {}, but {} on a {} grid needs {}; it has {} cells",
+                                shape_text(array_->shape()), field.name,
+                                size_text(grid.size, dims_), shape_text(needed),
+                                size_text(box_.size(), dims_)));
 }
 
 void GridInput::choose_record(bool follows_time) {
@@ -78,14 +88,28 @@ std::optional<Coord> GridInput::size() const {
     return grow(box_, margin_).size();
 }
 
-std::vector<std::string> GridInput::warnings() const {
-    std::vector<std::string> all = stored_->warnings;
-    for (int axis = 0; array_ && axis < dims_; ++axis)
-        if (array_->axis(axis).is_uneven())
-            all.push_back(
-                fmt::format("{} has unevenly spaced coordinates '{}', so it is distorted along {}",
-                            label(), array_->axis(axis).name, "xyz"[axis]));
-    return all;
+// SEG-Y has only the distances between traces, and its samples may be times. So it gives no origin,
+// and a spacing only if it has one along every axis.
+void GridInput::locate(Point stagger, bool has_origin) {
+    placement_ = {label(), grow(box_, margin_).size()};
+    if (options_.ignore_coordinates) return;
+    if (stored_->is_rotated)
+        stored_->refuse(
+            "is rotated on its map: resample it, as gdalwarp does; or else --ignore-coordinates "
+            "(for `load`, ignore_coordinates) takes its cells as they are");
+    for (int i = 0; i < dims_; ++i) {
+        auto& axis = placement_.axes[i];
+        axis = placement_along(*stored_, array_->axis(i), box_.low[i], box_.high[i], options_.pad);
+        if (!axis && !has_origin) {
+            placement_.axes = {};
+            return;
+        }
+        if (!axis) continue;
+        if (!has_origin) axis->origin.reset();
+        axis->is_staggered = stagger[i] != 0 && !stored_->has_centres;
+        if (axis->origin && axis->is_staggered)
+            axis->origin->value -= stagger[i] * axis->spacing.value;
+    }
 }
 
 void GridInput::read(const Box& cells, std::optional<Index> record, const Taker& take) const {

@@ -6,6 +6,7 @@
 
 #include <halogen/core/error.hpp>
 #include <halogen/core/text.hpp>
+#include <halogen/io/format/checksum.hpp>
 #include <halogen/io/input/grid_input.hpp>
 
 namespace halogen {
@@ -82,37 +83,86 @@ std::optional<Coord> input_size(const Communicator& communicator, const Schema& 
     return size == Coord{} ? std::nullopt : std::optional(size);
 }
 
-void load_field(RunView run, std::string_view field, const std::string& source,
-                const LoadOptions& options, const Warn& warn) {
-    FieldSet& set = run.fields;
-    const int index = loadable_field(set.schema(), field);
-    const FieldInfo& info = set.schema().fields[index];
+namespace {
+
+std::unique_ptr<GridInput> open_for(RunView run, int field, const std::string& source,
+                                    const LoadOptions& options) {
     const Geometry& grid = run.record.geometry;
-
     std::unique_ptr<GridInput> input;
-    set.communicator().agree(
-        [&] { input = std::make_unique<GridInput>(source, info, grid.dims, grid, options); });
-    for (const std::string& warning : input->warnings()) warn("warning: " + warning);
+    run.fields.communicator().agree([&] {
+        input = std::make_unique<GridInput>(source, run.fields.schema().fields[field], grid.dims,
+                                            grid, options);
+    });
+    return input;
+}
 
-    set.begin_write(index);
+/// Hands this rank's cells to `take` in the field's type, and returns the checksum of all cells.
+std::uint64_t read_cells(RunView run, int field, const GridInput& input,
+                         const std::function<void(const Box&, const void*)>& take) {
+    FieldSet& set = run.fields;
+    const FieldInfo& info = set.schema().fields[field];
+    const Geometry& grid = run.record.geometry;
+    std::uint64_t checksum = 0;
     set.communicator().agree([&] {
         const std::shared_ptr<Pool> pool = set.staging();
-        input->read(set.owned(), std::nullopt, [&](const Box& box, const InputValues& values) {
+        input.read(set.owned(), std::nullopt, [&](const Box& box, const InputValues& values) {
             const Pool::Block block = pool->acquire(box.count() * info.cell_bytes());
-            narrow_into(block.data(), values, info, box, grid.dims, input->label());
-            set.write(index, box, block.data());
+            narrow_into(block.data(), values, info, box, grid.dims, input.label());
+            checksum += checksum_box(info, grid.size, box, block.data());
+            take(box, block.data());
         });
     });
+    return set.communicator().reduce(checksum, MPI_SUM);
+}
+
+void fill_field(RunView run, std::string_view name, const std::string& source,
+                const LoadOptions& options, const Warn& warn, bool must_lie_on_grid) {
+    const int field = loadable_field(run.fields.schema(), name);
+    const std::unique_ptr<GridInput> input = open_for(run, field, source, options);
+    run.fields.communicator().agree([&] {
+        if (!must_lie_on_grid) return;
+        const std::string problem =
+            misplacement(input->placement(), run.record.geometry, options.length_unit);
+        if (!problem.empty())
+            throw InputError(problem +
+                             ": give the simulator the file's spacing and origin, or load with "
+                             "length_unit to convert them, or with ignore_coordinates");
+    });
+    for (const std::string& warning : input->warnings()) warn("warning: " + warning);
+    run.history.inputs.insert(input->path());
+
+    run.fields.begin_write(field);
+    const std::uint64_t checksum =
+        read_cells(run, field, *input,
+                   [&](const Box& box, const void* cells) { run.fields.write(field, box, cells); });
+    if (run.record.step == 0)
+        run.history.notes.emplace(fmt::format("loaded_{}", name),
+                                  fmt::format("{:016x} {}", checksum, source));
+}
+
+}  // namespace
+
+void load_field(RunView run, std::string_view field, const std::string& source,
+                const LoadOptions& options, const Warn& warn) {
+    fill_field(run, field, source, options, warn, false);
+}
+
+std::uint64_t input_checksum(RunView run, std::string_view field, const std::string& source,
+                             const LoadOptions& options) {
+    const int index = loadable_field(run.fields.schema(), field);
+    return read_cells(run, index, *open_for(run, index, source, options),
+                      [](const Box& /*box*/, const void* /*cells*/) {});
 }
 
 }  // namespace detail
 
 void load(detail::RunView simulator, std::string_view field, const std::string& source,
           const LoadOptions& options) {
-    detail::load_field(simulator, field, source, options, [&](const std::string& warning) {
+    const auto warn = [&](const std::string& warning) {
         if (simulator.fields.communicator().rank() == 0)
             fmt::print(stderr, "halogen: {}\n", warning);
-    });
+    };
+    detail::fill_field(simulator, field, source, options, warn, true);
 }
 
 }  // namespace halogen

@@ -11,9 +11,8 @@ class AbsentFormatsTest : public CxxTest::TestSuite {
 public:
     void test_each_names_its_package() {
         using namespace halogen::detail;
-        for (const auto& [format, package] : {std::pair{&netcdf_format, "libnetcdf-dev"},
-                                              {&tiff_format, "libtiff-dev"},
-                                              {&segy_format, "libsegyio-dev"}}) {
+        for (const auto& [format, package] :
+             {std::pair{&netcdf_format, "libnetcdf-dev"}, {&segy_format, "libsegyio-dev"}}) {
             const std::string wanted =
                 std::string("a needs a library that this build lacks: install ") + package;
             TS_ASSERT_THROWS_ASSERT(format->open({"a"}), const halogen::InputError& error,

@@ -118,12 +118,17 @@ std::string obey(detail::Simulation& simulation, const Words& w) {
             3);
     if (w[0] == "serve") return serve(simulation, w[1], std::stoi(w[2]));
     if (w[0] == "load") {
-        LoadOptions options;
+        // The sample's grid is the same for all files, so only "unit=" has their places compared.
+        LoadOptions options{.ignore_coordinates = true};
         for (const std::string& word : std::span(w).subspan(3)) {
             const std::string value = word.substr(word.find('=') + 1);
             if (word.starts_with("missing=")) options.missing = value;
             if (word.starts_with("record=")) options.record = std::stoi(value);
             if (word.starts_with("pad=")) options.pad = std::stoi(value);
+            if (word.starts_with("unit=")) {
+                options.length_unit = value;
+                options.ignore_coordinates = false;
+            }
             if (word.starts_with("box="))
                 options.box = {coord(value), coord(value.substr(value.find(':') + 1))};
         }

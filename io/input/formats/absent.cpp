@@ -19,11 +19,6 @@ const InputFormat netcdf_format{
     "classic netCDF",
     [](const InputRequest& r) -> std::unique_ptr<StoredArray> { lack(r.path, "libnetcdf-dev"); }};
 #endif
-#ifndef HALOGEN_TIFF
-const InputFormat tiff_format{"TIFF", [](const InputRequest& r) -> std::unique_ptr<StoredArray> {
-                                  lack(r.path, "libtiff-dev");
-                              }};
-#endif
 #ifndef HALOGEN_SEGYIO
 const InputFormat segy_format{"SEG-Y", [](const InputRequest& r) -> std::unique_ptr<StoredArray> {
                                   lack(r.path, "libsegyio-dev");

@@ -5,27 +5,81 @@
 #include <fmt/format.h>
 
 #include <halogen/core/error.hpp>
+#include <halogen/io/input/cf/units.hpp>
 #include <halogen/io/input/formats/conventions.hpp>
-#include <halogen/io/input/text/text_file.hpp>
 
 namespace halogen::detail {
 namespace {
 
-using WordsByRole = std::array<std::string_view, 4>;
+constexpr std::array<std::string_view, 4> words_by_role{
+    " x xc xh xq xt xu xv xi lon long longitude rlon easting east ",
+    " y yc yh yq yt yu yv eta lat latitude rlat northing north ",
+    " z zc zl zt zw depth deptht depthu depthv depthw height altitude lev level plev pressure top ",
+    " time times "};
 
-constexpr WordsByRole axis_names{
-    " x nx xc lon long longitude rlon easting west_east grid_longitude projection_x_coordinate ",
-    " y ny yc lat latitude rlat northing south_north grid_latitude projection_y_coordinate ",
-    " z nz zc depth height altitude lev level bottom_top air_pressure model_level_number ",
-    " t time valid_time "};
-constexpr WordsByRole axis_units{" degrees_east degree_east degree_e degrees_e degreee degreese ",
-                                 " degrees_north degree_north degree_n degrees_n degreen degreesn ",
-                                 "", ""};
+/// A name tells an axis if its words tell just one, as in "xdim", "nlat", "lon_u" or "west_east".
+char role_of_name(const std::string& name) {
+    if (boost::iequals(name, "t")) return 't';
+    std::vector<std::string> words;
+    boost::split(words, boost::to_lower_copy(name), !boost::is_from_range('a', 'z'));
+    char found = 0;
+    for (std::string& word : words) {
+        boost::erase_first(word, "dim");
+        for (int i = 0; i < 4; ++i) {
+            const auto has = [&](const std::string& one) {
+                return words_by_role[i].find(" " + one + " ") != std::string_view::npos;
+            };
+            if (!has(word) && !(word.starts_with('n') && has(word.substr(1)))) continue;
+            if (found != 0 && found != "xyzt"[i]) return 0;
+            found = "xyzt"[i];
+        }
+    }
+    return found;
+}
 
-char role_among(const WordsByRole& words, const std::string& word) {
-    for (int i = 0; i < 4; ++i)
-        if (is_among(words[i], boost::to_lower_copy(word))) return "xyzt"[i];
+/// The conventions tell longitude from latitude by the spelling, as UDUNITS-2 has one degree.
+char role_of_units(const std::string& units) {
+    const std::string lower = boost::to_lower_copy(units);
+    if (lower.find(" since ") != std::string::npos) return 't';
+    if (!lower.starts_with("degree")) return 0;
+    const std::string way = boost::trim_left_copy_if(lower.substr(6), boost::is_any_of("s_ "));
+    return way == "e" || way == "east" ? 'x' : way == "n" || way == "north" ? 'y' : '\0';
+}
+
+char role_of(const std::string& name, const Attributes& attributes) {
+    for (const char told :
+         {role_of_name(attributes.text("axis")), role_of_name(attributes.text("standard_name")),
+          role_of_units(attributes.text("units")), role_of_name(name),
+          attributes.text("positive").empty() ? '\0' : 'z'})
+        if (told != 0) return told;
     return 0;
+}
+
+/// The largest distance of a coordinate from its even place.
+double scatter_of(const InputAxis& axis) {
+    const double step = axis.spacing().value_or(0) * (axis.descends ? -1 : 1);
+    double most = 0;
+    for (std::size_t i = 0; step != 0 && i < axis.coordinates.size(); ++i)
+        most = std::max(most, std::abs(axis.coordinates[i] - axis.coordinates[0] -
+                                       static_cast<double>(i) * step));
+    return most;
+}
+
+double largest_of(const std::vector<double>& ordered) {
+    return ordered.empty() ? 0 : std::max(std::abs(ordered.front()), std::abs(ordered.back()));
+}
+
+/// By the netCDF user guide, a range that only the unsigned type can hold says that it is meant.
+bool is_meant_unsigned(const Attributes& attributes, ScalarType type) {
+    if (const std::string told = attributes.text("_Unsigned"); !told.empty())
+        return boost::iequals(told, "true");
+    const char* name = attributes.numbers("valid_range").empty() ? "valid_max" : "valid_range";
+    const std::vector<double> range = attributes.numbers(name);
+    if (range.empty() || attributes.is_floating(name)) return false;
+    const double half = std::ldexp(1, 8 * size_of(type) - 1);
+    if (range.size() == 2 && range[0] >= 0 && range[1] < 0) return true;
+    const std::vector<double> least = range.size() == 2 ? range : attributes.numbers("valid_min");
+    return !least.empty() && least[0] >= 0 && range.back() >= half && range.back() < 2 * half;
 }
 
 /// What netCDF leaves in cells that were never written. It counts no byte as missing.
@@ -46,28 +100,45 @@ bool names_cell_bounds(std::string_view variable) {
     return variable.ends_with("_bnds") || variable.ends_with("_bounds");
 }
 
-void InputAxis::interpret(const Attributes* attributes) {
-    role = role_among(axis_names, name);
-    if (attributes != nullptr) units = attributes->text("units");
+std::vector<std::string> auxiliary_coordinates(const Attributes& attributes) {
+    std::vector<std::string> names;
+    boost::split(names, attributes.text("coordinates"), boost::is_any_of(" ,"));
+    std::erase(names, "");
+    return names;
+}
+
+bool tells_an_axis(const std::string& name, const Attributes& attributes) {
+    return role_of(name, attributes) != 0;
+}
+
+void InputAxis::interpret() { role = role_of_name(name); }
+
+void InputAxis::interpret(const Attributes& attributes, ScalarType type) {
+    units = boost::trim_copy(attributes.text("units"));
+    if (units == "1") units.clear();
+    calendar = boost::trim_copy(attributes.text("calendar"));
+    role = role_of(name, attributes);
+    if (role == 0 && !units.empty() && unit_ratio(units, "Pa")) role = 'z';
+
+    const Encoding packing(attributes, type, false);
+    for (double& value : coordinates) {
+        if (packing.unsigned_bits > 0 && value < 0) value += std::ldexp(1, packing.unsigned_bits);
+        value = value * packing.scale + packing.offset;
+    }
+    // A scale and an offset are mostly stored as floats.
+    are_floats = type == ScalarType::f32 || packing.is_packed();
+
+    const bool is_longitude = role_of_units(units) == 'x' || boost::istarts_with(name, "lon");
+    if (units.empty() && (is_longitude || boost::istarts_with(name, "lat")) && role != 0)
+        units = "degrees";
     const bool is_torn = !std::ranges::is_sorted(coordinates) &&
                          !std::ranges::is_sorted(coordinates, std::greater{});
     // A region may lie across the meridian at which longitudes start again.
-    if (role_among(axis_units, units) == 'x' || boost::istarts_with(name, "lon"))
-        for (std::size_t i = 1; i < coordinates.size() && is_torn; ++i)
-            if (const double jump = coordinates[i] - coordinates[i - 1];
-                std::abs(jump) > 270 && std::abs(jump) < 450 && std::abs(coordinates[i]) <= 360)
-                coordinates[i] -= std::copysign(360, jump);
+    for (std::size_t i = 1; i < coordinates.size() && is_longitude && is_torn; ++i)
+        if (const double jump = coordinates[i] - coordinates[i - 1];
+            std::abs(jump) > 270 && std::abs(jump) < 450 && std::abs(coordinates[i]) <= 360)
+            coordinates[i] -= std::copysign(360, jump);
     descends = coordinates.size() > 1 && coordinates.back() < coordinates.front();
-    if (attributes == nullptr) return;
-    for (const char told :
-         {role_among(axis_names, attributes->text("axis")),
-          role_among(axis_names, attributes->text("standard_name")), role_among(axis_units, units),
-          units.find(" since ") != std::string::npos ? 't' : '\0', role,
-          attributes->text("positive").empty() ? '\0' : 'z'})
-        if (told != 0) {
-            role = told;
-            return;
-        }
 }
 
 void InputAxis::space_evenly(double first, double step) {
@@ -77,6 +148,8 @@ void InputAxis::space_evenly(double first, double step) {
 }
 
 bool InputAxis::is_in_order() const {
+    if (!std::ranges::all_of(coordinates, [](double value) { return std::isfinite(value); }))
+        return false;
     return descends ? std::ranges::is_sorted(coordinates, std::greater{})
                     : std::ranges::is_sorted(coordinates);
 }
@@ -93,14 +166,13 @@ double InputAxis::origin() const {
 }
 
 bool InputAxis::is_uneven() const {
-    const double step = spacing().value_or(0);
-    for (std::size_t i = 0; step > 0 && i < coordinates.size(); ++i) {
-        const double even = coordinates[0] + static_cast<double>(i) * (descends ? -step : step);
-        if (std::abs(coordinates[i] - even) >
-            0.02 * step + (are_floats ? 0x1p-22 : 0) * std::abs(even))
-            return true;
-    }
-    return false;
+    return scatter_of(*this) > slack_in_cells * spacing().value_or(0) +
+                                   (are_floats ? 0x1p-22 : 0) * largest_of(coordinates);
+}
+
+double InputAxis::rounding_error() const {
+    // Floats have been rounded once. Doubles have been through a few operations.
+    return std::max(scatter_of(*this), (are_floats ? 0x1p-24 : 0x1p-51) * largest_of(coordinates));
 }
 
 Encoding::Encoding(const Attributes& attributes, std::optional<ScalarType> type, bool is_netcdf) {
@@ -113,8 +185,7 @@ Encoding::Encoding(const Attributes& attributes, std::optional<ScalarType> type,
     };
     for (const double value : exactly(1, "scale_factor")) scale = value;
     for (const double value : exactly(1, "add_offset")) offset = value;
-    if (type && type <= ScalarType::i64 &&
-        boost::to_lower_copy(attributes.text("_Unsigned")) == "true")
+    if (type && type <= ScalarType::i64 && is_meant_unsigned(attributes, *type))
         unsigned_bits = 8 * size_of(*type);
 
     const auto mark = [&](double value, const char* attribute) {

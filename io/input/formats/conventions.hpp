@@ -22,6 +22,11 @@ struct Attributes {
 /// Such a variable holds the edges of a coordinate's cells, and no field.
 bool names_cell_bounds(std::string_view variable);
 
+/// The variables that a variable names in its attribute `coordinates`.
+std::vector<std::string> auxiliary_coordinates(const Attributes& attributes);
+/// Whether such a variable can stand for a dimension that has no coordinates of its own.
+bool tells_an_axis(const std::string& name, const Attributes& attributes);
+
 struct InputAxis {
     Index length = 0;
     std::string name{};
@@ -31,12 +36,18 @@ struct InputAxis {
     /// In the file's order, the first million at most; none if it has none. Two may stand for all.
     std::vector<double> coordinates{};
     bool are_floats = false;  ///< The coordinates have been rounded to float.
-    std::string units{};
+    std::string units{}, calendar{};
 
     static constexpr Index most_coordinates = 1 << 20;
+    /// How far a coordinate may be from its place. It admits the latitudes of a Gaussian grid, and
+    /// coordinates that were written with few digits.
+    static constexpr double slack_in_cells = 0.02;
 
-    /// Sets `role`, `units` and `descends`, from the name, the coordinates and their attributes.
-    void interpret(const Attributes* attributes);
+    /// For an axis without coordinates: sets `role` from the name.
+    void interpret();
+    /// Unpacks the coordinates, which are stored as `type`, and sets the other members from them,
+    /// their attributes and the name.
+    void interpret(const Attributes& attributes, ScalarType type);
     /// Gives it coordinates that lie evenly, from the first cell's centre on.
     void space_evenly(double first, double step);
 
@@ -47,6 +58,9 @@ struct InputAxis {
     double origin() const;
     /// Whether a coordinate is further from its even place than rounding explains.
     bool is_uneven() const;
+    /// How well the coordinates are known: their type's precision, or their scatter if that is
+    /// more.
+    double rounding_error() const;
 };
 
 /// How stored numbers stand for values.

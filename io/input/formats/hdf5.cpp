@@ -89,31 +89,56 @@ h5::Handle scale_of(hid_t dataset, int index) {
     return {scale, "read its dimensions"};
 }
 
+std::string path_of(hid_t object) {
+    std::array<char, 1024> text{};
+    h5::check(H5Iget_name(object, text.data(), text.size()), "read its dimensions");
+    return text.data();
+}
+
+/// The variable that stands for the coordinates of a netCDF dimension without any, or not open.
+h5::Handle auxiliary_scale(hid_t dataset, hid_t dimension) {
+    const std::string path = path_of(dataset), group = path.substr(0, path.rfind('/') + 1);
+    for (const std::string& name : auxiliary_coordinates(attributes_of(dataset))) {
+        const hid_t id = H5Dopen2(dataset, (group + name).c_str(), H5P_DEFAULT);
+        if (id < 0) continue;
+        h5::Handle variable(id, "open " + name);
+        if (h5::dataset_shape(variable).size() != 1) continue;
+        const h5::Handle scale = scale_of(variable, 0);
+        if (scale.is_open() && path_of(scale) == path_of(dimension) &&
+            tells_an_axis(name, attributes_of(variable)))
+            return variable;
+    }
+    return {};
+}
+
 InputAxis axis_of(hid_t dataset, int index, hsize_t length) {
-    std::array<char, 256> text{};
-    const h5::Handle scale = scale_of(dataset, index);
-    h5::check(scale.is_open() ? H5Iget_name(scale, text.data(), text.size())
-                              : H5DSget_label(dataset, index, text.data(), text.size()),
-              "read its dimensions");
-    const std::string path = text.data();
-    InputAxis axis{static_cast<Index>(std::min<hsize_t>(length, max_cells)),
-                   path.substr(path.rfind('/') + 1)};
+    InputAxis axis{static_cast<Index>(std::min<hsize_t>(length, max_cells))};
+    const auto name_after = [&](const std::string& path) {
+        axis.name = path.substr(path.rfind('/') + 1);
+        axis.interpret();
+    };
+    h5::Handle scale = scale_of(dataset, index);
     if (!scale.is_open()) {
-        axis.interpret(nullptr);
+        std::array<char, 256> text{};
+        h5::check(H5DSget_label(dataset, index, text.data(), text.size()), "read its dimensions");
+        name_after(text.data());
         return axis;
     }
-    const Attributes attributes = attributes_of(scale);
+    name_after(path_of(scale));
+    if (attributes_of(scale).text("NAME").starts_with("This is a netCDF dimension but not")) {
+        scale = auxiliary_scale(dataset, scale);
+        if (!scale.is_open()) return axis;
+        name_after(path_of(scale));
+    }
     const auto type = h5::scalar_type(h5::Handle(H5Dget_type(scale), "read its coordinates"));
-    if (h5::dataset_shape(scale) == h5::Shape{length} && length > 0 && type &&
-        !attributes.text("NAME").starts_with("This is a netCDF dimension but not")) {
+    if (h5::dataset_shape(scale) == h5::Shape{length} && length > 0 && type) {
         const h5::Shape count{std::min<hsize_t>(length, InputAxis::most_coordinates)};
         axis.coordinates.resize(count[0]);
-        axis.are_floats = type == ScalarType::f32;
         h5::check(H5Dread(scale, H5T_NATIVE_DOUBLE, h5::make_space(count),
                           h5::select(scale, {0}, count), H5P_DEFAULT, axis.coordinates.data()),
                   "read its coordinates");
     }
-    axis.interpret(&attributes);
+    axis.interpret(attributes_of(scale), type.value_or(ScalarType::f64));
     return axis;
 }
 
@@ -132,6 +157,7 @@ public:
             for (int i = 0; i < std::ssize(shape); ++i)
                 axes.push_back(axis_of(dataset_, i, shape[i]));
             by_columns = h5::has_attribute(dataset_, "MATLAB_class");
+            has_centres = h5::exists(file_, "halogen");
             inspect_type();
             inspect_layout();
         });

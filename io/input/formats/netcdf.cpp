@@ -83,20 +83,26 @@ public:
         return {static_cast<Index>(length), name.data()};
     }
 
-    InputAxis axis(int id) const {
+    /// A dimension of the variable `owner`, with its coordinates.
+    InputAxis axis(int id, int owner) const {
         InputAxis axis = dimension(id);
-        const auto scale = find(axis.name);
-        if (!scale || !scale->type || scale->dimensions != std::vector{id}) {
-            axis.interpret(nullptr);
+        std::vector<std::string> names = auxiliary_coordinates(attributes(owner));
+        names.insert(names.begin(), axis.name);
+        for (const std::string& name : names) {
+            const auto scale = find(name);
+            if (!scale || !scale->type || scale->dimensions != std::vector{id} ||
+                (name != axis.name && !tells_an_axis(name, attributes(scale->id))))
+                continue;
+            const std::size_t start = 0, count = std::min(axis.length, InputAxis::most_coordinates);
+            axis.name = name;
+            axis.coordinates.resize(count);
+            if (count > 0)
+                check(nc_.nc_get_vara_double(id_, scale->id, &start, &count,
+                                             axis.coordinates.data()));
+            axis.interpret(attributes(scale->id), *scale->type);
             return axis;
         }
-        const std::size_t start = 0, count = std::min(axis.length, InputAxis::most_coordinates);
-        axis.coordinates.resize(count);
-        axis.are_floats = scale->type == ScalarType::f32;
-        if (count > 0)
-            check(nc_.nc_get_vara_double(id_, scale->id, &start, &count, axis.coordinates.data()));
-        const Attributes own = attributes(scale->id);
-        axis.interpret(&own);
+        axis.interpret();
         return axis;
     }
 
@@ -170,8 +176,9 @@ public:
         id_ = variable->id;
         stored_ = *variable->type;
         type = type_name(stored_);
-        for (const int dimension : variable->dimensions) axes.push_back(file_->axis(dimension));
         try {
+            for (const int dimension : variable->dimensions)
+                axes.push_back(file_->axis(dimension, id_));
             encoding = {file_->attributes(id_), stored_, true};
         } catch (const Error& error) {
             throw InputError(fmt::format("{}: {}", label, error.what()));

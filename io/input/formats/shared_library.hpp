@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <type_traits>
 
 #include <dlfcn.h>
 
@@ -31,6 +32,10 @@ private:
 // NOLINTBEGIN(bugprone-macro-parentheses): it declares that name.
 #define HALOGEN_LOADED(name) \
     decltype(&::name) name = reinterpret_cast<decltype(&::name)>(symbol(#name))
+/// Likewise, for a library whose header the build does not have, with the function's type.
+#define HALOGEN_IMPORTED(name, ...)        \
+    std::add_pointer_t<__VA_ARGS__> name = \
+        reinterpret_cast<std::add_pointer_t<__VA_ARGS__>>(symbol(#name))
 // NOLINTEND(bugprone-macro-parentheses)
 
 }  // namespace halogen::detail

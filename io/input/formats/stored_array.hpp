@@ -30,6 +30,7 @@ struct InputRequest {
     std::string field{};    ///< Without a dataset, one of this name comes first.
     int dims = 0;           ///< Of the grid; 0 if there is none.
     std::optional<Geometry> grid{};
+    int components = 1;  ///< Of the field.
 };
 
 class StoredArray {
@@ -51,6 +52,9 @@ public:
     std::vector<InputAxis> axes;
     bool by_columns = false;  ///< Its users know its axes in the reverse order.
     bool takes_any_grid = false;
+    bool has_centres =
+        false;  ///< Its coordinates are of cells' centres, even for a staggered field.
+    bool is_rotated = false;  ///< Its rows and columns do not follow the axes of its map.
     Encoding encoding;
     std::vector<std::string> warnings;
     std::string remark;  ///< For `halogen info`.

@@ -18,6 +18,29 @@ double last_forced_time(const Simulation& simulation, const Request& request) {
 
 }  // namespace
 
+InputGrid input_grid(const Communicator& ranks, const Request& request, bool spacing_is_typed) {
+    InputGrid grid;
+    ranks.agree([&] {
+        if (ranks.rank() != 0) return;
+        const Schema& schema = request.schema();
+        std::vector<Placement> files;
+        for (const auto* inputs : {&request.init, &request.forcing}) {
+            LoadOptions options = request.loading;
+            if (inputs == &request.forcing) options.record = 0;
+            for (const auto& [field, source] : *inputs) {
+                const GridInput input(source, schema.fields[loadable_field(schema, field)],
+                                      schema.dims, std::nullopt, options);
+                if (input.size()) files.push_back(input.placement());
+            }
+        }
+        Geometry defaults{schema.dims, {}, request.options.spacing, request.options.origin};
+        for (int axis = 1; axis < schema.dims; ++axis)  // One number holds for all axes.
+            if (defaults.spacing[axis] == 0) defaults.spacing[axis] = defaults.spacing.x;
+        grid = common_grid(files, request.loading.length_unit, !spacing_is_typed, defaults);
+    });
+    return ranks.broadcast(grid);
+}
+
 void load_inputs(Simulation& simulation, const Request& request, Console& console) {
     for (const auto& [field, source] : request.init)
         load_field(simulation, field, source, request.loading,
@@ -28,9 +51,9 @@ std::function<void()> add_forcing(Simulation& simulation, EventLoop* loop, const
                                   bool applies_now, Console& console) {
     std::vector<std::shared_ptr<Forcing>> all;
     for (const auto& [field, source] : request.forcing) {
-        const auto& forcing = all.emplace_back(std::make_shared<Forcing>(
-            simulation, field, source, request.loading, request.forcing_dt,
-            simulation.history().notes, [&](auto& line) { console.warn(line); }));
+        const auto& forcing = all.emplace_back(
+            std::make_shared<Forcing>(simulation, field, source, request.loading,
+                                      request.forcing_dt, [&](auto& line) { console.warn(line); }));
         if (applies_now) forcing->apply();
         if (loop == nullptr) continue;
         // The last step may pass --until, and then nothing reads what lies beyond.

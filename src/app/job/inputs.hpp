@@ -2,10 +2,16 @@
 
 #include <halogen/app/flags/request.hpp>
 #include <halogen/app/report/console.hpp>
+#include <halogen/io/input/placement.hpp>
 
 namespace halogen::detail {
 
 // Collective. Each throws InputError.
+
+/// What the files of --init and --forcing say of the grid. Axes without coordinates keep the
+/// request's spacing and origin. It refuses files on different grids and, unless the user has typed
+/// the spacing, a file whose unit cannot be converted to the program's.
+InputGrid input_grid(const Communicator& ranks, const Request& request, bool spacing_is_typed);
 
 /// Does what --init asks.
 void load_inputs(Simulation& simulation, const Request& request, Console& console);

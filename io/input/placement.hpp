@@ -1,0 +1,50 @@
+#pragma once
+
+// Where input files lie, by their coordinates. Failures throw InputError.
+
+#include <array>
+
+#include <halogen/io/input/formats/stored_array.hpp>
+
+namespace halogen::detail {
+
+/// A number from a file, and by how much rounding may have moved it.
+struct Rounded {
+    double value = 0, error = 0;
+};
+
+struct AxisPlacement {
+    std::string name, unit;
+    Rounded spacing;
+    std::optional<Rounded> origin;  ///< The low face of the first cell.
+    bool counts_cells = false;      ///< Its coordinates are 0, 1, 2 or 1, 2, 3, without a unit.
+    bool is_staggered = false;  ///< The coordinates may be the field's own, or the cells' centres.
+};
+
+struct Placement {
+    std::string label;
+    Coord size;
+    std::array<std::optional<AxisPlacement>, 3> axes{};  ///< Nothing for one without coordinates.
+};
+
+/// Of the cells from `low` up to `high`, counted from the lowest coordinate, with `pad` more on
+/// each side. Throws if their coordinates are uneven.
+std::optional<AxisPlacement> placement_along(const StoredArray& array, InputAxis axis, int low,
+                                             int high, int pad);
+
+/// What files say of a grid. A member is empty if no file tells it.
+struct InputGrid {
+    std::optional<Coord> size;
+    std::optional<Point> spacing, origin;
+};
+
+/// The grid that all the files lie on, in `unit` or, if that is empty, in the first that they name.
+/// The `defaults` hold where the files have no coordinates, and where they agree with them up to
+/// rounding. Throws if two files disagree, and with `needs_spacing` if a unit cannot be converted.
+InputGrid common_grid(std::vector<Placement> files, const std::string& unit, bool needs_spacing,
+                      const Geometry& defaults);
+
+/// A sentence that says how the file lies elsewhere than the grid, or else an empty string.
+std::string misplacement(Placement file, const Geometry& grid, const std::string& unit);
+
+}  // namespace halogen::detail
