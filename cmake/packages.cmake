@@ -27,9 +27,11 @@ else()
     string(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS ", libhdf5-dev")
 endif()
 get_property(formats GLOBAL PROPERTY HALOGEN_FORMAT_PACKAGES)
-foreach(package zlib1g-dev ${formats})
+foreach(package libudunits2-0 zlib1g-dev ${formats})
     string(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS ", ${package}")
 endforeach()
+# Only rasters need GDAL, which is large. Its library's package has another name in each release.
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS gdal-bin)
 if(HALOGEN_HAS_CUDA)
     # Only recommended, as the toolkit is often installed without apt.
     set(CPACK_DEBIAN_PACKAGE_RECOMMENDS cuda-toolkit-${CUDAToolkit_VERSION_MAJOR})

@@ -194,7 +194,8 @@ int main(int argc, char** argv) {
          .probe_fields = {"vx", "vy", "vz"},
          .snapshots = {.fields = {"vx", "vy", "vz"}},
          .description =
-             "Elastic waves from a point force, whose place is measured from the low corner."},
+             "Elastic waves from a point force, whose place is measured from the low corner.",
+         .length_unit = "m"},
         {.configure =
              [](const Elastic3d& model, halogen::RunOptions& options) {
                  options.boundary = model.free_surface ? "fixed:0,z-=model" : "fixed:0";

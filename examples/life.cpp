@@ -3,9 +3,6 @@
 //   life --pattern gosper-gun.rle --steps 300
 //   life --rule B36/S23 --size 4096x4096
 
-#include <cstdio>
-#include <utility>
-
 #include <halogen/halogen.hpp>
 
 #include "life_pattern.hpp"
@@ -62,9 +59,6 @@ int main(int argc, char** argv) {
         if (!rule.periodic) options.boundary = "fixed:0";
     };
     const auto start = [&](halogen::Simulator<Life>& sim) {
-        if (std::exchange(pattern.cut_short, false) && sim.rank() == 0)
-            std::fprintf(stderr, "life: warning: %s has no closing '!', so it may be cut short\n",
-                         file.c_str());
         for (const life::Row& row : pattern.centred_in(sim.grid().size))
             sim.write(&Life::Cell::alive, row.box, row.alive);
         if (sim.max(&Life::Cell::alive) > 1) throw halogen::InputError("alive must be 0 or 1");

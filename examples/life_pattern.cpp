@@ -219,10 +219,7 @@ Pattern parse_runs(Lines& lines) {
             count = none;
         }
     } while (lines.next("#"));
-    if (count != none) lines.refuse("the pattern is cut short after a count");
-    Pattern pattern = std::move(canvas).cropped();
-    pattern.cut_short = true;
-    return pattern;
+    lines.refuse("the pattern may be cut short: if it is whole, end it with '!'");
 }
 
 /// The rule of a header, as in "x = 3, y = 3, rule = B3/S23".

@@ -38,8 +38,7 @@ struct Row {
 struct Pattern {
     int width = 0, height = 0;
     std::vector<Run> runs;
-    std::string rule;        ///< Empty if the file names none.
-    bool cut_short = false;  ///< RLE that lacks its closing '!'.
+    std::string rule;  ///< Empty if the file names none.
 
     /// Its rows in the middle of a grid, the first at the highest y. Throws InputError if it does
     /// not fit.

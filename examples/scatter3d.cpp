@@ -189,7 +189,8 @@ int main(int argc, char** argv) {
          .description =
              "A body's cross-section for scattering light. Keep it 15 cells from the faces."},
         {.configure =
-             [&](const Scatter3d& /*model*/, const halogen::RunOptions& options) {
+             [&](const Scatter3d& /*model*/, halogen::RunOptions& options) {
+                 options.spacing = {1};  // Lengths are in cells, whatever a file's coordinates are.
                  if (options.output != "none") file = options.output + "/spectra.hdf";
              },
          .events = events});

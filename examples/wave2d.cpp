@@ -19,7 +19,8 @@ int main(int argc, char** argv) {
          .spacing = {10},
          .dt = 0.001,
          .description = "Acoustic waves from a point source, in 2-D. The source's place is "
-                        "measured from the low corner; a negative one means the middle."},
+                        "measured from the low corner; a negative one means the middle.",
+         .length_unit = "m"},
         {.configure =
              [](const Wave2d& model, halogen::RunOptions& options) {
                  if (model.free_surface) options.boundary = "fixed:0,y-=antimirror";

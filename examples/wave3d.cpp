@@ -17,6 +17,7 @@ int main(int argc, char** argv) {
          .spacing = {10},
          .dt = 0.001,
          .description = "Acoustic waves from a point source, in 3-D. The source's place is "
-                        "measured from the low corner; a negative one means the middle."},
+                        "measured from the low corner; a negative one means the middle.",
+         .length_unit = "m"},
         {.events = check_stability<Wave3d>, .sources = shoot<Wave3d>});
 }

@@ -7,12 +7,13 @@ build=$root/build
 
 # Packages of Debian and Ubuntu.
 to_build=(g++ cmake ninja-build ccache libboost-dev libcli11-dev libfmt-dev libhdf5-openmpi-dev
-    libhwloc-dev libnetcdf-dev libopenmpi-dev libpng-dev libsegyio-dev libtiff-dev
-    libtomlplusplus-dev nlohmann-json3-dev openmpi-bin zlib1g-dev)
+    libhwloc-dev libnetcdf-dev libopenmpi-dev libpng-dev libsegyio-dev libtomlplusplus-dev
+    libudunits2-0 nlohmann-json3-dev openmpi-bin zlib1g-dev)
 to_build_python=(pybind11-dev python3-dev python3-numpy)
 to_build_tests=(cxxtest libhypre-dev python3-h5py "${to_build_python[@]}")
-to_run_tests=(file dpkg-dev git iproute2 python3-h5netcdf libtiff-tools python3-mpi4py
-    python3-netcdf4 python3-pytest python3-scipy python3-segyio python3-tifffile python3-vtk9 python3-xarray)
+to_run_tests=(file dpkg-dev git iproute2 libtiff-tools python3-cftime python3-gdal python3-h5netcdf
+    python3-mpi4py python3-netcdf4 python3-pytest python3-scipy python3-segyio python3-tifffile
+    python3-vtk9 python3-xarray)
 
 say() { echo "$*" >&2; }
 

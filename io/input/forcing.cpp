@@ -1,6 +1,8 @@
+#include <algorithm>
 #include <bit>
 #include <cmath>
 #include <sstream>
+#include <utility>
 
 #include <fmt/format.h>
 
@@ -21,18 +23,15 @@ struct ForcingNote {
     std::uint64_t checksum = 0;
     double sequel_start = 0;  ///< A file that starts at this time or later follows the present one.
     bool is_late = false;     ///< The medium was given the last record, at a later time.
-    bool lies_on_grid = false;
     std::string settings;
 
     std::string text() const {
-        return fmt::format("{} {} {} {:d} {:d} {}", used, checksum, sequel_start, is_late,
-                           lies_on_grid, settings);
+        return fmt::format("{} {} {} {:d} {}", used, checksum, sequel_start, is_late, settings);
     }
     static ForcingNote parse(const std::string& text) {
         ForcingNote note;
         std::istringstream words(text);
-        words >> note.used >> note.checksum >> note.sequel_start >> note.is_late >>
-            note.lies_on_grid;
+        words >> note.used >> note.checksum >> note.sequel_start >> note.is_late;
         std::getline(words.ignore(), note.settings, '\0');
         return note;
     }
@@ -62,7 +61,6 @@ Forcing::Forcing(RunView run, std::string_view field, const std::string& source,
     run.fields.communicator().agree([&] {
         const Geometry& grid = run.record.geometry;
         input_ = std::make_unique<GridInput>(source, info, grid.dims, grid, options, true);
-        misplacement_ = misplacement(input_->placement(), grid, options.length_unit);
         read_times(apart);
     });
     for (const std::string& warning : input_->warnings()) warn("warning: " + warning);
@@ -129,8 +127,6 @@ void Forcing::resume() {
     const auto found = run_.history.notes.find(note_key_);
     if (found == run_.history.notes.end()) return;
     const ForcingNote note = ForcingNote::parse(found->second);
-    if (note.lies_on_grid && !misplacement_.empty())
-        throw InputError(misplacement_ + ": put it on that grid, or give --ignore-coordinates");
     // Other settings are a change that the user has asked for, and a sequel has no past to compare.
     if (note.settings == settings_ && times_[0] < note.sequel_start) {
         add_to_checksum(std::min(note.used, std::ssize(times_)));
@@ -222,8 +218,7 @@ void Forcing::apply(bool may_be_late) {
         add_to_checksum(used);
         const Index recent = std::min(std::max<Index>(used_ - 2, 1), std::ssize(times_) - 1);
         run_.history.notes[note_key_] =
-            ForcingNote{used_, checksum_, times_[recent], is_late, misplacement_.empty(), settings_}
-                .text();
+            ForcingNote{used_, checksum_, times_[recent], is_late, settings_}.text();
     }
     Blend job{{},
               fields.owned(),

@@ -60,9 +60,8 @@ private:
     std::future<Record> ahead_;
 
     std::string note_key_;
-    std::string settings_;      ///< The source, and the options that give the records their values.
-    std::string misplacement_;  ///< How the file lies elsewhere than the grid, if it does.
-    Index used_ = 0;            ///< So many records, from the first on, are in the checksum.
+    std::string settings_;  ///< The source, and the options that give the records their values.
+    Index used_ = 0;        ///< So many records, from the first on, are in the checksum.
     std::uint64_t checksum_ = 0;
 };
 

@@ -93,13 +93,16 @@ std::optional<Coord> GridInput::size() const {
 void GridInput::locate(Point stagger, bool has_origin) {
     placement_ = {label(), grow(box_, margin_).size()};
     if (options_.ignore_coordinates) return;
-    if (stored_->is_rotated)
-        stored_->refuse(
-            "is rotated on its map: resample it, as gdalwarp does; or else --ignore-coordinates "
-            "(for `load`, ignore_coordinates) takes its cells as they are");
     for (int i = 0; i < dims_; ++i) {
         auto& axis = placement_.axes[i];
         axis = placement_along(*stored_, array_->axis(i), box_.low[i], box_.high[i], options_.pad);
+        // A projected file has even coordinates along its axes, beside its longitudes and
+        // latitudes.
+        if (stored_->is_curvilinear && i < 2 && array_->axis(i).length > 1 &&
+            (array_->axis(i).coordinates.empty() || (axis && axis->counts_cells)))
+            stored_->refuse(fmt::format(
+                "lies on a rotated or curvilinear grid: resample it to an even one; or else {}",
+                way_to_ignore_coordinates));
         if (!axis && !has_origin) {
             placement_.axes = {};
             return;

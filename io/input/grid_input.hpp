@@ -24,7 +24,7 @@ public:
     const std::string& path() const { return path_; }
     const InputAxis* time() const { return array_ ? array_->time() : nullptr; }
     /// Where its cells lie, with the box and the padding.
-    const Placement& placement() const { return placement_; }
+    const FilePlacement& placement() const { return placement_; }
     const std::vector<std::string>& warnings() const { return stored_->warnings; }
 
     /// Hands over all of `cells`, a million values at a time. Without a record, the options'.
@@ -44,7 +44,7 @@ private:
     int dims_;
     Box box_;       ///< In the file.
     Coord margin_;  ///< The padding.
-    Placement placement_;
+    FilePlacement placement_;
     Index record_ = 0;
     bool takes_nearest_ = false;
     std::optional<double> filling_;

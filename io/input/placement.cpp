@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <utility>
 
 #include <boost/algorithm/string/predicate.hpp>
 #include <fmt/format.h>
@@ -13,9 +14,6 @@
 namespace halogen::detail {
 namespace {
 
-constexpr const char* way_to_ignore =
-    "--ignore-coordinates (for `load`, ignore_coordinates) takes its cells as they are";
-
 /// The number with the fewest digits that rounding allows, so a float's 0.1 gives 0.1.
 double simplest(Rounded number) {
     if (std::abs(number.value) <= number.error) return 0;
@@ -27,7 +25,7 @@ double simplest(Rounded number) {
 }
 
 /// Converts the axes to `unit`, where they can be. An empty `unit` becomes the first that is met.
-void convert_to(std::string& unit, Placement& file) {
+void convert_to(std::string& unit, FilePlacement& file) {
     for (std::optional<AxisPlacement>& axis : file.axes) {
         if (!axis || axis->unit.empty()) continue;
         if (boost::istarts_with(axis->unit, "degree")) axis->unit = "degrees";
@@ -45,7 +43,7 @@ void convert_to(std::string& unit, Placement& file) {
     }
 }
 
-bool only_counts_cells(const Placement& file) {
+bool only_counts_cells(const FilePlacement& file) {
     return std::ranges::all_of(file.axes, [](auto& axis) { return !axis || axis->counts_cells; });
 }
 
@@ -68,7 +66,7 @@ std::string placement_text(const AxisPlacement& axis) {
 }
 
 /// Files of different sizes are left to the check of their shapes.
-void require_same_grid(const Placement& a, const Placement& b) {
+void require_same_grid(const FilePlacement& a, const FilePlacement& b) {
     for (int i = 0; i < 3 && a.size == b.size; ++i) {
         const auto &first = a.axes[i], &second = b.axes[i];
         if (!first || !second) continue;
@@ -78,12 +76,12 @@ void require_same_grid(const Placement& a, const Placement& b) {
                 "{} and {} lie on different grids: along {}, the first has {}, and the second {}. "
                 "Put them on one grid; or else {}",
                 a.label, b.label, "xyz"[i], placement_text(*first), placement_text(*second),
-                way_to_ignore));
+                way_to_ignore_coordinates));
     }
 }
 
 /// Cells that are square up to rounding become exactly square, as models test for that.
-void share_spacings(Placement& grid) {
+void share_spacings(FilePlacement& grid) {
     for (std::optional<AxisPlacement>& axis : grid.axes)
         for (const std::optional<AxisPlacement>& other : grid.axes)
             if (axis && other && other->spacing.error <= axis->spacing.error &&
@@ -105,7 +103,7 @@ std::optional<AxisPlacement> placement_along(const StoredArray& array, InputAxis
     if (axis.is_uneven())
         array.refuse(fmt::format(
             "has unevenly spaced coordinates '{}': interpolate it to even ones; or else {}",
-            axis.name, way_to_ignore));
+            axis.name, way_to_ignore_coordinates));
     const std::optional<double> step = axis.spacing();
     if (!step) return std::nullopt;
 
@@ -121,12 +119,12 @@ std::optional<AxisPlacement> placement_along(const StoredArray& array, InputAxis
                          axis.units.empty() && *step == 1 && (lowest == 0 || lowest == 1)};
 }
 
-InputGrid common_grid(std::vector<Placement> files, const std::string& unit, bool needs_spacing,
+InputGrid common_grid(std::vector<FilePlacement> files, const std::string& unit, bool needs_spacing,
                       const Geometry& defaults) {
     std::string common_unit = unit;
-    Placement grid;
+    FilePlacement grid;
     for (std::size_t k = 0; k < files.size(); ++k) {
-        Placement& file = files[k];
+        FilePlacement& file = files[k];
         convert_to(common_unit, file);
         for (std::size_t before = 0; before < k; ++before) require_same_grid(files[before], file);
         for (int i = 0; i < 3 && !only_counts_cells(file); ++i) {
@@ -159,7 +157,7 @@ InputGrid common_grid(std::vector<Placement> files, const std::string& unit, boo
     return found;
 }
 
-std::string misplacement(Placement file, const Geometry& grid, const std::string& unit) {
+std::string misplacement(FilePlacement file, const Geometry& grid, const std::string& unit) {
     std::string common_unit = unit;
     convert_to(common_unit, file);
     for (int i = 0; i < grid.dims && !only_counts_cells(file); ++i) {

@@ -8,6 +8,10 @@
 
 namespace halogen::detail {
 
+/// Ends each refusal of a file's coordinates.
+inline constexpr const char* way_to_ignore_coordinates =
+    "--ignore-coordinates (for `load`, ignore_coordinates) takes its cells as they are";
+
 /// A number from a file, and by how much rounding may have moved it.
 struct Rounded {
     double value = 0, error = 0;
@@ -21,7 +25,7 @@ struct AxisPlacement {
     bool is_staggered = false;  ///< The coordinates may be the field's own, or the cells' centres.
 };
 
-struct Placement {
+struct FilePlacement {
     std::string label;
     Coord size;
     std::array<std::optional<AxisPlacement>, 3> axes{};  ///< Nothing for one without coordinates.
@@ -41,10 +45,10 @@ struct InputGrid {
 /// The grid that all the files lie on, in `unit` or, if that is empty, in the first that they name.
 /// The `defaults` hold where the files have no coordinates, and where they agree with them up to
 /// rounding. Throws if two files disagree, and with `needs_spacing` if a unit cannot be converted.
-InputGrid common_grid(std::vector<Placement> files, const std::string& unit, bool needs_spacing,
+InputGrid common_grid(std::vector<FilePlacement> files, const std::string& unit, bool needs_spacing,
                       const Geometry& defaults);
 
 /// A sentence that says how the file lies elsewhere than the grid, or else an empty string.
-std::string misplacement(Placement file, const Geometry& grid, const std::string& unit);
+std::string misplacement(FilePlacement file, const Geometry& grid, const std::string& unit);
 
 }  // namespace halogen::detail

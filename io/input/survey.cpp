@@ -52,6 +52,7 @@ void survey_grid(StoredArray& array, SurveyedVariable& variable) {
     for (int i = 0; i < dims; ++i) {
         const InputAxis& axis = arranged.axis(i);
         variable.size.push_back(axis.length);
+        variable.units.push_back(axis.units);
         if (axis.is_uneven())
             variable.warnings.push_back(array.label + " has unevenly spaced coordinates '" +
                                         axis.name + "'");
@@ -61,6 +62,8 @@ void survey_grid(StoredArray& array, SurveyedVariable& variable) {
         }
     }
     if (std::ssize(variable.spacing) < dims) variable.spacing = variable.origin = {};
+    if (variable.spacing.empty() && array.is_curvilinear)
+        variable.warnings.push_back(array.label + " lies on a rotated or curvilinear grid");
 }
 
 void survey_variable(const InputFormat& format, const InputRequest& request,

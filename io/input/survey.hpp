@@ -15,6 +15,7 @@ struct SurveyedVariable {
     /// As a grid would have it, x first. None where the file does not tell.
     Lengths size;
     std::vector<double> spacing, origin;
+    std::vector<std::string> units;  ///< Of the coordinates. One that the file leaves out is empty.
     std::optional<Index> records;
     std::vector<std::string> warnings;
 };

@@ -1,5 +1,7 @@
 // `halogen info` of an input file.
 
+#include <algorithm>
+
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -50,6 +52,8 @@ void describe_variable(const SurveyedVariable& variable) {
         rows.back()[1] +=
             fmt::format(" --spacing {:.12g} --origin {:.12g}", fmt::join(variable.spacing, ","),
                         fmt::join(variable.origin, ","));
+    if (std::ranges::count(variable.units, "") < std::ssize(variable.units))
+        rows.push_back({"units", fmt::format("{}", fmt::join(variable.units, ", "))});
     for (const std::string& warning : variable.warnings) rows.push_back({"warning", warning});
     say(variable.name.empty() ? "values" : variable.name);
     say_table(rows, "  ");

@@ -109,6 +109,7 @@ void print_json(const InputSurvey& survey) {
                              {"size", listed(one.size)},
                              {"spacing", listed(one.spacing)},
                              {"origin", listed(one.origin)},
+                             {"units", listed(one.units)},
                              {"remark", one.remark},
                              {"warnings", one.warnings}});
     print({{"file", survey.path},

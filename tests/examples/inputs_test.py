@@ -5,7 +5,7 @@ import unittest
 
 import numpy as np
 from example_case import ExampleTest
-from input_files import binary_stl, cuboid, has_format
+from input_files import binary_stl, cuboid, has_format, has_library, has_modules
 from programs import main
 
 
@@ -17,7 +17,7 @@ class Inputs(ExampleTest):
         self.assertEqual(found.tobytes(), expected.tobytes())
         self.assertGreater(np.ptp(found), 0)
 
-    @unittest.skipUnless(has_format("tiff", "tifffile"), "needs libtiff, tifffile")
+    @unittest.skipUnless(has_library("gdal") and has_modules("tifffile"), "needs GDAL, tifffile")
     def test_a_tsunami_over_a_geotiff(self):
         import tifffile
 

@@ -44,7 +44,7 @@ public:
                  "x = 12, y = 4\nbo$12o$$o!",
                  "#C a\r\nx=12,y=4,rule=b3/s23\r\nbo$12o\r\n2$o!\r\n",
                  "x = 12, y = 4\rbo$12o\r2$o!\r",
-                 "\xEF\xBB\xBFx = 12, y = 4\nbo$12o2$o",
+                 "\xEF\xBB\xBFx = 12, y = 4\nbo$12o2$o!",
                  "x = 12, y = 4\nbo$1\n2\no2\n$o!",
                  "x = 12, y = 4\nbo$12o2$o! 3o$ Found in 1970, #1.\nAnd more?\n",
                  "x = 12, y = 4\nbo$12o2$o\n!\nooo",
@@ -89,7 +89,7 @@ public:
                 }
             }
             drawn += frame;
-            runs += std::to_string(width) + 'o';
+            runs += std::to_string(width) + "o!";
             for (int cut = 0; cut < 5; ++cut) runs.insert(random() % runs.size(), "\n");
             std::string cells = drawn;
             std::ranges::replace(cells, '/', '\n');
@@ -98,11 +98,11 @@ public:
         }
     }
 
-    void test_rle_without_its_end_is_marked() {
+    void test_rle_without_its_end_is_refused() {
         for (const char* text : {"x = 3, y = 3\nbo$2bo$", "bo$2bo", "x = 3, y = 3\n", "2o # !"})
-            TSM_ASSERT(text, life::parse_pattern(text).cut_short);
+            TSM_ASSERT_THROWS(text, life::parse_pattern(text), const halogen::InputError&);
         for (const char* text : {"x = 3, y = 3\nbo$2bo$\n!", "bo$2bo! and more", ".O\nOO"})
-            TSM_ASSERT(text, !life::parse_pattern(text).cut_short);
+            TSM_ASSERT_THROWS_NOTHING(text, life::parse_pattern(text));
     }
 
     void test_the_rule_of_a_file() {

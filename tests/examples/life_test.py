@@ -108,14 +108,9 @@ class Life(ExampleTest):
             alive = self.simulate("--pattern p.rle --steps 40")["alive"]
             self.assertEqual((alive.shape, alive.sum()), ((6, 8), population))
 
-    def test_a_pattern_without_its_end_loads_with_one_warning(self):
-        flags = ["--pattern", "p.rle", "--size", "8x8", "--steps", 1, "--output", "none"]
-        for end, warnings in (("", 1), ("3o!", 0)):
-            self.write(f"x = 3, y = 3\nbo$2bo${end}")
-            stderr = self.launch("life", *flags, ranks=2).stderr
-            self.assertEqual(stderr.count("warning: p.rle has no closing '!'"), warnings, stderr)
-
     def test_refusals(self):
+        self.write("x = 3, y = 3\nbo$2bo$")
+        self.refused("--pattern p.rle", "may be cut short")
         self.write("1999999999o!")
         self.refused("--pattern p.rle", "does not fit the grid of 1024x1024")
         self.refused("--pattern absent.rle", "absent.rle")

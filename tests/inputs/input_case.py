@@ -29,7 +29,7 @@ class InputTest(SampleTest):
     def npy_header(self, text):
         return self.raw(b"\x93NUMPY\1\0" + struct.pack("<H", len(text)) + text.encode() + bytes(64))
 
-    def hdf5(self, array, dataset="data", dimensions=None, attributes=None, **options):
+    def hdf5(self, array, dataset="data", dimensions=None, attributes=None, units=None, **options):
         """With `dimensions`, a map of names to coordinates, laid out as netCDF-4 does."""
         name = next(self.names)
         with h5py.File(self.folder / name, "w") as file:
@@ -37,6 +37,7 @@ class InputTest(SampleTest):
             data.attrs.update(attributes or {})
             for axis, (label, coordinates) in enumerate((dimensions or {}).items()):
                 file[label] = np.array(coordinates, float)
+                file[label].attrs.update({"units": units} if units else {})
                 file[label].make_scale(label)
                 data.dims[axis].attach_scale(file[label])
                 file.attrs["_NCProperties"] = "version=2"

@@ -6,7 +6,7 @@ import unittest
 import h5py
 import numpy as np
 from input_case import GRID, InputTest
-from input_files import has_format
+from input_files import has_format, has_library
 from programs import main
 from sample_job import ramp
 
@@ -14,7 +14,8 @@ KINDS = ("NETCDF3_CLASSIC", "NETCDF3_64BIT_OFFSET", "NETCDF3_64BIT_DATA", "NETCD
 
 
 @unittest.skipUnless(
-    has_format("netcdf", "xarray", "netCDF4", "h5netcdf"), "needs libnetcdf, xarray and its engines"
+    has_format("netcdf", "xarray", "netCDF4", "h5netcdf") and has_library("udunits2"),
+    "needs libnetcdf, UDUNITS-2, xarray and its engines",
 )
 class NetcdfTest(InputTest):
     def netcdf(self, kind, values, dimensions, **attributes):
@@ -56,6 +57,9 @@ class NetcdfTest(InputTest):
     def test_axes_in_any_order_and_however_they_are_told(self):
         grid = ramp(3, 4, 5)
         ways = [
+            {"zdim": None, "YDim": None, "dim_x": None},
+            {"bottom_top": None, "south_north_stag": None, "west_east": None},
+            {"k": {"units": "hPa"}, "nlat": None, "lon_u": None},
             {"depth": None, "northing": None, "easting": None},
             {"k": {"axis": "Z"}, "j": {"axis": "Y"}, "i": {"axis": "X"}},
             {"k": {"positive": "up"}, "j": {"units": "degrees_N"}, "i": {"units": "degrees_east"}},
@@ -110,16 +114,60 @@ class NetcdfTest(InputTest):
             cases.append((self.netcdf(kind, GRID, {"date": dates, "x": None}), GRID))
         self.loads((7, 5), [("value", *case) for case in cases])
 
-    def test_uneven_coordinates_get_a_warning_and_info_tells_the_grid(self):
+    def test_coordinates_that_are_packed_or_auxiliary(self):
+        import netCDF4
+
+        cases = []
+        for kind in KINDS[::3]:
+            packed, auxiliary = self.path(), self.path()
+            for path, name in ((packed, "row"), (auxiliary, "latitude")):
+                with netCDF4.Dataset(path, "w", format=kind) as file:
+                    file.createDimension("row", 5)
+                    file.createDimension("column", 7)
+                    file.createVariable(name, "i2", ("row",))[:] = np.arange(5)
+                    file[name].setncatts({"scale_factor": -0.25, "add_offset": 10.0})
+                    file.createVariable("a", "f4", ("row", "column"))[:] = GRID[::-1]
+                    file["a"].coordinates = name
+                cases.append(("value", path, GRID))
+                found = self.report("info", f"{path}:a")["variables"][0]
+                self.assertEqual(found["dimensions"], [name, "column"])
+            section = {"distance": None, "p": (range(5), {"units": "dbar"})}
+            cases.append(("value", self.netcdf(kind, GRID.T, section), GRID))
+        self.loads((7, 5), cases)
+
+    def test_a_curvilinear_grid_is_refused_but_not_a_projected_one(self):
+        import xarray
+
+        rows, columns = np.indices(GRID.shape)
+        dimensions = ("row", "column")
+        on_earth = {"lon": (dimensions, columns + 0.1 * rows), "lat": (dimensions, rows)}
+        projected = {"row": 1 + 2 * np.arange(5.0), "column": 0.25 + 0.5 * np.arange(7), **on_earth}
+        good, bad = [], []
+        for kind in KINDS[::3]:
+            for coordinates, sources in ((projected, good), (on_earth, bad)):
+                sources.append(self.path())
+                array = xarray.DataArray(GRID, coordinates, dimensions, name="value")
+                array.to_netcdf(sources[-1], format=kind)
+        self.loads((7, 5), [("value", s, GRID) for s in bad + [f"{s}\tunit=" for s in good]])
+        self.refuses([("value", f"{source}\tunit=", "rotated or curvilinear") for source in bad])
+
+    def test_bytes_whose_range_is_unsigned(self):
+        counts = (np.arange(35).reshape(5, 7) * 7).astype("u1")
+        plane, cases = {"y": None, "x": None}, []
+        for kind in KINDS[::3]:
+            for limits, values in (([0, 255], counts), ([-128, 127], counts.view("i1"))):
+                source = self.netcdf(kind, counts.view("i1"), plane, valid_range=np.int16(limits))
+                cases.append(("value", source, values))
+        self.loads((7, 5), cases)
+
+    def test_info_tells_the_grid_and_warns_of_uneven_coordinates(self):
         for kind, north in itertools.product(
             KINDS[::3], ([0, 2, 6, 14, 30], 50.4 - 0.1 * np.arange(5))
         ):
             scales = {"northing": (north, {}), "easting": (5 + 10 * np.arange(7), {})}
             source = self.netcdf(kind, GRID, scales, missing_value=0.0)
-            self.write_script((7, 5), ("load", "value", source, "missing=1"))
-            said = self.launch("sample_job", 2, "script", ranks=2).stderr
-            self.assertEqual(said.count("unevenly spaced coordinates 'northing'"), north[0] == 0)
             (found,) = self.report("info", source)["variables"]
+            self.assertEqual("unevenly spaced coordinates 'northing'" in str(found), north[0] == 0)
             wanted = {
                 "name": "a",
                 "shape": [5, 7],

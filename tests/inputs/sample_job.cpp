@@ -12,8 +12,11 @@
 #include <halogen/app/flags/config_file.hpp>
 #include <halogen/comm/mpi/environment.hpp>
 #include <halogen/core/text.hpp>
+#include <halogen/fields/memory/jobs.hpp>
 #include <halogen/io/folder/output_folder.hpp>
 #include <halogen/io/folder/steering.hpp>
+#include <halogen/io/input/cf/times.hpp>
+#include <halogen/io/input/grid_input.hpp>
 #include <halogen/io/input/load.hpp>
 #include <halogen/io/recorders/checkpoints.hpp>
 #include <halogen/io/recorders/images.hpp>
@@ -106,16 +109,32 @@ std::string serve(const detail::Simulation& simulation, const std::string& folde
     }
 }
 
+/// Of a field of doubles, with all their digits.
+std::string values_text(detail::Simulation& simulation, const std::string& name) {
+    detail::FieldSet& fields = simulation.fields();
+    const auto bytes = fields.gather(fields.schema().find(name), simulation.geometry().box());
+    std::ostringstream text;
+    text.precision(17);
+    for (std::size_t at = 0; at < bytes.size(); at += sizeof(double))
+        text << detail::number_at(&bytes[at], detail::ScalarType::f64, 0) << ' ';
+    return text.str();
+}
+
 std::string obey(detail::Simulation& simulation, const Words& w) {
     const auto record = [&](detail::Recorder&& recorder) {
         recorder.record(simulation);
         recorder.finish(simulation);
     };
-    if (w[0] == "size")
-        return detail::size_text(
-            detail::input_size(simulation.communicator(), simulation.fields().schema(), w[1], w[2])
-                .value_or(Coord{}),
-            3);
+    if (w[0] == "size") {
+        const detail::Schema& schema = simulation.fields().schema();
+        const detail::GridInput input(w[2], schema.fields[schema.find(w[1])], schema.dims, {}, {});
+        return detail::size_text(input.size().value_or(Coord{}), 3);
+    }
+    if (w[0] == "times") {
+        const auto units = detail::time_units({.units = w[1], .calendar = w[2]});
+        return units ? std::to_string(units->seconds) + " " + std::to_string(units->reference)
+                     : "none";
+    }
     if (w[0] == "serve") return serve(simulation, w[1], std::stoi(w[2]));
     if (w[0] == "load") {
         // The sample's grid is the same for all files, so only "unit=" has their places compared.
@@ -133,14 +152,22 @@ std::string obey(detail::Simulation& simulation, const Words& w) {
                 options.box = {coord(value), coord(value.substr(value.find(':') + 1))};
         }
         load(simulation, w[1], w[2], options);
+        if (w.back() == "print") return values_text(simulation, w[1]);
     } else if (w[0] == "points") {
-        read_points(w[1], 2);
+        std::ostringstream text;
+        text.precision(17);
+        for (const Point& point : read_points(w[1], 2)) text << point.x << ' ' << point.y << ' ';
+        return text.str();
     } else if (w[0] == "config") {
         const auto flag = [](const char* name, const char* form, bool repeatable) {
             return detail::Flag{name, form, "", {}, [](auto&&...) {}, "", repeatable, "", "", name};
         };
-        detail::read_config(w[1], {flag("size", "NXxNY", false), flag("output", "DIR", false),
-                                   flag("probe", "X,Y", true)});
+        const std::vector flags{flag("size", "NXxNY", false), flag("output", "DIR", false),
+                                flag("probe", "X,Y", true)};
+        std::string found;
+        for (const auto& [name, texts] : detail::read_config(w[1], flags))
+            for (const std::string& text : texts) found.append(name).append("=" + text + "|");
+        return found;
     } else if (w[0] == "checkpoint") {
         record(Checkpoints(w[1]));
     } else if (w[0] == "snapshot") {
@@ -181,9 +208,9 @@ void follow(std::istream& script) {
                 answer = obey(*sim, words);
         } catch (const InputError& error) {
             answer = std::string("refused: ") + error.what();
-            // It may quote a damaged file.
-            std::ranges::replace_if(answer, [](char c) { return c < ' ' || c > '~'; }, '?');
         }
+        // It may quote a damaged file.
+        std::ranges::replace_if(answer, [](char c) { return c < ' ' || c > '~'; }, '?');
         if (world.rank() == 0) std::cout << answer << '\n' << std::flush;
     }
 }

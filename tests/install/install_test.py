@@ -106,6 +106,8 @@ class DebianPackage(PackageTest):
         depends = self.call("dpkg-deb", "--field", package, "Depends")
         for name in ("libc6", "libstdc++6", "libopenmpi-dev", "libhdf5-", "libhwloc-dev", "g++"):
             self.assertIn(name, depends)
+        self.assertIn("libudunits2-0", depends)
+        self.assertNotIn("gdal", depends)
         self.call("dpkg-deb", "--extract", package, "root")
         self.check_package(self.folder / "root/usr")
 

@@ -1,5 +1,6 @@
 """Makes the small input files that tests need."""
 
+import ctypes.util
 import importlib.util
 import itertools
 import os
@@ -16,6 +17,11 @@ def has_modules(*names: str) -> bool:
 def has_format(library: str, *modules: str) -> bool:
     """Whether Halogen was built with that library, and Python has those modules."""
     return f"lib{library}-dev" in os.environ["HALOGEN_FORMAT_PACKAGES"] and has_modules(*modules)
+
+
+def has_library(name: str) -> bool:
+    """For GDAL and UDUNITS-2, which need no build."""
+    return ctypes.util.find_library(name) is not None
 
 
 def esri(values: Any) -> bytes:

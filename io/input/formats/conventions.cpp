@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <array>
 #include <cmath>
 
@@ -44,15 +45,6 @@ char role_of_units(const std::string& units) {
     if (!lower.starts_with("degree")) return 0;
     const std::string way = boost::trim_left_copy_if(lower.substr(6), boost::is_any_of("s_ "));
     return way == "e" || way == "east" ? 'x' : way == "n" || way == "north" ? 'y' : '\0';
-}
-
-char role_of(const std::string& name, const Attributes& attributes) {
-    for (const char told :
-         {role_of_name(attributes.text("axis")), role_of_name(attributes.text("standard_name")),
-          role_of_units(attributes.text("units")), role_of_name(name),
-          attributes.text("positive").empty() ? '\0' : 'z'})
-        if (told != 0) return told;
-    return 0;
 }
 
 /// The largest distance of a coordinate from its even place.
@@ -107,8 +99,13 @@ std::vector<std::string> auxiliary_coordinates(const Attributes& attributes) {
     return names;
 }
 
-bool tells_an_axis(const std::string& name, const Attributes& attributes) {
-    return role_of(name, attributes) != 0;
+char role_of(const std::string& name, const Attributes& attributes) {
+    for (const char told :
+         {role_of_name(attributes.text("axis")), role_of_name(attributes.text("standard_name")),
+          role_of_units(attributes.text("units")), role_of_name(name),
+          attributes.text("positive").empty() ? '\0' : 'z'})
+        if (told != 0) return told;
+    return 0;
 }
 
 void InputAxis::interpret() { role = role_of_name(name); }
@@ -129,7 +126,8 @@ void InputAxis::interpret(const Attributes& attributes, ScalarType type) {
     are_floats = type == ScalarType::f32 || packing.is_packed();
 
     const bool is_longitude = role_of_units(units) == 'x' || boost::istarts_with(name, "lon");
-    if (units.empty() && (is_longitude || boost::istarts_with(name, "lat")) && role != 0)
+    if (units.empty() && (is_longitude || boost::istarts_with(name, "lat")) &&
+        role_of_name(name) != 0)
         units = "degrees";
     const bool is_torn = !std::ranges::is_sorted(coordinates) &&
                          !std::ranges::is_sorted(coordinates, std::greater{});

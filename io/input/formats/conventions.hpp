@@ -24,8 +24,8 @@ bool names_cell_bounds(std::string_view variable);
 
 /// The variables that a variable names in its attribute `coordinates`.
 std::vector<std::string> auxiliary_coordinates(const Attributes& attributes);
-/// Whether such a variable can stand for a dimension that has no coordinates of its own.
-bool tells_an_axis(const std::string& name, const Attributes& attributes);
+/// The axis that a coordinate variable runs along: 'x', 'y', 'z' or 't', or 0 if nothing tells.
+char role_of(const std::string& name, const Attributes& attributes);
 
 struct InputAxis {
     Index length = 0;

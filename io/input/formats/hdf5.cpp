@@ -95,18 +95,32 @@ std::string path_of(hid_t object) {
     return text.data();
 }
 
+struct AuxiliaryCoordinate {
+    h5::Handle variable;
+    std::size_t rank;
+    char role;
+};
+
+/// The variables that a dataset names in its attribute `coordinates`, and that lie beside it.
+std::vector<AuxiliaryCoordinate> auxiliaries_of(hid_t dataset) {
+    const std::string path = path_of(dataset), group = path.substr(0, path.rfind('/') + 1);
+    std::vector<AuxiliaryCoordinate> found;
+    for (const std::string& name : auxiliary_coordinates(attributes_of(dataset)))
+        if (const hid_t id = H5Dopen2(dataset, (group + name).c_str(), H5P_DEFAULT); id >= 0) {
+            h5::Handle variable(id, "open " + name);
+            const std::size_t rank = h5::dataset_shape(id).size();
+            const char role = role_of(name, attributes_of(id));
+            found.push_back({std::move(variable), rank, role});
+        }
+    return found;
+}
+
 /// The variable that stands for the coordinates of a netCDF dimension without any, or not open.
 h5::Handle auxiliary_scale(hid_t dataset, hid_t dimension) {
-    const std::string path = path_of(dataset), group = path.substr(0, path.rfind('/') + 1);
-    for (const std::string& name : auxiliary_coordinates(attributes_of(dataset))) {
-        const hid_t id = H5Dopen2(dataset, (group + name).c_str(), H5P_DEFAULT);
-        if (id < 0) continue;
-        h5::Handle variable(id, "open " + name);
-        if (h5::dataset_shape(variable).size() != 1) continue;
-        const h5::Handle scale = scale_of(variable, 0);
-        if (scale.is_open() && path_of(scale) == path_of(dimension) &&
-            tells_an_axis(name, attributes_of(variable)))
-            return variable;
+    for (AuxiliaryCoordinate& one : auxiliaries_of(dataset)) {
+        if (one.rank != 1 || one.role == 0) continue;
+        const h5::Handle scale = scale_of(one.variable, 0);
+        if (scale.is_open() && path_of(scale) == path_of(dimension)) return std::move(one.variable);
     }
     return {};
 }
@@ -158,6 +172,8 @@ public:
                 axes.push_back(axis_of(dataset_, i, shape[i]));
             by_columns = h5::has_attribute(dataset_, "MATLAB_class");
             has_centres = h5::exists(file_, "halogen");
+            for (const AuxiliaryCoordinate& one : auxiliaries_of(dataset_))
+                is_curvilinear |= one.rank > 1 && (one.role == 'x' || one.role == 'y');
             inspect_type();
             inspect_layout();
         });

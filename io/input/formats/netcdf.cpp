@@ -1,5 +1,6 @@
 // Classic netCDF, with 32-bit or 64-bit offsets or as CDF-5, through netCDF-C.
 
+#include <algorithm>
 #include <array>
 #include <filesystem>
 
@@ -91,7 +92,7 @@ public:
         for (const std::string& name : names) {
             const auto scale = find(name);
             if (!scale || !scale->type || scale->dimensions != std::vector{id} ||
-                (name != axis.name && !tells_an_axis(name, attributes(scale->id))))
+                (name != axis.name && role_of(name, attributes(scale->id)) == 0))
                 continue;
             const std::size_t start = 0, count = std::min(axis.length, InputAxis::most_coordinates);
             axis.name = name;
@@ -104,6 +105,15 @@ public:
         }
         axis.interpret();
         return axis;
+    }
+
+    bool is_curvilinear(int owner) const {
+        return std::ranges::any_of(auxiliary_coordinates(attributes(owner)), [&](auto& name) {
+            const auto scale = find(name);
+            if (!scale || scale->dimensions.size() < 2) return false;
+            const char role = role_of(name, attributes(scale->id));
+            return role == 'x' || role == 'y';
+        });
     }
 
     Attributes attributes(int variable) const {
@@ -179,6 +189,7 @@ public:
         try {
             for (const int dimension : variable->dimensions)
                 axes.push_back(file_->axis(dimension, id_));
+            is_curvilinear = file_->is_curvilinear(id_);
             encoding = {file_->attributes(id_), stored_, true};
         } catch (const Error& error) {
             throw InputError(fmt::format("{}: {}", label, error.what()));

@@ -52,9 +52,10 @@ public:
     std::vector<InputAxis> axes;
     bool by_columns = false;  ///< Its users know its axes in the reverse order.
     bool takes_any_grid = false;
-    bool has_centres =
-        false;  ///< Its coordinates are of cells' centres, even for a staggered field.
-    bool is_rotated = false;  ///< Its rows and columns do not follow the axes of its map.
+    /// Its coordinates are of the cells' centres, even for a staggered field.
+    bool has_centres = false;
+    /// It has an x or a y that depends on several axes, as on a rotated or curvilinear grid.
+    bool is_curvilinear = false;
     Encoding encoding;
     std::vector<std::string> warnings;
     std::string remark;  ///< For `halogen info`.

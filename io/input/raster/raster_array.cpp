@@ -76,9 +76,9 @@ void RasterArray::place_on_map() {
     if (!transform) return;
     const auto [left, dx, x_by_row, top, y_by_column, dy] = *transform;
     const Coord size = first_.size();
-    is_rotated = std::abs(x_by_row) * size.y > InputAxis::slack_in_cells * std::abs(dx) ||
-                 std::abs(y_by_column) * size.x > InputAxis::slack_in_cells * std::abs(dy);
-    if (is_rotated) return;
+    is_curvilinear = std::abs(x_by_row) * size.y > InputAxis::slack_in_cells * std::abs(dx) ||
+                     std::abs(y_by_column) * size.x > InputAxis::slack_in_cells * std::abs(dy);
+    if (is_curvilinear) return;
     columns().space_evenly(left + dx / 2, dx);
     rows().space_evenly(top + dy / 2, dy);
 

@@ -23,7 +23,7 @@ InputGrid input_grid(const Communicator& ranks, const Request& request, bool spa
     ranks.agree([&] {
         if (ranks.rank() != 0) return;
         const Schema& schema = request.schema();
-        std::vector<Placement> files;
+        std::vector<FilePlacement> files;
         for (const auto* inputs : {&request.init, &request.forcing}) {
             LoadOptions options = request.loading;
             if (inputs == &request.forcing) options.record = 0;
