@@ -50,7 +50,6 @@ halogen_module(io
         input/raster/raster_formats.cpp
         input/raster/tiff_stack.cpp
         input/survey.cpp
-        input/text/station_columns.cpp
         input/text/stations.cpp
         input/text/text_file.cpp
         recorders/averages.cpp

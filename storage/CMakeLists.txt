@@ -1,10 +1,10 @@
 halogen_module(storage
     SOURCES
-        copy/copy_job.cpp
         copy/copy_plan.cpp
         copy/deep_copy.cpp
         copy/field_view.cpp
         copy/strided_copy.cpp
+        copy/word_copy.cpp
         device/device.cpp
         device/errors.cpp
         device/event.cpp

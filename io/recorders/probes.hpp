@@ -43,9 +43,9 @@ private:
     std::shared_ptr<Impl> impl_;
 };
 
-/// Reads a text file of points with `dims` coordinates, one a line. Throws InputError, naming the
-/// line.
-std::vector<Point> read_points(const std::string& path, int dims);
+/// Reads a text file of points with `dims` coordinates, one a line. `columns` chooses them as
+/// --probe-columns does, as in "stlo,stla". Throws InputError, naming the line.
+std::vector<Point> read_points(const std::string& path, int dims, const std::string& columns = "");
 
 namespace detail {
 
@@ -55,7 +55,7 @@ struct Stations {
 };
 
 /// As `read_points`.
-Stations read_stations(const std::string& path, int dims);
+Stations read_stations(const std::string& path, int dims, const std::string& columns = "");
 
 /// Throws InputError for probes that do not suit the grid. It does not communicate.
 void check_probes(RunView run, const std::vector<Point>& points, const ProbeOptions& options);

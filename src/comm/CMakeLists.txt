@@ -3,6 +3,7 @@ halogen_module(comm
         halo/halo.cpp
         halo/halo_exchange.cpp
         halo/halo_messages.cpp
+        links/link_check.cpp
         links/links.cpp
         links/machine.cpp
         mpi/communicator.cpp
@@ -11,6 +12,7 @@ halogen_module(comm
         partition/partition.cpp
         partition/redistribute.cpp
         transport/direct_transport.cpp
+        transport/halo_transport.cpp
         transport/host_transport.cpp
         transport/mpi_route.cpp
         transport/nccl_ranks.cpp

@@ -1,8 +1,9 @@
-#include <array>
 #include <thread>
 
 #include <fmt/format.h>
 #include <hdf5.h>
+
+#include <halogen/comm/mpi/communicator.hpp>
 
 #include "commands.hpp"
 #include "reports.hpp"
@@ -15,20 +16,10 @@ std::string cuda_version(int code) {
     return code == 0 ? "" : fmt::format("{}.{}", code / 1000, code % 1000 / 10);
 }
 
-/// One of the few calls that MPI allows before it is started.
-std::string mpi_version() {
-    std::array<char, MPI_MAX_LIBRARY_VERSION_STRING> text{};
-    int length = 0;
-    detail::check_mpi(MPI_Get_library_version(text.data(), &length), "MPI_Get_library_version");
-    std::string all = text.data();
-    std::ranges::replace(all, '\t', ' ');
-    return all.substr(0, all.find_first_of(",\n"));
-}
-
 DevicesReport survey() {
     DevicesReport report;
     report.compiler = HALOGEN_COMPILER;
-    report.mpi = mpi_version();
+    report.mpi = detail::mpi_library();
     report.hdf5 = fmt::format("{}.{}.{}", H5_VERS_MAJOR, H5_VERS_MINOR, H5_VERS_RELEASE);
 #ifdef H5_HAVE_PARALLEL
     report.parallel_hdf5 = true;

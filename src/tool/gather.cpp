@@ -14,12 +14,14 @@
 
 #include "commands.hpp"
 #include "files.hpp"
-#include "terminal.hpp"
 
 namespace halogen::tool {
 namespace {
 
 using namespace detail;
+
+/// Of all the traces that are read at once, and so of one.
+constexpr hsize_t most_samples = 1 << 24;
 
 std::vector<double> column_of(hid_t file, const std::string& name, hsize_t most) {
     const h5::Handle dataset = h5::open_dataset(file, name);
@@ -54,18 +56,6 @@ double even_interval(const std::vector<double>& times) {
     return interval;
 }
 
-/// For a header's field of two bytes.
-int whole_units(double seconds, double a_second, const char* unit, const char* what) {
-    const double exact = a_second * seconds,
-                 whole = std::abs(exact) < 32767.5 ? std::round(exact) : 0;
-    if (std::abs(exact - whole) > 1e-6 * std::abs(exact))
-        warn(
-            fmt::format("warning: SEG-Y takes whole {} up to 32767, so the {} of {} s "
-                        "is written as {}; the text header has it exactly",
-                        unit, what, seconds, whole));
-    return static_cast<int>(whole);
-}
-
 void write_gather(const std::string& path, const ExtractOptions& options) {
     if (!summarise_probes(path)) throw Error("it is no probes file, which a gather is made from");
     std::vector<std::string> fields = hdf5_format.list({path, "", "", 2});
@@ -77,25 +67,23 @@ void write_gather(const std::string& path, const ExtractOptions& options) {
 
     const h5::Lock lock;
     const h5::Handle file = h5::open_file(path), dataset = h5::open_dataset(file, fields[0]);
-    const std::vector<double> times = column_of(file, "time", 65535);
+    const std::vector<double> times = column_of(file, "time", most_samples);
     const double interval = even_interval(times);
     Gathered gather{
         {"Probes of a Halogen run", "Field " + fields[0],
          fmt::format("Sample interval {}", interval), fmt::format("First sample at {}", times[0]),
          "Group elevation is minus the last coordinate"},
         static_cast<int>(times.size()),
-        0,
-        0,
+        1e6 * interval,
+        1e3 * times[0],
         places_of(file),
         {}};
     const hsize_t samples = times.size(), traces = gather.places.size();
     if (h5::dataset_shape(dataset) != h5::Shape{samples, traces})
         throw Error(fmt::format("a gather needs one number for each probe and record, unlike {}",
                                 fields[0]));
-    gather.microseconds = whole_units(interval, 1e6, "microseconds", "interval");
-    gather.delay = whole_units(times[0], 1e3, "milliseconds", "delay");
 
-    const hsize_t together = (1 << 24) / samples;
+    const hsize_t together = most_samples / samples;
     std::vector<float> block;
     gather.read = [&](hsize_t trace, float* out) {
         const hsize_t first = trace - trace % together, count = std::min(together, traces - first);

@@ -1,6 +1,6 @@
 #include <halogen/core/numerics/half.hpp>
 #include <halogen/storage/copy/copy_axes.hpp>
-#include <halogen/storage/copy/copy_job.hpp>
+#include <halogen/storage/copy/word_copy.hpp>
 #include <halogen/storage/cuda_check.hpp>
 
 namespace halogen::detail {
@@ -10,12 +10,12 @@ constexpr unsigned block_threads = 256;
 constexpr unsigned thread_words = 4;
 constexpr unsigned block_words = block_threads * thread_words;
 
-/// The kernel's one parameter. Each job has as many blocks as its size calls for.
+/// The kernel's one parameter. Each copy has as many blocks as its size calls for.
 template <int Capacity>
 struct Batch {
     int count;
     unsigned first_block[Capacity + 1];
-    CopyJob jobs[Capacity];
+    WordCopy copies[Capacity];
 };
 
 // A launch pays for all of its parameter, used or not. Before CUDA 12.1 the limit is 4 KiB.
@@ -37,30 +37,30 @@ __device__ __forceinline__ Word word_of(std::uint64_t pattern) {
 
 // All loads come before the first store, so that their latencies overlap.
 template <class Word, class To = Word>
-__device__ __forceinline__ void copy_words(const CopyJob& job, unsigned first) {
+__device__ __forceinline__ void copy_words(const WordCopy& copy, unsigned first) {
     Word words[thread_words]{};
     Index places[thread_words]{};
 #pragma unroll
     for (unsigned i = 0; i < thread_words; ++i) {
         const unsigned word = first + i * block_threads;
-        if (word >= job.words) continue;
-        const CopyJob::Offsets offsets = job.offsets_of(word);
+        if (word >= copy.words) continue;
+        const WordCopy::Offsets offsets = copy.offsets_of(word);
         places[i] = offsets.to;
-        if (job.is_fill)
-            words[i] = word_of<Word>(job.pattern);
+        if (copy.is_fill)
+            words[i] = word_of<Word>(copy.pattern);
         else
-            words[i] = *reinterpret_cast<const Word*>(job.from + offsets.from);
+            words[i] = *reinterpret_cast<const Word*>(copy.from + offsets.from);
     }
     if constexpr (std::is_integral_v<Word>) {
         const Word sign =
-            job.conversion == Conversion::negate ? Word{1} << (8 * sizeof(Word) - 1) : 0;
+            copy.conversion == Conversion::negate ? Word{1} << (8 * sizeof(Word) - 1) : 0;
 #pragma unroll
         for (Word& word : words) word ^= sign;
     }
 #pragma unroll
     for (unsigned i = 0; i < thread_words; ++i)
-        if (first + i * block_threads < job.words)
-            *reinterpret_cast<To*>(job.to + places[i]) = words[i];
+        if (first + i * block_threads < copy.words)
+            *reinterpret_cast<To*>(copy.to + places[i]) = words[i];
 }
 
 template <int Capacity>
@@ -74,17 +74,17 @@ __global__ void __launch_bounds__(block_threads)
         else
             high = middle;
     }
-    const CopyJob& job = batch.jobs[low];
+    const WordCopy& copy = batch.copies[low];
     const unsigned first = (blockIdx.x - batch.first_block[low]) * block_words + threadIdx.x;
-    if (job.conversion == Conversion::half_to_float) return copy_words<Half, float>(job, first);
-    if (job.conversion == Conversion::float_to_half) return copy_words<float, Half>(job, first);
+    if (copy.conversion == Conversion::half_to_float) return copy_words<Half, float>(copy, first);
+    if (copy.conversion == Conversion::float_to_half) return copy_words<float, Half>(copy, first);
     // clang-format off
-    switch (job.word_size) {
-        case 1:  return copy_words<std::uint8_t>(job, first);
-        case 2:  return copy_words<std::uint16_t>(job, first);
-        case 4:  return copy_words<std::uint32_t>(job, first);
-        case 8:  return copy_words<std::uint64_t>(job, first);
-        default: return copy_words<uint4>(job, first);
+    switch (copy.word_size) {
+        case 1:  return copy_words<std::uint8_t>(copy, first);
+        case 2:  return copy_words<std::uint16_t>(copy, first);
+        case 4:  return copy_words<std::uint32_t>(copy, first);
+        case 8:  return copy_words<std::uint64_t>(copy, first);
+        default: return copy_words<uint4>(copy, first);
     }
     // clang-format on
 }
@@ -101,11 +101,11 @@ void launch_in_batches(std::span<const StridedCopy> copies, cudaStream_t stream)
     };
     for (const StridedCopy& copy : copies) {
         if (is_empty(copy)) continue;
-        for_each_piece(merge_axes(copy), CopyJob::max_words, [&](const StridedCopy& piece) {
+        for_each_piece(merge_axes(copy), WordCopy::max_words, [&](const StridedCopy& piece) {
             const int i = batch.count++;
-            batch.jobs[i] = make_copy_job(piece);
+            batch.copies[i] = make_word_copy(piece);
             batch.first_block[i + 1] =
-                batch.first_block[i] + ceil_div(batch.jobs[i].words, block_words);
+                batch.first_block[i] + ceil_div(batch.copies[i].words, block_words);
             if (batch.count == Capacity) launch();
         });
     }

@@ -14,7 +14,7 @@ namespace {
 constexpr Index shortest_pitched_row = 512;
 constexpr Index largest_pitch = std::numeric_limits<int>::max();
 
-/// Orders and turns the axes so that the copy walks forwards through `leader`'s memory.
+/// Reorders and reverses the axes so that the copy walks forwards through `leader`'s memory.
 StridedCopy walk_along(const AnyView& leader, const AnyView& to, const AnyView& from) {
     std::array<std::pair<Index, int>, 4> order;
     for (int axis = 0; axis < 4; ++axis) order[axis] = {std::abs(leader.stride[axis]), axis};

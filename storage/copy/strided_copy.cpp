@@ -6,8 +6,8 @@
 
 #include <halogen/core/numerics/half.hpp>
 #include <halogen/storage/copy/copy_axes.hpp>
-#include <halogen/storage/copy/copy_job.hpp>
 #include <halogen/storage/copy/strided_copy.hpp>
+#include <halogen/storage/copy/word_copy.hpp>
 #include <halogen/storage/cuda_check.hpp>
 #include <halogen/storage/device/device.hpp>
 

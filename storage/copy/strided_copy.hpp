@@ -32,10 +32,10 @@ struct StridedCopy {
     }
 };
 
-/// For faces across axis 0, which use little of the memory that they touch, and whose opposite
-/// faces touch the same. Joins each copy of the first half with its twin in the second, so that
-/// they go row by row together. It takes twins of one shape in the same arrays, with an axis to
-/// spare.
+/// Speeds up the copies of two opposite faces across axis 0. Each uses a few cells of every row,
+/// and both touch the same cache lines, so it pays to do them row by row together. This joins copy
+/// i of the first half with copy i of the second, which must work on the same arrays. It changes
+/// nothing unless each pair has one shape, with an unused axis.
 void join_opposite_faces(std::vector<StridedCopy>& copies);
 
 /// Does all the copies. None may write an element that it or another reads, or another writes.

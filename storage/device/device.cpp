@@ -9,25 +9,25 @@ namespace halogen {
 
 namespace {
 
-struct Census {
+struct DeviceQuery {
     cudaError_t status = cudaSuccess;
     int count = 0;
 };
 
 // CUDA settles which devices a process sees at its first call.
-const Census& census() noexcept {
-    static const Census once = [] {
+const DeviceQuery& device_query() noexcept {
+    static const DeviceQuery once = [] {
         int count = 0;
         const cudaError_t status = cudaGetDeviceCount(&count);
         detail::ignore_cuda(status);
-        return Census{status, status == cudaSuccess ? count : 0};
+        return DeviceQuery{status, status == cudaSuccess ? count : 0};
     }();
     return once;
 }
 
 // CUDA has one status for a missing driver and an old one.
 bool lacks_driver() {
-    return census().status == cudaErrorInsufficientDriver && driver_version() == 0;
+    return device_query().status == cudaErrorInsufficientDriver && driver_version() == 0;
 }
 
 std::string version_text(int version) {
@@ -35,7 +35,7 @@ std::string version_text(int version) {
 }
 
 std::string why_no_device() {
-    const cudaError_t status = census().status;
+    const cudaError_t status = device_query().status;
     if (lacks_driver()) return "no NVIDIA driver is installed";
     if (status == cudaErrorInsufficientDriver)
         return fmt::format("the NVIDIA driver is for CUDA {}, too old for this program's {}",
@@ -53,10 +53,10 @@ void check_index(int device) {
 
 }  // namespace
 
-int device_count() noexcept { return census().count; }
+int device_count() noexcept { return device_query().count; }
 
 std::string detail::device_fault() {
-    const cudaError_t status = census().status;
+    const cudaError_t status = device_query().status;
     if (status == cudaSuccess || status == cudaErrorNoDevice || lacks_driver()) return "";
     return why_no_device();
 }

@@ -24,7 +24,8 @@ struct SpareExports {
 
 namespace {
 
-/// CUDA exports whole pages of 2 MiB. Four sizes to each doubling let most blocks be used again.
+/// CUDA exports whole pages of 2 MiB. Larger sizes are rounded up by at most a quarter, so that a
+/// block is likely to suit a later request too.
 Index export_size(Index bytes) {
     const auto quarter = static_cast<Index>(std::bit_floor<std::uint64_t>(bytes) / 4);
     const Index unit = std::max(quarter, Index{2} << 20);
@@ -40,13 +41,13 @@ IpcMemory* make_export(Index bytes) {
         made->events[i].reset(event);
         cudaIpcEventHandle_t handle{};
         HALOGEN_CUDA_CHECK(cudaIpcGetEventHandle(&handle, event));
-        made->ticket.events[i] = std::bit_cast<IpcTicket::Handle>(handle);
+        made->handles.events[i] = std::bit_cast<IpcHandles::Handle>(handle);
     }
     made->allocation = Allocation(Space::device, bytes);
     made->data = static_cast<std::byte*>(made->allocation.data());
     cudaIpcMemHandle_t handle{};
     HALOGEN_CUDA_CHECK(cudaIpcGetMemHandle(&handle, made->data));
-    made->ticket.memory = std::bit_cast<IpcTicket::Handle>(handle);
+    made->handles.memory = std::bit_cast<IpcHandles::Handle>(handle);
     made->bytes = bytes;
     return made.release();
 }
@@ -71,19 +72,19 @@ std::shared_ptr<IpcMemory> export_memory(Index bytes) {
             }};
 }
 
-std::shared_ptr<IpcMemory> open_memory(const IpcTicket& ticket) {
+std::shared_ptr<IpcMemory> open_memory(const IpcHandles& handles) {
     std::shared_ptr<IpcMemory> opened(new IpcMemory, [](IpcMemory* unused) {
         if (unused->data != nullptr) ignore_cuda(cudaIpcCloseMemHandle(unused->data));
         delete unused;
     });
     void* data = nullptr;
-    HALOGEN_CUDA_CHECK(cudaIpcOpenMemHandle(&data, std::bit_cast<cudaIpcMemHandle_t>(ticket.memory),
-                                            cudaIpcMemLazyEnablePeerAccess));
+    HALOGEN_CUDA_CHECK(cudaIpcOpenMemHandle(
+        &data, std::bit_cast<cudaIpcMemHandle_t>(handles.memory), cudaIpcMemLazyEnablePeerAccess));
     opened->data = static_cast<std::byte*>(data);
     for (const int i : {0, 1}) {
         cudaEvent_t event = nullptr;
         HALOGEN_CUDA_CHECK(
-            cudaIpcOpenEventHandle(&event, std::bit_cast<cudaIpcEventHandle_t>(ticket.events[i])));
+            cudaIpcOpenEventHandle(&event, std::bit_cast<cudaIpcEventHandle_t>(handles.events[i])));
         opened->events[i].reset(event);
     }
     return opened;
@@ -95,7 +96,7 @@ std::uint64_t device_identity() {
     return std::hash<std::string_view>{}({device.uuid.bytes, sizeof device.uuid.bytes}) | 1;
 }
 
-// The runtime says 0 also for a thread that has no context, so only the driver can tell.
+// cudaGetDevice gives 0 both for GPU 0 and for no choice at all. The driver's context tells which.
 int device_in_use() {
     if (const int device = current_device(); device != 0) return device;
     static const auto get_context = reinterpret_cast<int (*)(void**)>(
@@ -107,7 +108,7 @@ int device_in_use() {
 #else
 
 std::shared_ptr<IpcMemory> export_memory(Index) { throw_no_device("sharing device memory"); }
-std::shared_ptr<IpcMemory> open_memory(const IpcTicket&) {
+std::shared_ptr<IpcMemory> open_memory(const IpcHandles&) {
     throw_no_device("sharing device memory");
 }
 std::uint64_t device_identity() { throw_no_device("naming a device"); }

@@ -12,7 +12,7 @@
 namespace halogen::detail {
 
 /// What another process needs in order to open an IpcMemory.
-struct IpcTicket {
+struct IpcHandles {
     using Handle = std::array<char, 64>;
     Handle memory;
     std::array<Handle, 2> events;
@@ -22,7 +22,7 @@ struct IpcMemory {
     std::byte* data = nullptr;
     Index bytes = 0;  ///< Known to its owner only.
     std::array<Event, 2> events{nullptr, nullptr};
-    IpcTicket ticket{};
+    IpcHandles handles{};
 };
 
 /// At least so many bytes on the current device. CUDA forbids freeing them while another process
@@ -30,10 +30,10 @@ struct IpcMemory {
 /// Throws OutOfMemory, or CudaError where the system has no IPC.
 std::shared_ptr<IpcMemory> export_memory(Index bytes);
 
-/// Another process's, for the current device. Throws CudaError if that cannot reach it.
-std::shared_ptr<IpcMemory> open_memory(const IpcTicket& ticket);
+/// Maps another process's memory for the current device. Throws CudaError if it is out of reach.
+std::shared_ptr<IpcMemory> open_memory(const IpcHandles& handles);
 
-/// The current device's, the same in every process, whatever number it has there. Never 0.
+/// A hash of the current device's UUID, and so the same in every process. It is never 0.
 std::uint64_t device_identity();
 
 /// The device that the calling thread has chosen or used, or -1 if it has done neither.

@@ -4,25 +4,24 @@
 
 namespace halogen::detail {
 
-void FreeList::add(Stretch stretch) {
-    const auto joins = [](const Stretch& low, const Stretch& high) {
+void FreeList::add(Extent extent) {
+    const auto joins = [](const Extent& low, const Extent& high) {
         return low.chunk == high.chunk && low.start + low.size == high.start;
     };
-    const auto above = by_start_.lower_bound(stretch.start);
-    if (above != by_start_.begin() && joins(std::prev(above)->second, stretch)) {
-        const Stretch below = remove(std::prev(above));
-        stretch.start = below.start;
-        stretch.size += below.size;
+    const auto above = by_start_.lower_bound(extent.start);
+    if (above != by_start_.begin() && joins(std::prev(above)->second, extent)) {
+        const Extent below = remove(std::prev(above));
+        extent.start = below.start;
+        extent.size += below.size;
     }
-    if (above != by_start_.end() && joins(stretch, above->second))
-        stretch.size += remove(above).size;
-    insert(stretch);
+    if (above != by_start_.end() && joins(extent, above->second)) extent.size += remove(above).size;
+    insert(extent);
 }
 
-FreeList::Stretch FreeList::take(std::size_t size) {
+FreeList::Extent FreeList::take(std::size_t size) {
     const auto best = by_size_.lower_bound({size, nullptr});
     if (best == by_size_.end()) return {};
-    const Stretch whole = remove(by_start_.find(best->second));
+    const Extent whole = remove(by_start_.find(best->second));
     if (whole.size > size) insert({whole.start + size, whole.size - size, whole.chunk});
     return {whole.start, size, whole.chunk};
 }
@@ -34,16 +33,16 @@ bool FreeList::take_chunk(std::byte* chunk, std::size_t size) {
     return true;
 }
 
-void FreeList::insert(const Stretch& stretch) {
-    by_start_.emplace(stretch.start, stretch);
-    by_size_.emplace(stretch.size, stretch.start);
+void FreeList::insert(const Extent& extent) {
+    by_start_.emplace(extent.start, extent);
+    by_size_.emplace(extent.size, extent.start);
 }
 
-FreeList::Stretch FreeList::remove(ByStart::iterator at) {
-    const Stretch stretch = at->second;
-    by_size_.erase({stretch.size, stretch.start});
+FreeList::Extent FreeList::remove(ByStart::iterator at) {
+    const Extent extent = at->second;
+    by_size_.erase({extent.size, extent.start});
     by_start_.erase(at);
-    return stretch;
+    return extent;
 }
 
 }  // namespace halogen::detail

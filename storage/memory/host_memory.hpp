@@ -18,7 +18,7 @@ struct ProcessLimit {
     std::size_t bytes, left;
 };
 
-/// Of those that bear on memory in `space`, the one with least left.
+/// Of the limits that apply to memory in `space`, the one that is closest to being reached.
 std::optional<ProcessLimit> tightest_process_limit(Space space);
 
 }  // namespace halogen::detail

@@ -40,7 +40,7 @@ public:
         const std::size_t size = aligned_size(bytes);
         const std::scoped_lock lock(mutex_);
         reclaim();
-        Stretch block = free_.take(size);
+        Extent block = free_.take(size);
         if (block.start == nullptr) {
             make_room(size);
             block = free_.take(size);
@@ -85,14 +85,14 @@ public:
     }
 
 private:
-    using Stretch = detail::FreeList::Stretch;
+    using Extent = detail::FreeList::Extent;
 
     struct Deferred {
-        Stretch block;
+        Extent block;
         Event ended;
     };
 
-    void put_back(const Stretch& block) {
+    void put_back(const Extent& block) {
         free_.add(block);
         in_use_ -= block.size;
     }
@@ -145,7 +145,7 @@ private:
     std::mutex mutex_;
     std::vector<detail::Allocation> chunks_;
     detail::FreeList free_;
-    std::map<void*, Stretch> live_;
+    std::map<void*, Extent> live_;
     std::map<CUstream_st*, std::deque<Deferred>> deferred_;
     std::size_t in_use_ = 0, peak_ = 0, reserved_ = 0;
 };

@@ -11,7 +11,7 @@ std::shared_ptr<Pool> shared_pool(Space space, PoolUse use) {
                                     : use == PoolUse::copies ? std::size_t{staging_bytes}
                                                              : Pool::default_chunk_bytes;
     const std::tuple key{space, needs_device(space) ? current_device() : -1, use};
-    // A new pool takes no memory, so it costs nothing where one is held already.
+    // The new pool is dropped if one exists already. That is cheap, as it has no memory yet.
     return process_wide<SharedByKey<std::tuple<Space, int, PoolUse>, Pool>>().share(
         key, std::make_shared<Pool>(space, chunk_bytes));
 }

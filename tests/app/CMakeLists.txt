@@ -41,12 +41,9 @@ if(HALOGEN_EXAMPLES)
                  APPEND PROPERTY ENVIRONMENT ${bad_disk})
     app_tests(test_heat.py Cpu)
     app_tests(test_heat.py Gpu GpuDirect LABELS gpu)
-    add_library(broken_nccl MODULE broken_nccl.cpp)
-    set_target_properties(broken_nccl PROPERTIES OUTPUT_NAME nccl SUFFIX .so.2)
-    halogen_warnings(broken_nccl)
     app_tests(test_transports.py Transports LABELS gpu)
     set_property(TEST app.Transports APPEND PROPERTY ENVIRONMENT
-                 HALOGEN_BROKEN_NCCL=$<TARGET_FILE_DIR:broken_nccl>)
+                 HALOGEN_FAKE_NCCL=$<TARGET_FILE_DIR:fake_nccl>)
 endif()
 
 # Never built: it gives clang-tidy a command for the model without its mistakes.

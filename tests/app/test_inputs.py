@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import struct
 import unittest
 
 import h5py
@@ -69,20 +70,20 @@ class ConfigFiles(JobTest):
 
 class Stations(JobTest):
     def test_names_reach_the_file_and_outlast_a_restart(self):
-        text = 'Station;Lat;Lon\n"Zürich ""HB""";1,5;7\n;2;3\n'.encode() + b"K\xf6ln;4;5\n"
+        text = 'Station;Lat;Lon\n"Zürich ""HB""";1,5;7\n;2;3\nKöln;4;5\n'.encode()
         (self.folder / "list.csv.gz").write_bytes(gzip.compress(text))
         flags = "--size 9x6 --probe 0,0 --probe-file list.csv.gz --checkpoint-every 2"
         self.job("heat2d", f"{flags} --steps 2", ranks=2)
         self.job("heat2d", "--restart out --steps 6")
         with h5py.File(self.folder / "out/probes.hdf") as file:
-            self.assertEqual(list(file["name"].asstr()), ["", 'Zürich "HB"', "", "Kln"])
+            self.assertEqual(list(file["name"].asstr()), ["", 'Zürich "HB"', "", "Köln"])
             self.assertEqual(list(file["x"]), [0.5, 7.5, 3.5, 5.5])
             self.assertEqual(len(file["time"]), 7)
         if has_modules("xarray", "netCDF4"):
             import xarray
 
             with xarray.open_dataset(self.folder / "out/probes.hdf", engine="netcdf4") as probes:
-                self.assertEqual(probes.temperature.coords["name"].values[3], "Kln")
+                self.assertEqual(probes.temperature.coords["name"].values[3], "Köln")
 
     @unittest.skipUnless(has_format("segyio", "segyio"), "needs segyio, and its library")
     def test_a_gather_in_segy(self):
@@ -101,6 +102,26 @@ class Stations(JobTest):
         self.job("mixer", f"--steps 20 {probes}")
         self.refused("halogen", "extract out -f u -o b.sgy", "not evenly spaced")
         self.assertFalse((self.folder / "b.sgy").exists())
+
+    @unittest.skipUnless(has_format("segyio", "segyio"), "needs segyio, and its library")
+    def test_a_gather_that_revision_one_cannot_hold(self):
+        self.job("heat2d", "--size 4x4 --steps 39999 --dt 0.04 --probe 1,1 --probe 2,2")
+        self.job("halogen", "extract out -o a.sgy")
+        data = (self.folder / "a.sgy").read_bytes()
+        self.assertEqual(struct.unpack_from(">hhh", data, 3216), (0, 0, 0))
+        self.assertEqual((data[3500], *struct.unpack_from(">i", data, 3268)), (2, 40000))
+        self.assertAlmostEqual(struct.unpack_from(">d", data, 3272)[0], 40000)
+        self.job("heat2d", "--init temperature=a.sgy --steps 0 --output back")
+        recorded = datasets(self.folder / "out/probes.hdf")["temperature"]
+        self.assert_bits(self.temperature(0, "back"), recorded.astype("f4").astype("f8"))
+
+    def test_chosen_columns(self):
+        (self.folder / "list.csv").write_text("kstnm,stla,stlo\nA,1.5,-7.5\n")
+        flags = "--size 9x6 --steps 0 --probe-file list.csv"
+        self.refused("heat2d", flags, "1 'kstnm', 2 'stla', 3 'stlo'.*--probe-columns")
+        self.job("heat2d", f"{flags} --probe-columns=-stlo,stla")
+        with h5py.File(self.folder / "out/probes.hdf") as file:
+            self.assertEqual((file["x"][0], file["y"][0], file["name"][0]), (7.5, 1.5, b"A"))
 
 
 class Forcing(JobTest):

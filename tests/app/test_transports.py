@@ -58,15 +58,19 @@ class Transports(JobTest):
     def test_without_a_working_nccl_only_auto_goes_on(self):
         (self.folder / "libnccl.so.2").touch()
         unloadable = {"LD_LIBRARY_PATH": self.searching(self.folder)}
-        failing = self.broken_nccl() | {"BROKEN_FROM_THE_START": "1"}
-        for variables, status, cause in [(unloadable, 2, "needs NCCL"), (failing, 1, "link broke")]:
+        failing = self.faulty_nccl("join")
+        for variables, status, cause in [
+            (unloadable, 2, "needs NCCL"),
+            (failing, 1, "link broke"),
+            (self.faulty_nccl("garble"), 2, "test pattern did not get through the nccl"),
+        ]:
             result = self.ended(self.start_as_hosts("--transport nccl", **variables), status)
             self.assert_one_message(result.stderr, "heat2d", cause)
             self.ended(self.start_as_hosts("--steps 50", **variables), 0)
             self.assert_right(50)
 
     def test_an_error_on_the_way_ends_the_job(self):
-        job = self.start_as_hosts("--transport nccl --steps 1e9", **self.broken_nccl())
+        job = self.start_as_hosts("--transport nccl --steps 1e9", **self.faulty_nccl("later"))
         result = self.ended(job, 1)
         self.assert_one_message(result.stderr, "heat2d", "rank 1 on .*NCCL failed: the link broke")
 
@@ -83,8 +87,11 @@ class Transports(JobTest):
     def searching(self, folder):
         return f"{folder}:{os.environ.get('LD_LIBRARY_PATH', '')}"
 
-    def broken_nccl(self):
-        return {"LD_LIBRARY_PATH": self.searching(os.environ["HALOGEN_BROKEN_NCCL"])}
+    def faulty_nccl(self, fault):
+        return {
+            "LD_LIBRARY_PATH": self.searching(os.environ["HALOGEN_FAKE_NCCL"]),
+            "NCCL_FAULT": fault,
+        }
 
 
 main()

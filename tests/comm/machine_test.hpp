@@ -51,7 +51,7 @@ public:
     // As under --gpus-per-task=1, or in a container without IPC.
     void test_hidden_gpus_are_no_peers() {
         Machine machine = cluster(2, 4, 4);
-        for (auto& site : machine) site.shut_out = 0b1111;
+        for (auto& site : machine) site.unreachable = 0b1111;
         TS_ASSERT_EQUALS(refusal_on(machine), "");
         TS_ASSERT(link_between(machine, {true, nccl}, 0, 1) == nccl);
         machine[5].asked = peer;
@@ -60,7 +60,7 @@ public:
 
     void test_two_islands_of_one_host_are_joined_by_the_other_transport() {
         Machine machine = cluster(1, 4, 4);
-        machine[1].shut_out = 0b0100;
+        machine[1].unreachable = 0b0100;
         TS_ASSERT(link_between(machine, {true, staged}, 0, 1) == peer);
         TS_ASSERT(link_between(machine, {true, staged}, 2, 1) == staged);
         TS_ASSERT(link_between(machine, {true, staged}, 2, 3) == peer);
@@ -72,7 +72,7 @@ public:
             Machine machine = cluster(2, 3, 2 + trial % 2);
             for (auto& site : machine) {
                 site.asked = static_cast<Transport>(random() % 5);
-                site.shut_out = random() % 4 == 0 ? random() % 8 : 0;
+                site.unreachable = random() % 4 == 0 ? random() % 8 : 0;
                 site.mpi_takes_device_pointers = site.asked == direct || random() % 2 == 0;
                 if (random() % 5 == 0) site.gpu = 0;
             }

@@ -44,15 +44,27 @@ class MeshTest(InputTest):
         ]
         self.loads(SIZE, [("flag", name + options, solid) for options, solid in cases])
 
-    def test_warnings(self):
-        for mesh, words in (
-            (cuboid((1, 2, 4), (5, 20, 30))[1:], "open mesh"),
+    def test_flat_holes_and_cracks_are_closed(self):
+        box = (1, 2, 4), (5, 20, 30)
+        mesh = cuboid(*box)
+        meshes = [np.delete(mesh, gone, 0) for gone in range(12)]
+        meshes.append(mesh[np.any(mesh[:, :, 0] != 1, 1)])  # Without a whole face.
+        meshes.append(np.concatenate([mesh, mesh[:1]]))
+        # Each triangle in two, whose new corner lies on the edge of a neighbour.
+        middle = (mesh[:, 0] + mesh[:, 1]) / 2
+        halves = [np.stack([mesh[:, 0], middle, mesh[:, 2]], 1)]
+        meshes.append(np.concatenate([*halves, np.stack([middle, mesh[:, 1], mesh[:, 2]], 1)]))
+        self.loads(SIZE, [("flag", self.raw(binary_stl(m)), inside(*box)) for m in meshes], 2)
+
+    def test_meshes_that_give_no_sure_solid(self):
+        mesh = cuboid((1, 2, 4), (5, 20, 30))
+        cases = [
+            (mesh[np.any(mesh[:, :, 0] != 1, 1) & np.any(mesh[:, :, 1] != 2, 1)], "too bent"),
+            (mesh[:1], "encloses nothing"),
             (cuboid((100, 2, 4), (500, 20, 30)), "outside the grid"),
             (cuboid((0, 0, 0), (0.3, 1.5, 3)), "smaller than a cell"),
-        ):
-            self.write_script(SIZE, ("load", "flag", self.raw(binary_stl(mesh))))
-            said = self.launch("sample_job", 3, "script", ranks=2).stderr
-            self.assertEqual((said.count("warning"), said.count(words)), (1, 1), said)
+        ]
+        self.refuses([("flag", self.raw(binary_stl(m)), words) for m, words in cases], SIZE)
 
     def test_bad_files(self):
         mesh = cuboid((1, 2, 4), (5, 20, 30))

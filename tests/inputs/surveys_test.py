@@ -1,5 +1,6 @@
 """halogen::load, from SEG-Y and raw files."""
 
+import struct
 import unittest
 
 import numpy as np
@@ -57,6 +58,33 @@ class SegyTest(InputTest):
             (written(places[:-1]), "no regular"),
         ]
         self.refuses([("value", *case) for case in cases], (5, 4, 3))
+
+    def revision_two(self, order, fields, before=b"", extra_headers=0, after=b""):
+        header = bytearray(400)
+        for byte, form, value in [(3225, "H", 5), (3297, "I", 0x01020304), (3501, "B", 2), *fields]:
+            struct.pack_into(order + form, header, byte - 3201, value)
+        start = bytes(240) + b"?" * 240 * extra_headers
+        traces = b"".join(start + trace.astype(order + "f4").tobytes() for trace in GRID.T)
+        return self.raw(b" " * 3200 + header + before + traces + after)
+
+    def test_revision_two(self):
+        files, samples, text = [], (3221, "H", 5), b"t" * 3200
+        for order in "<>":
+            files += [
+                self.revision_two(order, [samples, (3507, "I", 2)], extra_headers=2),
+                self.revision_two(
+                    order,
+                    [samples, (3502, "B", 1), (3507, "H", 1), (3509, "H", 7)],
+                    extra_headers=1,
+                ),
+                self.revision_two(order, [(3221, "H", 3), (3269, "I", 5)]),
+                self.revision_two(order, [samples, (3505, "h", -1), (3521, "Q", 6800)], text),
+                self.revision_two(order, [samples, (3529, "i", 1)], after=text),
+                self.revision_two(order, [samples, (3529, "i", -1), (3513, "Q", 7)], after=text),
+            ]
+        self.loads((7, 5), [("value", name, GRID) for name in files])
+        cut = self.revision_two(">", [samples, (3513, "Q", 8)])
+        self.refuses([("value", cut, "truncated")])
 
     def test_bad_files(self):
         data = (self.folder / self.segy(GRID.T)).read_bytes()

@@ -77,7 +77,6 @@ public:
               "name,x_m,y_m\nA,0.5,-2\nB,1000,3\n",
               ",x,y\n0,0.5,-2\n1,1000,3\n",
               "east north\n0.5 -2\n1000 3\n",
-              "a b\n0.5 -2\n1000 3\n",
               "0,5;-2\n1000;3,0\n",
               "0,5\t-2\n1000\t\t3\n",
               "Latitude,Longitude\n-2,0.5\n3,1000\n",
@@ -89,15 +88,18 @@ public:
               "x (m) y (m)\n0.5 -2\n1000\t3\n",
               "lon,lat,x_err,y_err\n0.5,-2,9,9\n1000,3,9,9\n",
               "Lat.,Long.\n-2,0.5\n3,1000\n",
-              "decimalLatitude,decimalLongitude\n-2,0.5\n3,1000\n",
-              "POINT_Y,POINT_X\n-2,0.5\n3,1000\n",
-              "N,E\n-2,0.5\n3,1000\n",
+
               "Y [deg N]  X [deg E]\n-2 0.5\n3 1000\n",
               "lat°,lon°\ndeg N,deg E\n-2,0.5\n3,1000\n",
               "Survey\n# lat,lon\n#deg,deg\n-2,0.5\n3,1000\n",
-              "# Northing later, easting now\n0.5,-2\n1000,3\n",
+
               "# x along, y across, x = 0 here\n0.5 -2\n1000 3\n",
-              "North shore\n0.5 -2\n1000 3\n",
+              "#Network | Station | Latitude | Longitude | SiteName | EndTime\nXX|A|-2|0.5|Hill, "
+              "North|\nXX|B|3|1000|Lake|\n",
+              "name,x,y,2023,2024\nA,0.5,-2,7,7\nB,1000,3,7,7\n",
+              "0,5 -2,0\n1000 3\n",
+              "Survey 7 2024\nStations, x and y\nname,x,y\nA,0.5,-2\nB,1000,3\n",
+
               "Points at height\n0.5 -2\n1000 3\n",
               "\"0.5,-2\"\r\n\"1000,3\"\r\n",
               "name\t\tx\ty\tz\tnote\nLongstation\t0.5\t-2\t7\tok\t\nB\t\t1000\t3\t7\tok\n"})
@@ -108,22 +110,52 @@ public:
     void test_doubtful_points_are_refused_by_line() {
         ASSERT_REFUSED(InputError, points_in("1,2\n\n3,4,5\n"), "line 3: there are 3 values");
         ASSERT_REFUSED(InputError, points_in("1,2\nx,y\n"), "line 2: 'x' is not a number");
-        ASSERT_REFUSED(InputError, points_in("1,,2\n"), "line 1");
+        ASSERT_REFUSED(InputError, points_in("1,,2\n"), "1 '1', 2 '', 3 '2'");
+        ASSERT_REFUSED(InputError, points_in("# lat lon in WGS84\n1 2\n"), "for the 4 columns");
+        ASSERT_REFUSED(InputError, points_in("A,1,2\nname,x,y\nB,3,4\n"), "1 'A', 2 '1'");
+        ASSERT_REFUSED(InputError, points_in("name,x,y\nA,,\nB,1,2\n"), "line 2");
         ASSERT_REFUSED(InputError, points_in("0,5;1.500\n"), "'1.500' has a point");
         ASSERT_REFUSED(InputError, points_in("x,y\n\"1,500\",2\n"), "decimals or thousands");
-        ASSERT_REFUSED(InputError, points_in("S1 XX 20 35 0 0\n"), "name the columns");
-        ASSERT_REFUSED(InputError, points_in("lat,other\n1,2\n"), "name the columns");
-        ASSERT_REFUSED(InputError, points_in("lon,lat,easting,northing\n1,2,3,4\n"), "could be x");
-        ASSERT_REFUSED(InputError, points_in("name,x,y,depth\nWell 7,1,2\n"), "the header has 4");
-        ASSERT_REFUSED(InputError, points_in("name,x,y\nA,n/a,n/a\n"), "'n/a' is not a number");
+        ASSERT_REFUSED(InputError, points_in("S1 XX 20 35 0 0\n"), "1 'S1', 2 'XX', 3 '20'");
+        ASSERT_REFUSED(InputError, points_in("lat,other\n1,2\n"), "1 'lat', 2 'other'");
+        for (const char* text : {"stla,stlo\n1,2\n", "# stla stlo\n1,2\n", "speed_x,speed_y\n1,2\n",
+                                 "Latitude (°N),Longitude (°W)\n1,2\n", "lat,west_lon\n1,2\n",
+                                 "name,lat,ns,lon,ew\nA,1,N,2,W\n"})
+            ASSERT_REFUSED(InputError, points_in(text), "--probe-columns");
+        ASSERT_REFUSED(InputError, points_in("lat,lon\n°N,°W\n1,2\n"), "line 2");
+        ASSERT_REFUSED(InputError, points_in("name,x,y\nA,1,2\nTotal,1,5\n"), "'Total' may be");
+        ASSERT_REFUSED(InputError, points_in("name,x,y\nK\xF6ln,1,2\n"), "not UTF-8");
+        ASSERT_REFUSED(InputError, points_in("lon,lat,easting,northing\n1,2,3,4\n"),
+                       "not plain which");
+        ASSERT_REFUSED(InputError, points_in("name,x,y,depth\nWell 7,1,2\n"), "for the 4 columns");
+        ASSERT_REFUSED(InputError, points_in("name,x,y\nA,n/a,n/a\nB,1,2\n"),
+                       "'n/a' is not a number");
         ASSERT_REFUSED(InputError, points_in("1,2\n1,nan\n"), "line 2");
-        ASSERT_REFUSED(InputError, points_in("1,2\n#DIV/0!,4\n"), "line 2: #DIV/0! is");
-        ASSERT_REFUSED(InputError, points_in("1,2\n\"#N/A\";\"#N/A\"\r\n"), "line 2: #N/A is");
+        ASSERT_REFUSED(InputError, points_in("1,2\n#DIV/0!,4\n"), "line 2: '#DIV/0!' is");
+        ASSERT_REFUSED(InputError, points_in("1,2\n\"#N/A\";\"#N/A\"\r\n"), "line 2");
         ASSERT_REFUSED(InputError, points_in("x,y\n# none\n"), "has no points");
         ASSERT_REFUSED(InputError, points_in({"1\0,\0002\0", 6}), "not UTF-8");
         ASSERT_REFUSED(InputError, read_points(folder / "none.csv", 2), "No such file");
         ASSERT_REFUSED(InputError, read_points(folder, 2), "Is a directory");
         ASSERT_REFUSED(InputError, parse_point("1", 2), "in the point '1'");
+    }
+
+    void test_chosen_columns() {
+        const std::vector<Point> expected{{-11.25, 46.5}};
+        TS_ASSERT(points_in("Title\nstla,stlo\n46.5,11.25\n", "-STLO, stla") == expected);
+        TS_ASSERT(points_in("name;Lat;Lon (°W)\nA;46,5;11,25\n", "-3,2") == expected);
+        TS_ASSERT(points_in("S1 XX 46.5 -11.25 0 0\n", "4,3,1") == expected);
+        TS_ASSERT(points_in("name,x,y\nTotal,-11.25,46.5\n", "x,y,name") == expected);
+        ASSERT_REFUSED(InputError, points_in("a,b\n1,2\n", "a,c"), "1 'a', 2 'b'");
+        ASSERT_REFUSED(InputError, points_in("1,2\n", "1,3"), "not plain");
+        ASSERT_REFUSED(InputError, points_in("1,2\n", "1"), "must be 2 for the coordinates");
+    }
+
+    void test_names_keep_all_their_letters() {
+        const fs::path path = folder / ("names" + std::to_string(world().rank()));
+        put(path, "x|y|Name\n1|2|Well #7\n3|4|Münster # the old one\n5|6|\n7|8|\"No. # 2\"\n");
+        const std::vector<std::string> names{"Well #7", "Münster", "", "No. # 2"};
+        TS_ASSERT(read_stations(path, 2).names == names);
     }
 
 private:
@@ -147,9 +179,9 @@ private:
         return values;
     }
 
-    std::vector<Point> points_in(const std::string& text) const {
+    std::vector<Point> points_in(const std::string& text, const std::string& columns = "") const {
         const fs::path path = folder / ("points" + std::to_string(world().rank()));
         put(path, text);
-        return read_points(path, 2);
+        return read_points(path, 2, columns);
     }
 };

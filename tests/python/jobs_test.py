@@ -52,6 +52,22 @@ def test_a_communicator_of_mpi4py(python):
     python(code, ranks=4)
 
 
+def test_one_rank_simulates_while_the_others_do_not(python):
+    require_module(python, "mpi4py")
+    code = """
+        from mpi4py import MPI
+        if MPI.COMM_WORLD.rank == 1:
+            sim = hg.Simulator(Heat, (8, 4), backend="cpu", communicator=MPI.COMM_SELF)
+            sim.run_to(2)
+            assert sim.step() == 2
+            if sys.argv[1:]:
+                raise ValueError("alone")
+        MPI.COMM_WORLD.Barrier()
+    """
+    python(code, ranks=2)
+    assert "ValueError: alone" in python(code, "fail", ranks=2, status=1).stderr
+
+
 def test_an_mpi4py_of_another_mpi_is_refused(python):
     other = "MPICH" if engine().has_open_mpi else "Open MPI"
     code = f"""

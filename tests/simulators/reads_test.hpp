@@ -175,18 +175,18 @@ public:
         const ModelType& type = models[0].type();
         const Partition partition(make_geometry(3, {30, 30, 30}, {1}, {}), {}, {3, 3, 3});
         const Halo halo(partition, partition.rank_at({1, 1, 1}), false);
-        const auto bytes_of_parcels = [&](const char* boundary) {
+        const auto bytes_of_messages = [&](const char* boundary) {
             const auto parts = plan_round(type, parse_boundaries(boundary, 3), 1).halo;
             std::map<Index, int> counts;
-            for (const Parcel& parcel :
+            for (const Message& message :
                  outgoing_messages(halo, halo_shapes(plan_storage(type, {}, {}, 1, false), parts,
                                                      partition.whole()))
-                     .parcels)
-                ++counts[parcel.bytes / 4];
+                     .messages)
+                ++counts[message.bytes / 4];
             return counts;
         };
-        TS_ASSERT(bytes_of_parcels("mirror") == (std::map<Index, int>{{5 * 100, 6}, {10, 12}}));
+        TS_ASSERT(bytes_of_messages("mirror") == (std::map<Index, int>{{5 * 100, 6}, {10, 12}}));
         // A model's own boundary may read any of them.
-        TS_ASSERT_EQUALS(bytes_of_parcels("x=model")[Index{19} * 100], 6);
+        TS_ASSERT_EQUALS(bytes_of_messages("x=model")[Index{19} * 100], 6);
     }
 };

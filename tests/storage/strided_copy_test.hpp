@@ -3,8 +3,8 @@
 #include <cmath>
 
 #include <halogen/storage/copy/copy_axes.hpp>
-#include <halogen/storage/copy/copy_job.hpp>
 #include <halogen/storage/copy/strided_copy.hpp>
+#include <halogen/storage/copy/word_copy.hpp>
 
 #include "random_box.hpp"
 
@@ -113,7 +113,7 @@ public:
     void test_conversions() { check_conversions(Space::host); }
 
     void test_the_kernels_jobs_move_the_same_bytes_in_aligned_words() {
-        for (const Index limit : {Index{1}, Index{50}, detail::CopyJob::max_words})
+        for (const Index limit : {Index{1}, Index{50}, detail::WordCopy::max_words})
             check_random_batch(1000, Space::host, Space::host, [&](const auto& copies) {
                 for (const StridedCopy& copy : copies)
                     if (!detail::is_empty(copy))
@@ -126,9 +126,9 @@ public:
         char byte = 0;
         for (int trial = 0; trial < 2000; ++trial) {
             const Index nx = 1 + dice.below(Index{1} << dice.below(31));
-            const Index ny = detail::CopyJob::max_words / nx, pitch = 5 * nx + 1;
+            const Index ny = detail::WordCopy::max_words / nx, pitch = 5 * nx + 1;
             const auto job =
-                detail::make_copy_job({&byte, &byte, 8, {nx, ny, 1, 1}, {3, pitch}, {-1, -pitch}});
+                detail::make_word_copy({&byte, &byte, 8, {nx, ny, 1, 1}, {3, pitch}, {-1, -pitch}});
             for (const Index word : {nx - 1, nx * ny - nx, nx * ny - 1, dice.below(nx * ny)}) {
                 const auto offsets = job.offsets_of(static_cast<std::uint32_t>(word));
                 TS_ASSERT_EQUALS(offsets.to, 8 * (3 * (word % nx) + pitch * (word / nx)));
@@ -140,9 +140,9 @@ public:
     void test_aligned_rows_move_in_wide_words() {
         alignas(16) float cells[64]{};
         StridedCopy copy{cells, cells + 32, 4, {4, 2, 1, 1}, {1, 8}, {1, 12}};
-        TS_ASSERT_EQUALS(detail::make_copy_job(copy).word_size, 16);
+        TS_ASSERT_EQUALS(detail::make_word_copy(copy).word_size, 16);
         copy.from_stride[1] = 10;
-        TS_ASSERT_EQUALS(detail::make_copy_job(copy).word_size, 8);
+        TS_ASSERT_EQUALS(detail::make_word_copy(copy).word_size, 8);
     }
 
     void test_joined_faces_move_what_the_two_copies_would() {
@@ -179,7 +179,7 @@ public:
 
 private:
     static void run_as_job(const StridedCopy& piece) {
-        const detail::CopyJob job = detail::make_copy_job(piece);
+        const detail::WordCopy job = detail::make_word_copy(piece);
         const std::uint64_t pattern = job.is_fill ? job.pattern : 0, wide[] = {pattern, pattern};
         bool aligned = true;
         for (std::uint32_t word = 0; word < job.words; ++word) {

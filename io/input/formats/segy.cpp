@@ -1,8 +1,10 @@
-// SEG-Y, revisions 0 and 1 and what revision 2 keeps of them, through segyio.
+// SEG-Y, revisions 0 to 2, through segyio.
 
 #include <array>
 #include <cmath>
+#include <limits>
 
+#include <boost/endian/conversion.hpp>
 #include <fmt/format.h>
 #include <segyio/segy.h>
 
@@ -16,6 +18,53 @@ namespace {
 
 using BinaryHeader = std::array<char, SEGY_BINARY_HEADER_SIZE>;
 using TraceHeader = std::array<char, SEGY_TRACE_HEADER_SIZE>;
+
+/// The fields of revision 2, which segyio 1.8 does not know, by their first byte in the file.
+enum RevisionTwoField {
+    extended_samples = 3269,
+    extended_interval = 3273,
+    byte_order_mark = 3297,
+    major_revision = 3501,
+    minor_revision = 3502,
+    extra_trace_headers = 3507,
+    traces_in_file = 3513,
+    first_trace_offset = 3521,
+    trailer_records = 3529,
+};
+
+template <class T>
+T field_of(const BinaryHeader& stored, RevisionTwoField field, bool is_little) {
+    using namespace boost::endian;
+    const auto* at = reinterpret_cast<const unsigned char*>(&stored[field - SEGY_BIN_JOB_ID]);
+    return is_little ? endian_load<T, sizeof(T), order::little>(at)
+                     : endian_load<T, sizeof(T), order::big>(at);
+}
+
+template <class T>
+void set_field_of(BinaryHeader& header, RevisionTwoField field, T value) {
+    boost::endian::endian_store<T, sizeof(T), boost::endian::order::big>(
+        reinterpret_cast<unsigned char*>(&header[field - SEGY_BIN_JOB_ID]), value);
+}
+
+/// What revision 2 adds to the binary header. A zero leaves it to the older fields.
+struct RevisionTwo {
+    RevisionTwo(const BinaryHeader& stored, bool is_little) {
+        if (field_of<std::uint8_t>(stored, major_revision, is_little) != 2) return;
+        samples = field_of<std::int32_t>(stored, extended_samples, is_little);
+        interval = field_of<double>(stored, extended_interval, is_little);
+        // Revision 2.1 has given half of this field to another.
+        extra_headers = field_of<std::uint8_t>(stored, minor_revision, is_little) == 0
+                            ? field_of<std::uint32_t>(stored, extra_trace_headers, is_little)
+                            : field_of<std::uint16_t>(stored, extra_trace_headers, is_little);
+        traces = field_of<std::int64_t>(stored, traces_in_file, is_little);
+        first_trace = field_of<std::int64_t>(stored, first_trace_offset, is_little);
+        trailers = field_of<std::int32_t>(stored, trailer_records, is_little);
+    }
+
+    Index samples = 0, extra_headers = 0, traces = 0, first_trace = 0;
+    Index trailers = 0;  ///< Text records after the traces; -1 if their number is not known.
+    double interval = 0;
+};
 
 class SegyFile : public SharedLibrary {
 public:
@@ -76,31 +125,28 @@ public:
     explicit SegyArray(const InputRequest& request)
         : StoredArray(request.path), file_(request.path, "rb") {
         refuse_any_dataset(request);
-        const BinaryHeader header = inspect_format();
-        // Before revision 1 the count of further text headers had no meaning, and may be blanks.
-        const int count = file_.field(header, SEGY_BIN_EXT_HEADERS);
-        trace0_ = count == 0x2020 || count == 0x4040
-                      ? SEGY_TEXT_HEADER_SIZE + SEGY_BINARY_HEADER_SIZE
-                      : file_.segy_trace0(header.data());
+        BinaryHeader stored{}, header{};
+        file_.check(file_.segy_binheader(file_, stored.data()));
+        const RevisionTwo newer(stored, inspect_format(stored));
+        // Now that segyio knows the byte order, it turns the fields that it knows.
+        file_.check(file_.segy_binheader(file_, header.data()));
+
+        trace0_ = newer.first_trace != 0 ? newer.first_trace : end_of_text(header);
         if (trace0_ < SEGY_TEXT_HEADER_SIZE + SEGY_BINARY_HEADER_SIZE)
             refuse("does not say how many text headers it has");
-        int samples = file_.field(header, SEGY_BIN_SAMPLES);
+        Index samples = newer.samples != 0 ? newer.samples : file_.field(header, SEGY_BIN_SAMPLES);
         if (samples == 0) samples = file_.field(header_of(0), SEGY_TR_SAMPLE_COUNT) & 0xFFFF;
-        trace_bytes_ = samples * size_of(stored_);
-        const Index bytes = file_bytes(request.path) - trace0_;
-        const Index each = SEGY_TRACE_HEADER_SIZE + trace_bytes_, traces = bytes / each;
-        if (samples == 0 || traces < 1 || traces > max_axis || bytes % each != 0)
-            refuse(fmt::format(
-                "is truncated, or its traces differ in length: {} bytes follow its headers, and a "
-                "trace of {} samples takes {}",
-                bytes, samples, each));
-
-        inspect_lines(traces);
+        inspect_lines(count_traces(file_bytes(request.path) - trace0_, samples, newer));
         if (axes.size() == 1 && request.dims == 3)
             refuse("has no regular inline and crossline numbers at bytes 189 and 193");
         axes.push_back({samples, "sample", axes.size() == 1 ? 'y' : 'z', false, samples});
-        const double interval = file_.field(header, SEGY_BIN_INTERVAL) / 1000.;
-        axes.back().space_evenly(file_.field(header_of(0), SEGY_TR_DELAY_REC_TIME), interval);
+        const double interval =
+            newer.interval > 0 ? newer.interval : file_.field(header, SEGY_BIN_INTERVAL);
+        axes.back().space_evenly(file_.field(header_of(0), SEGY_TR_DELAY_REC_TIME),
+                                 interval / 1000);
+        if (const int system = file_.field(header, SEGY_BIN_MEASUREMENT_SYSTEM);
+            system == 1 || system == 2)
+            for (InputAxis& axis : axes) axis.units = system == 1 ? "m" : "ft";
     }
 
     InputValues read(const Region& region) override {
@@ -119,8 +165,8 @@ public:
                     refuse(fmt::format("has irregular inline or crossline numbers at trace {}",
                                        trace + 1));
                 file_.check(file_.segy_readsubtr(file_, static_cast<int>(trace), first,
-                                                 first + samples, 1, next, nullptr, trace0_,
-                                                 trace_bytes_));
+                                                 first + samples, 1, next, nullptr,
+                                                 trace0_ + extra_bytes_, trace_bytes_));
                 next += Index{samples} * size_of(stored_);
             });
         file_.check(file_.segy_to_native(format_, count, bytes.data()));
@@ -130,9 +176,8 @@ public:
 private:
     using Lines = Vec<Index>;  ///< The crossline and the inline.
 
-    BinaryHeader inspect_format() {
-        BinaryHeader header{};
-        file_.check(file_.segy_binheader(file_, header.data()));
+    /// Returns whether the file is little-endian.
+    bool inspect_format(const BinaryHeader& header) {
         format_ = file_.field(header, SEGY_BIN_FORMAT);
         const bool is_little = format_ % 256 == 0;
         if (is_little) format_ /= 256;
@@ -144,8 +189,33 @@ private:
         stored_ = types[format_];
         type = format_ == SEGY_IBM_FLOAT_4_BYTE ? "IBM float" : type_name(stored_);
         file_.check(file_.segy_set_format(file_, format_ | (is_little ? SEGY_LSB : SEGY_MSB)));
-        file_.check(file_.segy_binheader(file_, header.data()));
-        return header;
+        return is_little;
+    }
+
+    long end_of_text(const BinaryHeader& header) const {
+        // Before revision 1 the count of further text headers had no meaning, and may be blanks.
+        const int count = file_.field(header, SEGY_BIN_EXT_HEADERS);
+        return count == 0x2020 || count == 0x4040 ? SEGY_TEXT_HEADER_SIZE + SEGY_BINARY_HEADER_SIZE
+                                                  : file_.segy_trace0(header.data());
+    }
+
+    /// Also notes how they lie in the `bytes` that follow the file's headers.
+    Index count_traces(Index bytes, Index samples, const RevisionTwo& newer) {
+        const Index extra = SEGY_TRACE_HEADER_SIZE * newer.extra_headers;
+        const Index each =
+            SEGY_TRACE_HEADER_SIZE + extra + std::max<Index>(samples, 0) * size_of(stored_);
+        bytes -= SEGY_TEXT_HEADER_SIZE * std::max<Index>(newer.trailers, 0);
+        const Index traces = newer.traces != 0 ? newer.traces : bytes / each;
+        if (samples < 1 || each > std::numeric_limits<int>::max() || traces < 1 ||
+            traces > std::min<Index>(max_axis, bytes / each) ||
+            (traces * each != bytes && (newer.trailers >= 0 || newer.traces == 0)))
+            refuse(fmt::format(
+                "is truncated, or its traces differ in length: {} bytes follow its headers, and a "
+                "trace of {} samples takes {}{}",
+                bytes, samples, each, extra > 0 ? " with the extra headers of revision 2" : ""));
+        extra_bytes_ = static_cast<int>(extra);
+        trace_bytes_ = static_cast<int>(each - SEGY_TRACE_HEADER_SIZE);
+        return traces;
     }
 
     TraceHeader header_of(Index trace) const {
@@ -166,12 +236,12 @@ private:
                                         first_.y + slow * slow_.y + fast * fast_.y};
     }
 
-    /// A cube is told by its first line and its last trace. The others are checked as they are
-    /// read.
+    /// Finds whether the traces form a cube, from the first line and the last trace. The others are
+    /// checked as they are read.
     void inspect_lines(Index traces) {
         axes = {{traces, "trace", 'x'}};
         if (traces < 2) return;
-        axes[0].space_evenly(0, distance_to(1));
+        axes[0].space_evenly(0, trace_spacing(1, traces));
         first_ = lines_of(0);
         fast_ = lines_of(1) - first_;
         if ((fast_.x == 0) == (fast_.y == 0)) return;
@@ -186,98 +256,133 @@ private:
             axes, {{traces / length, names[slow], "xy"[slow]}, {length, names[fast], "xy"[fast]}});
         if (traces % length != 0 || !is_in_place(traces - 1)) {
             axes = std::move(section);
-            warnings.push_back(
-                label +
-                " has several lines that make no full rectangle, so it is taken as one section");
+            remark = "a section across several lines";
             return;
         }
         for (const auto& [axis, step, next] :
              {std::tuple{&axes[0], slow_[slow], length}, {&axes[1], fast_[fast], 1}}) {
             axis->descends = step < 0;
-            const double apart = distance_to(next),
+            const double apart = trace_spacing(next, axis->length),
                          far = apart * static_cast<double>(axis->length - 1);
             axis->space_evenly(step < 0 ? far : 0, step < 0 ? -apart : apart);
         }
     }
 
-    /// From the first trace's midpoint.
-    double distance_to(Index trace) const {
-        const TraceHeader from = header_of(0), to = header_of(trace);
-        const auto change = [&](int which) {
-            return 1. * file_.field(to, which) - file_.field(from, which);
+    /// Between the midpoints of `count` traces that lie `step` apart in the file. It is 0 unless
+    /// the first two agree with the whole row, and are given as lengths.
+    double trace_spacing(Index step, Index count) const {
+        const TraceHeader first = header_of(0);
+        const auto distance_to = [&](Index trace) {
+            const TraceHeader to = header_of(trace);
+            return std::hypot(
+                1. * file_.field(to, SEGY_TR_CDP_X) - file_.field(first, SEGY_TR_CDP_X),
+                1. * file_.field(to, SEGY_TR_CDP_Y) - file_.field(first, SEGY_TR_CDP_Y));
         };
+        const double mean = distance_to(step * (count - 1)) / static_cast<double>(count - 1);
+        constexpr double rounding = 1.5;  // Both coordinates are stored as integers.
+        if (file_.field(first, SEGY_TR_COORD_UNITS) > 1 ||
+            std::abs(distance_to(step) - mean) > rounding)
+            return 0;
         const double scale =
-            static_cast<std::int16_t>(file_.field(from, SEGY_TR_SOURCE_GROUP_SCALAR));
-        const double stored = std::hypot(change(SEGY_TR_CDP_X), change(SEGY_TR_CDP_Y));
-        return scale < 0 ? stored / -scale : stored * std::max(scale, 1.);
+            static_cast<std::int16_t>(file_.field(first, SEGY_TR_SOURCE_GROUP_SCALAR));
+        return scale < 0 ? mean / -scale : mean * std::max(scale, 1.);
     }
 
     SegyFile file_;
-    int format_ = 0, trace_bytes_ = 0;
+    int format_ = 0;
+    int trace_bytes_ = 0, extra_bytes_ = 0;  ///< After a trace's first header; and of its others.
     long trace0_ = 0;
     ScalarType stored_{};
     Lines first_, fast_, slow_;  ///< The last two are steps.
 };
 
-/// The power of ten that keeps most digits of the coordinates, in the headers' way: a negative one
-/// divides.
-int coordinate_scalar(const std::vector<Point>& places) {
-    double furthest = 0;
-    for (const Point p : places)
-        furthest = std::max({furthest, std::abs(p.x), std::abs(p.y), std::abs(p.z)});
+/// A header's integer times its scalar is the value, but a negative scalar divides.
+double scaled_for_header(double value, int scalar) {
+    return std::round(scalar < 0 ? value * -scalar : value / scalar);
+}
+
+/// The scalar that keeps most digits of values up to `largest`, in integers up to `limit`.
+int finest_scalar(double largest, double limit, const char* what) {
     for (const int scalar : {-10000, -1000, -100, -10, 1, 10, 100, 1000, 10000})
-        if ((scalar < 0 ? furthest * -scalar : furthest / scalar) < 2e9) return scalar;
-    throw InputError("the probes' coordinates are too large for SEG-Y");
+        if (scaled_for_header(largest, scalar) <= limit) return scalar;
+    throw InputError(fmt::format("{} are too large for SEG-Y", what));
+}
+
+constexpr int most_in_two_bytes = 32767;
+
+/// For an older field of two bytes, which says 0 where the value does not fit.
+int in_two_bytes(double value) {
+    return std::abs(value) <= most_in_two_bytes ? static_cast<int>(std::lround(value)) : 0;
+}
+
+bool fits_two_bytes(double value) {
+    return std::abs(in_two_bytes(value) - value) <= 1e-6 * std::abs(value);
 }
 
 void write_segy_headers(const SegyFile& file, const Gathered& gather) {
+    const bool is_second = !fits_two_bytes(gather.samples) || !fits_two_bytes(gather.microseconds);
     std::string text;
     for (std::size_t line = 1; line <= 40; ++line)
         text += fmt::format("C{:2} {:76.76}", line,
-                            line == 39                          ? "SEG Y REV1"
-                            : line == 40                        ? "END TEXTUAL HEADER"
+                            line == 39   ? (is_second ? "SEG-Y_REV2.0" : "SEG Y REV1")
+                            : line == 40 ? "END TEXTUAL HEADER"
                             : line <= gather.description.size() ? gather.description[line - 1]
                                                                 : "");
     text.resize(SEGY_TEXT_HEADER_SIZE, ' ');
     file.check(file.segy_write_textheader(file, 0, text.c_str()));
     BinaryHeader header{};
-    const auto traces = static_cast<int>(gather.places.size());
     for (const auto& [field, value] :
-         {std::pair<int, int>{SEGY_BIN_TRACES, traces < 32768 ? traces : 0},
-          {SEGY_BIN_INTERVAL, gather.microseconds},
-          {SEGY_BIN_SAMPLES, gather.samples},
+         {std::pair<int, int>{SEGY_BIN_TRACES,
+                              in_two_bytes(static_cast<double>(gather.places.size()))},
+          {SEGY_BIN_INTERVAL, in_two_bytes(gather.microseconds)},
+          {SEGY_BIN_SAMPLES, in_two_bytes(gather.samples)},
           {SEGY_BIN_FORMAT, SEGY_IEEE_FLOAT_4_BYTE},
           {SEGY_BIN_SORTING_CODE, 1},
-          {SEGY_BIN_SEGY_REVISION, 0x100},
+          {SEGY_BIN_SEGY_REVISION, is_second ? 0x200 : 0x100},
           {SEGY_BIN_TRACE_FLAG, 1}})
         file.check(file.segy_set_bfield(header.data(), field, value));
+    if (is_second) {
+        set_field_of<std::int32_t>(header, extended_samples, gather.samples);
+        set_field_of<double>(header, extended_interval, gather.microseconds);
+        set_field_of<std::int32_t>(header, byte_order_mark, 0x01020304);
+    }
     file.check(file.segy_write_binheader(file, header.data()));
 }
 
 void write_segy_traces(const SegyFile& file, const Gathered& gather) {
     constexpr long trace0 = SEGY_TEXT_HEADER_SIZE + SEGY_BINARY_HEADER_SIZE;
-    const int scalar = coordinate_scalar(gather.places), bytes = 4 * gather.samples;
+    double furthest = 0;
+    for (const Point p : gather.places)
+        furthest = std::max({furthest, std::abs(p.x), std::abs(p.y), std::abs(p.z)});
+    const int scalar = finest_scalar(furthest, 2e9, "the probes' coordinates");
+    const int time_scalar =
+        fits_two_bytes(gather.delay)
+            ? 1
+            : finest_scalar(std::abs(gather.delay), most_in_two_bytes, "the times");
+    const int bytes = 4 * gather.samples;
     const auto stored = [&](double value) {
-        return static_cast<int>(std::lround(scalar < 0 ? value * -scalar : value / scalar));
+        return static_cast<int>(scaled_for_header(value, scalar));
     };
     std::vector<float> samples(gather.samples);
     for (int trace = 0; trace < std::ssize(gather.places); ++trace) {
         const Point place = gather.places[trace];
         TraceHeader header{};
-        for (const auto& [field, value] : {std::pair<int, int>{SEGY_TR_SEQ_LINE, trace + 1},
-                                           {SEGY_TR_SEQ_FILE, trace + 1},
-                                           {SEGY_TR_FIELD_RECORD, 1},
-                                           {SEGY_TR_NUMBER_ORIG_FIELD, trace + 1},
-                                           {SEGY_TR_TRACE_ID, 1},
-                                           {SEGY_TR_RECV_GROUP_ELEV, stored(-place.z)},
-                                           {SEGY_TR_ELEV_SCALAR, scalar},
-                                           {SEGY_TR_SOURCE_GROUP_SCALAR, scalar},
-                                           {SEGY_TR_GROUP_X, stored(place.x)},
-                                           {SEGY_TR_GROUP_Y, stored(place.y)},
-                                           {SEGY_TR_COORD_UNITS, 1},
-                                           {SEGY_TR_DELAY_REC_TIME, gather.delay},
-                                           {SEGY_TR_SAMPLE_COUNT, gather.samples},
-                                           {SEGY_TR_SAMPLE_INTER, gather.microseconds}})
+        for (const auto& [field, value] :
+             {std::pair<int, int>{SEGY_TR_SEQ_LINE, trace + 1},
+              {SEGY_TR_SEQ_FILE, trace + 1},
+              {SEGY_TR_FIELD_RECORD, 1},
+              {SEGY_TR_NUMBER_ORIG_FIELD, trace + 1},
+              {SEGY_TR_TRACE_ID, 1},
+              {SEGY_TR_RECV_GROUP_ELEV, stored(-place.z)},
+              {SEGY_TR_ELEV_SCALAR, scalar},
+              {SEGY_TR_SOURCE_GROUP_SCALAR, scalar},
+              {SEGY_TR_GROUP_X, stored(place.x)},
+              {SEGY_TR_GROUP_Y, stored(place.y)},
+              {SEGY_TR_COORD_UNITS, 1},
+              {SEGY_TR_DELAY_REC_TIME, in_two_bytes(scaled_for_header(gather.delay, time_scalar))},
+              {SEGY_TR_SCALAR_TRACE_HEADER, time_scalar},
+              {SEGY_TR_SAMPLE_COUNT, in_two_bytes(gather.samples)},
+              {SEGY_TR_SAMPLE_INTER, in_two_bytes(gather.microseconds)}})
             file.check(file.segy_set_field(header.data(), field, value));
         file.check(file.segy_write_traceheader(file, trace, header.data(), trace0, bytes));
         gather.read(trace, samples.data());

@@ -14,7 +14,8 @@
 namespace halogen::detail {
 namespace {
 
-/// A corner as the rays see it. Whole numbers, so that they pass between no two triangles.
+/// A triangle's corner. Its y and z are integers, so that the tests below are exact, and no ray
+/// slips between two triangles that share an edge.
 struct RayCorner {
     static constexpr Index per_cell = 1 << 20;
 
@@ -42,8 +43,7 @@ public:
         remark =
             fmt::format("{} from {} to {}", counted(mesh_.triangles, "triangle"),
                         position_text(placed(mesh_.low), 3), position_text(placed(mesh_.high), 3));
-        if (!mesh_.is_closed)
-            warnings.push_back(label + " is an open mesh, so the solid may have gaps or streaks");
+        if (mesh_.holes > 0) remark += ", with " + counted(mesh_.holes, "hole");
         if (request.dims != 0 && request.dims != 3) refuse("is a surface, and needs a 3-D grid");
         if (!request.grid) return;
         grid_ = *request.grid;
@@ -57,9 +57,15 @@ public:
             is_small = is_small && high[axis] - low[axis] < 1;
         }
         if (is_outside || is_small)
-            warnings.push_back(fmt::format(
-                "{}, with {}, {}: place it as in FILE:length=40,centre=50x40x40", label, remark,
-                is_outside ? "lies outside the grid" : "is smaller than a cell"));
+            refuse(fmt::format("{}, with {}: place it as in FILE:length=40,centre=50x40x40",
+                               is_outside ? "lies outside the grid" : "is smaller than a cell",
+                               remark));
+        const double cell = grid_.spacing.x * grid_.spacing.y * grid_.spacing.z;
+        if (mesh_.undecided_volume * scale_ * scale_ * scale_ > cell)
+            refuse(
+                fmt::format("is an open mesh, and its hole at {} is too bent to tell what is "
+                            "inside: close it with a mesh repair tool, such as MeshLab",
+                            position_text(mesh_.worst_hole, 3)));
     }
 
     InputValues read(const Region& region) override {
@@ -124,13 +130,11 @@ private:
         mesh_.for_each_triangle([&](const Triangle& triangle) { cross(triangle); });
         for (auto row = cells_.begin(); row != cells_.end(); row += padded().size().x) {
             const std::span changes(row, padded().size().x);
-            int passed = 0, all = 0;
-            for (const int change : changes) all += change;
-            // Solids may overlap if their triangles tell inside from outside. In an open mesh, a
-            // solid ends at the last crossing.
+            int passed = 0;
+            // Solids may overlap if their triangles tell inside from outside.
             for (std::int16_t& cell : changes) {
                 passed += cell;
-                cell = (mesh_.is_oriented ? passed != 0 : passed % 2 != 0 && passed < all) ? 1 : 0;
+                cell = (mesh_.is_oriented ? passed != 0 : passed % 2 != 0) ? 1 : 0;
             }
         }
     }

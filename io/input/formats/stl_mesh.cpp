@@ -1,6 +1,9 @@
+#include <algorithm>
 #include <bit>
 #include <cmath>
 #include <fstream>
+#include <map>
+#include <tuple>
 
 #include <boost/algorithm/string/predicate.hpp>
 #include <boost/endian/conversion.hpp>
@@ -31,6 +34,46 @@ std::uint64_t edge_hash(Point from, Point to) {
     for (const double number : {from.x, from.y, from.z, to.x, to.y, to.z})
         hash = stirred(hash, std::bit_cast<std::uint64_t>(number + 0.));  // -0 becomes 0.
     return hash;
+}
+
+double dot_product(Point a, Point b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
+
+/// Normal to it, and as long as its area.
+Point vector_area(const Triangle& corners) {
+    const Point a = corners[1] - corners[0], b = corners[2] - corners[0];
+    return {(a.y * b.z - a.z * b.y) / 2, (a.z * b.x - a.x * b.z) / 2, (a.x * b.y - a.y * b.x) / 2};
+}
+
+double length_of(Point a) { return std::hypot(a.x, a.y, a.z); }
+
+using MeshVertex = std::array<double, 3>;
+using MeshEdge = std::pair<MeshVertex, MeshVertex>;
+
+Point point_at(const MeshVertex& vertex) { return {vertex[0], vertex[1], vertex[2]}; }
+
+/// Gives each connected group of edges a fan of triangles from one of its vertices.
+std::vector<std::vector<Triangle>> fans_over(const std::vector<MeshEdge>& edges) {
+    std::map<MeshVertex, MeshVertex> parents;  // Disjoint sets. A root has no entry.
+    const auto root_of = [&](MeshVertex vertex) {
+        for (auto up = parents.find(vertex); up != parents.end(); up = parents.find(vertex)) {
+            if (const auto next = parents.find(up->second); next != parents.end())
+                up->second = next->second;
+            vertex = up->second;
+        }
+        return vertex;
+    };
+    for (const auto& [from, to] : edges)
+        if (const MeshVertex a = root_of(from), b = root_of(to); a != b)
+            parents[std::max(a, b)] = std::min(a, b);
+    std::map<MeshVertex, std::vector<Triangle>> by_apex;
+    for (const auto& [from, to] : edges) {
+        const MeshVertex apex = root_of(from);
+        by_apex[apex].push_back({point_at(apex), point_at(to), point_at(from)});
+    }
+    std::vector<std::vector<Triangle>> fans;
+    fans.reserve(by_apex.size());
+    for (auto& [apex, fan] : by_apex) fans.push_back(std::move(fan));
+    return fans;
 }
 
 }  // namespace
@@ -66,12 +109,59 @@ StlMesh::StlMesh(std::string path) : path_(std::move(path)) {
         }
     });
     if (triangles == 0) throw InputError(path_ + " has no triangles");
-    is_closed = unpaired == 0;
-    is_oriented = is_closed && unbalanced == 0;
+    if (unpaired != 0) close_holes();
+    for (const Triangle& corners : patches_)
+        for (int i = 0; i < 3; ++i)
+            unbalanced += edge_hash(corners[i], corners[(i + 1) % 3]) -
+                          edge_hash(corners[(i + 1) % 3], corners[i]);
+    is_oriented = unbalanced == 0;
+}
+
+void StlMesh::close_holes() {
+    // The triangles that run along an edge from its lower vertex, less those that run the other
+    // way.
+    std::map<MeshEdge, int> balance;
+    double area = 0, patched = 0;
+    for_each_triangle([&](const Triangle& corners) {
+        area += length_of(vector_area(corners));
+        for (int i = 0; i < 3; ++i) {
+            const Point a = corners[i], b = corners[(i + 1) % 3];
+            const MeshVertex from{a.x, a.y, a.z}, to{b.x, b.y, b.z};
+            if (from == to) continue;
+            const auto edge = balance.try_emplace({std::min(from, to), std::max(from, to)}).first;
+            edge->second += from < to ? 1 : -1;
+            if (edge->second == 0) balance.erase(edge);
+        }
+    });
+    std::vector<MeshEdge> rims;
+    for (const auto& [edge, count] : balance)
+        if (count % 2 != 0) rims.push_back(count > 0 ? edge : MeshEdge{edge.second, edge.first});
+
+    for (const std::vector<Triangle>& fan : fans_over(rims)) {
+        Point hole;
+        for (const Triangle& corners : fan) hole = hole + vector_area(corners);
+        // With its apex elsewhere on the rim, the fan would differ by the volume of a cone.
+        for (const Triangle& corners : fan) {
+            const double volume = std::abs(dot_product(hole, corners[1] - corners[0])) / 3;
+            if (volume > undecided_volume)
+                std::tie(undecided_volume, worst_hole) = std::pair{volume, corners[1]};
+        }
+        patched += length_of(hole);
+        patches_.insert(patches_.end(), fan.begin(), fan.end());
+        ++holes;
+    }
+    // The patches of a sheet, or of triangles that do not touch, are as large as they and undo
+    // them.
+    constexpr double most_patched = 0.9;
+    if (patched > most_patched * area)
+        throw InputError(path_ +
+                         " is an open mesh that encloses nothing, as a sheet or loose "
+                         "triangles do: export a solid, or merge its close vertices");
 }
 
 void StlMesh::for_each_triangle(const std::function<void(const Triangle&)>& visit) const {
     is_text_ ? read_text(visit) : read_binary(visit);
+    for (const Triangle& patch : patches_) visit(patch);
 }
 
 void StlMesh::read_binary(const std::function<void(const Triangle&)>& visit) const {

@@ -1,14 +1,16 @@
-// Lists of points, as spreadsheets save them and people type them.
+// Lists of stations, as spreadsheets save them and people type them. What is not plain is refused.
 
+#include <algorithm>
+#include <array>
 #include <cmath>
-#include <map>
+#include <span>
+#include <tuple>
 
 #include <boost/algorithm/string.hpp>
 #include <boost/locale/encoding_utf.hpp>
 #include <fmt/format.h>
 
 #include <halogen/core/error.hpp>
-#include <halogen/io/input/text/station_columns.hpp>
 #include <halogen/io/input/text/text_file.hpp>
 #include <halogen/io/recorders/probes.hpp>
 
@@ -16,253 +18,338 @@ namespace halogen {
 namespace detail {
 namespace {
 
-bool starts_like_a_number(std::string_view word) {
-    return word.find_first_of("+-.0123456789") == 0;
-}
-bool is_a_number(std::string_view word) { return number_in(word).has_value(); }
+using LineCells = std::vector<std::string>;
 
-void drop_empty_end(LineCells& cells, std::size_t kept = 0) {
-    while (cells.size() > kept && cells.back().empty()) cells.pop_back();
+constexpr Index most_title_lines = 1000;
+
+bool is_a_number(std::string_view cell) { return number_in(cell).has_value(); }
+
+double coordinate_in(std::string_view cell) {
+    const auto value = number_in(cell);
+    if (!value || !std::isfinite(*value))
+        throw InputError(fmt::format("'{:.40}' is not a number", cell));
+    return *value;
 }
 
-/// The cells of a line without a header, in which blanks part them as well as the separator.
-void split_loosely(std::string_view line, LineCells& words) {
-    LineCells cells, parts;
-    split_cells(line, line.find(';') == std::string_view::npos ? ',' : ';', cells);
-    words.clear();
-    for (const std::string_view cell : cells) {
-        split_cells(cell, ' ', parts);
-        if (parts.empty()) parts.emplace_back();
-        words.insert(words.end(), parts.begin(), parts.end());
+/// A space as the separator stands for any run of blanks. Cells lose their blanks and quotes.
+LineCells split_cells(std::string_view line, char separator) {
+    LineCells cells(1);
+    bool is_quoted = false;
+    for (std::size_t i = 0; i < line.size(); ++i) {
+        const bool is_quote = line[i] == '"';
+        if (is_quote && is_quoted && line.substr(i + 1).starts_with('"'))
+            cells.back() += line[++i];
+        else if (is_quote && (is_quoted || boost::all(cells.back(), is_blank)))
+            is_quoted = !is_quoted;
+        else if (is_quoted || (separator == ' ' ? !is_blank(line[i]) : line[i] != separator))
+            cells.back() += line[i];
+        else
+            cells.emplace_back();
     }
-    drop_empty_end(words);
+    for (std::string& cell : cells) boost::trim_if(cell, is_blank);
+    if (separator == ' ') std::erase(cells, "");
+    return cells;
+}
+
+/// Of the separators that divide a line, the first that gives the most numbers, or only numbers.
+char separator_of(std::string_view line) {
+    return std::ranges::max({';', '|', ',', '\t', ' '}, {}, [&](char separator) {
+        const LineCells cells = split_cells(line, separator);
+        const Index numbers = std::ranges::count_if(cells, is_a_number);
+        return std::tuple{cells.size() > 1 || separator == ' ', numbers,
+                          numbers == std::ssize(cells)};
+    });
+}
+
+/// The runs of letters and digits, in lower case.
+LineCells words_of(const std::string& text) {
+    LineCells words;
+    boost::split(words, boost::to_lower_copy(text), !boost::is_alnum());
+    std::erase(words, "");
+    return words;
+}
+
+/// As "[m]" or "deg N". West and south are left out, since they change the sign.
+bool is_unit(const std::string& cell) {
+    const LineCells words = words_of(cell);
+    return (!words.empty() || cell == "°") &&
+           std::ranges::all_of(words, [](const std::string& word) {
+               return is_among(
+                   " m km cm mm um nm ft feet in mi metre metres meter meters kilometres "
+                   "kilometers cells "
+                   "deg degree degrees decimal dd rad e n east north utm wgs84 ",
+                   word);
+           });
+}
+
+/// A line's cells, without the empty ones at its end, and without the units in "x (m) y (m)".
+LineCells columns_in(std::string_view line) {
+    const char separator = separator_of(line);
+    LineCells cells = split_cells(line, separator);
+    while (!cells.empty() && cells.back().empty()) cells.pop_back();
+    if (separator == '\t' && !cells.empty())  // Tabs may only align, but an index has no heading.
+        cells.erase(std::remove(cells.begin() + 1, cells.end(), ""), cells.end());
+    if (separator == ' ')
+        std::erase_if(cells, [](const std::string& cell) {
+            return cell.find_first_of("()[]") != std::string::npos && is_unit(cell);
+        });
+    return cells;
+}
+
+/// The column that one of `names` heads, perhaps with a unit; -1 if none does, and -2 if several.
+int column_named(const LineCells& headings, std::string_view names) {
+    int found = -1;
+    for (int i = 0; i < std::ssize(headings); ++i) {
+        const LineCells words = words_of(headings[i]);
+        if (!words.empty() && is_among(names, words[0]) &&
+            std::all_of(words.begin() + 1, words.end(), is_unit))
+            found = found == -1 ? i : -2;
+    }
+    return found;
+}
+
+/// By its heading, or its number from 1; -1 if there is none.
+int column_chosen(const LineCells& headings, std::string_view choice) {
+    for (int i = 0; i < std::ssize(headings); ++i)
+        if (is_a_number(choice) ? choice == std::to_string(i + 1)
+                                : boost::iequals(choice, headings[i]))
+            return i;
+    return -1;
+}
+
+std::string numbered(const LineCells& cells) {
+    std::string list;
+    for (std::size_t i = 0; i < std::min<std::size_t>(cells.size(), 40); ++i)
+        list += fmt::format("{}{} '{:.30}'", i == 0 ? "" : ", ", i + 1, cells[i]);
+    return list;
+}
+
+struct ListLine {
+    std::string_view text;  ///< Of a comment, what follows the '#'.
+    int number;
+    bool is_comment;
+};
+
+/// Leaves out empty lines, and comments at the ends of lines.
+std::vector<ListLine> lines_of_list(std::string_view all) {
+    std::vector<ListLine> lines;
+    for (int number = 1; !all.empty(); ++number) {
+        std::string_view text = all.substr(0, all.find('\n'));
+        all.remove_prefix(std::min(text.size() + 1, all.size()));
+        if (text.find_first_not_of(" \t,;|\"") == std::string_view::npos) continue;
+        const std::size_t first = text.find_first_not_of(" \t");
+        // A spreadsheet's error, such as #N/A, is a value.
+        const bool is_comment =
+            text[first] == '#' && !is_among(" #DIV/0 #N/A #NAME #NULL #NUM #REF #VALUE ",
+                                            text.substr(0, text.find_first_of("!?,;|\t")));
+        if (is_comment) text.remove_prefix(first + 1);
+        const std::string_view bare = text.substr(0, text.find("# "));
+        if (std::ranges::count(bare, '"') % 2 == 0) text = bare;
+        // A spreadsheet that did not know the separator has quoted each line as one cell.
+        if (text.starts_with('"') && text.find('"', 1) == text.size() - 1)
+            text = text.substr(1, text.size() - 2);
+        lines.push_back({text, number, is_comment});
+        if (std::ssize(lines) > max_points + most_title_lines)
+            throw InputError(fmt::format("there are more points than the limit of {}", max_points));
+    }
+    return lines;
 }
 
 class StationReader {
 public:
-    StationReader(int dims, bool is_file)
-        : dims_(dims), is_file_(is_file), columns_{std::size_t{1} * dims, std::size_t{1} * dims} {}
-
-    /// Above a header, a title may have numbers.
-    void take(std::string_view line, bool is_above_header) {
-        // A spreadsheet saves a single column so.
-        if (const std::size_t end = line.find('"', 1);
-            dims_ > 1 && line.starts_with('"') && end != std::string_view::npos &&
-            line.find_first_not_of('\r', end + 1) == std::string_view::npos)
-            line = line.substr(1, end - 1);
-        const std::string_view bare = without_comment(line);
-        if (line.find('#') != std::string_view::npos) refuse_failed_formula(line);
-        if (bare.find_first_not_of(" \t\r,;\"") == std::string_view::npos) {
-            if (found.points.empty() && bare.size() < line.size() &&
-                bare.find_first_not_of(" \t") == std::string_view::npos)
-                take_comment(line.substr(bare.size() + 1));
-            return;
+    StationReader(int dims, const std::string& columns) : dims_(dims) {
+        if (columns.empty()) return;
+        chosen_ = split_cells(columns, ',');
+        if (std::ssize(chosen_) != dims && std::ssize(chosen_) != dims + 1)
+            throw InputError(fmt::format(
+                "the columns '{}' must be {} for the coordinates, and perhaps one for the name",
+                columns, dims));
+        for (int axis = 0; axis < dims; ++axis) {
+            sign_[axis] = chosen_[axis].starts_with('-') ? -1 : 1;
+            boost::trim_left_if(chosen_[axis], boost::is_any_of("-"));
         }
-        if (found.points.empty() && is_preamble(line, bare, is_above_header)) return;
-        if (std::ssize(found.points) == max_points)
-            throw InputError(fmt::format("there are more points than the limit of {}", max_points));
-        if (!split_row(bare) && !split_row(line)) refuse_count(bare);
-        found.points.push_back(point());
-        if (found.points.size() == 1 && columns_.name < 0) guess_names();
-        if (columns_.name >= 0)
-            found.names.push_back(boost::locale::conv::utf_to_utf<char>(
-                boost::replace_all_copy(std::string(cells_[columns_.name]), "\"\"", "\"")));
     }
 
-    Point alone(std::string_view line) {
-        split_loosely(line, cells_);
-        if (cells_.size() != columns_.count) refuse_count(line);
-        return point();
-    }
-
-    /// Throws for what only the whole file shows.
-    void finish() const {
-        if (!doubtful_.empty() && !has_decimal_comma_)
+    Stations read(std::span<const ListLine> lines) {
+        for (const ListLine& line : find_rows(lines)) {
+            try {
+                if (!line.is_comment) take(split_row(line.text));
+            } catch (const InputError& error) {
+                throw InputError(fmt::format("line {}: {}", line.number, error.what()));
+            }
+        }
+        if (!doubtful_comma_.empty() && decimal_comma_.empty())
             throw InputError(fmt::format(
-                "the comma in '{}' may part decimals or thousands: write it without one",
-                doubtful_));
-        if (has_decimal_comma_ && !with_point_.empty())
-            throw InputError(fmt::format(
-                "'{}' has a point, but other numbers have decimal commas: write all in one way",
-                with_point_));
+                "the comma in '{}' may separate decimals or thousands: write it without one",
+                doubtful_comma_));
+        if (!decimal_comma_.empty() && !decimal_point_.empty())
+            throw InputError(fmt::format("'{}' has a point, but '{}' a comma: write all in one way",
+                                         decimal_point_, decimal_comma_));
+        return std::move(found_);
     }
-
-    Stations found;
 
 private:
-    /// NumPy saves a header as a comment.
-    void take_comment(std::string_view text) {
-        if (!is_only_headings(text)) return;
-        if (const auto named = columns_named_by(text, dims_)) commented_[named->filled] = *named;
-    }
-
-    /// What a spreadsheet saves for a formula that has failed would pass for a comment.
-    void refuse_failed_formula(std::string_view line) {
-        split_loosely(line, cells_);
-        for (const char* mark :
-             {"#DIV/0!", "#N/A", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!"})
-            if (!cells_.empty() && cells_[0] == mark)
-                throw InputError(fmt::format("{} is a spreadsheet's error, not a number", mark));
-    }
-
-    /// Whether it is a title, the header or its units.
-    bool is_preamble(std::string_view line, std::string_view bare, bool is_above_header) {
-        if (columns_.separator != 0 && split_row(bare)) {
-            bool has_units = true, has_numbers = false;
-            for (int axis = 0; axis < dims_; ++axis) {
-                has_units = has_units && is_unit(cells_[columns_.of_axis[axis]]);
-                has_numbers = has_numbers || starts_like_a_number(cells_[columns_.of_axis[axis]]);
-            }
-            if (has_units || has_numbers) return has_units;
-        }
-        for (const std::string_view text : {bare, line}) {
-            if (const auto named = columns_named_by(text, dims_)) {
-                columns_ = *named;
-                return true;
-            }
-        }
-        if (columns_.separator != 0) return false;
-
-        split_loosely(bare, cells_);
-        const auto numbers = std::ranges::count_if(cells_, is_a_number);
-        if (numbers < std::ssize(cells_) &&
-            (std::ranges::none_of(cells_, starts_like_a_number) || is_above_header)) {
-            if (header_.empty() || !is_unit(cells_.back())) header_ = bare;
-            return true;
-        }
-        if (const auto named = commented_.find(cells_.size()); named != commented_.end())
-            columns_ = named->second;
-        else
-            check_usual_order(header_, dims_);
-        return false;
-    }
-
-    bool split_row(std::string_view line) {
-        const auto fits = [&] {
-            drop_empty_end(cells_, columns_.filled);
-            return cells_.size() >= columns_.filled && cells_.size() <= columns_.count;
+    /// Takes the columns that were chosen or are plainly named. False if an axis has none, or two.
+    bool use_headings(const LineCells& headings) {
+        constexpr std::array letters{" x ", " y ", " z "};
+        constexpr std::array words{" lon long lng longitude easting east ",
+                                   " lat latitude northing north ",
+                                   " depth elevation elev height altitude alt "};
+        const auto named = [&](int axis) {
+            const int column = column_named(headings, letters[axis]);
+            return column == -1 ? column_named(headings, words[axis]) : column;
         };
-        if (columns_.separator != 0) {
-            const bool is_like_header =
-                columns_.separator == ' ' ? separator_in(line) == '\t'
-                                          : line.find(columns_.separator) != std::string_view::npos;
-            separator_ = is_like_header ? columns_.separator : separator_in(line);
-            split_cells(line, separator_, cells_);
-            if (fits()) return true;
-            // Tabs that only line the columns up.
-            if (separator_ == '\t' && std::erase(cells_, "") > 0 && fits()) return true;
-        }
-        separator_ = separator_in(line);
-        split_loosely(line, cells_);
-        if (fits() && (columns_.separator == 0 || std::ranges::all_of(cells_, is_a_number)))
-            return true;
-        if (columns_.separator != 0 || line.find('\t') == std::string_view::npos) return false;
-        split_cells(line, separator_ = '\t', cells_);
-        return fits();
+        std::vector<int> columns;
+        for (const std::string& choice : chosen_)
+            columns.push_back(column_chosen(headings, choice));
+        for (int axis = 0; axis < dims_ && chosen_.empty(); ++axis)  // A section has x and z.
+            columns.push_back(named(dims_ == 2 && axis == 1 && named(1) == -1 ? 2 : axis));
+        if (std::ranges::min(columns) < 0) return false;
+        headings_ = headings;
+        std::copy_n(columns.begin(), dims_, axes_.begin());
+        name_ = std::ssize(columns) > dims_ ? columns.back() : -1;
+        for (const char* name : {"name", "station", "sta", "site", "label", "code", "id"})
+            if (name_ < 0) name_ = column_chosen(headings, name);
+        return true;
     }
 
-    [[noreturn]] void refuse_count(std::string_view line) {
-        if (columns_.separator != 0) {
-            split_cells(line, separator_in(line), cells_);
-            throw InputError(fmt::format("there are {} values where the header has {}",
-                                         cells_.size(), columns_.filled));
+    /// Finds the columns, and returns the lines below the titles and the header.
+    std::span<const ListLine> find_rows(std::span<const ListLine> lines) {
+        const auto top = lines.begin(), end = top + std::min(std::ssize(lines), most_title_lines);
+        const auto is_row = [&](const ListLine& line) {
+            const LineCells cells = columns_in(line.text);
+            return !line.is_comment && !cells.empty() &&
+                   (is_a_number(cells[0]) || std::ranges::count_if(cells, is_a_number) >= dims_);
+        };
+        const auto row = std::find_if(top, end, is_row);
+        if (row == end) return {};
+        LineCells first = columns_in(row->text), unknown;
+        const bool by_heading = chosen_.empty() || !std::ranges::all_of(chosen_, is_a_number);
+        auto header = end;
+        for (auto line = top; line != end && (header == end || header->is_comment); ++line) {
+            const LineCells cells = columns_in(line->text);
+            // A title may hold numbers, and so look like a row, but it has other columns.
+            const bool is_as_wide = cells.size() == first.size();
+            if (line > row && (line->is_comment || is_as_wide)) continue;
+            if (by_heading && use_headings(cells)) header = line;
+            if (line < row && is_as_wide && dims_ > 1 && unknown.empty()) unknown = cells;
         }
-        split_loosely(line, cells_);
+        separator_ = header == end ? ' ' : separator_of(header->text);
+        if (separator_ == ' ' && (header == end || header->is_comment))
+            separator_ = separator_of(row->text);
+        if (header != end) return {header + 1, lines.end()};
+
+        if (chosen_.empty() ? std::ssize(first) > dims_ || !unknown.empty() : !use_headings(first))
+            refuse_columns(unknown.empty() ? first : unknown);
+        if (chosen_.empty()) headings_ = split_cells(std::string("x,y,z", 2 * dims_ - 1), ',');
+        return {row, lines.end()};
+    }
+
+    [[noreturn]] void refuse_columns(const LineCells& cells) const {
         throw InputError(fmt::format(
-            "there are {} values where {} are needed for a point in {}-D{}", cells_.size(), dims_,
-            dims_,
-            found.points.empty() && std::ssize(cells_) > dims_ && is_file_
-                ? fmt::format(": name the columns in a header, such as '{}'", header_example(dims_))
-                : ""));
+            "it is not plain which of the columns {} are the coordinates: choose them by heading "
+            "or number, as in --probe-columns {} (or `columns` of read_points), with a minus "
+            "before one that counts west or south",
+            numbered(cells), std::string_view("3,2,4").substr(0, 2 * dims_ - 1)));
     }
 
-    Point point() {
-        Point point;
-        for (int axis = 0; axis < dims_; ++axis) {
-            const std::string_view word = cells_[columns_.of_axis[axis]];
-            const auto value = number_in(word);
-            if (!value || !std::isfinite(*value))
-                throw InputError(fmt::format("'{:.40}' is not a number", word));
-            point[axis] = *value;
-            if (with_point_.empty() && word.find('.') != std::string_view::npos) with_point_ = word;
-            if (const std::size_t comma = word.find(','); comma != std::string_view::npos) {
-                const bool may_part_thousands = separator_ != ';' && word.size() == comma + 4 &&
-                                                std::abs(*value) >= 1 && std::abs(*value) < 1000;
-                if (may_part_thousands) doubtful_ = word;
-                has_decimal_comma_ = has_decimal_comma_ || !may_part_thousands;
-            }
+    LineCells split_row(std::string_view line) const {
+        const std::size_t count = headings_.size();
+        LineCells cells = split_cells(line, separator_);
+        while (cells.size() > count && cells.back().empty()) cells.pop_back();
+        if (separator_ == '\t' && cells.size() > count) std::erase(cells, "");
+        if (cells.size() == count) return cells;
+        // Bare numbers may be aligned with any blanks.
+        LineCells bare = split_cells(line, ' ');
+        if (bare.size() == count && std::ranges::all_of(bare, is_a_number)) return bare;
+        throw InputError(fmt::format("there are {} values for the {} columns {}", cells.size(),
+                                     count, numbered(headings_)));
+    }
+
+    void take(const LineCells& cells) {
+        const bool is_first = found_.points.empty();
+        if (is_first && std::all_of(axes_.begin(), axes_.begin() + dims_,
+                                    [&](int column) { return is_unit(cells[column]); }))
+            return;
+        const auto label = std::ranges::find_if(
+            cells, [](const std::string& cell) { return !cell.empty() && !is_a_number(cell); });
+        if (label != cells.end() && std::ssize(chosen_) <= dims_ &&
+            is_among(" total totals grand_total subtotal sum summe gesamt average mean ",
+                     boost::join(words_of(*label), "_")))
+            throw InputError(fmt::format(
+                "'{}' may be a spreadsheet's summary: delete the row, or if it is a station, give "
+                "the column of names last in --probe-columns",
+                *label));
+        if (is_first && name_ < 0 && label != cells.end())
+            name_ = static_cast<int>(label - cells.begin());
+        Point& point = found_.points.emplace_back();
+        for (int axis = 0; axis < dims_; ++axis)
+            point[axis] = sign_[axis] * coordinate(cells, axes_[axis]);
+        if (name_ >= 0) found_.names.push_back(cells[name_]);
+    }
+
+    double coordinate(const LineCells& cells, int column) {
+        const std::string& cell = cells[column];
+        const double value = coordinate_in(cell);
+        if (chosen_.empty() && column + 1 < std::ssize(cells) &&
+            is_among(" W S ", cells[column + 1]))
+            refuse_columns(headings_);
+        if (cell.find('.') != std::string::npos) decimal_point_ = cell;
+        if (const std::size_t comma = cell.find(','); comma != std::string::npos) {
+            const bool may_be_thousands = separator_ != ';' && cell.size() == comma + 4 &&
+                                          std::abs(value) >= 1 && std::abs(value) < 1000;
+            (may_be_thousands ? doubtful_comma_ : decimal_comma_) = cell;
         }
-        return point;
-    }
-
-    /// They are in the first column that starts with text.
-    void guess_names() {
-        for (int i = static_cast<int>(columns_.filled) - 1; i >= 0; --i)
-            if (!cells_[i].empty() && !is_a_number(cells_[i])) columns_.name = i;
+        return value;
     }
 
     int dims_;
-    bool is_file_;
-    StationColumns columns_;
-    LineCells cells_;
-    char separator_ = 0;                               ///< Of those.
-    std::map<std::size_t, StationColumns> commented_;  ///< By their number.
-    std::string_view header_, doubtful_, with_point_;
-    bool has_decimal_comma_ = false;
+    LineCells chosen_, headings_;
+    char separator_ = ' ';
+    std::array<int, 3> axes_{0, 1, 2}, sign_{1, 1, 1};
+    int name_ = -1;
+    std::string decimal_point_, decimal_comma_, doubtful_comma_;  ///< An example of each.
+    Stations found_;
 };
-
-std::string_view next_line(std::string_view& rest) {
-    const std::string_view line = rest.substr(0, rest.find('\n'));
-    rest.remove_prefix(std::min(line.size() + 1, rest.size()));
-    return line;
-}
-
-int lines_before_header(std::string_view text, int dims) {
-    constexpr int most = 30;
-    for (int count = 0; count < most; ++count) {
-        try {
-            if (columns_named_by(without_comment(next_line(text)), dims)) return count;
-        } catch (const InputError&) {
-            return count;
-        }
-    }
-    return 0;
-}
 
 }  // namespace
 
-Point parse_point(const std::string& text, int dims) {
-    try {
-        return StationReader(dims, false).alone(boost::erase_all_copy(text, "\""));
-    } catch (const InputError& error) {
-        throw InputError(fmt::format("in the point '{}', {}", text, error.what()));
-    }
+Point parse_point(const std::string& text, int dims) try {
+    const LineCells cells = columns_in(boost::erase_all_copy(text, "\""));
+    if (std::ssize(cells) != dims)
+        throw InputError(fmt::format("there are {} values where {} are needed for a point in {}-D",
+                                     cells.size(), dims, dims));
+    Point point;
+    for (int axis = 0; axis < dims; ++axis) point[axis] = coordinate_in(cells[axis]);
+    return point;
+} catch (const InputError& error) {
+    throw InputError(fmt::format("in the point '{}', {}", text, error.what()));
 }
 
-Stations read_stations(const std::string& path, int dims) {
+Stations read_stations(const std::string& path, int dims, const std::string& columns) {
+    if (dims < 1 || dims > 3) throw InputError("a point has 1, 2 or 3 coordinates");
+    StationReader reader(dims, columns);
     std::string text = TextFile(path).rest(64, "a file of points");
-    if (text.find('\n') == std::string::npos) std::ranges::replace(text, '\r', '\n');
-    StationReader reader(dims, true);
-    const int header = lines_before_header(text, dims);
-    int line = 0;
     try {
-        for (std::string_view rest = text; !rest.empty();) {
-            reader.take(next_line(rest), line++ < header);
-        }
-        line = 0;
-        reader.finish();
-    } catch (const InputError& error) {
-        throw InputError(fmt::format("{}{}: {}", path,
-                                     line > 0 ? fmt::format(", line {}", line) : "", error.what()));
+        text = boost::locale::conv::utf_to_utf<char>(text, boost::locale::conv::stop);
+    } catch (const boost::locale::conv::conversion_error&) {
+        throw InputError(path + " is not UTF-8 text: save it as UTF-8, in Excel as 'CSV UTF-8'");
     }
-    if (reader.found.points.empty()) throw InputError(fmt::format("{} has no points", path));
-    return std::move(reader.found);
+    boost::replace_all(text, "\r\n", "\n");
+    std::ranges::replace(text, '\r', '\n');
+    try {
+        Stations found = reader.read(lines_of_list(text));
+        if (!found.points.empty()) return found;
+    } catch (const InputError& error) {
+        throw InputError(fmt::format("in {}, {}", path, error.what()));
+    }
+    throw InputError(fmt::format("{} has no points in {}-D", path, dims));
 }
 
 }  // namespace detail
 
-std::vector<Point> read_points(const std::string& path, int dims) {
-    return detail::read_stations(path, dims).points;
+std::vector<Point> read_points(const std::string& path, int dims, const std::string& columns) {
+    return detail::read_stations(path, dims, columns).points;
 }
 
 }  // namespace halogen

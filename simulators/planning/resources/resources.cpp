@@ -80,7 +80,8 @@ int share_cpus(Resources& resources, const Bindings& bindings, const Communicato
     return share;
 }
 
-/// Collective. A number that was asked for is had or refused; a share gives way to the limits.
+/// Collective. If the system's limits allow fewer threads than the user asked for, it throws. If
+/// they allow fewer than the default share, it takes fewer.
 void claim_threads(Resources& resources, const Communicator& all, const Options& options,
                    int share) {
     const char* const asker = options.threads > 0                         ? "--threads"
@@ -100,7 +101,7 @@ void claim_threads(Resources& resources, const Communicator& all, const Options&
                 fmt::format("{} asks for {} threads, but {} let this rank start only {}", asker,
                             wanted, limits, possible));
     });
-    // Half, to leave address space for the grid.
+    // Only half of what is possible, to leave address space for the grid.
     resources.threads = possible < wanted ? std::max(possible / 2, 1) : wanted;
     if (possible < wanted)
         resources.warning = fmt::format("a rank on {} takes {} of its {} threads, because of {}",

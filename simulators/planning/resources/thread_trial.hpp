@@ -7,8 +7,9 @@
 
 namespace halogen::detail {
 
-/// Finds out whether OpenMP could make a team, as it ends the process where it cannot. It starts
-/// threads like OpenMP's, and holds them, so that the ranks of a node can try together.
+/// OpenMP ends the process if it cannot start a team. This finds out beforehand, by starting
+/// threads with the same stacks. It keeps them alive, so that the ranks of a node meet their limits
+/// together.
 class ThreadTrial {
 public:
     explicit ThreadTrial(int wanted);
@@ -19,7 +20,7 @@ public:
     /// The largest team that can be had, up to the wanted one.
     int possible() const { return possible_; }
 
-    /// Hands the room to OpenMP, before a grid can take it.
+    /// Replaces its threads by OpenMP's, before a grid can take their address space.
     void start_team(int threads);
 
 private:

@@ -33,12 +33,12 @@ struct Traffic {
 
 Traffic traffic_of(const ModelType& type, const Boundaries& boundaries, const Partition& partition,
                    const Halo& halo, int depth) {
-    const Messages messages = outgoing_messages(
+    const MessageList list = outgoing_messages(
         halo, halo_shapes(plan_storage(type, partition.whole(), boundaries, depth, false),
                           plan_round(type, boundaries, depth).halo, partition.whole()));
-    Traffic traffic{std::ssize(messages.parcels), 0, messages.bytes()};
-    for (const Parcel& parcel : messages.parcels)
-        traffic.largest = std::max(traffic.largest, parcel.bytes);
+    Traffic traffic{std::ssize(list.messages), 0, list.bytes()};
+    for (const Message& message : list.messages)
+        traffic.largest = std::max(traffic.largest, message.bytes);
     return traffic;
 }
 

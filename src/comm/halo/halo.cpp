@@ -36,7 +36,7 @@ Box Halo::grown(Box box, Beyond kind, const Reach& reach) const {
     return box;
 }
 
-// What a message spans on the axes along which it does not travel.
+// The extent of a message on the axes that are at right angles to its direction.
 Box Halo::across(Coord direction, const Reach& reach) const {
     if (reach.corners) return grown(owned_, Beyond::itself, reach);
     const bool diagonal = std::abs(direction.x) + std::abs(direction.y) + std::abs(direction.z) > 1;

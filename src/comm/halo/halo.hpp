@@ -36,9 +36,9 @@ public:
         return grown(grown(owned_, Beyond::itself, reach), Beyond::rank, reach);
     }
 
-    /// The cells of a halo of that reach that come from the neighbour in a direction, and those
-    /// that this rank has of the neighbour's. Each may be empty. With corners they include the
-    /// halos that the rank has from itself, so those are filled first.
+    /// The cells that this rank receives from the neighbour in a direction, and those that it sends
+    /// there. Either box may be empty. If the reach has corners, the boxes include the halos that
+    /// the rank copies from itself, so those must be filled first.
     Box incoming(Coord direction, const Reach& reach) const;
     Box outgoing(Coord direction, const Reach& reach) const;
 

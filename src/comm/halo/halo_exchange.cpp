@@ -12,30 +12,22 @@ HaloExchange::HaloExchange(Halo halo, TransportSite site, const Stream& main, Co
 }
 
 void HaloExchange::use(Links links) {
-    site_.stream.wait();  // It may be unpacking from the buffers that now go.
+    site_.stream.wait();  // It may be unpacking from the buffers that are freed here.
     plans_.clear();
     transports_.clear();
     links_ = std::move(links);
-}
-
-std::unique_ptr<HaloTransport> HaloExchange::make_transport(Transport kind, Index bytes) const {
-    if (site_.cells.space() != Space::device) return make_host_transport(site_, bytes);
-    if (kind == Transport::direct) return make_direct_transport(site_, bytes);
-    if (kind == Transport::peer) return make_peer_transport(site_);
-    if (kind == Transport::nccl) return make_nccl_transport(site_, bytes, *links_.nccl);
-    return make_staged_transport(site_, bytes);
 }
 
 HaloTransport& HaloExchange::transport_for(const Leg& leg) {
     const Index bytes = std::max(leg.outgoing.bytes(), leg.incoming.bytes());
     std::unique_ptr<HaloTransport>& transport = transports_[leg.kind];
     if (transport && transport->has_room(bytes)) return *transport;
-    site_.stream.wait();  // As in `use`.
+    site_.stream.wait();  // It may be unpacking from the buffers that are replaced.
     for (Plan& plan : plans_)
         for (Leg& other : plan.legs)
             if (other.kind == leg.kind) other.route.reset();
     transport.reset();
-    transport = make_transport(leg.kind, bytes);
+    transport = make_transport(leg.kind, site_, bytes, links_.nccl.get());
     return *transport;
 }
 
@@ -56,7 +48,7 @@ HaloExchange::Plan& HaloExchange::plan_for(std::span<const HaloShape> shapes) {
     }
     for (Leg& leg : plan->legs)
         if (!leg.route)
-            leg.route = transport_for(leg).route(leg.outgoing.parcels, leg.incoming.parcels);
+            leg.route = transport_for(leg).route(leg.outgoing.messages, leg.incoming.messages);
     return *plan;
 }
 
@@ -67,7 +59,8 @@ void HaloExchange::wrap_around(std::span<const HaloShape> shapes, int axis) {
     for (const int side : {0, 1}) {
         for (std::size_t i = 0; i < shapes.size(); ++i) {
             const Reach& reach = shapes[i].reach;
-            Box across = halo_.owned();  // With what the axes before it have filled.
+            // The corners come from the halos that the earlier axes have filled.
+            Box across = halo_.owned();
             for (int before = 0; before < axis; ++before)
                 if (halo_.beyond(before, 0) == Beyond::itself)
                     across = with_range(across, before, -reach.low[before],
@@ -90,11 +83,11 @@ void HaloExchange::wrap_around(std::span<const HaloShape> shapes, int axis) {
 void HaloExchange::move_cells(bool pack) {
     copies_.clear();
     for (const Leg& leg : active_->legs) {
-        const Messages& messages = pack ? leg.outgoing : leg.incoming;
-        for (const MessagePiece& piece : messages.pieces) {
+        const MessageList& list = pack ? leg.outgoing : leg.incoming;
+        for (const MessagePiece& piece : list.pieces) {
             const FieldView& view = views_[piece.field];
-            const Parcel& parcel = messages.parcels[piece.parcel];
-            std::byte* box = pack ? leg.route->outbox(parcel) : leg.route->inbox(parcel);
+            const Message& message = list.messages[piece.message];
+            std::byte* box = pack ? leg.route->outbox(message) : leg.route->inbox(message);
             const auto flat =
                 FieldView::packed(box + piece.offset, view.type, view.components, piece.box);
             copies_.push_back(pack ? copy_of(flat, piece.box, view)

@@ -17,7 +17,7 @@ namespace halogen::detail {
 
 /// Fills a rank's halos from its neighbours and, on unsplit periodic axes, from itself. One launch
 /// packs all messages, each link's transport moves its own, and one launch unpacks them. On a GPU
-/// all that is on the site's stream, beside the *main* one, which works on the cells.
+/// this happens on the site's stream, while the main stream goes on updating cells.
 class HaloExchange {
 public:
     /// Does what copy_batch does.
@@ -35,7 +35,7 @@ public:
     const Links& links() const { return links_; }
 
     /// Collective. There is a view for each shape. Work queued after it sees the halos that the
-    /// rank has from itself.
+    /// rank copies from itself.
     void start(std::span<const HaloShape> shapes, std::span<const FieldView> views);
     /// Work queued after it may change the cells that are being sent.
     void await_packing();
@@ -48,7 +48,7 @@ private:
     /// The part of an exchange that one transport serves.
     struct Leg {
         Transport kind;
-        Messages outgoing, incoming;
+        MessageList outgoing, incoming;
         std::unique_ptr<Route> route{};  ///< Made when first needed.
     };
 
@@ -60,7 +60,6 @@ private:
 
     Plan& plan_for(std::span<const HaloShape> shapes);
     HaloTransport& transport_for(const Leg& leg);
-    std::unique_ptr<HaloTransport> make_transport(Transport kind, Index bytes) const;
     void wrap_around(std::span<const HaloShape> shapes, int axis);
     void move_cells(bool pack);
 

@@ -15,14 +15,14 @@ std::vector<Halo::Neighbour> in_order(std::vector<Halo::Neighbour> neighbours, b
     return neighbours;
 }
 
-Messages list_messages(const Halo& halo, std::span<const HaloShape> fields, bool outgoing,
-                       const RankFilter& is_wanted) {
+MessageList list_messages(const Halo& halo, std::span<const HaloShape> fields, bool outgoing,
+                          const RankFilter& is_wanted) {
     // Widest type first, so that each field is aligned with no padding.
     std::vector<int> order(fields.size());
     std::iota(order.begin(), order.end(), 0);
     std::ranges::stable_sort(order, std::greater{}, [&](int i) { return size_of(fields[i].type); });
 
-    Messages messages;
+    MessageList list;
     for (const auto& [direction, peer] : in_order(halo.neighbours(), outgoing)) {
         if (is_wanted && !is_wanted(peer)) continue;
         Index bytes = 0;
@@ -32,25 +32,25 @@ Messages list_messages(const Halo& halo, std::span<const HaloShape> fields, bool
                                                : halo.incoming(direction, field.reach),
                                       field.extent);
             if (box.empty()) continue;
-            messages.pieces.push_back({i, box, static_cast<int>(messages.parcels.size()), bytes});
+            list.pieces.push_back({i, box, static_cast<int>(list.messages.size()), bytes});
             bytes += box.count() * field.components * size_of(field.type);
         }
         if (bytes == 0) continue;
-        messages.parcels.push_back(
-            {peer, messages.bytes(), ceil_div(bytes, Parcel::word) * Parcel::word});
+        list.messages.push_back(
+            {peer, list.bytes(), ceil_div(bytes, Message::word) * Message::word});
     }
-    return messages;
+    return list;
 }
 
 }  // namespace
 
-Messages outgoing_messages(const Halo& halo, std::span<const HaloShape> fields,
-                           const RankFilter& is_wanted) {
+MessageList outgoing_messages(const Halo& halo, std::span<const HaloShape> fields,
+                              const RankFilter& is_wanted) {
     return list_messages(halo, fields, true, is_wanted);
 }
 
-Messages incoming_messages(const Halo& halo, std::span<const HaloShape> fields,
-                           const RankFilter& is_wanted) {
+MessageList incoming_messages(const Halo& halo, std::span<const HaloShape> fields,
+                              const RankFilter& is_wanted) {
     return list_messages(halo, fields, false, is_wanted);
 }
 

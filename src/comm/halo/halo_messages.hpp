@@ -5,7 +5,7 @@
 #include <vector>
 
 #include <halogen/comm/halo/halo.hpp>
-#include <halogen/comm/transport/parcel.hpp>
+#include <halogen/comm/transport/message.hpp>
 #include <halogen/core/model/schema.hpp>
 
 namespace halogen::detail {
@@ -24,25 +24,25 @@ struct HaloShape {
 struct MessagePiece {
     int field;
     Box box;
-    int parcel;
-    Index offset;  ///< In bytes, from the parcel's start.
+    int message;
+    Index offset;  ///< In bytes, from the message's start.
 };
 
-/// All that a rank sends in an exchange, or all that it receives: a parcel for each neighbour that
+/// All that a rank sends in an exchange, or all that it receives: a message for each neighbour that
 /// has anything. They are the same whatever the back end, so CPU and GPU ranks can mix.
-struct Messages {
-    std::vector<Parcel> parcels;
+struct MessageList {
+    std::vector<Message> messages;
     std::vector<MessagePiece> pieces;
 
-    Index bytes() const { return parcels.empty() ? 0 : parcels.back().end(); }
+    Index bytes() const { return messages.empty() ? 0 : messages.back().end(); }
 };
 
 /// Says which neighbours count. If it is empty, all do.
 using RankFilter = std::function<bool(int rank)>;
 
-Messages outgoing_messages(const Halo& halo, std::span<const HaloShape> fields,
-                           const RankFilter& is_wanted = {});
-Messages incoming_messages(const Halo& halo, std::span<const HaloShape> fields,
-                           const RankFilter& is_wanted = {});
+MessageList outgoing_messages(const Halo& halo, std::span<const HaloShape> fields,
+                              const RankFilter& is_wanted = {});
+MessageList incoming_messages(const Halo& halo, std::span<const HaloShape> fields,
+                              const RankFilter& is_wanted = {});
 
 }  // namespace halogen::detail

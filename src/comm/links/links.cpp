@@ -28,28 +28,30 @@ bool fails(const std::function<void()>& work) {
     }
 }
 
-/// Collective. As RankSite::shut_out. `first` is the placed number of the host's first rank.
+/// Collective. Tries to open the device memory of each neighbour on the host, and returns
+/// RankSite::unreachable. `first` is the placed number of the host's first rank.
 std::uint64_t try_neighbours(const Communicator& node, int first, const Halo& halo, bool offers) {
     struct Offer {
         bool is_meant, is_made;
-        IpcTicket ticket;
+        IpcHandles handles;
     };
     std::shared_ptr<IpcMemory> sample;
     const bool has_sample = offers && !fails([&] { sample = export_memory(1); });
     const std::vector<Offer> all =
-        from_all(node, Offer{offers, has_sample, has_sample ? sample->ticket : IpcTicket{}});
+        from_all(node, Offer{offers, has_sample, has_sample ? sample->handles : IpcHandles{}});
     std::set<int> places;
     for (const auto& [direction, rank] : halo.neighbours())
         if (rank >= first && rank < first + std::min(node.size(), 64)) places.insert(rank - first);
 
-    std::uint64_t shut_out = 0;
+    std::uint64_t unreachable = 0;
     for (const int place : places) {
         const Offer& offer = all[place];
-        if (offers && offer.is_meant &&
-            (!offer.is_made || (place != node.rank() && fails([&] { open_memory(offer.ticket); }))))
-            shut_out |= std::uint64_t{1} << place;
+        if (offers && offer.is_meant && (!offer.is_made || (place != node.rank() && fails([&] {
+                                                                open_memory(offer.handles);
+                                                            }))))
+            unreachable |= std::uint64_t{1} << place;
     }
-    return shut_out;
+    return unreachable;
 }
 
 }  // namespace
@@ -70,11 +72,13 @@ Machine survey_machine(const RankGroup& ranks, const Halo& halo, bool on_gpu, Tr
     ranks.all.agree([&] {
         if (!on_gpu) return;
         site.gpu = device_identity();
-        site.mpi_takes_device_pointers = mpi_takes_device_pointers();
+        site.mpi_takes_device_pointers =
+            mpi_takes_device_pointers() &&
+            (asked == Transport::direct || cuda_answer_holds_at_run_time(mpi_library()));
     });
     if (const char* name = std::getenv("NCCL_HOSTID"))
         site.nccl_host = std::hash<std::string_view>{}(name);
-    site.shut_out =
+    site.unreachable =
         try_neighbours(ranks.node, site.host, halo,
                        on_gpu && (asked == Transport::automatic || asked == Transport::peer));
     return from_all(ranks.placed, site);

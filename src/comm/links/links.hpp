@@ -24,7 +24,7 @@ struct Links {
 /// Collective. Describes the placed ranks, and for that tries to open its neighbours' memory.
 Machine survey_machine(const RankGroup& ranks, const Halo& halo, bool on_gpu, Transport asked);
 
-/// Without their `nccl`.
+/// The links of `rank` under a scheme. The caller adds the NCCL communicator, if they need one.
 Links links_of(const Machine& machine, const Scheme& scheme, int rank, const Halo& halo);
 
 }  // namespace halogen::detail

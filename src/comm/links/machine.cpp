@@ -22,7 +22,7 @@ Transport far_transport(const RankSite& site, const Scheme& scheme) {
 
 bool can_open(const RankSite& site, int other) {
     const int place = other - site.host;
-    return place < 64 && (site.shut_out >> place & 1) == 0;
+    return place < 64 && (site.unreachable >> place & 1) == 0;
 }
 
 /// Empty if NCCL can serve its members.
@@ -50,7 +50,7 @@ std::vector<int> nccl_members(const Machine& machine) {
 std::string refusal_on(const Machine& machine) {
     bool needs_nccl = false;
     for (const RankSite& site : machine) {
-        if (site.gpu != 0 && site.asked == Transport::peer && site.shut_out != 0)
+        if (site.gpu != 0 && site.asked == Transport::peer && site.unreachable != 0)
             return "the peer transport cannot open the memory of another GPU on the host: the "
                    "GPUs may lack peer access, or the launcher or a container may hide them from "
                    "each other; --transport auto takes what works";

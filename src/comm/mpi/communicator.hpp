@@ -44,7 +44,8 @@ public:
         return value;
     }
 
-    /// Gives all ranks all the bytes, of which each is zero on all ranks but one.
+    /// Combines the ranks' bytes by a bitwise or. It gathers a buffer in which each rank has filled
+    /// its own part and left the rest zero.
     void merge(std::span<std::byte> bytes) const;
 
     void broadcast_bytes(std::span<std::byte> bytes, int root = 0) const;
@@ -73,7 +74,8 @@ private:
 
 std::string host_name();
 
-/// The name and version of the MPI that is loaded, such as "Open MPI v4.1.4".
+/// The name and version of the MPI that is loaded, such as "Open MPI v4.1.4". MPI need not have
+/// been started.
 std::string mpi_library();
 
 /// Whether threads other than the main one may call MPI.

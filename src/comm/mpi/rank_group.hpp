@@ -12,7 +12,7 @@ struct RankGroup {
 
     Communicator all;     ///< In the parent's order.
     Communicator node;    ///< Those on this node.
-    Communicator placed;  ///< All, those of a node together. A partition goes by these numbers.
+    Communicator placed;  ///< All, renumbered node by node. A partition uses these numbers.
 };
 
 }  // namespace halogen::detail

@@ -56,7 +56,7 @@ double area_between_nodes(Coord size, Periodic periodic, Coord layout, Coord blo
     return cut_area(size, periodic, {layout.x / block.x, layout.y / block.y, layout.z / block.z});
 }
 
-/// One rank if the layout cannot be made of blocks of so many.
+/// The block of the layout that each node gets. It is one rank if no block of so many fits.
 Coord best_block(Coord size, Periodic periodic, Coord layout, int ranks_per_node) {
     return cheapest_factors(
                ranks_per_node,
@@ -64,8 +64,8 @@ Coord best_block(Coord size, Periodic periodic, Coord layout, int ranks_per_node
         .value_or(Coord{1, 1, 1});
 }
 
-/// A cut across x adds rows, each with a slow start, and its halo is a few cells of each. And a
-/// network is slower than memory. Both count in cells of a cut across y or z within a node.
+/// The unit is one cell of a cut across y or z within a node. A cut across x costs more, since it
+/// shortens the rows and its halo is a few cells of each. So does a cut between nodes.
 double layout_cost(Coord size, Periodic periodic, Coord layout, int ranks_per_node) {
     constexpr double across_x = 3, over_the_network = 8;
     const Coord block = best_block(size, periodic, layout, ranks_per_node);

@@ -6,28 +6,28 @@ namespace halogen::detail {
 void redistribute(const Communicator& communicator, const Partition& from, const Partition& to,
                   Index cell_bytes, const std::function<void(const Box&, void*)>& read,
                   const std::function<void(const Box&, const void*)>& write) {
-    constexpr Index slab_bytes = Index{64} << 20;
+    constexpr Index buffer_bytes = Index{64} << 20;
     constexpr int tag = 32767;  // Past those of the halos.
     const int self = communicator.rank();
 
     // Every rank takes its transfers in one order that all share, so blocking calls cannot deadlock
-    // and one slab of memory is enough.
+    // and one buffer is enough.
     std::vector<std::pair<int, int>> transfers;
     for (const int receiver : to.ranks_in(from.box_of(self)))
         transfers.emplace_back(self, receiver);
     for (const int sender : from.ranks_in(to.box_of(self))) transfers.emplace_back(sender, self);
     std::erase(transfers, std::pair{self, self});
-    // Even senders first, or a chain of neighbours would take its turns one by one.
+    // Even ranks send first. In plain order, each rank of a chain would wait for the one before it.
     std::ranges::sort(transfers, {}, [](auto pair) { return std::pair{pair.first % 2, pair}; });
 
     for (const auto& transfer : transfers) {
         const int sender = transfer.first, receiver = transfer.second;
         const Box moved = intersect(from.box_of(sender), to.box_of(receiver));
-        for_each_slab(moved, slab_bytes / cell_bytes, [&](const Box& slab) {
-            const Allocation buffer(Space::host, slab.count() * cell_bytes);
+        for_each_slab(moved, buffer_bytes / cell_bytes, [&](const Box& part) {
+            const Allocation buffer(Space::host, part.count() * cell_bytes);
             const auto bytes = static_cast<int>(buffer.size());
             if (sender == self) {
-                read(slab, buffer.data());
+                read(part, buffer.data());
                 check_mpi(
                     MPI_Send(buffer.data(), bytes, MPI_BYTE, receiver, tag, communicator.handle()),
                     "MPI_Send");
@@ -35,7 +35,7 @@ void redistribute(const Communicator& communicator, const Partition& from, const
                 check_mpi(MPI_Recv(buffer.data(), bytes, MPI_BYTE, sender, tag,
                                    communicator.handle(), MPI_STATUS_IGNORE),
                           "MPI_Recv");
-                write(slab, buffer.data());
+                write(part, buffer.data());
             }
         });
     }

@@ -1,5 +1,7 @@
 // Cells on a GPU, and an MPI that takes device pointers.
 
+#include <charconv>
+
 #include <mpi.h>
 #if defined(OPEN_MPI)
 #include <mpi-ext.h>
@@ -13,15 +15,15 @@ namespace {
 
 class DirectRoute final : public MpiRoute {
 public:
-    DirectRoute(const TransportSite& site, std::span<const Parcel> sends,
-                std::span<const Parcel> receives, const Mailboxes& boxes)
-        : MpiRoute(site.ranks, sends, receives, boxes, boxes), stream_(site.stream) {}
+    DirectRoute(const TransportSite& site, std::span<const Message> sends,
+                std::span<const Message> receives, const MessageBuffers& buffers)
+        : MpiRoute(site.ranks, sends, receives, buffers, buffers), stream_(site.stream) {}
 
     void start() override { packed_.record(stream_); }
 
     // The host drives the messages here, after the caller has queued the interior.
     void finish() override {
-        // Once this is done, so is the last unpacking, and the inboxes are free.
+        // The stream unpacked the last exchange before it packed this one, so the inboxes are free.
         packed_.wait();
         start_all();
         wait_all();
@@ -32,26 +34,11 @@ private:
     Event packed_;
 };
 
-class DirectTransport final : public HaloTransport {
-public:
-    DirectTransport(const TransportSite& site, Index bytes)
-        : site_(site), boxes_(site.cells, bytes) {}
-
-    bool has_room(Index bytes) const override { return bytes <= boxes_.bytes; }
-    std::unique_ptr<Route> route(std::span<const Parcel> sends,
-                                 std::span<const Parcel> receives) override {
-        return std::make_unique<DirectRoute>(site_, sends, receives, boxes_);
-    }
-
-private:
-    TransportSite site_;
-    Mailboxes boxes_;
-};
-
 }  // namespace
 
 std::unique_ptr<HaloTransport> make_direct_transport(const TransportSite& site, Index bytes) {
-    return std::make_unique<DirectTransport>(site, bytes);
+    return make_buffered_transport(
+        site, bytes, [](const auto&... parts) { return std::make_unique<DirectRoute>(parts...); });
 }
 
 bool mpi_takes_device_pointers() {
@@ -64,6 +51,14 @@ bool mpi_takes_device_pointers() {
 #else
     return false;
 #endif
+}
+
+bool cuda_answer_holds_at_run_time(std::string_view library) {
+    constexpr std::string_view open_mpi = "Open MPI v";
+    if (!library.starts_with(open_mpi)) return library.find("MPICH") != std::string_view::npos;
+    int major = 0;
+    std::from_chars(library.data() + open_mpi.size(), library.data() + library.size(), major);
+    return major >= 5;
 }
 
 }  // namespace halogen::detail

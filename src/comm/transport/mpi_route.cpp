@@ -4,11 +4,11 @@
 
 namespace halogen::detail {
 
-std::vector<MpiRoute::Chunk> MpiRoute::chunks_of(std::span<const Parcel> parcels) {
+std::vector<MpiRoute::Chunk> MpiRoute::chunks_of(std::span<const Message> messages) {
     // A chunk's number is its tag, and MPI promises no more than 32,767 of those.
     constexpr Index most_chunks = 4096, usual_bytes = 1 << 20;
     std::vector<Chunk> chunks;
-    for (const Parcel& all : bundled(parcels)) {
+    for (const Message& all : joined_by_peer(messages)) {
         const Index bytes = usual_bytes * ceil_div(all.bytes, usual_bytes * most_chunks);
         for (Index done = 0; done < all.bytes; done += bytes)
             chunks.push_back({{all.peer, all.offset + done, std::min(bytes, all.bytes - done)},
@@ -18,15 +18,15 @@ std::vector<MpiRoute::Chunk> MpiRoute::chunks_of(std::span<const Parcel> parcels
     return chunks;
 }
 
-MpiRoute::MpiRoute(const Communicator& ranks, std::span<const Parcel> sends,
-                   std::span<const Parcel> receives, const Mailboxes& packed,
-                   const Mailboxes& posted)
+MpiRoute::MpiRoute(const Communicator& ranks, std::span<const Message> sends,
+                   std::span<const Message> receives, const MessageBuffers& packed,
+                   const MessageBuffers& posted)
     : sends_(chunks_of(sends)),
       receives_(chunks_of(receives)),
       packed_(packed),
       arrived_(receives_.size()) {
     const auto words = [](const Chunk& chunk) {
-        return static_cast<int>(chunk.bytes / Parcel::word);
+        return static_cast<int>(chunk.bytes / Message::word);
     };
     for (const Chunk& chunk : receives_)
         check_mpi(MPI_Recv_init(posted.inbox(chunk), words(chunk), MPI_UINT64_T, chunk.peer,

@@ -10,22 +10,23 @@ namespace halogen::detail {
 /// GPU's end can copy some while others travel, and each chunk has a persistent request.
 class MpiRoute : public Route {
 public:
-    /// Parcels are packed in `packed`, and MPI sends and receives them in `posted`.
-    MpiRoute(const Communicator& ranks, std::span<const Parcel> sends,
-             std::span<const Parcel> receives, const Mailboxes& packed, const Mailboxes& posted);
+    /// Messages are packed and unpacked in `packed`. MPI sends and receives them in `posted`.
+    MpiRoute(const Communicator& ranks, std::span<const Message> sends,
+             std::span<const Message> receives, const MessageBuffers& packed,
+             const MessageBuffers& posted);
     MpiRoute(const MpiRoute&) = delete;
     MpiRoute& operator=(const MpiRoute&) = delete;
     ~MpiRoute() override;
 
-    std::byte* outbox(const Parcel& parcel) final { return packed_.outbox(parcel); }
-    std::byte* inbox(const Parcel& parcel) final { return packed_.inbox(parcel); }
+    std::byte* outbox(const Message& message) final { return packed_.outbox(message); }
+    std::byte* inbox(const Message& message) final { return packed_.inbox(message); }
 
 protected:
-    struct Chunk : Parcel {
-        int number;  ///< Among those of its rank.
+    struct Chunk : Message {
+        int number;  ///< Among the chunks of its peer.
     };
 
-    /// The ranks take turns.
+    /// In the order of their numbers, so that no peer waits for all of another's chunks.
     const std::vector<Chunk>& sends() const { return sends_; }
     const std::vector<Chunk>& receives() const { return receives_; }
 
@@ -38,10 +39,10 @@ protected:
     void wait_all();
 
 private:
-    static std::vector<Chunk> chunks_of(std::span<const Parcel> parcels);
+    static std::vector<Chunk> chunks_of(std::span<const Message> messages);
 
     std::vector<Chunk> sends_, receives_;
-    const Mailboxes& packed_;
+    const MessageBuffers& packed_;
     std::vector<MPI_Request> requests_;  ///< The receives, then the sends.
     std::vector<int> arrived_;
 };

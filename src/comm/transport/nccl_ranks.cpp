@@ -5,6 +5,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdint>
+#include <exception>
+#include <optional>
+#include <set>
 #include <thread>
 #include <utility>
 
@@ -12,9 +16,25 @@
 #include <fmt/format.h>
 #include <nccl.h>
 
+#include <halogen/core/runtime.hpp>
 #include <halogen/core/wall_clock.hpp>
+#include <halogen/storage/device/device.hpp>
 
 namespace halogen::detail {
+
+/// The communicators that no simulator uses, the newest last.
+struct SpareNccl {
+    struct Entry {
+        ncclComm_t handle = nullptr;
+        std::uint64_t serial = 0;  ///< The same on all its members, and never 0.
+        std::vector<int> world_ranks;
+        int device = -1;
+    };
+
+    std::mutex mutex;
+    std::vector<Entry> entries;
+};
+
 namespace {
 
 void* nccl_symbol(const char* name) {
@@ -35,8 +55,6 @@ struct NcclLibrary {
     HALOGEN_NCCL_FUNCTION(ncclGetUniqueId);
     HALOGEN_NCCL_FUNCTION(ncclCommInitRankConfig);
     HALOGEN_NCCL_FUNCTION(ncclCommGetAsyncError);
-    HALOGEN_NCCL_FUNCTION(ncclCommFinalize);
-    HALOGEN_NCCL_FUNCTION(ncclCommDestroy);
     HALOGEN_NCCL_FUNCTION(ncclCommAbort);
     HALOGEN_NCCL_FUNCTION(ncclGetErrorString);
     HALOGEN_NCCL_FUNCTION(ncclGroupStart);
@@ -45,22 +63,56 @@ struct NcclLibrary {
     HALOGEN_NCCL_FUNCTION(ncclRecv);
 };
 
-/// It does not block, as a call that did could not be ended when another rank fails.
+std::vector<int> world_ranks_of(const Communicator& ranks, const std::vector<int>& members) {
+    MPI_Group own = MPI_GROUP_NULL, world = MPI_GROUP_NULL;
+    std::vector<int> in_world(members.size());
+    check_mpi(MPI_Comm_group(ranks.handle(), &own), "MPI_Comm_group");
+    check_mpi(MPI_Comm_group(MPI_COMM_WORLD, &world), "MPI_Comm_group");
+    check_mpi(MPI_Group_translate_ranks(own, static_cast<int>(members.size()), members.data(),
+                                        world, in_world.data()),
+              "MPI_Group_translate_ranks");
+    for (MPI_Group* group : {&own, &world}) check_mpi(MPI_Group_free(group), "MPI_Group_free");
+    return in_world;
+}
+
+/// It is in NCCL's non-blocking mode, since a blocking call could not be ended when another rank
+/// fails.
 class LoadedNccl final : public NcclRanks {
 public:
-    explicit LoadedNccl(std::vector<int> members) : members_(std::move(members)) {}
+    LoadedNccl(const Communicator& ranks, std::vector<int> members, double seconds_to_connect)
+        : members_(std::move(members)),
+          own_{.world_ranks = world_ranks_of(ranks, members_),
+               .device = device_count() > 0 ? current_device() : -1},
+          seconds_to_connect_(seconds_to_connect) {}
     LoadedNccl(const LoadedNccl&) = delete;
     LoadedNccl& operator=(const LoadedNccl&) = delete;
 
-    // What this rank has sent may not have left it yet, and an abort would lose that.
     ~LoadedNccl() override {
-        try {
-            if (std::uncaught_exceptions() > 0) end_at_once();
-            if (ranks_ == nullptr) return;
-            complete(nccl_.ncclCommFinalize(ranks_), seconds_to_end);
-            nccl_.ncclCommDestroy(ranks_);
-        } catch (const Error&) {  // NOLINT(bugprone-empty-catch): it has been aborted instead.
+        // An exception may have left an exchange unfinished.
+        if (std::uncaught_exceptions() > 0) LoadedNccl::abort();
+        leave_as_spare();
+    }
+
+    /// Takes the spare communicator of that serial, or with none the newest of these members.
+    /// Returns its serial, or 0 if there is none.
+    std::uint64_t take_spare(std::optional<std::uint64_t> serial) {
+        const std::scoped_lock lock(spare_.mutex);
+        for (auto entry = spare_.entries.end(); entry != spare_.entries.begin();) {
+            --entry;
+            if (entry->world_ranks != own_.world_ranks || entry->device != own_.device ||
+                entry->serial != serial.value_or(entry->serial))
+                continue;
+            own_ = std::move(*entry);
+            spare_.entries.erase(entry);
+            return own_.serial;
         }
+        return 0;
+    }
+
+    void leave_as_spare() {
+        const std::scoped_lock lock(spare_.mutex);
+        if (own_.handle != nullptr) spare_.entries.push_back(own_);
+        own_.handle = nullptr;
     }
 
     ncclUniqueId make_id() {
@@ -70,54 +122,66 @@ public:
     }
 
     void join(const ncclUniqueId& id, int rank) {
+        own_.serial = std::hash<std::string_view>{}({id.internal, sizeof id.internal}) | 1;
         ncclConfig_t config = NCCL_CONFIG_INITIALIZER;
         config.blocking = 0;
-        complete(nccl_.ncclCommInitRankConfig(&ranks_, static_cast<int>(members_.size()), id,
-                                              number_of(rank), &config),
-                 seconds_to_join);
+        deadline_ = wall_seconds() + seconds_to_connect_;
+        complete(nccl_.ncclCommInitRankConfig(&own_.handle, static_cast<int>(members_.size()), id,
+                                              number_of(rank), &config));
     }
 
-    void trade(std::span<const Parcel> sends, std::span<const Parcel> receives,
-               const Mailboxes& boxes, const Stream& stream) override {
-        if (ranks_ == nullptr) throw Error("NCCL has failed before");
+    void send_and_receive(std::span<const Message> sends, std::span<const Message> receives,
+                          const MessageBuffers& buffers, const Stream& stream) override {
+        if (own_.handle == nullptr) throw Error("NCCL has failed before");
+        bool connects = false;
         check(nccl_.ncclGroupStart());
         // The group must end whatever happens, and its end reports any failure in it.
-        for (const Parcel& out : sends)
-            nccl_.ncclSend(boxes.outbox(out), out.bytes, ncclChar, number_of(out.peer), ranks_,
+        for (const Message& out : sends)
+            nccl_.ncclSend(buffers.outbox(out), out.bytes, ncclChar, number_of(out.peer),
+                           own_.handle, stream);
+        for (const Message& in : receives) {
+            nccl_.ncclRecv(buffers.inbox(in), in.bytes, ncclChar, number_of(in.peer), own_.handle,
                            stream);
-        for (const Parcel& in : receives)
-            nccl_.ncclRecv(boxes.inbox(in), in.bytes, ncclChar, number_of(in.peer), ranks_, stream);
-        complete(nccl_.ncclGroupEnd(), HUGE_VAL);
+            connects = connected_.insert(in.peer).second || connects;
+        }
+        // Later, a neighbour may be late by any time, as when it writes a file.
+        deadline_ = connects ? wall_seconds() + seconds_to_connect_ : HUGE_VAL;
+        complete(nccl_.ncclGroupEnd());
     }
 
-    // Kernels also end when they fail, so the last look comes after they have.
+    // Kernels also end when they fail, so NCCL's state is read once more after the event.
     void wait_for(const Event& event) override {
-        for (bool done = false; !done; std::this_thread::yield()) {
+        for (bool done = false; !done;) {
             done = event.done();
             check(state());
+            if (!done) pause();
         }
     }
 
-private:
-    static constexpr double seconds_to_join = 120, seconds_to_end = 10;
+    void abort() override {
+        if (own_.handle != nullptr) nccl_.ncclCommAbort(std::exchange(own_.handle, nullptr));
+    }
 
+private:
     int number_of(int rank) const {
         return static_cast<int>(std::ranges::lower_bound(members_, rank) - members_.begin());
     }
 
     ncclResult_t state() const {
         ncclResult_t state = ncclSuccess;
-        const ncclResult_t status = nccl_.ncclCommGetAsyncError(ranks_, &state);
+        const ncclResult_t status = nccl_.ncclCommGetAsyncError(own_.handle, &state);
         return status != ncclSuccess ? status : state;
     }
 
-    void complete(ncclResult_t status, double seconds) {
-        for (const double start = wall_seconds(); status == ncclInProgress; status = state()) {
-            if (wall_seconds() - start > seconds)
-                fail(fmt::format("the other ranks did not answer in {} s", seconds));
-            std::this_thread::yield();
-        }
+    void complete(ncclResult_t status) {
+        for (; status == ncclInProgress; status = state()) pause();
         check(status);
+    }
+
+    void pause() {
+        if (wall_seconds() > deadline_)
+            fail(fmt::format("the other ranks did not answer in {} s", seconds_to_connect_));
+        std::this_thread::yield();
     }
 
     void check(ncclResult_t status) {
@@ -126,29 +190,38 @@ private:
     }
 
     [[noreturn]] void fail(const std::string& why) {
-        end_at_once();
+        abort();
         throw Error(fmt::format("NCCL failed: {}; NCCL_DEBUG=WARN tells more", why));
     }
 
-    void end_at_once() {
-        if (ranks_ != nullptr) nccl_.ncclCommAbort(std::exchange(ranks_, nullptr));
-    }
-
     NcclLibrary nccl_;
+    SpareNccl& spare_ = process_wide<SpareNccl>();
     std::vector<int> members_;
-    ncclComm_t ranks_ = nullptr;
+    SpareNccl::Entry own_;
+    std::set<int> connected_;
+    double seconds_to_connect_, deadline_ = HUGE_VAL;
 };
 
 }  // namespace
 
-std::shared_ptr<NcclRanks> NcclRanks::connect(const Communicator& ranks, std::vector<int> members) {
+std::shared_ptr<NcclRanks> NcclRanks::connect(const Communicator& ranks, std::vector<int> members,
+                                              double seconds_to_connect) {
     const int first = members.front();
+    const bool is_first = ranks.rank() == first;
     std::shared_ptr<LoadedNccl> nccl;
-    ncclUniqueId id{};
     ranks.agree([&] {
         if (std::ranges::binary_search(members, ranks.rank()))
-            nccl = std::make_shared<LoadedNccl>(std::move(members));
-        if (ranks.rank() == first) id = nccl->make_id();
+            nccl = std::make_shared<LoadedNccl>(ranks, std::move(members), seconds_to_connect);
+    });
+
+    const std::uint64_t serial = ranks.broadcast(is_first ? nccl->take_spare({}) : 0, first);
+    const bool has_it = serial != 0 && (is_first || !nccl || nccl->take_spare(serial) != 0);
+    if (ranks.reduce(has_it ? 1 : 0, MPI_MIN) == 1) return nccl;
+
+    ncclUniqueId id{};
+    ranks.agree([&] {
+        if (nccl) nccl->leave_as_spare();
+        if (is_first) id = nccl->make_id();
     });
     id = ranks.broadcast(id, first);
     ranks.agree([&] {
@@ -162,7 +235,8 @@ std::shared_ptr<NcclRanks> NcclRanks::connect(const Communicator& ranks, std::ve
 #else
 
 std::shared_ptr<halogen::detail::NcclRanks> halogen::detail::NcclRanks::connect(const Communicator&,
-                                                                                std::vector<int>) {
+                                                                                std::vector<int>,
+                                                                                double) {
     throw InputError("the nccl transport needs a Halogen that was built with CUDA and nccl.h");
 }
 

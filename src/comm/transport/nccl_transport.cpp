@@ -1,4 +1,4 @@
-// GPUs anywhere: NCCL's kernels move the parcels, between the packing and the unpacking.
+// GPUs anywhere: NCCL's kernels move the messages, between the packing and the unpacking.
 
 #include <halogen/comm/transport/nccl_ranks.hpp>
 
@@ -7,56 +7,41 @@ namespace {
 
 class NcclRoute final : public Route {
 public:
-    NcclRoute(NcclRanks& nccl, const Stream& stream, const Mailboxes& boxes,
-              std::span<const Parcel> sends, std::span<const Parcel> receives)
+    NcclRoute(NcclRanks& nccl, const TransportSite& site, std::span<const Message> sends,
+              std::span<const Message> receives, const MessageBuffers& buffers)
         : nccl_(nccl),
-          stream_(stream),
-          boxes_(boxes),
-          sends_(bundled(sends)),
-          receives_(bundled(receives)) {}
+          stream_(site.stream),
+          buffers_(buffers),
+          sends_(joined_by_peer(sends)),
+          receives_(joined_by_peer(receives)) {}
 
-    std::byte* outbox(const Parcel& parcel) override { return boxes_.outbox(parcel); }
-    std::byte* inbox(const Parcel& parcel) override { return boxes_.inbox(parcel); }
+    std::byte* outbox(const Message& message) override { return buffers_.outbox(message); }
+    std::byte* inbox(const Message& message) override { return buffers_.inbox(message); }
 
     void start() override {
-        nccl_.trade(sends_, receives_, boxes_, stream_);
-        traded_.record(stream_);
+        nccl_.send_and_receive(sends_, receives_, buffers_, stream_);
+        exchanged_.record(stream_);
     }
 
-    // Only this wait watches for failures. With it, no other can be held up by one, and no step is
-    // taken with halos that never came.
-    void finish() override { nccl_.wait_for(traded_); }
+    // The host waits here, where it can watch for NCCL's errors. A failed exchange would otherwise
+    // hang a later wait, or let a step use halos that never came.
+    void finish() override { nccl_.wait_for(exchanged_); }
 
 private:
     NcclRanks& nccl_;
     const Stream& stream_;
-    const Mailboxes& boxes_;
-    std::vector<Parcel> sends_, receives_;
-    Event traded_;
-};
-
-class NcclTransport final : public HaloTransport {
-public:
-    NcclTransport(const TransportSite& site, Index bytes, NcclRanks& nccl)
-        : nccl_(nccl), stream_(site.stream), boxes_(site.cells, bytes) {}
-
-    bool has_room(Index bytes) const override { return bytes <= boxes_.bytes; }
-    std::unique_ptr<Route> route(std::span<const Parcel> sends,
-                                 std::span<const Parcel> receives) override {
-        return std::make_unique<NcclRoute>(nccl_, stream_, boxes_, sends, receives);
-    }
-
-private:
-    NcclRanks& nccl_;
-    const Stream& stream_;
-    Mailboxes boxes_;
+    const MessageBuffers& buffers_;
+    std::vector<Message> sends_, receives_;
+    Event exchanged_;
 };
 
 }  // namespace
 
 std::unique_ptr<HaloTransport> make_nccl_transport(const TransportSite& site, Index bytes,
                                                    NcclRanks& nccl) {
-    return std::make_unique<NcclTransport>(site, bytes, nccl);
+    return make_buffered_transport(site, bytes, [&nccl](const auto&... parts) {
+        return std::make_unique<NcclRoute>(nccl, parts...);
+    });
 }
 
 }  // namespace halogen::detail

@@ -1,4 +1,5 @@
-// Cells on a GPU, and any MPI: chunks pass through pinned memory, some on each leg at a time.
+// For cells on a GPU, with any MPI. Chunks pass through pinned memory, so that some are downloaded
+// while others are sent and yet others uploaded.
 
 #include <halogen/comm/transport/mpi_route.hpp>
 #include <halogen/storage/copy/deep_copy.hpp>
@@ -13,7 +14,7 @@ struct Staging {
         : site(where), device(site.cells, bytes), host(site.host, bytes) {}
 
     TransportSite site;
-    Mailboxes device, host;
+    MessageBuffers device, host;
     /// Copies to and from the host, each way at once, beside the stream that steps.
     Stream downloads, uploads;
     Event packed, uploaded;
@@ -21,7 +22,7 @@ struct Staging {
 
 class StagedRoute final : public MpiRoute {
 public:
-    StagedRoute(Staging& staging, std::span<const Parcel> sends, std::span<const Parcel> receives)
+    StagedRoute(Staging& staging, std::span<const Message> sends, std::span<const Message> receives)
         : MpiRoute(staging.site.ranks, sends, receives, staging.device, staging.host),
           staging_(staging),
           downloaded_(this->sends().size()) {}
@@ -39,7 +40,7 @@ public:
 
     // The host drives the messages here, after the caller has queued the interior.
     void finish() override {
-        // Once this is done, so is the last unpacking, and the inboxes are free.
+        // The stream unpacked the last exchange before it packed this one, so the inboxes are free.
         staging_.packed.wait();
         start_receives();
         std::size_t left = receives().size();
@@ -73,8 +74,8 @@ public:
     StagedTransport(const TransportSite& site, Index bytes) : staging_(site, bytes) {}
 
     bool has_room(Index bytes) const override { return bytes <= staging_.device.bytes; }
-    std::unique_ptr<Route> route(std::span<const Parcel> sends,
-                                 std::span<const Parcel> receives) override {
+    std::unique_ptr<Route> route(std::span<const Message> sends,
+                                 std::span<const Message> receives) override {
         return std::make_unique<StagedRoute>(staging_, sends, receives);
     }
 

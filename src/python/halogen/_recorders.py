@@ -197,7 +197,7 @@ class Averages(Summing):
         return self._array("product", a, b, True)
 
 
-def read_points(path: FilePath, dims: int) -> Any:
+def read_points(path: FilePath, dims: int, columns: str = "") -> Any:
     """[point, axis], from a list of points."""
     checks.choice("dims", str(dims), ("1", "2", "3"))
-    return np.array(engine().read_points(os.fsencode(path), dims))[:, :dims]
+    return np.array(engine().read_points(os.fsencode(path), dims, columns))[:, :dims]

@@ -1,7 +1,7 @@
 #include <bit>
 
 #include <halogen/storage/copy/copy_axes.hpp>
-#include <halogen/storage/copy/copy_job.hpp>
+#include <halogen/storage/copy/word_copy.hpp>
 
 namespace halogen::detail {
 namespace {
@@ -25,35 +25,35 @@ std::uint64_t repeated_value(const StridedCopy& copy) {
 
 }  // namespace
 
-CopyJob make_copy_job(const StridedCopy& copy) {
-    CopyJob job{};
-    job.to = static_cast<std::byte*>(copy.to);
-    job.is_fill = copy.from == nullptr;
-    job.conversion = copy.conversion;
-    if (job.is_fill)
-        job.pattern = repeated_value(copy);
+WordCopy make_word_copy(const StridedCopy& copy) {
+    WordCopy result{};
+    result.to = static_cast<std::byte*>(copy.to);
+    result.is_fill = copy.from == nullptr;
+    result.conversion = copy.conversion;
+    if (result.is_fill)
+        result.pattern = repeated_value(copy);
     else
-        job.from = static_cast<const std::byte*>(copy.from);
+        result.from = static_cast<const std::byte*>(copy.from);
 
     const int word_size = widest_word(copy);
     const int per_word = word_size / copy.element_size;
-    job.word_size = static_cast<std::uint8_t>(word_size);
-    job.words = static_cast<std::uint32_t>(element_count(copy) / per_word);
+    result.word_size = static_cast<std::uint8_t>(word_size);
+    result.words = static_cast<std::uint32_t>(element_count(copy) / per_word);
     for (int axis = 0; axis < 4; ++axis) {
         const int elements = axis == 0 ? per_word : 1;
-        job.to_stride[axis] = copy.to_stride[axis] * elements * copy.element_size;
-        job.from_stride[axis] = copy.from_stride[axis] * elements * copy.source_size();
+        result.to_stride[axis] = copy.to_stride[axis] * elements * copy.element_size;
+        result.from_stride[axis] = copy.from_stride[axis] * elements * copy.source_size();
     }
     for (int axis = 0; axis < 3; ++axis) {
         const auto extent =
             static_cast<std::uint32_t>(copy.extent[axis] / (axis == 0 ? per_word : 1));
         const auto shift = static_cast<std::uint8_t>(std::bit_width(extent - 1));
         const std::uint64_t excess = (std::uint64_t{1} << shift) - extent;
-        job.extent[axis] = extent;
-        job.shift[axis] = shift;
-        job.multiplier[axis] = static_cast<std::uint32_t>((excess << 32) / extent + 1);
+        result.extent[axis] = extent;
+        result.shift[axis] = shift;
+        result.multiplier[axis] = static_cast<std::uint32_t>((excess << 32) / extent + 1);
     }
-    return job;
+    return result;
 }
 
 }  // namespace halogen::detail

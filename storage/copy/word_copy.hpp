@@ -11,7 +11,7 @@
 namespace halogen::detail {
 
 /// At most max_words words, numbered with 32 bits; only their byte offsets take 64.
-struct CopyJob {
+struct WordCopy {
     static constexpr Index max_words = Index{1} << 30;
 
     struct Offsets {
@@ -49,7 +49,7 @@ struct CopyJob {
 };
 
 /// `copy` has merged axes, and 1 to max_words elements.
-CopyJob make_copy_job(const StridedCopy& copy);
+WordCopy make_word_copy(const StridedCopy& copy);
 
 /// copy_batch on the current device. It never waits.
 void launch_copies(std::span<const StridedCopy> copies, const Stream& stream);
