@@ -24,6 +24,8 @@ function(halogen_add_model_flags)
     if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
         list(APPEND flags -mprefer-vector-width=512)
     endif()
+    # Only the compiler can tell a field left out of a Cell{...} from one that is given as 0.
+    list(APPEND flags -Wmissing-field-initializers)
     if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
         # The loop over cells vectorises only once a lattice's loops are unrolled, and under -O2
         # only with the cost model of -O3.

@@ -198,7 +198,7 @@ int main(int argc, char** argv) {
          .length_unit = "m"},
         {.configure =
              [](const Elastic3d& model, halogen::RunOptions& options) {
-                 options.boundary = model.free_surface ? "fixed:0,z-=model" : "fixed:0";
+                 options.boundary = model.free_surface ? "fixed:0,z-=model" : "fixed:0,no-model";
              },
          .sources = push});
 }

@@ -8,14 +8,15 @@ halogen_module(simulators
         loop/step_chooser.cpp
         loop/verifier.cpp
         model/access_table.cpp
+        model/layers/layer_set.cpp
         model/model_instance.cpp
         model/model_type.cpp
         model/running_model.cpp
         planning/balance.cpp
         planning/resources/cores.cpp
         planning/resources/devices.cpp
+        planning/engine_options.cpp
         planning/field_plan.cpp
-        planning/job_defaults.cpp
         planning/placement.cpp
         planning/resources/resources.cpp
         planning/round_plan.cpp
@@ -35,10 +36,9 @@ halogen_module(simulators
         stepping/cuda/cuda_stepper.cpp
         stepping/cuda/replay.cpp
         stepping/cuda/shell.cpp
-        stepping/layer_parts.cpp
         stepping/levels.cpp
         stepping/observers.cpp
-        stepping/reference/read_probes.cpp
+        stepping/reference/read_survey.cpp
         stepping/reference/reference_stepper.cpp
         stepping/rounds.cpp
         stepping/single_stage.cpp
@@ -54,14 +54,17 @@ halogen_module(simulators
         loop/simulation.hpp
         model/host_code.hpp
         model/kernel.hpp
-        model/layer_reader.hpp
+        model/layers/layer_access.hpp
+        model/layers/layer_set.hpp
+        model/layers/strips.hpp
         model/members.hpp
         model/model_instance.hpp
         model/model_type.hpp
         model/operations.hpp
-        model/slabs.hpp
+        model/unlisted_reads.hpp
         model/wide_access.hpp
         options.hpp
+        planning/engine_options.hpp
         planning/test_options.hpp
         settings.hpp
         simulator.hpp

@@ -5,6 +5,7 @@
 #include <tuple>
 
 #include <halogen/simulators/model/model_type.hpp>
+#include <halogen/simulators/model/unlisted_reads.hpp>
 #include <halogen/simulators/stepping/cpu/kernels.hpp>
 #include <halogen/simulators/stepping/reference/kernels.hpp>
 #ifdef __CUDACC__
@@ -44,7 +45,7 @@ std::vector<FieldInfo> describe_fields() {
 template <class M, class T>
 std::vector<FieldInfo> describe_staggered() {
     std::vector<FieldInfo> fields = describe_fields<T>();
-    if constexpr (requires { M::offsets; }) {
+    if constexpr (requires { requires is_offset_list<decltype(M::offsets)>; }) {
         const auto note = [&](const auto& offset) {
             const int index = index_of(offset.member, FieldsOf<T>{});
             if (index >= 0) fields[index].stagger = offset.cells;
@@ -120,8 +121,7 @@ ModelType describe_model(const M& sample, std::integer_sequence<int, Stage...> s
     type.schema.dims = T::dims;
     type.stages = {T::masks(Stage)...};
     type.remembers = T::remembers;
-    type.layers = {T::layers.begin(), T::layers.end()};
-    type.reads_layers_beside = layer_reach<M> > 0;
+    type.layers = LayerSet(T::layers);
     type.model_size = sizeof(M);
     type.cell_size = sizeof(typename T::Cell);
     type.medium_size = sizeof(typename T::Medium);
@@ -143,7 +143,7 @@ ModelType describe_model(const M& sample, std::integer_sequence<int, Stage...> s
         for_each_read<M>(M::reads, note);
     }
     type.list_fields(describe_staggered<M, typename T::Cell>(),
-                     describe_staggered<M, typename T::Medium>(), T::scratch, T::local, reads);
+                     describe_staggered<M, typename T::Medium>(), T::scratch);
 
     type.copy = [](const void* model) -> std::shared_ptr<void> {
         return std::make_shared<M>(*static_cast<const M*>(model));
@@ -167,6 +167,7 @@ ModelType describe_model(const M& sample, std::integer_sequence<int, Stage...> s
 #ifdef __CUDACC__
     type.cuda = cuda::kernels<M>(stages);
 #endif
+    type.take_reads(reads, T::local, find_unlisted_read<M>(stages));
     type.checked_stages = {&reference::apply<Update<M, Stage>>...};
     if constexpr (HasBoundary<M>) type.checked_ghost = &reference::ghost<M>;
     if constexpr (HasStableDt<M>) type.checked_limit = &reference::limit<M>;

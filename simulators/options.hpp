@@ -17,7 +17,7 @@ struct Options {
     Point spacing{1};  ///< One number holds for all axes.
     Point origin{};    ///< The low corner of the grid.
     double dt = 1;
-    std::string boundary = "fixed:0";  ///< As for --boundary.
+    std::string boundary{};  ///< As for --boundary. Empty: the model's function, or else fixed:0.
     std::uint64_t seed = 0;
     bool guard = true;  ///< Throws when a cell has become NaN or infinite.
 

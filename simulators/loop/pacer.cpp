@@ -8,7 +8,7 @@
 namespace halogen::detail {
 
 Pacer::Pacer(const BoundModel& bound, ModelFields& fields, const Domain& domain,
-             const Decomposition& shares, const TestOptions& options)
+             const Decomposition& shares, const EngineOptions& options)
     : bound_(bound),
       fields_(fields),
       switches_(options.switches),
@@ -93,6 +93,11 @@ std::string Pacer::describe_variant() const {
            (tuner_->takes_graphs() && is_on_gpu()           ? ", as CUDA graphs"
             : tuner_->overlaps() && rounds_->has_messages() ? ", beside the exchange"
                                                             : "");
+}
+
+std::string Pacer::warning() const {
+    if (!is_cramped_) return bound_.type.why_reads_are_ignored;
+    return "the GPU has no room for the buffers that fusing steps needs, so it takes single ones";
 }
 
 std::string Pacer::why_not_fused() const {

@@ -15,7 +15,7 @@ class Pacer {
 public:
     /// Gives `fields` their storage, with no values. Throws InputError if that does not fit.
     Pacer(const BoundModel& bound, ModelFields& fields, const Domain& domain,
-          const Decomposition& shares, const TestOptions& options);
+          const Decomposition& shares, const EngineOptions& options);
 
     /// Takes one round of at most `available` steps, and says how many. It may return before the
     /// device has.
@@ -29,8 +29,8 @@ public:
     const Stepper& stepper() const { return rounds_->stepper(); }
     std::string describe_variant() const;
     int max_depth() const { return max_depth_; }
-    /// Whether it would fuse steps if there were room.
-    bool is_cramped() const { return is_cramped_; }
+    /// Why the run is slower than the model's author may expect; empty if nothing is known.
+    std::string warning() const;
     /// Empty if its passes do span several stages.
     std::string why_not_fused() const;
     int rebalancings() const { return balancer_.moves(); }

@@ -68,9 +68,7 @@ RunInfo Simulation::info() const {
             .why_not_fused = pacer_->why_not_fused(),
             .transports = fields_->stored().links().transports(),
             .rebalancings = pacer_->rebalancings(),
-            .warning = pacer_->is_cramped() ? "the GPU has no room for the buffers that fusing "
-                                              "steps needs, so it takes single ones"
-                                            : resources.warning};
+            .warning = pacer_->warning().empty() ? resources.warning : pacer_->warning()};
 }
 
 void Simulation::lay_out() {

@@ -7,7 +7,7 @@
 #include <halogen/simulators/loop/verifier.hpp>
 #include <halogen/simulators/model/access_table.hpp>
 #include <halogen/simulators/planning/setup.hpp>
-#include <halogen/simulators/stepping/reference/read_probes.hpp>
+#include <halogen/simulators/stepping/reference/read_survey.hpp>
 
 namespace halogen::detail {
 
@@ -28,9 +28,7 @@ Verifier::Verifier(const ModelInstance& model, const Options& options, int steps
     ReadSurvey survey(type);
     for (int step = 0; step <= steps; ++step) {
         const bool probed = probing == Probing::on && (step == 1 || step == steps);
-        if (probed && type.access->is_declared())
-            advance_and_check_reads(reference);
-        else if (probed)
+        if (probed && !type.access->is_declared())
             survey.advance(reference);
         else if (step > 0)
             reference.advance();
@@ -88,7 +86,7 @@ std::optional<std::string> Verifier::difference(Simulation& simulation) const {
     return std::nullopt;
 }
 
-Verifier::Verdict Verifier::compare(TestOptions options) const {
+Verifier::Verdict Verifier::compare(EngineOptions options) const {
     options.guard = false;
     const Index last = std::ssize(expected_) - 1;
     Simulation simulation(model_, options);

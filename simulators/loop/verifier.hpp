@@ -41,7 +41,7 @@ public:
     };
 
     /// Collective. `options` may differ from the constructor's only in how to run.
-    Verdict compare(TestOptions options) const;
+    Verdict compare(EngineOptions options) const;
 
 private:
     void fill(Simulation& simulation) const;

@@ -3,17 +3,6 @@
 #include <halogen/simulators/model/access_table.hpp>
 
 namespace halogen::detail {
-namespace {
-
-std::vector<Coord> offsets_of(const Stencil& stencil) {
-    std::vector<Coord> offsets;
-    for_each_cell(grow(cell_box({}), on_axes(stencil.dims, stencil.radius)), [&](Coord offset) {
-        if (stencil.contains(offset)) offsets.push_back(offset);
-    });
-    return offsets;
-}
-
-}  // namespace
 
 int AccessTable::add_list(std::vector<Coord> offsets) {
     Reach reach;
@@ -35,16 +24,18 @@ AccessTable::AccessTable(std::span<const FieldInfo> fields, const Stencil& stenc
                          std::span<const StageMasks> stages, FieldMask local, bool remembers,
                          std::span<const DeclaredRead> declared)
     : is_declared_(!declared.empty()) {
-    const int nothing = add_list({}), own_cell = add_list({Coord{}}),
-              everything = add_list(offsets_of(stencil));
+    std::vector<Coord> all;
+    for_each_offset(stencil, [&](Coord offset) { all.push_back(offset); });
+    const int nothing = add_list({}), own_cell = add_list({Coord{}}), everything = add_list(all);
     stencil_size_ = lists_[everything].offsets.size();
     for (int stage = observing; stage < std::ssize(stages); ++stage) {
         const StageMasks& masks = stages[std::max(stage, 0)];
         std::vector<FieldAccess>& row = rows_.emplace_back();
         for (int i = 0; i < std::ssize(fields); ++i) {
             const bool of_cell = fields[i].role != FieldRole::medium;
+            const bool is_local = of_cell && stage != observing && has_field(local, i);
             const int list = of_cell && has_field(masks.hidden, i) ? nothing
-                             : of_cell && has_field(local, i)      ? own_cell
+                             : is_local                            ? own_cell
                                                                    : everything;
             row.push_back({of_cell && stage != observing && has_field(masks.written, i),
                            remembers && fields[i].role == FieldRole::cell,

@@ -21,7 +21,7 @@ public:
                 std::span<const StageMasks> stages, FieldMask local, bool remembers,
                 std::span<const DeclaredRead> declared);
 
-    /// Whether the model has a list of `reads`.
+    /// Whether it follows a list of `reads`.
     bool is_declared() const { return is_declared_; }
     /// How many offsets the stencil has.
     std::size_t stencil_size() const { return stencil_size_; }

@@ -21,8 +21,8 @@ struct FieldBuffers {
     void* out_previous = nullptr;
 };
 
-/// What the arrays of a layer's slab hold on this rank.
-struct SlabShape {
+/// What the arrays of a layer's strip hold on this rank.
+struct StripShape {
     Box cells;
     Strides layout;
 };
@@ -33,8 +33,8 @@ struct Pass {
     int stage = 0;
     int fused_steps = 0;               ///< 0 for a single stage.
     int reach = 0;                     ///< A cell's result depends on none that is further away.
-    std::vector<FieldBuffers> fields;  ///< For each piece: Cell's, Medium's, then the slabs'.
-    std::vector<SlabShape> slabs{};    ///< For each of the last.
+    std::vector<FieldBuffers> fields;  ///< For each piece: Cell's, Medium's, then the strips'.
+    std::vector<StripShape> strips{};  ///< For each of the strips' pieces.
     const Marks* marks = nullptr;      ///< Of sources and gauges, if any have work to do.
     Box tapped = endless_box;          ///< Of the cells that it computes, those that it may tap.
 };
@@ -56,6 +56,7 @@ struct Launch {
     Box box;    ///< What to compute.
     CUstream_st* stream = nullptr;
 
+    int layer_reach = 0;    ///< How far from a cell the pass reads the fields of layers.
     FieldMask mirrors = 0;  ///< For a fused kernel: a bit for each Face that it must mirror.
 
     Face face = Face::x_low;  ///< For ghosts.

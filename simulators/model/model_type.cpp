@@ -1,5 +1,6 @@
 #include <boost/algorithm/string/erase.hpp>
 #include <boost/core/demangle.hpp>
+#include <fmt/format.h>
 
 #include <halogen/simulators/model/access_table.hpp>
 #include <halogen/simulators/model/model_type.hpp>
@@ -12,20 +13,13 @@ ModelType& ModelType::operator=(const ModelType&) = default;
 ModelType::~ModelType() = default;
 
 void ModelType::list_fields(std::vector<FieldInfo> cell, std::vector<FieldInfo> media,
-                            FieldMask scratch, FieldMask local,
-                            const std::vector<DeclaredRead>& reads) {
+                            FieldMask scratch) {
     cell_fields = static_cast<int>(cell.size());
     for (int i = 0; i < cell_fields; ++i)
         if (has_field(scratch, i)) cell[i].role = FieldRole::scratch;
     for (FieldInfo& field : media) field.role = FieldRole::medium;
     schema.fields = stored = cell;
     stored.insert(stored.end(), media.begin(), media.end());
-    access = std::make_shared<AccessTable>(stored, stencil, stages, local, remembers, reads);
-    for (int layer = 0; layer < std::ssize(layers); ++layer)
-        for (int face = 0; face < 6; ++face)
-            for (int field = 0; field < cell_fields; ++field)
-                if (layers[layer].has_face(face) && has_field(layers[layer].fields, field))
-                    slabs.push_back({field, layer, face});
 
     const auto add = [&](const FieldInfo& field, FieldRole role) {
         schema.fields.emplace_back(field).role = role;
@@ -34,6 +28,25 @@ void ModelType::list_fields(std::vector<FieldInfo> cell, std::vector<FieldInfo> 
         if (remembers && field.role == FieldRole::cell) add(field, FieldRole::previous);
     for (const FieldInfo& field : media) add(field, FieldRole::medium);
     for (const FieldInfo& field : output.fields) add(field, FieldRole::output);
+}
+
+void ModelType::take_reads(const std::vector<DeclaredRead>& reads, FieldMask local,
+                           std::optional<UnlistedRead> unlisted) {
+    access = std::make_shared<AccessTable>(stored, stencil, stages, unlisted ? 0 : local, remembers,
+                                           unlisted ? std::vector<DeclaredRead>{} : reads);
+    for (const StripField& strip : layers.strips())
+        for (int stage = 0; stage < stage_count(); ++stage)
+            for (int i = 0; i < stored[strip.field].components; ++i)
+                if (!access->reach(stage, strip.field, i).empty())
+                    layers.note_reads_of_neighbours();
+    if (!unlisted) return;
+    why_reads_are_ignored = fmt::format(
+        "{}{} may read {} at an offset that its reads or Local leave out, so they save no time or "
+        "memory: list that read, keep offsets and indices constant, and compile with optimisation",
+        stage_count() > 1 ? fmt::format("stage {} of ", unlisted->stage) : "", schema.model,
+        stored[unlisted->field].name);
+    cuda.fused.clear();
+    cuda.why_not_fused = "the model may make a read that its reads or Local leave out";
 }
 
 FieldMask ModelType::changed_fields() const {

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <typeinfo>
 #include <vector>
@@ -10,13 +11,15 @@
 #include <halogen/core/model/site.hpp>
 #include <halogen/core/model/table.hpp>
 #include <halogen/simulators/model/kernel.hpp>
+#include <halogen/simulators/model/layers/layer_set.hpp>
 
 namespace halogen::detail {
 
 class AccessTable;
 
-struct SlabField {
-    int field, layer, face;
+/// A stage that may read a field where `reads` or `Local` says that it does not.
+struct UnlistedRead {
+    int stage, field;
 };
 
 /// A model's type as run-time data. Nothing past this point is a template on the model.
@@ -40,12 +43,10 @@ struct ModelType {
     std::vector<StageMasks> stages;
     /// The fields that take memory: Cell's, then Medium's.
     std::vector<FieldInfo> stored;
-    std::vector<LayerRule> layers;
-    bool reads_layers_beside = false;  ///< Whether a stage may read their fields in other cells.
-    /// A field of a layer has no memory under its own number, but in a *piece* for each of its
-    /// faces. These are numbered on from `stored`, by layer, then face, then field.
-    std::vector<SlabField> slabs;
+    LayerSet layers;
     std::shared_ptr<const AccessTable> access;
+    /// Why the access table ignores the model's `reads` and `Local`; empty if it follows them.
+    std::string why_reads_are_ignored;
     bool remembers = false;
     int cell_fields = 0;  ///< They come first in the schema, scratch included.
     std::size_t model_size = 0, cell_size = 0, medium_size = 0;
@@ -77,10 +78,11 @@ struct ModelType {
     /// Those that a fused pass stores.
     FieldMask changed_fields() const;
 
-    // A piece is a field of `stored`, or one of `slabs`.
-    int piece_count() const { return static_cast<int>(stored.size() + slabs.size()); }
+    // A *piece* is an array in memory. The fields of `stored` come first, and then the strips of
+    // the layers. A field of a layer has no memory under its own number.
+    int piece_count() const { return static_cast<int>(stored.size() + layers.strips().size()); }
     int field_of(int piece) const {
-        return piece < std::ssize(stored) ? piece : slabs[piece - stored.size()].field;
+        return piece < std::ssize(stored) ? piece : layers.strips()[piece - stored.size()].field;
     }
     /// Those that hold a field of `stored`.
     std::vector<int> pieces_of(int field) const;
@@ -89,10 +91,13 @@ struct ModelType {
     /// level or else 0.
     std::pair<int, int> storage_of(int field) const;
 
-    /// Makes `stored`, the schema's list and the access table from the members of Cell and Medium.
-    /// The stencil, stages, layers and output must be there.
-    void list_fields(std::vector<FieldInfo> cell, std::vector<FieldInfo> media, FieldMask scratch,
-                     FieldMask local, const std::vector<DeclaredRead>& reads);
+    /// Makes `stored` and the schema's list from the members of Cell and Medium. The stages and
+    /// the output must be there.
+    void list_fields(std::vector<FieldInfo> cell, std::vector<FieldInfo> media, FieldMask scratch);
+    /// Makes the access table, once the fields and kernels are there. If a read may be unlisted,
+    /// the table allows every read and the fused kernels are dropped, so the read gets its value.
+    void take_reads(const std::vector<DeclaredRead>& reads, FieldMask local,
+                    std::optional<UnlistedRead> unlisted);
 };
 
 /// The type's name as its author wrote it.

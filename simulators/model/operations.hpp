@@ -6,7 +6,7 @@
 #include <cstring>
 
 #include <halogen/core/model/model_checks.hpp>
-#include <halogen/simulators/model/layer_reader.hpp>
+#include <halogen/simulators/model/layers/layer_access.hpp>
 #include <halogen/simulators/model/wide_access.hpp>
 
 namespace halogen::detail {
@@ -236,16 +236,15 @@ struct Sweep {
     Inputs<M> in;
     Strides packed;
     Arrays<Result> out;
-    SlabsIf<M, Op::in_layers> slabs;
+    StripsIf<M, Op::in_layers> strips;
+    int layer_reach;  ///< How far from a cell Op reads the fields of layers.
     Index* least;
 
-    /// The results that go to `out`, and those that go to slabs.
+    /// The results that go to `out`, and those that go to strips.
     static constexpr FieldMask layered = Op::is_update ? Op::stored & Traits<M>::layered : 0;
     static constexpr FieldMask stored = Op::stored & ~layered;
 
-    /// How far from a cell it may read the fields of layers.
-    static constexpr int reach = Op::is_update ? layer_reach<M> : Traits<M>::radius;
-    using Layers = std::conditional_t<Op::in_layers, LayerAccess<M, reach>, NoLayerAccess>;
+    using Layers = std::conditional_t<Op::in_layers, LayerAccess<M>, NoLayerAccess>;
 
     explicit Sweep(const Launch& launch)
         : model(launch.model),
@@ -255,7 +254,8 @@ struct Sweep {
           box(launch.box),
           in(launch),
           packed(launch.packed),
-          slabs(launch.pass),
+          strips(launch.pass),
+          layer_reach(Op::is_update ? launch.layer_reach : Traits<M>::radius),
           least(launch.least) {
         if constexpr (Op::is_update) {
             out = arrays_of<Result>(launch.pass.fields.data(), &FieldBuffers::out);

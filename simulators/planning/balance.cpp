@@ -29,7 +29,7 @@ std::optional<Rebalancing> propose_balance(const Communicator& communicator,
     for (int axis = 0; axis < partition.dims(); ++axis) {
         const int parts = partition.layout()[axis];
         if (parts == 1) continue;
-        // A slab of ranks is as slow as its slowest.
+        // The ranks between two cuts are as slow as the slowest of them.
         std::vector<double> seconds(parts, shortest);
         if (communicator.rank() < partition.working_ranks())
             seconds[partition.place_of(communicator.rank())[axis]] += own_seconds;

@@ -20,21 +20,6 @@ bool needs_second_buffer(const ModelType& type, const Boundaries& boundaries, in
     return false;
 }
 
-/// The part of a layer that one of its faces has. The slower axis has an edge, so that rows are
-/// whole.
-Box slab_of(const LayerRule& layer, int face, Box rest, const Boundaries& boundaries) {
-    const Coord size = rest.size();
-    for (int other = 5;; --other) {
-        const int axis = other / 2;
-        const bool exists =
-            layer.has_face(other) && boundaries[axis][0].kind != BoundaryKind::periodic;
-        const int width = exists ? layer.width : 0;
-        const auto [slab, beside] = split_off(rest, size, axis, other % 2, width);
-        if (other == face) return slab.empty() ? Box{} : slab;
-        rest = beside;
-    }
-}
-
 }  // namespace
 
 std::vector<FieldStorage> plan_storage(const ModelType& type, const Box& whole,
@@ -58,14 +43,14 @@ std::vector<FieldStorage> plan_storage(const ModelType& type, const Box& whole,
         // A single stage can overwrite the previous level as it reads it. Nothing longer can.
         field.buffers = fuses || type.stage_count() > 1 ? 4 : 2;
     }
-    for (const auto& [field, layer, face] : type.slabs) {
-        FieldStorage slab = fields[field];
-        slab.region = slab_of(type.layers[layer], face, whole, boundaries);
-        slab.ghosts = 0;
-        fields.push_back(std::move(slab));
+    for (const StripField& strip : type.layers.strips()) {
+        FieldStorage piece = fields[strip.field];
+        piece.region = type.layers.region(strip, whole, boundaries);
+        piece.ghosts = 0;
+        fields.push_back(std::move(piece));
     }
-    for (const SlabField& slab : type.slabs)
-        fields[slab.field].buffers = fields[slab.field].levels = 0;
+    for (const StripField& strip : type.layers.strips())
+        fields[strip.field].buffers = fields[strip.field].levels = 0;
     return fields;
 }
 

@@ -12,7 +12,7 @@ Placement::Placement(const Options& options, bool has_cuda_kernels)
 }
 
 Decomposition Placement::share_out(const ModelType& type, const RunRecord& record,
-                                   const TestOptions& options) const {
+                                   const EngineOptions& options) const {
     const Communicator& all = ranks_.all;
     // Nodes of unequal sizes are made of blocks that divide them all.
     int block = all.reduce(ranks_.node.size(), MPI_MIN);

@@ -18,7 +18,7 @@ public:
 
     /// Collective. As `decompose`, for these ranks, with a depth that all of them allow.
     Decomposition share_out(const ModelType& type, const RunRecord& record,
-                            const TestOptions& options) const;
+                            const EngineOptions& options) const;
     Domain domain(const Decomposition& shares) {
         return {ranks_, shares.partition, workspace(), shares.loopback};
     }

@@ -1,6 +1,7 @@
 #include <cmath>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <halogen/core/error.hpp>
 #include <halogen/simulators/planning/round_plan.hpp>
@@ -23,6 +24,39 @@ bool too_wide(const Partition& partition, int width) {
     constexpr double share = 0.1, small = 1 << 19, middling = 1 << 23;
     return stored - owned >
            std::max({share * owned, 2 * share * std::min(owned, middling), std::min(owned, small)});
+}
+
+/// The item by which an option says that the model's function `boundary` may go unused.
+constexpr std::string_view no_model = "no-model";
+
+struct BoundaryOption {
+    Boundaries faces;
+    bool has_no_model;
+};
+
+// Faces that the text leaves out go to the model's function, unless the text says where that
+// applies.
+BoundaryOption parse_option(const ModelType& type, std::string_view text) {
+    std::vector<std::string> items = boundary_items(text);
+    const bool has_no_model = std::erase(items, no_model) > 0;
+    const bool names_model =
+        std::ranges::any_of(items, [](const std::string& item) { return item.ends_with("model"); });
+    if (type.checked_ghost != nullptr && !has_no_model && !names_model)
+        items.insert(items.begin(), "model");
+    return {parse_boundaries(fmt::format("{}", fmt::join(items, ",")), type.schema.dims),
+            has_no_model};
+}
+
+/// A grid that is periodic on all axes has no faces, so it ignores nothing.
+bool ignores_function(const ModelType& type, const Boundaries& boundaries) {
+    const Periodic periodic = periodic_axes(boundaries);
+    return type.checked_ghost != nullptr && !has_model_ghosts(boundaries) &&
+           std::ranges::count(periodic, true) < type.schema.dims;
+}
+
+std::string option_text(const ModelType& type, const BoundaryOption& option) {
+    const std::string faces = boundaries_text(option.faces, type.schema.dims);
+    return option.has_no_model ? fmt::format("{},{}", faces, no_model) : faces;
 }
 
 }  // namespace
@@ -51,9 +85,24 @@ void check_boundaries(const ModelType& type, const Boundaries& boundaries) {
 }
 
 Boundaries make_boundaries(const ModelType& type, std::string_view text) {
-    const Boundaries boundaries = parse_boundaries(text, type.schema.dims);
+    const auto [boundaries, has_no_model] = parse_option(type, text);
     check_boundaries(type, boundaries);
+    if (!has_no_model && ignores_function(type, boundaries))
+        throw InputError(fmt::format(
+            "the boundary '{0}' leaves the function boundary of {1} unused: give some face the "
+            "kind 'model', or write '{0},{2}' if that is meant",
+            text, type.schema.model, no_model));
     return boundaries;
+}
+
+std::string boundary_option(const ModelType& type, const Boundaries& boundaries) {
+    return option_text(type, {boundaries, ignores_function(type, boundaries)});
+}
+
+std::string changed_boundary(const ModelType& type, std::string_view before,
+                             std::string_view faces) {
+    const char* const comma = before.empty() || faces.empty() ? "" : ",";
+    return option_text(type, parse_option(type, fmt::format("{}{}{}", before, comma, faces)));
 }
 
 void check_dt(double dt) {
@@ -77,7 +126,7 @@ int shallower(int depth) {
 }
 
 Decomposition decompose(const ModelType& type, const Geometry& geometry,
-                        const Boundaries& boundaries, const TestOptions& options, int ranks,
+                        const Boundaries& boundaries, const EngineOptions& options, int ranks,
                         int ranks_per_node) {
     if (options.depth < 0)
         throw InputError(fmt::format("the depth is {}, but must be positive", options.depth));

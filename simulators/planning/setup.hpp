@@ -5,12 +5,20 @@
 #include <halogen/comm/halo/halo.hpp>
 #include <halogen/core/model/run_record.hpp>
 #include <halogen/simulators/model/model_type.hpp>
-#include <halogen/simulators/planning/test_options.hpp>
+#include <halogen/simulators/planning/engine_options.hpp>
 
 namespace halogen::detail {
 
-/// Each throws InputError.
+/// Reads the option `boundary`. Throws InputError for faces that do not suit the model, or that
+/// leave its function `boundary` unused without the item `no-model`.
 Boundaries make_boundaries(const ModelType& type, std::string_view text);
+/// An option from which make_boundaries gives these back, such as those of a checkpoint.
+std::string boundary_option(const ModelType& type, const Boundaries& boundaries);
+/// The option `before`, with the faces changed that `faces` names. Throws InputError for bad text.
+std::string changed_boundary(const ModelType& type, std::string_view before,
+                             std::string_view faces);
+
+// Each throws InputError.
 void check_boundaries(const ModelType& type, const Boundaries& boundaries);
 void check_dt(double dt);
 Spacetime make_spacetime(const ModelType& type, const Options& options,
@@ -32,7 +40,7 @@ struct Decomposition {
 
 /// Throws InputError.
 Decomposition decompose(const ModelType& type, const Geometry& geometry,
-                        const Boundaries& boundaries, const TestOptions& options, int ranks,
+                        const Boundaries& boundaries, const EngineOptions& options, int ranks,
                         int ranks_per_node = 1);
 
 }  // namespace halogen::detail

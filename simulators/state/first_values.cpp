@@ -9,7 +9,7 @@ namespace {
 /// Some stored fields, as the members of a struct of `size` bytes.
 struct Members {
     std::vector<Column> columns;
-    std::vector<std::pair<Column, Box>> slabs;  ///< Of layers, each with its region.
+    std::vector<std::pair<Column, Box>> strips;  ///< Of layers, each with its region.
     Index size = 0;
 };
 
@@ -24,7 +24,7 @@ Members members_of(const ModelType& type, const DistributedFields& fields,
             if (piece == stored)
                 members.columns.push_back(column);
             else
-                members.slabs.emplace_back(column, fields.region(piece));
+                members.strips.emplace_back(column, fields.region(piece));
         }
         members.size =
             static_cast<Index>(info.role == FieldRole::medium ? type.medium_size : type.cell_size);
@@ -55,7 +55,7 @@ void generate(const BoundModel& bound, const DistributedFields& fields,
             });
         }
         workspace.upload(out.columns, slab, records.data(), out.size);
-        for (const auto& [column, region] : out.slabs)
+        for (const auto& [column, region] : out.strips)
             workspace.upload({&column, 1}, slab, records.data(), out.size, region);
     });
 }

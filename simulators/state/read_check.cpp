@@ -1,5 +1,5 @@
 #include <halogen/simulators/state/read_check.hpp>
-#include <halogen/simulators/stepping/reference/read_probes.hpp>
+#include <halogen/simulators/stepping/reference/reference_stepper.hpp>
 
 namespace halogen::detail {
 
@@ -29,7 +29,7 @@ void check_reads(const BoundModel& bound, FieldSet& fields, Index step, const De
             if (derived != nullptr)
                 reference.evaluate(*derived, function);
             else
-                advance_and_check_reads(reference);
+                reference.advance();
         });
     });
 }

@@ -6,8 +6,7 @@
 namespace halogen::detail {
 
 /// Collective. Has the reference stepper compute `derived`, or else a step, on a sample of cells,
-/// which must have their values. Throws Error on all ranks for a read outside the stencil,
-/// or one that the model's `reads` leaves out.
+/// which must have their values. Throws Error on all ranks for a read outside the stencil.
 void check_reads(const BoundModel& bound, FieldSet& fields, Index step,
                  const Derived* derived = nullptr, const void* function = nullptr);
 

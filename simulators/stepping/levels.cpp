@@ -24,7 +24,7 @@ Pass Levels::reading(Index step) const {
         pass.fields.push_back(
             {grids_.buffer(piece, 0), grids_.buffer(piece, is_remembered(piece) ? 1 : 0)});
         if (piece >= std::ssize(type_.stored))
-            pass.slabs.push_back({grids_.of(piece).cells(), grids_.of(piece).layout()});
+            pass.strips.push_back({grids_.of(piece).cells(), grids_.of(piece).layout()});
     }
     return pass;
 }

@@ -6,7 +6,7 @@
 namespace halogen::detail {
 
 /// Gives passes their buffers, field by field, so that what a stage leaves alone is never moved.
-/// Between steps, a field's buffer 0 holds its present level, and buffer 1 a remembered one.
+/// Between steps, a field's buffer 0 holds its present time level, and buffer 1 the previous one.
 /// Planning a pass swaps the grids' buffers as if it had run.
 class Levels {
 public:

@@ -119,7 +119,7 @@ void Rounds::advance_interior(int variant, std::span<const Box> interiors) {
 
 // On a GPU it runs beside the interior, whose pass before it is all that a pass needs. But where
 // the two meet, both would fill the same ghosts.
-void Rounds::advance_slab(int variant, std::span<const Box> boxes) {
+void Rounds::advance_side(int variant, std::span<const Box> boxes) {
     const Stream& stream = workspace_.urgent();
     if (workspace_.space() == Space::host)
         return stepper_->advance(variant, passes_, boxes, stream, nothing);
@@ -130,19 +130,19 @@ void Rounds::advance_slab(int variant, std::span<const Box> boxes) {
     }
 }
 
-// Axis by axis, each slab spanning what the interior and the slabs before it have computed.
+// Axis by axis. Each side spans what the interior and the sides before it have computed.
 void Rounds::advance_rim(int variant, std::span<const Box> interiors) {
-    std::vector<Box> done(interiors.begin(), interiors.end()), slabs(done.size());
+    std::vector<Box> done(interiors.begin(), interiors.end()), side_boxes(done.size());
     for (int axis = 0; axis < 3; ++axis) {
         for (const int side : {0, 1}) {
             if (halo_.beyond(axis, side) != Beyond::rank) continue;
             for (std::size_t i = 0; i < done.size(); ++i) {
                 int& edge = side == 0 ? done[i].low[axis] : done[i].high[axis];
                 const int far = side == 0 ? regions_[i].low[axis] : regions_[i].high[axis];
-                slabs[i] = with_range(done[i], axis, std::min(edge, far), std::max(edge, far));
+                side_boxes[i] = with_range(done[i], axis, std::min(edge, far), std::max(edge, far));
                 edge = far;
             }
-            advance_slab(variant, slabs);
+            advance_side(variant, side_boxes);
         }
     }
     rim_done_.record(workspace_.urgent());

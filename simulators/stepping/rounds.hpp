@@ -39,7 +39,7 @@ private:
     std::vector<Box> interiors(int variant) const;
     void advance_interior(int variant, std::span<const Box> interiors);
     void advance_rim(int variant, std::span<const Box> interiors);
-    void advance_slab(int variant, std::span<const Box> boxes);
+    void advance_side(int variant, std::span<const Box> boxes);
     bool overwrites_input(const Pass& pass) const;
     bool fills_ghosts() const;
 

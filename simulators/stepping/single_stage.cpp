@@ -1,7 +1,6 @@
 #include <cstring>
 
 #include <halogen/fields/ghosts.hpp>
-#include <halogen/simulators/stepping/layer_parts.hpp>
 #include <halogen/simulators/stepping/single_stage.hpp>
 #include <halogen/storage/device/stream.hpp>
 
@@ -94,8 +93,8 @@ void run_stage(const BoundModel& bound, const Grid& grid, const Pass& pass, cons
     if (bound.type.layers.empty())
         kernels.stages[pass.stage](launch);
     else
-        run_by_layers(bound, launch, width, kernels.stages[pass.stage],
-                      kernels.stages_in_layers[pass.stage]);
+        bound.type.layers.run(launch, width, kernels.stages[pass.stage],
+                              kernels.stages_in_layers[pass.stage]);
     if (pass.marks != nullptr && grid.space() == Space::host) apply_marks(grid, pass, box);
     if (kernels.limits != nullptr && pass.stage + 1 == bound.type.stage_count() &&
         (pass.marks != nullptr || grid.space() == Space::host)) {

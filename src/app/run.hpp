@@ -39,10 +39,6 @@ MonitorType describe_monitors() {
                 return static_cast<const M*>(model)->converged(
                     *static_cast<const Monitors*>(values));
             };
-        else
-            static_assert(
-                !requires { &M::converged; },
-                "converged must be 'bool converged(const Monitors& now) const'.");
     }
     return type;
 }
@@ -66,13 +62,8 @@ Program describe_program(const RunOptions& defaults, const Extras<M>& extras) {
     program.start = untyped(extras.start);
     program.events = untyped(extras.events);
     program.sources = untyped(extras.sources);
-    if constexpr (requires { typename M::Monitors; })
+    if constexpr (check_monitor_names<M>() && requires { typename M::Monitors; })
         program.monitors = describe_monitors<M>();
-    else
-        static_assert(
-            !requires(Simulator<M>& simulator) { model.monitors(simulator); },
-            "monitors must return a nested struct Monitors, with HALOGEN_FIELDS(Monitors, member, "
-            "...).");
     return program;
 }
 

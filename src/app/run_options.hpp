@@ -20,7 +20,9 @@ struct RunOptions {
     Point spacing{1};  ///< One number holds for all axes.
     Point origin{};
     double dt = 1;
-    std::string boundary = "fixed:0";  ///< --boundary changes the faces that it names.
+    /// Empty for the model's `boundary` function or, without one, fixed:0. --boundary changes the
+    /// faces that it names.
+    std::string boundary{};
     std::uint64_t seed = 0;
     bool guard = true;
 

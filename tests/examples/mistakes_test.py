@@ -163,6 +163,18 @@ MISTAKES = [
         adding("float medium(const halogen::Site<2>&) const { return 1; }"),
     ),
     ("boundary must be", adding("Cell boundary(const auto&) { return {}; }")),
+    ("stable_dt must be", adding("double stable_dt(const auto&) { return 1; }")),
+    ("stable_dt must be", adding("double stable_dt() const { return 1; }")),
+    ("reads must be", adding("static constexpr int reads = 2;")),
+    ("offsets must be", adding("std::tuple<int> offsets;")),
+    ("Local must be", adding("struct Local {};")),
+    ("An update that takes a stage", {"update": "Cell update(const auto&, auto) const;"}),
+    ("initial_previous needs", adding("Cell initial_previous(const halogen::Site<2>&) const;")),
+    ("converged needs", adding("bool converged() const { return true; }")),
+    ("name it initial.", adding("Cell init(const halogen::Site<2>&) const { return {}; }")),
+    ("name it boundary.", adding("Cell boundaries(const auto&) const { return {}; }")),
+    ("name it stable_dt.", adding("double stableDt(const auto&) const { return 1; }")),
+    ("name it Scratch.", adding("using scratch = halogen::Fields<&Cell::u>;")),
     ("prepare must be", adding("void prepare() {}")),
     ("A model with Monitors needs", adding(MONITORS)),
     (
@@ -221,6 +233,10 @@ class Mistakes(unittest.TestCase):
 
     def test_the_right_model_compiles(self):
         self.assertEqual(self.errors(adding(MONITORS + MEASURE)), [])
+
+    def test_a_parameter_or_a_helper_may_have_any_name(self):
+        parameters = "int reads, stable_dt; HALOGEN_PARAMETERS(Model, reads, stable_dt)"
+        self.assertEqual(self.errors(adding(parameters + "void setup(); double media;")), [])
 
     def test_an_empty_struct_can_go_to_the_device(self):
         self.assertEqual(self.errors(adding("struct Rule {} rule; halogen::Table<int> table;")), [])

@@ -136,7 +136,7 @@ public:
     }
 
     void test_the_tide_comes_in() {
-        halogen::Simulator sim(Tide{}, {.size = {20}, .boundary = "model"});
+        halogen::Simulator sim(Tide{}, {.size = {20}});
         sim.run_to(8);
         TS_ASSERT_DELTA(sim.read(at(2))[0].level, std::sin(5), 1e-15);
     }

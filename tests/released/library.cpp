@@ -38,13 +38,13 @@ struct Rod {
     using Local = halogen::Fields<&Cell::peak>;
     static constexpr std::tuple offsets{halogen::offset(&Cell::u, Point{0.5})};
 
-    static constexpr int reads = 2;  // This and stable_dt are the model's own business.
+    static constexpr int halves = 2;
     double stable_dt = 4;
     HALOGEN_PARAMETERS(Rod, stable_dt)
 
     double rate = 0;
 
-    void prepare(const halogen::GridInfo& grid) { rate = grid.dt / stable_dt / reads; }
+    void prepare(const halogen::GridInfo& grid) { rate = grid.dt / stable_dt / halves; }
 
     Cell initial(const halogen::Site<1>& site) const { return {site.random(), 0, 0}; }
 
@@ -102,9 +102,9 @@ struct Block {
 
     double weight = 0;
 
-    double stable_dt() const { return 1.0 / reads; }
+    double share() const { return 1.0 / reads; }
     void prepare(const halogen::GridInfo& grid) {
-        weight = stable_dt() + (grid.origin.z + grid.centre(grid.box().high).y) / 1024 / grid.dims;
+        weight = share() + (grid.origin.z + grid.centre(grid.box().high).y) / 1024 / grid.dims;
     }
 
     Cell initial(const halogen::Site<3, Medium>& site) const {
@@ -182,7 +182,7 @@ void small_types() {
     CHECK(copied.size() == 1 && copied[0] == 7);
 
     const halogen::Options options;
-    CHECK(options.dt == 1 && options.boundary == "fixed:0" && options.seed == 0 && options.guard);
+    CHECK(options.dt == 1 && options.boundary.empty() && options.seed == 0 && options.guard);
     CHECK(options.backend == halogen::Backend::automatic && options.balance_every == 0);
     CHECK(options.transport == halogen::Transport::automatic && options.ranks == Coord{});
     CHECK(options.threads == 0 && options.depth == 0 && options.communicator == MPI_COMM_WORLD);

@@ -33,19 +33,19 @@ struct WithParameters : Drift {
 
     double source = 0;
 
-    double stable_dt() const { return 1.0 / reads; }
-    void prepare(const halogen::GridInfo& /*grid*/) { source = forcing * stable_dt() + device; }
+    double share() const { return 1.0 / reads; }
+    void prepare(const halogen::GridInfo& /*grid*/) { source = forcing * share() + device; }
 
     HALOGEN_FN Cell update(const auto& n) const { return Cell{mean(n) + source}; }
 };
 
 struct WithExtras : Drift {
-    static constexpr int reads = 4;
+    static constexpr int times = 4;
 
     double stable_dt = 0.25;
     HALOGEN_PARAMETERS(WithExtras, stable_dt)
 
-    HALOGEN_FN Cell update(const auto& n) const { return Cell{mean(n) + stable_dt * reads}; }
+    HALOGEN_FN Cell update(const auto& n) const { return Cell{mean(n) + stable_dt * times}; }
 };
 
 namespace {

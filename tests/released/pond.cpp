@@ -35,7 +35,7 @@ struct Pond {
 
     double stiffness = 0.25, calm = 0;
     float rain_rate = 0.125F;
-    int reads = 3;  // Of the gauge. This and stable_dt are the model's own business.
+    int reads = 3;  // Of the gauge. A parameter may be named like a declaration.
     bool windy = false;
     HALOGEN_PARAMETERS(Pond, stiffness, calm, rain_rate, reads, windy)
 
@@ -43,14 +43,14 @@ struct Pond {
     halogen::Table<float> tint{0.5F, 0.F};  // From configure.
     double courant = 0;
 
-    double stable_dt() const { return 1 / stiffness; }
+    double longest_dt() const { return 1 / stiffness; }
 
     void prepare(const halogen::GridInfo& grid) {
         if (reads < 0) throw halogen::InputError("reads cannot be negative");
         std::vector<double> values(30);
         for (int step = 0; step < 30; ++step) values[step] = reads * grid.dt / (1 + step);
         gauge = values;
-        courant = grid.dt / stable_dt() / (grid.spacing.x + grid.spacing.y);
+        courant = grid.dt / longest_dt() / (grid.spacing.x + grid.spacing.y);
     }
 
     Medium medium(const halogen::Site<2>& site) const {

@@ -5,6 +5,8 @@ halogen_test_program(simulators_test
     LIBRARIES halogen::simulators halogen::io fmt::fmt)
 halogen_model_sources(simulators_test point_checks.cpp simulator_checks.cpp statistics_checks.cpp
                       time_checks.cpp zoo_layered.cpp zoo_plain.cpp zoo_rich.cpp zoo_sparse.cpp zoo_timed.cpp)
+# The suites test the plans that follow from lists of reads, which only an optimiser can confirm.
+target_compile_definitions(simulators_test PRIVATE $<$<NOT:$<CONFIG:Release>>:HALOGEN_TRUST_READS>)
 if(HALOGEN_HAS_CUDA)
     target_sources(simulators_test PRIVATE no_ipc.cpp)
     target_link_options(simulators_test PRIVATE LINKER:--wrap=cudaIpcOpenMemHandle)

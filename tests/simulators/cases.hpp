@@ -24,7 +24,7 @@ inline int world_size() { return Communicator(MPI_COMM_WORLD).size(); }
 inline int world_rank() { return Communicator(MPI_COMM_WORLD).rank(); }
 
 inline void expect_reference_bits(const Verifier& verifier, const ModelInstance& model,
-                                  TestOptions options) {
+                                  EngineOptions options) {
     options.switches.poison = true;
     const auto verdict = verifier.compare(options);
     if (!verdict.difference) return;
@@ -36,7 +36,7 @@ inline void expect_reference_bits(const Verifier& verifier, const ModelInstance&
                     *verdict.difference));
 }
 
-inline void expect_reference_bits(const ModelInstance& model, const TestOptions& options,
+inline void expect_reference_bits(const ModelInstance& model, const EngineOptions& options,
                                   int steps) {
     expect_reference_bits(Verifier(model, options, steps), model, options);
 }
@@ -72,7 +72,7 @@ public:
         Options options{.spacing = {0.5, 2, 3},
                         .origin = {1, -1, 2},
                         .dt = 0.25,
-                        .boundary = "",
+                        .boundary = "no-model",
                         .seed = random_()};
         const bool takes_one_only = model.type().schema.model == "Pointwise";
         for (int axis = 0; axis < model.type().schema.dims; ++axis) {
@@ -81,9 +81,8 @@ public:
                                      : between(largest[axis] * 2 / 3, largest[axis]);
             const int choice = between(0, 15);  // Periodic, and fixed at both ends, more often.
             const int negated = can_be_negated(model.type()) ? between(0, 3) : 0;
-            options.boundary += (axis > 0 ? "," : "") +
-                                axis_boundary(axis, choice > 12 ? 0 : std::min(choice, 9),
-                                              model.type().checked_ghost != nullptr, negated);
+            options.boundary += "," + axis_boundary(axis, choice > 12 ? 0 : std::min(choice, 9),
+                                                    model.type().checked_ghost != nullptr, negated);
         }
         if (takes_one_only) options.boundary = between(0, 1) == 0 ? "fixed:1" : "periodic";
         return options;
@@ -146,7 +145,7 @@ public:
     }
 
     /// What it does not depend on.
-    TestOptions way(const ModelInstance& model, TestOptions options) {
+    EngineOptions way(const ModelInstance& model, EngineOptions options) {
         options.backend = backend_;
         options.threads = between(1, 3);
         options.depth = between(0, 3) == 0 ? 0 : between(1, 13);
@@ -199,16 +198,16 @@ inline void expect_every_boundary_mix(Backend backend) {
     Cases cases(backend, 2);
     const ModelInstance& model = from_zoo("Staged<2, true>");
     for (int mix = 0; mix < 100; ++mix) {
-        const Options options{
-            .size = {19, 17},
-            .boundary = axis_boundary(0, mix % 10, true) + "," + axis_boundary(1, mix / 10, true)};
+        const Options options{.size = {19, 17},
+                              .boundary = "no-model," + axis_boundary(0, mix % 10, true) + "," +
+                                          axis_boundary(1, mix / 10, true)};
         expect_reference_bits(model, cases.way(model, options), 5);
     }
 }
 
 inline void expect_every_depth(Backend backend) {
     const ModelInstance& model = from_zoo("Lopsided<double, 2, 1, false>");
-    TestOptions options = Options{
+    EngineOptions options = Options{
         .size = {131, 143}, .boundary = "x=periodic,y-=mirror,y+=fixed:3", .backend = backend};
     const Verifier verifier(model, options, 23);
     for (options.depth = 1; options.depth <= 17; ++options.depth)
@@ -220,7 +219,7 @@ inline void expect_every_depth(Backend backend) {
 
 inline void expect_awkward_shapes(Backend backend) {
     const auto expect = [&](const char* name, Coord size, const char* boundary, int steps) {
-        TestOptions options = Options{.size = size, .boundary = boundary, .backend = backend};
+        EngineOptions options = Options{.size = size, .boundary = boundary, .backend = backend};
         const Verifier verifier(from_zoo(name), options, steps);
         for (options.switches.variant = 0; options.switches.variant < 2; ++options.switches.variant)
             expect_reference_bits(verifier, from_zoo(name), options);
@@ -229,7 +228,7 @@ inline void expect_awkward_shapes(Backend backend) {
     expect("Lopsided<float, 2, 4, false>", {10, 10}, "periodic", 5);        // Thinner than a halo.
     expect("Lopsided<unsigned char, 2, 1, true>", {23, 1}, "periodic", 9);
     expect("Lopsided<unsigned char, 2, 1, true>", {1, 1}, "mirror", 9);
-    expect("Leapfrog<2, 2>", {24, 24}, "fixed", 9);  // The source is on a corner of four ranks.
+    expect("Leapfrog<2, 2>", {24, 24}, "no-model", 9);  // The source is on a corner of four ranks.
     if (world_size() > 2) return;
     expect("Lopsided<double, 2, 1, false>", {1, 70001}, "y=mirror", 9);  // Past CUDA's grid limits.
     expect("Lopsided<float, 3, 1, false>", {1, 70001, 1}, "fixed:1", 5);

@@ -29,7 +29,8 @@ inline ModelType type_with(const std::vector<FieldMask>& writes, FieldMask scrat
         type.stages.push_back({written, stored, hidden});
         hidden &= ~written;
     }
-    type.list_fields({{"a"}, {"b"}, {"c"}, {"d"}}, {{"medium"}}, scratch, local, reads);
+    type.list_fields({{"a"}, {"b"}, {"c"}, {"d"}}, {{"medium"}}, scratch);
+    type.take_reads(reads, local, {});
     return type;
 }
 

@@ -37,7 +37,37 @@ class PlanningTest : public CxxTest::TestSuite {
         return tuner;
     }
 
+    static std::string faces_of(const char* name, const std::string& option) {
+        using namespace halogen::detail;
+        return boundaries_text(make_boundaries(test::from_zoo(name).type(), option), 2);
+    }
+
 public:
+    void test_the_function_boundary_is_the_default() {
+        const char* const with = "Leapfrog<2, 2>";
+        TS_ASSERT_EQUALS(faces_of("Lopsided<double, 2, 1, false>", ""), "fixed:0");
+        TS_ASSERT_EQUALS(faces_of(with, ""), "model");
+        TS_ASSERT_EQUALS(faces_of(with, "x=mirror"), "x=mirror,y=model");
+        TS_ASSERT_EQUALS(faces_of(with, "x=model"), "x=model,y=fixed:0");
+        TS_ASSERT_EQUALS(faces_of(with, "periodic"), "periodic");
+        TS_ASSERT_EQUALS(faces_of(with, "mirror, no-model"), "mirror");
+        for (const char* unused : {"fixed:0", "x=periodic,y=mirror", "model,mirror"})
+            TS_ASSERT_THROWS(faces_of(with, unused), const halogen::InputError&);
+    }
+
+    void test_a_changed_or_saved_boundary_keeps_its_other_faces() {
+        using namespace halogen::detail;
+        const char* const with = "Leapfrog<2, 2>";
+        const ModelType& type = test::from_zoo(with).type();
+        TS_ASSERT_EQUALS(faces_of(with, changed_boundary(type, "", "y=mirror")),
+                         "x=model,y=mirror");
+        TS_ASSERT_EQUALS(faces_of(with, changed_boundary(type, "mirror,no-model", "y=fixed:1")),
+                         "x=mirror,y=fixed:1");
+        TS_ASSERT_THROWS(faces_of(with, changed_boundary(type, "x=model", "x=mirror")),
+                         const halogen::InputError&);
+        TS_ASSERT_EQUALS(faces_of(with, boundary_option(type, {})), "fixed:0");
+    }
+
     void test_depth_shrinks_to_the_thinnest_split_only() {
         TS_ASSERT_EQUALS(
             shares("Leapfrog<2, 2>", {.size = {100, 21}, .depth = 9, .ranks = {1, 2}}, 2).max_depth,

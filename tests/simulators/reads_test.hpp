@@ -1,9 +1,10 @@
 #pragma once
 
-// Lists of reads: how wrong ones are found, and how missing ones are made.
+// Lists of reads: what a wrong one does, and how a missing one is made.
 
 #include <halogen/core/model/lattice.hpp>
 #include <halogen/simulators/planning/field_plan.hpp>
+#include <halogen/simulators/simulator.hpp>
 #include <halogen/simulators/stepping/cuda/heavy/dataflow.hpp>
 
 #include "../../examples/fdtd.hpp"
@@ -24,12 +25,13 @@ struct Streaming {
 
     HALOGEN_FN Cell update(const auto& n) const {
         Cell cell{};
+        HALOGEN_UNROLL
         for (int i = 0; i < D3Q19::size; ++i) cell.f[i] = n(Coord{} - D3Q19::direction(i)).f[i];
         return cell;
     }
 };
 
-/// All its cells stay zero. Each fault is a read that `Listed` leaves out.
+/// All its cells stay zero.
 struct Unlisted {
     struct Cell {
         float e, h[2];
@@ -43,21 +45,14 @@ struct Unlisted {
     static constexpr auto stencil = star<2>(1);
     static constexpr int stages = 2;
     using Writes = Stages<Fields<&Cell::h>, Fields<&Cell::e>>;
-    enum Fault { none, sum, product, sign, wall, late, limiter };
-    int fault = none;
 
     HALOGEN_FN Cell update(const auto& n, auto stage) const {
         Cell cell = n(0, 0);
         if constexpr (stage == 0) {
             cell.h[0] += n(1, 0).e - cell.e;
             cell.h[1] += n(0, 1).e - cell.e;
-            if (fault == product) cell.h[0] += n(-1, 0).e * n(0, -1).e;
-            if (fault == wall && !n.inside(0, 1) && n.medium(-1, 0).metal) cell.h[0] = 1;
         } else {
             cell.e += n(-1, 0).h[0] + n(0, -1).h[1] + (n.medium().metal ? 1 : 0);
-            if (fault == sum || (fault == late && n.step() > 2)) cell.e += n(1, 0).h[1];
-            if (fault == limiter && n(0, -1).h[1] != n(-1, 0).h[0]) cell.e += n(1, 0).h[0];
-            if (fault == sign && n(0, 1).kind < 0) cell.e = 1;
         }
         return cell;
     }
@@ -77,29 +72,33 @@ struct Listed : Unlisted {
     static constexpr std::tuple reads{HALOGEN_TEST_READS};
 };
 
+/// From step 50 on, `flag` shows whether the cell on the right has an odd `index`. No check of a
+/// sample of steps or values would meet that read.
+struct Late {
+    struct Cell {
+        int flag, index;
+        HALOGEN_FIELDS(Cell, flag, index)
+    };
+    static constexpr auto stencil = star<1>(1);
+
+    Cell initial(const Site<1>& site) const { return {0, site.position.x}; }
+    HALOGEN_FN Cell update(const auto& n) const {
+        return {n.step() >= 50 && n(1).index % 2 == 1 ? 1 : 0, n(0).index};
+    }
+};
+
+struct LateAndUnlisted : Late {
+    static constexpr auto reads = read(&Cell::index, {{0}});
+};
+
+struct LateAndLocal : Late {
+    using Local = Fields<&Cell::index>;
+};
+
 }  // namespace test
 
 class ReadsTest : public CxxTest::TestSuite {
-    using Fault = test::Unlisted::Fault;
-
     static halogen::Options options() { return {.size = {12, 9}}; }
-
-    static std::string error_of(const std::function<void()>& work) {
-        try {
-            work();
-        } catch (const halogen::Error& error) {
-            return error.what();
-        }
-        return "none";
-    }
-
-    static std::string at_start_up(Fault fault) {
-        return error_of([&] {
-            halogen::detail::Simulation simulation(test::instances(test::Listed{{fault}})[0],
-                                                   options());
-            halogen::detail::EventLoop(simulation).run({1});
-        });
-    }
 
     static halogen::detail::Verifier verifier_of(const halogen::detail::ModelInstance& model) {
         return {model, options(), 5, {}, halogen::detail::Verifier::Probing::on};
@@ -110,26 +109,24 @@ class ReadsTest : public CxxTest::TestSuite {
     }
 
 public:
-    void test_a_right_list_passes() {
-        TS_ASSERT_EQUALS(at_start_up(Fault::none), "none");
-        TS_ASSERT_EQUALS(verifier_of(test::instances(test::Listed{})[0]).reads_seen(), "");
+    void test_a_right_list_is_followed() {
+        test::Zoo models = test::instances(test::Listed{}, test::Streaming{});
+        TS_ASSERT_EQUALS(verifier_of(models[0]).reads_seen(), "");
+        for (const auto& model : test::zoo()) models.push_back(model);
+        for (const auto& model : models) TS_ASSERT_EQUALS(model.type().why_reads_are_ignored, "");
     }
 
-    void test_a_wrong_list_is_named_at_start_up() {
-        expect_in(at_start_up(Fault::sum),
-                  "stage 1 of test::Listed reads h[1] at the offset (1, 0)");
-        expect_in(at_start_up(Fault::limiter), "reads h[0] at the offset (1, 0)");
-        expect_in(at_start_up(Fault::product), "stage 0 of test::Listed reads e at the offset (");
-        expect_in(at_start_up(Fault::sign),
-                  "stage 1 of test::Listed reads kind at the offset (0, 1)");
-        expect_in(at_start_up(Fault::wall),
-                  "stage 0 of test::Listed reads metal at the offset (-1, 0)");
-    }
-
-    void test_a_read_of_later_steps_is_found_by_verifying() {
-        TS_ASSERT_EQUALS(at_start_up(Fault::late), "none");
-        expect_in(error_of([] { verifier_of(test::instances(test::Listed{{Fault::late}})[0]); }),
-                  "in step 4, stage 1 of test::Listed reads h[1] at the offset (1, 0)");
+    void test_a_read_that_is_left_out_gets_its_value() {
+        if (halogen::detail::trusts_reads) return;
+        const auto check = [](auto model) {
+            halogen::Simulator sim(model, {.size = {8}, .boundary = "periodic"});
+            sim.run_to(60);
+            TS_ASSERT_EQUALS(sim.read(&test::Late::Cell::flag),
+                             (std::vector{1, 0, 1, 0, 1, 0, 1, 0}));
+            expect_in(halogen::detail::model_type(model).why_reads_are_ignored, "may read index");
+        };
+        check(test::LateAndUnlisted{});
+        check(test::LateAndLocal{});
     }
 
     void test_a_missing_list_is_printed_ready_to_paste() {

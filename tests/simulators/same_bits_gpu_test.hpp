@@ -69,11 +69,12 @@ private:
             const std::array sizes{halogen::Coord{700}, halogen::Coord{500, 30},
                                    halogen::Coord{70, 66, 9}};
             const int variants = static_cast<int>(model.type().cuda.fused.size()) + 1;
-            for (const char* boundary : {"fixed:1", has_model ? "mirror,x+=model" : "mirror"}) {
-                test::TestOptions options = halogen::Options{.size = sizes[dims - 1],
-                                                             .boundary = boundary,
-                                                             .backend = test::cuda,
-                                                             .depth = 15};
+            for (const char* boundary :
+                 {"fixed:1,no-model", has_model ? "mirror,x+=model" : "mirror"}) {
+                test::EngineOptions options = halogen::Options{.size = sizes[dims - 1],
+                                                               .boundary = boundary,
+                                                               .backend = test::cuda,
+                                                               .depth = 15};
                 const test::Verifier verifier(
                     model, options, dims == 3 ? 5 : 11, {}, test::Verifier::Probing::off,
                     marked ? cases.points(model, options, true) : test::GivenPoints{});

@@ -39,7 +39,7 @@ public:
 
     void test_several_along_every_axis() {
         const auto& model = test::from_zoo("Leapfrog<3, 1>");
-        test::TestOptions options = halogen::Options{
+        test::EngineOptions options = halogen::Options{
             .size = {2200, 11, 5}, .boundary = "x=model,y=periodic,z=mirror", .backend = cpu};
         const halogen::detail::Verifier verifier(model, options, 7);
         for (options.switches.variant = 0; options.switches.variant < 2; ++options.switches.variant)

@@ -322,7 +322,7 @@ void expect_no_allocation_while_running(Backend backend) {
 void expect_more_than_2_to_the_31_cells(Backend backend) {
     constexpr int n = 1291;
     Simulator sim(Bytes{},
-                  detail::TestOptions({.size = {n, n, n}, .backend = backend}, {.variant = 0}));
+                  detail::EngineOptions({.size = {n, n, n}, .backend = backend}, {.variant = 0}));
     TS_ASSERT_EQUALS(sim.count(&Bytes::Cell::b), Index{n} * n * n);
     sim.run_to(3);
     TS_ASSERT_EQUALS(sim.count(&Bytes::Cell::b), Index{n} * n * (n - 3));

@@ -15,7 +15,7 @@ inline void expect_bits_by(Transport transport, std::initializer_list<const char
     Cases cases(cuda, 11);
     for (const char* name : models) {
         const ModelInstance& model = from_zoo(name);
-        TestOptions options = cases.problem(model, {90, 70, 40}, true);
+        EngineOptions options = cases.problem(model, {90, 70, 40}, true);
         options.boundary = "periodic";
         const Verifier verifier(model, options, 11);
         for (const bool mixed : {false, true}) {

@@ -109,8 +109,7 @@ struct Staged {
         if constexpr (stage == 0) {
             next.flux = a.flux + 0.3F * a.v[0] - 0.2F * n(cut<Dims>(-1, -1, -1)).v[1];
             if (n.medium(cut<Dims>(1, 1, -1)).kind == 2) next.flux += 0.1F * b.v[0];
-            next.age = static_cast<std::int16_t>(own.age + a.age +
-                                                 (n.inside(cut<Dims>(1, -1, 1)) ? 1 : 2));
+            next.age = static_cast<std::int16_t>(own.age + (n.inside(cut<Dims>(1, -1, 1)) ? 1 : 2));
         } else {
             next.v[0] = 0.5F * own.v[1] + b.flux + 0.01F * static_cast<float>(own.age);
             next.v[1] = 0.4F * a.v[0] - n(cut<Dims>(0, 1, 1)).flux;
@@ -205,7 +204,7 @@ struct Forest {
         const State upwind = own.wind[0] < Wind::calm ? right.state : left.state;
         const bool lit = upwind == State::fire && n.medium(1, 0).soil == Soil::dry;
         const State grown = n(0, 1).state == State::bare ? State::bare : State::tree;
-        const auto tag = 3 * static_cast<std::uint64_t>(left.tag) + own.age + right.age;
+        const auto tag = 3 * static_cast<std::uint64_t>(left.tag) + own.age;
         return Cell{lit ? State::fire : grown,
                     {left.wind[1], n(0, -1).wind[0]},
                     Tag{tag},

@@ -92,8 +92,6 @@ struct Sparse {
         constexpr int s = stage;
         const float a = n(at<s, 0>()).f[0], b = n(at<s, 1>()).f[0], c = n(at<s, 2>()).f[1];
         float d = n(at<s, 3>()).f[2] * n.medium(at<s, 5>()).gain;
-        // Too late for the start-up check to see. Unless it happens to be listed, it reads as zero.
-        if (n.step() > 0) d += 0.25F * n(at<s, 6>()).f[1] + n.medium(at<s, 7>()).gain;
         if constexpr (remembers_previous) d -= 0.25F * n.previous().f[0];
         const unsigned tag = n(at<s, 4>()).tag;
         return Cell{

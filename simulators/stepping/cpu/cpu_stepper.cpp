@@ -1,7 +1,7 @@
 // Two buffers are enough for any order of updates in which a cell comes after the neighbours that
 // it reads: by then, nobody needs the value that it overwrites. So this stepper needs no scratch
-// memory and computes nothing twice. It cuts space and time into pieces, one a thread, and each
-// piece into tiles that lean backwards in time, and takes each tile through many stages at once.
+// memory and computes nothing twice. It cuts space and time into parts, one a thread, and each
+// part into tiles that lean backwards in time, and takes each tile through many stages at once.
 
 #include <numeric>
 
@@ -121,7 +121,7 @@ public:
                     const Group group{passes.subspan(first, count), boxes.subspan(first, count),
                                       variants_[variant].tile, wraps,
                                       part == 0 ? &progress : nullptr};
-                    if (!gaps || part > 0) run_piece(group, bounds, split, part, gaps);
+                    if (!gaps || part > 0) run_part(group, bounds, split, part, gaps);
                 });
         }
     }
@@ -156,24 +156,24 @@ private:
     }
 
     /// First each part narrows with time, so that it needs no other. Then the gaps are filled.
-    void run_piece(const Group& group, const Box& bounds, const Split& split, int part,
-                   bool gap) const {
+    void run_part(const Group& group, const Box& bounds, const Split& split, int part,
+                  bool gap) const {
         const int axis = split.axis;
         const auto cut = [&](int i) {
             return bounds.low[axis] +
                    static_cast<int>(Index{bounds.size()[axis]} * i / split.parts);
         };
-        thread_local std::vector<Box> piece;
-        piece.clear();
+        thread_local std::vector<Box> boxes;
+        boxes.clear();
         for (const Box& box : group.boxes) {
-            const int slope = static_cast<int>(piece.size() + 1) * bound_.radius();
+            const int slope = static_cast<int>(boxes.size() + 1) * bound_.radius();
             const int low = gap ? cut(part) - slope : part == 0 ? cut(0) : cut(part) + slope;
             const int high = gap                       ? cut(part) + slope
                              : part + 1 == split.parts ? cut(part + 1)
                                                        : cut(part + 1) - slope;
-            piece.push_back(intersect(box, with_range(bounds, axis, low, high)));
+            boxes.push_back(intersect(box, with_range(bounds, axis, low, high)));
         }
-        run_tiles(group, piece);
+        run_tiles(group, boxes);
     }
 
     void run_tiles(const Group& group, std::span<const Box> boxes) const {

@@ -11,14 +11,14 @@ namespace halogen::detail::cpu {
 /// The axis along which rows are computed together. In 3-D it is z, so that each of them runs
 /// straight through its slice, which is a third faster than taking them along y.
 template <class Op>
-inline constexpr int layer_axis = Traits<typename Op::Model>::dims == 3 ? 2 : 1;
+inline constexpr int outer_axis = Traits<typename Op::Model>::dims == 3 ? 2 : 1;
 
 /// Applies Op to `Rows` rows from `first` on, in one loop that the compiler vectorises along x.
 /// Rows that are computed together load their common neighbours once.
 template <class Op, int Rows>
 HALOGEN_INLINED void sweep_rows(const Sweep<Op>& job, const typename Op::Model& model,
                                 Coord first) {
-    constexpr bool along_z = layer_axis<Op> == 2;
+    constexpr bool along_z = outer_axis<Op> == 2;
     const auto row = [](int j) { return along_z ? Coord{0, 0, j} : Coord{0, j, 0}; };
     const Index apart = along_z ? job.out_layout().slice : job.out_layout().row;
     Coord wrapped[Rows];
@@ -34,9 +34,10 @@ HALOGEN_INLINED void sweep_rows(const Sweep<Op>& job, const typename Op::Model& 
         if (count >= 16 * max_run && from % max_run != 0)
             count = static_cast<int>(max_run - from % max_run);
         if constexpr (Op::in_layers)
-            count = static_cast<int>(std::min<Index>(
-                {count, layer_run, Index{job.slabs.next_cut(first.x, job.reach)} - first.x}));
-        const typename Sweep<Op>::Layers layers(job.slabs, first, spare);
+            count = static_cast<int>(
+                std::min<Index>({count, layer_run,
+                                 Index{job.strips.next_cut(first.x, job.layer_reach)} - first.x}));
+        const typename Sweep<Op>::Layers layers(job.strips, first, spare);
         HALOGEN_INDEPENDENT
         for (int i = 0; i < count; ++i) {
             typename Op::Result results[Rows];
@@ -55,16 +56,16 @@ HALOGEN_INLINED void sweep_rows(const Sweep<Op>& job, const typename Op::Model& 
     }
 }
 
-/// Applies Op to `Layers` of the box's slices in 3-D, or else of its rows.
-template <class Op, int Layers>
-HALOGEN_INLINED void sweep_layers(const Sweep<Op>& job, const typename Op::Model& model,
+/// Applies Op to `Count` of the box's slices. In 2-D, a slice is a row.
+template <class Op, int Count>
+HALOGEN_INLINED void sweep_slices(const Sweep<Op>& job, const typename Op::Model& model,
                                   int first) {
     const Box& box = job.box;
-    if constexpr (layer_axis<Op> == 2) {
+    if constexpr (outer_axis<Op> == 2) {
         for (int y = box.low.y; y < box.high.y; ++y)
-            sweep_rows<Op, Layers>(job, model, {box.low.x, y, first});
+            sweep_rows<Op, Count>(job, model, {box.low.x, y, first});
     } else {
-        sweep_rows<Op, Layers>(job, model, {box.low.x, first, box.low.z});
+        sweep_rows<Op, Count>(job, model, {box.low.x, first, box.low.z});
     }
 }
 
@@ -79,11 +80,11 @@ HALOGEN_FLATTEN void sweep(const Launch& launch) {
     const Sweep<Op> job(launch);
     const M model = *static_cast<const M*>(launch.model);
     const Box box = job.box;
-    constexpr int axis = layer_axis<Op>;
-    int layer = box.low[axis];
-    for (; layer + rows <= box.high[axis]; layer += rows) sweep_layers<Op, rows>(job, model, layer);
+    constexpr int axis = outer_axis<Op>;
+    int slice = box.low[axis];
+    for (; slice + rows <= box.high[axis]; slice += rows) sweep_slices<Op, rows>(job, model, slice);
     if constexpr (rows > 1)
-        if (layer < box.high[axis]) sweep_layers<Op, 1>(job, model, layer);
+        if (slice < box.high[axis]) sweep_slices<Op, 1>(job, model, slice);
 }
 
 template <class M>

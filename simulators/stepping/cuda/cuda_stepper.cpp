@@ -3,7 +3,6 @@
 #include <halogen/core/text.hpp>
 #include <halogen/simulators/stepping/cuda/cuda_stepper.hpp>
 #include <halogen/simulators/stepping/cuda/shell.hpp>
-#include <halogen/simulators/stepping/layer_parts.hpp>
 #include <halogen/simulators/stepping/single_stage.hpp>
 
 namespace halogen::detail {
@@ -54,8 +53,8 @@ public:
             shell_.advance(pass, boxes[i], mirrors, stream, [&](const Box& core) {
                 Launch launch = bound_.launch(grid_, pass, core, stream);
                 launch.mirrors = mirrors;
-                run_by_layers(bound_, launch, kernel.width_in_layers, kernel.run,
-                              kernel.run_in_layers);
+                bound_.type.layers.run(launch, kernel.width_in_layers, kernel.run,
+                                       kernel.run_in_layers);
             });
         }
     }

@@ -109,7 +109,7 @@ __device__ __forceinline__ void sweep_cells(const Sweep<Op>& job, Coord first,
         }
     }
 
-    const typename Sweep<Op>::Layers layers(job.slabs, first, nullptr);
+    const typename Sweep<Op>::Layers layers(job.strips, first, nullptr);
     // All loads come before any store, or they could not be merged.
     typename Op::Result results[K][V];
     HALOGEN_UNROLL

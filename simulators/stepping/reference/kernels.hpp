@@ -14,7 +14,6 @@ namespace halogen::detail::reference {
 
 template <class M>
 struct Reader {
-    using FollowsReads = void;
     static constexpr bool has_layers = true;
 
     const CheckedReads& reads;

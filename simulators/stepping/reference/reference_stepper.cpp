@@ -1,5 +1,6 @@
 #include <cmath>
 #include <cstring>
+#include <map>
 
 #include <fmt/format.h>
 
@@ -19,8 +20,7 @@ int mirrored(int i, int size) { return i < 0 ? -1 - i : size - 1 - (i - size); }
 /// The reads of one call of `update`, `output` or `boundary`.
 class ReferenceStepper::Reads final : public CheckedReads {
 public:
-    /// A ghost reads along its axis only, and `note_inside` has checked how far. With no filter all
-    /// can be read, and with an empty one what the model lists.
+    /// A ghost reads along its axis only, and `note_inside` has checked how far.
     Reads(const ReferenceStepper& stepper, Coord position, int stage, bool of_ghost,
           const ReadFilter* filter = nullptr)
         : stepper_(stepper),
@@ -67,7 +67,6 @@ public:
 private:
     void apply_filter(bool of_cell, Coord offset, void* out) const {
         if (filter_ == nullptr) return;
-        if (!*filter_) return stepper_.clear_unlisted(stage_, of_cell, offset, out);
         for (const StructNumber& number : stepper_.numbers_) {
             if (stepper_.is_of_cell(number) != of_cell) continue;
             std::byte* place = static_cast<std::byte*>(out) + number.place;
@@ -149,7 +148,7 @@ void ReferenceStepper::fetch(const Records& records, std::size_t size, Coord pos
 
 void ReferenceStepper::clear_outside_layers(Coord position, void* cell) const {
     const Coord size = spacetime_.geometry.size;
-    for (const LayerRule& layer : type().layers) {
+    for (const LayerRule& layer : type().layers.rules()) {
         bool within = false;
         for (int face = 0; face < 6; ++face) {
             const int axis = face / 2;
@@ -211,13 +210,11 @@ void ReferenceStepper::medium_at(Coord position, void* out) const {
 }
 
 ReferenceStepper::Records ReferenceStepper::apply(CheckedKernel kernel, const void* function,
-                                                  int stage, std::size_t size,
-                                                  const ReadFilter* filter) const {
+                                                  int stage, std::size_t size) const {
     Records results(window_.count() * size);
     for_each_cell(window_, [&](Coord position) {
         kernel(model_.data(), function, Place(spacetime_, position, step_),
-               Reads(*this, position, stage, false, filter),
-               &results[index_in(window_, position) * size]);
+               Reads(*this, position, stage, false), &results[index_in(window_, position) * size]);
     });
     return results;
 }
@@ -236,28 +233,11 @@ Scalar ReferenceStepper::number_at(const StructNumber& number, Coord position) c
     return Scalar::at(number.type, &records[index_in(window_, position) * size + number.place]);
 }
 
-void ReferenceStepper::clear_unlisted(int stage, bool of_cell, Coord offset, void* out) const {
-    const auto [entry, is_new] =
-        unlisted_.try_emplace({stage, of_cell, offset.x, offset.y, offset.z});
-    std::vector<std::byte>& kept = entry->second;
-    if (is_new) {
-        kept.assign(of_cell ? type().cell_size : type().medium_size, std::byte{0xFF});
-        for (const StructNumber& number : numbers_)
-            if (is_of_cell(number) == of_cell &&
-                !type().access->reads(stage, number.field, number.component, offset))
-                std::memset(&kept[number.place], 0, size_of(number.type));
-    }
-    auto* bytes = static_cast<std::byte*>(out);
-    std::transform(kept.begin(), kept.end(), bytes, bytes, std::bit_and{});
-}
-
-// What `reads` leaves out reads as zero, and what the stage does not write keeps its value.
+// What the stage does not write keeps its value.
 void ReferenceStepper::run_stage(int stage) {
     const AccessTable& access = *type().access;
     const std::size_t size = type().cell_size;
-    const ReadFilter by_the_list;
-    Records next = apply(type().checked_stages[stage], nullptr, stage, size,
-                         access.is_declared() ? &by_the_list : nullptr);
+    Records next = apply(type().checked_stages[stage], nullptr, stage, size);
     for (const StructNumber& number : numbers_)
         if (is_of_cell(number) && !access.writes(stage, number.field))
             for (std::size_t at = number.place; at < next.size(); at += size)

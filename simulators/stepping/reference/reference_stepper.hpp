@@ -2,7 +2,6 @@
 
 #include <cstddef>
 #include <functional>
-#include <map>
 #include <vector>
 
 #include <halogen/fields/points/source.hpp>
@@ -26,7 +25,8 @@ struct StructNumber {
 };
 
 /// The definition of what a model computes: serial, one cell at a time, on arrays of the model's
-/// own structs, with every ghost worked out when it is read. A read outside the stencil throws.
+/// own structs, with every ghost worked out when it is read. A read outside the stencil throws,
+/// and any other gets its value, whatever `reads` and `Local` say.
 /// It shares no code for storage, boundaries or scheduling with the steppers that it judges.
 class ReferenceStepper {
 public:
@@ -47,7 +47,7 @@ public:
 
     /// Is shown each number that `update` asks for, with its offset, and may change the value.
     using ReadFilter = std::function<void(const StructNumber&, Coord, Scalar&)>;
-    /// What a stage now gives for one cell, with `filter` in place of the model's `reads`.
+    /// What a stage now gives for one cell, if `filter` may change what it reads.
     std::vector<std::byte> update_cell(Coord position, int stage, const ReadFilter& filter) const;
     /// Cell's, then Medium's.
     const std::vector<StructNumber>& numbers() const { return numbers_; }
@@ -67,13 +67,11 @@ private:
     using Records = std::vector<std::byte>;
 
     bool is_of_cell(const StructNumber& number) const { return number.field < type().cell_fields; }
-    Records apply(CheckedKernel kernel, const void* function, int stage, std::size_t size,
-                  const ReadFilter* filter = nullptr) const;
+    Records apply(CheckedKernel kernel, const void* function, int stage, std::size_t size) const;
     void choose_dt();
     void run_stage(int stage);
     void add(const Source& source);
     void negate(void* cell) const;
-    void clear_unlisted(int stage, bool of_cell, Coord offset, void* out) const;
     /// The records keep what is written outside a layer, but nobody gets to see it.
     void clear_outside_layers(Coord position, void* cell) const;
     void cell_at(Coord position, int stage, void* out) const;
@@ -88,8 +86,6 @@ private:
     Records cells_, previous_, media_;
     std::vector<StructNumber> numbers_;
     std::vector<Source> sources_;
-    /// By stage, struct and offset: a mask that is 0 in the bytes that `reads` leaves out.
-    mutable std::map<std::array<int, 5>, std::vector<std::byte>> unlisted_;
 };
 
 }  // namespace halogen::detail

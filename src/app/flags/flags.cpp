@@ -12,6 +12,7 @@
 #include <halogen/core/text.hpp>
 #include <halogen/io/image/plane.hpp>
 #include <halogen/io/recorders/probes.hpp>
+#include <halogen/simulators/planning/setup.hpp>
 
 namespace halogen::detail {
 namespace {
@@ -20,10 +21,9 @@ using Value = const FlagValue&;
 using enum Scope;
 
 void set_boundary(Request& request, Value value) {
-    const int dims = request.dims();
     const std::string faces = fmt::format("{}", fmt::join(value.all(), ","));
-    const Boundaries before = parse_boundaries(request.options.boundary, dims);
-    request.options.boundary = boundaries_text(parse_boundaries(faces, dims, before), dims);
+    request.options.boundary =
+        changed_boundary(request.model.type(), request.options.boundary, faces);
 }
 
 /// Media first, for `initial` to see them.

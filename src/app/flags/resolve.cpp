@@ -30,7 +30,7 @@ void take_record(const RunRecord& record, Request& request) {
     options.spacing = record.geometry.spacing;
     options.origin = record.geometry.origin;
     options.dt = record.clock.dt;
-    options.boundary = boundaries_text(record.boundaries, request.dims());
+    options.boundary = boundary_option(request.model.type(), record.boundaries);
     options.seed = record.seed;
     options.restarting = true;
     for (const Parameter& parameter : record.parameters) request.model.set_parameter(parameter);

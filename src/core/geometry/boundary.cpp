@@ -79,12 +79,18 @@ std::pair<Box, Box> split_off(const Box& box, Coord size, int axis, int side, in
     return side == 0 ? std::pair{low, high} : std::pair{high, low};
 }
 
-Boundaries parse_boundaries(std::string_view text, int dims, Boundaries base) {
+std::vector<std::string> boundary_items(std::string_view text) {
     std::string plain;
     for (const unsigned char c : text)
         if (std::isspace(c) == 0) plain += static_cast<char>(std::tolower(c));
+    std::vector<std::string> items;
     for (const auto item : std::views::split(plain, ','))
-        apply_item(std::string_view(item.begin(), item.end()), dims, base);
+        if (!item.empty()) items.emplace_back(item.begin(), item.end());
+    return items;
+}
+
+Boundaries parse_boundaries(std::string_view text, int dims, Boundaries base) {
+    for (const std::string& item : boundary_items(text)) apply_item(item, dims, base);
     for (int axis = 0; axis < dims; ++axis) {
         const auto& [low, high] = base[axis];
         if ((low.kind == BoundaryKind::periodic) != (high.kind == BoundaryKind::periodic))

@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 #include <halogen/core/geometry/coord.hpp>
 
@@ -32,7 +33,7 @@ using Boundaries = std::array<std::array<Boundary, 2>, 3>;
 using Periodic = std::array<bool, 3>;
 Periodic periodic_axes(const Boundaries& boundaries);
 
-/// Past all cells, halos and ghosts, and with room to grow.
+/// A position beyond all cells, halos and ghosts, to which a halo's width can still be added.
 inline constexpr int endless = 0x7FFF0000;
 inline constexpr Box endless_box{{-endless, -endless, -endless}, {endless, endless, endless}};
 
@@ -42,6 +43,9 @@ Box inside_of(Box whole, Periodic periodic);
 /// Splits `box` at `width` from a face of a grid of that size: the part on the face's side, and the
 /// rest. Either may be empty.
 std::pair<Box, Box> split_off(const Box& box, Coord size, int axis, int side, int width);
+
+/// The items between the commas, in lower case and without spaces. Empty ones are left out.
+std::vector<std::string> boundary_items(std::string_view text);
 
 /// Reads "KIND" or "x=KIND,y-=KIND,...", left to right, over `base`. Throws InputError.
 Boundaries parse_boundaries(std::string_view text, int dims, Boundaries base = {});

@@ -46,7 +46,7 @@ struct LayerRule {
     }
 };
 
-/// A type of that name that is neither a Layer nor a tuple of them is the model's own business.
+/// For a model without layers.
 template <class Cell>
 constexpr std::array<LayerRule, 0> layer_rules(const void* /*other*/) {
     return {};

@@ -3,20 +3,25 @@
 // Turns mistakes in a model into one sentence at compile time.
 
 #include <bit>
+#include <string>
+
+#include <boost/preprocessor/seq/for_each.hpp>
 
 #include <halogen/core/model/neighbours.hpp>
+#include <halogen/core/model/parameter_help.hpp>
 #include <halogen/core/model/site.hpp>
 #include <halogen/core/model/table.hpp>
 #include <halogen/core/numerics/half.hpp>
 
 namespace halogen::detail {
 
-// C++20 cannot list a struct's members, but can ask whether it takes so many initialisers.
 template <class T>
 inline constexpr bool is_table = false;
 template <class T>
 inline constexpr bool is_table<Table<T>> = true;
 
+// C++20 cannot list a struct's members, but it can ask whether the struct takes so many
+// initialisers. These three types stand in for initialisers.
 struct Anything {
     template <class T>
     operator T() const;
@@ -135,7 +140,7 @@ concept HasOutput = requires(const M& model, const SomeNeighbours<M>& n) {
     { model.output(n) } -> std::same_as<OutputOf<M>>;
 };
 template <class M>
-concept CallsItOutput = requires(const M& model, const SomeNeighbours<M>& n) { model.output(n); };
+concept CallsItOutput = requires(M& model, const SomeNeighbours<M>& n) { model.output(n); };
 template <class M>
 concept HasBoundary = requires(const M& model, const Ghost<M, SomeReader<M>>& ghost) {
     { model.boundary(ghost) } -> std::same_as<typename M::Cell>;
@@ -157,15 +162,70 @@ concept HasPrepare = requires(M& model, const GridInfo& grid) { model.prepare(gr
 template <class M>
 concept HasParameters = requires { M::halogen_parameters(); };
 
-// A name that both bases have is ambiguous, whatever its signature. That finds a function that was
-// meant to be used and would otherwise be ignored in silence.
+// Finds out whether a model has a member of some name, whatever its kind, signature or access: the
+// name is then ambiguous in a class that derives from both the model and OptionalNames.
 struct OptionalNames {
-    int initial, initial_previous, medium, boundary, prepare;
+    int initial, initial_previous, medium, boundary, prepare, stable_dt, output, monitors,
+        converged;
+    int name, stages, remembers_previous, max_fused_steps, reads, offsets, help;
+    int Writes, Scratch, Local, Layers;
 };
 template <class M>
 struct BothBases : M, OptionalNames {};
 template <class M>
 using NameProbe = std::conditional_t<std::is_final_v<M>, OptionalNames, BothBases<M>>;
+
+/// A parameter may have any name, since checkpoints hold it by that name.
+template <class M>
+constexpr bool is_parameter([[maybe_unused]] std::string_view name) {
+    if constexpr (HasParameters<M>)
+        return share_a_name(M::halogen_parameter_names(), std::array{name});
+    return false;
+}
+
+#define HALOGEN_DETAIL_HAS(member)                                            \
+    ((                                                                        \
+         !requires { &NameProbe<M>::member; } || requires { &M::member; }) && \
+     !is_parameter<M>(#member))
+#define HALOGEN_DETAIL_HAS_FUNCTION(member) \
+    (HALOGEN_DETAIL_HAS(member) && !requires { requires points_to_data<decltype(&M::member)>; })
+#define HALOGEN_DETAIL_IS_CONSTANT(member) \
+    (!HALOGEN_DETAIL_HAS(member) || requires { typename std::integral_constant<int, M::member>; })
+
+template <class Pointer>
+inline constexpr bool points_to_data =
+    std::is_member_object_pointer_v<Pointer> ||
+    (std::is_pointer_v<Pointer> && std::is_object_v<std::remove_pointer_t<Pointer>>);
+
+template <class T>
+inline constexpr bool is_field_list = false;
+template <auto... Members>
+inline constexpr bool is_field_list<Fields<Members...>> = true;
+
+template <class T>
+inline constexpr bool is_stage_list = false;
+template <class... Lists>
+inline constexpr bool is_stage_list<Stages<Lists...>> = (is_field_list<Lists> && ...);
+
+template <class T>
+inline constexpr bool is_layer = false;
+template <class List, int Width, Face... Faces>
+inline constexpr bool is_layer<Layer<List, Width, Faces...>> = is_field_list<List>;
+template <class T>
+inline constexpr bool is_layer_list = is_layer<T>;
+template <class... Each>
+inline constexpr bool is_layer_list<std::tuple<Each...>> = (is_layer<Each> && ...);
+
+template <class T>
+inline constexpr bool is_offset_list = false;
+template <class... Members>
+inline constexpr bool is_offset_list<const std::tuple<Offset<Members>...>> = true;
+
+template <class T>
+inline constexpr bool is_constant_read_list = is_read_list<std::remove_cv_t<T>>;
+
+template <class Pointer>
+inline constexpr bool is_static = !std::is_member_pointer_v<Pointer>;
 
 template <class M>
 constexpr bool parameters_are_members() {
@@ -193,9 +253,6 @@ constexpr bool writes_fit_stages() {
     else
         return boost::mp11::mp_size<Writes>::value == declared_stages<M>();
 }
-
-template <class M>
-concept ReadsLackStatic = DeclaresReads<M> && std::is_member_object_pointer_v<decltype(&M::reads)>;
 
 constexpr bool names_a_field(const DeclaredRead& one) { return one.field >= 0; }
 
@@ -235,6 +292,89 @@ constexpr bool names_are_distinct() {
            !share_a_name(medium, output);
 }
 
+/// The static members and types that a model may declare.
+template <class M>
+constexpr bool check_declarations() {
+    // clang-format off
+    HALOGEN_DETAIL_DEMAND("stages and max_fused_steps must each be a 'static constexpr int', and remembers_previous a 'static constexpr bool'.",
+                          HALOGEN_DETAIL_IS_CONSTANT(stages) && HALOGEN_DETAIL_IS_CONSTANT(max_fused_steps) && HALOGEN_DETAIL_IS_CONSTANT(remembers_previous))
+    HALOGEN_DETAIL_DEMAND("name must be text, as in 'static constexpr auto name = \"heat\"'.",
+                          !HALOGEN_DETAIL_HAS(name) || requires { std::string(M::name); requires is_static<decltype(&M::name)>; })
+    HALOGEN_DETAIL_DEMAND("reads must be 'static constexpr std::tuple reads{halogen::read(...), ...}'. Give anything else another name.",
+                          !HALOGEN_DETAIL_HAS(reads) || requires { requires DeclaresReads<M> && is_static<decltype(&M::reads)>; })
+    HALOGEN_DETAIL_DEMAND("offsets must be 'static constexpr std::tuple offsets{halogen::offset(...), ...}'. Give anything else another name.",
+                          !HALOGEN_DETAIL_HAS(offsets) || requires { requires is_offset_list<decltype(M::offsets)> && is_static<decltype(&M::offsets)>; })
+    HALOGEN_DETAIL_DEMAND("help must be 'static constexpr std::tuple help{halogen::parameter(...), ...}'. Give anything else another name.",
+                          !HALOGEN_DETAIL_HAS(help) || requires { requires HasHelp<M> && is_static<decltype(&M::help)>; })
+    HALOGEN_DETAIL_DEMAND("Writes must be 'using Writes = halogen::Stages<halogen::Fields<...>, ...>'.",
+                          !HALOGEN_DETAIL_HAS(Writes) || is_stage_list<typename DeclaredWrites<M>::Type>)
+    HALOGEN_DETAIL_DEMAND("Scratch must be 'using Scratch = halogen::Fields<...>'.",
+                          !HALOGEN_DETAIL_HAS(Scratch) || requires { requires is_field_list<typename M::Scratch>; })
+    HALOGEN_DETAIL_DEMAND("Local must be 'using Local = halogen::Fields<...>'.",
+                          !HALOGEN_DETAIL_HAS(Local) || requires { requires is_field_list<typename M::Local>; })
+    // A model may itself be called Layers.
+    HALOGEN_DETAIL_DEMAND("Layers must be 'using Layers = halogen::Layer<...>', or a std::tuple of those. Give anything else another name.",
+                          !HALOGEN_DETAIL_HAS(Layers) || requires { requires is_layer_list<typename M::Layers> || std::is_base_of_v<typename M::Layers, M>; })
+    return true;
+    // clang-format on
+}
+
+// A near name is refused only where the model lacks the right one, and the member would fit there.
+#define HALOGEN_DETAIL_TAKES(unused, Argument, near) \
+    || requires(M& model, const Argument& argument) { model.near(argument); }
+#define HALOGEN_DETAIL_IS_TYPE(unused, test, near) || requires { requires test<typename M::near>; }
+#define HALOGEN_DETAIL_IS_VALUE(unused, test, near) \
+    || requires { requires test<decltype(M::near)>; }
+#define HALOGEN_DETAIL_NEAR(right, fits, with, ...)              \
+    HALOGEN_DETAIL_DEMAND(                                       \
+        "The model has a member named like one of " #__VA_ARGS__ \
+        ", which Halogen would not use: "                        \
+        "name it " #right ".",                                   \
+        HALOGEN_DETAIL_HAS(right) || std::is_final_v<M> ||       \
+            !(false BOOST_PP_SEQ_FOR_EACH(fits, with, BOOST_PP_VARIADIC_TO_SEQ(__VA_ARGS__))))
+
+template <class M>
+using SomeGhost = Ghost<M, SomeReader<M>>;
+template <class M>
+using SomeCell = Alone<M, SomeReader<M>>;
+
+template <class M>
+constexpr bool check_near_names() {
+    // clang-format off
+    HALOGEN_DETAIL_NEAR(initial, HALOGEN_DETAIL_TAKES, InitialSite<M>, init, Initial, intial, initialize, initialise, initial_condition, initial_state)
+    HALOGEN_DETAIL_NEAR(initial_previous, HALOGEN_DETAIL_TAKES, InitialSite<M>, initial_prev, initialPrevious, init_previous, previous_initial)
+    HALOGEN_DETAIL_NEAR(medium, HALOGEN_DETAIL_TAKES, InitialSite<M>, media, init_medium, initial_medium)
+    HALOGEN_DETAIL_NEAR(boundary, HALOGEN_DETAIL_TAKES, SomeGhost<M>, boundaries, Boundary, boundry, boundary_condition, boundary_conditions)
+    HALOGEN_DETAIL_NEAR(stable_dt, HALOGEN_DETAIL_TAKES, SomeCell<M>, stabledt, stableDt, dt_stable, stable_step, stable_timestep, stable_time_step)
+    HALOGEN_DETAIL_NEAR(prepare, HALOGEN_DETAIL_TAKES, GridInfo, Prepare, prep, setup, set_up)
+    HALOGEN_DETAIL_NEAR(Writes, HALOGEN_DETAIL_IS_TYPE, is_stage_list, writes, Write, Stages)
+    HALOGEN_DETAIL_NEAR(Scratch, HALOGEN_DETAIL_IS_TYPE, is_field_list, scratch)
+    HALOGEN_DETAIL_NEAR(Local, HALOGEN_DETAIL_IS_TYPE, is_field_list, local, Locals)
+    HALOGEN_DETAIL_NEAR(Layers, HALOGEN_DETAIL_IS_TYPE, is_layer_list, layers, Layer)
+    HALOGEN_DETAIL_NEAR(reads, HALOGEN_DETAIL_IS_VALUE, is_constant_read_list, read, Reads)
+    HALOGEN_DETAIL_NEAR(offsets, HALOGEN_DETAIL_IS_VALUE, is_offset_list, offset, Offsets)
+    HALOGEN_DETAIL_NEAR(help, HALOGEN_DETAIL_IS_VALUE, is_help_list, helps, Help)
+    return true;
+    // clang-format on
+}
+
+/// What only `run` uses. A program that has its own loop may give these names other meanings.
+template <class M>
+constexpr bool check_monitor_names() {
+    // clang-format off
+    if constexpr (requires { typename M::Monitors; }) {
+        HALOGEN_DETAIL_DEMAND("converged must be 'bool converged(const Monitors& now) const'.",
+                              !HALOGEN_DETAIL_HAS_FUNCTION(converged) || requires(const M& model, const typename M::Monitors& now) { { model.converged(now) } -> std::convertible_to<bool>; })
+        HALOGEN_DETAIL_NEAR(converged, HALOGEN_DETAIL_TAKES, typename M::Monitors, Converged, converge, convergence, is_converged, has_converged)
+        return true;
+    } else
+    HALOGEN_DETAIL_DEMAND("monitors must return a nested struct Monitors, with HALOGEN_FIELDS(Monitors, member, ...).",
+                          !HALOGEN_DETAIL_HAS_FUNCTION(monitors))
+    HALOGEN_DETAIL_DEMAND("converged needs a nested struct Monitors, and 'Monitors monitors(auto& sim) const'.", !HALOGEN_DETAIL_HAS_FUNCTION(converged))
+    return true;
+    // clang-format on
+}
+
 template <class M>
 constexpr bool check_model() {
     // clang-format off
@@ -244,19 +384,21 @@ constexpr bool check_model() {
                           requires { requires M::stencil.radius >= 0; })
     if constexpr (!(check_fields<typename M::Cell>() && check_fields<MediumOf<M>>() && check_fields<OutputOf<M>>())) {
         return false;
+    } else if constexpr (!check_declarations<M>()) {
+        return false;
     } else
     HALOGEN_DETAIL_DEMAND("Two fields of Cell, Medium and Output have the same name.", names_are_distinct<M>())
     HALOGEN_DETAIL_DEMAND("A model has from 1 to 64 stages.", declared_stages<M>() >= 1 && declared_stages<M>() <= 64)
     HALOGEN_DETAIL_DEMAND("Writes needs one Fields list for each stage.", writes_fit_stages<M>())
     HALOGEN_DETAIL_DEMAND("A Layer needs fields, a width of 1 to 32,768 cells, and faces that the model's grid has.", layers_lie_at_faces<M>())
     HALOGEN_DETAIL_DEMAND("A field can be in only one Layer: give that one all its faces.", layers_are_apart<M>())
-    HALOGEN_DETAIL_DEMAND("reads must be 'static constexpr'.", !ReadsLackStatic<M>)
     HALOGEN_DETAIL_DEMAND("reads may list only members of the model's Cell and Medium.", all_reads<M>(names_a_field))
     HALOGEN_DETAIL_DEMAND("reads names a stage or a component that the model does not have.", all_reads<M>(is_in_range<M>))
     HALOGEN_DETAIL_DEMAND("reads lists an offset outside the model's stencil.", all_reads<M>(is_in_stencil<M>))
     HALOGEN_DETAIL_DEMAND("A model with stages needs 'HALOGEN_FN Cell update(const auto& n, auto stage) const'.",
                           Traits<M>::stages == 1 || UpdatesInStages<M>)
     HALOGEN_DETAIL_DEMAND("A model needs 'HALOGEN_FN Cell update(const auto& n) const'.", Updates<M> || UpdatesInStages<M>)
+    HALOGEN_DETAIL_DEMAND("An update that takes a stage needs 'static constexpr int stages'.", HALOGEN_DETAIL_HAS(stages) || !UpdatesInStages<M>)
     HALOGEN_DETAIL_DEMAND("A member of the model cannot go to the device: use numbers, plain structs and halogen::Table, not containers or pointers.",
                           only_device_values<M>())
     HALOGEN_DETAIL_DEMAND("A model lists its own members with HALOGEN_PARAMETERS, not HALOGEN_FIELDS.", !HasFields<M>)
@@ -265,24 +407,35 @@ constexpr bool check_model() {
     HALOGEN_DETAIL_DEMAND("A model with an Output needs 'HALOGEN_FN Output output(const auto& n) const'.",
                           field_count<OutputOf<M>> == 0 || HasOutput<M>)
     HALOGEN_DETAIL_DEMAND("output must return a nested struct Output, with HALOGEN_FIELDS(Output, member, ...).",
-                          field_count<OutputOf<M>> > 0 || !CallsItOutput<M>)
+                          field_count<OutputOf<M>> > 0 || !(HALOGEN_DETAIL_HAS_FUNCTION(output) || CallsItOutput<M>))
     HALOGEN_DETAIL_DEMAND("A model with stable_dt cannot have remembers_previous, as that level lies one fixed dt back.",
                           !HasStableDt<M> || !Traits<M>::remembers)
     HALOGEN_DETAIL_DEMAND("initial must be 'Cell initial(const halogen::Site<DIMS>& site) const', with the stencil's DIMS.",
-                          HasInitial<M> || requires { &NameProbe<M>::initial; })
+                          HasInitial<M> || !HALOGEN_DETAIL_HAS(initial))
     HALOGEN_DETAIL_DEMAND("initial_previous must be 'Cell initial_previous(const halogen::Site<DIMS>& site) const', with the stencil's DIMS.",
-                          HasInitialPrevious<M> || requires { &NameProbe<M>::initial_previous; })
+                          HasInitialPrevious<M> || !HALOGEN_DETAIL_HAS(initial_previous))
     HALOGEN_DETAIL_DEMAND("medium must be 'Medium medium(const halogen::Site<DIMS>& site) const', with the stencil's DIMS.",
-                          HasMedium<M> || requires { &NameProbe<M>::medium; })
+                          HasMedium<M> || !HALOGEN_DETAIL_HAS(medium))
     HALOGEN_DETAIL_DEMAND("boundary must be 'HALOGEN_FN Cell boundary(const auto& ghost) const'.",
-                          HasBoundary<M> || requires { &NameProbe<M>::boundary; })
+                          HasBoundary<M> || !(HALOGEN_DETAIL_HAS(boundary) HALOGEN_DETAIL_TAKES(, SomeGhost<M>, boundary)))
     HALOGEN_DETAIL_DEMAND("prepare must be 'void prepare(const halogen::GridInfo& grid)'.",
-                          HasPrepare<M> || requires { &NameProbe<M>::prepare; })
-    return true;
+                          HasPrepare<M> || !HALOGEN_DETAIL_HAS(prepare))
+    HALOGEN_DETAIL_DEMAND("stable_dt must be 'HALOGEN_FN double stable_dt(const auto& n) const'. Give anything else another name.",
+                          HasStableDt<M> || !(HALOGEN_DETAIL_HAS(stable_dt) HALOGEN_DETAIL_TAKES(, SomeCell<M>, stable_dt)))
+    HALOGEN_DETAIL_DEMAND("initial_previous needs 'static constexpr bool remembers_previous = true'.",
+                          !HasInitialPrevious<M> || HALOGEN_DETAIL_HAS(remembers_previous))
+    return check_near_names<M>();
     // clang-format on
 }
 
 #undef HALOGEN_DETAIL_DEMAND
+#undef HALOGEN_DETAIL_HAS
+#undef HALOGEN_DETAIL_HAS_FUNCTION
+#undef HALOGEN_DETAIL_IS_CONSTANT
+#undef HALOGEN_DETAIL_TAKES
+#undef HALOGEN_DETAIL_IS_TYPE
+#undef HALOGEN_DETAIL_IS_VALUE
+#undef HALOGEN_DETAIL_NEAR
 
 /// False only together with a compile error that says why.
 template <class M>

@@ -158,7 +158,7 @@ private:
 };
 
 /// Stands for a stage where `output` and the functions of reductions are meant. They see what the
-/// first stage does, and all of the stencil, whatever `reads` says.
+/// first stage does, and all of the stencil, whatever `reads` and `Local` say.
 inline constexpr int observing = -1;
 
 /// `n` in `update(n)`. A Reader has `cell(offset)`, `medium(offset)` and `previous()`, and says by
@@ -170,9 +170,6 @@ class Neighbours : public TimedPlace<M> {
     static constexpr int dims = Traits<M>::dims;
     static constexpr int stage = Stage == observing ? 0 : Stage;
     static constexpr FieldMask hidden = Traits<M>::masks(stage).hidden;
-    /// The reference stepper's Reader follows `reads` by itself, so that it can try other values.
-    static constexpr bool clears_unread =
-        DeclaresReads<M> && Stage != observing && !requires { typename Reader::FollowsReads; };
 
 public:
     HALOGEN_FN Neighbours(const Place& place, const Reader& reader)
@@ -183,9 +180,6 @@ public:
         const Coord offset = make_offset<dims>(offsets...);
         Cell cell = reader_.cell(offset);
         if constexpr (hidden != 0) clear_fields(hidden, cell);
-        if constexpr (Traits<M>::local != 0)
-            if (!(offset == Coord{})) clear_fields(Traits<M>::local, cell);
-        if constexpr (clears_unread) clear_unread<M, Stage, 0>(cell, offset);
         return cell;
     }
 
@@ -194,9 +188,9 @@ public:
         static_assert(field_count<MediumOf<M>> > 0,
                       "n.medium() needs a struct Medium in the model.");
         if constexpr (sizeof...(Offsets) == 0)
-            return medium_at(Coord{});
+            return reader_.medium(Coord{});
         else
-            return medium_at(make_offset<dims>(offsets...));
+            return reader_.medium(make_offset<dims>(offsets...));
     }
 
     HALOGEN_FN Cell previous() const {
@@ -239,12 +233,6 @@ public:
     HALOGEN_FN double normal() const { return normal(unnumbered(1)); }
 
 private:
-    HALOGEN_FN MediumOf<M> medium_at(Coord offset) const {
-        MediumOf<M> values = reader_.medium(offset);
-        if constexpr (clears_unread) clear_unread<M, Stage, field_count<Cell>>(values, offset);
-        return values;
-    }
-
     HALOGEN_FN int inside_on(int axis, int offset) const {
         if (offset == 0) return 1;
         return offset < 0 ? position_[axis] >= spacetime_.inside.low[axis] - offset
@@ -262,7 +250,8 @@ private:
         return {spacetime_.seed, step_, stage, index_in(spacetime_.geometry.box(), position_)};
     }
 
-    // A hidden counter would depend on the order of evaluation, which compilers differ in.
+    // A draw without a number is draw 0. Counting the calls instead would depend on the order of
+    // evaluation, which differs between compilers.
     HALOGEN_FN int unnumbered([[maybe_unused]] int kind) const {
         if constexpr (requires { reader_.note_draw(kind); }) reader_.note_draw(kind);
         return 0;
@@ -297,7 +286,7 @@ public:
         const int along = is_low() ? inward : -inward;
         auto cell = reader_.cell(
             {axis() == 0 ? along : 0, axis() == 1 ? along : 0, axis() == 2 ? along : 0});
-        clear_fields(hidden_ | Traits<M>::local | Traits<M>::layered, cell);
+        clear_fields(hidden_ | Traits<M>::layered, cell);
         return cell;
     }
 

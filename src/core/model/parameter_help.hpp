@@ -50,7 +50,6 @@ inline constexpr bool is_help_list = false;
 template <class... Members>
 inline constexpr bool is_help_list<const std::tuple<HelpFor<Members>...>> = true;
 
-/// A `help` of any other type is the model's own business.
 template <class M>
 concept HasHelp = is_help_list<decltype(M::help)>;
 

@@ -3,6 +3,7 @@
 // A model's `reads`: the offsets at which each stage reads each field or component.
 
 #include <array>
+#include <bit>
 #include <tuple>
 
 #include <halogen/core/model/traits.hpp>
@@ -10,7 +11,7 @@
 namespace halogen {
 namespace detail {
 
-/// For a stage or a component.
+/// Stands for all stages, or for all components.
 inline constexpr int each_one = -1;
 
 struct ReadItem {
@@ -57,7 +58,6 @@ template <class First, class... Rest>
 inline constexpr bool is_read_list<std::tuple<First, Rest...>> =
     is_read_list<First> && (is_read_list<Rest> && ...);
 
-/// A member of that name and any other type is the model's own business.
 template <class M>
 concept DeclaresReads = is_read_list<std::remove_cv_t<decltype(M::reads)>>;
 
@@ -74,6 +74,13 @@ struct DeclaredRead {
     }
 };
 
+template <class Visit>
+constexpr void for_each_offset(const Stencil& stencil, Visit visit) {
+    const Box box = grow(cell_box({}), on_axes(stencil.dims, stencil.radius));
+    for (Index i = 0; i < box.count(); ++i)
+        if (stencil.contains(position_in(box, i))) visit(position_in(box, i));
+}
+
 template <class M, class Member, std::size_t Count, class Visit>
 constexpr void for_each_read(const Read<Member, Count>& entry, Visit& visit) {
     const int of_medium = index_of(entry.member, FieldsOf<MediumOf<M>>{});
@@ -86,10 +93,7 @@ constexpr void for_each_read(const Read<Member, Count>& entry, Visit& visit) {
                                MemberShape<Member>::components, offset});
     };
     for (const ReadItem& item : entry.items) add(item.component, item.offset);
-    if (entry.whole.radius < 0) return;
-    const Box box = grow(cell_box({}), on_axes(entry.whole.dims, entry.whole.radius));
-    for (Index i = 0; i < box.count(); ++i)
-        if (entry.whole.contains(position_in(box, i))) add(each_one, position_in(box, i));
+    if (entry.whole.radius >= 0) for_each_offset(entry.whole, [&](Coord at) { add(each_one, at); });
 }
 
 template <class M, class... Entries, class Visit>
@@ -108,8 +112,7 @@ constexpr bool all_reads([[maybe_unused]] Predicate holds) {
     return all;
 }
 
-/// The fields that a stage writes, and reads in its own cell at most. Planning may have it store
-/// them where it finds them.
+/// The fields that a stage may update in place: it writes them, and reads them in no other cell.
 template <class M>
 constexpr FieldMask may_overwrite(int stage) {
     FieldMask beside = DeclaresReads<M> ? 0 : all_fields;
@@ -150,28 +153,29 @@ struct OffsetSet {
     HALOGEN_FN constexpr bool contains(Coord offset) const {
         return (words[bits <= 64 ? 0 : bit_of(offset) / 64] >> bit_of(offset) % 64 & 1) != 0;
     }
+    constexpr bool is_whole_stencil() const {
+        int count = 0;
+        for (const std::uint64_t word : words) count += std::popcount(word);
+        return count == (Traits<M>::diagonals ? bits : dims * 2 * radius + 1);
+    }
 };
 
+/// The offsets at which `reads` and `Local` say that a stage reads a number.
 template <class M, int Stage, int Field, int Component>
-inline constexpr OffsetSet<M> offsets_read = [] {
+inline constexpr OffsetSet<M> offsets_listed = [] {
     OffsetSet<M> set;
+    const bool is_local =
+        Field < field_count<typename M::Cell> && has_field(Traits<M>::local, Field);
     auto visit = [&](const DeclaredRead& one) {
-        if (one.covers(Stage, Field, Component)) set.add(one.offset);
+        if (one.covers(Stage, Field, Component) && (!is_local || one.offset == Coord{}))
+            set.add(one.offset);
     };
-    for_each_read<M>(M::reads, visit);
+    if constexpr (DeclaresReads<M>)
+        for_each_read<M>(M::reads, visit);
+    else
+        for_each_offset(M::stencil, [&](Coord at) { visit({Stage, Field, Component, 0, at}); });
     return set;
 }();
-
-/// Zeroes what a stage has not declared of a Cell or a Medium at that offset. `First` is the number
-/// of its first field. Once the offset is a constant, nothing is left of the test.
-template <class M, int Stage, int First, class T>
-HALOGEN_FN void clear_unread(T& values, Coord offset) {
-    for_each_slot<T>([&](auto slot) {
-        using Slot = decltype(slot);
-        constexpr auto listed = offsets_read<M, Stage, First + Slot::field, Slot::component>;
-        if (!listed.contains(offset)) slot.of(values) = {};
-    });
-}
 
 }  // namespace detail
 }  // namespace halogen

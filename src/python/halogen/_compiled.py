@@ -15,7 +15,8 @@ from ._tracing.cpp import cpp_type
 from ._tracing.source import Source, function_source
 from ._vectors import Vec
 
-INCLUDE = """#include <halogen/core/model/model_checks.hpp>
+INCLUDE = """#define HALOGEN_TRUST_READS
+#include <halogen/core/model/model_checks.hpp>
 #include <halogen/simulators/describe.hpp>
 """
 EXPORT = 'extern "C" __attribute__((visibility("default")))'

@@ -75,7 +75,7 @@ class Simulator:
         spacing: float | Sequence[float] = 1.0,
         origin: float | Sequence[float] = 0.0,
         dt: float = 1.0,
-        boundary: str = "fixed:0",
+        boundary: str = "",
         seed: int = 0,
         guard: bool = True,
         backend: str = "auto",

@@ -121,9 +121,9 @@ private:
     }
 
     template <int N>
-    __device__ __forceinline__ auto in_slab(int v, int row, int slice) const {
+    __device__ __forceinline__ auto in_strip(int v, int row, int slice) const {
         constexpr int layer = T::layer_of(SlotAt<N>::field);
-        return job_.slabs.template find<layer>(position(v, row, slice));
+        return job_.strips.template find<layer>(position(v, row, slice));
     }
 
     /// Begins a turn: every slice is one older, and the one that was coming is there.
@@ -146,7 +146,7 @@ private:
                     HALOGEN_UNROLL
                     for (int v = 0; v < V; ++v) {
                         constexpr auto role = present ? &FieldBuffers::in : &FieldBuffers::previous;
-                        const auto place = in_slab<C::n>(v, C::row, slice);
+                        const auto place = in_strip<C::n>(v, C::row, slice);
                         column.slices[C::size].set(v, place.exists
                                                           ? *place.template at<role>(SlotAt<C::n>{})
                                                           : TypeAt<C::n>{});
@@ -300,7 +300,7 @@ private:
                 if constexpr (S::template in_layer<N>) {
                     constexpr auto role =
                         Previous ? &FieldBuffers::out_previous : &FieldBuffers::out;
-                    const auto place = in_slab<N>(v, row, slice);
+                    const auto place = in_strip<N>(v, row, slice);
                     if (place.exists) *place.template at<role>(SlotAt<N>{}) = run.get(v);
                 } else {
                     array[index_of(row, slice) + v] = run.get(v);

@@ -203,7 +203,7 @@ struct HeavyJob {
     Marked<M> marked;
     void *in[cell_numbers + slot_count<MediumOf<M>>], *out[cell_numbers];
     void *previous[remembered]{}, *out_previous[remembered]{};
-    SlabsIf<M, Layered> slabs;
+    StripsIf<M, Layered> strips;
     int left = 0;  ///< Where the first tile's yield begins.
     unsigned tiles_x = 1, tiles_y = 1;
     int chunk = 1;  ///< The slices that one tile yields.
@@ -219,7 +219,7 @@ struct HeavyJob {
           slice(Traits<M>::dims == 3 ? launch.layout.slice : launch.layout.row),
           faces(launch.boundaries),
           marked(launch),
-          slabs(launch.pass) {
+          strips(launch.pass) {
         constexpr const auto& reads = number_reads<M, 0>;
         for (int n = 0; n < reads.numbers; ++n) {
             const auto& number = reads.of[n];

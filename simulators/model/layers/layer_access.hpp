@@ -1,9 +1,9 @@
 #pragma once
 
-// The fields of layers in single stages.
+// How a single stage reads and writes the fields of layers.
 
 #include <halogen/core/numerics/half.hpp>
-#include <halogen/simulators/model/slabs.hpp>
+#include <halogen/simulators/model/layers/strips.hpp>
 
 namespace halogen::detail {
 
@@ -12,7 +12,7 @@ inline constexpr int layer_run = 256;
 
 alignas(8) inline constexpr std::byte layer_zeros[8 * layer_run]{};
 
-/// The numbers that layers have along a row from a cell on, in the arrays of a Role. Where no slab
+/// The numbers that layers have along a row from a cell on, in the arrays of a Role. Where no strip
 /// has the cell, the device skips them and the host takes those at `otherwise`. The host searches
 /// once for the whole row, and the device for each access, which saves it registers.
 template <class M, auto Role>
@@ -20,11 +20,12 @@ class LayerRow {
     using Cell = typename M::Cell;
 
 public:
-    HALOGEN_FN LayerRow(const Slabs<M>& slabs, Coord first, [[maybe_unused]] const void* otherwise)
-        : slabs_(slabs), first_(first) {
+    HALOGEN_FN LayerRow(const Strips<M>& strips, Coord first,
+                        [[maybe_unused]] const void* otherwise)
+        : strips_(strips), first_(first) {
 #ifndef __CUDA_ARCH__
         int n = 0;
-        slabs.template for_each_number<Role, all_fields>(
+        strips.template for_each_number<Role, all_fields>(
             first, otherwise, [&](auto /*slot*/, auto* row) { rows_[n++] = row; });
 #endif
     }
@@ -33,7 +34,7 @@ public:
     template <FieldMask Wanted, class Visit>
     HALOGEN_FN void for_each(Visit visit) const {
 #ifdef __CUDA_ARCH__
-        slabs_.template for_each_number<Role, Wanted>(first_, nullptr, visit);
+        strips_.template for_each_number<Role, Wanted>(first_, nullptr, visit);
 #else
         int n = 0;
         for_each_index<0, Traits<M>::layers.size()>([&](auto layer) {
@@ -49,25 +50,25 @@ public:
     }
 
 private:
-    const Slabs<M>& slabs_;
+    const Strips<M>& strips_;
     Coord first_;
     void* rows_[slot_count<Cell>];
 };
 
-/// All that a stage or an observer reaches of layers from a row of cells. At any offset up to
-/// `Reach` the row lies in one slab, or in none. Further off, it reads none of their fields.
-template <class M, int Reach>
+/// How a stage or an observer reads and writes the fields of layers along a row of cells. At each
+/// offset where it reads them, the whole row must lie in one strip, or in none.
+template <class M>
 class LayerAccess {
     using Cell = typename M::Cell;
 
 public:
-    /// On the host, `spare` takes what is written to no slab.
-    HALOGEN_FN LayerAccess(const Slabs<M>& slabs, Coord first, void* spare)
-        : slabs_(slabs),
+    /// On the host, `spare` takes what is written to no strip.
+    HALOGEN_FN LayerAccess(const Strips<M>& strips, Coord first, void* spare)
+        : strips_(strips),
           first_(first),
-          in_(slabs, first, zeros()),
-          previous_(slabs, first, zeros()),
-          out_(slabs, first, spare) {}
+          in_(strips, first, zeros()),
+          previous_(strips, first, zeros()),
+          out_(strips, first, spare) {}
 
     /// Adds the fields of layers to what `Base` reads, for the cell `along` the row.
     template <class Base>
@@ -84,8 +85,8 @@ public:
             };
             if (offset == Coord{})
                 layers.in_.template for_each<all_fields>(take);
-            else if constexpr (Reach > 0)
-                layers.slabs_.template for_each_number<&FieldBuffers::in, all_fields>(
+            else
+                layers.strips_.template for_each_number<&FieldBuffers::in, all_fields>(
                     layers.first_ + offset, zeros(), take);
             return found;
         }
@@ -118,16 +119,16 @@ private:
 #endif
     }
 
-    const Slabs<M>& slabs_;
+    const Strips<M>& strips_;
     Coord first_;
     LayerRow<M, &FieldBuffers::in> in_;
     LayerRow<M, &FieldBuffers::previous> previous_;
     LayerRow<M, &FieldBuffers::out> out_;
 };
 
-/// What kernels have in its place that are compiled without the layers.
+/// Stands in for LayerAccess in the kernels that are compiled without the layers.
 struct NoLayerAccess {
-    HALOGEN_FN NoLayerAccess(const NoSlabs& /*slabs*/, Coord /*first*/, void* /*spare*/) {}
+    HALOGEN_FN NoLayerAccess(const NoStrips& /*strips*/, Coord /*first*/, void* /*spare*/) {}
 
     template <class Base>
     HALOGEN_FN const Base& reader(const Base& base, int /*along*/) const {

@@ -1,7 +1,7 @@
 #pragma once
 
-// Finds out what a model's `update` depends on, by changing what it reads. Both can miss a read
-// that matters only for values or cells that they do not meet.
+// Finds out what a model's `update` depends on, by changing what it reads. It can miss a read
+// that matters only for values or cells that it does not meet.
 
 #include <map>
 #include <set>
@@ -11,10 +11,6 @@
 #include <halogen/simulators/stepping/reference/reference_stepper.hpp>
 
 namespace halogen::detail {
-
-/// Takes a step. Before each stage it fills what the model's `reads` leaves out with junk, in a
-/// sample of cells, and throws Error, naming the stage, field and offset, if that changes a result.
-void advance_and_check_reads(ReferenceStepper& stepper);
 
 /// The reads that have been seen to matter, for a model that lists none.
 class ReadSurvey {

@@ -6,9 +6,8 @@
 #include <fmt/ranges.h>
 
 #include <halogen/core/error.hpp>
-#include <halogen/core/text.hpp>
 #include <halogen/simulators/model/access_table.hpp>
-#include <halogen/simulators/stepping/reference/read_probes.hpp>
+#include <halogen/simulators/stepping/reference/read_survey.hpp>
 
 namespace halogen::detail {
 namespace {
@@ -59,7 +58,7 @@ std::vector<Origin> sources_of(const ReferenceStepper& stepper, int stage, Coord
 
 /// Moves a floating-point number a little, by an amount that the key and its place decide. Where
 /// all cells are alike, a limiter or an upwind choice would hide what it reads.
-void ruffle(unsigned key, const StructNumber& number, Coord at, Scalar& value) {
+void perturb(unsigned key, const StructNumber& number, Coord at, Scalar& value) {
     if (key == 0 || !is_floating(number.type)) return;
     const auto word = [](int i) { return static_cast<std::uint32_t>(i); };
     const PhiloxBlock bits = philox({word(at.x), word(at.y), word(at.z), key}, word(number.field),
@@ -85,53 +84,9 @@ std::vector<Coord> sample_of(const ReferenceStepper& stepper, Index count) {
     return cells;
 }
 
-/// For `ruffle`: every other cell of a sample is tried as it is.
+/// For `perturb`: every other cell of a sample is tried as it is.
 unsigned key_of(std::size_t place_in_sample) {
     return place_in_sample % 2 == 0 ? 0 : static_cast<unsigned>(place_in_sample);
-}
-
-enum class Junk { real_value, positive, negative, nan };
-
-/// Zero where the type has no such value. Whole numbers stay small, as they may be indices.
-Scalar junk_for(Junk junk, const Scalar& real) {
-    const double size = is_floating(real.type) ? 1.375 : 1;
-    if (junk == Junk::real_value) return real;
-    const double value = junk == Junk::positive ? size : junk == Junk::negative ? -size : NAN;
-    return Scalar::convert(real.type, value).value_or(Scalar{real.type});
-}
-
-void check_cell(const ReferenceStepper& stepper, int stage, Coord cell, unsigned key) {
-    const ModelType& type = stepper.type();
-    const auto filter = [&](Junk junk, auto gets_junk) -> ReferenceStepper::ReadFilter {
-        return [&, junk, gets_junk](const StructNumber& number, Coord at, Scalar& value) {
-            if (type.access->reads(stage, number.field, number.component, at))
-                return ruffle(key, number, at, value);
-            value = gets_junk(number, at) ? junk_for(junk, value) : Scalar{number.type};
-        };
-    };
-    const Outcome with_zeros =
-        outcome_of(stepper, stage, cell, filter({}, [](auto&&...) { return false; }));
-    for (const Junk junk : {Junk::real_value, Junk::positive, Junk::negative, Junk::nan}) {
-        const auto all_junk = filter(junk, [](auto&&...) { return true; });
-        if (outcome_of(stepper, stage, cell, all_junk) == with_zeros) continue;
-        // One more at a time, since a product shows only once all its factors are junk.
-        std::vector<Origin> spoilt;
-        const auto is_spoilt = [&](const StructNumber& number, Coord at) {
-            return std::ranges::any_of(spoilt, [&](auto& source) { return source.is(number, at); });
-        };
-        for (const Origin& source : sources_of(stepper, stage, cell, all_junk)) {
-            spoilt.push_back(source);
-            if (outcome_of(stepper, stage, cell, filter(junk, is_spoilt)) == with_zeros) continue;
-            const FieldInfo& field = type.stored[source.number.field];
-            throw Error(fmt::format(
-                "at cell {} in step {}, {}{} reads {}{} at the offset {}, which its list of reads "
-                "leaves out",
-                position_text(cell, type.stencil.dims), stepper.step(),
-                type.stage_count() > 1 ? fmt::format("stage {} of ", stage) : "", type.schema.model,
-                field.name, field.is_array ? fmt::format("[{}]", source.number.component) : "",
-                position_text(source.offset, type.stencil.dims)));
-        }
-    }
 }
 
 /// A value near this one, and not far from what a model that indexes or divides by it can take.
@@ -147,30 +102,21 @@ Scalar nudged(const Scalar& value) {
 
 }  // namespace
 
-void advance_and_check_reads(ReferenceStepper& stepper) {
-    if (!stepper.type().access->is_declared()) return stepper.advance();
-    constexpr Index most_cells = 2048;
-    const std::vector<Coord> cells = sample_of(stepper, most_cells);
-    stepper.advance([&](int stage) {
-        for (std::size_t i = 0; i < cells.size(); ++i)
-            check_cell(stepper, stage, cells[i], key_of(i));
-    });
-}
-
 const ReadSurvey::Offsets& ReadSurvey::seen(int stage, int field, int component) const {
     static const Offsets none;
     const auto found = seen_.find({stage, field, component});
     return found == seen_.end() ? none : found->second;
 }
 
-// Junk could crash a model that is right, so a number takes a value near its own, or the donor's.
+// An arbitrary value could crash a right model, so each number is changed only to a value near its
+// own, or to the one that it has in the cell `donor`.
 void ReadSurvey::try_cell(const ReferenceStepper& stepper, int stage, Coord cell, Coord donor,
                           unsigned key) {
-    const auto ruffled = [&](const StructNumber& number, Coord at, Scalar& value) {
-        ruffle(key, number, at, value);
+    const auto perturbed = [&](const StructNumber& number, Coord at, Scalar& value) {
+        perturb(key, number, at, value);
     };
-    const Outcome usual = outcome_of(stepper, stage, cell, ruffled);
-    for (const Origin& source : sources_of(stepper, stage, cell, ruffled)) {
+    const Outcome usual = outcome_of(stepper, stage, cell, perturbed);
+    for (const Origin& source : sources_of(stepper, stage, cell, perturbed)) {
         const int field = source.number.field, component = source.number.component;
         const std::tuple offset{source.offset.z, source.offset.y, source.offset.x};
         if (seen(stage, field, component).contains(offset) ||
@@ -178,7 +124,7 @@ void ReadSurvey::try_cell(const ReferenceStepper& stepper, int stage, Coord cell
             continue;
         for (const bool borrowed : {false, true}) {
             const auto change = [&](const StructNumber& number, Coord at, Scalar& value) {
-                ruffle(key, number, at, value);
+                perturb(key, number, at, value);
                 if (source.is(number, at))
                     value = borrowed ? stepper.number_at(number, donor) : nudged(value);
             };

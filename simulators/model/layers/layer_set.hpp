@@ -1,0 +1,51 @@
+#pragma once
+
+// A model's Layers are fields that exist only near some faces, such as those of an absorbing
+// boundary. This folder has all that the engine knows of them:
+//
+// - layer_set.hpp says where they are stored, and which cells need the kernels that know them.
+// - strips.hpp finds a cell in that storage.
+// - layer_access.hpp reads and writes it for a single stage.
+//
+// A layer has a *strip* at each of its faces. Each strip is a Grid of its own, and the strips of
+// one layer do not overlap.
+
+#include <span>
+#include <vector>
+
+#include <halogen/simulators/model/kernel.hpp>
+
+namespace halogen::detail {
+
+/// One field of Cell in one strip.
+struct StripField {
+    int field, layer, face;
+};
+
+class LayerSet {
+public:
+    LayerSet() = default;
+    explicit LayerSet(std::span<const LayerRule> rules);
+
+    bool empty() const { return rules_.empty(); }
+    const std::vector<LayerRule>& rules() const { return rules_; }
+    /// By layer, then face, then field.
+    const std::vector<StripField>& strips() const { return strips_; }
+    /// The cells that a strip has of the grid `whole`. It is empty on a periodic axis.
+    Box region(const StripField& strip, Box whole, const Boundaries& boundaries) const;
+
+    /// Notes that some stage reads a layer's field in other cells than its own.
+    void note_reads_of_neighbours() { is_read_in_neighbours_ = true; }
+
+    /// Runs `beyond` on the part of the launch's box that is out of reach of every layer, and
+    /// `near` on the parts along the faces. Those along a face of x are a multiple of `width` wide,
+    /// so that they take whole vectors or tiles.
+    void run(Launch launch, int width, Kernel beyond, Kernel near) const;
+
+private:
+    std::vector<LayerRule> rules_;
+    std::vector<StripField> strips_;
+    bool is_read_in_neighbours_ = false;
+};
+
+}  // namespace halogen::detail
