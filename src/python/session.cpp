@@ -200,9 +200,11 @@ void bind_solver(py::module_& module) {
     using Term = std::variant<Solvable::Field, double>;
     py::class_<Solvable::Field>(module, "Field").def(py::init<int>());
     py::class_<Poisson>(module, "Poisson")
-        .def(py::init([](const std::string& boundary, double tolerance, int most) {
-            return Poisson({boundary, tolerance, most});
-        }))
+        .def(py::init([](const std::string& boundary, double tolerance, int most, bool remove_mean) {
+                 return Poisson({boundary, tolerance, most, remove_mean});
+             }),
+             py::arg("boundary"), py::arg("tolerance"), py::arg("max_iterations"),
+             py::arg("remove_mean") = false)
         .def(
             "solve",
             [](const Poisson& poisson, Session& s, Solvable::Field u, Term f, Term a, Term b) {

@@ -1,11 +1,13 @@
 halogen_module(solvers
     SOURCES
+        balance.cpp
         cell_loop.cpp
+        closed_regions.cpp
         conjugate_gradients.cpp
-        level.cpp
-        level_shapes.cpp
+        grid_shapes.cpp
         multigrid.cpp
         poisson.cpp
+        solver_grid.cpp
     CUDA_SOURCES
         cell_kernel.cu
     HEADERS

@@ -1,10 +1,31 @@
 #include <bit>
-#include <mutex>
 
 #include <halogen/solvers/cell_loop.hpp>
 #include <halogen/storage/copy/deep_copy.hpp>
 
 namespace halogen::detail {
+namespace {
+
+/// Calls `add` with so many empty sums in the cells' memory, and returns what it has made of them.
+std::vector<ExactSum> sums_beside_cells(Workspace& workspace, Index count,
+                                        const std::function<void(ExactSum*)>& add) {
+    if (workspace.space() == Space::host) {
+        std::vector<ExactSum> sums(count);
+        add(sums.data());
+        return sums;
+    }
+    const Index bytes = count * Index{sizeof(ExactSum)};
+    const Pool::Block pinned = workspace.results().acquire(bytes);
+    auto* sums = static_cast<ExactSum*>(workspace.temporary(bytes));
+    workspace.copy(std::array{StridedCopy{
+        .to = sums, .element_size = 8, .extent = {bytes / 8, 1, 1, 1}, .to_stride = {1}}});
+    add(sums);
+    copy_bytes(pinned.data(), Space::pinned, sums, Space::device, bytes, workspace.stream());
+    workspace.stream().wait();
+    return {data_of<ExactSum>(pinned), data_of<ExactSum>(pinned) + count};
+}
+
+}  // namespace
 
 void RowSum::add(double* terms, int count) {
     const int whole = round_up(count, lanes);
@@ -14,7 +35,7 @@ void RowSum::add(double* terms, int count) {
         HALOGEN_INDEPENDENT
 #pragma GCC unroll 1
         for (int i = 0; i < lanes; ++i) {
-            some[i] = two_sum(low_[i], two_sum(high_[i], some[i]));
+            some[i] = lanes_.add(some[i], i);
             any_left |= std::bit_cast<std::uint64_t>(some[i]) << 1;
         }
     }
@@ -22,41 +43,32 @@ void RowSum::add(double* terms, int count) {
         if (terms[i] != 0) rest_.add(terms[i]);
 }
 
-ExactSum RowSum::finish() {
-    for (int i = 0; i < lanes; ++i) {
-        rest_.add(high_[i]);
-        rest_.add(low_[i]);
-    }
-    return rest_;
+void RowSum::add_to(ExactSum& shared) {
+    lanes_.flush([&](double part) { rest_.add(part); });
+    rest_.normalize();
+    for (int word = 0; word < ExactSum::word_count; ++word)
+        if (rest_.data[word] != 0) shared.add_atomically(word, rest_.data[word]);
 }
 
-double exact_total(const Communicator& ranks, Workspace& workspace, const Box& box,
-                   const std::function<void(const Box&, RowSum&)>& on_host,
-                   const std::function<void(ExactSum*)>& on_device) {
-    ExactSum total;
-    if (workspace.space() == Space::host) {
-        std::mutex mutex;
-        in_parallel_over(box, workspace.threads(), [&](const Box& part) {
-            RowSum sum;
-            on_host(part, sum);
-            const std::scoped_lock lock(mutex);
-            total.add(sum.finish());
-        });
-    } else if (!box.empty()) {
-        constexpr Index bytes = device_sums * sizeof(ExactSum);
-        const Pool::Block pinned = workspace.results().acquire(bytes);
-        auto* sums = static_cast<ExactSum*>(workspace.temporary(bytes));
-        workspace.copy(std::array{StridedCopy{
-            .to = sums, .element_size = 8, .extent = {bytes / 8, 1, 1, 1}, .to_stride = {1}}});
-        on_device(sums);
-        copy_bytes(pinned.data(), Space::pinned, sums, Space::device, bytes, workspace.stream());
-        workspace.stream().wait();
-        for (const ExactSum& part : std::span(static_cast<ExactSum*>(pinned.data()), device_sums))
-            total.add(part);
+std::vector<double> exact_totals(const Communicator& ranks, Workspace& workspace, Index count,
+                                 int parts, const std::function<void(ExactSum*)>& add) {
+    const std::vector<ExactSum> sums = sums_beside_cells(workspace, count * parts, add);
+    std::vector<Index> words;
+    words.reserve(count * ExactSum::word_count);
+    for (Index i = 0; i < count; ++i) {
+        ExactSum total;
+        for (int part = 0; part < parts; ++part) total.add(sums[i * parts + part]);
+        total.normalize();
+        words.insert(words.end(), total.words().begin(), total.words().end());
     }
-    total.normalize();
-    ranks.reduce(total.words(), MPI_SUM);
-    return total.value();
+    ranks.reduce(std::span(words), MPI_SUM);
+    std::vector<double> values(count);
+    for (Index i = 0; i < count; ++i) {
+        ExactSum total;
+        std::copy_n(&words[i * ExactSum::word_count], ExactSum::word_count, total.data);
+        values[i] = total.value();
+    }
+    return values;
 }
 
 }  // namespace halogen::detail

@@ -1,14 +1,28 @@
 #pragma once
 
+#include <halogen/solvers/closed_regions.hpp>
 #include <halogen/solvers/multigrid.hpp>
 #include <halogen/solvers/poisson.hpp>
 
 namespace halogen::detail {
 
-/// Collective. Improves the finest level's `solution`, with its `residual` holding the right-hand
-/// side at first. With `is_singular`, it removes the means of both. It ends at the options' limits,
-/// or once the residual is not a number.
-PoissonResult conjugate_gradients(Multigrid& multigrid, const PoissonOptions& options,
-                                  bool is_singular);
+struct LinearSystem {
+    Multigrid& multigrid;
+    const ClosedRegions& closed;
+    /// About the most by which the cycle may overrate a conductance, as its coarse grids miss thin
+    /// walls.
+    double contrast;
+    /// Puts `f` into the finest grid's `residual`, with a mean of zero in each closed region.
+    std::function<void()> load_source;
+};
+
+struct SolveOutcome {
+    PoissonResult result;
+    bool has_converged;
+};
+
+/// Collective. Improves the finest grid's `solution`, and gives it a mean of zero in each closed
+/// region. It gives up at the options' limit, or once the residual is not a number.
+SolveOutcome conjugate_gradients(const LinearSystem& system, const PoissonOptions& options);
 
 }  // namespace halogen::detail

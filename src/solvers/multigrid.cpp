@@ -1,7 +1,7 @@
 #include <cmath>
 
 #include <halogen/core/numerics/math.hpp>
-#include <halogen/solvers/cycle_jobs.hpp>
+#include <halogen/solvers/cycle_ops.hpp>
 #include <halogen/solvers/multigrid.hpp>
 
 namespace halogen::detail {
@@ -32,10 +32,10 @@ bool cuts_coarse_cells(const Partition& partition, Coord halved) {
     return false;
 }
 
-/// Of the Jacobi steps that make a Chebyshev smoother, for errors that the next level cannot hold.
-/// Coarse levels are cheap, and a third step there keeps the iterations from growing with the size.
-std::vector<float> smoothing_weights(std::size_t level, Coord halved) {
-    const int steps = level == 0 ? 2 : 3;
+/// Of the Jacobi steps that make a Chebyshev smoother, for errors that the next grid cannot hold.
+/// Coarse grids are cheap, and a third step there keeps the iterations from growing with the size.
+std::vector<float> smoothing_weights(std::size_t index, Coord halved) {
+    const int steps = index == 0 ? 2 : 3;
     const double lowest =
         std::array{0.7, 0.7, 0.5, 0.36}[halved.x + halved.y + halved.z] * 2 / steps;
     std::vector<float> weights(steps);
@@ -45,166 +45,166 @@ std::vector<float> smoothing_weights(std::size_t level, Coord halved) {
     return weights;
 }
 
-StoredTerms terms_of(const Level& level) {
-    StoredTerms terms{level.data(Level::absorption), {}, {}};
+StoredTerms terms_of(const SolverGrid& grid) {
+    StoredTerms terms{grid.data(SolverGrid::absorption), {}, {}};
     for (int axis = 0; axis < 3; ++axis) {
-        terms.faces[axis] = level.data(Level::face_x + axis);
-        terms.edges[axis] = level.data(Level::edge_x + axis);
+        terms.faces[axis] = grid.data(SolverGrid::face_x + axis);
+        terms.edges[axis] = grid.data(SolverGrid::edge_x + axis);
     }
     return terms;
 }
 
 template <class Own>
-void sum_diagonal(const Level& level, const Own& terms, double scale) {
-    const StoredTerms arrays = terms_of(level);
+void sum_diagonal(const SolverGrid& grid, const Own& terms, double scale) {
+    const StoredTerms arrays = terms_of(grid);
     const auto& [x, y, z] = arrays.faces;
-    level.run(SumDiagonal<Own>{terms, scale, {x, y, z}, level.data(Level::diagonal)});
+    grid.run(SumDiagonal<Own>{terms, scale, {x, y, z}, grid.data(SolverGrid::diagonal)});
 }
 
 /// With the halo, in a pass of its own, so that the smoother's is vectorised.
-void correct_on_host(const Level& level, const Corrected& corrected) {
-    if (level.owned().empty()) return;
-    const Evaluate<Corrected, 3> job{corrected, level.data(Level::value)};
-    in_parallel_over(grow(level.owned(), level.box()), level.domain().workspace.threads(),
-                     [&](const Box& part) {
-                         RowSum unused;
-                         run_cells_on_host<false>(job, part, level.layout(), unused);
-                     });
+void correct_on_host(const SolverGrid& grid, const Corrected& corrected) {
+    if (grid.owned().empty()) return;
+    const Evaluate<Corrected, 3> op{corrected, grid.data(SolverGrid::value)};
+    run_cells_on_host<false>(op, grow(grid.owned(), grid.box()), grid.layout(), nullptr,
+                             grid.domain().workspace.threads());
 }
 
 }  // namespace
 
 Multigrid::Multigrid(const Domain& domain, const Links& links, Point spacing, bool is_uniform)
     : is_uniform_(is_uniform) {
-    for (const LevelShape& shape : level_shapes(domain.partition.whole().size(), spacing)) {
-        if (levels_.empty()) {
-            levels_.emplace_back(shape, is_uniform ? Level::Kind::uniform : Level::Kind::varying,
-                                 domain, links);
+    for (const GridShape& shape : grid_shapes(domain.partition.whole().size(), spacing)) {
+        if (grids_.empty()) {
+            grids_.emplace_back(shape,
+                                is_uniform ? SolverGrid::Kind::uniform : SolverGrid::Kind::varying,
+                                domain, links);
             continue;
         }
-        Domain coarse = levels_.back().domain();
-        coarse.partition = coarse_partition(coarse.partition, levels_.back().shape().halved);
+        Domain coarse = grids_.back().domain();
+        coarse.partition = coarse_partition(coarse.partition, grids_.back().shape().halved);
         if (coarse.ranks.all.size() > 1 && !is_worth_cutting(coarse.partition)) {
             coarse.ranks = RankGroup(MPI_COMM_SELF);
             coarse.partition = {
                 {coarse.partition.dims(), shape.size}, coarse.partition.periodic(), {1, 1, 1}};
         }
-        levels_.emplace_back(shape, Level::Kind::coarse, coarse, links);
+        grids_.emplace_back(shape, SolverGrid::Kind::coarse, coarse, links);
     }
 }
 
-Box Multigrid::parents_of(std::size_t level) const {
-    Box box = levels_[level].owned();
+Box Multigrid::parents_of(std::size_t index) const {
+    Box box = grids_[index].owned();
     for (int axis = 0; axis < 3; ++axis) {
-        const int halved = levels_[level].shape().halved[axis];
+        const int halved = grids_[index].shape().halved[axis];
         box = with_range(box, axis, coarse_cut(box.low[axis], halved),
                          coarse_cut(box.high[axis], halved));
     }
     return box;
 }
 
-void Multigrid::share_parents(std::size_t level, int array, int count) {
-    const Communicator& ranks = levels_[level].domain().ranks.all;
-    if (levels_[level + 1].domain().ranks.all.size() != ranks.size())
-        levels_[level + 1].merge(array, parents_of(level), ranks, count);
+void Multigrid::share_parents(std::size_t index, int array, int count) {
+    const Communicator& ranks = grids_[index].domain().ranks.all;
+    if (grids_[index + 1].domain().ranks.all.size() != ranks.size())
+        grids_[index + 1].merge(array, parents_of(index), ranks, count);
 }
 
 template <class Fine>
-void Multigrid::coarsen(std::size_t level, const Fine& terms, double scale) {
-    const Level& fine = levels_[level];
-    Level& coarse = levels_[level + 1];
+void Multigrid::coarsen(std::size_t index, const Fine& terms, double scale) {
+    const SolverGrid& fine = grids_[index];
+    SolverGrid& coarse = grids_[index + 1];
     run_cells(
         Coarsen<Fine>{terms, scale, fine.layout(), fine.shape(), coarse.shape(), terms_of(coarse)},
-        parents_of(level), coarse.layout(), coarse.domain().workspace);
-    constexpr int arrays = Level::direction - Level::face_x;
-    share_parents(level, Level::face_x, arrays);
-    coarse.exchange(Level::face_x, coarse.box(), arrays);
+        parents_of(index), coarse.layout(), coarse.domain().workspace);
+    constexpr int arrays = SolverGrid::direction - SolverGrid::face_x;
+    share_parents(index, SolverGrid::face_x, arrays);
+    coarse.exchange(SolverGrid::face_x, coarse.box(), arrays);
     sum_diagonal(coarse, terms_of(coarse), 1);
 }
 
 void Multigrid::set_up(const Equation& equation, double largest) {
-    Level& top = finest();
+    SolverGrid& top = finest();
     equation_ = equation;
-    equation_.a = top.data<double>(Level::a);
-    equation_.b = top.data<double>(Level::b);
+    equation_.a = top.data<double>(SolverGrid::a);
+    equation_.b = top.data<double>(SolverGrid::b);
     scale_ = largest > 0 ? std::ldexp(1, -std::ilogb(largest)) : 1;
     if (!is_uniform_) {
-        top.exchange(Level::a, top.box(), 2);
-        Discretise job{equation_, scale_, top.data<double>(Level::sink), {}, {}};
+        top.exchange(SolverGrid::a, top.box(), 2);
+        Discretise op{equation_, scale_, top.data<double>(SolverGrid::sink), {}, {}};
         for (int axis = 0; axis < 3; ++axis) {
-            job.faces[axis] = top.data<double>(Level::long_face_x + axis);
-            job.short_faces[axis] = top.data(Level::face_x + axis);
+            op.faces[axis] = top.data<double>(SolverGrid::long_face_x + axis);
+            op.short_faces[axis] = top.data(SolverGrid::face_x + axis);
         }
-        top.run(job);
-        top.exchange(Level::long_face_x, top.star(), 3);
-        top.exchange(Level::face_x, top.star(), 3);
+        top.run(op);
+        top.exchange(SolverGrid::long_face_x, top.star(), 3);
+        top.exchange(SolverGrid::face_x, top.star(), 3);
         sum_diagonal(top, equation_, scale_);
     }
-    if (levels_.size() > 1) coarsen(0, equation_, scale_);
-    for (std::size_t level = 1; level + 1 < levels_.size(); ++level)
-        coarsen(level, terms_of(levels_[level]), 1);
+    if (grids_.size() > 1) coarsen(0, equation_, scale_);
+    for (std::size_t index = 1; index + 1 < grids_.size(); ++index)
+        coarsen(index, terms_of(grids_[index]), 1);
 }
 
 // A device does it in one pass, unless a coarse cell has fine ones on several ranks. A CPU would
 // not vectorise that pass.
 template <class Matrix>
-void Multigrid::restrict_residual(std::size_t level, const Matrix& matrix) {
-    Level &fine = levels_[level], &coarse = levels_[level + 1];
+void Multigrid::restrict_residual(std::size_t index, const Matrix& matrix) {
+    SolverGrid &fine = grids_[index], &coarse = grids_[index + 1];
     const Workspace& workspace = fine.domain().workspace;
-    const LevelShape& shape = fine.shape();
+    const GridShape& shape = fine.shape();
     const auto restrict_to_coarse = [&]<class Values>(const Values& values) {
-        run_cells(
-            Restrict<Values, Matrix::dims>{values, fine.layout(), shape.size, shape.halved,
-                                           coarse.data(Level::diagonal), coarse.data(Level::right)},
-            parents_of(level), coarse.layout(), workspace);
+        run_cells(Restrict<Values, Matrix::dims>{values, fine.layout(), shape.size, shape.halved,
+                                                 coarse.data(SolverGrid::diagonal),
+                                                 coarse.data(SolverGrid::right)},
+                  parents_of(index), coarse.layout(), workspace);
     };
-    const Residuals<Matrix> residuals{matrix, fine.data(Level::right), fine.data(Level::value)};
+    const Residuals<Matrix> residuals{matrix, fine.data(SolverGrid::right),
+                                      fine.data(SolverGrid::value)};
     const bool straddles = cuts_coarse_cells(fine.domain().partition, shape.halved);
     if (workspace.space() == Space::device && !straddles) {
         restrict_to_coarse(residuals);
     } else {
-        fine.run(Evaluate<Residuals<Matrix>, Matrix::dims>{residuals, fine.data(Level::value, 1)});
-        if (straddles) fine.exchange(Level::value, fine.box(), 1, 1);
-        restrict_to_coarse(Plain<float>{fine.data(Level::value, 1)});
+        fine.run(
+            Evaluate<Residuals<Matrix>, Matrix::dims>{residuals, fine.data(SolverGrid::value, 1)});
+        if (straddles) fine.exchange(SolverGrid::value, fine.box(), 1, 1);
+        restrict_to_coarse(Plain<float>{fine.data(SolverGrid::value, 1)});
     }
-    share_parents(level, Level::right);
+    share_parents(index, SolverGrid::right);
 }
 
 template <class Matrix>
-double Multigrid::cycle(std::size_t level, const Matrix& matrix) {
-    Level& fine = levels_[level];
-    const float* right = fine.data(Level::right);
+double Multigrid::cycle(std::size_t index, const Matrix& matrix) {
+    SolverGrid& fine = grids_[index];
+    const float* right = fine.data(SolverGrid::right);
     double product = 0;
     const auto relax = [&]<class Values>(const Values& values, Vec<float> shares,
                                          bool is_last = false) {
-        const Relax<Matrix, Values> job{
-            matrix, values, right, shares.x, shares.y, shares.z, fine.data(Level::value, 1)};
+        const Relax<Matrix, Values> op{
+            matrix, values, right, shares.x, shares.y, shares.z, fine.data(SolverGrid::value, 1)};
         if constexpr (std::is_same_v<Values, Plain<float>>)
-            if (is_last && level == 0) product = fine.sum(job);
-        if (!is_last || level > 0) fine.run(job);
-        fine.take_spare(Level::value);
-        fine.exchange(Level::value, is_last && level > 0 ? fine.box() : fine.star());
+            if (is_last && index == 0) product = fine.sum(op);
+        if (!is_last || index > 0) fine.run(op);
+        fine.take_spare(SolverGrid::value);
+        fine.exchange(SolverGrid::value, is_last && index > 0 ? fine.box() : fine.star());
     };
-    const auto present = [&] { return Plain<float>{fine.data(Level::value)}; };
+    const auto present = [&] { return Plain<float>{fine.data(SolverGrid::value)}; };
     const auto step = [](float weight) { return Vec<float>{1 - weight, weight, weight}; };
-    if (level + 1 == levels_.size()) {  // It has one cell.
+    if (index + 1 == grids_.size()) {  // It has one cell.
         relax(Plain<float>{right}, {0, 1, 0}, true);
         return product;
     }
 
     // The first step, from zero, gives a multiple of the right-hand side.
-    const std::vector<float> weights = smoothing_weights(level, fine.shape().halved);
-    fine.exchange(Level::right, fine.star());
+    const std::vector<float> weights = smoothing_weights(index, fine.shape().halved);
+    fine.exchange(SolverGrid::right, fine.star());
     relax(Plain<float>{right},
           {weights[0] * (1 - weights[1]), weights[1], weights[0] * weights[1]});
     for (const float weight : std::span(weights).subspan(2)) relax(present(), step(weight));
 
-    restrict_residual(level, matrix);
-    const Level& coarse = levels_[level + 1];
-    cycle(level + 1, stored<Matrix::dims>(coarse));
+    restrict_residual(index, matrix);
+    const SolverGrid& coarse = grids_[index + 1];
+    cycle(index + 1, stored<Matrix::dims>(coarse));
 
-    const Corrected corrected{fine.data(Level::value), coarse.data(Level::value), coarse.layout(),
-                              fine.shape().size, fine.shape().halved};
+    const Corrected corrected{fine.data(SolverGrid::value), coarse.data(SolverGrid::value),
+                              coarse.layout(), fine.shape().size, fine.shape().halved};
     if (fine.domain().workspace.space() == Space::device) {
         relax(corrected, step(weights.back()));
     } else {

@@ -2,12 +2,12 @@
 
 #include <deque>
 
-#include <halogen/solvers/level.hpp>
-#include <halogen/solvers/setup_jobs.hpp>
+#include <halogen/solvers/setup_ops.hpp>
+#include <halogen/solvers/solver_grid.hpp>
 
 namespace halogen::detail {
 
-/// A hierarchy of levels, and a symmetric V-cycle on it. The levels depend on the grid alone. Each
+/// A hierarchy of grids, and a symmetric V-cycle on it. They do not depend on the ranks. Each
 /// is cut where the finest is, until it is so small that every rank takes all of it. Calls are
 /// collective.
 class Multigrid {
@@ -15,18 +15,19 @@ public:
     /// Throws InputError if it does not fit.
     Multigrid(const Domain& domain, const Links& links, Point spacing, bool is_uniform);
 
-    /// Makes the matrices. Unless it is uniform, the finest level's `a` and `b` must hold those.
+    /// Makes the matrices. Unless it is uniform, the finest grid's `a` and `b` must hold those.
     /// None of its diagonal may be far above `largest`.
     void set_up(const Equation& equation, double largest);
 
-    /// From the finest level's `right` to its `value`. Returns the sum of that times the right-hand
+    /// From the finest grid's `right` to its `value`. Returns the sum of that times the right-hand
     /// side.
     double cycle();
 
     // Not collective.
-    Level& finest() { return levels_.front(); }
+    SolverGrid& finest() { return grids_.front(); }
     const Equation& equation() const { return equation_; }
-    /// Calls `visit` with the finest level's matrix in double, and the cycle's multiple of it.
+    double scale() const { return scale_; }
+    /// Calls `visit` with the finest grid's matrix in double, and the cycle's multiple of it.
     template <class Visit>
     auto with_matrices(Visit visit) {
         return finest().domain().partition.dims() == 2 ? with_matrices<2>(visit)
@@ -36,58 +37,77 @@ public:
 private:
     template <int Dims, class Visit>
     auto with_matrices(Visit visit) {
-        if (is_uniform_) return visit(uniform<double, Dims>(1), uniform<float, Dims>(scale_));
+        if (is_uniform_) return visit(uniform_fluxes<Dims>(), uniform<Dims>());
         const auto array = [&](int which) { return finest().data<double>(which); };
-        return visit(FluxMatrix<Dims>{array(Level::sink),
-                                      {array(Level::long_face_x), array(Level::long_face_x + 1),
-                                       array(Level::long_face_x + 2)}},
-                     stored<Dims>(finest()));
+        return visit(
+            FluxMatrix<Dims>{array(SolverGrid::a),
+                             array(SolverGrid::b),
+                             array(SolverGrid::sink),
+                             {array(SolverGrid::long_face_x), array(SolverGrid::long_face_x + 1),
+                              array(SolverGrid::long_face_x + 2)}},
+            stored<Dims>(finest()));
     }
 
-    template <class T, int Dims>
-    UniformMatrix<T, Dims> uniform(double scale) const;
     template <int Dims>
-    static StoredMatrix<Dims> stored(const Level& level) {
-        return {level.data(Level::diagonal),
-                {level.data(Level::face_x), level.data(Level::face_x + 1),
-                 level.data(Level::face_x + 2)}};
+    UniformFluxMatrix<Dims> uniform_fluxes() const;
+    template <int Dims>
+    UniformMatrix<Dims> uniform() const;
+    template <int Dims>
+    static StoredMatrix<Dims> stored(const SolverGrid& grid) {
+        return {grid.data(SolverGrid::diagonal),
+                {grid.data(SolverGrid::face_x), grid.data(SolverGrid::face_x + 1),
+                 grid.data(SolverGrid::face_x + 2)}};
     }
 
     template <class Fine>
-    void coarsen(std::size_t level, const Fine& terms, double scale);
+    void coarsen(std::size_t index, const Fine& terms, double scale);
     template <class Matrix>
-    double cycle(std::size_t level, const Matrix& matrix);
+    double cycle(std::size_t index, const Matrix& matrix);
     template <class Matrix>
-    void restrict_residual(std::size_t level, const Matrix& matrix);
-    /// The cells of the next level whose first fine cell this rank owns.
-    Box parents_of(std::size_t level) const;
-    /// Gives every rank those arrays of the next level, if that is the first that all have whole.
-    void share_parents(std::size_t level, int array, int count = 1);
+    void restrict_residual(std::size_t index, const Matrix& matrix);
+    /// The cells of the next grid whose first fine cell this rank owns.
+    Box parents_of(std::size_t index) const;
+    /// Gives every rank those arrays of the next grid, if that is the first that all have whole.
+    void share_parents(std::size_t index, int array, int count = 1);
 
-    std::deque<Level> levels_;
+    std::deque<SolverGrid> grids_;
     bool is_uniform_;
     Equation equation_{};
     double scale_ = 1;  ///< Of the cycle's matrices, to keep them within a float's range.
 };
 
-template <class T, int Dims>
-UniformMatrix<T, Dims> Multigrid::uniform(double scale) const {
-    UniformMatrix<T, Dims> matrix{};
-    double inner = scale * equation_.a_number;
+template <int Dims>
+UniformFluxMatrix<Dims> Multigrid::uniform_fluxes() const {
+    UniformFluxMatrix<Dims> matrix{equation_.a_number, equation_.b_number, {}, {}, {}, {}};
     for (int axis = 0; axis < Dims; ++axis) {
-        const double full = scale * equation_.b_number * equation_.per_square[axis];
+        const bool wraps = equation_.periodic[axis] != 0;
+        if (!wraps || equation_.size[axis] > 1)
+            matrix.conductance[axis] = equation_.b_number * equation_.per_square[axis];
+        matrix.at_low_face[axis] = wraps ? 0 : 2 * equation_.is_fixed[0][axis] - 1;
+        matrix.at_high_face[axis] = wraps ? 0 : 2 * equation_.is_fixed[1][axis] - 1;
+        matrix.last[axis] = equation_.size[axis] - 1;
+    }
+    return matrix;
+}
+
+template <int Dims>
+UniformMatrix<Dims> Multigrid::uniform() const {
+    UniformMatrix<Dims> matrix{};
+    double inner = scale_ * equation_.a_number;
+    for (int axis = 0; axis < Dims; ++axis) {
+        const double full = scale_ * equation_.b_number * equation_.per_square[axis];
         const double between = equation_.size[axis] > 1 ? full : 0;
         const auto at_face = [&](int side) {
-            if (equation_.periodic[axis] != 0) return T{0};
-            return static_cast<T>(2 * full * equation_.is_fixed[side][axis] - between);
+            if (equation_.periodic[axis] != 0) return 0.F;
+            return static_cast<float>(2 * full * equation_.is_fixed[side][axis] - between);
         };
         inner += 2 * between;
-        matrix.conductance[axis] = static_cast<T>(between);
+        matrix.conductance[axis] = static_cast<float>(between);
         matrix.at_low_face[axis] = at_face(0);
         matrix.at_high_face[axis] = at_face(1);
         matrix.last[axis] = equation_.size[axis] - 1;
     }
-    matrix.inner_diagonal = static_cast<T>(inner);
+    matrix.inner_diagonal = static_cast<float>(inner);
     return matrix;
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-// The matrix of one level. Each face between two cells has a *conductance*, and each cell a *sink*,
+// The matrix of one grid. Each face between two cells has a *conductance*, and each cell a *sink*,
 // which is `a` and the conductances to fixed faces. All ghosts are zero. `Dims` is 2 or 3: a 1-D
 // grid is one row.
 
@@ -8,7 +8,7 @@
 
 namespace halogen::detail {
 
-/// A cell, and where it lies in each of its level's arrays.
+/// A cell, and where it lies in each of its grid's arrays.
 struct Spot {
     Coord cell;
     Index index;
@@ -28,18 +28,18 @@ struct Plain {
     HALOGEN_FN T operator()(const Spot& at) const { return array[at.index]; }
 };
 
-/// Of the finest level, if the coefficients are numbers.
-template <class T, int Dims>
+/// For the cycle, on the finest grid, if the coefficients are numbers.
+template <int Dims>
 struct UniformMatrix {
     static constexpr int dims = Dims;
 
-    Vec<T> conductance;
-    T inner_diagonal;
-    Vec<T> at_low_face, at_high_face;  ///< What the diagonal has more there.
+    Vec<float> conductance;
+    float inner_diagonal;
+    Vec<float> at_low_face, at_high_face;  ///< What the diagonal has more there.
     Coord last;
 
-    HALOGEN_FN T diagonal(const Spot& at) const {
-        T across = inner_diagonal;
+    HALOGEN_FN float diagonal(const Spot& at) const {
+        float across = inner_diagonal;
         HALOGEN_UNROLL
         for (int axis = Dims - 1; axis >= 0; --axis)
             across += (at.cell[axis] == 0 ? at_low_face[axis] : 0) +
@@ -49,17 +49,11 @@ struct UniformMatrix {
 
     /// The neighbours' values, each times its conductance.
     template <class Values>
-    HALOGEN_FN T around(const Spot& at, const Values& value) const {
+    HALOGEN_FN float around(const Spot& at, const Values& value) const {
         const auto along = [&](int axis) {
-            return conductance[axis] *
-                   (T{value(at.beside(axis, -1))} + T{value(at.beside(axis, 1))});
+            return conductance[axis] * (value(at.beside(axis, -1)) + value(at.beside(axis, 1)));
         };
         return Dims == 2 ? along(0) + along(1) : along(0) + along(1) + along(Dims - 1);
-    }
-
-    template <class Values>
-    HALOGEN_FN T times(const Spot& at, const Values& value) const {
-        return diagonal(at) * value(at) - around(at, value);
     }
 };
 
@@ -84,13 +78,48 @@ struct StoredMatrix {
     }
 };
 
-/// For the residual. It sums fluxes, so a weak one is not lost beside a large diagonal.
+/// For the residual, if the coefficients are numbers. It takes differences first, so that a small
+/// `a` is not lost beside a large diagonal.
+template <int Dims>
+struct UniformFluxMatrix {
+    static constexpr int dims = Dims;
+
+    double a_number, b_number;
+    Point conductance;
+    /// What a cell's own weight of 2 gains there: 1 at a fixed face, and -1 at a closed one.
+    Point at_low_face, at_high_face;
+    Coord last;
+
+    HALOGEN_FN double a(const Spot& /*at*/) const { return a_number; }
+    HALOGEN_FN double b(const Spot& /*at*/) const { return b_number; }
+    HALOGEN_FN double low_face(const Spot& /*at*/, int axis) const { return conductance[axis]; }
+
+    template <class Values>
+    HALOGEN_FN double times(const Spot& at, const Values& value) const {
+        const double own = value(at);
+        double total = a_number * own;
+        HALOGEN_UNROLL
+        for (int axis = 0; axis < Dims; ++axis) {
+            const double weight = 2 + (at.cell[axis] == 0 ? at_low_face[axis] : 0) +
+                                  (at.cell[axis] == last[axis] ? at_high_face[axis] : 0);
+            total += conductance[axis] * (weight * own - (double{value(at.beside(axis, -1))} +
+                                                          double{value(at.beside(axis, 1))}));
+        }
+        return total;
+    }
+};
+
+/// The same for fields. It sums fluxes, so a weak one is not lost beside a strong one.
 template <int Dims>
 struct FluxMatrix {
     static constexpr int dims = Dims;
 
-    const double* sinks;
+    const double *as, *bs, *sinks;
     const double* faces[3];
+
+    HALOGEN_FN double a(const Spot& at) const { return as[at.index]; }
+    HALOGEN_FN double b(const Spot& at) const { return bs[at.index]; }
+    HALOGEN_FN double low_face(const Spot& at, int axis) const { return faces[axis][at.index]; }
 
     template <class Values>
     HALOGEN_FN double times(const Spot& at, const Values& value) const {

@@ -4,8 +4,9 @@
 
 #include <halogen/core/error.hpp>
 #include <halogen/core/text.hpp>
+#include <halogen/solvers/balance.hpp>
 #include <halogen/solvers/conjugate_gradients.hpp>
-#include <halogen/solvers/gradient_jobs.hpp>
+#include <halogen/solvers/gradient_ops.hpp>
 #include <halogen/solvers/poisson.hpp>
 #include <halogen/storage/device/profiler.hpp>
 
@@ -55,18 +56,23 @@ void refuse_non_finite(FieldSet& fields, Coefficient term, const char* letter) {
                                 position_text(*cell, fields.schema().dims)));
 }
 
+struct CoefficientRange {
+    double least, most;
+};
+
 /// Collective. Throws for a coefficient that is negative or no number.
-double largest_of(FieldSet& fields, Coefficient term, const char* letter) {
+CoefficientRange range_of(FieldSet& fields, Coefficient term, const char* letter) {
     refuse_non_finite(fields, term, letter);
     if (term.field < 0 && term.number < 0)
         throw InputError(
             fmt::format("Poisson's {} is {}, but must not be negative", letter, term.number));
-    if (term.field < 0) return term.number;
-    if (const double least = fields.reduce(Reduction::min, term.field); least < 0)
+    if (term.field < 0) return {term.number, term.number};
+    const double least = fields.reduce(Reduction::min, term.field);
+    if (least < 0)
         throw InputError(
             fmt::format("Poisson's {}, the field {}, goes down to {}, but must not be negative",
                         letter, fields.schema().fields[term.field].name, least));
-    return fields.reduce(Reduction::max, term.field);
+    return {least, fields.reduce(Reduction::max, term.field)};
 }
 
 }  // namespace
@@ -80,6 +86,7 @@ public:
     PoissonResult solve(RunView run, int u, Coefficient f, Coefficient a, Coefficient b) {
         const NvtxRange range("halogen: solve");
         FieldSet& fields = run.fields;
+        fields.domain().workspace.use_device();
         for (const auto& [field, letter] :
              {std::pair{u, "u"}, {f.field, "f"}, {a.field, "a"}, {b.field, "b"}})
             check_shape(fields, field, letter);
@@ -94,27 +101,31 @@ public:
         lay_out(fields, run.record.geometry, equation, a.field < 0 && b.field < 0 && b.number > 0);
         set_up(fields, equation, a, b);
 
-        const Level& top = multigrid_->finest();
-        take(fields, f, Level::residual);
-        take(fields, {u}, Level::solution);
-        if (top.data(Level::diagonal) != nullptr || equation.held[0] != Point{} ||
-            equation.held[1] != Point{})
-            top.run(AddFaces{multigrid_->equation(), top.data(Level::diagonal),
-                             top.data<double>(Level::residual)});
-        const PoissonResult result = conjugate_gradients(*multigrid_, options_, is_singular_);
-        if (!(result.residual <= options_.tolerance)) fail(fields, result, u, f);
+        const SolverGrid& top = multigrid_->finest();
+        take(fields, {u}, SolverGrid::solution);
+        bool is_checked = options_.remove_mean;
+        const auto load_source = [&] {
+            take(fields, f, SolverGrid::residual);
+            if (!std::exchange(is_checked, true))
+                check_balance(run, {u, f, a, b}, top, *closed_, conductance_);
+            // Twice, as a large mean leaves one of rounding errors.
+            for (int time = 0; time < 2; ++time) closed_->remove_means(SolverGrid::residual);
+        };
+        const auto [result, has_converged] =
+            conjugate_gradients({*multigrid_, *closed_, contrast_, load_source}, options_);
+        if (!has_converged) fail(fields, result, u, f);
 
         fields.begin_write(u);
         workspace_->stream().wait();
         for (const FieldSet::Target& target : fields.targets(u))
-            run_cells(Export{top.data<double>(Level::solution), target.view}, top.owned(),
+            run_cells(Export{top.data<double>(SolverGrid::solution), target.view}, top.owned(),
                       top.layout(), fields.domain().workspace);
         fields.domain().workspace.stream().wait();
         return result;
     }
 
 private:
-    /// All that the levels' memory depends on.
+    /// All that the grids' memory depends on.
     struct Layout {
         Partition partition;
         Point spacing;
@@ -134,6 +145,7 @@ private:
         if (layout_ == wanted) return;
         layout_.reset();
         matrix_key_.clear();
+        closed_.reset();
         multigrid_.reset();
         workspace_.emplace(domain.workspace.space(), domain.workspace.threads());
         multigrid_.emplace(Domain{domain.ranks, wanted.partition, *workspace_}, fields.links(),
@@ -154,24 +166,47 @@ private:
         if (key == matrix_key_) return;
 
         matrix_key_.clear();
-        const double most_a = largest_of(fields, a, "a"), most_b = largest_of(fields, b, "b");
+        const CoefficientRange as = range_of(fields, a, "a"), bs = range_of(fields, b, "b");
         if (!layout_->is_uniform) {
-            take(fields, a, Level::a);
-            take(fields, b, Level::b);
+            take(fields, a, SolverGrid::a);
+            take(fields, b, SolverGrid::b);
         }
-        const Point steep = equation.per_square;
-        multigrid_->set_up(equation, most_a + most_b * (steep.x + steep.y + steep.z));
-        const Level& top = multigrid_->finest();
-        // Walls may cover all the fixed faces.
-        is_singular_ = layout_->is_uniform
-                           ? most_a == 0 && equation.is_fixed[0] + equation.is_fixed[1] == Coord{}
-                           : top.sum(Moment{top.data<double>(Level::sink), nullptr, 1}) == 0;
+        const double per_square =
+            equation.per_square.x + equation.per_square.y + equation.per_square.z;
+        conductance_ = bs.most * per_square;
+        multigrid_->set_up(equation, as.most + conductance_);
+
+        SolverGrid& top = multigrid_->finest();
+        contrast_ = 1;
+        if (!layout_->is_uniform) {
+            const Coord size = equation.size;
+            top.run(ClassifyCell{top.data<double>(SolverGrid::a), top.data<double>(SolverGrid::b),
+                                 top.data<double>(SolverGrid::sink), per_square,
+                                 bs.least == 0 ? std::max({size.x, size.y, size.z}) : 0.0,
+                                 top.data(SolverGrid::right),
+                                 top.data<double>(SolverGrid::residual)});
+            const double weakest = top.least(SolverGrid::residual);
+            contrast_ = conductance_ / weakest;
+            constexpr double range_of_floats =
+                1e35;  // The cycle would take weaker cells for walls.
+            if (const double span = (as.most + conductance_) / weakest; span > range_of_floats)
+                throw InputError(fmt::format(
+                    "Poisson's a and b vary by a factor of {:.0e}, which is more than {}: give "
+                    "walls a b of 0",
+                    span, range_of_floats));
+        }
+        const bool is_one_cell = !layout_->is_uniform && fields.whole().count() == 1;
+        if (as.least == 0 && (bs.least == 0 || is_one_cell))
+            closed_.emplace(top);
+        else
+            closed_.emplace(top,
+                            as.most == 0 && equation.is_fixed[0] + equation.is_fixed[1] == Coord{});
         matrix_key_ = std::move(key);
     }
 
     // On the simulator's stream, for which alone an output's values are valid.
-    void take(FieldSet& fields, Coefficient from, Level::Array to) {
-        const Level& top = multigrid_->finest();
+    void take(FieldSet& fields, Coefficient from, SolverGrid::Array to) {
+        const SolverGrid& top = multigrid_->finest();
         const Workspace& theirs = fields.domain().workspace;
         const auto copy = [&](const FieldView& view, const Box& box) {
             run_cells(Import{view, from.number, top.data<double>(to)}, box, top.layout(), theirs);
@@ -189,12 +224,19 @@ private:
     [[noreturn]] void fail(FieldSet& fields, PoissonResult result, int u, Coefficient f) {
         refuse_non_finite(fields, f, "f");
         refuse_non_finite(fields, {u}, "u");
+        std::string advice = result.iterations == options_.max_iterations
+                                 ? "Raise max_iterations or the tolerance"
+                                 : "The values are too large or too small for it";
+        constexpr double high_contrast = 1e8;
+        if (contrast_ > high_contrast)
+            advice += fmt::format(
+                "; the coefficients vary by a factor of {:.0e}, and walls are "
+                "easier with a b of 0",
+                contrast_);
         throw Error(fmt::format(
-            "Poisson did not converge: after {}, the residual is {:.3g}, and the tolerance {}{}",
-            counted(result.iterations, "iteration"), result.residual, options_.tolerance,
-            layout_->is_uniform ? ""
-                                : "; there is no solution if f does not sum to zero in a region "
-                                  "that walls cut off"));
+            "Poisson did not converge: after {}, the error is not known to be within the tolerance "
+            "of {}, and the residual is {:.3g}. {}",
+            counted(result.iterations, "iteration"), options_.tolerance, result.residual, advice));
     }
 
     PoissonOptions options_;
@@ -202,7 +244,9 @@ private:
     std::optional<Workspace> workspace_;
     std::optional<Multigrid> multigrid_;
     std::vector<double> matrix_key_;  ///< All else that the matrices depend on.
-    bool is_singular_ = false;
+    std::optional<ClosedRegions> closed_;
+    double conductance_ = 0;  ///< The largest `b` over the spacing squared, summed over the axes.
+    double contrast_ = 1;     ///< As LinearSystem's.
 };
 
 }  // namespace detail

@@ -7,14 +7,6 @@
 
 namespace halogen::detail {
 
-/// Adds `x` to `sum`, and returns the rounding error, as Knuth does.
-HALOGEN_FN double two_sum(double& sum, double x) {
-    const double total = sum + x, taken = total - sum;
-    const double error = (sum - (total - taken)) + (x - taken);
-    sum = total;
-    return error;
-}
-
 /// The exact sum of doubles, which therefore does not depend on their order. Sums combine by adding
 /// their words one by one, with MPI_SUM or atomicAdd. All zeros is the empty sum.
 struct ExactSum {
@@ -63,6 +55,19 @@ struct ExactSum {
     }
     void add(const ExactSum& other);
 
+    /// For threads that share the sum. It does not normalise: see `capacity`.
+    HALOGEN_FN void add_atomically(double value) {
+        split(value, [this](int word, Index amount) { add_atomically(word, amount); });
+    }
+    HALOGEN_FN void add_atomically(int word, Index amount) {
+#ifdef __CUDA_ARCH__
+        atomicAdd(reinterpret_cast<unsigned long long*>(data + word),
+                  static_cast<unsigned long long>(amount));
+#else
+        __atomic_fetch_add(data + word, amount, __ATOMIC_RELAXED);
+#endif
+    }
+
     /// Carries, so that each limb but the last, which has the sign, lies in [0, 2^32).
     void normalize();
 
@@ -70,6 +75,36 @@ struct ExactSum {
 
     /// Rounded once, to the nearest or even. Zero is +0; infinities and NaN act as in addition.
     double value() const;
+};
+
+/// The fast way to an ExactSum: a thread sums in two doubles, which nearly always hold all digits,
+/// and hands on only what does not fit. Several lanes make a vector. An overflow gives NaN.
+template <int Lanes = 1>
+struct Accumulator {
+    double high[Lanes]{}, low[Lanes]{};
+
+    /// Returns the part of `x` that the caller must add to the ExactSum.
+    [[nodiscard]] HALOGEN_FN double add(double x, int lane = 0) {
+        return two_sum(low[lane], two_sum(high[lane], x));
+    }
+
+    /// At the end, calls `spill` with each double that it holds.
+    template <class Spill>
+    HALOGEN_FN void flush(const Spill& spill) const {
+        for (int lane = 0; lane < Lanes; ++lane) {
+            spill(high[lane]);
+            spill(low[lane]);
+        }
+    }
+
+private:
+    /// Adds `x` to `sum`, and returns the rounding error, as Knuth does.
+    HALOGEN_FN static double two_sum(double& sum, double x) {
+        const double total = sum + x, taken = total - sum;
+        const double error = (sum - (total - taken)) + (x - taken);
+        sum = total;
+        return error;
+    }
 };
 
 }  // namespace halogen::detail

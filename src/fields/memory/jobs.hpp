@@ -1,6 +1,7 @@
 #pragma once
 
-// Small work beside the cells. A *job* is a function of an index, on the host or the device.
+// Small work beside the cells. An *operation* is a struct that is called with an index, on the host
+// or the device.
 
 #include <halogen/fields/memory/parallel.hpp>
 #include <halogen/fields/memory/workspace.hpp>
@@ -35,23 +36,22 @@ HALOGEN_FN double number_at(const void* numbers, ScalarType type, Index i) {
     return with_number(numbers, type, i, [](auto number) { return static_cast<double>(number); });
 }
 
-/// job_kernel.cu lists the jobs.
-template <class Job>
-void run_on_device(const Job& job, Index count, const Stream& stream);
+/// job_kernel.cuh defines it, and a .cu file of each module lists its operations.
+template <class Op>
+void run_on_device(const Op& op, Index count, const Stream& stream);
 
-/// Calls `job` with each index below `count`, where the cells are. It does not wait for a device.
+/// Calls `op` with each index below `count`, where the cells are. It does not wait for a device.
 /// `work` is what one call costs, in cells.
-template <class Job>
-void run_job(const Job& job, Index count, const Workspace& workspace, Index work = 1) {
+template <class Op>
+void run_job(const Op& op, Index count, const Workspace& workspace, Index work = 1) {
     if (count == 0) return;
     if constexpr (HALOGEN_HAS_CUDA)
-        if (workspace.space() == Space::device)
-            return run_on_device(job, count, workspace.stream());
+        if (workspace.space() == Space::device) return run_on_device(op, count, workspace.stream());
     constexpr Index worth_a_thread = 2048;
     const auto parts =
         static_cast<int>(std::clamp<Index>(count * work / worth_a_thread, 1, workspace.threads()));
     in_parallel(parts, [&](int part) {
-        for (Index i = count * part / parts, end = count * (part + 1) / parts; i < end; ++i) job(i);
+        for (Index i = count * part / parts, end = count * (part + 1) / parts; i < end; ++i) op(i);
     });
 }
 

@@ -22,10 +22,7 @@ struct ReduceAlong {
         Totals& total = totals[index_in(results, place)];
         Partial partial(kind, [&total](double rest) {
 #ifdef __CUDA_ARCH__
-            ExactSum::split(rest, [&](int word, Index amount) {
-                atomicAdd(reinterpret_cast<unsigned long long*>(total.sum.data + word),
-                          static_cast<unsigned long long>(amount));
-            });
+            total.sum.add_atomically(rest);
 #else
             total.sum.add(rest);
 #endif

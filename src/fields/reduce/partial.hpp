@@ -29,7 +29,7 @@ HALOGEN_FN constexpr bool is_sum(Reduction kind) { return kind <= Reduction::nor
 /// Maps a double's bits to an integer of the same order, with -0 below +0. It is its own inverse.
 HALOGEN_FN constexpr Index ordered(Index bits) { return bits < 0 ? bits ^ no_key : bits; }
 
-/// Sums in two doubles for as long as that is exact, and hands what does not fit to `spill`.
+/// `spill` adds a double to the ExactSum that takes the result.
 template <class Spill>
 class Partial {
 public:
@@ -49,7 +49,7 @@ public:
         // clang-format off
         switch (kind_) {
             case Reduction::sum:      return accumulate(x);
-            case Reduction::count:    high_ += x != 0 ? 1 : 0; return;
+            case Reduction::count:    sum_.high[0] += x != 0 ? 1 : 0; return;
             case Reduction::norm1:    return accumulate(std::fabs(x));
             case Reduction::norm2:    return accumulate(x * x);
             case Reduction::min:      return keep(key_of(x));
@@ -62,8 +62,7 @@ public:
 
     /// Spills the rest of the sum, and returns the least key.
     HALOGEN_FN Index finish() {
-        spill_(high_);
-        spill_(low_);
+        sum_.flush(spill_);
         return least_;
     }
 
@@ -76,13 +75,13 @@ private:
 
     HALOGEN_FN void accumulate(double x) {
         constexpr double cannot_overflow = 0x1p960;
-        if (std::fabs(x) < cannot_overflow) x = two_sum(low_, two_sum(high_, x));
+        if (std::fabs(x) < cannot_overflow) x = sum_.add(x);
         if (x != 0) spill_(x);
     }
 
     Reduction kind_;
     Spill spill_;
-    double high_ = 0, low_ = 0;
+    Accumulator<> sum_;
     Index least_ = no_key;
 };
 

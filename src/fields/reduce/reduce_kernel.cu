@@ -8,18 +8,10 @@ constexpr int warp_size = 32, warps = 8;
 constexpr int segment = 1024;  ///< The cells of a row that a warp takes at a time.
 constexpr int in_flight = 8;   ///< Loads a thread.
 
-__device__ void atomic_add(Index* word, Index amount) {
-    atomicAdd(reinterpret_cast<unsigned long long*>(word), static_cast<unsigned long long>(amount));
-}
-
 struct SpillToShared {
-    Index* words;
+    ExactSum* sum;
 
-    HALOGEN_FN void operator()([[maybe_unused]] double rest) const {
-#ifdef __CUDA_ARCH__
-        ExactSum::split(rest, [this](int word, Index amount) { atomic_add(words + word, amount); });
-#endif
-    }
+    HALOGEN_FN void operator()(double rest) const { sum->add_atomically(rest); }
 };
 
 /// `segments` has one cell for each segment of each row of the box.
@@ -27,13 +19,15 @@ template <class T, int Most>
 __global__ void __launch_bounds__(warp_size* warps)
     reduce_kernel(KindsAtOnce kinds, FieldView view, Box box, Box segments, Box whole_grid,
                   Totals* totals) {
+    // As words, since shared memory cannot hold a type with a constructor.
     __shared__ Index words[Most][ExactSum::word_count];
     const int thread = static_cast<int>(threadIdx.y * warp_size + threadIdx.x);
     for (int k = 0; k < Most && thread < ExactSum::word_count; ++k) words[k][thread] = 0;
     __syncthreads();
 
     auto partials = [&]<int... K>(std::integer_sequence<int, K...>) {
-        return std::array{Partial(kinds.kinds[K], SpillToShared{words[K]})...};
+        return std::array{
+            Partial(kinds.kinds[K], SpillToShared{reinterpret_cast<ExactSum*>(words[K])})...};
     }(std::make_integer_sequence<int, Most>{});
     const Index count = segments.count();
     for (Index i = Index{blockIdx.x} * warps + threadIdx.y; i < count;
@@ -70,8 +64,7 @@ __global__ void __launch_bounds__(warp_size* warps)
     }
     __syncthreads();
     for (int kind = 0; kind < kinds.count && thread < ExactSum::word_count; ++kind)
-        if (words[kind][thread] != 0)
-            atomic_add(totals[kind].sum.data + thread, words[kind][thread]);
+        if (words[kind][thread] != 0) totals[kind].sum.add_atomically(thread, words[kind][thread]);
 }
 
 }  // namespace

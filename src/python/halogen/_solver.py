@@ -16,13 +16,21 @@ class PoissonResult(NamedTuple):
 
 
 class Poisson:
-    """Solves a u - div(b grad u) = f on a simulator's fields. It keeps its set-up."""
+    """Solves a u - div(b grad u) = f on a simulator's fields. It keeps its set-up.
+
+    `tolerance` bounds the error of u, relative to the change that a solve makes. With `remove_mean`,
+    a closed or periodic region loses the mean of its f, which is otherwise refused."""
 
     def __init__(
-        self, *, boundary: str = "", tolerance: float = 1e-8, max_iterations: int = 200
+        self,
+        *,
+        boundary: str = "",
+        tolerance: float = 1e-8,
+        max_iterations: int = 1000,
+        remove_mean: bool = False,
     ) -> None:
         self._solver = engine().Poisson(
-            boundary, tolerance, whole("max_iterations", max_iterations, 32)
+            boundary, tolerance, whole("max_iterations", max_iterations, 32), remove_mean
         )
 
     def solve(

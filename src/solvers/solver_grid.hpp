@@ -2,15 +2,15 @@
 
 #include <halogen/fields/distributed_fields.hpp>
 #include <halogen/solvers/cell_loop.hpp>
-#include <halogen/solvers/level_shapes.hpp>
+#include <halogen/solvers/grid_shapes.hpp>
 
 namespace halogen::detail {
 
 /// One grid of the hierarchy, with its arrays. Each has a halo of one cell, and ghosts of zero.
 /// Unless noted, calls are collective.
-class Level {
+class SolverGrid {
 public:
-    /// Those that end in _x have two more after them.
+    /// One that ends in _x is followed by those for y and z.
     enum Array {
         // Floats.
         right,
@@ -33,10 +33,10 @@ public:
     enum class Kind { uniform, varying, coarse };
 
     /// Throws InputError if it does not fit.
-    Level(const LevelShape& shape, Kind kind, const Domain& domain, const Links& links);
+    SolverGrid(const GridShape& shape, Kind kind, const Domain& domain, const Links& links);
 
     // Not collective.
-    const LevelShape& shape() const { return shape_; }
+    const GridShape& shape() const { return shape_; }
     const Domain& domain() const { return fields_.domain(); }
     const Box& owned() const { return fields_.halo().owned(); }
     const Strides& layout() const { return layout_; }
@@ -45,19 +45,34 @@ public:
     T* data(int array, int buffer = 0) const {
         return static_cast<T*>(fields_.view(array, buffer).data);
     }
+    /// These two move cells that this rank owns, x fastest, to and from the host.
+    template <class T>
+    std::vector<T> read(Array array, const Box& cells) {
+        std::vector<T> values(cells.count());
+        domain().workspace.stream().wait();  // See Workspace::results.
+        fields_.read(array, cells, every_cell, values.data()).wait();
+        return values;
+    }
+    void write(Array array, const Box& cells, const void* values) {
+        fields_.write(array, cells, values);
+    }
     void take_spare(Array array) { fields_.swap_buffers(array, 0, 1); }
-    template <class Job>
-    void run(const Job& job) const {
-        run_cells(job, owned(), layout_, domain().workspace);
+    template <class Op>
+    void run(const Op& op) const {
+        run_cells(op, owned(), layout_, domain().workspace);
     }
 
-    template <class Job>
-    double sum(const Job& job) const {
-        return sum_cells(job, owned(), layout_, domain().workspace, domain().ranks.all);
+    template <class Op>
+    double sum(const Op& op) const {
+        return sum_cells(op, owned(), layout_, domain().workspace, domain().ranks.all);
     }
+    /// The `sum`, `norm1` or squared `norm2` of an array of doubles, without the walls.
+    double total(Array array, Reduction kind) const;
+    /// Of an array's values, with the walls.
+    double least(Array array) { return fields_.reduce(Reduction::min, array); }
     /// Fills the halos of `count` arrays, from that one on.
     void exchange(int array, const Reach& reach, int count = 1, int buffer = 0);
-    /// For a level that every rank has whole, and of which each has computed a part.
+    /// For a grid that every rank has whole, and of which each has computed a part.
     void merge(int array, const Box& part, const Communicator& ranks, int count = 1);
 
     /// As halos: the neighbours across faces, and all neighbours.
@@ -65,7 +80,7 @@ public:
     Reach box() const { return Reach::all_round(domain().partition.dims(), 1); }
 
 private:
-    LevelShape shape_;
+    GridShape shape_;
     DistributedFields fields_;
     Strides layout_;
 };

@@ -1,13 +1,15 @@
 #pragma once
 
-// The passes that make each level's matrix from the coefficients.
+// The passes that make each grid's matrix from the coefficients.
 
-#include <halogen/solvers/level_shapes.hpp>
+#include <cmath>
+
+#include <halogen/solvers/grid_shapes.hpp>
 #include <halogen/solvers/operators.hpp>
 
 namespace halogen::detail {
 
-/// What a cell brings to its level's matrix.
+/// What a cell brings to its grid's matrix.
 struct Terms {
     double absorption = 0;  ///< From `a`.
     Point faces{};          ///< Its low ones; zero at a face of the grid that is not periodic.
@@ -16,7 +18,7 @@ struct Terms {
     HALOGEN_FN double sink() const { return absorption + edges.x + edges.y + edges.z; }
 };
 
-/// The equation on the finest level.
+/// The equation on the finest grid.
 struct Equation {
     Coord size;
     Point per_square;  ///< One over the spacing squared.
@@ -48,7 +50,7 @@ struct Equation {
     }
 };
 
-/// The same on a coarser level. A 2-D grid's arrays for z are null.
+/// The same on a coarser grid. A 2-D grid's arrays for z are null.
 struct StoredTerms {
     float *absorptions, *faces[3], *edges[3];
 
@@ -64,7 +66,7 @@ struct StoredTerms {
     }
 };
 
-/// Stores the finest level's matrix, in double and, times `scale`, its faces in float.
+/// Stores the finest grid's matrix, in double and, times `scale`, its faces in float.
 struct Discretise {
     static constexpr int dims = 3, cells_at_once = 1;
 
@@ -93,7 +95,7 @@ struct Coarsen {
     Fine fine_terms;
     double scale;
     Strides fine_layout;
-    LevelShape fine, coarse;
+    GridShape fine, coarse;
     StoredTerms out;
 
     HALOGEN_FN Terms compute(const Spot& at) const {
@@ -152,22 +154,51 @@ struct SumDiagonal {
     HALOGEN_FN void store(const Spot& at, float value) const { out[at.index] = value; }
 };
 
-/// Adds what the fixed faces give to the right-hand side, and clears it in walls.
-struct AddFaces {
+/// A cell `insulates` if its `b` is zero, and `drains` if it conducts and has a sink.
+enum class CellKind { insulates, conducts, drains };
+
+/// Stores each cell's CellKind, and the weakest hold that the equation may have on a set of cells
+/// by way of this one.
+struct ClassifyCell {
     static constexpr int dims = 3;
+    struct Result {
+        float kind;
+        double hold;
+    };
 
-    Equation equation;
-    const float* diagonals;  ///< Null if there are no walls.
-    double* values;
+    const double *a, *b, *sinks;
+    double per_square;  ///< Summed over the axes.
+    /// 0 without walls. Else the cells along the longest axis, as walls may leave only a long way.
+    double detour;
+    float* kinds;
+    double* holds;
 
-    HALOGEN_FN double compute(const Spot& at) const {
-        double sum = values[at.index];
-        HALOGEN_UNROLL
-        for (int face = 0; face < 6; ++face)
-            sum += equation.edge(at, face / 2, face % 2) * equation.held[face % 2][face / 2];
-        return diagonals != nullptr && diagonals[at.index] == 0 ? 0 : sum;
+    HALOGEN_FN Result compute(const Spot& at) const {
+        const double own_a = a[at.index], conductance = b[at.index] * per_square;
+        const CellKind kind = b[at.index] == 0      ? CellKind::insulates
+                              : sinks[at.index] > 0 ? CellKind::drains
+                                                    : CellKind::conducts;
+        double hold = own_a + conductance;
+        // Walls may cut off a set of cells that only its `a` holds.
+        if (detour > 0) hold = own_a > 0 ? std::max(own_a, 0x1p-52 * conductance) : hold / detour;
+        return {static_cast<float>(static_cast<int>(kind)), hold > 0 ? hold : HUGE_VAL};
     }
-    HALOGEN_FN void store(const Spot& at, double value) const { values[at.index] = value; }
+    HALOGEN_FN void store(const Spot& at, Result result) const {
+        kinds[at.index] = result.kind;
+        holds[at.index] = result.hold;
+    }
+};
+
+/// Gives each cell the value of the one before it, which may lie in the halo.
+struct CopyFromBehind {
+    static constexpr int dims = 3, cells_at_once = 1;
+
+    const double* values;
+    int axis;
+    double* out;
+
+    HALOGEN_FN double compute(const Spot& at) const { return values[at.beside(axis, -1).index]; }
+    HALOGEN_FN void store(const Spot& at, double value) const { out[at.index] = value; }
 };
 
 }  // namespace halogen::detail

@@ -1,15 +1,15 @@
 #include <cmath>
 
-#include <halogen/solvers/level_shapes.hpp>
+#include <halogen/solvers/grid_shapes.hpp>
 
 namespace halogen::detail {
 
-std::vector<LevelShape> level_shapes(Coord size, Point spacing) {
+std::vector<GridShape> grid_shapes(Coord size, Point spacing) {
     constexpr double nearly_as_short = 1.42;
-    std::vector<LevelShape> shapes{{size, size}};
+    std::vector<GridShape> shapes{{size, size}};
     while (shapes.back().size != Coord{1, 1, 1}) {
-        LevelShape& fine = shapes.back();
-        LevelShape coarse = fine;
+        GridShape& fine = shapes.back();
+        GridShape coarse = fine;
         double shortest = HUGE_VAL;
         for (int axis = 0; axis < 3; ++axis)
             if (fine.size[axis] > 1) shortest = std::min(shortest, spacing[axis]);

@@ -1,20 +1,20 @@
 #pragma once
 
-// The passes of a V-cycle, in float. A level holds its right-hand side divided by its diagonal.
+// The passes of a V-cycle, in float. A grid holds its right-hand side divided by its diagonal.
 
-#include <halogen/solvers/level_shapes.hpp>
+#include <halogen/solvers/grid_shapes.hpp>
 #include <halogen/solvers/operators.hpp>
 
 namespace halogen::detail {
 
-/// A level's values, each with that of its coarse cell added.
+/// A grid's values, each with that of its coarse cell added.
 struct Corrected {
     const float *fine, *coarse;
     Strides coarse_layout;
     Coord size, halved;
 
     HALOGEN_FN float operator()(const Spot& at) const {
-        // Beyond an odd size, too, lies the coarse level's halo or ghost.
+        // Beyond an odd size, too, lies the coarse grid's halo or ghost.
         const auto parent = [&](int axis) {
             return (at.cell[axis] + (at.cell[axis] == size[axis] ? halved[axis] : 0)) >>
                    halved[axis];

@@ -8,10 +8,10 @@ namespace halogen::detail {
 
 /// One grid of a multigrid hierarchy. Its cells are blocks of the finest grid's, and the last along
 /// an axis may be thinner than the rest.
-struct LevelShape {
+struct GridShape {
     Coord finest, size;
     Coord doublings{};  ///< Along each axis, a cell is 2 to that power of the finest.
-    Coord halved{};     ///< 1 for each axis along which the next level joins cells in pairs.
+    Coord halved{};     ///< 1 for each axis along which the next grid joins cells in pairs.
 
     /// In the finest cells. `i` wraps round.
     HALOGEN_FN float width(int axis, int i) const {
@@ -22,6 +22,6 @@ struct LevelShape {
 
 /// Down to one cell. Only the axes along which cells are shortest are halved, as a smoother damps
 /// errors only along those.
-std::vector<LevelShape> level_shapes(Coord size, Point spacing);
+std::vector<GridShape> grid_shapes(Coord size, Point spacing);
 
 }  // namespace halogen::detail
