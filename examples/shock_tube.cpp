@@ -15,7 +15,6 @@ struct ShockTube {
         HALOGEN_FIELDS(Output, velocity, pressure)
     };
     static constexpr auto stencil = halogen::star<1>(2);
-    static constexpr int max_fused_steps = 0;  // An event follows every step.
 
     double gamma = 1.4;
     double courant = 0.8;
@@ -73,6 +72,11 @@ struct ShockTube {
         return cell_of(site.position.x < site.size.x / 2 ? Gas{1, 0, 1} : Gas{0.125, 0, 0.1});
     }
 
+    HALOGEN_FN double stable_dt(const auto& n) const {
+        const Gas gas = gas_in(n(0));
+        return courant * n.spacing().x / (std::abs(gas.u) + sound(gas));
+    }
+
     HALOGEN_FN Cell update(const auto& n) const {
         const Cell c = n(0), in = flux(n, -1), out = flux(n, 0);
         const double ratio = n.dt() / n.spacing().x;
@@ -93,37 +97,14 @@ struct ShockTube {
     }
 };
 
-struct WaveSpeed {
-    ShockTube tube;
-    HALOGEN_FN double operator()(const auto& n) const {
-        const ShockTube::Gas gas = tube.gas_in(n(0));
-        return std::abs(gas.u) + tube.sound(gas);
-    }
-};
-
 int main(int argc, char** argv) {
-    double end = HUGE_VAL;
-    const auto configure = [&](ShockTube& /*model*/, halogen::RunOptions& options) {
+    const auto configure = [](ShockTube& /*model*/, halogen::RunOptions& options) {
         options.spacing = {1.0 / options.size.x};
-        end = options.until.value_or(end);
-    };
-    // The last step is cut short, to land on the end.
-    const auto choose_dt = [&](halogen::Simulator<ShockTube>& sim) {
-        const double fastest = sim.max(WaveSpeed{sim.model()});
-        if (sim.step() == 0 && !std::isfinite(fastest))
-            throw halogen::InputError("the density and pressure must be positive in every cell");
-        // Where they later are not, dt is no number, and set_dt names the cell.
-        const double dt = sim.model().courant * sim.grid().spacing.x / fastest;
-        sim.set_dt(sim.time() < end ? std::min(dt, end - sim.time()) : dt);
-    };
-    const auto events = [&](halogen::Simulator<ShockTube>& sim) {
-        choose_dt(sim);
-        sim.every(1, choose_dt);
     };
     return halogen::run<ShockTube>(argc, argv,
                                    {.size = {1000},
                                     .until = 0.2,
                                     .boundary = "model",
                                     .description = "Sod's shock tube. It chooses its own dt."},
-                                   {.configure = configure, .events = events});
+                                   {.configure = configure});
 }

@@ -2,6 +2,7 @@ halogen_module(simulators
     SOURCES
         loop/event_loop.cpp
         loop/pacer.cpp
+        loop/rank_checks.cpp
         loop/saved_run.cpp
         loop/schedule.cpp
         loop/simulation.cpp
@@ -12,6 +13,7 @@ halogen_module(simulators
         model/model_instance.cpp
         model/model_type.cpp
         model/running_model.cpp
+        model/watched_model.cpp
         planning/balance.cpp
         planning/resources/cores.cpp
         planning/resources/devices.cpp
@@ -28,7 +30,9 @@ halogen_module(simulators
         state/cell_vectors.cpp
         state/first_values.cpp
         state/guard.cpp
+        state/media_changes.cpp
         state/model_fields.cpp
+        state/open_views.cpp
         state/read_check.cpp
         state/reduction_cache.cpp
         stepping/cpu/cpu_stepper.cpp
@@ -62,6 +66,7 @@ halogen_module(simulators
         model/model_type.hpp
         model/operations.hpp
         model/unlisted_reads.hpp
+        model/watched_model.hpp
         model/wide_access.hpp
         options.hpp
         planning/engine_options.hpp
@@ -69,6 +74,7 @@ halogen_module(simulators
         settings.hpp
         simulator.hpp
         state/cell_vectors.hpp
+        state/live_view.hpp
         state/operand.hpp
         stepping/cpu/kernels.hpp
         stepping/cuda/carried.cuh

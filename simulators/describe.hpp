@@ -6,6 +6,7 @@
 
 #include <halogen/simulators/model/model_type.hpp>
 #include <halogen/simulators/model/unlisted_reads.hpp>
+#include <halogen/simulators/model/watched_model.hpp>
 #include <halogen/simulators/stepping/cpu/kernels.hpp>
 #include <halogen/simulators/stepping/reference/kernels.hpp>
 #ifdef __CUDACC__
@@ -58,17 +59,16 @@ std::vector<FieldInfo> describe_staggered() {
 enum class Generated { initial, previous, medium };
 
 template <class M, Generated What>
-HALOGEN_SCALAR void generate(const void* model, const Spacetime& spacetime, const Box& box,
-                             const void* media, void* out) {
+[[gnu::always_inline]] inline void fill_box(const M& self, const Spacetime& spacetime, double dt,
+                                            const Box& box, const void* media, void* out) {
     // Random streams of their own, past any stage.
     [[maybe_unused]] constexpr int stream =
         What == Generated::medium ? medium_stage : initial_stage;
-    const M& self = *static_cast<const M*>(model);
     const Geometry& grid = spacetime.geometry;
     InitialSite<M> site{};
     site.size = grid.size;
     site.spacing = grid.spacing;
-    site.dt = spacetime.clock.dt;
+    site.dt = dt;
     Index i = 0;
     for (int z = box.low.z; z < box.high.z; ++z) {
         for (int y = box.low.y; y < box.high.y; ++y) {
@@ -87,6 +87,21 @@ HALOGEN_SCALAR void generate(const void* model, const Spacetime& spacetime, cons
             }
         }
     }
+}
+
+template <class M, Generated What>
+HALOGEN_SCALAR void generate(const void* model, const Spacetime& spacetime, const Box& box,
+                             const void* media, void* out) {
+    fill_box<M, What>(*static_cast<const M*>(model), spacetime, spacetime.clock.dt, box, media,
+                      out);
+}
+
+template <class M>
+[[gnu::flatten]] HALOGEN_SCALAR void generate_watched(const WatchedModel& watched,
+                                                      const Spacetime& spacetime, const Box& box,
+                                                      void* out) {
+    const WatchedCopy<M> copy(watched);
+    fill_box<M, Generated::medium>(copy.model(), spacetime, copy.dt(), box, nullptr, out);
 }
 
 // One program may have the same model from both compilers.
@@ -160,6 +175,8 @@ ModelType describe_model(const M& sample, std::integer_sequence<int, Stage...> s
             static_cast<M*>(model)->prepare(grid);
         };
     if constexpr (HasMedium<M>) type.medium = &generate<M, Generated::medium>;
+    if constexpr (HasMedium<M> && sizeof(M) <= WatchedModel::most_bytes)
+        type.watched_medium = &generate_watched<M>;
     if constexpr (HasInitial<M>) type.initial = &generate<M, Generated::initial>;
     if constexpr (HasInitialPrevious<M>) type.initial_previous = &generate<M, Generated::previous>;
 

@@ -9,8 +9,9 @@
 #include <halogen/simulators/loop/event_loop.hpp>
 #include <halogen/simulators/loop/saved_state.hpp>
 #include <halogen/simulators/model/members.hpp>
+#include <halogen/simulators/settings.hpp>
 #include <halogen/simulators/state/cell_vectors.hpp>
-#include <halogen/storage/memory/view.hpp>
+#include <halogen/simulators/state/live_view.hpp>
 
 namespace halogen {
 
@@ -65,7 +66,9 @@ public:
         : Simulator(model, detail::TestOptions(options)) {}
     template <std::same_as<detail::TestOptions> Controlled>
     Simulator(const Model& model, const Controlled& options)
-        : simulation_(detail::ModelInstance(detail::model_type(model), &model), options) {}
+        : simulation_(detail::ModelInstance(detail::model_type(model), &model), options) {
+        detail::note_settings(simulation_, model);
+    }
     Simulator(const Simulator&) = delete;
     Simulator& operator=(const Simulator&) = delete;
     ~Simulator() = default;
@@ -79,14 +82,16 @@ public:
     int rank() const { return simulation_.communicator().rank(); }
 
     /// `event` is a function of this simulator, or Snapshots, Checkpoints, Probes or Images. It
-    /// runs on reaching each positive multiple of so many steps, or of so much Time.
+    /// runs on reaching each positive multiple of so many steps, or of so much Time, until it is
+    /// removed through the handle.
     template <class Event>
-    void every(detail::Schedule interval, Event event) {
+    EventHandle every(detail::Schedule interval, Event event) {
         if constexpr (std::derived_from<Event, detail::Recorder>) {
-            loop_.add(interval, std::make_shared<Event>(std::move(event)));
+            return loop_.add(interval, std::make_shared<Event>(std::move(event)));
         } else {
-            loop_.add(interval,
-                      [this, held = std::make_shared<Event>(std::move(event))] { (*held)(*this); });
+            return loop_.add(interval, [this, held = std::make_shared<Event>(std::move(event))] {
+                (*held)(*this);
+            });
         }
     }
 
@@ -106,12 +111,18 @@ public:
     /// From an event, on any rank: ends the run once this step's events have run.
     void stop() { loop_.stop(); }
 
-    /// Changes a member of the model, and runs `prepare`.
+    /// Changes a member of the model, runs `prepare`, and makes anew the media that depend on it.
+    /// Throws InputError, with nothing changed, if a file or the program has written one of those.
     template <class T, class Owner>
     void set(T Owner::* member, const std::type_identity_t<T>& value) {
+        if constexpr (detail::is_number<T>) {
+            if (!is_parameter(member))
+                simulation_.require_same("the value for set", std::as_bytes(std::span(&value, 1)));
+        }
         simulation_.change_model(
             [&](auto& copy) { static_cast<Model*>(copy.data())->*member = value; });
     }
+    /// The same for the time step. With `remembers_previous`, write the previous level first.
     void set_dt(double dt) { simulation_.set_dt(dt); }
 
     /// A number for events to remember, at first 0. Checkpoints keep it.
@@ -221,14 +232,15 @@ public:
     Box owned() { return simulation_.fields().owned(); }
     Space space() const { return simulation_.space(); }
 
-    /// Those cells of a field, where they lie: x first, and an array's component last. It is valid
-    /// until the next step. Throws InputError unless `Where` is `space()`.
+    /// Those cells of a field, where they lie: x first, and an array's component last. The result
+    /// follows the cells for as long as it lives, and a plain View made from it lasts until the
+    /// next step. Throws InputError unless `Where` is `space()`.
     template <Space Where, class Field>
         requires detail::FieldOf<Model, Field>
     auto view(Field field) {
         using Shape = detail::ShapeOf<Field>;
         constexpr int dims = Model::stencil.dims, rank = dims + (Shape::is_array ? 1 : 0);
-        const detail::FieldView all = simulation_.expose(index(field), Where);
+        const auto [all, lease] = simulation_.expose(index(field), Where);
         const Box box = owned();
         const Vec<Index> apart{1, all.layout.row, all.layout.slice};
         Index extents[rank], strides[rank];
@@ -236,14 +248,15 @@ public:
             extents[axis] = axis < dims ? box.size()[axis] : Shape::components;
             strides[axis] = axis < dims ? apart[axis] : all.layout.plane;
         }
-        return View<typename Shape::Scalar, rank, Where, Layout::strided>(
-            static_cast<typename Shape::Scalar*>(box.empty() ? nullptr : all.at(box.low)), extents,
-            strides);
+        auto* first = static_cast<typename Shape::Scalar*>(box.empty() ? nullptr : all.at(box.low));
+        return detail::LiveView<typename Shape::Scalar, rank, Where>({first, extents, strides},
+                                                                     lease);
     }
 
     /// Adds a row of `samples` in each step, a value for each point and component, after the stage
     /// that writes the field. It replaces the field's source of the same name, and removes it if
-    /// there are no samples. Throws InputError for a point outside the grid.
+    /// there are no samples. Throws InputError for a point outside the grid, and if the source to
+    /// replace was injected since the last step, `reset` or `restore`.
     template <class T>
     void inject(T Cell::* field, std::vector<Point> points,
                 const std::vector<detail::ValueOf<T Cell::*>>& samples,
@@ -290,6 +303,12 @@ private:
 
     int index(auto member) const {
         return detail::schema_index<Model>(simulation_.model().type().schema, member);
+    }
+
+    bool is_parameter([[maybe_unused]] auto member) const {
+        if constexpr (detail::HasParameters<Model>)
+            return detail::index_of(member, Model::halogen_parameters()) >= 0;
+        return false;
     }
 
     template <class Value, class Function>

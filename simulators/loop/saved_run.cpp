@@ -16,7 +16,7 @@ void Saver::note_media(const std::shared_ptr<SavedFields>& media) {
     media_version_ = fields_.media_version();
 }
 
-std::shared_ptr<const SavedRun> Saver::save(const RunRecord& record, const ModelInstance& model) {
+std::shared_ptr<SavedRun> Saver::save(const RunRecord& record, const ModelInstance& model) {
     const Schema& schema = fields_.schema();
     const std::vector<int> cells = schema.fields_with_any({FieldRole::cell, FieldRole::previous});
     Index bytes = 0;

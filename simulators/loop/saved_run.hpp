@@ -2,15 +2,17 @@
 
 #include <halogen/fields/saved_fields.hpp>
 #include <halogen/simulators/state/model_fields.hpp>
+#include <halogen/simulators/stepping/step_choice.hpp>
 
 namespace halogen::detail {
 
 struct SavedRun {
     RunRecord record;
     ModelInstance model;
-    std::shared_ptr<SavedMemory> memory;  ///< Also tells whose it is.
+    std::shared_ptr<SavedMemory> memory;  ///< It also identifies the Saver that made this.
     std::shared_ptr<SavedFields> cells, media;
     Index bytes;
+    StepCeiling ceiling{};  ///< Of a model that chooses its steps.
 };
 
 /// Saves one simulation's fields. States share their media until those are written. Calls are
@@ -19,7 +21,7 @@ class Saver {
 public:
     explicit Saver(ModelFields& fields);
 
-    std::shared_ptr<const SavedRun> save(const RunRecord& record, const ModelInstance& model);
+    std::shared_ptr<SavedRun> save(const RunRecord& record, const ModelInstance& model);
     bool has_made(const SavedRun* saved) const {
         return saved != nullptr && saved->memory == memory_;
     }

@@ -21,6 +21,9 @@ public:
     /// The first step after `step` at which a multiple of the interval is reached.
     Index next(const Clock& clock, Index step) const;
 
+    /// One of the two is 0.
+    Index steps() const { return steps_; }
+    double interval() const { return interval_; }
     bool is_timed() const { return steps_ == 0; }
     /// The first multiple of a timed one's interval that has not been reached.
     double next_time(double now) const;

@@ -6,11 +6,13 @@
 #include <halogen/core/text.hpp>
 #include <halogen/fields/points/points.hpp>
 #include <halogen/simulators/loop/pacer.hpp>
+#include <halogen/simulators/loop/rank_checks.hpp>
 #include <halogen/simulators/loop/saved_run.hpp>
 #include <halogen/simulators/loop/simulation.hpp>
 #include <halogen/simulators/loop/step_chooser.hpp>
 #include <halogen/simulators/model/running_model.hpp>
 #include <halogen/simulators/planning/job_defaults.hpp>
+#include <halogen/simulators/state/media_changes.hpp>
 #include <halogen/simulators/state/read_check.hpp>
 #include <halogen/simulators/state/reduction_cache.hpp>
 
@@ -21,6 +23,7 @@ Simulation::Simulation(const ModelInstance& model, const TestOptions& options)
       placement_(std::make_unique<Placement>(options_, model.type().has_cuda_kernels())),
       model_(std::make_unique<RunningModel>(model, placement_->workspace())),
       fields_(std::make_unique<ModelFields>(model_->bound(), record_.step, options.guard)) {
+    SharedValues(communicator()).add(options).add(model).require_same();
     communicator().agree([&] {
         record_.boundaries = make_boundaries(model.type(), options.boundary);
         const Spacetime spacetime = make_spacetime(model.type(), options, record_.boundaries);
@@ -34,23 +37,58 @@ Simulation::Simulation(const ModelInstance& model, const TestOptions& options)
     take_model(prepared(model, clock().dt));
     points_ = std::make_shared<Points>(*fields_, record_,
                                        [this] { return fields_->stored().grids().of(0).cells(); });
-    keepsakes_.add(points_);
+    checkpoint_state_.add(points_);
     saver_ = std::make_unique<Saver>(*fields_);
     reductions_ = std::make_unique<ReductionCache>(*fields_);
-    if (model.type().chooses_dt())
-        communicator().agree(
-            [&] { chooser_ = std::make_unique<StepChooser>(*model_, *fields_, record_); });
+    media_ = std::make_unique<MediaChanges>(*fields_);
+    if (!model.type().chooses_dt()) return;
+    communicator().agree(
+        [&] { chooser_ = std::make_shared<StepChooser>(*model_, *fields_, record_); });
+    checkpoint_state_.add(chooser_);
 }
 
-Simulation::~Simulation() = default;
+Simulation::~Simulation() {
+    try {
+        use_device();
+    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): its memory has gone with the device.
+    }
+}
 
 const Communicator& Simulation::communicator() const { return placement_->ranks().all; }
 const ModelInstance& Simulation::model() const { return model_->bound().instance; }
 Space Simulation::space() const { return placement_->workspace().space(); }
-FieldSet& Simulation::fields() { return *fields_; }
-void Simulation::wait() { placement_->workspace().stream().wait(); }
-Index Simulation::unguarded_steps() const { return step() - fields_->guard().finite_at(); }
-std::optional<RoundSeconds> Simulation::round_seconds() { return pacer_->round_seconds(); }
+void Simulation::use_device() const { placement_->workspace().use_device(); }
+void Simulation::update_views() { fields_->update_views(); }
+Index Simulation::unguarded_steps() const { return fields_->guard().unchecked_steps(); }
+double Simulation::given_dt() const { return chooser_ ? chooser_->ceiling().dt : clock().dt; }
+
+FieldSet& Simulation::fields() {
+    use_device();
+    return *fields_;
+}
+
+Points& Simulation::points() {
+    use_device();
+    return *points_;
+}
+
+void Simulation::wait() {
+    use_device();
+    placement_->workspace().stream().wait();
+}
+
+std::optional<RoundSeconds> Simulation::round_seconds() {
+    use_device();
+    return pacer_->round_seconds();
+}
+
+void Simulation::note_forced(std::string_view medium) {
+    media_->note_forced(fields_->schema().find(medium));
+}
+
+void Simulation::require_same(const std::string& name, std::span<const std::byte> bytes) const {
+    SharedValues(communicator()).add(name, bytes).require_same();
+}
 
 RunInfo Simulation::info() const {
     const Resources& resources = placement_->resources();
@@ -79,9 +117,15 @@ void Simulation::lay_out() {
 }
 
 ModelInstance Simulation::prepared(ModelInstance changed, double dt) const {
-    changed.check_parameters();
-    if (changed.type().prepare != nullptr)
-        communicator().agree([&] { changed.prepare(geometry(), dt); });
+    communicator().agree([&] { changed.prepare(geometry(), dt); });
+    // A table that has come out the same keeps its address, so nothing that uses it is done again.
+    std::vector<TableBytes> tables = changed.table_bytes();
+    for (std::size_t i = 0; i < record_.tables.size(); ++i)
+        if (const TableBytes& old = record_.tables[i];
+            old.data() != tables[i].data() && std::ranges::equal(old.bytes(), tables[i].bytes()))
+            tables[i] = old;
+    changed.set_tables(tables);
+    SharedValues(communicator()).add(changed, &model()).require_same();
     return changed;
 }
 
@@ -93,6 +137,7 @@ void Simulation::take_model(const ModelInstance& prepared) {
 }
 
 void Simulation::resume(const RunRecord& saved, NamedArrays arrays) {
+    use_device();
     const Geometry& grid = saved.geometry;
     ModelInstance restored = model();
     communicator().agree([&] {
@@ -108,10 +153,17 @@ void Simulation::resume(const RunRecord& saved, NamedArrays arrays) {
     });
     points_->forget_layout();
     take_record(saved, restored);
-    keepsakes_.resume(std::move(arrays));
+    checkpoint_state_.resume(std::move(arrays));
 }
 
 void Simulation::take_record(const RunRecord& saved, const ModelInstance& prepared) {
+    if (saved.boundaries != record_.boundaries) {
+        fields_->close_unused_views();
+        if (fields_->has_views())
+            throw Error(
+                "the saved run has other boundaries, so the cells must move, but the program "
+                "holds a view of them: drop it first");
+    }
     points_->flush();
     if (saved.boundaries != record_.boundaries || saved.geometry.spacing != geometry().spacing ||
         saved.geometry.origin != geometry().origin)
@@ -130,27 +182,49 @@ void Simulation::take_record(const RunRecord& saved, const ModelInstance& prepar
     fields_->note_restart();
 }
 
-std::shared_ptr<const SavedRun> Simulation::save() { return saver_->save(record_, model()); }
+std::shared_ptr<const SavedRun> Simulation::save() {
+    use_device();
+    const std::shared_ptr<SavedRun> saved = saver_->save(record_, model());
+    if (chooser_) saved->ceiling = chooser_->ceiling();
+    update_views();
+    return saved;
+}
 
 void Simulation::restore(const SavedRun* saved) {
+    use_device();
     if (!saver_->has_made(saved))
         throw Error("a simulator can restore only a state that it has saved itself");
     take_record(saved->record, saved->model);
     saver_->put_back(*saved);
+    if (chooser_) chooser_->ceiling() = saved->ceiling;
+    history_.go_back(step());
+    points_->note_jump();
+    update_views();
 }
 
 void Simulation::reset() {
-    points_->flush();
+    points().flush();
+    fields_->close_unused_views();
+    if (step() > 0) history_.go_back(-1);
     record_.step = 0;
-    record_.clock = {chooser_ ? options_.dt : clock().dt};
+    record_.clock = {given_dt()};
+    if (chooser_) chooser_->ceiling() = {given_dt()};
     for (auto& entry : record_.values) entry.second = 0;
     model_->follow(record_);
     fields_->forget_cells();
+    points_->note_jump();
+    update_views();
 }
 
-void Simulation::inject(Source source) { points_->inject(std::move(source)); }
+void Simulation::inject(Source source) {
+    SharedValues(communicator()).add(source).require_same();
+    points().inject(std::move(source));
+}
 
-FieldView Simulation::expose(int field, Space space) {
+void Simulation::renew_sources(const std::function<void()>& hook) { points_->renew_sources(hook); }
+
+ExposedField Simulation::expose(int field, Space space) {
+    use_device();
     const std::string& name = fields_->schema().fields[field].name;
     communicator().agree([&] {
         if (space != this->space())
@@ -163,13 +237,31 @@ FieldView Simulation::expose(int field, Space space) {
         throw InputError(
             fmt::format("the field {} lies in a layer, and so is no one array to view", name));
     wait();
-    return targets[0].view;
+    return {targets[0].view, fields_->open_view(field)};
 }
 
-void Simulation::change_model(const std::function<void(ModelInstance&)>& change) {
+void Simulation::change_model(const std::function<void(ModelInstance&)>& change,
+                              std::optional<double> dt) {
+    use_device();
+    if (dt) check_new_dt(*dt);
+    const double new_dt = dt.value_or(given_dt());
     ModelInstance changed = model();
-    change(changed);
-    take_model(prepared(changed, clock().dt));
+    communicator().agree([&] { change(changed); });
+    changed = prepared(changed, new_dt);
+
+    Spacetime before = model_->bound().spacetime, after = before;
+    before.clock.dt = given_dt();
+    after.clock.dt = new_dt;
+    const std::vector<int> media = media_->outdated({model(), before}, {changed, after});
+
+    take_model(changed);
+    if (dt && *dt != clock().dt) record_.clock = {*dt, step(), time()};
+    if (chooser_) chooser_->ceiling().dt = new_dt;
+    model_->step_by(after.clock, nullptr);
+    fields_->remake_media(media);
+    if (dt) fields_->remake_first_previous();
+    model_->follow(record_);
+    update_views();
 }
 
 // A dt that a program has derived from cells that have blown up is no fault of its input.
@@ -181,27 +273,22 @@ void Simulation::refuse_blown_up(double dt) {
     if (std::isnan(dt)) throw Error(what);
 }
 
-void Simulation::warn_of_previous_level(double dt) {
-    const ModelType& type = model().type();
-    const bool depends_on_dt =
-        step() > 0 || (type.initial_previous != nullptr && fields_->has_cells());
-    if (!type.remembers || !depends_on_dt || std::exchange(has_warned_of_dt_, true)) return;
-    if (communicator().rank() != 0) return;
-    const std::string warning = fmt::format(
-        "halogen: warning: dt changes from {} to {} at step {}, but the previous level of {} still "
-        "lies the old dt back: the result is wrong unless the model allows for that\n",
-        clock().dt, dt, step(), type.schema.model);
-    std::fputs(warning.c_str(), stderr);
-}
-
-void Simulation::set_dt(double dt) {
+void Simulation::check_new_dt(double dt) {
+    SharedValues(communicator()).add("dt", fmt::to_string(dt)).require_same();
     refuse_blown_up(dt);
     check_dt(dt);
     if (dt == clock().dt) return;
-    take_model(prepared(model(), dt));
-    warn_of_previous_level(dt);
-    record_.clock = {dt, step(), time()};
-    model_->follow(record_);
+    if (const auto field = fields_->previous_level_bound_to_dt())
+        throw InputError(fmt::format(
+            "dt cannot change from {0} to {1} at step {2}, as the previous level of {3} lies {0} "
+            "back: keep dt, or first write previous({3}) for the new one",
+            clock().dt, dt, step(), fields_->schema().fields[*field].name));
+}
+
+void Simulation::set_dt(double dt) {
+    use_device();
+    if (dt == given_dt()) return check_new_dt(dt);
+    change_model([](ModelInstance& /*model*/) {}, dt);
 }
 
 Box Simulation::box_to_reduce(const std::optional<Box>& box) const {
@@ -211,6 +298,7 @@ Box Simulation::box_to_reduce(const std::optional<Box>& box) const {
 }
 
 double Simulation::reduce(Reduction kind, const Operand& operand, const std::optional<Box>& box) {
+    use_device();
     return reductions_->reduce(kind, operand, box_to_reduce(box));
 }
 
@@ -219,13 +307,24 @@ std::vector<double> Simulation::reduce(Reduction kind, const Operand& operand, c
         throw InputError(fmt::format("a reduction cannot go along an axis that a {}-D grid lacks",
                                      geometry().dims));
     const Box box = box_to_reduce(axes.box);
-    return reduce_along(fields_->domain(), fields_->values(operand), kind, box, axes);
+    use_device();
+    std::vector<double> results =
+        reduce_along(fields_->domain(), fields_->values(operand), kind, box, axes);
+    if (!std::ranges::all_of(results, [](double result) { return std::isfinite(result); }))
+        fields_->check_new_steps();
+    return results;
 }
 
 void Simulation::measure(const std::function<void()>& monitors) { reductions_->measure(monitors); }
-void Simulation::assign(int field, const Operand& function) { fields_->assign(field, function); }
+
+void Simulation::assign(int field, const Operand& function) {
+    use_device();
+    fields_->assign(field, function);
+    update_views();
+}
 
 void Simulation::prepare_to_step() {
+    use_device();
     fields_->need_cells();
     if (has_stepped_) return;
     check_reads(model_->bound(), *fields_, step());
@@ -235,20 +334,36 @@ void Simulation::prepare_to_step() {
     has_stepped_ = true;
 }
 
+void Simulation::choose_steps(Index available, double until) {
+    const Index first = step();
+    Index queued = first;
+    chooser_->choose(available, until,
+                     [&](Index next) { queued += pacer_->advance(next, 1, points_->marks()); });
+    // A GPU skips the steps beyond the end, but their buffers have been swapped on the host.
+    for (; queued > step(); --queued) pacer_->take_back_step();
+    // If some steps were taken, their events come before the error, as they do on several ranks.
+    if (step() == first) chooser_->refuse();
+}
+
 void Simulation::advance(Index available, double until) {
     fields_->need_cells();  // An event may have reset them.
+    fields_->close_unused_views();
+    const Index first = step();
     available =
         points_->begin_round(available, chooser_ ? chooser_->most_steps() : pacer_->max_depth());
     if (chooser_)
-        chooser_->advance(*pacer_, available, until, points_->marks());
+        choose_steps(available, until);
     else
         record_.step += pacer_->advance(step(), available, points_->marks());
+    fields_->guard().count_steps(step() - first);
     points_->end_round(
         [this](Index step) { return chooser_ ? chooser_->time_at(step) : clock().time_at(step); });
-    keepsakes_.note_steps();
+    checkpoint_state_.note_steps();
 }
 
 void Simulation::balance(double windows) {
+    fields_->close_unused_views();
+    if (fields_->has_views()) return;  // They could not follow the cells.
     pacer_->balance(windows, [this] { points_->forget_layout(); });
 }
 

@@ -11,6 +11,7 @@
 
 namespace halogen::detail {
 
+class MediaChanges;
 class ModelFields;
 class Pacer;
 class Placement;
@@ -43,11 +44,17 @@ struct RoundSeconds {
     double computing = 0, waiting = 0;
 };
 
+/// A field's memory, which follows the cells for as long as a copy of the lease lives.
+struct ExposedField {
+    FieldView view;
+    std::shared_ptr<const void> lease;
+};
+
 /// A model and its fields across ranks, at some step. It knows no events. Unless noted, calls are
 /// collective.
 class Simulation {
 public:
-    /// Throws InputError for bad options, or a grid that does not fit.
+    /// Throws InputError for bad options, a grid that does not fit, or ranks that disagree.
     Simulation(const ModelInstance& model, const TestOptions& options);
     Simulation(const Simulation&) = delete;
     Simulation& operator=(const Simulation&) = delete;
@@ -67,10 +74,14 @@ public:
     /// The cells and media take the model's first values when they are first needed, so a restart
     /// never computes them.
     FieldSet& fields();
-    operator RunView() { return {fields(), record_, history_, *points_, keepsakes_}; }
-    Points& points() { return *points_; }
+    operator RunView() { return {fields(), record_, history_, *points_, checkpoint_state_}; }
+    Points& points();
     RunInfo info() const;
     Space space() const;
+    /// Makes this rank's GPU the calling thread's. Each call that may reach the GPU does so.
+    void use_device() const;
+    /// A medium that follows a file is never made anew by a change of the model.
+    void note_forced(std::string_view medium);
 
     /// Takes over a saved record; the size must be this grid's. Parameters are matched by name. The
     /// caller then writes every cell, previous and medium field, in the schema's order.
@@ -82,14 +93,21 @@ public:
     void reset();
     /// Throws InputError for a bad one.
     void inject(Source source);
+    /// Runs a program's `sources`, in which `inject` counts from step 0 and replaces.
+    void renew_sources(const std::function<void()>& hook);
     /// Readies a stored field of the whole grid for a program to read and write in `space`, and
     /// waits for the device. Throws InputError for another field or space.
-    FieldView expose(int field, Space space);
-    /// Applies `change` to a copy of the model, prepares that, and only then takes it.
-    void change_model(const std::function<void(ModelInstance&)>& change);
-    /// Throws InputError unless it is positive; or Error, if that is because the cells have blown
-    /// up.
+    ExposedField expose(int field, Space space);
+    /// Applies `change` to a copy of the model and prepares that, for a new `dt` if one is given.
+    /// Media that depend on the change are made anew. Throws InputError, with nothing changed, if
+    /// such a medium has been written, or if a previous level lies the old dt back.
+    void change_model(const std::function<void(ModelInstance&)>& change,
+                      std::optional<double> dt = {});
+    /// It also throws InputError unless `dt` is positive; or Error, if that is because the cells
+    /// have blown up.
     void set_dt(double dt);
+    /// Throws InputError unless all ranks give the same bytes.
+    void require_same(const std::string& name, std::span<const std::byte> bytes) const;
 
     /// Each throws InputError for a box that is empty or not in the grid, or an axis that it lacks.
     double reduce(Reduction kind, const Operand& operand, const std::optional<Box>& box = {});
@@ -103,13 +121,15 @@ public:
     /// Takes one round of at most `available` steps. It may return before the device has. A
     /// model that chooses its dt may take several, which land on the time `until`.
     void advance(Index available, double until);
-    /// Moves the cuts if, after `windows` more stretches like the last, that will have paid.
+    /// Moves the cuts if, after `windows` more windows like the last, that will have paid.
     void balance(double windows);
 
     // Not collective.
     /// Waits for the device.
     void wait();
-    /// Since the guard last looked.
+    /// Must come after steps, before the program may look at a view that it holds.
+    void update_views();
+    /// Since the guard last passed.
     Index unguarded_steps() const;
     /// Nothing on a rank that has no messages to wait for.
     std::optional<RoundSeconds> round_seconds();
@@ -121,7 +141,10 @@ private:
     ModelInstance prepared(ModelInstance changed, double dt) const;
     void take_model(const ModelInstance& prepared);
     void refuse_blown_up(double dt);
-    void warn_of_previous_level(double dt);
+    void check_new_dt(double dt);
+    /// The dt that the program has given. Self-chosen steps differ from it.
+    double given_dt() const;
+    void choose_steps(Index available, double until);
 
     TestOptions options_;
     RunRecord record_;
@@ -130,12 +153,13 @@ private:
     std::unique_ptr<RunningModel> model_;
     std::unique_ptr<ModelFields> fields_;
     std::unique_ptr<Pacer> pacer_;
-    std::unique_ptr<StepChooser> chooser_;
+    std::unique_ptr<MediaChanges> media_;
+    std::shared_ptr<StepChooser> chooser_;
     std::unique_ptr<ReductionCache> reductions_;
     std::shared_ptr<Points> points_;
-    Keepsakes keepsakes_;
+    CheckpointState checkpoint_state_;
     std::unique_ptr<Saver> saver_;
-    bool has_stepped_ = false, has_warned_of_dt_ = false;
+    bool has_stepped_ = false;
 };
 
 }  // namespace halogen::detail

@@ -6,6 +6,7 @@
 #include <halogen/core/text.hpp>
 #include <halogen/fields/memory/parallel.hpp>
 #include <halogen/simulators/loop/step_chooser.hpp>
+#include <halogen/simulators/planning/setup.hpp>
 #include <halogen/simulators/stepping/levels.hpp>
 #include <halogen/storage/copy/deep_copy.hpp>
 
@@ -16,17 +17,18 @@ StepChooser::StepChooser(RunningModel& model, ModelFields& fields, RunRecord& re
       fields_(fields),
       record_(record),
       workspace_(fields.domain().workspace),
-      state_(workspace_.cells().acquire(sizeof(DeviceStretch))),
-      on_host_(workspace_.results().acquire(sizeof(DeviceStretch))) {
+      ceiling_{record.clock.dt},
+      state_(workspace_.cells().acquire(sizeof(DeviceSequence))),
+      on_host_(workspace_.results().acquire(sizeof(DeviceSequence))) {
     model_.set_least(&state()->least);
 }
 
-const DeviceStretch& StepChooser::fetch() {
+const DeviceSequence& StepChooser::fetch() {
     if (!is_on_device()) return *state();
-    copy_bytes(on_host_.data(), Space::pinned, state(), Space::device, sizeof(DeviceStretch),
+    copy_bytes(on_host_.data(), Space::pinned, state(), Space::device, sizeof(DeviceSequence),
                workspace_.stream());
     workspace_.stream().wait();
-    return *static_cast<const DeviceStretch*>(on_host_.data());
+    return *static_cast<const DeviceSequence*>(on_host_.data());
 }
 
 void StepChooser::clear_least() {
@@ -48,53 +50,63 @@ void StepChooser::measure(Index sought) {
     });
 }
 
-Stretch StepChooser::take_many(Pacer& pacer, const Stretch& first, Index available,
-                               const Marks* marks) {
-    const double expected =
-        usual_dt_ > 0 && usual_dt_ < HUGE_VAL ? (first.until - record_.time()) / usual_dt_ + 1 : 1;
+StepSequence StepChooser::choose_on_device(const StepSequence& first, Index available,
+                                           const Queue& queue) {
+    const double expected = usual_dt_ > 0 ? (first.until - record_.time()) / usual_dt_ + 1 : 1;
     const auto count = static_cast<int>(
-        std::min({expected, static_cast<double>(available), 1. * DeviceStretch::most_steps}));
-    model_.step_by(first.clock, &state()->stretch.tempo);
+        std::min({expected, static_cast<double>(available), 1. * DeviceSequence::most_steps}));
+    model_.step_by(first.clock, &state()->sequence.last);
     for (int i = 0; i < count; ++i) {
         if constexpr (HALOGEN_HAS_CUDA)
             choose_step_on_device(state(), first, i, workspace_.stream());
-        pacer.advance(first.step + i, 1, marks);
+        queue(first.step + i);
     }
-    const DeviceStretch& after = fetch();
-    if ((first.step + count - after.stretch.step) % 2 != 0) pacer.take_back_step();
-    usual_dt_ = std::bit_cast<double>(after.least);
-    return after.stretch;
+    const DeviceSequence& after = fetch();
+    usual_dt_ = StepCeiling(after.sequence.ceiling).apply(std::bit_cast<double>(after.least));
+    return after.sequence;
 }
 
-Stretch StepChooser::take_one(Pacer& pacer, Stretch stretch, const Marks* marks) {
-    const Index step = stretch.step;
-    if (!stretch.take_step(fields_.communicator().reduce(fetch().least, MPI_MIN))) return stretch;
+StepSequence StepChooser::choose_on_host(StepSequence sequence, const Queue& queue) {
+    const Index step = sequence.step;
+    if (!sequence.take_step(fields_.communicator().reduce(fetch().least, MPI_MIN))) return sequence;
     clear_least();
-    model_.step_by({stretch.tempo.dt, step, stretch.tempo.time}, nullptr);
-    pacer.advance(step, 1, marks);
-    return stretch;
+    model_.step_by({sequence.last.dt, step, sequence.last.time}, nullptr);
+    queue(step);
+    return sequence;
 }
 
-void StepChooser::advance(Pacer& pacer, Index available, double until, const Marks* marks) {
+void StepChooser::choose(Index available, double until, const Queue& queue) {
     if (measured_version_ != fields_.version()) measure(-1);
     first_step_ = record_.step;
-    const Stretch first{record_.clock, record_.step, until};
-    const Stretch last =
-        runs_alone() ? take_many(pacer, first, available, marks) : take_one(pacer, first, marks);
+    const StepSequence first{record_.clock, record_.step, until, ceiling_};
+    const StepSequence last =
+        runs_alone() ? choose_on_device(first, available, queue) : choose_on_host(first, queue);
     record_.step = last.step;
     record_.clock = last.clock;
+    ceiling_ = last.ceiling;
+    refused_ = last.refused;
     model_.follow(record_);
     measured_version_ = fields_.version();
-    // Otherwise the events of the steps that were taken come first, as on several ranks.
-    if (last.step == first.step) refuse(last.refused);
+}
+
+void StepChooser::keep(NamedArrays& arrays) {
+    arrays["steps.ceiling"] = array_of(std::vector{ceiling_.dt, ceiling_.longest});
+}
+
+void StepChooser::resume(const NamedArrays& arrays) {
+    const auto kept = values_of<double>(arrays, "steps.ceiling");
+    ceiling_ = kept.size() == 2 ? StepCeiling{kept[0], kept[1]} : StepCeiling{ceiling_.dt};
+    check_dt(ceiling_.dt);
+    check_dt(std::min(ceiling_.longest, ceiling_.dt));
 }
 
 double StepChooser::time_at(Index step) const {
     if (step == record_.step) return record_.time();
-    return static_cast<const DeviceStretch*>(on_host_.data())->times[step - first_step_ - 1];
+    return static_cast<const DeviceSequence*>(on_host_.data())->times[step - first_step_ - 1];
 }
 
-void StepChooser::refuse(Index key) {
+void StepChooser::refuse() {
+    const Index key = refused_;
     measured_version_ = -1;
     measure(key);
     const Coord cell =

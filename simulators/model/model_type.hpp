@@ -16,6 +16,7 @@
 namespace halogen::detail {
 
 class AccessTable;
+struct WatchedModel;
 
 /// A stage that may read a field where `reads` or `Local` says that it does not.
 struct UnlistedRead {
@@ -57,6 +58,9 @@ struct ModelType {
     // Each is null if the model lacks it.
     std::function<void(void* model, const GridInfo& grid)> prepare;
     Generator medium = nullptr, initial = nullptr, initial_previous = nullptr;
+    /// As `medium`, and it notes which members it reads. Null for a model too large to watch.
+    void (*watched_medium)(const WatchedModel& model, const Spacetime& spacetime, const Box& box,
+                           void* out) = nullptr;
 
     Kernels cpu, cuda;
     std::vector<CheckedKernel> checked_stages;

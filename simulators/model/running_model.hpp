@@ -24,10 +24,10 @@ public:
     void take(const ModelInstance& prepared);
     /// Takes the grid, clock, seed and boundaries.
     void follow(const RunRecord& record);
-    /// Until the next `follow`, steps take that clock or, if there is one, that tempo.
-    void step_by(const Clock& clock, const Tempo* tempo) {
+    /// Until the next `follow`, steps take that clock or, if there is one, the chosen step.
+    void step_by(const Clock& clock, const ChosenStep* chosen) {
         bound_.spacetime.clock = clock;
-        bound_.spacetime.tempo = tempo;
+        bound_.spacetime.chosen = chosen;
     }
     void set_least(Index* least) { bound_.least = least; }
 

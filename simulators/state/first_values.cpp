@@ -14,9 +14,9 @@ struct Members {
 };
 
 Members members_of(const ModelType& type, const DistributedFields& fields,
-                   std::initializer_list<FieldRole> roles) {
+                   std::span<const int> chosen) {
     Members members;
-    for (const int field : type.schema.fields_with_any(roles)) {
+    for (const int field : chosen) {
         const FieldInfo& info = type.schema.fields[field];
         const auto [stored, level] = type.storage_of(field);
         for (const int piece : type.pieces_of(stored)) {
@@ -41,41 +41,50 @@ void generate(const BoundModel& bound, const DistributedFields& fields,
     const Pool::Block records = workspace.host()->acquire(cells * out.size);
     const Pool::Block medium_records = workspace.host()->acquire(cells * media.size);
     if (generator == nullptr && cells > 0) std::memset(records.data(), 0, records.size());
-    for_each_slab(fields.owned(), cells, [&](const Box& slab) {
+    for_each_slab(fields.owned(), cells, [&](const Box& chunk) {
         if (generator != nullptr) {
             if (!media.columns.empty())
-                workspace.download(media.columns, slab, every_cell, medium_records.data(),
+                workspace.download(media.columns, chunk, every_cell, medium_records.data(),
                                    media.size);
             workspace.downloaded().wait();
-            in_parallel_over(slab, workspace.threads(), [&](const Box& part) {
-                const Index first = index_in(slab, part.low);
+            in_parallel_over(chunk, workspace.threads(), [&](const Box& part) {
+                const Index first = index_in(chunk, part.low);
                 generator(bound.instance.data(), bound.spacetime, part,
                           static_cast<std::byte*>(medium_records.data()) + first * media.size,
                           static_cast<std::byte*>(records.data()) + first * out.size);
             });
         }
-        workspace.upload(out.columns, slab, records.data(), out.size);
+        workspace.upload(out.columns, chunk, records.data(), out.size);
         for (const auto& [column, region] : out.strips)
-            workspace.upload({&column, 1}, slab, records.data(), out.size, region);
+            workspace.upload({&column, 1}, chunk, records.data(), out.size, region);
     });
 }
 
 }  // namespace
 
-void generate_media(const BoundModel& bound, DistributedFields& fields) {
-    generate(bound, fields, bound.type.medium, members_of(bound.type, fields, {FieldRole::medium}),
-             {});
+void generate_media(const BoundModel& bound, DistributedFields& fields,
+                    std::span<const int> media) {
+    generate(bound, fields, bound.type.medium, members_of(bound.type, fields, media), {});
 }
 
 void generate_cells(const BoundModel& bound, DistributedFields& fields) {
     using enum FieldRole;
     const ModelType& type = bound.type;
-    const Members media = members_of(type, fields, {medium});
+    const auto members = [&](std::initializer_list<FieldRole> roles) {
+        return members_of(type, fields, type.schema.fields_with_any(roles));
+    };
+    const Members media = members({medium});
     if (type.initial_previous == nullptr)
-        return generate(bound, fields, type.initial, members_of(type, fields, {cell, previous}),
-                        media);
-    generate(bound, fields, type.initial, members_of(type, fields, {cell}), media);
-    generate(bound, fields, type.initial_previous, members_of(type, fields, {previous}), media);
+        return generate(bound, fields, type.initial, members({cell, previous}), media);
+    generate(bound, fields, type.initial, members({cell}), media);
+    generate_previous(bound, fields, type.schema.fields_with(previous));
+}
+
+void generate_previous(const BoundModel& bound, DistributedFields& fields,
+                       std::span<const int> levels) {
+    const ModelType& type = bound.type;
+    generate(bound, fields, type.initial_previous, members_of(type, fields, levels),
+             members_of(type, fields, type.schema.fields_with(FieldRole::medium)));
 }
 
 }  // namespace halogen::detail

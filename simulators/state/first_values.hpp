@@ -7,8 +7,11 @@
 
 namespace halogen::detail {
 
-void generate_media(const BoundModel& bound, DistributedFields& fields);
+void generate_media(const BoundModel& bound, DistributedFields& fields, std::span<const int> media);
 /// With their previous levels. They may depend on the media.
 void generate_cells(const BoundModel& bound, DistributedFields& fields);
+/// For a model that has `initial_previous`.
+void generate_previous(const BoundModel& bound, DistributedFields& fields,
+                       std::span<const int> levels);
 
 }  // namespace halogen::detail

@@ -22,9 +22,11 @@ std::optional<std::string> Guard::find(FieldSet& fields, FieldRole role, Index s
 
 void Guard::check(FieldSet& fields, Index step) {
     if (!enabled_ || known_finite_) return;
+    has_looked_ = true;
     if (const auto fault = find(fields, FieldRole::cell, step)) throw Error(*fault);
     known_finite_ = true;
     finite_at_ = step;
+    unchecked_steps_ = 0;
 }
 
 std::optional<std::string> Guard::explain(FieldSet& fields, Index step) const {

@@ -15,8 +15,15 @@ public:
     void note_change() { known_finite_ = false; }
     /// The values at that step are taken on trust.
     void start_at(Index step) { finite_at_ = step; }
-    /// The step at which it last passed.
-    Index finite_at() const { return finite_at_; }
+    void count_steps(Index steps) {
+        unchecked_steps_ += steps;
+        has_looked_ = false;
+    }
+    /// Those taken since it last passed, also if the run has gone back meanwhile.
+    Index unchecked_steps() const { return unchecked_steps_; }
+    /// Whether steps have been taken since it last looked. After it has thrown, the program may
+    /// read the cells to find out why.
+    bool owes_a_look() const { return enabled_ && !has_looked_; }
 
     /// Collective. Throws Error on all ranks if it is enabled and a cell field is not finite.
     void check(FieldSet& fields, Index step);
@@ -31,8 +38,8 @@ private:
     std::optional<std::string> find(FieldSet& fields, FieldRole role, Index step) const;
 
     bool enabled_;
-    bool known_finite_ = false;
-    Index finite_at_ = 0;
+    bool known_finite_ = false, has_looked_ = true;
+    Index finite_at_ = 0, unchecked_steps_ = 0;
     std::pair<Index, Coord> function_{-1, {}};
 };
 

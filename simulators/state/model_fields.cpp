@@ -25,6 +25,8 @@ void ModelFields::move_to(std::unique_ptr<DistributedFields> stored) {
 
 void ModelFields::note_restart() {
     has_media_ = has_cells_ = true;
+    cells_are_initial_ = false;
+    for (const int field : schema().fields_with(FieldRole::previous)) previous_writes_[field] = -1;
     guard_.start_at(step_);
 }
 
@@ -32,6 +34,7 @@ void ModelFields::forget_cells() {
     has_cells_ = false;
     guard_.start_at(step_);
     note_steps();
+    cells_are_initial_ = true;
 }
 
 int ModelFields::marked_stage(int field) const {
@@ -42,25 +45,100 @@ int ModelFields::marked_stage(int field) const {
 }
 
 void ModelFields::note_model_change() {
+    if (cells_are_initial_) forget_cells();
     halos_valid_ = false;
     ++version_;
 }
 
 void ModelFields::note_steps() {
     cells_version_ = ++version_;
+    cells_are_initial_ = false;
+    previous_writes_.clear();
     halos_valid_ = false;
     guard_.note_change();
 }
 
 void ModelFields::need_media() {
-    if (!has_media_) communicator().agree([&] { generate_media(bound_, *stored_); });
+    if (!has_media_)
+        communicator().agree(
+            [&] { generate_media(bound_, *stored_, schema().fields_with(FieldRole::medium)); });
     has_media_ = true;
+}
+
+void ModelFields::remake_media(std::span<const int> media) {
+    if (media.empty()) return;
+    communicator().agree([&] { generate_media(bound_, *stored_, media); });
+    for (const int field : media) note_write(field);
+}
+
+void ModelFields::remake_first_previous() {
+    if (step_ > 0 || !has_cells_ || bound_.type.initial_previous == nullptr) return;
+    std::vector<int> levels = schema().fields_with(FieldRole::previous);
+    std::erase_if(levels, [&](int field) { return previous_writes_.contains(field); });
+    communicator().agree([&] { generate_previous(bound_, *stored_, levels); });
+    for (const int field : levels) note_write(field);
 }
 
 void ModelFields::need_cells() {
     need_media();
     if (!has_cells_) communicator().agree([&] { generate_cells(bound_, *stored_); });
     has_cells_ = true;
+    note_writes_through_views();
+}
+
+std::shared_ptr<const void> ModelFields::open_view(int field) {
+    return views_.open(field, targets(field)[0].view.data);
+}
+
+void ModelFields::close_unused_views() {
+    note_writes_through_views();
+    views_.close_unused(communicator());
+}
+
+void ModelFields::note_writes_through_views() {
+    for (const int field : views_.fields()) {
+        note_write(field);
+        cells_are_initial_ = cells_are_initial_ && is_medium(field);
+        if (!fills_previous_level(field) || owned().empty()) continue;
+        const bool has_own_previous = std::ranges::any_of(previous_writes_, [&](const auto& one) {
+            return bound_.type.storage_of(one.first).first == bound_.type.storage_of(field).first &&
+                   (one.second > 0 || views_.contains(one.first));
+        });
+        const std::vector<Target> levels = targets(field);
+        if (!has_own_previous)
+            domain().workspace.copy(std::array{copy_of(levels[1].view, owned(), levels[0].view)});
+    }
+}
+
+void ModelFields::update_views() {
+    if (views_.empty()) return;
+    const auto is_of_cell = [&](int field) { return !is_medium(field); };
+    if (!has_cells_ && std::ranges::any_of(views_.fields(), is_of_cell)) need_cells();
+    views_.bring_back(bound_.type, *stored_);
+    domain().workspace.stream().wait();
+}
+
+void ModelFields::check_finite() {
+    if (has_views()) guard_.note_change();
+    guard_.check(*this, step_);
+}
+
+void ModelFields::check_new_steps() {
+    if (guard_.owes_a_look()) check_finite();
+}
+
+void ModelFields::check_gathered(int field, std::span<const std::byte> values) {
+    if (guard_.owes_a_look() && has_non_finite(schema().fields[field], values)) check_finite();
+}
+
+std::optional<int> ModelFields::previous_level_bound_to_dt() const {
+    if (step_ == 0 && (cells_are_initial_ || bound_.type.initial_previous == nullptr))
+        return std::nullopt;
+    for (const int field : schema().fields_with(FieldRole::previous))
+        if (const auto writes = previous_writes_.find(field);
+            writes == previous_writes_.end() ? step_ > 0 : writes->second <= 0)
+            return field;
+    return std::nullopt;
 }
 
 void ModelFields::need_media_halos() {
@@ -98,10 +176,18 @@ void ModelFields::begin_write(int field) {
         throw InputError(
             fmt::format("the field {} is an output, and cannot be written", info.name));
     begin_read(field);
+    if (info.role == FieldRole::previous) ++previous_writes_[field];
+    // `initial` sees the media, whether or not the cells were read before those were written.
+    if (info.role == FieldRole::medium && cells_are_initial_) forget_cells();
+    cells_are_initial_ = cells_are_initial_ && info.role == FieldRole::medium;
+    note_write(field);
+}
+
+void ModelFields::note_write(int field) {
     written_versions_[field] = ++version_;
     halos_valid_ = false;
     guard_.note_change();
-    if (info.role != FieldRole::medium) return;
+    if (!is_medium(field)) return;
     media_halos_valid_ = false;
     ++media_version_;
 }
@@ -127,11 +213,15 @@ std::vector<Box> ModelFields::regions(int field) const {
     return boxes;
 }
 
+bool ModelFields::fills_previous_level(int field) const {
+    return step_ == 0 && bound_.type.remembers && bound_.type.initial_previous == nullptr &&
+           schema().fields[field].role == FieldRole::cell;
+}
+
 std::vector<FieldSet::Target> ModelFields::targets(int field) const {
     const ModelType& type = bound_.type;
     const auto [stored, level] = type.storage_of(field);
-    const bool to_both = step_ == 0 && type.remembers && type.initial_previous == nullptr &&
-                         schema().fields[field].role == FieldRole::cell;
+    const bool to_both = fills_previous_level(field);
     std::vector<Target> found;
     for (const int piece : type.pieces_of(stored))
         for (int buffer = level; buffer <= (to_both ? 1 : level); ++buffer)
@@ -139,9 +229,15 @@ std::vector<FieldSet::Target> ModelFields::targets(int field) const {
     return found;
 }
 
+Index ModelFields::media_version() const {
+    const auto is_of_medium = [&](int field) { return is_medium(field); };
+    return std::ranges::any_of(views_.fields(), is_of_medium) ? ++media_version_ : media_version_;
+}
+
 Index ModelFields::version(int field) const {
+    if (views_.contains(field)) return ++version_;
     const FieldRole role = schema().fields[field].role;
-    if (role == FieldRole::output || role == FieldRole::previous) return version_;
+    if (role == FieldRole::output || role == FieldRole::previous) return version();
     const auto written = written_versions_.find(field);
     return std::max({start_version_, role == FieldRole::medium ? 0 : cells_version_,
                      written != written_versions_.end() ? written->second : 0});
@@ -163,7 +259,8 @@ void ModelFields::note_non_finite(const Operand& function, const Box& box) {
         guard_.note_function(step_, *cell);
 }
 
-// Each slab's values wait until the next slab has been computed, which is the last to read them.
+// The function may read the field that it fills. So the field is computed in chunks, and a chunk is
+// written only after the next one, which is the last to read its old values.
 void ModelFields::assign(int field, const Operand& function) {
     const Values source = values(function);
     begin_write(field);
@@ -179,17 +276,17 @@ void ModelFields::assign(int field, const Operand& function) {
     std::vector<StridedCopy> waiting;
     std::array<Pool::Block, 2> blocks;
     for (int first = own.low[axis]; first < own.high[axis]; first += thickness) {
-        const Box slab = with_range(own, axis, first, std::min(first + thickness, own.high[axis]));
+        const Box chunk = with_range(own, axis, first, std::min(first + thickness, own.high[axis]));
         std::swap(blocks[0], blocks[1]);
         if (blocks[0].size() == 0) blocks[0] = workspace.cells().acquire(thickness * slice_bytes);
         const auto held =
-            FieldView::packed(blocks[0].data(), info.stored_type(), info.components, slab);
-        source.visit(slab, [&](const FieldView& view, const Box& part) {
+            FieldView::packed(blocks[0].data(), info.stored_type(), info.components, chunk);
+        source.visit(chunk, [&](const FieldView& view, const Box& part) {
             workspace.copy(std::array{copy_of(held, part, view)});
         });
         workspace.copy(std::exchange(waiting, {}));
         for (const Target& target : targets(field))
-            if (const Box part = intersect(slab, target.region); !part.empty())
+            if (const Box part = intersect(chunk, target.region); !part.empty())
                 waiting.push_back(copy_of(target.view, part, held));
     }
     workspace.copy(waiting);

@@ -2,6 +2,7 @@
 
 #include <halogen/fields/reduce/reducer.hpp>
 #include <halogen/simulators/state/guard.hpp>
+#include <halogen/simulators/state/open_views.hpp>
 #include <halogen/simulators/state/operand.hpp>
 #include <halogen/simulators/stepping/observers.hpp>
 
@@ -26,7 +27,10 @@ public:
     /// At step 0, a write goes to the previous level too.
     std::vector<Target> targets(int field) const override;
     int marked_stage(int field) const override;
-    void check_finite() override { guard_.check(*this, step_); }
+    void check_finite() override;
+    void check_gathered(int field, std::span<const std::byte> values) override;
+    /// For a result that is not finite: runs the guard, if it has not seen the last step.
+    void check_new_steps();
 
     const Links& links() const override { return stored_->links(); }
     Index version(int field) const override;
@@ -41,13 +45,27 @@ public:
     void need_cells();
     /// Fills the media's halos and ghosts, unless they are up to date.
     void need_media_halos();
+    /// Computes these media again, from the present model.
+    void remake_media(std::span<const int> media);
+    /// At step 0, calls `initial_previous` again for the levels that the program has not written.
+    void remake_first_previous();
+
+    /// While a view is open, its field counts as written before every use. Returns its lease.
+    std::shared_ptr<const void> open_view(int field);
+    void close_unused_views();
+    /// Makes the open views show the present values, once the device has finished.
+    void update_views();
 
     // Not collective.
     DistributedFields& stored() { return *stored_; }
     /// Keeps its memory from being freed, also once the cells have moved. It must end before this.
     std::shared_ptr<const void> hold_memory() const { return stored_; }
-    const Guard& guard() const { return guard_; }
-    bool has_cells() const { return has_cells_; }
+    Guard& guard() { return guard_; }
+    bool has_media() const { return has_media_; }
+    bool has_views() const { return !views_.empty(); }
+    /// A field whose previous level holds values for the present dt, which the program has not
+    /// replaced since the last step.
+    std::optional<int> previous_level_bound_to_dt() const;
     /// Takes storage that holds no values, with halos for so many steps; or null, to free the last.
     void start_with(std::unique_ptr<DistributedFields> stored, int max_depth);
     /// Takes storage that holds the present values.
@@ -57,15 +75,20 @@ public:
     /// The cells will take their first values again.
     void forget_cells();
     /// Changes whenever the media may have.
-    Index media_version() const { return media_version_; }
+    Index media_version() const;
     void note_steps();
-    /// The model's ghosts may depend on it.
+    /// The model's ghosts may depend on it, and so may first values that nothing has changed yet.
     void note_model_change();
     /// Changes whenever any field, or the model, may have.
-    Index version() const { return version_; }
+    Index version() const { return views_.empty() ? version_ : ++version_; }
 
 private:
+    bool is_medium(int field) const { return schema().fields[field].role == FieldRole::medium; }
     void need_media();
+    void note_write(int field);
+    void note_writes_through_views();
+    /// Whether a write to the field goes to its previous level too.
+    bool fills_previous_level(int field) const;
     void prepare_to_observe(const Observer& observer);
     Observer output_observer(int field) const;
 
@@ -74,12 +97,17 @@ private:
     Guard guard_;
     std::shared_ptr<DistributedFields> stored_;
     int max_depth_ = 1;
-    Index media_version_ = 0;
-    /// Now, when all cells or all fields last changed, and when each field was last written.
-    Index version_ = 0, cells_version_ = 0, start_version_ = 0;
+    OpenViews views_;
+    mutable Index media_version_ = 0, version_ = 0;
+    /// The version at which all cells or all fields last changed, and each field was last written.
+    Index cells_version_ = 0, start_version_ = 0;
     std::map<int, Index> written_versions_;
 
     bool has_media_ = false, has_cells_ = false;
+    bool cells_are_initial_ = true;  ///< No step, write or restart has changed them.
+    /// For each previous level, the program's writes since the last step; -1 while a restart has
+    /// yet to fill it.
+    std::map<int, int> previous_writes_;
     bool media_halos_valid_ = false, halos_valid_ = false;
     std::vector<CheckedKernel> checked_;  ///< The observers whose reads have been checked.
 };

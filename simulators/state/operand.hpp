@@ -12,8 +12,8 @@ struct Operand {
     int field = -1;
     const Derived* derived = nullptr;
     std::span<const std::byte> function{};
-    /// Whether its bytes are only numbers, so that they are the same on all ranks, and a copy can
-    /// be run at any later time.
+    /// Whether the function holds only numbers, and no pointers. Its bytes are then the same on all
+    /// ranks, and a copy of them can be run later.
     bool is_plain = true;
 };
 

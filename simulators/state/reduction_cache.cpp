@@ -40,8 +40,10 @@ double ReductionCache::reduce(Reduction kind, const Operand& operand, const Box&
     } else {
         value = answer({question})[0];
     }
-    // Now, as the function will be gone by the time that its result has done harm.
-    if (!std::isfinite(value) && operand.derived != nullptr) fields_.note_non_finite(operand, box);
+    if (std::isfinite(value)) return value;
+    fields_.check_new_steps();
+    // The cell is found now, as the function will be gone when `set_dt` refuses its result.
+    if (operand.derived != nullptr) fields_.note_non_finite(operand, box);
     return value;
 }
 

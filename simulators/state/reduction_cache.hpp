@@ -4,8 +4,9 @@
 
 namespace halogen::detail {
 
-/// Answers reductions. Monitors ask for theirs one by one, and mostly the same each time. So when
-/// they ask for the first, all those of last time are worked out together. Calls are collective.
+/// Answers reductions. Monitors ask for theirs one by one, and mostly for the same ones each time.
+/// So their first call computes all that they are expected to ask for, in one pass. Calls are
+/// collective.
 class ReductionCache {
 public:
     explicit ReductionCache(ModelFields& fields) : fields_(fields) {}
@@ -35,7 +36,7 @@ private:
     ModelFields& fields_;
     bool is_measuring_ = false;
     std::vector<Question> asked_, asked_before_;  ///< In this measurement, and in the last.
-    /// What the last asked; after the second, only what the one before it asked too.
+    /// What is worked out in advance: the questions that both of the last two measurements asked.
     std::vector<Question> expected_;
     std::vector<double> answers_;
     Index answered_version_ = -1;

@@ -1,44 +1,9 @@
-#include <cstring>
-
 #include <halogen/fields/ghosts.hpp>
+#include <halogen/fields/points/mark_table.hpp>
 #include <halogen/simulators/stepping/single_stage.hpp>
 #include <halogen/storage/device/stream.hpp>
 
 namespace halogen::detail {
-namespace {
-
-/// On a device, the stage's kernel does this.
-void apply_marks(const Grid& grid, const Pass& pass, const Box& box) {
-    const Marks& marks = *pass.marks;
-    const Strides& layout = grid.layout();
-    const Box part = intersect(box, marks.bounds);
-    if (part.empty()) return;
-    std::byte* row = marks.row_of(pass.step);
-    for_each_cell(with_range(part, 0, part.low.x, part.low.x + 1), [&](Coord first) {
-        const std::uint32_t end = marks.of({part.high.x - 1, first.y, first.z}).end;
-        Coord segment{marks.segment_start(first.x), first.y, first.z};
-        for (auto [at, segment_end] = marks.of(segment); at < end;) {
-            while (at >= segment_end) {
-                segment.x += Marks::segment;
-                segment_end = marks.of(segment).end;
-            }
-            const Mark& mark = marks.marks[at];
-            const int x = segment.x + mark.x, count = std::max<int>(marks.runs[at], 1);
-            const int low = std::max(x, part.low.x), high = std::min(x + count, part.high.x);
-            at += count;
-            if (mark.stage != pass.stage || low >= high) continue;
-            std::byte* number = mark.number_in(pass.fields[mark.field].out, layout.plane,
-                                               layout.index({low, first.y, first.z}));
-            if (count == 1)
-                mark.apply<15>(number, row, true);
-            else
-                std::memcpy(row + mark.place + Index{low - x} * mark.size, number,
-                            Index{high - low} * mark.size);
-        }
-    });
-}
-
-}  // namespace
 
 void fill_fixed_ghosts(const BoundModel& bound, const Grid& grid, const Stream& stream) {
     std::vector<FieldView> views;
@@ -95,7 +60,9 @@ void run_stage(const BoundModel& bound, const Grid& grid, const Pass& pass, cons
     else
         bound.type.layers.run(launch, width, kernels.stages[pass.stage],
                               kernels.stages_in_layers[pass.stage]);
-    if (pass.marks != nullptr && grid.space() == Space::host) apply_marks(grid, pass, box);
+    if (pass.marks != nullptr && grid.space() == Space::host)
+        apply_marks(*pass.marks, box, pass.step, pass.stage, grid.layout(),
+                    [&](int field) { return pass.fields[field].out; });
     if (kernels.limits != nullptr && pass.stage + 1 == bound.type.stage_count() &&
         (pass.marks != nullptr || grid.space() == Space::host)) {
         thread_local Pass after;

@@ -4,18 +4,19 @@
 namespace halogen::detail {
 namespace {
 
-__global__ void choose_step_kernel(DeviceStretch* state, Stretch stretch, int i) {
-    if (i > 0) stretch = state->stretch;
-    if (stretch.take_step(state->least)) {
+__global__ void choose_step_kernel(DeviceSequence* state, StepSequence sequence, int i) {
+    if (i > 0) sequence = state->sequence;
+    if (sequence.take_step(state->least)) {
         state->least = no_limit;
-        state->times[i] = stretch.clock.time_at(stretch.step);
+        state->times[i] = sequence.clock.time_at(sequence.step);
     }
-    state->stretch = stretch;
+    state->sequence = sequence;
 }
 
 }  // namespace
 
-void choose_step_on_device(DeviceStretch* state, const Stretch& first, int i, CUstream_st* stream) {
+void choose_step_on_device(DeviceSequence* state, const StepSequence& first, int i,
+                           CUstream_st* stream) {
     choose_step_kernel<<<1, 1, 0, stream>>>(state, first, i);
     HALOGEN_CUDA_CHECK(cudaGetLastError());
 }

@@ -26,7 +26,6 @@ halogen_module(fields
     HEADERS
         checkpoint_state.hpp
         field_set.hpp
-        keepsakes.hpp
         points/gauge.hpp
         points/marks.hpp
         points/point_options.hpp

@@ -1,4 +1,5 @@
 #include <atomic>
+#include <cmath>
 #include <cstring>
 
 #include <halogen/comm/links/links.hpp>
@@ -33,7 +34,19 @@ Totals reduced(FieldSet& set, Reduction kind, int field) {
         set.domain(), std::array{Reductions{values_of_field(set, field), set.whole(), {kind}}})[0];
 }
 
+template <class Real>
+bool any_non_finite(std::span<const std::byte> bytes) {
+    const std::span values(reinterpret_cast<const Real*>(bytes.data()),
+                           bytes.size() / sizeof(Real));
+    return !std::ranges::all_of(values, [](Real value) { return std::isfinite(value); });
+}
+
 }  // namespace
+
+bool has_non_finite(const FieldInfo& field, std::span<const std::byte> values) {
+    if (field.type == ScalarType::f32) return any_non_finite<float>(values);
+    return field.type == ScalarType::f64 && any_non_finite<double>(values);
+}
 
 struct FieldSetCount : std::atomic<Index> {};
 
@@ -94,12 +107,14 @@ std::vector<std::byte> FieldSet::gather(int field, const Box& box) {
     std::vector<std::byte> part(own.count() * info.cell_bytes());
     domain().workspace.stream().wait();  // See Workspace::results.
     read(field, own, every_cell, part.data()).wait();
-    if (communicator().size() == 1) return part;
-
-    std::vector<std::byte> all(box.count() * info.cell_bytes());
-    copy_on_host(info, own, all.data(), box, part.data(), own);
-    communicator().merge(all);
-    return all;
+    if (communicator().size() > 1) {
+        std::vector<std::byte> all(box.count() * info.cell_bytes());
+        copy_on_host(info, own, all.data(), box, part.data(), own);
+        communicator().merge(all);
+        part = std::move(all);
+    }
+    check_gathered(field, part);
+    return part;
 }
 
 void FieldSet::scatter(int field, const Box& box, const void* values) {

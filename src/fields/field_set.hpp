@@ -3,6 +3,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include <halogen/comm/mpi/communicator.hpp>
@@ -80,6 +81,8 @@ public:
     /// Throws Error on all ranks if the values are guarded, and one is NaN or infinite. Free when
     /// nothing has changed since the last call.
     virtual void check_finite() {}
+    /// Is shown what `gather` is about to return, so that a guard can look at it.
+    virtual void check_gathered(int /*field*/, std::span<const std::byte> /*values*/) {}
 
     /// A part of a field, and where its values lie.
     struct Target {
@@ -100,5 +103,8 @@ private:
     Index identity_;
     mutable Index versions_ = 0;
 };
+
+/// Whether one of some values of a field, as they lie in host memory, is NaN or infinite.
+bool has_non_finite(const FieldInfo& field, std::span<const std::byte> values);
 
 }  // namespace halogen::detail

@@ -5,7 +5,6 @@
 #include <halogen/core/model/run_record.hpp>
 #include <halogen/fields/checkpoint_state.hpp>
 #include <halogen/fields/field_set.hpp>
-#include <halogen/fields/keepsakes.hpp>
 
 namespace halogen::detail {
 
@@ -18,7 +17,6 @@ struct RunView {
     History& history;
     Points& points;
     CheckpointState& state;
-    CheckpointState& keepsakes = state;
 };
 
 /// The order of the events that are due at one step. The guard runs before a snapshot.

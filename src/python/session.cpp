@@ -5,6 +5,8 @@
 #include <halogen/fields/points/source.hpp>
 #include <halogen/fields/points/traces.hpp>
 #include <halogen/io/input/load.hpp>
+#include <halogen/simulators/loop/rank_checks.hpp>
+#include <halogen/simulators/settings.hpp>
 #include <halogen/simulators/state/cell_vectors.hpp>
 #include <halogen/solvers/poisson.hpp>
 
@@ -15,7 +17,18 @@ Session::Session(const std::shared_ptr<LoadedModel>& model, const void* values,
     : model_(model),
       simulation_(new Simulation(ModelInstance(model->type, values), options),
                   [model](Simulation* simulation) { delete simulation; }),
-      loop_(std::make_unique<EventLoop>(*simulation_)) {}
+      loop_(std::make_unique<EventLoop>(*simulation_)) {
+    require_same_derived();
+}
+
+void Session::require_same_derived() const {
+    const auto* bytes = static_cast<const std::byte*>(simulation().model().data());
+    SharedValues values(simulation().communicator());
+    for (const FieldInfo& member : model_->derived)
+        values.add("the derived value " + member.name,
+                   Scalar::at(member.type, bytes + member.member_offset).text());
+    values.require_same();
+}
 
 const std::shared_ptr<Simulation>& Session::hold() const {
     if (!simulation_) throw Error("the simulator has been closed");
@@ -87,6 +100,14 @@ void bind_stepping(py::class_<Session, std::shared_ptr<Session>>& session) {
                  return ModelMemory{&s.model()->type,
                                     const_cast<void*>(s.simulation().model().data())};
              })
+        .def("note_settings",
+             [](Session& s, const std::vector<std::string>& at_default) {
+                 note_settings(s.simulation(),
+                               ModelInstance(s.model()->type, s.model()->sample.get()),
+                               [&](const Parameter& parameter) {
+                                   return std::ranges::count(at_default, parameter.name) > 0;
+                               });
+             })
         .def("change_model",
              [](Session& s, const py::object& change) {
                  const Callback callback(change);
@@ -94,13 +115,14 @@ void bind_stepping(py::class_<Session, std::shared_ptr<Session>>& session) {
                  s.simulation().change_model([&](ModelInstance& copy) {
                      callback.call(ModelMemory{&copy.type(), copy.data()});
                  });
+                 s.require_same_derived();
              })
         .def(
             "set_dt", [](Session& s, double dt) { s.simulation().set_dt(dt); }, Released())
         .def("every",
              [](Session& s, Interval interval, const py::object& event) {
-                 s.loop().add(schedule_of(interval),
-                              [callback = Callback(event)] { callback.call(); });
+                 return s.loop().add(schedule_of(interval),
+                                     [callback = Callback(event)] { callback.call(); });
              })
         .def("run", run_session)
         .def("stop", [](Session& s) { s.loop().stop(); })
@@ -154,8 +176,7 @@ void bind_cells(py::class_<Session, std::shared_ptr<Session>>& session) {
         .def(
             "load",
             [](Session& s, const std::string& field, const std::string& source,
-               std::optional<Index> record, std::optional<Box> box, const std::string& missing,
-               int pad) { load(s.simulation(), field, source, {record, box, missing, pad}); },
+               const LoadOptions& options) { load(s.simulation(), field, source, options); },
             Released())
         .def(
             "reduce",
@@ -179,7 +200,8 @@ void bind_cells(py::class_<Session, std::shared_ptr<Session>>& session) {
             Released())
         .def("inject",
              [](Session& s, int field, std::vector<Point> points, const py::buffer& samples,
-                Interpolation interpolation, Index first_step, const std::string& name) {
+                Interpolation interpolation, std::optional<Index> first_step,
+                const std::string& name) {
                  Source source{field,
                                std::move(points),
                                TableBytes(bytes_in(samples.request())),
@@ -200,11 +222,12 @@ void bind_solver(py::module_& module) {
     using Term = std::variant<Solvable::Field, double>;
     py::class_<Solvable::Field>(module, "Field").def(py::init<int>());
     py::class_<Poisson>(module, "Poisson")
-        .def(py::init([](const std::string& boundary, double tolerance, int most, bool remove_mean) {
-                 return Poisson({boundary, tolerance, most, remove_mean});
-             }),
-             py::arg("boundary"), py::arg("tolerance"), py::arg("max_iterations"),
-             py::arg("remove_mean") = false)
+        .def(
+            py::init([](const std::string& boundary, double tolerance, int most, bool remove_mean) {
+                return Poisson({boundary, tolerance, most, remove_mean});
+            }),
+            py::arg("boundary"), py::arg("tolerance"), py::arg("max_iterations"),
+            py::arg("remove_mean") = false)
         .def(
             "solve",
             [](const Poisson& poisson, Session& s, Solvable::Field u, Term f, Term a, Term b) {
@@ -214,6 +237,46 @@ void bind_solver(py::module_& module) {
                 return std::pair{iterations, residual};
             },
             Released());
+}
+
+void bind_options(py::module_& module) {
+    py::enum_<Backend>(module, "Backend")
+        .value("auto", Backend::automatic)
+        .value("cpu", Backend::cpu)
+        .value("cuda", Backend::cuda);
+    py::enum_<Transport>(module, "Transport")
+        .value("auto", Transport::automatic)
+        .value("staged", Transport::staged)
+        .value("direct", Transport::direct)
+        .value("peer", Transport::peer)
+        .value("nccl", Transport::nccl);
+    py::class_<Options>(module, "Options")
+        .def(py::init<>())
+        .def_readwrite("size", &Options::size)
+        .def_readwrite("spacing", &Options::spacing)
+        .def_readwrite("origin", &Options::origin)
+        .def_readwrite("dt", &Options::dt)
+        .def_readwrite("boundary", &Options::boundary)
+        .def_readwrite("seed", &Options::seed)
+        .def_readwrite("guard", &Options::guard)
+        .def_readwrite("backend", &Options::backend)
+        .def_readwrite("threads", &Options::threads)
+        .def_readwrite("depth", &Options::depth)
+        .def_readwrite("ranks", &Options::ranks)
+        .def_readwrite("transport", &Options::transport)
+        .def_readwrite("balance_every", &Options::balance_every)
+        .def_readwrite("device", &Options::device)
+        .def_property(
+            "communicator", [](const Options& own) { return MPI_Comm_c2f(own.communicator); },
+            [](Options& own, MPI_Fint handle) { own.communicator = MPI_Comm_f2c(handle); });
+    py::class_<LoadOptions>(module, "LoadOptions")
+        .def(py::init<>())
+        .def_readwrite("record", &LoadOptions::record)
+        .def_readwrite("box", &LoadOptions::box)
+        .def_readwrite("missing", &LoadOptions::missing)
+        .def_readwrite("pad", &LoadOptions::pad)
+        .def_readwrite("length_unit", &LoadOptions::length_unit)
+        .def_readwrite("ignore_coordinates", &LoadOptions::ignore_coordinates);
 }
 
 }  // namespace
@@ -232,6 +295,10 @@ void bind_session(py::module_& module) {
         .value("linear", Interpolation::linear)
         .value("sinc", Interpolation::sinc);
     py::class_<Subject>(module, "Subject").def(py::init<int, const Derived*, std::string>());
+    bind_options(module);
+    py::class_<EventHandle>(module, "EventHandle")
+        .def("remove", &EventHandle::remove, Released())
+        .def("is_active", &EventHandle::is_active);
     const py::class_<Saved> saved(module, "Saved");
     py::class_<Recording, std::shared_ptr<Recording>>(module, "Recording")
         .def(
@@ -239,17 +306,9 @@ void bind_session(py::module_& module) {
         .def("first_step", &Recording::first_step);
 
     py::class_<Session, std::shared_ptr<Session>> session(module, "Session");
-    session.def(py::init([](const std::shared_ptr<LoadedModel>& model, Coord size, Point spacing,
-                            Point origin, double dt, const std::string& boundary,
-                            std::uint64_t seed, bool guard, int backend, int threads, int depth,
-                            Coord ranks, int transport, Index balance_every, MPI_Fint communicator,
-                            int device) {
+    session.def(py::init([](const std::shared_ptr<LoadedModel>& model, const Options& options) {
         const py::gil_scoped_release released;
-        return std::make_shared<Session>(
-            model, model->sample.get(),
-            Options{size, spacing, origin, dt, boundary, seed, guard, static_cast<Backend>(backend),
-                    threads, depth, ranks, static_cast<Transport>(transport), balance_every,
-                    MPI_Comm_f2c(communicator), device});
+        return std::make_shared<Session>(model, model->sample.get(), options);
     }));
     bind_stepping(session);
     bind_cells(session);

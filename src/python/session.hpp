@@ -16,6 +16,8 @@ public:
     Simulation& simulation() const { return *hold(); }
     EventLoop& loop() const { return *(hold(), loop_); }
     const std::shared_ptr<LoadedModel>& model() const { return model_; }
+    /// Collective. Throws InputError if `prepare` has derived other numbers on another rank.
+    void require_same_derived() const;
 
     void close() {
         loop_.reset();

@@ -37,10 +37,11 @@ struct DlVersioned {
     DlTensor tensor;
 };
 
-/// This rank's cells as (z, y, x, component). Their memory lasts as long as a copy of this.
+/// This rank's cells as (z, y, x, component). A copy of this keeps their memory, and keeps the
+/// cells in it.
 struct Exposed {
     std::shared_ptr<Simulation> simulation;
-    std::shared_ptr<const void> memory;
+    std::shared_ptr<const void> memory, lease;
     void* data = nullptr;
     ScalarType type{};
     std::pair<int, int> device;  ///< In DLPack's numbers.
@@ -48,7 +49,9 @@ struct Exposed {
 
     Exposed(const Session& session, int field) : simulation(session.hold()) {
         constexpr int cpu = 1, cuda = 2;
-        const FieldView view = simulation->expose(field, simulation->space());
+        const ExposedField exposed = simulation->expose(field, simulation->space());
+        const FieldView& view = exposed.view;
+        lease = exposed.lease;
         auto& fields = static_cast<ModelFields&>(simulation->fields());
         const Box box = fields.owned();
         memory = fields.hold_memory();
@@ -118,12 +121,16 @@ void bind_views(py::module_& module) {
         .def("capsule", [](const Exposed& view, bool is_versioned) {
             return is_versioned ? view.capsule<DlVersioned>() : view.capsule<DlManaged>();
         });
+    // Another library may be using a view on a stream of its own. Returns whether any is open.
     module.def(
-        "wait_for_device",
-        [] {
+        "wait_for_views",
+        [](const Session& session) {
+            const bool has_views =
+                static_cast<ModelFields&>(session.simulation().fields()).has_views();
 #if HALOGEN_HAS_CUDA
-            HALOGEN_CUDA_CHECK(cudaDeviceSynchronize());
+            if (has_views) HALOGEN_CUDA_CHECK(cudaDeviceSynchronize());
 #endif
+            return has_views;
         },
         Released());
 }

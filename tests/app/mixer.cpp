@@ -78,7 +78,12 @@ int main(int argc, char** argv) {
          .start = [](auto& sim) { sim.write(&Mixer::Cell::u, {{3, 4}, {4, 5}}, {100.0}); },
          .events =
              [&](auto& sim) {
-                 sim.every(7, [](auto& s) { s.set_dt(1 + 1 / ++s.value("changes of dt")); });
+                 sim.every(7, [](auto& s) {
+                     // A new dt needs a new previous level, so the motion starts from rest.
+                     s.copy(s.previous(&Mixer::Cell::u), s, &Mixer::Cell::u);
+                     s.copy(s.previous(&Mixer::Cell::kicks), s, &Mixer::Cell::kicks);
+                     s.set_dt(1 + 1 / ++s.value("changes of dt"));
+                 });
                  if (stop_at > 0)
                      sim.every(stop_at, [](auto& s) {
                          if (s.rank() == 0) s.stop();

@@ -115,18 +115,19 @@ public:
 
     /// No flag says that the second differs from the first.
     void test_branches_of_a_program_of_ones_own_do_not_mix() {
-        const auto leg = [&](const fs::path& from, double dt, Index every, Index last) {
+        const auto leg = [&](const fs::path& from, const char* weight, Index every, Index last) {
             const auto run = pond(pond_options());
             restart(run->simulation(), from);
-            run->simulation().set_dt(dt);
+            run->simulation().change_model(
+                [&](auto& model) { model.set_parameter("weight", weight); });
             run->every(every, Snapshots(folder));
             run->every(4, Checkpoints(folder, {.keep = 9}));
             run->run_to(last);
         };
-        leg(folder, 0.1, 2, 8);
-        leg(checkpoint(4), 0.2, 5, 7);
+        leg(folder, "3", 2, 8);
+        leg(checkpoint(4), "4", 5, 7);
         TS_ASSERT_EQUALS(steps_in_series(), "0 2 4 5");
-        leg(folder / "superseded_checkpoint_00000008.hdf", 0.1, 2, 10);
+        leg(folder / "superseded_checkpoint_00000008.hdf", "3", 2, 10);
         TS_ASSERT_EQUALS(steps_in_series(), "0 2 4 6 8 10");
         TS_ASSERT_EQUALS(list_files(folder, FileKind::snapshot).size(), 6);
     }

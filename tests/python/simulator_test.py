@@ -168,8 +168,7 @@ def test_views_share_memory_and_outlast_it():
     assert packed[2, 3] == sim.read(T)[2, 3] == 7
     hg.Checkpoints("out").record(sim)
     sim.run_to(1)
-    with pytest.raises(hg.Error, match="before a step"):
-        np.from_dlpack(view)
+    assert packed.tolist() == shared.tolist() == sim.read(T).tolist()
 
     large = hg.Simulator(Heat, (3000, 3000), backend="cpu")
     stale = np.asarray(large.view(T))
@@ -189,6 +188,7 @@ def test_views_of_a_gpu(library):
     shared *= 2
     sim.run_to(3)
     assert sim.read(T).tobytes() == heat(2 * START, 3).tobytes()
+    assert shared.tolist() == sim.read(T).tolist()
     with pytest.raises(hg.Error, match="on a GPU"):
         np.asarray(sim.view(T))
     sim.close()
@@ -213,3 +213,67 @@ def test_a_run_releases_the_interpreter_and_refuses_other_threads():
     thread.start()
     assert sim.run_until(lambda s: faults, every=100_000)
     assert faults == ["the simulator is in use on another thread"]
+
+
+CELL = """
+def note(sim):
+    seen.append(sim.step())
+sim.every({steps}, note)
+sim.every(3, lambda s: seen.append("lambda"))
+sim.every(1, hg.Probes("out", [(0.5, 0.5)]))
+"""
+
+
+def test_a_cell_of_a_notebook_can_be_run_again():
+    sim, seen = plate(), []
+    names = {"hg": hg, "sim": sim, "seen": seen}
+    for number, steps in enumerate((1, 2)):
+        exec(compile(CELL.format(steps=steps), f"<cell {number}>", "exec"), names)  # noqa: S102
+    for name in "ab":
+        sim.every(4, lambda s, name=name: seen.append(name))
+    sim.run_to(4)
+    assert seen == [2, "lambda", 4, "a", "b"]
+
+    clash = sim.every(2, hg.Probes("out", [(1.5, 0.5)]))
+    for _ in range(2):
+        with pytest.raises(hg.Error, match="probes"):
+            sim.run_to(5)
+    sim.every(2, hg.Probes("other", [(1.5, 0.5)]))
+    assert sim.run_to(5) and not clash.is_active()
+    for handle in sim.events():
+        handle.remove()
+    sim.reset()
+    assert sim.run_to(9) and len(seen) == 5
+
+
+def test_a_source_that_a_checkpoint_holds_is_not_started_again():
+    first, second = plate(), plate()
+    first.inject(T, [(3.5, 2.5)], [1, 2, 4, 8])
+    first.run_to(2)
+    hg.Checkpoints("out").record(first)
+    second.restart("out")
+    second.inject(T, [(3.5, 2.5)], [1, 2, 4, 8])
+    second.run_to(9)
+    assert second.sum(T) == pytest.approx(START.sum() + 15)
+
+
+class Ground(hg.Model):
+    class Cell:
+        head: np.float64
+
+    class Medium:
+        conductivity: np.float64
+
+    stencil = hg.star(2, 0)
+
+    def update(self, n):
+        return n(0, 0)
+
+
+def test_a_solve_sees_writes_through_a_view():
+    sim = hg.Simulator(Ground, (8, 4), boundary="mirror,x=fixed:0", backend="cpu")
+    poisson, conductivity = hg.Poisson(), np.asarray(sim.view("conductivity"))
+    for value, peak in ((1, 8), (4, 2)):
+        conductivity[:] = value
+        poisson.solve(sim, "head", 1.0, 0, "conductivity")
+        assert sim.max("head") == pytest.approx(peak)

@@ -1,9 +1,9 @@
 halogen_test_program(simulators_test
-    SUITES field_plan_test.hpp planning_test.hpp same_bits_test.hpp same_bits_gpu_test.hpp
+    SUITES changes_test.hpp field_plan_test.hpp planning_test.hpp same_bits_test.hpp same_bits_gpu_test.hpp
            points_test.hpp reads_test.hpp simulator_test.hpp statistics_test.hpp time_test.hpp
            transports_gpu_test.hpp
     LIBRARIES halogen::simulators halogen::io fmt::fmt)
-halogen_model_sources(simulators_test point_checks.cpp simulator_checks.cpp statistics_checks.cpp
+halogen_model_sources(simulators_test change_checks.cpp point_checks.cpp simulator_checks.cpp statistics_checks.cpp
                       time_checks.cpp zoo_layered.cpp zoo_plain.cpp zoo_rich.cpp zoo_sparse.cpp zoo_timed.cpp)
 # The suites test the plans that follow from lists of reads, which only an optimiser can confirm.
 target_compile_definitions(simulators_test PRIVATE $<$<NOT:$<CONFIG:Release>>:HALOGEN_TRUST_READS>)
@@ -19,6 +19,7 @@ halogen_suite(simulators_test ReferenceTest)
 halogen_suite(simulators_test FieldPlanTest)
 halogen_suite(simulators_test ReadsTest RANKS 1 2)
 halogen_suite(simulators_test SimulatorTest RANKS 1 2 4)
+halogen_suite(simulators_test ChangesTest RANKS 1 2)
 halogen_suite(simulators_test PointsTest RANKS 1 2 4)
 halogen_suite(simulators_test TimeTest RANKS 1 3 TIMEOUT 300)
 halogen_suite(simulators_test StatisticsTest RANKS 1 2 4)
@@ -34,6 +35,7 @@ halogen_suite(simulators_test TransportsGpuTest RANKS 1 2 3 4 8 LABELS gpu)
 halogen_suite(simulators_test NcclGpuTest RANKS 1 2 3 8 LABELS gpu)
 halogen_suite(simulators_test LinksGpuTest RANKS 3 LABELS gpu)
 halogen_suite(simulators_test SimulatorGpuTest RANKS 1 4 LABELS gpu)
+halogen_suite(simulators_test ChangesGpuTest RANKS 1 2 LABELS gpu)
 halogen_suite(simulators_test PointsGpuTest RANKS 1 4 LABELS gpu)
 halogen_suite(simulators_test TimeGpuTest RANKS 1 2 LABELS gpu)
 halogen_suite(simulators_test StatisticsGpuTest RANKS 1 2 LABELS gpu)

@@ -204,7 +204,6 @@ void expect_states_to_come_back(Backend backend) {
 
     sim.value("shots") = 2;
     sim.set(&Swing::twice_cosine, 2);
-    sim.set_dt(0.25);
     sim.write(&Swing::Medium::gain, {{0, 0}, {1, 1}}, {0.25});
     sim.run_to(9);
     const auto late = sim.save();

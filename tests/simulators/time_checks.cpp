@@ -59,8 +59,10 @@ void expect_exact_landings(Backend backend) {
         std::vector<double> expected;
         double now = 0, limit = 0.1;
         for (const double end : {2.25, 4.5, 6.75, 9., 10.})
-            for (; now < end - 1e-9; limit *= growth)
-                expected.push_back(now = std::min(now + limit, end));
+            for (; now < end - 1e-9; limit *= growth) {
+                const double steps = std::ceil((end - now) / limit - 1e-9);
+                expected.push_back(now += steps > 16 ? limit : (end - now) / steps);
+            }
         TS_ASSERT_EQUALS(sim.step(), std::ssize(expected));
         TS_ASSERT_EQUALS(sim.read(&Watch::steps, sim.grid().box()),
                          std::vector(12, 1. * expected.size()));
@@ -73,11 +75,27 @@ void expect_exact_landings(Backend backend) {
         sim.run_to(sim.step() + 1);
         TS_ASSERT_EQUALS(sim.dt(), 1e-3);
     }
-    Simulator free(Stopwatch{.first = -1}, ring(backend));
-    free.run_to(3);
-    free.run_to(Time{50});
-    TS_ASSERT_EQUALS(free.step(), 4);
-    TS_ASSERT_EQUALS(free.dt(), 47);
+}
+
+void expect_a_gentle_start_without_limits(Backend backend) {
+    Options options = ring(backend);
+    options.dt = 2;
+    Simulator sim(Stopwatch{.first = -1}, options);
+    sim.run_to(Time{5});
+    TS_ASSERT_EQUALS(sim.step(), 3);
+    sim.run_to(Time{45});  // The shortened steps have not replaced the given dt.
+    TS_ASSERT_EQUALS(sim.step(), 23);
+
+    sim.write(&Watch::limit, {{2}, {3}}, {3.});
+    const SavedState saved = sim.save();
+    for (int attempt = 0; attempt < 2; ++attempt) {
+        for (const double dt : {2.2, 2.42, 2.662, 2.9282, 3., 3.}) {
+            sim.run_to(sim.step() + 1);
+            TS_ASSERT_DELTA(sim.dt(), dt, 1e-12);
+        }
+        sim.restore(saved);
+    }
+    expect_failure<InputError>("NaN", [&] { sim.run_to(Time{std::nan("")}); });
 }
 
 void expect_no_sliver(Backend backend) {
@@ -89,6 +107,12 @@ void expect_no_sliver(Backend backend) {
     sim.run_to(Time{0.1 * static_cast<double>(steps)});
     TS_ASSERT_EQUALS(sim.step(), steps);
     TS_ASSERT_DELTA(sim.dt(), 0.1, 1e-9);
+
+    // Ten steps of this limit fall short by 2e-9, so eleven share the time.
+    Simulator short_of(Stopwatch{.first = 0.01F}, ring(backend));
+    short_of.every(1, [](auto& s) { TS_ASSERT_DELTA(s.dt(), 0.1 / 11, 1e-12); });
+    short_of.run_to(Time{0.1});
+    TS_ASSERT_EQUALS(short_of.step(), 11);
 }
 
 void expect_bad_limits_to_be_named(Backend backend) {

@@ -21,7 +21,7 @@ __device__ __forceinline__ void offer_limit(Index key, Index* least) {
 
 template <class M>
 __device__ __forceinline__ bool is_halted(const Spacetime& spacetime) {
-    if constexpr (HasStableDt<M>) return spacetime.tempo != nullptr && spacetime.tempo->is_halted;
+    if constexpr (HasStableDt<M>) return spacetime.chosen != nullptr && spacetime.chosen->is_halted;
     return false;
 }
 

@@ -97,7 +97,8 @@ void Job::set_up() {
     const bool keeps_sources = resolved_.checkpoint && resolved_.overrides.empty() &&
                                !request_.forcing.empty() &&
                                !simulation().points().sources().empty();
-    if (!keeps_sources) call(program_.sources);
+    if (program_.sources && !keeps_sources)
+        simulation().renew_sources([&] { call(program_.sources); });
     call(program_.events);
     outputs_->start();
 }

@@ -76,7 +76,7 @@ bool Listener::set_parameter(const SteeringInbox::Letter& letter, SteeringReques
     try {
         simulation_.change_model(
             [&](ModelInstance& model) { model.set_parameter(request.name, request.value); });
-        if (program_.sources) program_.sources(simulator_);
+        if (program_.sources) simulation_.renew_sources([&] { program_.sources(simulator_); });
     } catch (const Error& error) {
         if (inbox_) inbox_->refuse(letter, error.what());
         return false;

@@ -22,11 +22,15 @@ struct Clock {
     }
 };
 
-/// Rounding errors do not cost a step.
-HALOGEN_FN constexpr bool has_reached(double now, double time) { return now * (1 + 1e-13) >= time; }
+/// Times that differ by less than this share are the same, so rounding errors do not cost a step.
+inline constexpr double time_tolerance = 1e-13;
+
+HALOGEN_FN constexpr bool has_reached(double now, double time) {
+    return now * (1 + time_tolerance) >= time;
+}
 
 /// The step that a device is taking, where it chooses each dt by itself.
-struct Tempo {
+struct ChosenStep {
     double dt, time;
     bool is_halted;  ///< Then the step is not to be taken.
 };

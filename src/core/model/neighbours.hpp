@@ -43,7 +43,7 @@ struct Spacetime {
     Clock clock;
     std::uint64_t seed = 0;
     Wrapping along[3] = {wrapping(0), wrapping(1), wrapping(2)};
-    const Tempo* tempo = nullptr;  ///< On a device. If there is one, it stands for the clock.
+    const ChosenStep* chosen = nullptr;  ///< On a device. If there is one, it replaces the clock.
 
     /// The cell that a halo position stands for. Ghosts keep their position outside the grid.
     HALOGEN_FN Coord wrapped(Coord p) const {
@@ -144,14 +144,14 @@ public:
     HALOGEN_FN explicit TimedPlace(const Place& place) : Place(place) {}
 
     // NOLINTBEGIN(bugprone-derived-method-shadowing-base-method): a model sees only this class.
-    HALOGEN_FN double time() const { return tempo() != nullptr ? tempo()->time : Place::time(); }
-    HALOGEN_FN double dt() const { return tempo() != nullptr ? tempo()->dt : Place::dt(); }
+    HALOGEN_FN double time() const { return chosen() != nullptr ? chosen()->time : Place::time(); }
+    HALOGEN_FN double dt() const { return chosen() != nullptr ? chosen()->dt : Place::dt(); }
     // NOLINTEND(bugprone-derived-method-shadowing-base-method)
 
 private:
-    HALOGEN_FN const Tempo* tempo() const {
+    HALOGEN_FN const ChosenStep* chosen() const {
 #ifdef __CUDA_ARCH__
-        if constexpr (HasStableDt<M>) return spacetime_.tempo;
+        if constexpr (HasStableDt<M>) return spacetime_.chosen;
 #endif
         return nullptr;
     }

@@ -8,8 +8,8 @@
 
 namespace halogen::detail {
 
-/// Some cells of a box, numbered x fastest. It takes two bits a cell in the rows that have any, and
-/// never sorts, so that half a billion repeats cost no memory.
+/// Some cells of a box, numbered x fastest. It is a bitmap of the rows that have any, so adding a
+/// cell again costs no memory. Millions of points with 512 cells each would not fit a list.
 class CellSet {
 public:
     CellSet() = default;

@@ -28,7 +28,7 @@ Emitter::Emitter(const Source& source, const RunRecord& run, FieldSet& set, cons
       stage_(set.marked_stage(source.field)),
       stored_(stored),
       place_(place),
-      first_step_(source.options.first_step) {
+      first_step_(source.first_step()) {
     for (int axis = 0; axis < 3; ++axis)
         periods_[axis] = set.domain().partition.periodic(axis) ? run.geometry.size[axis] : 0;
     const PointWeights weights(run, info_, source.points, source.options.interpolation,
@@ -54,7 +54,7 @@ Emitter::Emitter(const Source& source, const RunRecord& run, FieldSet& set, cons
     for_each_term(
         [&](std::uint32_t /*term*/, Coord cell) { ++starts[cells_.number_of(cell) + 1]; });
     std::vector<std::uint32_t> terms(std::accumulate(starts.begin(), starts.end(), std::size_t{0}));
-    // As in a MarkTable, filling moves each entry on to where it belongs.
+    // A counting sort. Entry i + 1 is the cursor of cell i, and so ends as the start of i + 1.
     std::exclusive_scan(starts.begin(), starts.end(), starts.begin(), 0U);
     for_each_term([&](std::uint32_t term, Coord cell) {
         terms[starts[cells_.number_of(cell) + 1]++] = term;
@@ -64,7 +64,7 @@ Emitter::Emitter(const Source& source, const RunRecord& run, FieldSet& set, cons
     job_.weights.factors = data_of<double>(factors_ = beside_cells(weights.factors(), workspace_));
     job_.starts = data_of<std::uint32_t>(starts_ = beside_cells(starts, workspace_));
     job_.terms = data_of<std::uint32_t>(terms_ = beside_cells(terms, workspace_));
-    // On the host, the source's own serve: it outlives this.
+    // The host reads the source's own samples, since the source outlives its emitter.
     if (workspace_.space() == Space::device)
         samples_ = workspace_.beside_cells(source.samples.bytes());
     job_.samples =

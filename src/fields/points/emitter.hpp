@@ -8,7 +8,7 @@
 
 namespace halogen::detail {
 
-/// A source on one rank. It reaches halos too, as their cells are computed again.
+/// A source on one rank. It also adds to cells in the halos, since the rank computes those too.
 class Emitter {
 public:
     /// `stored` is the box that the rank's arrays hold. Its values begin at `place` in a step's
@@ -16,7 +16,7 @@ public:
     Emitter(const Source& source, const RunRecord& run, FieldSet& set, const Box& stored,
             Index place);
 
-    /// What it takes of a step's row.
+    /// The bytes that it needs in a step's row.
     Index bytes() const { return cells_.size() * info_.cell_bytes(); }
     void list_marks(const MarkVisitor& visit) const;
     /// Fills the rows of so many steps from `step` on.

@@ -20,8 +20,7 @@ public:
         std::vector<int> fields;
         std::vector<Point> points;
         Interpolation interpolation;
-        /// A probe sees what a step's events have written, and its nearest cell is the one that
-        /// holds the point, wherever the field's values lie.
+        /// A probe sees what a step's events have written, and `record` does not.
         bool is_probe;
     };
 
@@ -30,8 +29,8 @@ public:
     virtual const Request& request() const = 0;
     /// The first step after that one whose values it wants.
     virtual Index next_step(const Clock& clock, Index step) const = 0;
-    /// Collective. They come in order, in batches, some time after their steps, and whole on all
-    /// ranks.
+    /// Collective. Readings come in order and in batches, some time after their steps. Every rank
+    /// gets all of them.
     virtual void take(Readings readings) = 0;
 };
 

@@ -7,7 +7,7 @@
 namespace halogen::detail {
 namespace {
 
-/// As Marks::runs. The segments of a row follow each other in `starts`, and then an empty one.
+/// Computes Marks::runs. In `starts`, an empty segment ends each row, so no run crosses rows.
 std::vector<std::uint16_t> runs_of(std::span<const Mark> marks,
                                    std::span<const std::uint32_t> starts) {
     std::vector<std::uint16_t> runs(marks.size());
@@ -55,7 +55,7 @@ MarkTable::MarkTable(const std::function<void(const MarkVisitor&)>& list, int al
         ++starts[entry];
     });
     const std::size_t count = std::accumulate(starts.begin(), starts.end(), std::size_t{0});
-    // Each entry now becomes the start of the segment before it, and filling moves it on by one.
+    // A counting sort. Entry i + 1 is the cursor of segment i, and so ends as the start of i + 1.
     std::exclusive_scan(starts.begin(), starts.end(), starts.begin(), 0U);
     std::vector<Mark> marks(count);
     list([&](Coord cell, Mark mark) {
@@ -71,7 +71,8 @@ MarkTable::MarkTable(const std::function<void(const MarkVisitor&)>& list, int al
             data_of<std::uint16_t>(runs_ = beside_cells(runs_of(marks, starts), workspace));
 }
 
-// The cluster that grows least takes the cell, unless it is far and there is room for another.
+// Of the clusters near the cell, the one that grows least takes it. If none is near, the cell
+// starts a new cluster while there is room for one.
 void MarkTable::cover(const Box& cell) {
     constexpr int near = 32;
     Box* best = nullptr;

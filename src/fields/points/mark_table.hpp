@@ -1,5 +1,9 @@
 #pragma once
 
+// All that the host does with marks: it lists them, sorts them into a table, and applies them.
+
+#include <algorithm>
+#include <cstring>
 #include <functional>
 
 #include <halogen/fields/memory/workspace.hpp>
@@ -13,12 +17,12 @@ using MarkVisitor = std::function<void(Coord cell, Mark mark)>;
 class MarkTable {
 public:
     MarkTable() = default;
-    /// `list` shows each mark, in the order in which those of a cell apply, and is called thrice.
-    /// Segments are aligned with `aligned_x`.
+    /// `list` passes every mark to its visitor, those of one cell in the order in which they apply.
+    /// It is called three times. One segment begins at the x `aligned_x`.
     MarkTable(const std::function<void(const MarkVisitor&)>& list, int aligned_x,
               Workspace& workspace);
 
-    /// Without their values.
+    /// Its `values` are still to be set.
     const Marks& marks() const { return marks_; }
 
 private:
@@ -28,8 +32,41 @@ private:
     Pool::Block rows_, starts_, list_, runs_;
 };
 
-/// A mark for each component of a field at a cell whose values begin at `place`.
+/// Visits one mark for each component of a field in a cell. Their values lie side by side in a
+/// step's row, from the byte `place` on.
 void mark_cell(const MarkVisitor& visit, Coord cell, const FieldInfo& info, int field, int stage,
                bool adds, Index place);
+
+/// Applies the marks of a stage that has just computed `box` on the host. `array_of(field)` is
+/// where the stage has written that field. On a device, the stage's kernel applies them.
+template <class ArrayOf>
+void apply_marks(const Marks& marks, const Box& box, Index step, int stage, const Strides& layout,
+                 ArrayOf array_of) {
+    const Box part = intersect(box, marks.bounds);
+    if (part.empty()) return;
+    std::byte* row = marks.row_of(step);
+    for_each_cell(with_range(part, 0, part.low.x, part.low.x + 1), [&](Coord first) {
+        const std::uint32_t end = marks.of({part.high.x - 1, first.y, first.z}).end;
+        Coord segment{marks.segment_start(first.x), first.y, first.z};
+        for (auto [at, segment_end] = marks.of(segment); at < end;) {
+            while (at >= segment_end) {
+                segment.x += Marks::segment;
+                segment_end = marks.of(segment).end;
+            }
+            const Mark& mark = marks.marks[at];
+            const int x = segment.x + mark.x, count = std::max<int>(marks.runs[at], 1);
+            const int low = std::max(x, part.low.x), high = std::min(x + count, part.high.x);
+            at += count;
+            if (mark.stage != stage || low >= high) continue;
+            std::byte* number = mark.number_in(array_of(mark.field), layout.plane,
+                                               layout.index({low, first.y, first.z}));
+            if (count == 1)
+                mark.apply<15>(number, row, true);
+            else
+                std::memcpy(row + mark.place + Index{low - x} * mark.size, number,
+                            Index{high - low} * mark.size);
+        }
+    });
+}
 
 }  // namespace halogen::detail

@@ -17,7 +17,7 @@ struct Mark {
     std::uint16_t offset;  ///< Of the number in its Cell, if that is small enough to be fused.
     std::uint8_t field, stage;
     std::uint8_t x;     ///< In its segment.
-    std::uint8_t size;  ///< Of the number. Above `adds` for a source.
+    std::uint8_t size;  ///< Of the number, in bytes, plus `adds` if the mark is a source's.
 
     static constexpr int adds = 16;
 
@@ -26,7 +26,7 @@ struct Mark {
         return static_cast<std::byte*>(array) + (component * plane + cell) * (size % adds);
     }
 
-    /// `Sizes` has the bit of each size that the number may have.
+    /// `Sizes` is the sum of the sizes in bytes that the number may have: 15 allows all four.
     template <int Sizes>
     HALOGEN_FN void apply(std::byte* number, std::byte* row, bool taps) const {
         std::byte* value = row + place;
@@ -76,8 +76,8 @@ struct Marks {
     /// For each segment and one past a row's last, where its marks begin in `marks`.
     const std::uint32_t* starts = nullptr;
     const Mark* marks = nullptr;
-    /// On the host only. For each mark, how many from it on tap one cell after another into one
-    /// place after another; 0 if it adds.
+    /// On the host only. Marks that tap consecutive cells into consecutive places form a run, which
+    /// is copied at once. For each mark, this is the length of the rest of its run; 0 if it adds.
     const std::uint16_t* runs = nullptr;
     /// A row of values for each step, from `first_step` on.
     std::byte* values = nullptr;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 
 #include <halogen/core/geometry/coord.hpp>
@@ -15,8 +16,10 @@ enum class Interpolation {
 
 struct SourceOptions {
     Interpolation interpolation = Interpolation::sinc;
-    Index first_step = 0;  ///< The step that adds the first row of samples.
-    std::string name{};    ///< Tells several sources of one field apart.
+    /// The step that adds the first row of samples. By default it is the next step that is taken,
+    /// and in a program's `sources` it is step 0.
+    std::optional<Index> first_step{};
+    std::string name{};  ///< Tells several sources of one field apart.
 };
 
 struct RecordOptions {

@@ -7,6 +7,7 @@
 namespace halogen::detail {
 namespace {
 
+/// Bounds on the ring: its rows, its memory, and the readings that leave it in one batch.
 constexpr Index most_steps = 1024, ring_bytes = Index{256} << 20, batch_bytes = Index{4} << 20;
 /// A Mark has 32 bits for a place.
 constexpr Index most_row_bytes = Index{1} << 32;
@@ -24,6 +25,52 @@ Points::~Points() { workspace_.settle(); }
 
 void Points::inject(Source source) {
     check_source(source, run_, set_);
+    const SourceKey key{source.field, source.options.name};
+    const bool waits = !source.options.first_step && !is_in_hook_;
+    const auto old = std::ranges::find(sources_, key, [](const Source& other) {
+        return SourceKey{other.field, other.options.name};
+    });
+    const auto news = new_sources_.find(key);
+    if (old != sources_.end() && news != new_sources_.end() && source.samples.size() > 0) {
+        const bool is_same = old->points == source.points &&
+                             old->options.interpolation == source.options.interpolation &&
+                             std::ranges::equal(old->samples.bytes(), source.samples.bytes());
+        // A program that is started again injects what its checkpoint has brought back.
+        if (is_same && waits && news->second.origin == Origin::checkpoint) return;
+        const Index first = waits ? run_.step : source.first_step();
+        if (!news->second.may_be_replaced && !(is_same && first == old->first_step()))
+            throw InputError(fmt::format(
+                "this source of {} would replace one that has just been injected: to have both, "
+                "give each its own name; to replace it, first remove it by injecting no samples",
+                set_.schema().fields[source.field].name));
+    }
+    if (waits) source.options.first_step = run_.step;
+    new_sources_[key] = {is_in_hook_ ? Origin::hook : Origin::program, waits};
+    insert(std::move(source));
+}
+
+void Points::renew_sources(const std::function<void()>& hook) {
+    for (auto& [key, news] : new_sources_)
+        if (news.origin == Origin::hook) news.may_be_replaced = true;
+    struct InHook {
+        bool& flag;
+        ~InHook() { flag = false; }
+    } const in_hook{is_in_hook_ = true};
+    hook();
+}
+
+void Points::note_jump() {
+    for (Source& source : sources_) {
+        const auto news = new_sources_.find({source.field, source.options.name});
+        if (news == new_sources_.end()) continue;
+        news->second.may_be_replaced = true;
+        if (!news->second.waits_for_next_step || source.first_step() == run_.step) continue;
+        forget_layout();
+        source.options.first_step = run_.step;
+    }
+}
+
+void Points::insert(Source source) {
     forget_layout();
     std::erase_if(sources_, [&](const Source& other) {
         return other.field == source.field && other.options.name == source.options.name;
@@ -39,17 +86,13 @@ void Points::keep(NamedArrays& arrays) { keep_sources(sources_, set_.schema(), a
 void Points::resume(const NamedArrays& arrays) {
     forget_layout();
     sources_.clear();
-    for (Source& source : kept_sources(arrays, set_.schema())) inject(std::move(source));
-}
-
-PointWeights Points::weights_for(const Gauge::Request& request, int field) const {
-    FieldInfo info = set_.schema().fields[field];
-    RunRecord run{.geometry = run_.geometry, .clock = {}, .boundaries = run_.boundaries};
-    if (request.is_probe && request.interpolation == Interpolation::nearest) {
-        info.stagger = {};
-        run.boundaries = {};
+    new_sources_.clear();
+    for (Source& source : kept_sources(arrays, set_.schema())) {
+        check_source(source, run_, set_);
+        new_sources_[{source.field, source.options.name}] = {.origin = Origin::checkpoint,
+                                                             .may_be_replaced = true};
+        insert(std::move(source));
     }
-    return {run, info, request.points, request.interpolation, noun_for(request)};
 }
 
 void Points::add(const std::shared_ptr<Gauge>& gauge, bool now) {
@@ -110,8 +153,10 @@ void Points::allocate() {
         const Gauge::Request& request = entry.gauge.lock()->request();
         entry.receivers.clear();
         for (const int field : request.fields) {
-            const Receiver& receiver = entry.receivers.emplace_back(
-                field, weights_for(request, field), set_, entry.is_marked, row_bytes);
+            PointWeights weights(run_, set_.schema().fields[field], request.points,
+                                 request.interpolation, noun_for(request));
+            const Receiver& receiver = entry.receivers.emplace_back(field, std::move(weights), set_,
+                                                                    entry.is_marked, row_bytes);
             row_bytes += words * ceil_div<Index>(receiver.bytes(), words);
             result_bytes += receiver.result_bytes();
         }
@@ -144,13 +189,13 @@ void Points::allocate() {
     marks_.row_bytes = row_bytes;
 }
 
-// The step that leads to a state shares its row.
 std::byte* Points::row_of(Index step) const {
     return marks_.values + (step - 1 - marks_.first_step) * marks_.row_bytes;
 }
 
 Index Points::begin_round(Index available, int longest) {
-    has_work_ = false;
+    has_work_ = has_read_non_finite_ = false;
+    new_sources_.clear();
     if (std::ranges::any_of(entries_, [](const Entry& entry) { return entry.gauge.expired(); }))
         forget_layout();
     if (sources_.empty() && entries_.empty()) return available;
@@ -218,6 +263,7 @@ void Points::read_now(const Gauge& gauge) {
 }
 
 void Points::flush() {
+    workspace_.use_device();
     if (is_laid_out_) turn_ring(0);
 }
 
@@ -253,9 +299,14 @@ void Points::deliver(Entry& entry) {
     entry.batches.pop_front();
     const std::shared_ptr<Gauge> gauge = entry.gauge.lock();
     if (!gauge) return;
-    for (std::size_t i = 0; i < batch.results.size(); ++i)
-        batch.readings.values.push_back(entry.receivers[i].finish(
-            {data_of<std::byte>(batch.results[i]), batch.results[i].size()}));
+    for (std::size_t i = 0; i < batch.results.size(); ++i) {
+        const std::span<const std::byte> values =
+            batch.readings.values.emplace_back(entry.receivers[i].finish(
+                {data_of<std::byte>(batch.results[i]), batch.results[i].size()}));
+        if (has_non_finite(set_.schema().fields[gauge->request().fields[i]],
+                           values.last(values.size() / batch.readings.steps.size())))
+            has_read_non_finite_ = true;
+    }
     gauge->take(std::move(batch.readings));
 }
 

@@ -2,7 +2,7 @@
 
 #include <deque>
 
-#include <halogen/fields/keepsakes.hpp>
+#include <halogen/fields/checkpoint_state.hpp>
 #include <halogen/fields/points/emitter.hpp>
 #include <halogen/fields/points/gauge.hpp>
 #include <halogen/fields/points/receiver.hpp>
@@ -13,7 +13,7 @@ namespace halogen::detail {
 /// each of some hundred steps: what to add to marked cells, and what was tapped from them. When it
 /// is full, its readings are worked out beside the cells and leave in one batch, while the steps go
 /// on. Unless noted, calls are collective.
-class Points final : public Keeper, public std::enable_shared_from_this<Points> {
+class Points final : public Checkpointed, public std::enable_shared_from_this<Points> {
 public:
     /// `stored` gives the box that this rank's arrays hold.
     Points(FieldSet& set, const RunRecord& run, std::function<Box()> stored);
@@ -21,8 +21,14 @@ public:
     Points& operator=(const Points&) = delete;
     ~Points() override;
 
-    /// Replaces the source of that field and name. Throws InputError for a bad one.
+    /// Replaces the source of that field and name. Throws InputError for a bad one, and if the one
+    /// to replace was injected after the last step or jump.
     void inject(Source source);
+    /// Runs a program's `sources`. What that injects counts from step 0, and replaces what its
+    /// earlier calls have injected.
+    void renew_sources(const std::function<void()>& hook);
+    /// The run has gone to another step. Sources that were waiting for the next step move with it.
+    void note_jump();
     /// Not collective.
     const std::vector<Source>& sources() const { return sources_; }
     /// With `now`, it also gets the present step. Throws InputError for a bad request.
@@ -42,6 +48,8 @@ public:
     void read_now(const Gauge& gauge);
     /// Gives the gauges all of their readings so far.
     void flush();
+    /// Not collective. Whether the last readings that were delivered ended in NaN or infinity.
+    bool has_read_non_finite() const { return has_read_non_finite_; }
     /// Flushes, before the cells move to other ranks or faces, or the run to another step.
     void forget_layout();
 
@@ -67,9 +75,19 @@ private:
         std::deque<Batch> batches{};
     };
 
-    PointWeights weights_for(const Gauge::Request& request, int field) const;
+    /// How a source has come, if that was after the last step.
+    enum class Origin { program, hook, checkpoint };
+    struct NewSource {
+        Origin origin;
+        bool waits_for_next_step = false;
+        bool may_be_replaced = false;
+    };
+    using SourceKey = std::pair<int, std::string>;
+
+    void insert(Source source);
     void lay_out();
     void allocate();
+    /// The row of the step that ends at `step`. Its taps are the values at `step`.
     std::byte* row_of(Index step) const;
     void note(Entry& entry, bool gathers, double time);
     void turn_ring(std::size_t batches_left);
@@ -81,9 +99,11 @@ private:
     const RunRecord& run_;
     std::function<Box()> stored_;
     std::vector<Source> sources_;
+    std::map<SourceKey, NewSource> new_sources_;
+    bool is_in_hook_ = false;
     std::deque<Entry> entries_;
 
-    bool is_laid_out_ = false, has_work_ = false;
+    bool is_laid_out_ = false, has_work_ = false, has_read_non_finite_ = false;
     std::vector<Emitter> emitters_;
     MarkTable table_;
     Marks marks_;

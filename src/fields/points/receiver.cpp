@@ -73,7 +73,8 @@ Receiver::Receiver(int field, PointWeights weights, FieldSet& set, bool marked, 
     list_cells();
 }
 
-// An output is computed on a box around each batch, as large as costs less than another launch.
+// An output field is computed on a box around each batch of cells. A new batch starts when growing
+// the box would cost more than another launch.
 void Receiver::list_cells() {
     Workspace& workspace = set_.domain().workspace;
     const Index free_cells = workspace.space() == Space::host ? 16 : 4096;

@@ -15,7 +15,7 @@ public:
     /// Its values begin at `place` in a step's row. With `marked`, kernels tap them.
     Receiver(int field, PointWeights weights, FieldSet& set, bool marked, Index place);
 
-    /// What it takes of a step's row.
+    /// The bytes that it needs in a step's row.
     Index bytes() const { return cells_.size() * tap_bytes(); }
     /// The same on all ranks: what `collect` writes for a step.
     Index result_bytes() const {
@@ -29,7 +29,7 @@ public:
     /// Writes this rank's part of the results for the steps whose rows are so far into `values`.
     /// The device must be able to reach `rows` and `out`.
     void collect(const std::byte* values, std::span<const Index> rows, std::byte* out) const;
-    /// Collective. From all ranks' parts, which it overwrites, the values as (step, point,
+    /// Collective. Merges all ranks' parts in `results`, and returns the values as (step, point,
     /// component).
     std::vector<std::byte> finish(std::span<std::byte> results) const;
 

@@ -10,7 +10,7 @@ namespace halogen::detail {
 
 std::pair<Index, Index> steps_of(const Source& source, const Schema& schema) {
     const Index row_bytes = std::ssize(source.points) * schema.fields[source.field].cell_bytes();
-    const Index first = source.options.first_step;
+    const Index first = source.first_step();
     return {first, first + std::ssize(source.samples.bytes()) / row_bytes};
 }
 
@@ -28,9 +28,8 @@ void check_source(const Source& source, const RunRecord& run, const FieldSet& se
         }))
         throw InputError(fmt::format(
             "a source's name has up to 64 letters, digits and underscores, unlike '{}'", name));
-    if (source.options.first_step < 0 || source.options.first_step > Index{1} << 60)
-        throw InputError(
-            fmt::format("a source cannot begin at step {}", source.options.first_step));
+    if (source.first_step() < 0 || source.first_step() > Index{1} << 60)
+        throw InputError(fmt::format("a source cannot begin at step {}", source.first_step()));
     const Index numbers = std::ssize(source.samples.bytes()) / size_of(info.type);
     const Index row = std::ssize(source.points) * info.components;
     if (row == 0 ? numbers > 0 : numbers % row != 0)
@@ -50,8 +49,8 @@ void keep_sources(const std::vector<Source>& sources, const Schema& schema, Name
     for (const auto& [field, points, samples, options] : sources) {
         const std::string key =
             fmt::format("source.{}.{}.", schema.fields[field].name, options.name);
-        arrays[key + "options"] =
-            array_of(std::vector{static_cast<Index>(options.interpolation), options.first_step});
+        arrays[key + "options"] = array_of(
+            std::vector{static_cast<Index>(options.interpolation), options.first_step.value_or(0)});
         arrays[key + "points"] = array_of(points);
         arrays[key + "samples"] = samples;
     }

@@ -1,7 +1,7 @@
 #pragma once
 
+#include <halogen/fields/checkpoint_state.hpp>
 #include <halogen/fields/field_set.hpp>
-#include <halogen/fields/keepsakes.hpp>
 #include <halogen/fields/points/point_options.hpp>
 
 namespace halogen::detail {
@@ -12,6 +12,8 @@ struct Source {
     std::vector<Point> points;
     TableBytes samples;  ///< As (row, point, component), of the field's type.
     SourceOptions options;
+
+    Index first_step() const { return options.first_step.value_or(0); }
 };
 
 /// The steps in which a source adds anything, up to and not including the second.

@@ -6,8 +6,8 @@ namespace halogen::detail {
 std::shared_ptr<Recording> Recording::start(RunView run, Request request) {
     auto recording = std::make_shared<Recording>(run, std::move(request));
     run.points.add(recording);
-    run.keepsakes.add(recording);
-    recording->resume(run.keepsakes.restored());
+    run.state.add(recording);
+    recording->resume(run.state.restored());
     return recording;
 }
 
@@ -27,7 +27,8 @@ const std::vector<std::byte>& Recording::values() {
     return values_;
 }
 
-// After a jump to another step, later rows go and missing ones are zero.
+// If the run has jumped back, the later rows are dropped. If it has jumped ahead, the rows between
+// are zero.
 void Recording::take(Readings readings) {
     const std::vector<std::byte>& rows = readings.values[0];
     const Index step = readings.steps[0] - 1;

@@ -9,7 +9,7 @@ namespace halogen {
 namespace detail {
 
 /// The rows behind Traces.
-class Recording final : public Gauge, public Keeper {
+class Recording final : public Gauge, public Checkpointed {
 public:
     /// Collective. Takes up the rows of a checkpoint that has just been restored, if it has these.
     static std::shared_ptr<Recording> start(RunView run, Request request);

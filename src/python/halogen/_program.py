@@ -122,7 +122,7 @@ class Job:
         def call() -> None:
             assert function is not None
             function(self.sim)
-            self.sim._settle(moves_cells=True)
+            self.sim._wait_for_views()
 
         return None if function is None else call
 

@@ -17,8 +17,8 @@ from ._compiled import Compiled, Grid
 from ._declarations import Number
 from ._errors import Error, InputError, lacking, own_exceptions
 from ._model import Model, assign_members, converted, instance_of
-from ._process import engine, start
-from ._results import Previous, SavedState, Traces, Values, View
+from ._process import engine, handle_of, start
+from ._results import EventHandle, Previous, SavedState, Traces, Values, View, redefines
 from ._tracing.values import FLOAT
 from ._vectors import Vec
 
@@ -56,6 +56,21 @@ def noting_interrupts() -> Iterator[list[int]]:
         raise KeyboardInterrupt
 
 
+def filled(options: Any, **values: Any) -> Any:
+    """Gives the engine's options those values."""
+    for name, value in values.items():
+        try:
+            setattr(options, name, value)
+        except TypeError:
+            raise InputError(f"{name} is {value!r}, which is of the wrong type") from None
+    return options
+
+
+def member_of(kind: Any, name: str, given: str) -> Any:
+    checks.choice(name, given, tuple(kind.__members__))
+    return kind.__members__[given]
+
+
 def reduction(kind: str) -> Callable[..., Any]:
     def reduce(self: "Simulator", what: Subject, box: Box | None = None, along: str = "") -> Any:
         """Of a field or a function of `n`. `along`, such as "xz", gives an array of the other axes."""
@@ -88,62 +103,73 @@ class Simulator:
         device: int = -1,
     ) -> None:
         model = instance_of(model)
-        where = checks.choice("backend", backend, ("auto", "cpu", "cuda"))
-        way = checks.choice("transport", transport, ("auto", "staged", "direct", "peer", "nccl"))
-        world = start().world()
-        handle = world if communicator is None else communicator.py2f()
+        where = member_of(engine().Backend, "backend", backend)
+        way = member_of(engine().Transport, "transport", transport)
+        handle = handle_of(communicator)
         compiled = Compiled(model, backend, handle)
         dims = compiled.members.model.stencil.dims
         if not isinstance(boundary, str):
             raise InputError(
                 f"boundary is {boundary!r}, but must be text such as 'x=periodic,y=mirror'"
             )
+        options = filled(
+            engine().Options(),
+            size=checks.counts("size", size, dims),
+            spacing=checks.spacing_of(spacing, dims),
+            origin=checks.by_axis("origin", origin, dims, True),
+            dt=dt,
+            boundary=boundary,
+            seed=seed,
+            guard=guard,
+            backend=where,
+            threads=threads,
+            depth=depth,
+            ranks=() if ranks is None else checks.counts("ranks", ranks, dims),
+            transport=way,
+            balance_every=balance_every,
+            communicator=handle,
+            device=device,
+        )
         with own_exceptions():
-            session = engine().Session(
-                compiled.loaded,
-                checks.counts("size", size, dims),
-                checks.spacing_of(spacing, dims),
-                checks.by_axis("origin", origin, dims, True),
-                dt, boundary, seed, guard, where, threads, depth,
-                () if ranks is None else checks.counts("ranks", ranks, dims),
-                way, balance_every, handle, device,
-            )  # fmt: skip
+            session = engine().Session(compiled.loaded, options)
+        own = compiled.members.model
+        parameters = [name for name, member in own._members.items() if member.role == "parameter"]
+        session.note_settings([k for k in parameters if getattr(own, k) == getattr(type(own), k)])
         self._adopt(compiled, session)
 
     def _adopt(self, compiled: Compiled, session: Any) -> None:
         self._compiled, self._session = compiled, session
         self._fields = compiled.loaded.fields()
         self._dims: int = session.grid().dims
-        self._events: list[Callable[[Self], object]] = []
+        self._events: list[EventHandle] = []
         self._lock, self._depth = threading.RLock(), 0
-        self._is_shared = False
-        self._epoch = 0  # Changes when the cells may have moved.
+        self._has_device_views = False
 
-    def _settle(self, moves_cells: bool) -> None:
-        if self._is_shared:  # Another library may still be writing, on a stream of its own.
-            engine().wait_for_device()
-        self._epoch += moves_cells
-        self._is_shared &= not moves_cells
+    def _wait_for_views(self) -> None:
+        if self._has_device_views:
+            self._has_device_views = engine().wait_for_views(self._session)
 
     @contextlib.contextmanager
-    def _use(self, moves_cells: bool = False) -> Iterator[Any]:
+    def _use(self) -> Iterator[Any]:
         start()
         if not self._lock.acquire(blocking=False):
             raise Error("the simulator is in use on another thread")
         self._depth += 1
         try:
-            self._settle(moves_cells)
             with own_exceptions():
+                self._wait_for_views()
                 yield self._session
+                self._wait_for_views()
         finally:
             self._depth -= 1
             self._lock.release()
 
     def close(self) -> None:
         """Frees the grid and the output folders now, and not when Python gets round to it."""
-        with self._use(moves_cells=True) as session:
+        with self._use() as session:
             if self._depth > 1:
                 raise Error("a simulator cannot be closed while it runs")
+            self._has_device_views = False
             session.close()
 
     def __setattr__(self, name: str, value: Any) -> None:
@@ -194,35 +220,52 @@ class Simulator:
 
     # Stepping and events.
 
-    def every(self, interval: int | Time, event: Any) -> None:
-        """`event` is a function of the simulator, or a recorder."""
+    def every(self, interval: int | Time, event: Any) -> EventHandle:
+        """`event` is a function of the simulator, or a recorder.
+
+        So that a notebook's cell can be run again, an event that the simulator already has at this
+        interval is not added twice, and a function that has been defined again replaces the old one.
+        """
         when = (
             float(interval.value)
             if isinstance(interval, Time)
             else checks.whole("the interval", interval)
         )
+        if not hasattr(event, "_attach") and not callable(event):
+            raise InputError("an event is a function of the simulator, or a recorder")
         with self._use() as session:
-            if hasattr(event, "_attach"):
-                event._attach(self).every(session, when)
-                return
-            if not callable(event):
-                raise InputError("an event is a function of the simulator, or a recorder")
-            # The engine must not keep this object alive.
-            reference, index = weakref.ref(self), len(self._events)
+            earlier = self.events()
+            for handle in earlier:
+                if handle.interval == interval and handle.event == event:
+                    return handle
+            # The engine must not keep this object alive, nor the event, which may refer to it.
+            simulator = weakref.ref(self)
 
             def fire() -> None:
-                if (sim := reference()) is not None:
-                    with sim._use(moves_cells=True):
-                        sim._events[index](sim)
-                    sim._settle(moves_cells=True)
+                if (sim := simulator()) is not None and (own := added()) is not None:
+                    with sim._use():
+                        own.event(sim)
 
-            session.every(when, fire)
-            self._events.append(event)
+            if hasattr(event, "_attach"):
+                scheduled = event._attach(self).every(session, when)
+            else:
+                scheduled = session.every(when, fire)
+            new = EventHandle(event, interval, scheduled, simulator)
+            added = weakref.ref(new)
+            self._events = [*earlier, new]
+            for handle in earlier:
+                if redefines(event, handle.event):
+                    handle.remove()
+        return new
+
+    def events(self) -> list[EventHandle]:
+        """The handles of all events that have not been removed."""
+        return [handle for handle in self._events if handle.is_active()]
 
     def _run(
         self, step: int | None, time: float | None, done: Any, every: int, progress: bool
     ) -> bool:
-        with self._use(moves_cells=True) as session, noting_interrupts() as noted:
+        with self._use() as session, noting_interrupts() as noted:
             if self._depth > 1:
                 raise Error("a simulator cannot be run from one of its own events")
             return bool(session.run(step, time, done, every, lambda: bool(noted), progress))
@@ -241,9 +284,12 @@ class Simulator:
         progress: bool = False,
     ) -> bool:
         last = None if most_steps is None else self.step() + checks.whole("most_steps", most_steps)
-        return self._run(
-            last, None, lambda: bool(done(self)), checks.whole("every", every), progress
-        )
+
+        def is_done() -> bool:
+            with self._use():
+                return bool(done(self))
+
+        return self._run(last, None, is_done, checks.whole("every", every), progress)
 
     def stop(self) -> None:
         """From an event, on any rank: ends the run after this step's events."""
@@ -251,7 +297,7 @@ class Simulator:
             session.stop()
 
     def set(self, **values: Any) -> None:
-        """Changes parameters or tables, and runs `prepare`."""
+        """Changes parameters or tables, runs `prepare`, and makes anew the media that depend on them."""
         members = self._compiled.members
 
         def change(memory: Any) -> None:
@@ -271,16 +317,16 @@ class Simulator:
             return SavedState(session.save(), self.step())
 
     def restore(self, saved: SavedState) -> None:
-        with self._use(moves_cells=True) as session:
+        with self._use() as session:
             session.restore(saved._state, saved.step())
 
     def reset(self) -> None:
-        with self._use(moves_cells=True) as session:
+        with self._use() as session:
             session.reset()
 
     def restart(self, path: FilePath) -> bool:
         """Continues from a checkpoint, or a folder's newest. False if the folder has none."""
-        with self._use(moves_cells=True) as session:
+        with self._use() as session:
             return bool(session.restart(os.fsencode(path)))
 
     # Cells.
@@ -347,17 +393,21 @@ class Simulator:
         box: Box | None = None,
         missing: float | str = "",
         pad: int = 0,
+        length_unit: str = "",
+        ignore_coordinates: bool = False,
     ) -> None:
         """From "FILE" or "FILE:DATASET", as --init does."""
+        options = filled(
+            engine().LoadOptions(),
+            record=record,
+            box=checks.corners(box, self._dims),
+            missing=str(missing),
+            pad=pad,
+            length_unit=length_unit,
+            ignore_coordinates=ignore_coordinates,
+        )
         with self._use() as session:
-            session.load(
-                field,
-                os.fsencode(source),
-                record,
-                checks.corners(box, self._dims),
-                str(missing),
-                pad,
-            )
+            session.load(field, os.fsencode(source), options)
 
     def copy(self, field: Field, other: "Simulator", source: Field) -> None:
         """From a simulator of the same size and ranks, without leaving the device."""
@@ -376,12 +426,11 @@ class Simulator:
             session.assign(index, self._compiled.subject(function, number, session.communicator()))
 
     def view(self, field: Field) -> View:
-        """This rank's cells where they lie, to read and write until the next step."""
+        """This rank's cells where they lie, to read and write. It follows them from step to step."""
         with self._use() as session:
             exposed = engine().Exposed(session, self._find(field)[0])
-        self._is_shared = self.space() == "device"
-        reference, epoch = weakref.ref(self), self._epoch
-        return View(exposed, lambda: getattr(reference(), "_epoch", epoch) == epoch)
+        self._has_device_views = self.space() == "device"
+        return View(exposed)
 
     def _reduce(self, kind: str, what: Subject, box: Box | None, along: str) -> Any:
         how, (corners, shape) = getattr(engine().Reduction, kind), self._box(box)
@@ -413,10 +462,13 @@ class Simulator:
         samples: Any,
         *,
         interpolation: str = "sinc",
-        first_step: int = 0,
+        first_step: int | None = None,
         name: str = "",
     ) -> None:
-        """Adds a row of `samples`, which are [step, point, component], in each step."""
+        """Adds a row of `samples`, which are [step, point, component], in each step from `first_step` on.
+
+        By default that is the next step to be taken, and in a program's `sources` it is step 0.
+        """
         (index, number), places = self._find(field), checks.points_of(points, self._dims)
         rows, row = converted(samples, number.dtype, "a sample"), (len(places), *number.shape)
         if rows.size and rows.shape[1:] != row and (row != (1,) or rows.ndim != 1):
