@@ -4,6 +4,7 @@ halogen_module(io
         folder/folder_lock.cpp
         folder/output_folder.cpp
         folder/pending_file.cpp
+        folder/series.cpp
         folder/steering.cpp
         format/checksum.cpp
         format/hdf5/attributes.cpp
@@ -15,13 +16,9 @@ halogen_module(io
         format/probe_rows.cpp
         format/step_table.cpp
         format/stored_file.cpp
-        history/author.cpp
         history/earlier_files.cpp
         history/folder_history.cpp
-        history/kinds.cpp
-        history/owners.cpp
-        history/revival.cpp
-        history/series.cpp
+        history/job_identity.cpp
         history/survey.cpp
         history/takeover.cpp
         image/palette.cpp
@@ -54,6 +51,7 @@ halogen_module(io
         input/text/text_file.cpp
         recorders/averages.cpp
         recorders/box_file.cpp
+        recorders/box_sums.cpp
         recorders/checkpoints.cpp
         recorders/images.cpp
         recorders/probe_file.cpp

@@ -4,12 +4,12 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
-#include <sys/file.h>
 #include <unistd.h>
 
 #include <halogen/comm/mpi/communicator.hpp>
 #include <halogen/core/error.hpp>
 #include <halogen/io/folder/folder_lock.hpp>
+#include <halogen/io/folder/pending_file.hpp>
 
 namespace halogen::detail {
 namespace {
@@ -30,13 +30,6 @@ struct flock whole_file_lock() {
     lock.l_type = F_WRLCK;
     lock.l_whence = SEEK_SET;
     return lock;
-}
-
-// Jobs of the first release hold a folder by flock alone. Some file systems keep the two kinds of
-// lock apart, and some do not, so this must come before the process has either.
-bool is_flocked(const fs::path& folder) {
-    const Descriptor file(folder / lock_file_name, O_RDONLY);
-    return flock(file.number(), LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK;
 }
 
 }  // namespace
@@ -60,34 +53,29 @@ bool FolderLock::is_held(const fs::path& folder) {
     try {
         const Descriptor file(folder / lock_file_name, O_RDONLY);
         struct flock lock = whole_file_lock();
-        return fcntl(file.number(), F_OFD_GETLK, &lock) != 0 || lock.l_type != F_UNLCK ||
-               is_flocked(folder);
+        return fcntl(file.number(), F_OFD_GETLK, &lock) != 0 || lock.l_type != F_UNLCK;
     } catch (const Error&) {
         return false;
     }
 }
 
-std::optional<std::string> FolderLock::take() const {
+void FolderLock::replace(const fs::path& folder) { replace_file(folder / lock_file_name, ""); }
+
+bool FolderLock::take() const {
     // The ranks of a job that was killed just now take a moment to die.
     const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(3);
     struct flock lock = whole_file_lock();
-    for (;;) {
-        if (!is_flocked(folder_)) {
-            if (fcntl(file_.number(), F_OFD_SETLK, &lock) == 0) break;
-            if (errno != EAGAIN && errno != EACCES && errno != EINTR)
-                return std::generic_category().message(errno);
-        }
+    while (fcntl(file_.number(), F_OFD_SETLK, &lock) != 0) {
+        if (errno != EAGAIN && errno != EACCES && errno != EINTR) return false;
         if (std::chrono::steady_clock::now() > deadline)
             throw Error(fmt::format("another job is using it{}", holder()));
         std::this_thread::sleep_for(std::chrono::milliseconds(20));
     }
-    // Only to keep out the first release, so a failure does not matter.
-    flock(file_.number(), LOCK_EX | LOCK_NB);
     try {
         file_.write(0, fmt::format("process {} on {}\n", getpid(), host_name()));
     } catch (const Error&) {  // NOLINT(bugprone-empty-catch): only another job's message needs it.
     }
-    return std::nullopt;
+    return true;
 }
 
 void FolderLock::check() const {
@@ -100,7 +88,8 @@ void FolderLock::check() const {
                                    : failure == ENOENT || failure == ENOTDIR || failure == ESTALE;
     if (lost)
         throw Error(fmt::format(
-            "this job has lost its output folder '{}': it has been deleted, moved or replaced",
+            "this job has lost its output folder '{}': it has been deleted, moved or replaced, "
+            "or another job has taken it",
             name_.string()));
 }
 

@@ -23,9 +23,12 @@ public:
     /// Whether a job holds the folder now; true where the file system cannot tell.
     static bool is_held(const std::filesystem::path& folder);
 
-    /// Locks it until this object or the process ends. Throws Error, naming the holder. Where the
-    /// file system has no locks, it gives the system's reason.
-    [[nodiscard]] std::optional<std::string> take() const;
+    /// Gives the folder a new lock file, so that `check` fails for whoever has the old one.
+    static void replace(const std::filesystem::path& folder);
+
+    /// Locks it until this object or the process ends. Throws Error, naming the holder. Returns
+    /// false where the file system has no locks.
+    [[nodiscard]] bool take() const;
 
     /// Throws Error if the folder has been deleted, moved or replaced. Any thread may call it.
     void check() const;

@@ -12,39 +12,34 @@
 
 namespace halogen::detail {
 
-struct OutputFolder::Held {
-    explicit Held(const std::string& path)
-        : lock(path),
-          history(lock,
-                  {[this](const std::string& line) { speak(&Voice::say, line); },
-                   [this](const std::string& line) { speak(&Voice::warn, "warning: " + line); }}) {}
-
-    void speak(decltype(&Voice::say) manner, const std::string& line) const {
-        if (const auto speaker = voice.lock())
-            ((*speaker).*manner)(line);
-        else
-            std::fputs(("halogen: " + line + "\n").c_str(), stderr);
-    }
-
-    void take() const {
-        if (const auto reason = lock.take())
-            speak(&Voice::warn,
-                  fmt::format("warning: the output folder '{}' cannot be locked ({}), so nothing "
-                              "keeps a second job out of it",
-                              lock.name().string(), *reason));
-        remove_temporaries(lock.folder());
-        const PendingFile trial(lock.folder() / "trial");
-    }
+struct HeldFolder {
+    explicit HeldFolder(const std::string& path) : lock(path), history(lock) {}
 
     FolderLock lock;
-    std::weak_ptr<const Voice> voice;
+    std::weak_ptr<const PrintLine> print;
     FolderHistory history;
 };
 
+namespace {
+
+using HeldFolders = SharedByKey<FolderLock::Identity, HeldFolder>;
+
+void take_folder(std::shared_ptr<HeldFolder>& held, const std::string& path) {
+    if (!held->lock.take()) {
+        // Without locks, the job that comes last gets the folder, and any other finds it lost.
+        FolderLock::replace(path);
+        held = std::make_shared<HeldFolder>(path);
+    }
+    remove_temporaries(held->lock.folder());
+    const PendingFile trial(held->lock.folder() / "trial");
+}
+
+}  // namespace
+
 OutputFolder::OutputFolder(const Communicator& communicator, const std::string& path,
-                           std::shared_ptr<const Voice> voice)
-    : voice_(std::move(voice)), is_rank_0_(communicator.rank() == 0) {
-    auto& all = process_wide<SharedByKey<FolderLock::Identity, Held>>();
+                           std::shared_ptr<const PrintLine> print)
+    : print_(std::move(print)), is_rank_0_(communicator.rank() == 0) {
+    auto& all = process_wide<HeldFolders>();
     if (const auto identity = path.empty() ? std::nullopt : FolderLock::identity_at(path))
         held_ = all.find(*identity);
     // The rank that took the lock for another communicator need not be this one's rank 0.
@@ -56,9 +51,9 @@ OutputFolder::OutputFolder(const Communicator& communicator, const std::string& 
             std::error_code failure;
             std::filesystem::create_directories(path, failure);
             if (failure) return failure.message();
-            if (!held_) held_ = std::make_shared<Held>(path);
-            if (voice_) held_->voice = voice_;
-            if (!locked) held_->take();
+            if (!held_) held_ = std::make_shared<HeldFolder>(path);
+            if (!locked) take_folder(held_, path);
+            if (print_) held_->print = print_;
         } catch (const std::exception& error) {
             return error.what();
         }
@@ -71,19 +66,36 @@ OutputFolder::OutputFolder(const Communicator& communicator, const std::string& 
 
 OutputFolder OutputFolder::for_job(const Communicator& communicator, const std::string& path,
                                    const std::string& job) {
-    auto& taken = process_wide<SharedByKey<std::pair<std::string, std::filesystem::path>, Held>>();
+    using Key = std::pair<std::string, std::filesystem::path>;
+    auto& taken = process_wide<SharedByKey<Key, std::shared_ptr<HeldFolder>>>();
     std::error_code ignored;
-    const std::pair key(job, (std::filesystem::absolute(path, ignored) / "").lexically_normal());
+    const Key key(job, (std::filesystem::absolute(path, ignored) / "").lexically_normal());
+    const auto earlier = taken.find(key);
     on_rank_0(communicator, [&] {
-        if (const auto earlier = taken.find(key)) earlier->lock.check();
+        if (earlier) (*earlier)->lock.check();
     });
     OutputFolder hold(communicator, path);
-    if (hold.held_) taken.share(key, hold.held_);
+    if (hold.held_)
+        hold.jobs_hold_ =
+            earlier ? earlier
+                    : taken.share(key, std::make_shared<std::shared_ptr<HeldFolder>>(hold.held_));
     return hold;
 }
 
 const FolderLock* OutputFolder::lock() const { return is_rank_0_ ? &held_->lock : nullptr; }
 FolderHistory* OutputFolder::history() const { return is_rank_0_ ? &held_->history : nullptr; }
+
+void announce_move(const std::string& what, const std::filesystem::path& folder,
+                   const std::filesystem::path& subfolder) {
+    const std::string line =
+        fmt::format("moved {} to {}", what, (folder / subfolder.filename()).string());
+    const auto identity = FolderLock::identity_at(folder);
+    const auto held = identity ? process_wide<HeldFolders>().find(*identity) : nullptr;
+    if (const auto print = held ? held->print.lock() : nullptr)
+        (*print)(line);
+    else
+        std::fputs(("halogen: " + line + "\n").c_str(), stderr);
+}
 
 void on_rank_0(const Communicator& ranks, const std::function<void()>& work) {
     enum class Outcome { done, failed, refused };

@@ -55,29 +55,6 @@ bool has_a_row_for_each_record(hid_t dataset) {
     return !most.empty() && most[0] == H5S_UNLIMITED;
 }
 
-/// From the last rows backwards, as that is where two histories differ.
-bool dataset_starts_with(hid_t whole, hid_t part) {
-    const h5::Handle type(H5Dget_type(part), "read a type");
-    const Index rows = row_count(part);
-    if (!scalar_type(type) || row_count(whole) < rows) return false;
-    Shape row = dataset_shape(part), other_row = dataset_shape(whole);
-    row[0] = other_row[0] = 1;
-    if (row != other_row) return false;
-    auto row_bytes = static_cast<Index>(H5Tget_size(type));
-    for (const hsize_t length : row) row_bytes *= static_cast<Index>(length);
-    const Index batch = (Index{4} << 20) / std::max<Index>(row_bytes, 1) + 1;
-    std::vector<std::byte> expected, found;
-    for (Index end = rows; end > 0; end -= batch) {
-        const Index count = std::min(batch, end);
-        expected.resize(count * row_bytes);
-        found.resize(count * row_bytes);
-        read_rows(part, type, end - count, count, expected.data());
-        read_rows(whole, type, end - count, count, found.data());
-        if (found != expected) return false;
-    }
-    return true;
-}
-
 }  // namespace
 
 void read_rows(hid_t dataset, hid_t type, Index first, Index count, void* out) {
@@ -130,21 +107,6 @@ void cut_probes(const std::filesystem::path& path, Index step) {
         dataset.close();
     }
     file.close();
-}
-
-bool probes_start_with(const std::filesystem::path& whole, const std::filesystem::path& part) {
-    try {
-        const Lock lock;
-        const h5::Handle longer = open_file(whole), shorter = open_file(part);
-        const std::vector<std::string> names = dataset_names(shorter);
-        return names == dataset_names(longer) &&
-               std::ranges::all_of(names, [&](const std::string& name) {
-                   return dataset_starts_with(open_dataset(longer, name),
-                                              open_dataset(shorter, name));
-               });
-    } catch (const Error&) {
-        return false;
-    }
 }
 
 }  // namespace halogen::detail

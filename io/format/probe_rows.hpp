@@ -35,7 +35,4 @@ std::optional<ProbeSummary> summarise_probes(const std::filesystem::path& path);
 /// Drops the records past `step`, in place.
 void cut_probes(const std::filesystem::path& path, Index step);
 
-/// Whether `whole` has the probes of `part`, and starts with all of its records.
-bool probes_start_with(const std::filesystem::path& whole, const std::filesystem::path& part);
-
 }  // namespace halogen::detail

@@ -1,35 +1,37 @@
 #pragma once
 
-// What a folder holds under plain names. Nothing here changes it.
+// Finds Halogen's files in a folder, and the run of each. An image or a table cannot say whose it
+// is, so FOLDER/.halogen.owners lists the run and job that last wrote each kind.
 
-#include <filesystem>
-#include <string>
-#include <vector>
-
-#include <halogen/io/history/author.hpp>
-#include <halogen/io/history/owners.hpp>
+#include <halogen/io/folder/folder_lock.hpp>
+#include <halogen/io/history/job_identity.hpp>
+#include <halogen/io/history/kinds.hpp>
 
 namespace halogen::detail {
+
+struct Owner {
+    std::string run, job;
+};
+using Owners = std::map<std::string, Owner>;  ///< By kind.
+
+/// None if there is no list.
+Owners read_owners(const FolderLock& lock);
+void write_owners(const FolderLock& lock, const Owners& owners);
+bool owns(const Owners& owners, const JobIdentity& job, const std::string& kind);
 
 struct PlainFile {
     std::string kind;
     std::string run;  ///< Empty if it is not known.
     Index first_step = -1, last_step = -1;
-    // Of a snapshot or checkpoint.
-    double time = 0;
-    Index parts_at = no_end;  ///< As Author::parts_from.
+    double time = 0;  ///< Of a snapshot or checkpoint.
 
-    std::string name() const;
+    std::string name() const { return name_at(kind, last_step); }
 };
 
-/// Halogen's files, by kind and rising step, without the kinds that `author` owns already. A file
-/// that only has a name like Halogen's is the user's, and is left out, unless it is an image or a
-/// file with rows of the kind `wanted`, and so would be overwritten.
-std::vector<PlainFile> survey(const std::filesystem::path& folder, const Author& author,
-                              const Owners& owners, const std::string& wanted);
-
-/// The last step up to which the history that the folder holds of the author's run is the author's
-/// past: the step of its restart, unless that was from a checkpoint of another branch.
-Index last_shared_step(const std::filesystem::path& folder, const Author& author);
+/// In the order in which they can be moved away: checkpoints first, and the latest step first. An
+/// image or table that the list does not have is the user's. It is left out unless it is of the
+/// kind `wanted`, and so would be overwritten.
+std::vector<PlainFile> survey(const FolderLock& lock, Owners owners, const JobIdentity& job,
+                              const std::string& wanted);
 
 }  // namespace halogen::detail

@@ -1,115 +1,94 @@
 #include <algorithm>
 
-#include <fmt/format.h>
-
 #include <halogen/core/error.hpp>
-#include <halogen/io/history/kinds.hpp>
+#include <halogen/io/format/stored_file.hpp>
 #include <halogen/io/history/takeover.hpp>
 
 namespace halogen::detail {
 namespace {
 
-/// The other runs whose files stay, unless they are of the kind that is wanted: those that may yet
-/// be continued from a checkpoint here, and those of the same program's other simulators.
-std::set<std::string> neighbouring_runs(const std::vector<PlainFile>& files, const Owners& owners,
-                                        const std::string& wanted) {
-    std::set<std::string> saved, runs;
+/// The other runs whose files stay: those that have a checkpoint here, and those of this program's
+/// other simulators, unless the job takes a kind of file from them.
+std::set<std::string> neighbouring_runs(const FolderLock& lock, const std::vector<PlainFile>& files,
+                                        const JobIdentity& job, const std::string& kind) {
+    std::set<std::string> displaced, staying;
+    for (const PlainFile& file : files)
+        if (file.kind == kind && file.run != job.run) displaced.insert(file.run);
     for (const PlainFile& file : files) {
-        if (file.kind == checkpoint_kind) saved.insert(file.run);
-        if (is_run_of_this_process(file.run)) runs.insert(file.run);
+        const bool is_saved = file.kind == checkpoint_kind;
+        if (is_saved && displaced.contains(file.run))
+            refuse_foreign_checkpoint(lock.name() / file.name());
+        if (is_saved || (is_run_of_this_process(file.run) && !displaced.contains(file.run)))
+            staying.insert(file.run);
     }
-    // Runs that have shared the folder stay together.
-    if (std::ranges::any_of(owners, [&](const auto& entry) {
-            return saved.contains(entry.second.run) || is_run_of_this_process(entry.second.run);
-        }))
-        for (const auto& [kind, owner] : owners) runs.insert(owner.run);
-    // A run that loses one kind has been succeeded.
-    for (const PlainFile& file : files)
-        if (file.kind == wanted) runs.erase(file.run);
-    runs.merge(saved);
-    runs.erase("");
-    return runs;
-}
-
-void refuse_to_part_a_checkpoint_from_its_output(const FolderLock& lock,
-                                                 const std::vector<PlainFile>& files,
-                                                 const Author& author, const std::string& wanted) {
-    // Only these say whose they are.
-    if (!wanted.ends_with(".hdf")) return;
-    std::set<std::string> losers;
-    for (const PlainFile& file : files)
-        if (file.kind == wanted && file.run != author.history.run) losers.insert(file.run);
-    for (auto file = files.rbegin(); file != files.rend(); ++file)
-        if (file->kind == checkpoint_kind && losers.contains(file->run))
-            refuse_foreign_checkpoint(lock.name() / file->name());
-}
-
-/// Whether the run has written here without entering the list, as the first release does.
-bool is_outdated(const Owners& owners, const std::vector<PlainFile>& files,
-                 const std::string& run) {
-    return !owners.empty() &&
-           std::ranges::none_of(owners, [&](auto& entry) { return entry.second.run == run; }) &&
-           std::ranges::any_of(files, [&](const PlainFile& file) {
-               return file.run == run && file.kind != checkpoint_kind;
-           });
-}
-
-/// The list in which a file of the author's own run belongs.
-std::vector<PlainFile>& fate_of_own(Takeover& plan, const PlainFile& file) {
-    if (file.last_step <= std::min(plan.last_step, file.parts_at)) return plan.kept;
-    if (file.kind == checkpoint_kind) return plan.superseded;
-    return has_rows(file.kind) && file.first_step <= plan.last_step ? plan.cut : plan.moved;
+    return staying;
 }
 
 }  // namespace
 
-Takeover plan_takeover(const FolderLock& lock, const Author& author, const std::string& kind,
-                       const std::set<std::string>& in_use) {
-    Owners before = read_owners(lock);
-    const Owner self{author.history.run, author.job};
-    std::vector<PlainFile> files = survey(lock.folder(), author, before, kind);
-    if (is_outdated(before, files, self.run)) {
-        before.clear();
-        files = survey(lock.folder(), author, before, kind);
-    }
-    refuse_to_part_a_checkpoint_from_its_output(lock, files, author, kind);
-    const std::set<std::string> neighbours = neighbouring_runs(files, before, kind);
-    const auto is_left_alone = [&](const std::string& its_kind, const std::string& run) {
-        return its_kind != kind &&
-               (in_use.contains(its_kind) || (run != self.run && neighbours.contains(run)));
-    };
+Index last_shared_step(const FolderLock& lock, const Owners& owners, const JobIdentity& job) {
+    if (job.restart_step < 0) return -1;
+    const auto is_parents = [&](const auto& entry) { return entry.second.job == job.parent_job; };
+    if (std::ranges::any_of(owners, is_parents)) return job.restart_step;
+    const auto saved = readable_header(lock.folder() / name_at(checkpoint_kind, job.restart_step));
+    return saved && job_of(saved->run, saved->notes) == job.parent_job ? job.restart_step : -1;
+}
 
+Takeover plan_takeover(const FolderLock& lock, const JobIdentity& job, const std::string& kind) {
+    const Owners before = read_owners(lock);
+    const std::vector<PlainFile> files = survey(lock, before, job, kind);
+    const std::set<std::string> neighbours = neighbouring_runs(lock, files, job, kind);
     Takeover plan;
-    const bool starts =
-        std::ranges::none_of(before, [&](const auto& entry) { return entry.second == self; });
-    plan.last_step = last_shared_step(lock.folder(), author);
-    plan.revives = starts && plan.last_step < author.history.restart_step;
-    for (const auto& [its_kind, owner] : before) {
-        if (is_left_alone(its_kind, owner.run))
+    plan.last_step = last_shared_step(lock, before, job);
+    for (const auto& [its_kind, owner] : before)
+        if (owner.job == job.job || (owner.run != job.run && neighbours.contains(owner.run)))
             plan.owners[its_kind] = owner;
-        else if (owner.run == self.run)
-            plan.owners[its_kind] = self;
-    }
     for (const PlainFile& file : files) {
-        if (is_left_alone(file.kind, file.run)) {
+        const bool is_own = file.run == job.run;
+        if (is_own ? owns(before, job, file.kind) || file.last_step <= plan.last_step
+                   : neighbours.contains(file.run)) {
             plan.kept.push_back(file);
-            plan.owners.emplace(file.kind, Owner{file.run, ""});
-        } else if (file.run == self.run) {
-            fate_of_own(plan, file).push_back(file);
-            plan.owners[file.kind] = self;
+        } else if (is_own && file.first_step <= plan.last_step) {
+            plan.cut.push_back(file);
         } else {
+            refuse_to_move_input(job, lock.name() / file.name());
             plan.moved.push_back(file);
+            continue;
         }
+        plan.owners.emplace(file.kind, Owner{file.run, is_own ? job.job : ""});
     }
-    plan.owners[kind] = self;
+    plan.owners[kind] = {job.run, job.job};
     return plan;
 }
 
-void refuse_foreign_checkpoint(const std::filesystem::path& path) {
+Takeover plan_going_back(const FolderLock& lock, const JobIdentity& job, Index step) {
+    Takeover plan;
+    plan.last_step = step;
+    plan.owners = read_owners(lock);
+    for (const PlainFile& file : survey(lock, plan.owners, job, "")) {
+        if (!owns(plan.owners, job, file.kind) || file.last_step <= step)
+            plan.kept.push_back(file);
+        else
+            (file.first_step <= step ? plan.cut : plan.moved).push_back(file);
+    }
+    return plan;
+}
+
+void refuse_foreign_checkpoint(const std::filesystem::path& file) {
     throw InputError(fmt::format(
         "{} is another run's checkpoint: restart from it, remove that run's checkpoints, or choose "
         "another output folder",
-        path.string()));
+        file.string()));
+}
+
+void refuse_to_move_input(const JobIdentity& job, const std::filesystem::path& file) {
+    std::error_code ignored;
+    for (const std::string& input : job.inputs)
+        if (std::filesystem::equivalent(input, file, ignored))
+            throw InputError(fmt::format(
+                "{} is an input of this run, whose output would take its place: write to another "
+                "folder, or read a copy of the file from elsewhere",
+                file.string()));
 }
 
 }  // namespace halogen::detail

@@ -1,31 +1,30 @@
 #pragma once
 
-#include <set>
-#include <string>
-#include <vector>
+// Decides which files must leave the plain names before a job writes. Nothing here changes a file.
 
 #include <halogen/io/history/survey.hpp>
 
 namespace halogen::detail {
 
-/// What must change in a folder before an author writes a kind of file there.
 struct Takeover {
-    std::vector<PlainFile> superseded;  ///< Checkpoints.
-    std::vector<PlainFile> moved;
-    std::vector<PlainFile> cut;   ///< Files that lose their rows past `last_step`.
-    std::vector<PlainFile> kept;  ///< The rest.
-    Index last_step = -1;         ///< Of what is kept of the author's own run.
-    /// The author starts here, from a checkpoint of a branch that the folder had left.
-    bool revives = false;
-    Owners owners;  ///< Afterwards.
+    std::vector<PlainFile> moved, kept;
+    std::vector<PlainFile> cut;  ///< Those that lose their rows past `last_step`.
+    Index last_step = -1;        ///< Of what is kept of the job's own run.
+    Owners owners;               ///< Afterwards.
 };
 
-/// Changes nothing. `in_use` are the kinds that other simulators of this process are writing.
-/// Throws InputError if the files to be replaced belong to another run's checkpoint.
-Takeover plan_takeover(const FolderLock& lock, const Author& author, const std::string& kind,
-                       const std::set<std::string>& in_use);
+/// The step of the job's checkpoint, if that is part of the history under the plain names; or -1.
+Index last_shared_step(const FolderLock& lock, const Owners& owners, const JobIdentity& job);
 
-/// The InputError for a run that may not write beside that file.
-[[noreturn]] void refuse_foreign_checkpoint(const std::filesystem::path& path);
+/// For a job that is about to write its first file of that kind. Throws InputError if it would move
+/// one of the job's inputs, or the output that another run's checkpoint goes with.
+Takeover plan_takeover(const FolderLock& lock, const JobIdentity& job, const std::string& kind);
+
+/// For a job whose simulator has gone back to that step, from files that it has written.
+Takeover plan_going_back(const FolderLock& lock, const JobIdentity& job, Index step);
+
+// Each throws InputError: the first for any file, the second if the job has read the file.
+[[noreturn]] void refuse_foreign_checkpoint(const std::filesystem::path& file);
+void refuse_to_move_input(const JobIdentity& job, const std::filesystem::path& file);
 
 }  // namespace halogen::detail

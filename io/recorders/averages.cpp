@@ -7,17 +7,17 @@
 #include <halogen/fields/domain.hpp>
 #include <halogen/fields/running_sums.hpp>
 #include <halogen/io/recorders/averages.hpp>
-#include <halogen/io/recorders/box_file.hpp>
+#include <halogen/io/recorders/box_sums.hpp>
 #include <halogen/io/writer/destination.hpp>
 
 namespace halogen {
 
 using namespace detail;
 
-class Averages::Impl final : public Checkpointed {
+class Averages::Impl final : public BoxSums {
 public:
     Impl(std::string file, AveragesOptions options)
-        : file_(std::move(file)), options_(std::move(options)) {
+        : BoxSums("averages", std::move(file)), options_(std::move(options)) {
         if (!std::isfinite(options_.first_time))
             throw InputError(
                 fmt::format("the averages cannot start at time {}", options_.first_time));
@@ -27,8 +27,7 @@ public:
         if (!fields_.empty())
             throw InputError("one Averages, with its copies, can be given to `every` only once");
         const Schema& schema = run.fields.schema();
-        header_.choose_box(run.record.geometry, options_.box);
-        header_.model = schema.model;
+        header.choose_box(run.record.geometry, options_.box);
         std::vector<std::string> names = options_.fields;
         for (const auto& pair : options_.products)
             for (const std::string& factor : pair)
@@ -37,31 +36,30 @@ public:
                     names.push_back(name);
         const std::vector<int> chosen = chosen_fields(schema, names);
         check_size(schema, chosen);
-        if (!file_.empty()) on_rank_0(run.fields.communicator(), [&] { check_box_path(file_); });
+        check_file(run);
 
         for (const int index : chosen) {
             const FieldInfo& info = schema.fields[index];
             fields_.push_back(
-                {info, index, {run.fields, header_.box, Average::arrays, info.components}});
+                {info, index, {run.fields, header.box, Average::arrays, info.components}});
         }
         try {
             for (const auto& [a, b] : options_.products)
                 if (find_pair(a, b) == nullptr)
-                    pairs_.push_back({{factor(a), factor(b)}, {run.fields, header_.box, 1, 1}});
+                    pairs_.push_back({{factor(a), factor(b)}, {run.fields, header.box, 1, 1}});
         } catch (const InputError&) {
             fields_.clear();
             pairs_.clear();
             throw;
         }
-        header_.first_time = header_.time = std::max(run.record.time(), options_.first_time);
-        resume(run.state.restored());
+        begin(run, fingerprint({options_.first_time}) + ".", options_.first_time);
     }
 
     void record(RunView run) {
+        prepare_sample(run.fields.communicator());
         const double time = run.record.time();
-        if (has_reached(header_.time, time)) return;
-        const double share =
-            (time - std::exchange(header_.time, time)) / (time - header_.first_time);
+        if (has_reached(header.time, time)) return;
+        const double share = (time - std::exchange(header.time, time)) / (time - header.first_time);
         const Workspace& workspace = run.fields.domain().workspace;
         for (Field& field : fields_)
             field.sums.sample(field.index, [&](const Sampler& values, double* sums) {
@@ -79,51 +77,24 @@ public:
             }
             run_job(job, cells, workspace);
         }
-        is_written_ = false;
-    }
-
-    void finish(const Communicator& ranks) {
-        for (Field& field : fields_) field.sums.whole();
-        for (Pair& pair : pairs_) pair.sums.whole();
-        if (!is_written_ && !file_.empty() && !fields_.empty())
-            on_rank_0(ranks, [&] { write_box_file(file_, header_, datasets()); });
-        is_written_ = true;
     }
 
     std::vector<double> values(const std::string& name, Average::Array array) {
         if (fields_.empty()) return {};
+        take_saved();
         Field& field = find_field(name);
         const std::vector<double>& all = field.sums.whole();
         const Index length = std::ssize(all) / Average::arrays;
-        return {all.begin() + array * length, all.begin() + (array + 1) * length};
+        return or_nan({all.begin() + array * length, all.begin() + (array + 1) * length});
     }
 
     std::vector<double> values(const std::string& a, const std::string& b, bool with_means) {
         if (fields_.empty()) return {};
+        take_saved();
         Pair* pair = find_pair(a, b);
         if (pair == nullptr)
             throw InputError(fmt::format("the averages have no product of {} and {}", a, b));
         return values(*pair, with_means);
-    }
-
-    void keep(NamedArrays& arrays) override {
-        arrays[key() + "times"] = array_of(std::vector{header_.first_time, header_.time});
-        for (const auto& [name, kept] : lasting()) arrays[name] = TableBytes(std::as_bytes(kept));
-    }
-
-    // All or none, so that they cover the same time.
-    void resume(const NamedArrays& arrays) override {
-        const std::vector<double> times = values_of<double>(arrays, key() + "times");
-        const auto all = lasting();
-        const auto is_there = [&](const auto& entry) {
-            const auto found = arrays.find(entry.first);
-            return found != arrays.end() && found->second.size() == entry.second.size_bytes();
-        };
-        if (times.size() != 2 || !std::ranges::all_of(all, is_there)) return;
-        for (const auto& [name, kept] : all)
-            std::ranges::copy(values_of<double>(arrays, name), kept.begin());
-        header_.first_time = times[0];
-        header_.time = times[1];
     }
 
 private:
@@ -141,7 +112,7 @@ private:
     void check_size(const Schema& schema, const std::vector<int>& chosen) const {
         auto numbers = static_cast<double>(options_.products.size());
         for (const int field : chosen) numbers += 2 * schema.fields[field].components;
-        numbers *= static_cast<double>(header_.box.count());
+        numbers *= static_cast<double>(header.box.count());
         if (numbers > RunningSums::most)
             throw InputError(fmt::format(
                 "the averages have {} numbers, and the limit is {}: take a smaller box, or fewer "
@@ -181,7 +152,7 @@ private:
         return name;
     }
 
-    static std::vector<double> values(Pair& pair, bool with_means) {
+    std::vector<double> values(Pair& pair, bool with_means) const {
         std::vector<double> found = pair.sums.whole();
         const auto mean = [&](int which, std::size_t cell) {
             const auto [field, component] = pair.factors[which];
@@ -189,28 +160,27 @@ private:
         };
         for (std::size_t cell = 0; with_means && cell < found.size(); ++cell)
             found[cell] += mean(0, cell) * mean(1, cell);
-        return found;
+        return or_nan(std::move(found));
     }
 
-    std::string key() const {
-        return header_.key(file_) + fingerprint({options_.first_time}) + ".";
+    /// An average of no samples has no value.
+    std::vector<double> or_nan(std::vector<double> values) const {
+        if (header.time == header.first_time) std::ranges::fill(values, std::nan(""));
+        return values;
     }
 
-    /// What a checkpoint keeps, by name.
-    std::vector<std::pair<std::string, std::span<double>>> lasting() {
-        std::vector<std::pair<std::string, std::span<double>>> all;
-        all.reserve(fields_.size() + pairs_.size());
+    std::vector<Array> arrays() override {
+        std::vector<Array> all{{"times", {}, true}};
         for (Field& field : fields_) {
             const std::span sums(field.sums.whole());
-            all.emplace_back(key() + "field." + field.info.name,
-                             sums.first(sums.size() / Average::arrays * Average::deviation));
+            all.push_back({"field." + field.info.name,
+                           sums.first(sums.size() / Average::arrays * Average::deviation)});
         }
-        for (Pair& pair : pairs_)
-            all.emplace_back(key() + "pair." + name_of(pair), pair.sums.whole());
+        for (Pair& pair : pairs_) all.push_back({"pair." + name_of(pair), pair.sums.whole()});
         return all;
     }
 
-    std::vector<BoxDataset> datasets() {
+    std::vector<BoxDataset> datasets() override {
         const FieldInfo one_number;
         std::vector<BoxDataset> all;
         for (const auto& [info, index, sums] : fields_) {
@@ -224,12 +194,9 @@ private:
         return all;
     }
 
-    std::string file_;
     AveragesOptions options_;
-    BoxHeader header_{"averages"};
     std::deque<Field> fields_;
     std::deque<Pair> pairs_;
-    bool is_written_ = false;
 };
 
 Averages::Averages(std::string file, AveragesOptions options)
@@ -251,12 +218,10 @@ std::vector<double> Averages::covariance(const std::string& a, const std::string
     return impl_->values(a, b, false);
 }
 
-void Averages::start(RunView run) {
-    impl_->start(run);
-    run.state.add(impl_);
-}
-
+void Averages::note_interval(Index steps, double time) { impl_->note_interval(steps, time); }
+void Averages::start(RunView run) { impl_->start(run); }
 void Averages::record(RunView run) { impl_->record(run); }
 void Averages::finish(RunView run) { impl_->finish(run.fields.communicator()); }
+void Averages::stop(RunView /*run*/) { impl_->stop(); }
 
 }  // namespace halogen

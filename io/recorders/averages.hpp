@@ -20,14 +20,15 @@ struct AveragesOptions {
 
 /// Running means and variances of each cell: `sim.every(10, halogen::Averages("out/means.hdf"))`.
 /// Each sample is weighted by the time since the last. Checkpoints keep them, and the file is
-/// replaced when a run returns. Copies share them.
+/// written when a run returns; an earlier one moves to a subfolder. Copies share them.
 class Averages : public detail::Recorder {
 public:
-    /// With an empty `file`, it writes none.
+    /// With an empty `file`, it writes none. The name must not be that of any other kind of file.
     explicit Averages(std::string file, AveragesOptions options = {});
 
-    // Each is as (z, y, x, component), on every rank; empty before the first run. From an event,
-    // all ranks must ask. Each throws InputError for what it does not average.
+    // Each is as (z, y, x, component), on every rank; empty before the first run, and NaN until a
+    // sample has counted. From an event, all ranks must ask. Each throws InputError for what it
+    // does not average.
     std::vector<double> mean(const std::string& field) const;
     std::vector<double> variance(const std::string& field) const;
     /// The mean of the product, and that less the product of the means.
@@ -36,10 +37,12 @@ public:
 
 private:
     detail::Phase phase() const override { return detail::Phase::series; }
+    void note_interval(Index steps, double time) override;
     /// Throws InputError for options that do not suit the run.
     void start(detail::RunView run) override;
     void record(detail::RunView run) override;
     void finish(detail::RunView run) override;
+    void stop(detail::RunView run) override;
 
     class Impl;
     std::shared_ptr<Impl> impl_;

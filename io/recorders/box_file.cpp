@@ -80,6 +80,19 @@ void check_box_path(const std::filesystem::path& path) {
     }
 }
 
+std::optional<BoxStamp> read_box_stamp(const std::filesystem::path& path) {
+    try {
+        const Lock lock;
+        const h5::Handle file = open_file(path), own = open_group(file, "halogen");
+        const std::string kind = read_text(own, "kind");
+        if (kind != "spectra" && kind != "averages") return std::nullopt;
+        return BoxStamp{has_attribute(own, "job") ? read_text(own, "job") : "",
+                        read_number<double>(file, "time")};
+    } catch (const Error&) {
+        return std::nullopt;
+    }
+}
+
 void write_box_file(const std::filesystem::path& path, const BoxHeader& header,
                     const std::vector<BoxDataset>& datasets) {
     constexpr Index per_object = 16384;
@@ -98,6 +111,7 @@ void write_box_file(const std::filesystem::path& path, const BoxHeader& header,
             write_number(file, "first_time", header.first_time);
             write_number(file, "time", header.time);
             write_text(create_group(file, "halogen"), "kind", header.kind);
+            write_text(open_group(file, "halogen"), "job", header.job);
             write_scales(file, header);
             for (const BoxDataset& dataset : datasets) write_values(file, header, dataset);
             file.close();

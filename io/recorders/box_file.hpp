@@ -12,7 +12,7 @@
 namespace halogen::detail {
 
 struct BoxHeader {
-    std::string kind, model{};
+    std::string kind, model{}, job{};
     Geometry grid{};
     Box box{};
     std::vector<double> frequencies{};  ///< If there are any, they are the datasets' first axis.
@@ -32,6 +32,14 @@ struct BoxDataset {
 
 /// Makes the file's folder. Throws InputError if no file can be made there.
 void check_box_path(const std::filesystem::path& path);
+
+/// Who wrote a file of sums, and the time that they reach.
+struct BoxStamp {
+    std::string job;  ///< Empty if the file does not say.
+    double time = 0;
+};
+/// Nothing for any other file. It takes the HDF5 lock itself.
+std::optional<BoxStamp> read_box_stamp(const std::filesystem::path& path);
 
 /// Replaces the file, completely or not at all. It takes the HDF5 lock itself.
 void write_box_file(const std::filesystem::path& path, const BoxHeader& header,

@@ -26,12 +26,14 @@ struct Checkpoints::Impl {
                 fmt::format("{} checkpoints cannot be kept: keep at least 1", options.keep));
         if (destination) destination->queue().finish();
         const Communicator& ranks = run.fields.communicator();
-        destination.emplace(
-            ranks, folder,
-            Claim{.author = Author(run), .kind = checkpoint_kind, .keep = options.keep});
+        destination.emplace(run, folder, checkpoint_kind);
         try {
             destination->queue().finish();
-            on_rank_0(ranks, [&] { survey(run.history); });
+            on_rank_0(ranks, [&] {
+                survey(run.history);
+                std::atomic<int>& keep = destination->history()->checkpoints_to_keep;
+                keep = std::max(keep.load(), options.keep);
+            });
         } catch (...) {
             destination.reset();
             throw;
@@ -53,8 +55,8 @@ struct Checkpoints::Impl {
     /// Removes this run's checkpoints that are older than the newest good ones up to `durable`.
     void prune(Index durable) {
         unreadable.erase(durable);
-        const std::string& own_run = destination->claim().author.history.run;
-        const int keep = destination->history()->checkpoints_to_keep();
+        const std::string& own_run = destination->writer().run;
+        const int keep = destination->history()->checkpoints_to_keep;
         const std::vector<ListedFile> files = list_files(folder, FileKind::checkpoint);
         int kept = 0;
         for (auto file = files.rbegin(); file != files.rend(); ++file) {
@@ -85,7 +87,7 @@ void Checkpoints::start(RunView run) { impl_->open(run); }
 void Checkpoints::record(RunView run) {
     impl_->open(run);
     run.fields.check_finite();
-    impl_->destination->make_way(run.record.step);
+    impl_->destination->make_way(run);
     impl_->destination->queue().collect_backlogs();
     const SavePlan plan{FileKind::checkpoint, checkpoint_fields(run.fields.schema()),
                         run.record.geometry.box()};

@@ -69,8 +69,7 @@ void Images::open(RunView run) {
     const FieldInfo& field = run.fields.schema().fields[choose(run, options_).field];
     const std::string look = fmt::format("{} {} {} {}", options_.component.value_or(-1),
                                          options_.slice, options_.colormap, options_.range);
-    destination_ = std::make_shared<Destination>(run.fields.communicator(), directory_,
-                                                 Claim{Author(run), image_kind(field.name), look});
+    destination_ = std::make_shared<Destination>(run, directory_, image_kind(field.name), look);
     destination_->set_scheduled();
 }
 
@@ -85,7 +84,7 @@ void Images::record(RunView run) {
     const FieldInfo& field = run.fields.schema().fields[subject.field];
     const Communicator& ranks = run.fields.communicator();
     open(run);
-    destination_->make_way(run.record.step);
+    destination_->make_way(run);
     run.fields.begin_read(subject.field);
 
     const Box mine = plane.samples_in(run.fields.owned());
@@ -106,7 +105,6 @@ void Images::record(RunView run) {
             encode_png(run.record.geometry.dims == 1 ? graph(values, graph_height, palette)
                                                      : paint(values, plane.width(), palette)),
             destination_->lock());
-        destination_->history()->stored(destination_->claim(), run.record.step, run.record.time());
     });
 }
 

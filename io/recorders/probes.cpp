@@ -48,7 +48,7 @@ struct Probes::Impl final : Gauge {
     std::function<Index(const Clock&, Index)> next = [](const Clock& /*clock*/, Index step) {
         return step + 1;
     };
-    Points* points = nullptr;  ///< Once it has started.
+    std::optional<RunView> started;
     OutputQueue::Backlog backlog;
     Index last_step = -1;
     bool unpublished = true;
@@ -76,16 +76,12 @@ struct Probes::Impl final : Gauge {
                                          asked.points.size()));
         layout.names = stations;
         file.reset();
-        destination.emplace(ranks, folder, Claim{Author(run), probes_file_name});
+        destination.emplace(run, folder, probes_file_name);
         layout.run = run.history.run;
-        // The records of a branch that had been abandoned must first come back.
-        const Index kept = destination->kept_until();
-        const bool revives = kept < run.history.restart_step;
-        if (revives) destination->make_way(run.record.step);
+        const Index kept = run.record.step > 0 ? destination->last_kept_row(run) : -1;
         on_rank_0(ranks, [&] {
             file.emplace(*destination->lock(), layout);
-            if (run.record.step > 0)
-                last_step = file->resume(std::min(run.record.step, revives ? no_end : kept));
+            if (kept >= 0) last_step = file->resume(kept);
         });
         last_step = ranks.broadcast(last_step);
         backlog = destination->queue().add_backlog([this] { flush(); });
@@ -99,14 +95,14 @@ struct Probes::Impl final : Gauge {
     }
 
     void flush() {
-        if (points == nullptr) return;
-        points->flush();
+        if (!started) return;
+        started->points.flush();
         if (unpublished) hand_on({}, true);
     }
 
     void hand_on(Readings records, bool publish) {
         const NvtxRange range("halogen: queue probes");
-        if (publish) destination->make_way(last_step);
+        if (publish) destination->make_way(*started);
         if (!file) records = {};
         std::size_t bytes = 0;
         for (const auto& values : records.values) bytes += values.size();
@@ -146,13 +142,13 @@ bool Probes::takes_schedule(const std::function<Index(const Clock&, Index)>& nex
 void Probes::start(RunView run) {
     impl_->open(run);
     run.points.add(impl_, run.record.step == 0);
-    impl_->points = &run.points;
+    impl_->started.emplace(run);
 }
 
 void Probes::record(RunView run) { run.points.read_now(*impl_); }
 
 void Probes::finish(RunView /*run*/) {
-    if (impl_->points == nullptr) return;
+    if (!impl_->started) return;
     impl_->flush();
     impl_->destination->queue().finish();
 }

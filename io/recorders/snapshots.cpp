@@ -59,8 +59,7 @@ struct Snapshots::Impl {
         if (destination && destination->serves(run)) return;
         if (destination) destination->queue().finish();
         plan = plan_for(run, options);
-        destination.emplace(run.fields.communicator(), folder,
-                            Claim{Author(run), snapshot_kind, selection_text(plan)});
+        destination.emplace(run, folder, snapshot_kind, selection_text(plan));
     }
 };
 
@@ -83,10 +82,10 @@ void Snapshots::start(RunView run) {
 void Snapshots::record(RunView run) {
     impl_->open(run);
     Destination& destination = *impl_->destination;
-    destination.make_way(run.record.step);
+    destination.make_way(run);
     save(run, destination, impl_->plan,
          [&destination, step = run.record.step, time = run.record.time()] {
-             destination.history()->stored(destination.claim(), step, time);
+             destination.history()->add_to_series(destination.writer().run, step, time);
          });
     impl_->last_step = run.record.step;
 }

@@ -29,7 +29,8 @@ public:
     Snapshots& operator=(Snapshots&&) noexcept;
     ~Snapshots() override;
 
-    /// Copies the fields and returns. A step recorded again is replaced.
+    /// Copies the fields and returns. A step that is recorded again with the same options is
+    /// replaced.
     void record(detail::RunView run) override;
     /// Waits until the files are stored.
     void finish(detail::RunView run) override;

@@ -7,7 +7,7 @@
 #include <halogen/core/numerics/math.hpp>
 #include <halogen/fields/domain.hpp>
 #include <halogen/fields/running_sums.hpp>
-#include <halogen/io/recorders/box_file.hpp>
+#include <halogen/io/recorders/box_sums.hpp>
 #include <halogen/io/recorders/spectra.hpp>
 #include <halogen/io/writer/destination.hpp>
 
@@ -15,13 +15,13 @@ namespace halogen {
 
 using namespace detail;
 
-class Spectra::Impl final : public Checkpointed {
+class Spectra::Impl final : public BoxSums {
 public:
     Impl(std::string file, std::vector<double> frequencies, SpectraOptions options)
-        : file_(std::move(file)), options_(std::move(options)) {
-        header_.frequencies = std::move(frequencies);
-        if (header_.frequencies.empty()) throw InputError("the spectra have no frequencies");
-        for (const double frequency : header_.frequencies)
+        : BoxSums("spectra", std::move(file)), options_(std::move(options)) {
+        header.frequencies = std::move(frequencies);
+        if (header.frequencies.empty()) throw InputError("the spectra have no frequencies");
+        for (const double frequency : header.frequencies)
             if (!std::isfinite(frequency))
                 throw InputError(
                     fmt::format("the spectra cannot have the frequency {}", frequency));
@@ -31,28 +31,29 @@ public:
         if (!sums_.empty())
             throw InputError("one Spectra, with its copies, can be given to `every` only once");
         const Schema& schema = run.fields.schema();
-        header_.choose_box(run.record.geometry, options_.box);
+        header.choose_box(run.record.geometry, options_.box);
         std::vector<int> fields = chosen_fields(schema, options_.fields);
         if (options_.fields.empty())
             std::erase_if(fields,
                           [&](int field) { return !is_floating(schema.fields[field].type); });
         check_fields(schema, fields);
-        if (!file_.empty()) on_rank_0(run.fields.communicator(), [&] { check_box_path(file_); });
-        header_.model = schema.model;
-        key_ = header_.key(file_);
+        check_file(run);
         indices_ = fields;
         for (const int field : fields)
-            sums_.emplace_back(run.fields, header_.box,
-                               2 * static_cast<int>(header_.frequencies.size()),
+            sums_.emplace_back(run.fields, header.box,
+                               2 * static_cast<int>(header.frequencies.size()),
                                fields_.emplace_back(schema.fields[field]).components);
-        header_.first_time = header_.time = run.record.time();
-        resume(run.state.restored());
+        begin(run, "", 0);
     }
 
     void record(RunView run) {
-        const double time = run.record.time(), weight = time - std::exchange(header_.time, time);
+        take_saved();
+        const double time = run.record.time(), weight = time - header.time;
+        refuse_aliasing(weight);
+        prepare_sample(run.fields.communicator());
+        header.time = time;
         std::vector<double> phases;
-        for (const double frequency : header_.frequencies) {
+        for (const double frequency : header.frequencies) {
             const double angle = 2 * math::pi * (frequency * time - std::floor(frequency * time));
             phases.insert(phases.end(), {weight * math::cos(angle), -weight * math::sin(angle)});
         }
@@ -69,55 +70,44 @@ public:
                     run_job(job, field.count(), run.fields.domain().workspace);
                 }
             });
-        is_written_ = false;
-    }
-
-    void finish(const Communicator& ranks) {
-        for (RunningSums& sums : sums_) sums.whole();
-        if (!is_written_ && !file_.empty() && !sums_.empty())
-            on_rank_0(ranks, [&] { write_box_file(file_, header_, datasets()); });
-        is_written_ = true;
     }
 
     std::vector<std::complex<double>> values(const std::string& name) {
         if (sums_.empty()) return {};
+        take_saved();
         const int field = Schema{.model = "the Spectra", .fields = fields_}.find(name);
         const std::vector<double>& parts = sums_[field].whole();
-        const Index numbers = header_.box.count() * fields_[field].components;
+        const Index numbers = header.box.count() * fields_[field].components;
         std::vector<std::complex<double>> found(parts.size() / 2);
         for (Index i = 0; i < std::ssize(found); ++i)
             found[i] = {parts[i + i / numbers * numbers], parts[i + (i / numbers + 1) * numbers]};
         return found;
     }
 
-    void keep(NamedArrays& arrays) override {
-        for (std::size_t i = 0; i < sums_.size(); ++i) {
-            const std::string key = key_ + fields_[i].name;
-            arrays[key + ".times"] = array_of(std::vector{header_.first_time, header_.time});
-            arrays[key + ".sums"] = array_of(sums_[i].whole());
-        }
-    }
-
-    // All fields or none, so that they cover the same time.
-    void resume(const NamedArrays& arrays) override {
-        std::vector<double> times;
-        for (std::size_t i = 0; i < sums_.size(); ++i) {
-            const std::string key = key_ + fields_[i].name;
-            times = values_of<double>(arrays, key + ".times");
-            const auto sums = arrays.find(key + ".sums");
-            if (times.size() != 2 || sums == arrays.end() ||
-                sums->second.size() != sums_[i].whole().size() * sizeof(double))
-                return;
-        }
-        for (std::size_t i = 0; i < sums_.size(); ++i) {
-            sums_[i].whole() = values_of<double>(arrays, key_ + fields_[i].name + ".sums");
-            header_.first_time = times[0];
-            header_.time = times[1];
-        }
-    }
-
 private:
-    std::vector<BoxDataset> datasets() {
+    /// Samples so far apart cannot tell a higher frequency from a lower one.
+    void refuse_aliasing(double interval) const {
+        // The interval is a difference of two rounded times.
+        constexpr double half_a_period = 0.5 + 1e-6;
+        for (const double frequency : header.frequencies)
+            if (std::abs(frequency) * interval > half_a_period)
+                throw InputError(fmt::format(
+                    "the spectra cannot have the frequency {}: their samples lie {:.6g} apart in "
+                    "time, and so resolve frequencies up to {:.6g}. Sample at least every {:.6g} "
+                    "in time",
+                    frequency, interval, 0.5 / interval, 0.5 / std::abs(frequency)));
+    }
+
+    std::vector<Array> arrays() override {
+        std::vector<Array> all;
+        for (std::size_t i = 0; i < sums_.size(); ++i) {
+            all.push_back({fields_[i].name + ".times", {}, true});
+            all.push_back({fields_[i].name + ".sums", sums_[i].whole()});
+        }
+        return all;
+    }
+
+    std::vector<BoxDataset> datasets() override {
         std::vector<BoxDataset> all;
         for (const FieldInfo& field : fields_) {
             const std::vector<std::complex<double>> sums = values(field.name);
@@ -141,8 +131,8 @@ private:
             if (!is_floating(info.type))
                 throw InputError(fmt::format(
                     "the field {} holds whole numbers, and has no spectrum", info.name));
-            sums += static_cast<double>(header_.box.count()) * info.components *
-                    static_cast<double>(header_.frequencies.size());
+            sums += static_cast<double>(header.box.count()) * info.components *
+                    static_cast<double>(header.frequencies.size());
         }
         if (sums == 0) throw InputError("the spectra have no fields");
         if (sums > most_sums)
@@ -152,13 +142,10 @@ private:
                             sums, most_sums));
     }
 
-    std::string file_, key_;
     SpectraOptions options_;
-    BoxHeader header_{"spectra"};
     std::vector<int> indices_;
     std::vector<FieldInfo> fields_;
     std::deque<RunningSums> sums_;  ///< A real and an imaginary array for each frequency.
-    bool is_written_ = false;
 };
 
 Spectra::Spectra(std::string file, std::vector<double> frequencies, SpectraOptions options)
@@ -168,12 +155,10 @@ std::vector<std::complex<double>> Spectra::values(const std::string& field) cons
     return impl_->values(field);
 }
 
-void Spectra::start(RunView run) {
-    impl_->start(run);
-    run.state.add(impl_);
-}
-
+void Spectra::note_interval(Index steps, double time) { impl_->note_interval(steps, time); }
+void Spectra::start(RunView run) { impl_->start(run); }
 void Spectra::record(RunView run) { impl_->record(run); }
 void Spectra::finish(RunView run) { impl_->finish(run.fields.communicator()); }
+void Spectra::stop(RunView /*run*/) { impl_->stop(); }
 
 }  // namespace halogen

@@ -17,11 +17,12 @@ struct SpectraOptions {
 
 /// Running Fourier sums: `sim.every(4, halogen::Spectra("out/spectra.hdf", {0.05, 0.1}))`. Each
 /// time, a cell's value times exp(-2 pi i f t) times the time since the last is added for each
-/// frequency f. Checkpoints keep the sums, and the file is replaced when a run returns. Copies
+/// frequency f. A frequency above half the sampling rate throws InputError. Checkpoints keep the
+/// sums, and the file is written when a run returns; an earlier one moves to a subfolder. Copies
 /// share them.
 class Spectra : public detail::Recorder {
 public:
-    /// With an empty `file`, it writes none.
+    /// With an empty `file`, it writes none. The name must not be that of any other kind of file.
     Spectra(std::string file, std::vector<double> frequencies, SpectraOptions options = {});
 
     /// A field's sums so far as (frequency, z, y, x, component), on every rank; none before the
@@ -31,10 +32,12 @@ public:
 
 private:
     detail::Phase phase() const override { return detail::Phase::series; }
+    void note_interval(Index steps, double time) override;
     /// Throws InputError for options that do not suit the run.
     void start(detail::RunView run) override;
     void record(detail::RunView run) override;
     void finish(detail::RunView run) override;
+    void stop(detail::RunView run) override;
 
     class Impl;
     std::shared_ptr<Impl> impl_;

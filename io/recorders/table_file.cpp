@@ -1,5 +1,8 @@
+#include <limits>
+
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <sys/stat.h>
 
 #include <halogen/core/error.hpp>
 #include <halogen/io/format/step_table.hpp>
@@ -8,15 +11,16 @@
 namespace halogen::detail {
 
 TableFile::TableFile(RunView run, const std::string& folder, const std::string& columns,
-                     Index last_kept, bool hold_back)
-    : ranks_(run.fields.communicator()),
-      destination_(ranks_, folder, {Author(run), monitors_file_name}),
+                     Index last_kept)
+    : run_(run),
+      ranks_(run.fields.communicator()),
+      destination_(run, folder, monitors_file_name),
       header_(step_columns + columns),
-      last_kept_(last_kept),
-      holding_back_(ranks_.broadcast(hold_back)) {
+      last_kept_(last_kept) {
+    if (destination_.last_kept_row(run) < 0) return;
     on_rank_0(ranks_, [&] {
         const auto path = destination_.path_at(0);
-        const auto table = run.history.restart_step < 0 ? std::nullopt : table_up_to(path, -1);
+        const auto table = table_up_to(path, -1);
         if (table && table->header != header_)
             throw InputError(fmt::format("{} cannot be continued: its columns are not {}",
                                          path.string(), header_));
@@ -26,12 +30,16 @@ TableFile::TableFile(RunView run, const std::string& folder, const std::string& 
 void TableFile::add(const RunRecord& record, const std::string& values) {
     if (ranks_.rank() == 0)
         unwritten_ += fmt::format("{},{}{}\n", record.step, record.time(), values);
-    if (!holding_back_) write_out(false);
+    write_out(false);
 }
 
-void TableFile::sync() {
-    holding_back_ = false;
-    write_out(true);
+void TableFile::sync() { write_out(true); }
+
+// A simulator that goes back has the file replaced by a shorter one.
+bool TableFile::is_open() const {
+    struct stat named{};
+    return file_ && stat(destination_.path_at(0).c_str(), &named) == 0 &&
+           named.st_ino == file_->status().st_ino;
 }
 
 void TableFile::open() {
@@ -42,14 +50,15 @@ void TableFile::open() {
     // The path may have come to be another job's.
     destination_.lock()->check();
     file_->truncate(length_);
+    last_kept_ = std::numeric_limits<Index>::max();
     if (!kept) unwritten_.insert(0, header_ + "\n");
 }
 
 void TableFile::write_out(bool durably) {
-    destination_.make_way(0);
+    destination_.make_way(run_);
     on_rank_0(ranks_, [&] {
         writing_to(destination_.path_at(0), destination_.lock(), [&] {
-            if (!file_) open();
+            if (!is_open()) open();
             try {
                 file_->write(length_, unwritten_);
             } catch (const Error&) {

@@ -12,10 +12,8 @@ namespace halogen::detail {
 class TableFile {
 public:
     /// `columns` follow the step and time, each after a comma. After a restart the file keeps its
-    /// rows up to `last_kept`; InputError if it has other columns. With `hold_back` on rank 0, no
-    /// file changes before the first `sync`.
-    TableFile(RunView run, const std::string& folder, const std::string& columns, Index last_kept,
-              bool hold_back);
+    /// rows up to `last_kept`; InputError if it has other columns.
+    TableFile(RunView run, const std::string& folder, const std::string& columns, Index last_kept);
 
     /// `values` are as the columns.
     void add(const RunRecord& record, const std::string& values);
@@ -24,13 +22,14 @@ public:
 
 private:
     void write_out(bool durably);
+    bool is_open() const;
     void open();
 
+    RunView run_;
     Communicator ranks_;
     Destination destination_;
     std::string header_;
     Index last_kept_;
-    bool holding_back_;
     // On rank 0.
     std::optional<Descriptor> file_;
     Index length_ = 0;

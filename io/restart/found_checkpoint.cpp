@@ -2,10 +2,8 @@
 #include <sstream>
 
 #include <fmt/format.h>
-#include <fnmatch.h>
 
 #include <halogen/io/format/stored_file.hpp>
-#include <halogen/io/history/kinds.hpp>
 #include <halogen/io/restart/found_checkpoint.hpp>
 #include <halogen/storage/device/profiler.hpp>
 
@@ -33,16 +31,6 @@ std::vector<std::string> candidates(const Communicator& ranks, const std::string
     for (std::string path; std::getline(parts, path, '\0');) paths.push_back(path);
     std::reverse(paths.begin(), paths.end());
     return paths;
-}
-
-/// A job that went back to a file from elsewhere, and was killed before its first checkpoint,
-/// leaves no others.
-bool has_superseded_checkpoints(const std::string& folder) {
-    const std::string pattern = superseded_name(checkpoint_kind);
-    std::error_code ignored;
-    for (fs::directory_iterator entry(folder, ignored), end; entry != end; entry.increment(ignored))
-        if (fnmatch(pattern.c_str(), entry->path().filename().c_str(), 0) == 0) return true;
-    return false;
 }
 
 /// What a file turned out to be. A refused one is not damaged, so no older one may stand in for it.
@@ -98,10 +86,6 @@ std::optional<FoundCheckpoint> find_checkpoint(
         throw InputError(fmt::format(
             "no checkpoint in {} verifies: to start afresh, remove them or choose another folder",
             file_or_folder));
-    if (communicator.rank() == 0 && has_superseded_checkpoints(file_or_folder))
-        skipped(
-            fmt::format("skipped {}: a restart takes one of those only by its name",
-                        (fs::path(file_or_folder) / superseded_name(checkpoint_kind)).string()));
     return std::nullopt;
 }
 

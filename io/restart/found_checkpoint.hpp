@@ -17,8 +17,7 @@ struct FoundCheckpoint {
 };
 
 /// Collective; the ranks share the verifying. Nothing if there is no checkpoint at all. `skipped`
-/// gets, on rank 0, a sentence for each damaged file that is passed over, and for a folder that has
-/// only superseded ones. Throws InputError.
+/// gets, on rank 0, a sentence for each damaged file that is passed over. Throws InputError.
 std::optional<FoundCheckpoint> find_checkpoint(
     const Communicator& communicator, const std::string& file_or_folder, const std::string& model,
     const std::function<void(const std::string&)>& skipped);

@@ -17,36 +17,40 @@ namespace halogen::detail {
 /// after all that tasks use.
 class Destination {
 public:
-    /// Collective. Changes no file. It fails as OutputFolder::for_job.
-    Destination(const Communicator& ranks, const std::string& folder, Claim claim);
+    /// Collective. Changes no file. It fails as OutputFolder::for_job and
+    /// FolderHistory::check_inputs.
+    Destination(RunView run, const std::string& folder, const std::string& kind,
+                const std::string& contents = "");
     Destination(const Destination&) = delete;
     Destination& operator=(const Destination&) = delete;
     ~Destination() { queue_->wait(); }
 
     /// False once the simulator has been restarted, and for another one.
-    bool serves(RunView run) const { return claim_->author.is_writing(run); }
+    bool serves(RunView run) const { return run.history.job() == claim_.writer.job; }
     /// The recorder has been given to `every`.
-    void set_scheduled() { claim_->scheduled = true; }
+    void set_scheduled() { claim_.scheduled = true; }
 
-    /// Collective. As FolderHistory::kept_until.
-    Index kept_until() const;
-    /// Collective. Call it before anything of that step can show under a plain name. It fails as
+    /// Collective. The step up to which the rows of the file are the run's own past, or -1.
+    Index last_kept_row(RunView run) const;
+    /// Collective. Call it before anything new can show under a plain name. It fails as
     /// FolderHistory::make_way, on all ranks.
-    void make_way(Index step);
+    void make_way(RunView run);
 
     const std::filesystem::path& folder() const { return folder_; }
     std::filesystem::path path_at(Index step) const;
     OutputQueue& queue() const { return *queue_; }
-    const Claim& claim() const { return *claim_; }
+    const JobIdentity& writer() const { return claim_.writer; }
     /// Null but on rank 0.
     const FolderLock* lock() const { return hold_.lock(); }
     FolderHistory* history() const { return hold_.history(); }
 
 private:
+    History::Written& written(RunView run) const;
+
     Communicator ranks_;
+    Claim claim_;
     OutputFolder hold_;
     std::filesystem::path folder_;
-    std::shared_ptr<Claim> claim_;
     std::shared_ptr<OutputQueue> queue_;
 };
 

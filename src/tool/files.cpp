@@ -1,15 +1,12 @@
 #include "files.hpp"
 
-#include <fstream>
-#include <set>
-#include <sstream>
+#include <map>
 
 #include <boost/algorithm/string/case_conv.hpp>
 #include <fmt/format.h>
 
 #include <halogen/core/text.hpp>
 #include <halogen/io/format/checksum.hpp>
-#include <halogen/io/history/series.hpp>
 
 #include "terminal.hpp"
 
@@ -17,31 +14,17 @@ namespace halogen::tool {
 
 using namespace detail;
 
-// In a folder that the first release reused, an earlier run's snapshots lie among the last one's.
-// The series file names those of the run that wrote last.
-std::vector<ListedFile> files_of_last_run(const std::string& folder, FileKind kind) {
+std::vector<ListedFile> files_of_one_run(const std::string& folder, FileKind kind) {
     std::vector<ListedFile> files = list_files(folder, kind);
-    if (kind != FileKind::snapshot) return files;
-    std::ostringstream text;
-    text << std::ifstream(folder + "/" + series_file_name).rdbuf();
-    const std::string series = text.str();
-    std::set<std::string_view> quoted;
-    for (std::size_t start = 0, end = 0; (end = series.find('"', start)) != std::string::npos;
-         start = end + 1)
-        quoted.insert(std::string_view(series).substr(start, end - start));
-    const auto in_series = [&](const ListedFile& file) {
-        return quoted.contains(file_name(kind, file.step));
-    };
-    const auto first = std::ranges::find_if(files, in_series);
-    const auto last_run = first == files.end() ? std::nullopt : readable_header(first->path);
-    if (!last_run) return files;
-    const auto dropped = std::erase_if(files, [&](const ListedFile& file) {
-        const auto header = in_series(file) ? std::nullopt : readable_header(file.path);
-        return header && header->run != last_run->run;
-    });
-    if (dropped > 0)
-        warn(
-            fmt::format("{} also holds snapshots of an earlier run: {} left out", folder, dropped));
+    std::map<std::string, std::string> examples;  // By run.
+    for (const ListedFile& file : files)
+        if (const auto header = readable_header(file.path))
+            examples.emplace(header->run, file.path.filename());
+    if (examples.size() > 1)
+        throw InputError(fmt::format(
+            "{} holds {}s of different runs, such as {} and {}: name one file, or move one run's "
+            "files away",
+            folder, kind_name(kind), examples.begin()->second, examples.rbegin()->second));
     return files;
 }
 
@@ -54,7 +37,7 @@ std::vector<std::string> series_of(const std::string& path) {
     if (!is_folder(path)) return {path};
     std::vector<std::string> paths;
     for (const FileKind kind : {FileKind::snapshot, FileKind::checkpoint}) {
-        for (const ListedFile& file : files_of_last_run(path, kind)) paths.push_back(file.path);
+        for (const ListedFile& file : files_of_one_run(path, kind)) paths.push_back(file.path);
         if (!paths.empty()) return paths;
     }
     throw InputError(fmt::format("{} holds no snapshot or checkpoint", path));

@@ -12,8 +12,8 @@ namespace halogen::tool {
 
 bool is_folder(const std::string& path);
 
-/// As list_files, but warns of snapshots that an earlier run left, and leaves them out.
-std::vector<detail::ListedFile> files_of_last_run(const std::string& folder, detail::FileKind kind);
+/// As list_files, but throws InputError if they are of more than one run.
+std::vector<detail::ListedFile> files_of_one_run(const std::string& folder, detail::FileKind kind);
 
 /// The file itself; or a folder's snapshots, or else its checkpoints, by rising step. Never empty.
 std::vector<std::string> series_of(const std::string& path);

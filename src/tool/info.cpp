@@ -79,7 +79,7 @@ InfoReport inspect_folder(const std::string& path) {
     FolderReport folder{path, FolderLock::is_held(path), {}, {}};
     std::vector<ListedFile> files;
     for (const FileKind kind : {FileKind::snapshot, FileKind::checkpoint})
-        for (const ListedFile& file : files_of_last_run(path, kind)) {
+        for (const ListedFile& file : files_of_one_run(path, kind)) {
             (kind == FileKind::snapshot ? folder.snapshots : folder.checkpoints)
                 .push_back(file.step);
             files.push_back(file);

@@ -1,10 +1,11 @@
 # The C++ compiler builds these, as nvcc takes several times longer. The examples cover the GPU.
-foreach(program mixer faulty hosted sounder direct_use)
+foreach(program mixer faulty hosted sounder surge direct_use)
     add_executable(${program} ${program}.cpp)
     target_link_libraries(${program} PRIVATE halogen::halogen)
     halogen_warnings(${program})
 endforeach()
-set_source_files_properties(mixer.cpp faulty.cpp hosted.cpp sounder.cpp PROPERTIES COMPILE_OPTIONS -O1)
+set_source_files_properties(mixer.cpp faulty.cpp hosted.cpp sounder.cpp surge.cpp
+                            PROPERTIES COMPILE_OPTIONS -O1)
 
 halogen_test_program(app_suites SUITES later_flags_test.hpp library_test.hpp
                      LIBRARIES halogen::halogen)
@@ -22,7 +23,7 @@ endfunction()
 app_tests(test_failures.py Exceptions)
 app_tests(test_hosted.py MpiThreads InnerSimulators Overrides BlowUp Shutdown)
 set(bad_disk HALOGEN_BAD_DISK=$<TARGET_FILE:bad_disk>)
-halogen_python_test(app.Kills test_kills.py ARGUMENTS 12)
+halogen_python_test(app.Kills test_kills.py ARGUMENTS 16)
 halogen_python_test(app.ThousandKills test_kills.py ARGUMENTS 1000 LABELS long)
 set_tests_properties(app.ThousandKills PROPERTIES TIMEOUT 3600 RUN_SERIAL TRUE)
 set_property(TEST app.Kills app.ThousandKills APPEND PROPERTY ENVIRONMENT ${bad_disk})

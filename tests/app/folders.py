@@ -9,7 +9,7 @@ import h5py
 import numpy as np
 
 # What tells who wrote a file, and when.
-PROVENANCE = {"written", "host", "ranks", "run", "version"}
+PROVENANCE = {"written", "host", "ranks", "run", "job", "version"}
 # Links between datasets, which are addresses.
 SCALES = {"DIMENSION_LIST", "REFERENCE_LIST"}
 
@@ -35,11 +35,11 @@ def digest(path):
 
 
 def plain(folder):
-    """The digests of a folder's own files by name, without hidden and superseded ones."""
+    """The digests of a folder's own files by name, without hidden ones."""
     return {
         path.name: digest(path)
         for path in sorted(Path(folder).iterdir())
-        if path.is_file() and not path.name.startswith((".", "superseded_"))
+        if path.is_file() and not path.name.startswith(".")
     }
 
 

@@ -1,7 +1,6 @@
 """One history under a folder's plain names, and file systems that misbehave."""
 
 import errno
-import fcntl
 import itertools
 import os
 import re
@@ -65,7 +64,7 @@ class Reruns(FolderTest):
         for name in own:
             (self.out / name).write_text(name)
         said = self.job("heat2d", "--size 8x8 --steps 15 --snapshot-every 15", ranks=2).stdout
-        self.assertIn("moved an earlier run's files to out/earlier_2", said)
+        self.assertIn("moved the earlier output to out/earlier_2", said)
         self.assertEqual(plain(self.out / "earlier_2"), before)
         written = ["snapshot_00000000.hdf", "snapshot_00000015.hdf"]
         self.assertEqual(series(self.out), written)
@@ -73,14 +72,12 @@ class Reruns(FolderTest):
         for name in own:
             self.assertEqual((self.out / name).read_text(), name)
 
-    def test_the_same_commands_again_take_no_more_room(self):
-        for _ in range(2):
-            self.job("mixer", f"{ALL} --steps 30")
-        self.assertEqual(subfolders(self.out), [])
-        first = plain(self.out)
-        for seed in (1, 0, 1):
+    def test_each_run_gets_a_subfolder_of_its_own(self):
+        runs = []
+        for seed in range(3):
             self.job("mixer", f"{ALL} --steps 30 --seed {seed}")
-        self.assertEqual([plain(self.out / name) for name in subfolders(self.out)], [first])
+            runs.append(plain(self.out))
+        self.assertEqual([plain(self.out / name) for name in subfolders(self.out)], runs[:2])
 
     def test_a_job_that_is_refused_moves_nothing(self):
         self.job("mixer", f"{ALL} --steps 20")
@@ -89,13 +86,17 @@ class Reruns(FolderTest):
             self.job("mixer", flags, status=2)
             self.assertEqual((plain(self.out), subfolders(self.out)), (before, []))
 
-    def test_a_run_may_start_from_a_snapshot_in_its_folder(self):
+    def test_a_run_never_moves_its_own_input(self):
         self.job("heat2d", "--size 8x8 --steps 5")
-        last = self.temperature(5)
-        self.job("heat2d", "--init temperature=out/snapshot_00000005.hdf --steps 0")
-        self.assert_bits(self.temperature(0), last)
+        before, flags = plain(self.out), "--init temperature=out/snapshot_00000005.hdf --steps 9"
+        self.refused("heat2d", flags, "snapshot_00000005.hdf is an input of this run", ranks=2)
+        self.assertEqual((plain(self.out), subfolders(self.out)), (before, []))
+        self.path(5).rename(self.out / "start.hdf")
+        self.job("heat2d", "--init temperature=out/start.hdf --steps 0")
+        with h5py.File(self.out / "start.hdf") as file:
+            self.assert_bits(self.temperature(0), file["temperature"][()])
 
-    def test_a_folder_of_the_first_release_has_no_list_of_owners(self):
+    def test_a_folder_that_was_stored_without_a_list_of_owners(self):
         self.job("mixer", f"{SAVING} --steps 45")
         self.path(45, kind="checkpoint").unlink()
         (self.out / ".halogen.owners").unlink()
@@ -106,8 +107,9 @@ class Reruns(FolderTest):
 
         for path in [*self.out.glob("checkpoint_*"), self.out / ".halogen.owners"]:
             path.unlink()
-        self.job("heat2d", "--size 8x8 --steps 1")
-        self.assertEqual(list(plain(self.out)), ["snapshot.hdf.series", "snapshot_00000001.hdf"])
+        self.job("mixer", "--steps 1 --probe-every 0")
+        left = ["monitors.csv", "snapshot.hdf.series", "snapshot_00000001.hdf"]
+        self.assertEqual(list(plain(self.out)), left)
 
 
 class Branches(FolderTest):
@@ -118,11 +120,10 @@ class Branches(FolderTest):
 
     def test_going_back_keeps_the_abandoned_future_apart(self):
         said = self.job("mixer", f"{BRANCH} --steps 45", ranks=2).stdout
-        self.assertIn("checkpoints past step 20 are now out/superseded_checkpoint_*.hdf", said)
         self.assertIn("moved the output past step 20 to out/earlier_1", said)
         expected = self.undisturbed(f"{SAVING} --steps 20", "--gain 3 --steps 45")
         self.assertEqual(plain(self.out), expected)
-        self.assertEqual(steps_in(self.out, "superseded_checkpoint"), [40, 60])
+        self.assertEqual(steps_in(self.out / "earlier_1", "checkpoint"), [40, 60])
         self.assert_nothing_lost(self.first)
 
     def test_kinds_that_the_branch_does_not_write_end_where_it_began(self):
@@ -133,28 +134,23 @@ class Branches(FolderTest):
             self.assertEqual((list(file["step"]), len(file["u"])), (list(range(21)), 21))
         self.assert_nothing_lost(self.first)
 
-    def test_going_back_again_loses_no_checkpoint_and_keeps_no_second_copy(self):
+    def test_going_back_again_loses_nothing(self):
         self.job("mixer", f"{BRANCH} --steps 60")
         second = plain(self.out)
-        counts = []
-        for _ in range(3):
-            self.job("mixer", f"{BRANCH} --gain 5 --steps 60")
-            counts.append(len(list(self.out.rglob("*"))))
-        self.assertEqual(counts[1], counts[2])
+        self.job("mixer", f"{BRANCH} --gain 5 --steps 60")
         self.assert_nothing_lost(self.first)
         self.assert_nothing_lost(second)
-        kept = self.path(60, kind="superseded_checkpoint")
-        self.assertEqual(digest(kept), self.first["checkpoint_00000060.hdf"])
 
-    def test_returning_to_the_first_branch_brings_its_output_back(self):
+    def test_a_checkpoint_in_a_subfolder_is_never_mixed_with_the_other_branch(self):
         self.job("mixer", f"{BRANCH} --steps 45")
         second = plain(self.out)
-        self.job("mixer", "--restart out/superseded_checkpoint_00000060.hdf --steps 80")
-        found, expected = plain(self.out), self.undisturbed(f"{SAVING} --steps 80")
-        for step in (40, 60):
-            del expected[self.path(step, kind="checkpoint").name]
-        self.assertEqual(found, expected)
-        self.assert_nothing_lost(second)
+        self.job("mixer", "--restart out/earlier_1/checkpoint_00000060.hdf --steps 80")
+        self.assertEqual(plain(self.out / "earlier_2"), second)
+        self.assertEqual(series(self.out), [self.path(step).name for step in (70, 80)])
+        expected = self.undisturbed(f"{SAVING} --steps 80")
+        self.assertEqual(digest(self.path(80)), expected[self.path(80).name])
+        with h5py.File(self.out / "probes.hdf") as file:
+            self.assertEqual(list(file["step"]), list(range(61, 81)))
 
     def test_a_copy_of_a_checkpoint_continues_the_folder(self):
         self.path(60, kind="checkpoint").rename(self.folder / "saved.hdf")
@@ -162,16 +158,6 @@ class Branches(FolderTest):
         expected = self.undisturbed(f"{SAVING} --steps 80")
         del expected["checkpoint_00000060.hdf"]
         self.assertEqual((plain(self.out), subfolders(self.out)), (expected, []))
-
-    def test_a_folder_with_only_superseded_checkpoints_names_them(self):
-        self.path(20, kind="checkpoint").rename(self.folder / "saved.hdf")
-        job = self.start_job("mixer", "--restart saved.hdf --checkpoint-every 1e9 --steps 1e12")
-        self.read_until("are now out/superseded", job)
-        job.kill()
-        job.wait()
-        said = self.job("mixer", "--restart out --steps 1", ranks=2).stderr
-        self.assert_one_message(said, "mixer", "skipped out/superseded_.* only by its name")
-        self.assertEqual(steps_in(self.out, "superseded_checkpoint"), [40, 60])
 
 
 class KilledWhileMoving(FolderTest):
@@ -240,17 +226,6 @@ class LostFolders(FolderTest):
                 self.assertEqual(plain(self.out), expected)
                 self.assertEqual(list(self.out.glob(".*.part*")), [])
 
-    def test_the_first_releases_lock_holds_both_ways(self):
-        self.out.mkdir()
-        with open(self.out / ".halogen.lock", "w") as lock:
-            fcntl.flock(lock, fcntl.LOCK_EX)
-            self.refused("mixer", "", "another job is using it")
-            self.assertIn("running", self.job("halogen", "info out").stdout)
-            fcntl.flock(lock, fcntl.LOCK_UN)
-            job = self.start_job("mixer", "--steps 1e12")
-            self.wait_until((self.out / "monitors.csv").exists, job)
-            self.assertRaises(BlockingIOError, fcntl.flock, lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-
     def suspend(self, process):
         os.kill(process, signal.SIGSTOP)
         tasks = self.folder.joinpath(f"/proc/{process}/task")
@@ -259,13 +234,17 @@ class LostFolders(FolderTest):
 
 
 class BadDisks(FolderTest):
-    def test_without_locks_a_job_warns_and_goes_on(self):
+    def test_without_locks_the_job_that_comes_last_has_the_folder(self):
+        expected = self.undisturbed(f"{SAVING} --steps 20")
         for number in (errno.ENOSYS, errno.ENOLCK):
-            done = self.faulty("--steps 5", ranks=2, locks=number)
-            self.assertEqual(done.returncode, 0, done.stderr)
-            self.assert_one_message(
-                done.stderr, "mixer", f"cannot be locked .{os.strerror(number)}"
-            )
+            shutil.rmtree(self.out, ignore_errors=True)
+            flags = "--steps 1e12 --monitor-every 1e9 --probe-every 0".split()
+            first = self.start([*bad_disk(locks=number), *command("mixer", *flags)])
+            self.wait_until((self.out / "monitors.csv").exists, first)
+            done = self.faulty(f"{SAVING} --steps 20", ranks=2, locks=number)
+            self.assertEqual((done.returncode, done.stderr), (0, ""))
+            self.assert_one_message(self.ended(first, 1).stderr, "mixer", "another job has taken")
+            self.assertEqual(plain(self.out), expected)
 
     def test_only_a_lack_of_room_makes_fallocate_fatal(self):
         expected = self.undisturbed(f"{SAVING} --steps 20")

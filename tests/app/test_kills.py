@@ -19,11 +19,10 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import h5py
-from folders import bad_disk, launcher, plain, series, steps_in, subfolders
+from folders import bad_disk, launcher, plain, series, steps_in
 from programs import command, main
 
 KILLS = int(sys.argv.pop(1))
-KILLS_A_RUN = 20
 # Each program, with the flags that turn all of its output on, and what that must then include.
 PROGRAMS = [
     (
@@ -31,7 +30,13 @@ PROGRAMS = [
         "--snapshot-every 10 --image-every 15 --probe-every 2 --monitor-every 3",
         ["snapshot_*.hdf", "snapshot.hdf.series", "u_*.png", "probes.hdf", "monitors.csv"],
     ),
+    (
+        "surge",
+        "--snapshot-interval 4 --probe 5.5,7.5 --probe-every 2",
+        ["snapshot_*.hdf", "probes.hdf", "spectra.hdf", "means.hdf", "coarse_means.hdf"],
+    ),
 ]
+KILLS_A_RUN = min(20, KILLS // len(PROGRAMS))
 RANKS = [None, 1, 2, 3, 4]  # None is without mpirun.
 PATIENCE = 120
 
@@ -91,7 +96,7 @@ class Run:
                         os.kill(victim, signal.SIGKILL)
             said = job.communicate(timeout=PATIENCE)[0]
         check.assertNotIn(job.returncode, [0, 2, 3], said)
-        check.assertNotRegex(said, "skipped|supersede|cannot write")
+        check.assertNotRegex(said, "skipped|cannot write")
         check.assertGreaterEqual(self.saved_step(), saved)
 
     def wait_for(self, job, saved):
@@ -130,8 +135,7 @@ class Run:
         check.assertEqual(plain(self.out), plain(self.folder / "calm"))
         for kind in [*self.kinds, "checkpoint_*.hdf"]:
             check.assertTrue(list(self.out.glob(kind)), kind)
-        check.assertEqual(subfolders(self.out), [])
-        check.assertEqual([*self.out.glob("superseded_*"), *self.out.glob(".*.part*")], [])
+        check.assertEqual([*self.out.glob("*/checkpoint_*"), *self.out.glob(".*.part*")], [])
 
 
 def killed_run(number, kills):

@@ -1,7 +1,6 @@
 """Restarts, resubmission, signals and steering."""
 
 import os
-import shutil
 import signal
 import socket
 import subprocess
@@ -47,28 +46,10 @@ class Restarts(JobTest):
     def test_the_folder_follows_a_restart_from_an_older_file(self):
         self.job("heat2d", "--size 12x8 --steps 30 --checkpoint-every 10 --keep 3")
         result = self.job("heat2d", "--restart out/checkpoint_00000010.hdf --alpha 0.1 --steps 15")
-        self.assertIn("will supersede the later out/checkpoint_00000030.hdf", result.stderr)
+        self.assertIn("moved the output past step 10 to out/earlier_1", result.stdout)
         self.assertEqual(self.job("heat2d", "--restart out --steps 40").stderr, "")
         self.assert_bits(self.temperature(40), heat(heat(hot_half(8, 12), 10, 0.2), 30, 0.1))
-        self.assertEqual(len(list(self.folder.glob("out/superseded_checkpoint_*.hdf"))), 2)
-
-    def test_a_job_from_an_older_file_that_never_saves_leaves_the_records(self):
-        self.job("mixer", "--steps 60 --checkpoint-every 20 --keep 3")
-        flags = "--restart out/checkpoint_00000020.hdf --checkpoint-every 0 --steps 1e12"
-        job = self.start_job("mixer", f"{flags} --monitor-every 1e9")
-        self.assertIn("will supersede", job.stderr.readline())
-        self.job("halogen", "steer out set gain=2")
-        job.kill()
-        job.wait()
-        self.path(60).unlink()
-        self.job("mixer", "--restart out --steps 80 --keep 3")
-        self.assert_as_undisturbed("", 80)
-
-        # One that does save replaces them.
-        self.path(80).unlink()
-        self.job("mixer", "--restart out/checkpoint_00000040.hdf --steps 50")
-        shutil.rmtree(self.folder / "calm")
-        self.assert_as_undisturbed("", 50)
+        self.assertEqual(self.steps_of("checkpoint", "out/earlier_1"), [20, 30])
 
     def test_a_finished_run_does_nothing(self):
         for folder, flags, ended in [

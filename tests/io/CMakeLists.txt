@@ -5,7 +5,7 @@ halogen_warnings(io_runs)
 
 halogen_test_program(io_tests
     SUITES failure_suite.hpp probe_suite.hpp restart_suite.hpp sharing_suite.hpp
-           snapshot_suite.hpp stored_file_suite.hpp
+           snapshot_suite.hpp stored_file_suite.hpp sums_suite.hpp
     LIBRARIES io_runs HDF5::HDF5)
 target_compile_definitions(io_tests PRIVATE
     HALOGEN_IO_FIXTURE="${CMAKE_CURRENT_SOURCE_DIR}/checkpoint_version_1.hdf")
@@ -14,6 +14,7 @@ halogen_suite(io_tests SnapshotSuite RANKS 1 4 TIMEOUT 120)
 halogen_suite(io_tests RestartSuite RANKS 1 3 TIMEOUT 120)
 halogen_suite(io_tests ProbeSuite RANKS 1 4)
 halogen_suite(io_tests SharingSuite RANKS 1 3)
+halogen_suite(io_tests SumsSuite RANKS 1 3)
 halogen_suite(io_tests FailureSuite RANKS 1 3)
 halogen_suite(io_tests LargeFileSuite RANKS 2 LABELS long)
 

@@ -40,6 +40,16 @@ public:
         TS_ASSERT_EQUALS(listing(), "checkpoint_00000015.hdf checkpoint_00000018.hdf probes.hdf");
     }
 
+    void test_probes_that_start_late_take_no_rows_of_an_abandoned_branch() {
+        leg(5, world().size());
+        const auto run = pond(pond_options());
+        restart(run->simulation(), folder);
+        run->run_to(5);
+        run->every(1, Probes(folder, {{-1, 2}, {3.7, 3.6}, {8.4, 5.2}}));
+        run->run_to(7);
+        TS_ASSERT_EQUALS(column("step"), (std::vector<double>{0, 1, 2, 3, 6, 7}));
+    }
+
     void test_a_restart_keeps_a_file_of_other_probes() {
         leg(3, world().size());
         const std::string before = contents(folder / "probes.hdf");

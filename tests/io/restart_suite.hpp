@@ -162,13 +162,11 @@ public:
         });
         const auto run = pond(pond_options());
         restart(run->simulation(), folder);
-        const std::string aside =
-            "superseded_checkpoint_00000008.hdf superseded_checkpoint_00000012.hdf";
         run->every(9, Checkpoints(folder));
         run->run_to(9);
-        TS_ASSERT_EQUALS(listing(), "checkpoint_00000004.hdf checkpoint_00000009.hdf " + aside);
+        TS_ASSERT_EQUALS(listing(), "checkpoint_00000004.hdf checkpoint_00000009.hdf earlier_1");
         run->run_to(18);
-        TS_ASSERT_EQUALS(listing(), "checkpoint_00000009.hdf checkpoint_00000018.hdf " + aside);
+        TS_ASSERT_EQUALS(listing(), "checkpoint_00000009.hdf checkpoint_00000018.hdf earlier_1");
     }
 
     void test_the_folder_follows_a_restart_from_an_older_file() {
@@ -185,11 +183,10 @@ public:
         Checkpoints once(folder, {3});
         once.record(run->simulation());
         once.finish(run->simulation());
-        const std::string aside = "superseded_checkpoint_00000012.hdf";
+        const std::string aside = "earlier_1/checkpoint_00000012.hdf";
         TS_ASSERT_EQUALS(listing(),
                          "checkpoint_00000004.hdf checkpoint_00000008.hdf checkpoint_00000009.hdf "
-                         "superseded_checkpoint_00000008.hdf " +
-                             aside);
+                         "earlier_1");
         TS_ASSERT(contents(folder / aside) == last);
         TS_ASSERT_EQUALS(find(folder / aside)->header.record.step, 12);
     }

@@ -104,9 +104,11 @@ public:
         const std::function<Index(const halogen::detail::Clock&, Index)>& next) override {
         return inner_->takes_schedule(next);
     }
+    void note_interval(Index steps, double time) override { inner_->note_interval(steps, time); }
     void start(RunView run) override { inner_->start(run); }
     void record(RunView run) override { inner_->record(run); }
     void finish(RunView run) override { inner_->finish(run); }
+    void finish_failed(RunView run) override { inner_->finish_failed(run); }
 
 private:
     std::unique_ptr<Recorder> inner_;

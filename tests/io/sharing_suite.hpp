@@ -75,10 +75,11 @@ public:
             saved->every(2, Checkpoints(folder, {.keep = 1}));
             saved->run_to(last);
         }
-        TS_ASSERT_EQUALS(listing(),
-                         "checkpoint_00000004.hdf height_00000000.png height_00000004.png "
-                         "height_00000008.png snapshot.hdf.series snapshot_00000000.hdf "
-                         "snapshot_00000002.hdf snapshot_00000004.hdf");
+        TS_ASSERT_EQUALS(
+            listing(),
+            "checkpoint_00000004.hdf earlier_1 height_00000000.png "
+            "height_00000004.png height_00000008.png snapshot.hdf.series snapshot_00000000.hdf "
+            "snapshot_00000002.hdf snapshot_00000004.hdf");
     }
 
     void test_a_later_simulator_succeeds_the_one_whose_names_it_takes() {
@@ -127,9 +128,10 @@ public:
         leg(folder, "3", 2, 8);
         leg(checkpoint(4), "4", 5, 7);
         TS_ASSERT_EQUALS(steps_in_series(), "0 2 4 5");
-        leg(folder / "superseded_checkpoint_00000008.hdf", "3", 2, 10);
-        TS_ASSERT_EQUALS(steps_in_series(), "0 2 4 6 8 10");
-        TS_ASSERT_EQUALS(list_files(folder, FileKind::snapshot).size(), 6);
+        leg(folder / "earlier_1" / checkpoint(8).filename(), "3", 2, 10);
+        TS_ASSERT_EQUALS(steps_in_series(), "10");
+        TS_ASSERT_EQUALS(list_files(folder, FileKind::snapshot).size(), 1);
+        TS_ASSERT_EQUALS(list_files(folder / "earlier_2", FileKind::snapshot).size(), 4);
     }
 
 private:

@@ -48,6 +48,10 @@ def test_a_dataset_never_shows_another_run():
             first = pickle.loads(pickle.dumps(hg.open("out")))
     with pytest.raises(hg.Error, match="another run has replaced"):
         first.temperature.load()
+    shutil.copy("out/earlier_1/snapshot_00000002.hdf", "out/snapshot_00000009.hdf")
+    with pytest.raises(hg.InputError, match="different runs"):
+        hg.open("out")
+    assert list(hg.open(sorted(Path("out").glob("snapshot_*.hdf"))[:2]).step) == [0, 2]
 
 
 def test_released_files_open_without_the_engine(python):

@@ -20,18 +20,16 @@ class ReportsTest(SampleTest):
                 file[field][index] = value
         return name
 
-    def test_a_folder_means_the_run_that_wrote_last(self):
+    def test_the_snapshots_of_two_runs_are_never_mixed(self):
         self.make((7, 5), ("run", 9), ("snapshot", "out"))
         self.make((7, 5), ("run", 4), ("snapshot", "out"))
-        # Where the first release left it.
+        self.assertIn("step 4", self.tool("stats", "out"))
         name = "snapshot_00000009.hdf"
         (self.folder / "out/earlier_1" / name).rename(self.folder / "out" / name)
-        result = self.launch("halogen", "stats", "out")
-        self.assertIn("step 4", result.stdout)
-        self.assertIn("snapshots of an earlier run: 1 left out", result.stderr)
-        self.assertEqual(self.report("info", "out")["step"], 4)
-        (self.folder / "out/snapshot.hdf.series").unlink()
-        self.assertIn("step 9", self.tool("stats", "out"))
+        for command in ("stats", "info", "render"):
+            said = self.launch("halogen", command, "out", status=2).stderr
+            self.assertIn("snapshots of different runs", said)
+        self.assertIn("step 9", self.tool("stats", f"out/{name}"))
 
     def test_info(self):
         self.make((7, 5), ("snapshot", "out"), ("run", 4), ("checkpoint", "out"), ranks=2)

@@ -29,16 +29,14 @@ std::vector<std::max_align_t> room_for(const MonitorType& type) {
 }  // namespace
 
 Monitors::Monitors(const MonitorType& type, const AnySimulator& simulator,
-                   std::optional<Schedule> schedule, const std::string& folder,
-                   bool later_checkpoints)
+                   std::optional<Schedule> schedule, const std::string& folder)
     : type_(type), simulator_(simulator), simulation_(*simulator.simulation), schedule_(schedule) {
     const Index restart = simulation_.history().restart_step;
     if (!folder.empty()) {
         std::string names;
         for (const Parameter& column : columns(type_, room_for(type_).data()))
             names += "," + column.name;
-        file_.emplace(simulation_, folder, names, is_due(restart) ? restart : restart - 1,
-                      later_checkpoints);
+        file_.emplace(simulation_, folder, names, is_due(restart) ? restart : restart - 1);
     }
     if (simulation_.step() == 0 && restart < 0) record();
 }

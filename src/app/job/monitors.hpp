@@ -10,9 +10,8 @@ class Monitors {
 public:
     /// Without a schedule, it has the first and last step only. `folder` is empty for no file. On a
     /// restart, the file loses the rows that an undisturbed run would not have by this step.
-    /// While `later_checkpoints` still need those rows, it stays as it is, until the first `sync`.
     Monitors(const MonitorType& type, const AnySimulator& simulator,
-             std::optional<Schedule> schedule, const std::string& folder, bool later_checkpoints);
+             std::optional<Schedule> schedule, const std::string& folder);
 
     /// Measures and adds a row. Returns whether the model says that it has converged.
     bool record();

@@ -8,6 +8,7 @@
 #include <halogen/io/folder/folder_lock.hpp>
 #include <halogen/io/format/stored_file.hpp>
 #include <halogen/io/recorders/probes.hpp>
+#include <halogen/io/writer/destination.hpp>
 #include <halogen/io/writer/output_buffer.hpp>
 
 namespace halogen::detail {
@@ -41,9 +42,8 @@ Outputs::Outputs(const Request& request, const MonitorType& monitors, const AnyS
       console_(console) {
     if (!request_.writes()) return;
     folder_.emplace(simulation_.communicator(), request_.options.output,
-                    std::make_shared<const Voice>(
-                        Voice{[&console](const std::string& line) { console.say(line); },
-                              [&console](const std::string& line) { console.warn(line); }}));
+                    std::make_shared<const PrintLine>(
+                        [&console](const std::string& line) { console.say(line); }));
 }
 
 void Outputs::check_folder() const {
@@ -57,19 +57,6 @@ void Outputs::claim_folder() {
     // Any job may be asked for a checkpoint, so none may share a folder with another run's.
     Recorder& checkpoints = checkpoints_.emplace(request_.options.output, request_.checkpoints);
     checkpoints.start(simulation_);
-    warn_of_later_checkpoints();
-}
-
-void Outputs::warn_of_later_checkpoints() {
-    const Communicator& ranks = simulation_.communicator();
-    ranks.agree([&] {
-        if (ranks.rank() != 0) return;
-        const auto saved = list_files(request_.options.output, FileKind::checkpoint);
-        later_checkpoints_ = !saved.empty() && saved.back().step > simulation_.step();
-        if (later_checkpoints_)
-            console_.warn(fmt::format("warning: this job's checkpoints will supersede the later {}",
-                                      saved.back().path.string()));
-    });
 }
 
 void Outputs::start() {
@@ -83,6 +70,8 @@ void Outputs::add_recorders() {
     snapshots_ = std::make_shared<Snapshots>(options.output, options.snapshots);
     // Bad options must be found before the first file takes the folder over from an earlier run.
     check_snapshot_options(simulation_, options.snapshots);
+    // The first snapshot may be the last step's, which is too late to find an input in its way.
+    const Destination checked(simulation_, options.output, snapshot_kind);
     if (const auto due = schedule_of(options.snapshot_every, options.snapshot_interval))
         loop_.add(*due, snapshots_);
     if (const auto due = schedule_of(options.image_every, options.image_interval)) {
@@ -103,8 +92,7 @@ void Outputs::add_recorders() {
 void Outputs::add_monitors() {
     const RunOptions& options = request_.options;
     const std::optional<Schedule> due = request_.monitor_schedule();
-    monitors_.emplace(monitor_type_, simulator_, due, request_.writes() ? options.output : "",
-                      later_checkpoints_);
+    monitors_.emplace(monitor_type_, simulator_, due, request_.writes() ? options.output : "");
     take_values(*monitors_);
     if (!due) return;
     loop_.add(*due, [this] {
@@ -121,7 +109,7 @@ void Outputs::take_values(const Monitors& monitors) {
 
 void Outputs::measure() {
     if (!monitors_ || measured_.step == simulation_.step()) return;
-    Monitors without_file(monitor_type_, simulator_, std::nullopt, "", false);
+    Monitors without_file(monitor_type_, simulator_, std::nullopt, "");
     without_file.record_last();
     take_values(without_file);
 }

@@ -25,7 +25,8 @@ public:
     /// Once a checkpoint has been restored, and before inputs are loaded. Throws InputError if the
     /// folder is another run's.
     void claim_folder();
-    /// After the program's own events: adds the recorders and monitors to the loop.
+    /// After the program's own events: adds the recorders and monitors to the loop. Throws
+    /// InputError if their files would take the place of an input.
     void start();
 
     /// Throws Error if the folder has been deleted, moved or replaced.
@@ -53,7 +54,6 @@ public:
 private:
     class PeriodicCheckpoints;
 
-    void warn_of_later_checkpoints();
     void add_recorders();
     void add_monitors();
     void take_values(const Monitors& monitors);
@@ -70,8 +70,6 @@ private:
     std::optional<Checkpoints> checkpoints_;
     std::optional<Monitors> monitors_;
 
-    /// On rank 0: whether the folder had any past the first step.
-    bool later_checkpoints_ = false;
     Index saved_step_ = -1;  ///< Of a checkpoint that still equals the state.
     double saved_at_ = 0;
     Measured measured_;

@@ -63,13 +63,14 @@ struct History {
         bool has_later_files = false;
     };
     std::map<std::string, Written> written{};  ///< By folder.
-    /// Holds the folder that was last written to, so that a recorder which is made anew for each
-    /// file does not have to look through it again.
-    std::shared_ptr<void> last_folder{};
+    /// Holds the folders that were last written to, so that a recorder which is made anew for each
+    /// file does not have to look through its folder again.
+    std::vector<std::shared_ptr<void>> recent_folders{};
 
     std::string job() const { return job_of(run, notes); }
     /// The simulator has returned to that step, or with -1 to before its first values.
     void go_back(Index step) {
+        if (step < restart_step) restart_step = -1;
         for (auto& [folder, files] : written)
             if (step < files.last_step) files = {step, true};
     }

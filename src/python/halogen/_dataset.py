@@ -2,7 +2,8 @@
 
 import importlib
 import io
-import warnings
+import os
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -12,12 +13,13 @@ from ._checks import FilePath, choice
 from ._errors import InputError
 
 
-def open(path: FilePath, kind: str = "snapshots") -> Any:
-    """A folder's "snapshots", "probes" or "monitors", along `time`; or one of Halogen's files.
+def open(path: FilePath | Iterable[FilePath], kind: str = "snapshots") -> Any:
+    """A folder's "snapshots", "probes" or "monitors", along `time`.
+
+    `path` may also be one of Halogen's files, or a list of snapshots.
 
     Cells and probes are read only when they are used.
     """
-    given, path = path, Path(path).absolute()
     readers = {
         "snapshots": snapshots_in,
         "probes": lambda folder: probes_of(folder / "probes.hdf"),
@@ -25,9 +27,12 @@ def open(path: FilePath, kind: str = "snapshots") -> Any:
     }
     choice("kind", kind, list(readers))
     try:
-        return file_at(path) if path.is_file() else readers[kind](path)
+        if not isinstance(path, str | os.PathLike):
+            return series([Path(each).absolute() for each in path])
+        place = Path(path).absolute()
+        return file_at(place) if place.is_file() else readers[kind](place)
     except (OSError, KeyError) as error:
-        raise InputError(f"cannot read the {kind} of {given}: {error}") from None
+        raise InputError(f"cannot read the {kind} of {path}: {error}") from None
 
 
 def file_at(path: Path) -> Any:
@@ -60,8 +65,6 @@ def sums_of(path: Path) -> Any:
 
 def snapshots_in(folder: Path) -> Any:
     paths = sorted(folder.glob("snapshot_*.hdf"), key=lambda path: (len(path.name), path.name))
-    if not paths:
-        raise FileNotFoundError("there are none")
     return series(paths)
 
 
@@ -85,33 +88,38 @@ def series(paths: list[Path]) -> Any:
                 }
             )
 
+    if not paths:
+        raise FileNotFoundError("there are none")
     headers = {path: header(path) for path in paths}
-    newest = max(paths, key=lambda path: (headers[path]["written"], path.stat().st_mtime_ns))
-    kept = [path for path in paths if headers[path]["form"] == headers[newest]["form"]]
-    if len(kept) < len(paths):
-        left = len(paths) - len(kept)
-        warnings.warn(
-            f"left out {left} of another run, box or set of fields than {newest}", stacklevel=4
-        )
+    for path in paths:
+        form, first = headers[path]["form"], headers[paths[0]]["form"]
+        if form != first:
+            what = "runs" if form[0] != first[0] else "fields or cells"
+            raise InputError(
+                f"{paths[0]} and {path} are of different {what}: "
+                "open a list of the snapshots that belong together"
+            )
 
-    last = headers[kept[-1]]
-    coordinates = {key: ("time", [headers[path][key] for path in kept]) for key in ("time", "step")}
+    last = headers[paths[-1]]
+    coordinates = {
+        key: ("time", [headers[path][key] for path in paths]) for key in ("time", "step")
+    }
     notes = {
         key: plain(last[key]) for key in ("model", "dt", "spacing", "origin", "boundary", "seed")
     }
     notes |= last["parameters"]
-    with stored().hdf5(kept[-1]) as file:
+    with stored().hdf5(paths[-1]) as file:
         axes = [axis for axis in "zyx" if axis in file]
         coordinates |= {axis: (axis, file[axis][()]) for axis in axes}
         names = [name.lstrip("/") for name in last["fields"].split() if "/" not in name.lstrip("/")]
         variables = {
             name + "_" * (name in coordinates): stored().lazy_series(
-                {path: headers[path]["checksums"][name] for path in kept}, file[name], axes
+                {path: headers[path]["checksums"][name] for path in paths}, file[name], axes
             )
             for name in names
         }
     for name, value in last["parameters"].items():
-        history = [headers[path]["parameters"].get(name, value) for path in kept]
+        history = [headers[path]["parameters"].get(name, value) for path in paths]
         if len(set(history)) > 1 and name not in variables:
             coordinates.setdefault(name, ("time", history))
     return xarray.Dataset(variables, coordinates, notes)

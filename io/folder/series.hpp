@@ -21,8 +21,6 @@ public:
 
     /// Makes it the list of these snapshots. For none, it touches no file.
     void replace(const std::string& run, const Times& times);
-    /// Makes it the list of the snapshots of that run that are in the folder.
-    void relist(const std::string& run);
     /// Makes it end with this snapshot.
     void add(const std::string& run, Index step, double time);
 

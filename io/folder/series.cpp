@@ -3,9 +3,8 @@
 #include <fmt/format.h>
 
 #include <halogen/io/folder/folder_lock.hpp>
+#include <halogen/io/folder/series.hpp>
 #include <halogen/io/format/stored_file.hpp>
-#include <halogen/io/history/author.hpp>
-#include <halogen/io/history/series.hpp>
 
 namespace halogen::detail {
 namespace {
@@ -35,10 +34,6 @@ void SnapshotSeries::replace(const std::string& run, const Times& times) {
     published_bytes_ = 0;
     for (const auto& [step, time] : times) add_entry(step, time);
     if (!times_.empty()) publish();
-}
-
-void SnapshotSeries::relist(const std::string& run) {
-    replace(run, snapshots_before(lock_.folder(), run, no_end));
 }
 
 void SnapshotSeries::add(const std::string& run, Index step, double time) {
