@@ -5,4 +5,4 @@ foreach(part core storage comm fields simulators solvers simulators/resources io
     add_subdirectory(${part})
 endforeach()
 set(halogen_test_seconds 300)
-add_subdirectory(released)
+add_subdirectory(compatibility)

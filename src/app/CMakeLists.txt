@@ -6,6 +6,7 @@ halogen_module(app
         flags/flags.cpp
         flags/given_flags.cpp
         flags/help.cpp
+        flags/program_flags.cpp
         flags/resolve.cpp
         job/changes.cpp
         job/failure.cpp
@@ -26,7 +27,6 @@ halogen_module(app
         report/resources_used.cpp
     HEADERS
         extras.hpp
-        flags/flag_names.hpp
         job/program.hpp
         job/restart.hpp
         run.hpp

@@ -41,7 +41,7 @@ struct Extras {
     /// Each is `{"name", "help", &variable}`; the variable's value is the default.
     std::vector<detail::HostFlag> flags{};
     /// Before the simulator exists, with the flags' values in place. What it sets yields to flags
-    /// that were given and, unless one of those has changed, to a checkpoint.
+    /// that were given. On a restart, what it sets differently from the last job is a change.
     std::function<void(Model&, RunOptions&)> configure{};
     /// Before the first step and after --init, but not on a restart.
     std::function<void(Simulator<Model>&)> start{};

@@ -1,19 +1,10 @@
 #pragma once
 
-#include <halogen/app/flags/flag_names.hpp>
 #include <halogen/app/job/program.hpp>
 #include <halogen/simulators/simulator.hpp>
 
 namespace halogen {
 namespace detail {
-
-template <class M>
-constexpr bool parameters_are_free_flags() {
-    if constexpr (HasParameters<M>)
-        for (const std::string_view name : M::halogen_parameter_names())
-            if (is_reserved_flag(name)) return false;
-    return true;
-}
 
 template <class M>
 MonitorType describe_monitors() {
@@ -77,9 +68,6 @@ int run([[maybe_unused]] int argc, [[maybe_unused]] char** argv,
         [[maybe_unused]] const RunOptions& defaults = {},
         [[maybe_unused]] const Extras<Model>& extras = {}) {
     if constexpr (detail::is_model<Model>) {
-        static_assert(detail::parameters_are_free_flags<Model>(),
-                      "A parameter is named like a built-in flag, such as size, steps, dt, depth "
-                      "or seed: rename it.");
         return detail::run_program(argc, argv, detail::describe_program(defaults, extras));
     } else {
         return 1;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -10,6 +11,25 @@
 #include <halogen/io/recorders/snapshots.hpp>
 
 namespace halogen {
+namespace detail {
+
+/// A bool that remembers whether it, or a copy, has been read. A `configure` that reads it may skip
+/// work on a restart, so its results cannot be compared with those of the first job.
+class RestartFlag {
+public:
+    RestartFlag(bool value = false) : was_read_(value ? std::make_shared<bool>() : nullptr) {}
+
+    operator bool() const {
+        if (was_read_) *was_read_ = true;
+        return was_read_ != nullptr;
+    }
+    bool was_read() const { return was_read_ && *was_read_; }
+
+private:
+    std::shared_ptr<bool> was_read_;  ///< Null for false.
+};
+
+}  // namespace detail
 
 /// A program's defaults for its flags. An interval of 0 means never.
 struct RunOptions {
@@ -37,7 +57,8 @@ struct RunOptions {
     std::string output = "out";  ///< The folder, or "none".
 
     std::string description{};  ///< Opens --help.
-    bool restarting = false;    ///< Tells Extras::configure that the run continues a checkpoint.
+    /// Tells Extras::configure that the run continues a checkpoint.
+    detail::RestartFlag restarting{};
     Interpolation probe_interpolation = Interpolation::nearest;
     /// In simulated time. Each that is not 0 stands in place of its number of steps.
     double snapshot_interval = 0, monitor_interval = 0, probe_interval = 0, image_interval = 0;

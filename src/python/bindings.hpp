@@ -1,8 +1,9 @@
 #pragma once
 
-// What the parts of the extension share. It is the package's own business: halogen/ checks the
+// What the parts of the extension share. Only the package calls the extension: it checks the users'
 // arguments, and gives them their types and defaults.
 
+#include <exception>
 #include <span>
 
 #include <pybind11/pybind11.h>
@@ -59,7 +60,7 @@ using namespace detail;
 using Released = py::call_guard<py::gil_scoped_release>;
 
 /// A Python function that any thread may call, copy and destroy without the interpreter's lock.
-/// What it raises becomes an Error.
+/// What it raises becomes an Error, with the Python exception nested in it.
 class Callback {
 public:
     Callback() = default;
@@ -79,13 +80,13 @@ public:
         try {
             return (*function_)(std::forward<Arguments>(arguments)...).template cast<Result>();
         } catch (const py::error_already_set& error) {
-            // Ranks tell each other only a text, and whether input was at fault.
+            // Other ranks and `run` get only this text, and whether input was at fault.
             const auto [text, is_input] =
                 py::module_::import("halogen._errors")
                     .attr("for_engine")(error.value(), error.trace() ? error.trace() : py::none())
                     .template cast<std::pair<std::string, bool>>();
-            if (is_input) throw InputError(text);
-            throw Error(text);
+            if (is_input) std::throw_with_nested(InputError(text));
+            std::throw_with_nested(Error(text));
         }
     }
 

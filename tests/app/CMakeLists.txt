@@ -7,9 +7,9 @@ endforeach()
 set_source_files_properties(mixer.cpp faulty.cpp hosted.cpp sounder.cpp surge.cpp
                             PROPERTIES COMPILE_OPTIONS -O1)
 
-halogen_test_program(app_suites SUITES later_flags_test.hpp library_test.hpp
+halogen_test_program(app_suites SUITES flag_names_test.hpp library_test.hpp
                      LIBRARIES halogen::halogen)
-halogen_suite(app_suites LaterFlagsTest)
+halogen_suite(app_suites FlagNamesTest)
 halogen_suite(app_suites LibraryTest RANKS 2)
 
 set(halogen_test_seconds 180) # Each of these starts dozens of jobs.
@@ -37,6 +37,7 @@ if(HALOGEN_EXAMPLES)
     app_tests(test_inputs.py ConfigFiles Stations Forcing)
     app_tests(test_inputs.py ForcingGpu LABELS gpu)
     app_tests(test_restarts.py Restarts Interruptions)
+    app_tests(test_changed_restarts.py ChangedRestarts)
     app_tests(test_folders.py Reruns Branches KilledWhileMoving LostFolders BadDisks ManyProbes)
     set_property(TEST app.Reruns app.Branches app.KilledWhileMoving app.LostFolders app.BadDisks
                  APPEND PROPERTY ENVIRONMENT ${bad_disk})

@@ -1,4 +1,4 @@
-// Each MISTAKE must stop the compiler with one sentence.
+// With MISTAKE, it must stop the compiler with one sentence.
 
 #include <halogen/halogen.hpp>
 
@@ -9,11 +9,7 @@ struct Model {
     };
     static constexpr auto stencil = halogen::star<1>(1);
 
-#if MISTAKE == 1
-    double max_time = 1;
-    HALOGEN_PARAMETERS(Model, max_time)
-#endif
-#if MISTAKE != 2
+#ifndef MISTAKE
     HALOGEN_FN Cell update(const auto& n) const { return n(1); }
 #endif
 };

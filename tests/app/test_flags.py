@@ -16,16 +16,13 @@ ROOT = Path(__file__).parents[2]
 
 
 class Flags(JobTest):
-    def test_help_comes_once_and_agrees_with_the_manual_and_the_reserved_names(self):
+    def test_help_comes_once_and_agrees_with_the_manual(self):
         text = self.job("mixer", "--help", ranks=2).stdout
         self.assertEqual(text.count("Usage:"), 1)
         self.assertTrue(text.startswith("Mixes."))
         self.assertRegex(text, r"--kick-rate X +\[0.01\]")
         self.assertRegex(text, r"--shape TEXT +Of the wavelet: ramp or flat \[ramp\]")
         built_in = set(re.findall(r"^  --([\w-]+)", text.partition("Grid and time")[2], re.M))
-        reserved = (ROOT / "src/app/flags/flag_names.hpp").read_text()
-        names = set(re.findall(r'"([\w-]+)"', reserved))
-        self.assertEqual((len(names), names - built_in), (46, set()))
         manual = (ROOT / "docs/flags.md").read_text()
         self.assertEqual(built_in - set(re.findall(r"`--([\w-]+)", manual)), set())
 

@@ -7,6 +7,7 @@ import subprocess
 import time
 from unittest import mock
 
+import numpy as np
 from jobs import JobTest, datasets
 from programs import main
 
@@ -88,7 +89,7 @@ class Overrides(HostedTest):
 
     def assert_dt_is_refused(self, flags, dt):
         saved = {path: path.read_bytes() for path in self.folder.glob("out/*.hdf")}
-        message = f"previous level for a dt of 0.5, .* dt of {dt}: give --dt 0.5"
+        message = f"dt cannot change from 0.5 to {dt} .* previous level of u"
         self.refused("hosted", f"--restart out --steps 20 {flags}", message, ranks=2)
         self.assertEqual({p: p.read_bytes() for p in self.folder.glob("out/*.hdf")}, saved)
 
@@ -105,29 +106,37 @@ class Overrides(HostedTest):
         self.restart("", 10)
         self.assert_dt_is_refused("--courant 0.25", 0.25)
         self.assert_dt_is_refused("--tension 4", 0.125)
-        self.assert_dt_is_refused("--spacing 2", 1)
-        self.assertIn("medium stiffness is not made anew", self.restart("--tension 2 --dt 0.5", 20))
+        self.restart("--tension 2 --dt 0.5", 20)
+        self.assertEqual(self.stiffness(20), 2)
 
-    def test_a_grid_that_moves_beneath_the_cells_is_named(self):
-        self.restart("", 1)
-        for step, flags, message in [
-            (2, "--spacing 2", r"spacing changes from \(1\) to \(2\)"),
-            (3, "--origin -3", r"origin changes from \(0\) to \(-3\)"),
-        ]:
-            self.assert_one_message(self.restart(flags, step), "hosted", message)
-        self.assertEqual(self.restart("--spacing 2 --origin -3 --boundary mirror --seed 4", 4), "")
+    def stiffness(self, step):
+        """That of the last cell, which the model makes from the tension."""
+        return datasets(self.path(step, kind="checkpoint"))["stiffness"][-1]
 
-    def test_a_medium_that_a_change_does_not_reach_is_named(self):
+    def test_a_restart_or_steering_makes_a_medium_anew(self):
         self.restart("", 1)
-        self.assertEqual(self.restart("--damping 0.1", 2), "")
-        message = "the medium stiffness is not made anew"
-        self.assert_one_message(self.restart("--tension 0.5", 3, ranks=2), "hosted", message)
+        self.assertEqual(self.restart("--tension 0.5", 3, ranks=2), "")
+        self.assertEqual(self.stiffness(3), 0.5)
 
         job = self.start_job("hosted", "--restart out --steps 1e12 --damping 0.2", ranks=2)
         self.read_until("restarted with", job)
-        for request in ["set damping=0.3", "set tension=0.25", "stop"]:
+        for request in ["set tension=0.25", "stop"]:
             self.job("halogen", f"steer out {request}")
-        self.assert_one_message(self.ended(job, 3).stderr, "hosted", message)
+        self.ended(job, 3)
+        self.assertEqual(self.stiffness(self.steps_of("checkpoint")[-1]), 0.25)
+
+    def test_a_medium_from_a_file_refuses_a_change_that_would_replace_it(self):
+        np.save(self.folder / "wire.npy", np.full(40, 0.75))
+        self.restart("--init stiffness=wire.npy", 1)
+        message = "medium stiffness anew"
+        self.refused("hosted", "--restart out --steps 2 --tension 0.5", message, ranks=2)
+
+        job = self.start_job("hosted", "--restart out --steps 1e12 --damping 0.2", ranks=2)
+        self.read_until("restarted with", job)
+        self.assertIn(message, self.job("halogen", "steer out set tension=0.5", status=2).stderr)
+        self.job("halogen", "steer out stop")
+        self.ended(job, 3)
+        self.assertEqual(self.stiffness(self.steps_of("checkpoint")[-1]), 0.75)
 
     def test_a_restart_in_start_leaves_the_job_its_own_flags(self):
         self.job("hosted", "--output warm --checkpoint-every 10")

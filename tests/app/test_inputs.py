@@ -25,26 +25,18 @@ class ConfigFiles(JobTest):
             (r"'runs\new'", "runs\\new"),
             ('"""\none \\\n   line"""', "one line"),
             ("'''it's [a], b'''", "it's [a], b"),
-            ("1.10", "1.10"),
-            ("2024_01_05", "2024_01_05"),
-            ("it's  # mine", "it's"),
             ('"""two""""', 'two"'),
             ("2024-05-01", "2024-05-01"),
-            ("bare/word  # as on a command line", "bare/word"),
         ]:
             self.configured(f"size = [4, 4]\nsteps = 0\noutput = {typed}\n")
             self.assertEqual(len(list((self.folder / name).glob("snapshot*.hdf"))), 1, typed)
 
-    def test_numbers_arrays_and_values_without_quotes(self):
+    def test_numbers_and_arrays(self):
         for text in [
             "steps = 1_0\nalpha = 0.12_5\nsize = [\n 0xC, # x\n 8,\n]\nprobe = [\n [1, 2],\n [3.5, 4],\n]",
-            "; old\n[default]\nsteps = 1e1\nalpha = .125\nsize = 12x8\nquiet\nmax_time = 01:30:00\n"
-            'probe = "1,2"\nprobe = [[3.5, 4]]\nboundary = x=mirror\nseed = 18446744073709551615\n'
-            "snapshot_fields = [temperature]\nno_guard = True",
-            b'# Gr\xf6\xdfe\n[DEFAULT]\nsteps = 10\nalpha = .125\nsize = 12 8\nprobe = "1,2" "3,4"\n\x1a',
-            "steps = 10\nalpha = .125\nsize = 12,8\nprobe = [[1., 2],\n [3.5, .5],]\nsnapshot_box = 0:4 0:4\n"
-            "boundary = x=periodic y=mirror\nspacing = [1.,\n 1.]",
-            gzip.compress(b'steps = 10\nalpha = 0.125\nsize = 12 8\n"probe" = ["1,2", "3,4"]'),
+            'steps = 1e1\nalpha = 0.125\nsize = "12x8"\nmax_time = 01:30:00\nno_guard = true\n'
+            'probe = ["1,2", [3.5, 4]]\nseed = "18446744073709551615"',
+            gzip.compress(b'steps = 10\nalpha = 0.125\nsize = [12, 8]\n"probe" = ["1,2", "3,4"]'),
         ]:
             self.configured(text)
             found = [self.report()[key] for key in ("steps", "size", "parameters")]
@@ -56,11 +48,14 @@ class ConfigFiles(JobTest):
         for text, words in [
             ('steps = 1\noutput = "open\n', "line 2"),
             ("size = [1,\n2\nsteps = 3", "line 3"),
-            ("steps = 1\nsteps = 2", "'steps' is set twice"),
-            ("[grid]\nsize = 3", "'grid.size' is no flag"),
-            ("[old]\nboundary=periodic", "line 2: 'old.boundary' is no flag"),
-            ("a" + ".a" * 50000 + "=1", "is no flag"),
-            ("size = {a" + ".a" * 50000 + "=1}", "cannot be read"),
+            ("steps = 1\nsteps = 2", "line 2.*steps"),
+            ("no_guard = true\nno-guard = true", "'no-guard' is set twice"),
+            ("steps = 1\n[grid]\nsize = 3", "line 2: 'grid' is no flag"),
+            ("steps = 1\nboundary = periodic", "line 2.*text goes in quotes"),
+            ("output = 1.10", "'output' takes text"),
+            ("size = {x = 1}", "cannot be read"),
+            ("a" + ".a" * 50000 + "=1", "over the limit"),
+            ("size = {1" + ".1" * 50000 + "=1}", "over the limit"),
             ("size = " + "[" * 50000, "line 1"),
             ("steps =", "line 1"),
             (r'output = "a\u0000b"', "cannot be read"),

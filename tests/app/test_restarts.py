@@ -77,7 +77,6 @@ class Restarts(JobTest):
         self.job("heat2d", f"{flags} --alpha 0.1 --steps 5")
         (self.folder / "start.npy").unlink()
         result = self.job("heat2d", f"{flags} --alpha 1e-1 --steps 9")
-        self.assertIn("--init is ignored", result.stdout)
         self.assertNotIn("restarted with", result.stdout)
         result = self.job("heat2d", f"{flags} --alpha 0.05 --boundary mirror --dt 2 --steps 14")
         self.assertIn("step 9: restarted with --alpha 0.05 --dt 2 --boundary mirror", result.stdout)

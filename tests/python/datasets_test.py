@@ -11,7 +11,7 @@ from heat import Heat
 
 import halogen as hg
 
-RELEASED = Path(__file__).parents[1] / "released/files/pond"
+RELEASED = Path(__file__).parents[1] / "compatibility/files/pond"
 
 
 def test_a_run_is_one_lazy_dataset():

@@ -14,7 +14,7 @@ void declare(CLI::App& app, const std::vector<Flag>& flags) {
     app.allow_extras();
     app.option_defaults()->configurable(false)->take_all();
     for (const Flag& flag : flags) {
-        const std::string names = (flag.name == "help" ? "-h,--" : "--") + flag.name +
+        const std::string names = (flag.key == "help" ? "-h,--" : "--") + flag.name +
                                   (flag.alias.empty() ? "" : ",--" + flag.alias);
         CLI::Option* option = app.add_option(names)->expected(1);
         if (flag.value.empty()) option->expected(0, 1)->default_str("true");

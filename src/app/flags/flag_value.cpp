@@ -1,3 +1,4 @@
+#include <array>
 #include <charconv>
 #include <cmath>
 #include <limits>
@@ -118,7 +119,7 @@ Coord FlagValue::counts(bool one_for_all) const {
 Point FlagValue::numbers() const {
     std::vector<std::string> parts = split(text(), "xX,");
     if (parts.size() == 1) parts.resize(dims_, parts[0]);
-    // Not 0 on the other axes, where that would make x hold for all.
+    // Unused axes get 1: a spacing whose y and z are 0 means that x holds for all axes.
     Point point{1, 1, 1};
     for (int axis = 0; axis < dims_; ++axis) {
         const auto number = std::ssize(parts) == dims_ ? read<double>(parts[axis]) : std::nullopt;
@@ -126,6 +127,11 @@ Point FlagValue::numbers() const {
         point[axis] = *number;
     }
     return point;
+}
+
+std::string numbers_text(Point point, int dims) {
+    const std::array all{point.x, point.y, point.z};
+    return fmt::format("{}", fmt::join(all.begin(), all.begin() + dims, ","));
 }
 
 Box FlagValue::box() const {

@@ -50,4 +50,7 @@ private:
     int dims_;
 };
 
+/// The inverse of FlagValue::numbers, with all digits.
+std::string numbers_text(Point point, int dims);
+
 }  // namespace halogen::detail

@@ -1,16 +1,14 @@
-// The table of flags.
+// The table of Halogen's own flags.
 
-#include <cstring>
-#include <set>
+#include <algorithm>
+#include <array>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <halogen/app/flags/flag_names.hpp>
 #include <halogen/app/flags/flags.hpp>
 #include <halogen/core/error.hpp>
 #include <halogen/core/text.hpp>
-#include <halogen/io/image/plane.hpp>
 #include <halogen/io/recorders/probes.hpp>
 #include <halogen/simulators/planning/setup.hpp>
 
@@ -26,7 +24,6 @@ void set_boundary(Request& request, Value value) {
         changed_boundary(request.model.type(), request.options.boundary, faces);
 }
 
-/// Media first, for `initial` to see them.
 std::vector<FieldSource> sources_in(Value value, const Schema& schema) {
     std::vector<FieldSource> all;
     for (const std::string& text : value.all()) {
@@ -36,17 +33,7 @@ std::vector<FieldSource> sources_in(Value value, const Schema& schema) {
                                          schema.fields[0].name));
         all.push_back({text.substr(0, equals), text.substr(equals + 1)});
     }
-    std::stable_partition(all.begin(), all.end(), [&](const FieldSource& input) {
-        return schema.fields[schema.find(input.field)].role == FieldRole::medium;
-    });
-    return all;
-}
-
-void set_slice(Request& request, Value value) {
-    const Slice slice = Slice::parse(value.text(), request.dims());
-    auto& box = request.options.snapshots.box;
-    const int cell = std::min(slice.cell, max_axis);
-    box = with_range(box.value_or(Box{{}, request.options.size}), slice.axis, cell, cell + 1);
+    return media_first(std::move(all), schema);
 }
 
 void set_checkpoint_every(Request& request, Value value) {
@@ -66,70 +53,50 @@ void add_probes(Request& request, Value value) {
 }
 
 void add_probe_file(Request& request, Value value) {
-    const auto [points, names] = read_stations(value.text(), request.dims());
+    const auto [points, names] = read_stations(value.text(), request.dims(), request.probe_columns);
     std::vector<Point>& probes = request.options.probes;
     request.probe_names.assign(names.empty() ? 0 : probes.size(), "");
     request.probe_names.insert(request.probe_names.end(), names.begin(), names.end());
     probes.insert(probes.end(), points.begin(), points.end());
 }
 
-std::string point_text(Point point, int dims) {
-    const std::array all{point.x, point.y, point.z};
-    return fmt::format("{}", fmt::join(all.begin(), all.begin() + dims, ","));
-}
-
-std::string unless_zero(Index count) { return count == 0 ? "" : std::to_string(count); }
-
-/// --NAME-every and --NAME-interval, of which each takes the place of the other's default.
-std::array<Flag, 2> schedule_flags(const RunOptions& preset, const std::string& name,
-                                   const std::string& help, Index RunOptions::* steps,
-                                   double RunOptions::* time) {
-    const bool is_timed = preset.*time > 0;
+/// --NAME-every and --NAME-interval. Each replaces the other's default.
+std::array<Flag, 2> schedule_flags(const std::string& name, const std::string& help,
+                                   Index RunOptions::* steps, double RunOptions::* time) {
     return {{{name + "-every", "N", help, run,
               [=](Request& r, Value v) {
                   r.options.*steps = v.count();
                   r.options.*time = 0;
-              },
-              is_timed ? "" : unless_zero(preset.*steps)},
-             {name + "-interval", "T", "The same in simulated time", run,
-              [=](Request& r, Value v) {
+              }},
+             {name + "-interval", "T", "The same in simulated time", run, [=](Request& r, Value v) {
                   if (v.number() < 0) throw InputError("it must not be negative");
                   r.options.*time = v.number();
                   r.options.*steps = 0;
-              },
-              is_timed ? fmt::format("{}", preset.*time) : ""}}};
+              }}}};
 }
 
-std::vector<Flag> grid_flags(const RunOptions& preset, int dims) {
-    const bool uniform = preset.spacing.y == 0 && preset.spacing.z == 0;
+std::vector<Flag> grid_flags(int dims) {
     const std::string size = std::string("NXxNYxNZ").substr(0, 3 * dims - 1);
     const std::string point = std::string("X,Y,Z").substr(0, 2 * dims - 1);
     return {
         {"size", size, "Cells along each axis; else from --init or --restart", state,
-         [](Request& r, Value v) { r.options.size = v.counts(); },
-         preset.size.x > 0 ? size_text(preset.size, dims) : ""},
+         [](Request& r, Value v) { r.options.size = v.counts(); }},
         {"steps", "N", "The step to stop at, also after a restart", run,
-         [](Request& r, Value v) { r.options.steps = v.count(); },
-         preset.steps ? std::to_string(*preset.steps) : ""},
+         [](Request& r, Value v) { r.options.steps = v.count(); }},
         {"until", "T", "The simulated time to stop at", run,
-         [](Request& r, Value v) { r.options.until = v.number(); },
-         preset.until ? fmt::format("{}", *preset.until) : ""},
-        {"spacing", point, "The size of a cell; one number holds for all axes", state,
-         [](Request& r, Value v) { r.options.spacing = v.numbers(); },
-         point_text(preset.spacing, uniform ? 1 : dims)},
-        {"origin", point, "The low corner of the grid", state,
-         [](Request& r, Value v) { r.options.origin = v.numbers(); },
-         point_text(preset.origin, dims)},
-        {"dt", "T", "The time step", state, [](Request& r, Value v) { r.options.dt = v.number(); },
-         fmt::format("{}", preset.dt)},
+         [](Request& r, Value v) { r.options.until = v.number(); }},
+        {"spacing", point, "The size of a cell, or one number for all axes; else from input files",
+         state, [](Request& r, Value v) { r.options.spacing = v.numbers(); }},
+        {"origin", point, "The low corner of the grid; else from input files", state,
+         [](Request& r, Value v) { r.options.origin = v.numbers(); }},
+        {"dt", "T", "The time step", state, [](Request& r, Value v) { r.options.dt = v.number(); }},
         {"boundary", "KIND",
          "periodic, mirror, antimirror, fixed[:VALUE] or model; by face, x-=KIND,x+=KIND,y=KIND",
-         state, set_boundary, preset.boundary, true},
+         state, set_boundary, "", true},
         {"seed", "N", "Of the random numbers", state,
          [](Request& r, Value v) {
              r.options.seed = static_cast<std::uint64_t>(v.as(ScalarType::u64).value());
-         },
-         std::to_string(preset.seed)},
+         }},
         {"no-guard", "", "Go on when a cell has become NaN or infinite", run,
          [](Request& r, Value v) { r.options.guard = !v.truth(); }},
     };
@@ -151,11 +118,14 @@ std::vector<Flag> input_flags() {
          [](Request& r, Value v) { r.loading.box = v.box(); }},
         {"init-pad", "N", "Repeat their edges N cells outwards", run,
          [](Request& r, Value v) { r.loading.pad = v.small_count(0); }},
+        {"ignore-coordinates", "",
+         "Lay input files on the grid cell by cell, wherever their coordinates put them", run,
+         [](Request& r, Value v) { r.loading.ignore_coordinates = v.truth(); }},
         {"forcing", "FIELD=FILE[:DATASET]",
          "A medium that follows a file's time records; repeatable", state,
          [](Request& r, Value v) { r.forcing = sources_in(v, r.schema()); }, "", true},
         {"forcing-every", "N", "Steps between its updates", state,
-         [](Request& r, Value v) { r.forcing_every = v.count(1); }, "1"},
+         [](Request& r, Value v) { r.forcing_every = v.count(1); }},
         {"forcing-dt", "T", "The time between its records; else the file's", state,
          [](Request& r, Value v) {
              if (!(v.number() > 0)) throw InputError("it must be positive");
@@ -164,23 +134,24 @@ std::vector<Flag> input_flags() {
     };
 }
 
-std::vector<Flag> output_flags(const RunOptions& preset) {
+std::vector<Flag> output_flags() {
     const auto snapshots =
-        schedule_flags(preset, "snapshot", "Also write step 0 and every Nth",
-                       &RunOptions::snapshot_every, &RunOptions::snapshot_interval);
+        schedule_flags("snapshot", "Also write step 0 and every Nth", &RunOptions::snapshot_every,
+                       &RunOptions::snapshot_interval);
     const auto monitors = schedule_flags(
-        preset, "monitor", "Steps between the rows of monitors.csv, if the model has monitors",
+        "monitor", "Steps between the rows of monitors.csv, if the model has monitors",
         &RunOptions::monitor_every, &RunOptions::monitor_interval);
     return {
         {"output", "DIR|none", "The folder; it always gets the last step", job,
-         [](Request& r, Value v) { r.options.output = v.text(); }, preset.output},
+         [](Request& r, Value v) { r.options.output = v.text(); }},
         snapshots[0],
         snapshots[1],
         {"snapshot-fields", "NAME,...", "Only these fields", run,
          [](Request& r, Value v) { r.options.snapshots.fields = v.names(); }, "", true},
         {"snapshot-box", "LOW:HIGH,...", "Only the cells from LOW to before HIGH on each axis", run,
          [](Request& r, Value v) { r.options.snapshots.box = v.box(); }},
-        {"snapshot-slice", "z=CELL", "Only this plane of a 3-D grid", run, set_slice},
+        {"snapshot-slice", "z=CELL", "Only this plane of a 3-D grid", run,
+         [](Request& r, Value v) { r.snapshot_slice = Slice::parse(v.text(), r.dims()); }},
         {"snapshot-stride", "N", "Only every Nth cell; by axis, as 2x4", run,
          [](Request& r, Value v) { r.options.snapshots.stride = v.counts(true); }},
         {"snapshot-compression", "LEVEL", "Deflate, from 0 (none) to 9", run,
@@ -192,15 +163,20 @@ std::vector<Flag> output_flags(const RunOptions& preset) {
     };
 }
 
-std::vector<Flag> probe_and_image_flags(const RunOptions& preset, int dims) {
-    const auto probes = schedule_flags(preset, "probe", "Steps between samples",
-                                       &RunOptions::probe_every, &RunOptions::probe_interval);
-    const auto images = schedule_flags(preset, "image", "Write a PNG frame at step 0 and every Nth",
+std::vector<Flag> probe_and_image_flags(int dims) {
+    const auto probes = schedule_flags("probe", "Steps between samples", &RunOptions::probe_every,
+                                       &RunOptions::probe_interval);
+    const auto images = schedule_flags("image", "Write a PNG frame at step 0 and every Nth",
                                        &RunOptions::image_every, &RunOptions::image_interval);
     return {
         {"probe", std::string("X,Y,Z").substr(0, 2 * dims - 1),
          "Record the values at these physical coordinates in probes.hdf; repeatable", run,
          add_probes, "", true},
+        // Before --probe-file, whose `set` reads the file.
+        {"probe-columns", std::string("X,Y,Z").substr(0, 2 * dims - 1) + "[,NAME]",
+         "The columns of --probe-file that hold the coordinates, and then the name: headings, or "
+         "numbers from 1; a minus negates",
+         run, [](Request& r, Value v) { r.probe_columns = v.text(); }},
         {"probe-file", "FILE", "Probes from a text file, one point a line", run, add_probe_file},
         probes[0],
         probes[1],
@@ -210,20 +186,19 @@ std::vector<Flag> probe_and_image_flags(const RunOptions& preset, int dims) {
          [](Request& r, Value v) {
              r.options.probe_interpolation =
                  static_cast<Interpolation>(v.choice({"nearest", "linear", "sinc"}));
-         },
-         std::array{"nearest", "linear", "sinc"}[static_cast<int>(preset.probe_interpolation)]},
+         }},
         images[0],
         images[1],
         {"image-field", "NAME", "The field to show; else the first", run,
-         [](Request& r, Value v) { r.options.images.field = v.text(); }, preset.images.field},
+         [](Request& r, Value v) { r.options.images.field = v.text(); }},
         {"image-component", "N", "Of an array field; else its magnitude", run,
          [](Request& r, Value v) { r.options.images.component = v.small_count(0); }},
         {"image-slice", "z=CELL", "The plane of a 3-D grid; else the middle one in z", run,
-         [](Request& r, Value v) { r.options.images.slice = v.text(); }, preset.images.slice},
+         [](Request& r, Value v) { r.options.images.slice = v.text(); }},
         {"image-colormap", "NAME", "perceptual, diverging or gray", run,
-         [](Request& r, Value v) { r.options.images.colormap = v.text(); }, preset.images.colormap},
+         [](Request& r, Value v) { r.options.images.colormap = v.text(); }},
         {"image-range", "LOW:HIGH", "The ends of the colour map; else each frame's own", run,
-         [](Request& r, Value v) { r.options.images.range = v.text(); }, preset.images.range},
+         [](Request& r, Value v) { r.options.images.range = v.text(); }},
     };
 }
 
@@ -232,7 +207,7 @@ std::vector<Flag> checkpoint_flags() {
         {"checkpoint-every", "N|TIME", "Steps, or wall time such as 10min", run,
          set_checkpoint_every},
         {"keep", "K", "How many checkpoints stay", run,
-         [](Request& r, Value v) { r.checkpoints.keep = v.small_count(1); }, "2"},
+         [](Request& r, Value v) { r.checkpoints.keep = v.small_count(1); }},
         {"max-time", "TIME", "Save and stop after so long, such as 2h", job,
          [](Request& r, Value v) { r.max_seconds = v.seconds(); }},
         {"restart", "FILE|DIR", "Continue a checkpoint, or a folder's newest if it has one", job,
@@ -269,7 +244,7 @@ std::vector<Flag> how_flags(int dims) {
     };
 }
 
-/// The command line's reader acts on those that set nothing.
+/// Those without a `set` are handled by read_command_line.
 std::vector<Flag> other_flags() {
     return {
         {"config", "FILE.toml", "Flags from a file, as NAME = VALUE; the command line wins", rank,
@@ -287,81 +262,27 @@ std::vector<Flag> other_flags() {
     };
 }
 
-Flag own_flag(const std::string& name, std::optional<Scalar> preset) {
-    Flag flag{flag_name(name), "TEXT", "", program, nullptr};
-    if (flag.name != name) flag.alias = name;
-    if (!preset) return flag;
-    flag.value = preset->type == ScalarType::boolean ? "" : is_floating(preset->type) ? "X" : "N";
-    flag.preset = preset->text();
-    return flag;
-}
-
-std::vector<Flag> own_flags(const Program& owner) {
-    std::vector<Flag> flags;
-    for (const Parameter& parameter : owner.model.parameters()) {
-        Flag& flag = flags.emplace_back(own_flag(parameter.name, parameter.value));
-        const ParameterHelp& help = owner.model.type().help[flags.size() - 1];
-        flag.help = help.text;
-        if (const std::string range = help.range(); !range.empty())
-            flag.help += (flag.help.empty() ? "" : "; ") + range;
-        flag.scope = state;
-        flag.set = [parameter](Request& request, Value value) {
-            request.model.set_parameter({parameter.name, value.as(parameter.value.type)});
-        };
-    }
-    for (const HostFlag& host : owner.flags) {
-        Flag& flag = flags.emplace_back(
-            host.type ? own_flag(host.name, Scalar::at(*host.type, host.variable))
-                      : own_flag(host.name, std::nullopt));
-        flag.help = host.help;
-        if (!host.type) flag.preset = *static_cast<std::string*>(host.variable);
-        flag.set = [&host](Request& /*request*/, Value value) {
-            if (host.type)
-                std::memcpy(host.variable, value.as(*host.type).bytes, size_of(*host.type));
-            else
-                *static_cast<std::string*>(host.variable) = value.text();
-        };
-    }
-    for (Flag& flag : flags) flag.group = "Model " + owner.model.type().schema.model;
-    return flags;
-}
-
 }  // namespace
 
-std::vector<Flag> joined_flags(std::vector<Flag> own, std::vector<Flag> built_in) {
-    std::set<std::string> names;
-    for (Flag& flag : own) {
-        if (is_reserved_flag(flag.name) || !names.insert(flag.name).second)
-            throw Error(
-                fmt::format("this program defines --{}, which is a flag already", flag.name));
-        flag.key = own_key(flag.name);
-    }
-    for (Flag& flag : built_in) {
-        flag.key = flag.name;
-        while (names.contains(flag.name)) flag.name.insert(0, "halogen-");
-        own.push_back(std::move(flag));
-    }
-    return own;
+std::vector<FieldSource> media_first(std::vector<FieldSource> inputs, const Schema& schema) {
+    std::stable_partition(inputs.begin(), inputs.end(), [&](const FieldSource& input) {
+        return schema.fields[schema.find(input.field)].role == FieldRole::medium;
+    });
+    return inputs;
 }
 
-std::vector<Flag> flags_of(const Program& program) {
-    const int dims = program.model.type().schema.dims;
+std::vector<Flag> built_in_flags(int dims) {
     std::vector<Flag> all;
     const auto add = [&](const std::string& group, std::vector<Flag> flags) {
         for (Flag& flag : flags) all.emplace_back(std::move(flag)).group = group;
     };
-    add("Grid and time", grid_flags(program.defaults, dims));
+    add("Grid and time", grid_flags(dims));
     add("Input", input_flags());
-    add("Output", output_flags(program.defaults));
-    add("Probes and images", probe_and_image_flags(program.defaults, dims));
+    add("Output", output_flags());
+    add("Probes and images", probe_and_image_flags(dims));
     add("Checkpoints", checkpoint_flags());
     add("How to run, which never changes the result", how_flags(dims));
     add("Other", other_flags());
-    all = joined_flags(own_flags(program), std::move(all));
-    for (const auto& [name, texts] : program.presets)
-        if (const auto flag = std::ranges::find(all, flag_name(name), &Flag::name);
-            flag != all.end())
-            flag->preset = fmt::format("{}", fmt::join(texts, " "));
     return all;
 }
 

@@ -10,10 +10,10 @@ namespace halogen::detail {
 /// How long a flag's value lasts, and who must agree on it. A checkpoint saves the first three.
 enum class Scope {
     state,    ///< It sets a part of the state, which events and steering may change later.
-    program,  ///< A host flag.
-    run,      ///< It lasts from job to job.
-    job,
-    rank,  ///< It may differ between the ranks of a job.
+    program,  ///< It sets a variable of the program, through Extras::flags.
+    run,      ///< Later jobs of the run take it over.
+    job,      ///< It holds for this job only.
+    rank,     ///< It holds for this job only, and may differ between its ranks.
 };
 
 struct Flag {
@@ -26,20 +26,33 @@ struct Flag {
     bool repeatable = false;
     std::string group{};
     std::string alias{};
-    /// In GivenFlags. A built-in flag's is the name that the manual has for it, so code that goes
-    /// by that name never meets a program's own flag, whose key is `own_key(name)`.
+    /// Its name in GivenFlags: the manual's name for one of Halogen's, however it is typed in this
+    /// program, and `own_key(name)` for one of the program's.
     std::string key{};
 };
 
 /// The texts that were given for each flag, by its key.
 using GivenFlags = std::map<std::string, std::vector<std::string>>;
 
-/// The program's flags and the built-in ones, in the order of --help. Throws Error if two clash.
-std::vector<Flag> flags_of(const Program& program);
+/// Halogen's flags for a model of so many dimensions, in the order of --help.
+std::vector<Flag> built_in_flags(int dims);
 
-/// Both, with their keys. A built-in flag whose name the program has taken is typed --halogen-NAME.
-/// Throws Error if the program has a reserved name, or one name twice.
+/// The program's flags and then Halogen's, with their keys. A program's name wins, and Halogen's
+/// flag is then typed --halogen-NAME. Throws Error if the program has one name twice.
 std::vector<Flag> joined_flags(std::vector<Flag> own, std::vector<Flag> built_in);
+
+/// All flags of a program, with the defaults that --help shows.
+std::vector<Flag> flags_of(const Program& program, const Request& defaults);
+
+/// The flag for a parameter or variable that has the value `preset`, or else a text. It sets
+/// nothing.
+Flag own_flag(const std::string& name, std::optional<Scalar> preset);
+
+/// The present value of a program's variable.
+std::string host_flag_text(const HostFlag& flag);
+
+/// Puts media before cells, so that `initial` sees them. Throws InputError for an unknown field.
+std::vector<FieldSource> media_first(std::vector<FieldSource> inputs, const Schema& schema);
 
 /// The key of a parameter or host flag.
 std::string own_key(const std::string& name);
@@ -51,18 +64,19 @@ std::string flag_name(std::string name);
 /// are replaced together.
 GivenFlags overlaid(GivenFlags lower, const GivenFlags& upper);
 
-/// Applying them again changes nothing. Throws InputError, naming the flag.
-void apply_flags(const std::vector<Flag>& flags, const GivenFlags& given, Request& request);
+/// Calls each given flag's `set`. Throws InputError, naming the flag.
+void set_flags(const std::vector<Flag>& flags, const GivenFlags& given, Request& request);
 
-/// What a program does if no flag is given. Throws InputError for a bad preset.
-Request default_request(const Program& program, const std::vector<Flag>& flags);
+/// As `set_flags`, after dropping the defaults that the given flags replace. Applying them again
+/// changes nothing.
+void apply_flags(const std::vector<Flag>& flags, const GivenFlags& given, Request& request);
 
 /// Those whose scope is `widest` or comes before it.
 GivenFlags flags_up_to(Scope widest, const std::vector<Flag>& flags, GivenFlags given);
 
-/// As checkpoints hold them, one line for each value; and the inverse. A line has the plain name of
-/// a program's own flag or a reserved one, and "halogen:NAME" for any other built-in flag.
+/// As checkpoints hold them: a line `own:NAME "VALUE"` or `halogen:NAME "VALUE"` for each value.
 std::string flags_text(const GivenFlags& given);
-GivenFlags flags_from_text(const std::string& text);
+/// The inverse. Older checkpoints have bare names, which mean what they do on the command line.
+GivenFlags flags_from_text(const std::string& text, const std::vector<Flag>& flags);
 
 }  // namespace halogen::detail

@@ -1,11 +1,10 @@
-// What is done with the flags that were given.
+// Combines, applies and stores the flags that were given.
 
 #include <iomanip>
 #include <sstream>
 
 #include <fmt/format.h>
 
-#include <halogen/app/flags/flag_names.hpp>
 #include <halogen/app/flags/flags.hpp>
 #include <halogen/core/error.hpp>
 
@@ -24,17 +23,7 @@ bool has_either(const GivenFlags& given, Pair names) {
     return given.contains(names[0]) || given.contains(names[1]);
 }
 
-constexpr std::string_view own_mark = "own:", later_mark = "halogen:";
-
-std::string saved_name(const std::string& key) {
-    if (key.starts_with(own_mark)) return key.substr(own_mark.size());
-    return is_reserved_flag(key) ? key : std::string(later_mark) + key;
-}
-
-std::string key_of_saved(const std::string& name) {
-    if (name.starts_with(later_mark)) return name.substr(later_mark.size());
-    return is_reserved_flag(name) ? name : own_key(name);
-}
+constexpr std::string_view own_mark = "own:", built_in_mark = "halogen:";
 
 }  // namespace
 
@@ -50,6 +39,7 @@ GivenFlags overlaid(GivenFlags lower, const GivenFlags& upper) {
          {goal, probes, region, schedules[0], schedules[1], schedules[2], schedules[3]})
         if (has_either(upper, pair))
             for (const char* name : pair) lower.erase(name);
+    if (has_either(upper, probes)) lower.erase("probe-columns");
     for (const auto& [key, texts] : upper) lower[key] = texts;
     return lower;
 }
@@ -66,7 +56,14 @@ void apply_flags(const std::vector<Flag>& flags, const GivenFlags& given, Reques
         request.options.probes.clear();
         request.probe_names.clear();
     }
-    if (has_either(given, region)) request.options.snapshots.box.reset();
+    if (has_either(given, region)) {
+        request.options.snapshots.box.reset();
+        request.snapshot_slice.reset();
+    }
+    set_flags(flags, given, request);
+}
+
+void set_flags(const std::vector<Flag>& flags, const GivenFlags& given, Request& request) {
     for (const Flag& flag : flags) {
         const auto found = given.find(flag.key);
         if (found == given.end() || !flag.set) continue;
@@ -81,20 +78,6 @@ void apply_flags(const std::vector<Flag>& flags, const GivenFlags& given, Reques
     }
 }
 
-Request default_request(const Program& program, const std::vector<Flag>& flags) {
-    GivenFlags presets;
-    for (const auto& [name, texts] : program.presets) {
-        const auto flag = std::ranges::find(flags, flag_name(name), &Flag::name);
-        if (flag == flags.end() || !flag->set)
-            throw InputError(
-                fmt::format("'{}' is no flag that can have a default: see --help", name));
-        presets[flag->key] = texts;
-    }
-    Request request{program.model, program.defaults};
-    apply_flags(flags, presets, request);
-    return request;
-}
-
 GivenFlags flags_up_to(Scope widest, const std::vector<Flag>& flags, GivenFlags given) {
     for (const Flag& flag : flags)
         if (flag.scope > widest) given.erase(flag.key);
@@ -105,15 +88,21 @@ std::string flags_text(const GivenFlags& given) {
     std::ostringstream lines;
     for (const auto& [key, texts] : given)
         for (const std::string& text : texts)
-            lines << saved_name(key) << ' ' << std::quoted(text) << '\n';
+            lines << (key.starts_with(own_mark) ? "" : built_in_mark) << key << ' '
+                  << std::quoted(text) << '\n';
     return lines.str();
 }
 
-GivenFlags flags_from_text(const std::string& text) {
+GivenFlags flags_from_text(const std::string& text, const std::vector<Flag>& flags) {
     GivenFlags given;
     std::istringstream lines(text);
-    for (std::string name, value; lines >> name >> std::quoted(value);)
-        given[key_of_saved(name)].push_back(value);
+    for (std::string name, value; lines >> name >> std::quoted(value);) {
+        if (name.starts_with(built_in_mark))
+            name.erase(0, built_in_mark.size());
+        else if (const auto flag = std::ranges::find(flags, name, &Flag::name); flag != flags.end())
+            name = flag->key;
+        given[name].push_back(value);
+    }
     return given;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <halogen/app/job/program.hpp>
+#include <halogen/io/image/plane.hpp>
 #include <halogen/io/input/load.hpp>
 #include <halogen/io/recorders/checkpoints.hpp>
 
@@ -11,7 +12,7 @@ struct FieldSource {
     std::string field, source;
 };
 
-/// From a pair of RunOptions; nothing for never.
+/// The schedule of a NAME_every and NAME_interval pair in RunOptions; nothing if both are 0.
 inline std::optional<Schedule> schedule_of(Index steps, double interval) {
     if (interval != 0) return Schedule(Time{interval});
     return steps > 0 ? std::optional<Schedule>(steps) : std::nullopt;
@@ -28,7 +29,9 @@ struct Request {
     LoadOptions loading{};
     Index forcing_every = 1;
     double forcing_dt = 0;
+    std::string probe_columns{};
     std::vector<std::string> probe_names{};
+    std::optional<Slice> snapshot_slice{};  ///< Cuts the snapshots' box once the size is known.
     std::string restart{}, report{};
     Index checkpoint_steps = 0;
     double checkpoint_seconds = 0, max_seconds = 0;
@@ -61,5 +64,8 @@ struct Request {
         return all;
     }
 };
+
+/// As the other `run_program`, with `defaults` in place of the program's model and options.
+int run_program(int argc, char** argv, const Program& program, const Request& defaults);
 
 }  // namespace halogen::detail

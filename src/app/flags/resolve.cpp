@@ -1,13 +1,16 @@
+#include <algorithm>
+#include <cmath>
 #include <filesystem>
+#include <set>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <halogen/app/flags/resolve.hpp>
+#include <halogen/app/job/changes.hpp>
+#include <halogen/app/job/inputs.hpp>
 #include <halogen/core/error.hpp>
 #include <halogen/core/text.hpp>
-#include <halogen/io/input/load.hpp>
-#include <halogen/simulators/planning/setup.hpp>
 
 namespace halogen::detail {
 namespace {
@@ -24,106 +27,197 @@ std::vector<std::string> texts_of(const GivenFlags& given, const Flag& flag) {
     return found == given.end() ? std::vector<std::string>{} : found->second;
 }
 
-void take_record(const RunRecord& record, Request& request) {
+/// The note that keeps, as flags, what the first job's input files said of the grid.
+constexpr const char* input_grid_note = "input_grid";
+/// The note that lists the fields which the first job's --init filled.
+constexpr const char* init_note = "init";
+
+GivenFlags grid_as_flags(const InputGrid& grid, int dims) {
+    GivenFlags flags;
+    if (grid.size) flags["size"] = {size_text(*grid.size, dims)};
+    if (grid.spacing) flags["spacing"] = {numbers_text(*grid.spacing, dims)};
+    if (grid.origin) flags["origin"] = {numbers_text(*grid.origin, dims)};
+    return flags;
+}
+
+/// Whether `a` and `b` lay the cells in the same places, to within the rounding of coordinates that
+/// a file stores in single precision.
+bool same_cells(const RunOptions& a, const RunOptions& b, int dims) {
+    constexpr double share_of_a_cell = 0.05;
+    const auto spacing = [](const RunOptions& options, int axis) {
+        return options.spacing[options.spacing.y == 0 && options.spacing.z == 0 ? 0 : axis];
+    };
+    for (int axis = 0; axis < dims; ++axis) {
+        const double low = a.origin[axis] - b.origin[axis];
+        const double high = low + a.size[axis] * (spacing(a, axis) - spacing(b, axis));
+        if (std::max(std::abs(low), std::abs(high)) > share_of_a_cell * spacing(a, axis))
+            return false;
+    }
+    return true;
+}
+
+/// Completes a request that has the defaults and the `given` flags, and returns the settings that
+/// it asks for. `grid` is what the input files say. It overrides the defaults; `configure`
+/// overrides that, except for the size; and the flags override all.
+Settings build_request(const Program& program, const std::vector<Flag>& flags,
+                       const GivenFlags& given, const GivenFlags& grid, Request& request) {
     RunOptions& options = request.options;
-    options.size = record.geometry.size;
-    options.spacing = record.geometry.spacing;
-    options.origin = record.geometry.origin;
-    options.dt = record.clock.dt;
-    options.boundary = boundary_option(request.model.type(), record.boundaries);
-    options.seed = record.seed;
-    options.restarting = true;
-    for (const Parameter& parameter : record.parameters) request.model.set_parameter(parameter);
-    request.model.set_tables(record.tables);
+    const Point default_origin = options.origin;
+    apply_flags(flags, grid, request);
+    const RunOptions of_files = options;
+    const auto apply_given = [&] {
+        if (grid.contains("size")) options.size = of_files.size;
+        apply_flags(flags, given, request);
+        // A file's origin is in the file's units, so it holds only with the file's spacing.
+        if (grid.contains("spacing") && !given.contains("origin") &&
+            options.origin == of_files.origin && !same_cells(of_files, options, request.dims()))
+            options.origin = default_origin;
+    };
+    apply_given();
+    const Request unconfigured = request;
+    if (program.configure) {
+        program.configure(request.model.data(), options);
+        apply_given();
+    }
+    if (options.size == Coord{})
+        throw InputError("the grid has no size: give --size, --init or --restart");
+    return asked_settings(program, unconfigured, request);
 }
 
-/// The inverse, but for the clock.
-void give_record(const Request& request, RunRecord& record) {
-    const RunOptions& options = request.options;
-    record.geometry = make_geometry(request.dims(), options.size, options.spacing, options.origin);
-    record.boundaries = make_boundaries(request.model.type(), options.boundary);
-    record.seed = options.seed;
-    record.parameters = request.model.parameters();
-    record.tables = request.model.table_bytes();
+std::string init_fields(const Request& request) {
+    std::set<std::string> fields;
+    for (const FieldSource& input : request.init) fields.insert(input.field);
+    return fmt::format("{}", fmt::join(fields, ", "));
 }
 
-/// As flags, what events and steering may have changed since a flag set it.
-GivenFlags changeable_values(const RunRecord& record) {
-    GivenFlags values{{"dt", {fmt::format("{}", record.clock.dt)}}};
-    for (const auto& [name, value] : record.parameters) values[own_key(name)] = {value.text()};
-    return values;
-}
-
-void configure(const Program& program, Request& request) {
-    if (program.configure) program.configure(request.model.data(), request.options);
+/// A medium that nothing fills is zero everywhere, which is rarely meant.
+void check_media_are_filled(const Program& program, const Request& request, Console& console) {
+    if (request.model.type().medium != nullptr || program.start || request.plan > 0) return;
+    for (const FieldInfo& field : request.schema().fields) {
+        if (field.role != FieldRole::medium ||
+            std::ranges::count(request.init, field.name, &FieldSource::field) > 0 ||
+            std::ranges::count(request.forcing, field.name, &FieldSource::field) > 0)
+            continue;
+        const std::string problem = fmt::format(
+            "the medium {0} is zero everywhere: fill it with --init {0}=FILE, or give the model a "
+            "medium function",
+            field.name);
+        // An event may yet fill it, and --verify gives no result.
+        if (!program.events && !request.verify) throw InputError(problem);
+        console.warn("warning: " + problem);
+    }
 }
 
 void resolve_fresh(const Communicator& ranks, const Program& program,
-                   const std::vector<Flag>& flags, const GivenFlags& given, Request& request) {
-    std::optional<Coord> size;
-    for (const auto* inputs : {&request.init, &request.forcing}) {
-        LoadOptions options = request.loading;
-        if (inputs == &request.forcing) options.record = 0;
-        for (const auto& [field, source] : *inputs)
-            if (!size && !given.contains("size"))
-                size = input_size(ranks, request.schema(), field, source, options);
-    }
+                   const std::vector<Flag>& flags, const GivenFlags& given, Resolved& resolved,
+                   Console& console) {
+    Request& request = resolved.request;
+    const GivenFlags grid =
+        grid_as_flags(input_grid(ranks, request, given.contains("spacing")), request.dims());
     ranks.agree([&] {
-        request.options.size = size.value_or(request.options.size);
-        configure(program, request);
-        request.options.size = size.value_or(request.options.size);
-        apply_flags(flags, given, request);
-        if (request.options.size == Coord{})
-            throw InputError("the grid has no size: give --size, --init or --restart");
+        resolved.notes[program_settings_note] =
+            settings_text(build_request(program, flags, given, grid, request));
+        check_media_are_filled(program, request, console);
+    });
+    resolved.notes["flags"] = flags_text(flags_up_to(Scope::run, flags, given));
+    resolved.notes[input_grid_note] = flags_text(grid);
+    resolved.notes[init_note] = init_fields(request);
+}
+
+/// Leaves in the request the --init files whose values can be compared with the run's first ones.
+void keep_comparable_init(const Communicator& ranks, const FoundCheckpoint& checkpoint,
+                          Request& request, Console& console) {
+    const Notes& notes = checkpoint.header.notes;
+    if (request.init.empty()) return;
+    if (!notes.contains(init_note)) {
+        // An older checkpoint has no checksums, but its command may name the files.
+        const std::string command = note_in(notes, "command");
+        std::erase_if(request.init, [&](const FieldSource& input) {
+            return command.find("--init") == std::string::npos ||
+                   command.find(input.source) != std::string::npos;
+        });
+        if (!request.init.empty())
+            throw InputError(
+                fmt::format("--init {}={} is not among the inputs of {}: start afresh in another "
+                            "folder, or leave --init out to continue that run",
+                            request.init[0].field, request.init[0].source, checkpoint.path));
+        return console.say(fmt::format(
+            "--init is ignored, as {} has no checksums to compare it with", checkpoint.path));
+    }
+    if (const std::string& first = notes.at(init_note); first != init_fields(request))
+        throw InputError(
+            fmt::format("--init fills {}, but in the run of {} it filled {}: start afresh in "
+                        "another folder, or leave --init out to continue that run",
+                        init_fields(request), checkpoint.path, first.empty() ? "nothing" : first));
+    // The run's own files may have been deleted since.
+    std::erase_if(request.init, [&](const FieldSource& input) {
+        const auto first = loaded_input(notes, input.field);
+        return first && first->source == input.source && is_missing(ranks, input);
     });
 }
 
-void resolve_restart(const Program& program, const std::vector<Flag>& flags,
-                     const GivenFlags& given, Resolved& resolved) {
-    FileHeader& header = resolved.checkpoint->header;
-    resolved.saved_record = header.record;
-    const GivenFlags before =
-        flags_up_to(Scope::run, flags, flags_from_text(header.notes["flags"]));
-    GivenFlags effective = overlaid(before, given);
-    resolved.saved = flags_up_to(Scope::run, flags, effective);
-    effective.erase("init");
-    const GivenFlags held = changeable_values(header.record);
-    for (const Flag& flag : flags) {
-        if (flag.scope > Scope::program || !effective.contains(flag.key)) continue;
-        std::vector<std::string>& texts = effective[flag.key];
-        if (std::ranges::equal(texts_of(before, flag), texts, same_value)) {
-            if (held.contains(flag.key)) texts = held.at(flag.key);
-        } else if (flag.key != "size") {
-            resolved.overrides.push_back(fmt::format("--{} {}", flag.name, fmt::join(texts, ",")));
-        }
-    }
-
-    Request& request = resolved.request = default_request(program, flags);
-    request.init.clear();
-    take_record(header.record, request);
-    apply_flags(flags, effective, request);
-    const Coord size = header.record.geometry.size;
-    if (request.options.size != size)
-        throw InputError(fmt::format("{} holds a grid of {}, but --size is {}",
-                                     resolved.checkpoint->path, size_text(size, request.dims()),
-                                     size_text(request.options.size, request.dims())));
-    configure(program, request);
-    if (resolved.overrides.empty()) take_record(header.record, request);
-    request.options.size = size;
-    apply_flags(flags, effective, request);
-    give_record(request, header.record);
+/// Throws InputError if the input files that are at hand lie elsewhere than the first job's did.
+void require_same_place(const Communicator& ranks, const std::vector<Flag>& flags,
+                        const GivenFlags& given, const GivenFlags& first_grid,
+                        const std::string& path, Request request) {
+    std::erase_if(request.forcing,
+                  [&](const FieldSource& input) { return is_missing(ranks, input); });
+    if (request.init.empty() && request.forcing.empty()) return;
+    apply_flags(flags, first_grid, request);
+    const RunOptions first = request.options;
+    const InputGrid grid = input_grid(ranks, request, given.contains("spacing"));
+    // What the user has typed says where the cells lie, whatever the files do.
+    if (given.contains("spacing") && given.contains("origin")) return;
+    if (first_grid.contains("spacing"))
+        request.options.spacing = grid.spacing.value_or(first.spacing);
+    if (first_grid.contains("origin")) request.options.origin = grid.origin.value_or(first.origin);
+    const int dims = request.dims();
+    if (!same_cells(first, request.options, dims))
+        throw InputError(
+            fmt::format("{} has the spacing {} and origin {}, but the inputs of {} had {} and {}: "
+                        "start afresh in another folder",
+                        (request.init.empty() ? request.forcing : request.init)[0].source,
+                        position_text(request.options.spacing, dims),
+                        position_text(request.options.origin, dims), path,
+                        position_text(first.spacing, dims), position_text(first.origin, dims)));
 }
 
-/// A Medium that nothing fills is all zero, which is rarely meant.
-void warn_of_empty_media(const Program& program, const Request& request, Console& console) {
-    if (request.model.type().medium != nullptr || program.start || request.plan > 0) return;
-    for (const FieldInfo& field : request.schema().fields)
-        if (field.role == FieldRole::medium &&
-            std::ranges::count(request.init, field.name, &FieldSource::field) == 0 &&
-            std::ranges::count(request.forcing, field.name, &FieldSource::field) == 0)
-            console.warn(fmt::format(
-                "warning: the medium {0} is zero everywhere: fill it with --init {0}=FILE",
-                field.name));
+void resolve_restart(const Communicator& ranks, const Program& program,
+                     const std::vector<Flag>& flags, const GivenFlags& given,
+                     const GivenFlags& saved, Resolved& resolved, Console& console) {
+    Request& request = resolved.request;
+    const FoundCheckpoint& checkpoint = *resolved.checkpoint;
+    const Notes& notes = checkpoint.header.notes;
+    GivenFlags grid = flags_from_text(note_in(notes, input_grid_note), flags);
+    keep_comparable_init(ranks, checkpoint, request, console);
+    require_same_place(ranks, flags, given, grid, checkpoint.path, request);
+    const Geometry& stored = checkpoint.header.record.geometry;
+    if (!notes.contains(input_grid_note))
+        grid = grid_as_flags({stored.size, stored.spacing, stored.origin}, request.dims());
+    // `configure` may have set the size from a file that a restart does not read.
+    if (request.options.size == Coord{}) request.options.size = stored.size;
+
+    GivenFlags retyped = given;
+    for (const Flag& flag : flags)
+        if (std::ranges::equal(texts_of(saved, flag), texts_of(given, flag), same_value))
+            retyped.erase(flag.key);
+    GivenFlags applied = given;
+    applied.erase("init");
+    Settings asked;
+    request.options.restarting = true;
+    ranks.agree([&] { asked = build_request(program, flags, applied, grid, request); });
+    merge_with_checkpoint(ranks, program, flags, retyped, asked, resolved, console);
+    resolved.notes[program_settings_note] = settings_text(asked);
+    resolved.notes["flags"] = flags_text(flags_up_to(Scope::run, flags, given));
+    resolved.notes[input_grid_note] = flags_text(grid);
+}
+
+void cut_snapshots_to_slice(Request& request) {
+    if (!request.snapshot_slice) return;
+    auto& box = request.options.snapshots.box;
+    const int cell = std::min(request.snapshot_slice->cell, max_axis);
+    box = with_range(box.value_or(Box{{}, request.options.size}), request.snapshot_slice->axis,
+                     cell, cell + 1);
 }
 
 void note_other_folder(const Request& request, const std::string& restart, Console& console) {
@@ -142,7 +236,7 @@ void require_same_flags(const Communicator& ranks, const Program& program,
                         const std::vector<Flag>& flags, const GivenFlags& given) {
     const std::string& model = program.model.type().schema.model;
     const std::string first_model = ranks.broadcast(model);
-    const GivenFlags first = flags_from_text(ranks.broadcast(flags_text(given)));
+    const GivenFlags first = flags_from_text(ranks.broadcast(flags_text(given)), flags);
     ranks.agree([&] {
         if (model != first_model)
             throw InputError(
@@ -157,23 +251,33 @@ void require_same_flags(const Communicator& ranks, const Program& program,
 }
 
 Resolved resolve(const Communicator& ranks, const Program& program, const std::vector<Flag>& flags,
-                 const CommandLine& line, const Request& request, Console& console) {
-    Resolved resolved{request, ranks.broadcast(line.text),
-                      flags_up_to(Scope::run, flags, line.given)};
-    if (!request.restart.empty())
-        resolved.checkpoint = find_checkpoint(ranks, request.restart, request.schema().model,
+                 const CommandLine& line, const Request& defaults, Console& console) {
+    Resolved resolved{defaults, {{"command", ranks.broadcast(line.text)}}};
+    Request& request = resolved.request;
+    const auto typed = line.given.find("restart");
+    const std::string place = typed != line.given.end() ? typed->second.back() : defaults.restart;
+    if (!place.empty())
+        resolved.checkpoint = find_checkpoint(ranks, place, request.schema().model,
                                               [&](const std::string& note) { console.warn(note); });
+    GivenFlags saved;
+    if (resolved.checkpoint)
+        saved = flags_up_to(
+            Scope::run, flags,
+            flags_from_text(note_in(resolved.checkpoint->header.notes, "flags"), flags));
+    const GivenFlags given = overlaid(saved, line.given);
+    ranks.agree([&] { apply_flags(flags, given, request); });
+    if (given.contains("probe-columns") && !given.contains("probe-file"))
+        throw InputError("--probe-columns needs --probe-file");
+    request.loading.length_unit = request.options.length_unit;
+
     if (resolved.checkpoint) {
-        ranks.agree([&] { resolve_restart(program, flags, line.given, resolved); });
-        if (!request.init.empty()) console.say("--init is ignored, as this is a restart");
-        if (!line.given.contains("output"))
-            note_other_folder(resolved.request, request.restart, console);
+        resolve_restart(ranks, program, flags, given, saved, resolved, console);
+        if (!given.contains("output")) note_other_folder(request, place, console);
     } else {
-        if (!request.restart.empty())
-            console.say(fmt::format("no checkpoint in {}: starting afresh", request.restart));
-        resolve_fresh(ranks, program, flags, line.given, resolved.request);
-        warn_of_empty_media(program, resolved.request, console);
+        if (!place.empty()) console.say(fmt::format("no checkpoint in {}: starting afresh", place));
+        resolve_fresh(ranks, program, flags, given, resolved, console);
     }
+    cut_snapshots_to_slice(request);
     return resolved;
 }
 

@@ -1,101 +1,311 @@
+#include <algorithm>
+#include <filesystem>
+#include <set>
+#include <sstream>
+
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <halogen/app/job/changes.hpp>
 #include <halogen/core/error.hpp>
 #include <halogen/core/model/records.hpp>
 #include <halogen/core/text.hpp>
+#include <halogen/io/input/formats/stored_array.hpp>
+#include <halogen/simulators/planning/setup.hpp>
 
 namespace halogen::detail {
 namespace {
 
-/// Calls a model's `medium`, with the settings of a record.
-class MediumMaker {
-public:
-    MediumMaker(const ModelInstance& model, const RunRecord& run)
-        : model_(model), spacetime_{run.geometry, run.geometry.box(), run.clock, run.seed} {
-        for (const Parameter& parameter : run.parameters) model_.set_parameter(parameter);
-        model_.prepare(run.geometry, run.clock.dt);
-        model_.set_tables(run.tables);
+using SettingNames = std::set<std::string>;
+
+std::string setting_of(const Flag& flag) {
+    if (flag.key != own_key(flag.name)) return flag.key;
+    if (flag.scope == Scope::program) return "flag." + flag.name;
+    return "parameter." + (flag.alias.empty() ? flag.name : flag.alias);
+}
+
+bool has_any(const SettingNames& names, std::string_view prefix) {
+    return std::ranges::any_of(names,
+                               [&](const std::string& name) { return name.starts_with(prefix); });
+}
+
+/// It checks nothing, since a request need not be valid before `configure`.
+Settings request_settings(const Request& request) {
+    const RunOptions& options = request.options;
+    Point spacing = options.spacing;
+    if (spacing.y == 0 && spacing.z == 0) spacing = {spacing.x, spacing.x, spacing.x};
+    Settings settings =
+        settings_of({.geometry = {request.dims(), options.size, spacing, options.origin},
+                     .clock = {options.dt},
+                     .seed = options.seed,
+                     .parameters = request.model.parameters(),
+                     .tables = request.model.table_bytes()});
+    settings["size"].value = size_text(options.size, request.dims());
+    settings["boundary"].value = changed_boundary(request.model.type(), options.boundary, "");
+    std::set<std::string> forcing;
+    for (const auto& [field, source] : request.forcing)
+        forcing.insert(fmt::format("{}={}", field, source));
+    settings["forcing"].value = fmt::format("{}", fmt::join(forcing, ","));
+    settings["forcing-every"].value = std::to_string(request.forcing_every);
+    settings["forcing-dt"].value = fmt::format("{}", request.forcing_dt);
+    return settings;
+}
+
+/// The settings that the user has edited since the last job, starting from the retyped flags in
+/// `edited`. Unless `trusts_configure`, its results count only if something that it is given has
+/// been edited.
+SettingNames edited_settings(SettingNames edited, const Settings& asked, const Settings& last,
+                             bool trusts_configure) {
+    SettingNames configured;
+    for (const auto& [name, now] : asked) {
+        const auto then = last.find(name);
+        if (then == last.end() || then->second.value == now.value) continue;
+        if (trusts_configure || (!now.is_chosen && !then->second.is_chosen))
+            edited.insert(name);
+        else if (now.is_chosen)
+            configured.insert(name);
     }
+    if (!edited.empty()) edited.merge(configured);
+    return edited;
+}
 
-    std::vector<std::byte> make(const Box& box) const {
-        std::vector<std::byte> media(box.count() * model_.type().medium_size);
-        model_.type().medium(model_.data(), spacetime_, box, nullptr, media.data());
-        return media;
-    }
-
-private:
-    ModelInstance model_;
-    Spacetime spacetime_;
-};
-
-/// For each field of the schema, 1 if it is a medium that comes out differently in `cells`.
-std::vector<int> differing_media(const ModelInstance& model, const Box& cells,
-                                 const RunRecord& before, const RunRecord& now) {
+/// Whether `initial` gives other cells with `now` than with `before`, in this rank's share of the
+/// grid. Fields that were loaded from a file do not count.
+bool first_cells_differ(const Communicator& ranks, ModelInstance before, ModelInstance now,
+                        const FileHeader& header) {
     constexpr Index cells_at_a_time = 1 << 14;
-    const ModelType& type = model.type();
-    const MediumMaker earlier(model, before), later(model, now);
-    std::vector<int> differs(type.schema.fields.size());
-    for_each_slab(cells, cells_at_a_time, [&](const Box& slab) {
-        const std::vector<std::byte> a = earlier.make(slab), b = later.make(slab);
-        for (const int field : type.schema.fields_with(FieldRole::medium)) {
+    const ModelType& type = now.type();
+    const RunRecord& run = header.record;
+    const Spacetime spacetime{run.geometry, run.geometry.box(), {run.clock.dt}, run.seed};
+    before.prepare(run.geometry, run.clock.dt);
+    now.prepare(run.geometry, run.clock.dt);
+    bool differ = false;
+    Index turn = 0;
+    for_each_slab(run.geometry.box(), cells_at_a_time, [&](const Box& box) {
+        if (turn++ % ranks.size() != ranks.rank() || differ) return;
+        std::vector<std::byte> media(box.count() * type.medium_size);
+        std::vector<std::byte> a(box.count() * type.cell_size), b(a.size());
+        if (type.medium != nullptr)
+            type.medium(before.data(), spacetime, box, nullptr, media.data());
+        type.initial(before.data(), spacetime, box, media.data(), a.data());
+        type.initial(now.data(), spacetime, box, media.data(), b.data());
+        for (const int field : type.schema.fields_with(FieldRole::cell)) {
             const FieldInfo& info = type.schema.fields[field];
-            if (values_in(info, a.data(), type.medium_size, slab.count()) !=
-                values_in(info, b.data(), type.medium_size, slab.count()))
-                differs[field] = 1;
+            differ |= !loaded_input(header.notes, info.name) &&
+                      values_in(info, a.data(), type.cell_size, box.count()) !=
+                          values_in(info, b.data(), type.cell_size, box.count());
         }
     });
-    return differs;
+    return differ;
+}
+
+/// Takes the parameters that the model has lost out of the checkpoint's record. One of them may
+/// have been renamed, so the user must then give a value for each parameter that the checkpoint
+/// lacks.
+void drop_lost_parameters(const std::vector<Flag>& flags, const GivenFlags& retyped,
+                          const Settings& asked, const Settings& held,
+                          FoundCheckpoint& checkpoint) {
+    std::vector<Parameter>& saved = checkpoint.header.record.parameters;
+    const auto is_lost = [&](const Parameter& one) {
+        return !asked.contains("parameter." + one.name);
+    };
+    const auto lost = std::ranges::find_if(saved, is_lost);
+    if (lost == saved.end()) return;
+    for (const Flag& flag : flags) {
+        const std::string name = setting_of(flag);
+        if (name.starts_with("parameter.") && !held.contains(name) && !retyped.contains(flag.key))
+            throw InputError(fmt::format(
+                "{} has the parameter {} = {}, which the model lacks, and no value for {}: give "
+                "--{} once",
+                checkpoint.path, lost->name, lost->value.text(), setting_label(name), flag.name));
+    }
+    std::erase_if(saved, is_lost);
+}
+
+/// Gives the request what the checkpoint holds, but for the settings in `changed`.
+void take_unchanged(const RunRecord& saved, const SettingNames& changed, Request& request) {
+    RunOptions& options = request.options;
+    options.size = saved.geometry.size;
+    options.spacing = saved.geometry.spacing;
+    options.origin = saved.geometry.origin;
+    if (!changed.contains("dt")) options.dt = saved.clock.dt;
+    if (!changed.contains("seed")) options.seed = saved.seed;
+    if (!changed.contains("boundary"))
+        options.boundary = boundary_option(request.model.type(), saved.boundaries);
+    for (const Parameter& parameter : saved.parameters)
+        if (!changed.contains("parameter." + parameter.name))
+            request.model.set_parameter(parameter);
+    std::vector<TableBytes> tables = saved.tables;
+    const std::vector<TableBytes> own = request.model.table_bytes();
+    for (std::size_t i = 0; i < std::min(tables.size(), own.size()); ++i)
+        if (changed.contains(fmt::format("table.{}", i))) tables[i] = own[i];
+    request.model.set_tables(tables);
+}
+
+/// As flags, in the order of --help.
+std::vector<std::string> change_texts(const std::vector<Flag>& flags, const GivenFlags& retyped,
+                                      const SettingNames& changed, const Settings& asked) {
+    std::vector<std::string> texts;
+    for (const Flag& flag : flags) {
+        if (!changed.contains(setting_of(flag))) continue;
+        const auto typed = retyped.find(flag.key);
+        texts.push_back(fmt::format(
+            "--{} {}", flag.name,
+            fmt::join(typed != retyped.end() ? typed->second
+                                             : std::vector{asked.at(setting_of(flag)).value},
+                      ",")));
+    }
+    if (has_any(changed, "table."))
+        texts.emplace_back(texts.empty() ? "new tables" : "and new tables");
+    return texts;
+}
+
+/// Whether the command would also serve to start the run. It would not if it names the checkpoint's
+/// file, or writes to another folder: then its user knows that the job continues an older state.
+bool may_mean_a_new_run(const Communicator& ranks, const Request& request) {
+    std::error_code ignored;
+    return ranks.broadcast(
+        ranks.rank() == 0 &&
+        std::filesystem::equivalent(request.restart, request.options.output, ignored));
+}
+
+/// Whether the changes alter how the run would have begun.
+bool alters_start(const Communicator& ranks, const Program& program, const SettingNames& changed,
+                  const Resolved& resolved) {
+    const Request& request = resolved.request;
+    const FileHeader& header = resolved.checkpoint->header;
+    // A program's flag that reaches no other setting, event or source can only be meant for
+    // `start`.
+    if (program.start && !program.events && !program.sources && !changed.empty() &&
+        std::ranges::all_of(changed,
+                            [](const std::string& name) { return name.starts_with("flag."); }))
+        return true;
+    // A `configure` that knows of the restart may not have read what `initial` needs.
+    if (request.model.type().initial == nullptr || request.options.restarting.was_read() ||
+        !(has_any(changed, "parameter.") || has_any(changed, "table.")))
+        return false;
+    Request before = request;
+    take_unchanged(header.record, {}, before);
+    bool differ = false;
+    ranks.agree([&] {
+        request.model.check_parameters();
+        // With the saved dt on both sides, so that only the model differs.
+        differ = first_cells_differ(ranks, before.model, request.model, header);
+    });
+    return ranks.reduce(differ ? 1 : 0, MPI_MAX) == 1;
 }
 
 }  // namespace
 
-void check_overrides(const Resolved& resolved, Console& console) {
-    const Request& request = resolved.request;
-    const ModelType& type = request.model.type();
-    const RunRecord& saved = resolved.saved_record;
-    const bool previous_is_the_cell = saved.step == 0 && type.initial_previous == nullptr;
-    if (type.remembers && request.options.dt != saved.clock.dt && !previous_is_the_cell)
-        throw InputError(fmt::format(
-            "{0} holds the previous level for a dt of {1}, so it cannot continue with a dt of {2}: "
-            "give --dt {1}, or start afresh",
-            resolved.checkpoint->path, saved.clock.dt, request.options.dt));
-
-    const Geometry& grid = resolved.checkpoint->header.record.geometry;
-    const auto compare = [&](const char* what, Point before, Point now, const char* effect) {
-        const std::string from = position_text(before, grid.dims);
-        const std::string to = position_text(now, grid.dims);
-        if (from == to) return;
-        console.warn(
-            fmt::format("warning: the {} changes from {} to {}, but the saved cells are not "
-                        "interpolated, so what they hold is {}",
-                        what, from, to, effect));
-    };
-    compare("spacing", saved.geometry.spacing, grid.spacing, "stretched");
-    compare("origin", saved.geometry.origin, grid.origin, "moved");
+std::string note_in(const Notes& notes, const std::string& name) {
+    const auto found = notes.find(name);
+    return found == notes.end() ? "" : found->second;
 }
 
-void warn_of_kept_media(const Program& program, const Request& request, Simulation& simulation,
-                        const RunRecord& before, Console& console) {
+Settings asked_settings(const Program& program, const Request& unconfigured,
+                        const Request& request) {
+    Settings asked = request_settings(request), given = request_settings(unconfigured);
+    for (auto& [name, setting] : asked) setting.is_chosen = setting.value != given[name].value;
+    for (const HostFlag& flag : program.flags)
+        asked["flag." + flag_name(flag.name)].value = host_flag_text(flag);
+    return asked;
+}
+
+void merge_with_checkpoint(const Communicator& ranks, const Program& program,
+                           const std::vector<Flag>& flags, const GivenFlags& retyped,
+                           Settings asked, Resolved& resolved, Console& console) {
+    Request& request = resolved.request;
+    const std::string& path = resolved.checkpoint->path;
+    FileHeader& header = resolved.checkpoint->header;
     const ModelType& type = request.model.type();
-    if (type.medium == nullptr) return;
-    std::vector<int> differs(type.schema.fields.size(), 1);
-    // On a restart, `configure` need not have read what `medium` uses, so it cannot be called.
-    if (!(program.configure && request.options.restarting)) {
-        try {
-            differs = differing_media(simulation.model(), simulation.fields().owned(), before,
-                                      simulation.record());
-        } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): then all may differ.
-        }
-        simulation.communicator().reduce(std::span(differs), MPI_MAX);
+
+    Settings held = settings_of(header.record);
+    held["size"].value = size_text(header.record.geometry.size, request.dims());
+    held["boundary"].value =
+        changed_boundary(type, boundary_option(type, header.record.boundaries), "");
+    drop_lost_parameters(flags, retyped, asked, held, *resolved.checkpoint);
+    Settings last = settings_from_text(note_in(header.notes, program_settings_note));
+    // An older checkpoint, or the library's, does not say what its job asked for.
+    const bool knows_last = !last.empty();
+    if (!knows_last)
+        for (const auto& [name, setting] : held) last[name] = {setting.value, true};
+    held.insert(last.begin(), last.end());
+
+    SettingNames changed;
+    for (const Flag& flag : flags)
+        if (flag.scope <= Scope::program && retyped.contains(flag.key))
+            changed.insert(setting_of(flag));
+    changed =
+        edited_settings(changed, asked, last, knows_last && !request.options.restarting.was_read());
+    if (const auto faces = retyped.find("boundary"); faces != retyped.end())
+        // The faces that the flag does not name stay as the checkpoint has them.
+        asked["boundary"].value = request.options.boundary = changed_boundary(
+            type, held["boundary"].value, fmt::format("{}", fmt::join(faces->second, ",")));
+    std::erase_if(changed, [&](const std::string& name) {
+        return held.contains(name) && held.at(name).value == asked.at(name).value;
+    });
+
+    for (const char* name : {"size", "spacing", "origin"})
+        if (changed.contains(name))
+            throw InputError(
+                fmt::format("{0} holds a grid whose {1} is {2}, but --{1} is {3}: saved cells "
+                            "cannot move to another "
+                            "grid, so give --{1} {2}, or start afresh in another folder",
+                            path, name, held.at(name).value, asked.at(name).value));
+    for (const auto& [name, now] : asked)
+        if (!knows_last && name.starts_with("parameter.") && held.contains(name) &&
+            !changed.contains(name) && held.at(name).value != now.value)
+            console.say(fmt::format("{} stays {}, as in {}", setting_label(name),
+                                    held.at(name).value, path));
+
+    take_unchanged(header.record, changed, request);
+    resolved.changes = change_texts(flags, retyped, changed, asked);
+    if (may_mean_a_new_run(ranks, request) && alters_start(ranks, program, changed, resolved))
+        throw InputError(fmt::format(
+            "{0} would change how the run in {1} began: start afresh in another folder or, to "
+            "change "
+            "it from step {2} on, name the checkpoint: --restart {3}",
+            fmt::join(resolved.changes, " "), request.restart, header.record.step, path));
+
+    if (changed.contains("dt")) resolved.new_dt = request.options.dt;
+    resolved.changes_model = resolved.new_dt || has_any(changed, "parameter.") ||
+                             has_any(changed, "table.") || has_any(changed, "flag.");
+    header.record.boundaries = make_boundaries(type, request.options.boundary);
+    header.record.seed = request.options.seed;
+}
+
+std::optional<LoadedInput> loaded_input(const Notes& notes, const std::string& field) {
+    std::istringstream note(note_in(notes, "loaded_" + field));
+    LoadedInput input;
+    if (!(note >> std::hex >> input.checksum)) return std::nullopt;
+    std::getline(note.ignore(), input.source, '\0');
+    return input;
+}
+
+bool is_missing(const Communicator& ranks, const FieldSource& input) {
+    bool missing = false;
+    try {
+        if (ranks.rank() == 0) input_request(input.source);
+    } catch (const InputError&) {
+        missing = true;
     }
-    for (const int field : type.schema.fields_with(FieldRole::medium))
-        if (differs[field] != 0 &&
-            std::ranges::count(request.forcing, type.schema.fields[field].name,
-                               &FieldSource::field) == 0)
-            console.warn(fmt::format(
-                "warning: the medium {} is not made anew, so this change does not reach it",
-                type.schema.fields[field].name));
+    return ranks.broadcast(missing);
+}
+
+void require_same_init(Simulation& simulation, const Request& request,
+                       const FoundCheckpoint& checkpoint) {
+    for (const auto& [field, source] : request.init) {
+        const std::optional<LoadedInput> first = loaded_input(checkpoint.header.notes, field);
+        if (first && first->checksum == input_checksum(simulation, field, source, request.loading))
+            continue;
+        throw InputError(fmt::format(
+            "--init {0}={1} is not what the run in {2} began with, whose {0} {3}: start afresh in "
+            "another folder, or leave --init out to continue that run",
+            field, source, checkpoint.path,
+            !first                    ? "came from no file"
+            : first->source == source ? "had other values"
+                                      : "came from " + first->source));
+    }
 }
 
 }  // namespace halogen::detail

@@ -23,7 +23,7 @@ private:
     bool is_lowest_to_fail() const;
     void print(const std::string& message) const;
 
-    Communicator ranks_;  ///< Its own, as a rank that has not failed may be anywhere in the others.
+    Communicator ranks_;  ///< A duplicate, since a rank that has not failed may be using any other.
     std::string program_;
 };
 

@@ -11,7 +11,6 @@
 #include <halogen/app/report/progress.hpp>
 #include <halogen/core/error.hpp>
 #include <halogen/fields/points/points.hpp>
-#include <halogen/io/history/author.hpp>
 
 namespace halogen::detail {
 namespace {
@@ -24,7 +23,7 @@ void check_request(const Program& program, const Request& request) {
     if (!may_end) throw InputError("the run has no end: give --steps or --until");
     if (options.until && !(*options.until >= 0))
         throw InputError(fmt::format("--until is {}, but time starts at 0", *options.until));
-    // What a restart has taken over from earlier jobs is no contradiction.
+    // A restart may have taken --checkpoint-every over from an earlier job, and then ignores it.
     const bool saves =
         request.max_seconds > 0 ||
         (!options.restarting && (request.checkpoint_steps > 0 || request.checkpoint_seconds > 0));
@@ -47,7 +46,6 @@ Job::Job(const Communicator& ranks, const Program& program, Resolved resolved, C
 int Job::run() {
     check_request(program_, request_);
     if (leave_finished_run()) return exit_done;
-    if (resolved_.checkpoint) check_overrides(resolved_, console_);
     set_up();
     take_steps();
     const std::optional<Interruption>& interruption = listener_->interruption();
@@ -58,7 +56,7 @@ bool Job::leave_finished_run() {
     if (!resolved_.checkpoint) return false;
     FileHeader& header = resolved_.checkpoint->header;
     const Index step = header.record.step;
-    if (resolved_.overrides.empty()) conclusion_ = header.notes["ended"];
+    if (resolved_.changes.empty()) conclusion_ = header.notes["ended"];
     if (conclusion_.empty() && !request_.at_goal(header.record)) return false;
 
     const auto exists = [&](const std::string& path) {
@@ -68,6 +66,7 @@ bool Job::leave_finished_run() {
     const bool lacks_result = request_.writes() && step <= request_.goal().step &&
                               !exists(output_path(request_, FileKind::snapshot, step));
     if (lacks_result) return false;
+    check_finished_run();
     console_.say(fmt::format("nothing to do: {} has {} at step {}", resolved_.checkpoint->path,
                              conclusion_ == "converged" ? "converged" : "finished", step));
     if (!request_.report.empty() && !exists(request_.report))
@@ -75,8 +74,32 @@ bool Job::leave_finished_run() {
     return true;
 }
 
-void Job::set_up() {
+// "Nothing to do" tells the user that the folder holds the result of this command, so it must.
+void Job::check_finished_run() {
+    const FoundCheckpoint& checkpoint = *resolved_.checkpoint;
+    if (!resolved_.changes.empty())
+        throw InputError(fmt::format(
+            "{} has finished at step {}, so {} would have no effect: give a later goal, or start "
+            "afresh in another folder",
+            checkpoint.path, checkpoint.header.record.step, fmt::join(resolved_.changes, " ")));
+    Request present = request_;
+    std::erase_if(present.forcing,
+                  [&](const FieldSource& input) { return is_missing(ranks_, input); });
+    if (present.init.empty() && present.forcing.empty()) return;
+    make_simulator();
+    if (present.forcing.empty()) return;
+    restore_checkpoint(simulation(), checkpoint);
+    add_forcing(simulation(), nullptr, present, false, console_);
+}
+
+void Job::make_simulator() {
     simulator_ = program_.make(request_.model.data(), request_.simulator_options());
+    for (const FieldSource& input : request_.forcing) simulation().note_forced(input.field);
+    if (resolved_.checkpoint) require_same_init(simulation(), request_, *resolved_.checkpoint);
+}
+
+void Job::set_up() {
+    make_simulator();
     reporter_.open(simulation());
     outputs_ = std::make_unique<Outputs>(request_, program_.monitors, simulator_, console_);
     reporter_.check_file();
@@ -87,14 +110,15 @@ void Job::set_up() {
     adopt_history();
     const auto check_forcing =
         add_forcing(simulation(), &loop(), request_,
-                    !resolved_.checkpoint || !resolved_.overrides.empty(), console_);
+                    !resolved_.checkpoint || !resolved_.changes.empty(), console_);
     if (!resolved_.checkpoint) {
         load_inputs(simulation(), request_, console_);
         call(program_.start);
     }
     check_forcing();
-    // It may read a forced medium, which is no longer as the first job saw it.
-    const bool keeps_sources = resolved_.checkpoint && resolved_.overrides.empty() &&
+    // `sources` may read a forced medium, which has changed since the first job called it. So the
+    // checkpoint's sources stay, unless something else that they could depend on has changed.
+    const bool keeps_sources = resolved_.checkpoint && !resolved_.changes_model &&
                                !request_.forcing.empty() &&
                                !simulation().points().sources().empty();
     if (program_.sources && !keeps_sources)
@@ -106,35 +130,33 @@ void Job::set_up() {
 void Job::adopt_history() {
     Notes& notes = simulation().history().notes;
     notes.erase("ended");
-    notes["command"] = resolved_.command;
-    notes["flags"] = flags_text(resolved_.saved);
+    for (const auto& [name, text] : resolved_.notes) notes[name] = text;
     outputs_->claim_folder();
 }
 
 void Job::call(const std::function<void(void*)>& extra) {
     if (!extra) return;
-    const Author before(simulation());
+    const std::string job = simulation().history().job();
     extra(simulator_.object.get());
     // It may have called `restart`, which brings another job's notes.
-    if (!before.is_writing(simulation())) adopt_history();
+    if (job != simulation().history().job()) adopt_history();
 }
 
 void Job::restore() {
     restore_checkpoint(simulation(), *resolved_.checkpoint);
     console_.say(
         fmt::format("continuing {} from step {}", resolved_.checkpoint->path, simulation().step()));
-    if (resolved_.overrides.empty()) return;
-    // What `prepare` derives must follow the new values, where the saved tables have replaced it.
-    simulation().set_dt(request_.options.dt);
-    simulation().change_model([](ModelInstance& /*model*/) {});
-    outputs_->note_change(fmt::format("restarted with {}", fmt::join(resolved_.overrides, " ")));
-    warn_of_kept_media(program_, request_, simulation(), resolved_.saved_record, console_);
+    if (resolved_.changes.empty()) return;
+    if (resolved_.changes_model)
+        simulation().change_model([&](ModelInstance& model) { model = request_.model; },
+                                  resolved_.new_dt);
+    outputs_->note_change(fmt::format("restarted with {}", fmt::join(resolved_.changes, " ")));
 }
 
 void Job::take_steps() {
     const Goal goal = conclusion_.empty() ? request_.goal() : Goal{simulation().step()};
     loop().on_poll([this, progress = Progress(console_, simulation(), goal)]() mutable {
-        // The run is over, whatever has been asked for.
+        // A run that is over ends normally, even if a stop has been requested.
         if (request_.at_goal(simulation().record()) || loop().is_stopping()) return;
         progress.update(outputs_->measured());
         listener_->poll();

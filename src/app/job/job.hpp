@@ -7,12 +7,11 @@
 
 namespace halogen::detail {
 
-/// The course of one job of a run: from the start or a checkpoint, to the goal or an early stop.
-/// All that must communicate to be destroyed is a member, so that it outlasts an exception from
-/// `run`.
+/// One job of a run: from the start or a checkpoint, to the goal or an early stop. Objects whose
+/// destructors communicate are members, so that an exception from `run` is handled before they go.
 class Job {
 public:
-    /// `started` is when the program did, in wall_seconds.
+    /// `started` is when the program started, in wall_seconds.
     Job(const Communicator& ranks, const Program& program, Resolved resolved, Console& console,
         double started);
 
@@ -24,6 +23,8 @@ private:
     EventLoop& loop() const { return *simulator_.loop; }
 
     bool leave_finished_run();
+    void check_finished_run();
+    void make_simulator();
     void set_up();
     void restore();
     void adopt_history();

@@ -1,4 +1,3 @@
-#include <halogen/app/job/changes.hpp>
 #include <halogen/app/job/listener.hpp>
 #include <halogen/app/job/signals.hpp>
 #include <halogen/core/error.hpp>
@@ -26,7 +25,8 @@ void Listener::poll() {
     const auto passed = [&](double seconds, double since) {
         return seconds > 0 && wall_seconds() - since >= seconds ? 1 : 0;
     };
-    outputs_.check_folder();  // Or else it would take the letters of the job that has it now.
+    // If the folder has been replaced, the requests in it are meant for another job.
+    outputs_.check_folder();
     std::vector<SteeringInbox::Letter> letters;
     if (inbox_) letters = inbox_->take();
     std::array news{StopSignals::received(), passed(request_.max_seconds, started_),
@@ -71,18 +71,31 @@ void Listener::obey(const SteeringInbox::Letter& letter) {
 }
 
 bool Listener::set_parameter(const SteeringInbox::Letter& letter, SteeringRequest request) {
-    const RunRecord before = simulation_.record();
     std::ranges::replace(request.name, '-', '_');
-    try {
-        simulation_.change_model(
-            [&](ModelInstance& model) { model.set_parameter(request.name, request.value); });
+    const auto take = [&](const ModelInstance& changed) {
+        simulation_.change_model([&](ModelInstance& model) { model = changed; });
+    };
+    const auto renew_sources = [&] {
         if (program_.sources) simulation_.renew_sources([&] { program_.sources(simulator_); });
+    };
+    const ModelInstance before = simulation_.model();
+    bool is_taken = false;
+    try {
+        ModelInstance changed = before;
+        changed.set_parameter(request.name, request.value);
+        take(changed);
+        is_taken = true;
+        renew_sources();
     } catch (const Error& error) {
+        // A refused request must leave the run as it was.
+        if (is_taken) {
+            take(before);
+            renew_sources();
+        }
         if (inbox_) inbox_->refuse(letter, error.what());
         return false;
     }
     outputs_.note_change(letter.text);
-    warn_of_kept_media(program_, request_, simulation_, before, console_);
     return true;
 }
 

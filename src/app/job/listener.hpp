@@ -15,7 +15,7 @@ struct Interruption {
 /// `halogen steer`.
 class Listener {
 public:
-    /// Collective. `started` is when the program did, in wall_seconds.
+    /// Collective. `started` is when the program started, in wall_seconds.
     Listener(const Program& program, const Request& request, const AnySimulator& simulator,
              Outputs& outputs, Console& console, double started);
 

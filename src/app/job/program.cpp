@@ -8,7 +8,7 @@
 #include <halogen/app/report/resources_used.hpp>
 #include <halogen/comm/mpi/environment.hpp>
 #include <halogen/core/wall_clock.hpp>
-#include <halogen/simulators/planning/job_defaults.hpp>
+#include <halogen/simulators/planning/engine_options.hpp>
 
 namespace halogen::detail {
 
@@ -19,19 +19,23 @@ Program::Program(const Program&) = default;
 Program::~Program() = default;
 
 int run_program(int argc, char** argv, const Program& program) {
+    return run_program(argc, argv, program, Request{program.model, program.defaults});
+}
+
+int run_program(int argc, char** argv, const Program& program, const Request& defaults) {
     const double started = wall_seconds();
     // Before MPI, which can take long to start: an early request to stop must not kill the job.
     const StopSignals signals;
 
-    // The flags say how to start MPI, but only with MPI can the ranks agree on a refusal.
+    // The flags are read before MPI starts, since they say how to start it. An error in them waits
+    // until it has started, so that the ranks can agree on one message.
     std::vector<Flag> flags;
     CommandLine line;
-    Request request{program.model, program.defaults};
+    Request request = defaults;
     std::exception_ptr refusal;
     try {
-        flags = flags_of(program);
-        request = default_request(program, flags);
-        line = read_command_line(argc, argv, flags, program.defaults.description);
+        flags = flags_of(program, defaults);
+        line = read_command_line(argc, argv, flags, defaults.options.description);
         if (line.answer.empty()) apply_flags(flags, line.given, request);
     } catch (...) {
         refusal = std::current_exception();
@@ -63,13 +67,13 @@ int run_program(int argc, char** argv, const Program& program) {
                 "warning: the program has started MPI itself, so its thread level stays " +
                 mpi_thread_level(ranks));
         if (request.plan > 0 || request.verify) {
-            // They have nothing to save.
+            // These modes save no checkpoint, so a signal may end them at once.
             StopSignals::release();
             if (const int signal = StopSignals::received()) std::raise(signal);
         }
 
-        const JobDefaults for_other_simulators(request.how);
-        Resolved resolved = resolve(ranks, program, flags, line, request, *console);
+        const InheritedOptions for_other_simulators(request.how);
+        Resolved resolved = resolve(ranks, program, flags, line, defaults, *console);
         if (request.plan > 0) console->answer(plan_text(resolved.request));
         if (request.verify) verify(ranks, program, resolved.request, *console);
         if (request.plan > 0 || request.verify) return exit_done;

@@ -24,9 +24,9 @@ struct MonitorType {
     std::function<bool(const void* model, const void* values)> converged;
 };
 
-/// The arguments of `run`, without the model's type. What the program lacks is null.
+/// The arguments of `run`, without the model's type. A function that it does not have is null.
 struct Program {
-    // Compiled once, and not with each model.
+    // Defined out of line, so that they are not compiled again with each model.
     Program(const ModelType& type, const void* sample, const RunOptions& preset,
             const std::vector<HostFlag>& own_flags);
     Program(const Program&);
@@ -36,8 +36,6 @@ struct Program {
     ModelInstance model;
     RunOptions defaults;
     std::vector<HostFlag> flags;
-    /// More defaults, as the texts of flags by their names.
-    std::map<std::string, std::vector<std::string>> presets{};
     std::function<AnySimulator(const void* model, const Options& options)> make{};
     std::function<void(void* model, RunOptions& options)> configure{};
     std::function<void(void* simulator)> start{}, events{}, sources{};

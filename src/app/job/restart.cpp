@@ -1,13 +1,78 @@
 #include <fmt/format.h>
 
+#include <halogen/app/job/changes.hpp>
 #include <halogen/app/job/restart.hpp>
 #include <halogen/core/error.hpp>
-#include <halogen/io/history/author.hpp>
+#include <halogen/io/history/job_identity.hpp>
 #include <halogen/io/restart/checkpoint_reader.hpp>
 #include <halogen/simulators/loop/event_loop.hpp>
+#include <halogen/simulators/settings.hpp>
 #include <halogen/storage/device/profiler.hpp>
 
 namespace halogen {
+namespace detail {
+namespace {
+
+/// What the program has asked of a simulator: what it was made with, and what has been set on it
+/// before its first step.
+Settings asked_of(Simulation& simulation) {
+    const History& history = simulation.history();
+    Settings asked = settings_from_text(note_in(history.notes, settings_note));
+    if (simulation.step() > 0 || history.restart_step >= 0) return asked;
+    for (const auto& [name, now] : settings_of(simulation.record())) {
+        const bool can_be_set = name == "dt" || name.starts_with("parameter.");
+        if (can_be_set && asked.contains(name) && asked[name].value != now.value)
+            asked[name] = {now.value, true};
+    }
+    return asked;
+}
+
+/// Throws InputError for a setting that the user has edited since the checkpoint's run began.
+void require_same_settings(const Settings& asked, const FoundCheckpoint& found, bool speaks) {
+    const Settings first = settings_from_text(note_in(found.header.notes, settings_note));
+    for (const auto& [name, saved] : settings_of(found.header.record)) {
+        const auto now = asked.find(name), then = first.find(name);
+        if (now == asked.end() || now->second.value == saved.value) continue;
+        const auto& [value, is_chosen] = now->second;
+        const std::string label = setting_label(name);
+        if (then != first.end()) {
+            if (then->second.value == value) continue;
+            // A default that differs from the first job's default has been edited.
+            const bool is_edited =
+                is_chosen || (name.starts_with("parameter.") && !then->second.is_chosen);
+            if (is_edited)
+                throw InputError(
+                    fmt::format("{} continues a run that began with {} = {}, but this simulator "
+                                "has {}: give it "
+                                "the run's value, and change that after the restart if need be, or "
+                                "start afresh "
+                                "in another folder",
+                                found.path, label, then->second.value, value));
+        }
+        if (speaks &&
+            (name.starts_with("parameter.") || (is_chosen && !name.starts_with("table."))))
+            fmt::print(stderr, "halogen: the restart takes {} = {} from {}, in place of {}\n",
+                       label, saved.value, found.path, value);
+    }
+}
+
+/// Throws InputError if a field has been loaded with other values than the run's was.
+void require_same_loads(const Simulation& simulation, const Notes& notes,
+                        const FoundCheckpoint& found) {
+    for (const FieldInfo& field : simulation.model().type().schema.fields) {
+        const auto now = loaded_input(notes, field.name),
+                   then = loaded_input(found.header.notes, field.name);
+        if (now && then && now->checksum != then->checksum)
+            throw InputError(
+                fmt::format("{} continues a run whose {} came from {}, but {} has given this "
+                            "simulator other values: "
+                            "load the run's file, or start afresh in another folder",
+                            found.path, field.name, then->source, now->source));
+    }
+}
+
+}  // namespace
+}  // namespace detail
 
 void detail::restore_checkpoint(Simulation& simulation, const FoundCheckpoint& found) {
     const NvtxRange range("halogen: restore checkpoint");
@@ -25,13 +90,22 @@ void detail::require_restartable(const EventLoop& loop) {
 }
 
 bool restart(detail::Simulation& simulator, const std::string& file_or_folder) {
-    const auto found = detail::find_checkpoint(
-        simulator.communicator(), file_or_folder, simulator.fields().schema().model,
-        [](const std::string& note) { fmt::print(stderr, "halogen: {}\n", note); });
-    if (!found) return false;
-    detail::restore_checkpoint(simulator, *found);
-    detail::note_possible_branch(simulator.history());
-    return true;
+    using namespace detail;
+    const Communicator& ranks = simulator.communicator();
+    const auto found =
+        find_checkpoint(ranks, file_or_folder, simulator.fields().schema().model,
+                        [](const std::string& note) { fmt::print(stderr, "halogen: {}\n", note); });
+    const Settings asked = asked_of(simulator);
+    if (found) {
+        ranks.agree([&] {
+            require_same_settings(asked, *found, ranks.rank() == 0);
+            require_same_loads(simulator, simulator.history().notes, *found);
+        });
+        restore_checkpoint(simulator, *found);
+    }
+    // The next job will be compared with what this one had asked for at this point.
+    if (!asked.empty()) simulator.history().notes[settings_note] = settings_text(asked);
+    return found.has_value();
 }
 
 }  // namespace halogen

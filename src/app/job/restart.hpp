@@ -27,8 +27,10 @@ void require_restartable(const EventLoop& loop);
 
 /// Continues a simulator, on any ranks and back end, from a checkpoint or from the newest one in a
 /// folder that verifies; says on stderr which it skipped. Returns false, changing nothing, if the
-/// folder has no checkpoint or does not exist. Collective. Throws InputError if none verifies, or
-/// for a snapshot, a newer format, or another model or size.
+/// folder has no checkpoint or does not exist. Settings that the simulator leaves at their defaults
+/// come from the checkpoint. Collective. Throws InputError, changing nothing, if none verifies; for
+/// a snapshot, a newer format, or another model or size; and if the simulator was given a setting
+/// or has loaded a file that is not the run's.
 bool restart(detail::Simulation& simulator, const std::string& file_or_folder);
 
 /// It also throws Error from an event, and once the simulator has been run with a recorder.

@@ -76,7 +76,8 @@ void note_exit() {
     signal_state().is_exiting = true;
 }
 
-/// Delivers what has arrived since `job` ended, unless the process has moved on from there.
+/// Delivers a signal that has arrived since `job` ended, unless the process is exiting or has
+/// started another job.
 void stop_putting_off(int job) {
     SignalState& state = signal_state();
     const std::scoped_lock lock(state.mutex);

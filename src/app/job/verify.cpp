@@ -14,12 +14,12 @@ namespace halogen::detail {
 namespace {
 
 constexpr std::array depths{1, 2, 3, 4, 8};
-constexpr int steps = 19;  ///< No depth but 1 divides it.
+constexpr int steps = 19;  ///< A prime, so that each depth above 1 ends with a short round.
 
 /// The run's own split, on a grid that ends in a partial tile and is thick enough for depth 4.
-TestOptions small_run(const Communicator& ranks, const Request& request) {
+EngineOptions small_run(const Communicator& ranks, const Request& request) {
     const ModelType& type = request.model.type();
-    TestOptions options = request.simulator_options();
+    EngineOptions options = request.simulator_options();
     const Boundaries boundaries = make_boundaries(type, options.boundary);
     const Geometry grid = make_spacetime(type, options, boundaries).geometry;
     const Partition partition =
@@ -67,7 +67,7 @@ std::vector<Source> sources_for(const Program& program, const Request& request,
     for (const auto& [field, values] : given)
         small.simulation->fields().scatter(field, small.simulation->geometry().box(),
                                            values.data());
-    program.sources(small.object.get());
+    small.simulation->renew_sources([&] { program.sources(small.object.get()); });
     return small.simulation->points().sources();
 }
 
@@ -80,7 +80,7 @@ std::vector<Backend> backends_at_hand(const Communicator& ranks, const Request& 
 }
 
 /// Compares each variant of the stepper, and returns how the last one ran.
-RunInfo compare_variants(const Communicator& ranks, const Verifier& verifier, TestOptions options,
+RunInfo compare_variants(const Communicator& ranks, const Verifier& verifier, EngineOptions options,
                          Console& console) {
     for (options.switches.variant = 0;; ++options.switches.variant) {
         const auto [run, difference] = verifier.compare(options);
@@ -100,7 +100,7 @@ RunInfo compare_variants(const Communicator& ranks, const Verifier& verifier, Te
 
 void verify(const Communicator& ranks, const Program& program, const Request& request,
             Console& console) {
-    TestOptions options = small_run(ranks, request);
+    EngineOptions options = small_run(ranks, request);
     console.say(fmt::format(
         "{}, {} cells, {} steps, against the reference stepper:", request.schema().model,
         size_text(options.size, request.dims()), steps));

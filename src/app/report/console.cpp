@@ -28,7 +28,8 @@ std::string with_prefix(double value, const char* unit) {
 
 }  // namespace
 
-// mpirun gives its ranks a terminal as standard output wherever its own goes, but not as error.
+// Under mpirun, standard output always looks like a terminal, even if it goes to a file. Standard
+// error does not, so both are tested.
 Console::Console(std::string program, bool is_rank_0, bool quiet)
     : program_(std::move(program)),
       speaks_(is_rank_0),

@@ -4,7 +4,7 @@
 
 namespace halogen::detail {
 
-/// Where a program speaks. Only rank 0's prints anything.
+/// A program's standard output and error. Only rank 0 prints anything.
 class Console {
 public:
     Console(std::string program, bool is_rank_0, bool quiet);

@@ -10,7 +10,7 @@
 namespace halogen::detail {
 namespace {
 
-/// The rank that stores the most cells. The axes are independent, so few ranks need a look.
+/// The rank that stores the most cells. Each axis is searched by itself, so few ranks are examined.
 int fullest_rank(const Partition& partition, int halo_width) {
     Coord place;
     for (int axis = 0; axis < partition.dims(); ++axis) {

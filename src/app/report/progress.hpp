@@ -6,7 +6,7 @@
 
 namespace halogen::detail {
 
-/// The progress line: often on a terminal, and ever more rarely in a log.
+/// The progress line. A terminal gets it often, and a log at growing intervals.
 class Progress {
 public:
     /// Make it just before the first step.

@@ -34,7 +34,8 @@ void Reporter::check_file() const {
 
 void Reporter::close(const std::string& ended, const Simulation& simulation, const Timing& timing,
                      const Measured& monitors) const {
-    // A rank without messages counts all else as computing.
+    // A rank that exchanges no halos reports its whole loop as computing, so the output is taken
+    // off.
     const double compute = std::min(timing.compute, timing.seconds - timing.output);
     const Report report{.model = request_.schema().model,
                         .ended = ended,

@@ -10,7 +10,7 @@ namespace halogen::detail {
 /// collective.
 class Reporter {
 public:
-    /// `started` is when the program did, in wall_seconds.
+    /// `started` is when the program started, in wall_seconds.
     Reporter(const Communicator& ranks, const Request& request, Console& console, double started)
         : ranks_(ranks), request_(request), console_(console), started_(started) {}
 

@@ -1,11 +1,10 @@
-"""The package's exceptions, and their way through the engine."""
+"""The package's exceptions, and the messages that go with them."""
 
 import contextlib
 import difflib
 import inspect
 import os
 import re
-import threading
 import traceback
 from collections.abc import Iterable, Iterator
 from types import TracebackType
@@ -65,48 +64,32 @@ def lacking(owner: str, kind: str, name: object, known: Iterable[str]) -> str:
     return f"{owner} has no {kind} '{name}': {hint}"
 
 
-class Passing(threading.local):
-    """What a callback has raised, while the engine passes on its text."""
-
-    error: BaseException | None = None
-    text = ""
-
-
-passing = Passing()
+def users_frames(trace: TracebackType | None) -> list[traceback.FrameSummary]:
+    ours = (PACKAGE + os.sep, contextlib.__file__)
+    return [frame for frame in traceback.extract_tb(trace) if not frame.filename.startswith(ours)]
 
 
 def for_engine(error: BaseException, trace: TracebackType | None = None) -> tuple[str, bool]:
-    """Its text, and whether input is at fault."""
-    passing.error, passing.text = error.with_traceback(trace or error.__traceback__), str(error)
-    if not isinstance(error, Error):
-        steps = traceback.extract_tb(error.__traceback__)
-        lines = traceback.format_list(
-            [s for s in steps if not s.filename.startswith(PACKAGE + os.sep)]
-        )
-        passing.text = f"{type(error).__name__}: {error}\n{''.join(lines[-6:])}".rstrip()
-    if isinstance(error, SystemExit):
-        passing.text = (
-            "sys.exit was called in the middle of a run: end it with the simulator's stop"
-        )
-    passing.text = passing.text.encode(errors="replace").decode()
-    return passing.text, isinstance(error, InputError)
+    """The message that the engine prints or sends to other ranks, and whether input is at fault."""
+    if isinstance(error, Error):
+        text = str(error)
+    elif isinstance(error, SystemExit):
+        text = "sys.exit was called in the middle of a run: end it with the simulator's stop"
+    else:
+        lines = traceback.format_list(users_frames(trace or error.__traceback__)[-6:])
+        text = f"{type(error).__name__}: {error}\n{''.join(lines)}".rstrip()
+    return text.encode(errors="replace").decode(), isinstance(error, InputError)
 
 
 @contextlib.contextmanager
 def own_exceptions() -> Iterator[None]:
-    """Raises a callback's own exception in place of the engine's account of it, and shortens pybind11's."""
+    """Makes an InputError of a TypeError that comes from an argument, and not from the user's code."""
     try:
         yield
     except TypeError as error:
-        if re.match(r".*incompatible \w+ arguments", str(error)) is None:
+        if users_frames(error.__traceback__):
             raise
+        # pybind11 lists every signature before the arguments that it was given.
         given = str(error).rpartition("Invoked with: ")[2].partition("\n")[0]
         shown = re.sub(r"<halogen[^>]*>,? ?", "", given)[:200]
-        raise InputError(
-            f"an argument has the wrong type, or is out of range, among {shown}"
-        ) from None
-    except Error as error:
-        own, passing.error = passing.error, None
-        if own is None or own is error or not str(error).endswith(passing.text):
-            raise
-        raise own from own.__cause__
+        raise InputError(f"an argument has the wrong type, or is out of range: {shown}") from None

@@ -10,22 +10,25 @@ import numpy as np
 from . import _checks as checks
 from ._compiled import Compiled
 from ._declarations import names_in
-from ._errors import mistake, own_exceptions
+from ._errors import InputError, mistake, own_exceptions
 from ._model import Model, assign_members, converted, instance_of
-from ._process import THREAD_LEVELS, engine, program_name
+from ._process import THREAD_LEVELS, engine, handle_of, program_name
 from ._process import start as start_mpi
 from ._simulator import Simulator
 from ._vectors import Vec
 
 T = TypeVar("T", bool, int, float, str)
 Extra = Callable[[Simulator], object] | None
-ANSWERS = ("-h", "--help", "--version", "--plan", "--verify")
+ANSWERS = {"help", "version", "plan", "verify"}  # Flags that do something else than run.
+SWITCHES = {"no_guard", "ignore_coordinates", "verify", "quiet"}
+LEAST = {"init_record": -(2**63), "forcing_every": 1, "keep": 1, "plan": 1}  # Otherwise 0.
 
 
 class Flag(Generic[T]):
     """A flag of the program's own. `value` is its default, and then what was given."""
 
     def __init__(self, name: str, help: str, default: T) -> None:
+        self._name = name.replace("-", "_")
         self._variable = engine().FlagVariable(name, help, default)
 
     @property
@@ -34,7 +37,7 @@ class Flag(Generic[T]):
 
 
 class RunOptions:
-    """The engine's, with as many numbers as the grid has axes."""
+    """The engine's RunOptions, whose vectors have as many numbers as the grid has axes."""
 
     _options: Any
     _dims: int
@@ -57,6 +60,7 @@ class RunOptions:
             "origin": lambda: checks.by_axis(name, value, self._dims, True),
             "probes": lambda: checks.points_of(value, self._dims),
             "probe_fields": lambda: names_in(value),
+            "boundary": lambda: ",".join(np.ravel(value)),
             "output": lambda: os.fsencode("none" if value is None else value),
         }
         if value is not None and (name == "steps" or name.endswith("_every")):
@@ -64,28 +68,51 @@ class RunOptions:
         setattr(self._options, name, put[name]() if name in put else value)
 
 
-def flag_texts(name: str, value: Any, dims: int) -> list[str]:
-    """As they would be typed."""
-    if isinstance(value, dict):
-        return [f"{key}={each}" for key, each in value.items()]
-    if name.endswith("_box") and not isinstance(value, str):
-        return [",".join(f"{low}:{high}" for low, high in zip(*checks.corners(value, dims) or ()))]
-    if name == "image_range" and not isinstance(value, str):
-        return [":".join(map(str, value))]
-    if name in ("probe", "init", "forcing") and not isinstance(value, str):
-        return [
-            ",".join(map(str, np.ravel(each)))
-            for each in ([value] if isinstance(value[0], (int, float, np.number)) else value)
-        ]
-    return [",".join(map(str, np.ravel(value)))]
+def typed_value(name: str, value: Any, dims: int) -> Any:
+    """A keyword's value, as the method of that name in the engine's Request takes it."""
+    if name in SWITCHES:
+        return bool(value)
+    if name in ("init", "forcing"):
+        pairs = value.items() if isinstance(value, dict) else (v.partition("=")[::2] for v in value)
+        return [(field, os.fsencode(file)) for field, file in pairs]
+    if name in ("init_box", "snapshot_box"):
+        low, high = checks.corners(value, dims) or ()
+        return low, high + [1] * (3 - dims)
+    if name in ("snapshot_stride", "ranks"):
+        return checks.counts(name, value, dims, name != "ranks") + [1] * (3 - dims)
+    if name == "probe":
+        return checks.points_of([value] if np.shape(value) == (dims,) else value, dims)
+    if name == "snapshot_fields":
+        return names_in(value)
+    if name == "forcing_dt":
+        if not value > 0:
+            raise InputError(f"forcing_dt is {value!r}, but must be positive")
+        return value
+    if (number := checks.whole(name, value)) < LEAST.get(name, 0):
+        raise InputError(f"{name} is {value!r}, but must be at least {LEAST.get(name, 0)}")
+    return number
 
 
-def last_given(arguments: Sequence[str], flag: str) -> str:
-    words = [part for word in arguments for part in word.split("=", 1)]
-    return next((b.lower() for a, b in reversed(list(zip(words, words[1:]))) if a == flag), "")
+def request_with(defaults: dict[str, Any], compiled: Compiled, dims: int) -> Any:
+    """The engine's Request, with the keywords of `run` that name Halogen's flags."""
+    request, texts = engine().Request(compiled.loaded), {}
+    for name, value in defaults.items():
+        if hasattr(engine().RunOptions, name):
+            setattr(RunOptions(request.options, dims), name, value)
+        elif value is None:
+            continue
+        elif isinstance(value, (str, os.PathLike)):
+            texts[name.replace("_", "-")] = [os.fsencode(value)]
+        elif callable(setter := getattr(request, name, None)):
+            setter(typed_value(name, value, dims))
+        else:  # The engine keeps these as text, as it does image_range and init_missing.
+            joined = (":" if name == "image_range" else ",").join(map(str, np.ravel(value)))
+            texts[name.replace("_", "-")] = [joined.encode()]
+    request.read_texts(texts)
+    return request
 
 
-class Job:
+class Hooks:
     """Passes the engine's calls on to the model and the program."""
 
     def __init__(self, compiled: Compiled, configure: Callable[[Any, Any], object] | None) -> None:
@@ -96,7 +123,7 @@ class Job:
     def made(self, session: Any) -> None:
         self.sim = Simulator.__new__(Simulator)
         self.sim._adopt(self.compiled, session)
-        self.sim._depth = 1  # The job runs it.
+        self.sim._depth = 1  # As inside an event: the program cannot close or run it.
 
     def configure(self, memory: Any, options: Any) -> Any:
         assert self.configuring is not None
@@ -146,26 +173,26 @@ def run(
         argv = [] if "ipykernel" in sys.modules else sys.argv[1:]
     own: Any = instance_of(model)
     assign_members(own, {k: defaults.pop(k) for k in list(defaults) if k in own._members})
-    for name, member in own._members.items():
-        if member.role == "parameter" and engine().is_reserved_flag(name):
-            raise mistake(
-                f"the parameter {name} is named like a built-in flag: rename it", type(own)
-            )
-    threads = last_given(argv, "--mpi-threads") or defaults.get("mpi_threads")
-    world = start_mpi(threads if threads in THREAD_LEVELS else "multiple").world()
+    for flag in flags:
+        if (value := defaults.pop(flag._name, None)) is not None:
+            kind = type(flag.value)
+            flag._variable.value = checks.whole(flag._name, value) if kind is int else kind(value)
+    defaults = {name.removeprefix("halogen_"): value for name, value in defaults.items()}
 
-    job = Job(
-        Compiled(own, last_given(argv, "--backend") or defaults.get("backend", ""), world),
-        configure,
-    )
-    dims, presets = own.stencil.dims, {}
-    options = RunOptions(engine().RunOptions(), dims)
+    words, dims = [os.fsencode(word) for word in (program_name(), *argv)], own.stencil.dims
+    values = {k: getattr(own, k) for k, m in own._members.items() if m.role == "parameter"}
+    values |= {flag._name: flag.value for flag in flags}
+    switches = {name: isinstance(value, (bool, np.bool_)) for name, value in values.items()}
+    given = engine().peek_flags(words, switches, dims)
+
+    def early(name: str) -> str:
+        typed = given.get(name.replace("_", "-"))
+        return (os.fsdecode(typed) if typed else str(defaults.get(name, ""))).lower()
+
+    start_mpi(early("mpi_threads") if early("mpi_threads") in THREAD_LEVELS else "multiple")
+    job = Hooks(Compiled(own, early("backend"), handle_of(None)), configure)
     with own_exceptions():
-        for name, value in defaults.items():
-            if hasattr(engine().RunOptions, name):
-                setattr(options, name, value)
-            elif value is not None:
-                presets[name] = [os.fsencode(text) for text in flag_texts(name, value, dims)]
+        request = request_with(defaults, job.compiled, dims)
     if job.types.keys() & {"step", "time"}:
         raise mistake("a monitor cannot be named step or time", type(job.model))
     functions = {
@@ -180,12 +207,11 @@ def run(
     sys.stdout.flush()
     status = engine().run(
         job.compiled.loaded,
-        [os.fsencode(word) for word in (program_name(), *argv)],
-        presets,
-        options._options,
+        words,
+        request,
         [flag._variable for flag in flags],
         [(name, kind.dtype.name, kind.length) for name, kind in job.types.items()],
         functions,
     )
-    if status != 0 or any(word.partition("=")[0] in ANSWERS for word in argv):
+    if status != 0 or given.keys() & ANSWERS:
         raise SystemExit(status)

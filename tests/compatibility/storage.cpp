@@ -1,6 +1,6 @@
-// Usage: released_storage host|gpu|has-gpu
+// Usage: compatibility_storage host|gpu
 //
-// The storage layer by itself, without nvcc. The last two exit with 77 where there is no GPU.
+// The storage layer by itself, without nvcc. With `gpu`, it exits with 77 where there is none.
 
 #include <cstdint>
 #include <cstdio>
@@ -20,7 +20,7 @@ void check_kernel();
 namespace {
 
 using namespace halogen;
-using released::throws;
+using compatibility::throws;
 
 static_assert(std::is_same_v<HostBuffer<int>, Buffer<int, Space::host>>);
 static_assert(std::is_same_v<PinnedBuffer<int>, Buffer<int, Space::pinned>>);
@@ -257,7 +257,7 @@ int main(int argc, char** argv) try {
         return 0;
     }
     if (device_count() == 0) return 77;
-    if (part == "gpu") on_the_gpu();
+    on_the_gpu();
     return 0;
 } catch (const std::exception& error) {
     std::fprintf(stderr, "%s\n", error.what());

@@ -1,7 +1,7 @@
-// Usage: released_names parameters|extras [FLAGS]
+// Usage: compatibility_names parameters|extras [FLAGS]
 //
-// Two programs whose own names were free in the release, whatever they mean to a later one. One
-// has them as parameters, and one as extra flags. Each prints the values that it was given.
+// Two programs with names that are also Halogen's flags. One has them as parameters, and one as
+// extra flags. Each prints the values that it was given.
 
 #include <iostream>
 #include <string>
@@ -23,29 +23,29 @@ struct Drift {
 };
 
 struct WithParameters : Drift {
-    int device = 1, reads = 2, probe_interpolation = 3, init_record = 4, mpi_threads = 5;
+    int device = 1, readings = 2, probe_interpolation = 3, init_record = 4, mpi_threads = 5;
     double forcing = 0.5, snapshot_interval = 6, image_interval = 7, probe_interval = 8;
     double monitor_interval = 9, tolerance = 10, init_box = 11, init_pad = 12;
     bool init_missing = false;
-    HALOGEN_PARAMETERS(WithParameters, device, reads, probe_interpolation, init_record, mpi_threads,
-                       forcing, snapshot_interval, image_interval, probe_interval, monitor_interval,
-                       tolerance, init_box, init_pad, init_missing)
+    HALOGEN_PARAMETERS(WithParameters, device, readings, probe_interpolation, init_record,
+                       mpi_threads, forcing, snapshot_interval, image_interval, probe_interval,
+                       monitor_interval, tolerance, init_box, init_pad, init_missing)
 
     double source = 0;
 
-    double share() const { return 1.0 / reads; }
+    double share() const { return 1.0 / readings; }
     void prepare(const halogen::GridInfo& /*grid*/) { source = forcing * share() + device; }
 
     HALOGEN_FN Cell update(const auto& n) const { return Cell{mean(n) + source}; }
 };
 
 struct WithExtras : Drift {
-    static constexpr int times = 4;
+    static constexpr int readings = 4;
 
-    double stable_dt = 0.25;
-    HALOGEN_PARAMETERS(WithExtras, stable_dt)
+    double period = 0.25;
+    HALOGEN_PARAMETERS(WithExtras, period)
 
-    HALOGEN_FN Cell update(const auto& n) const { return Cell{mean(n) + stable_dt * times}; }
+    HALOGEN_FN Cell update(const auto& n) const { return Cell{mean(n) + period * readings}; }
 };
 
 namespace {
@@ -61,7 +61,7 @@ int run_with_parameters(int argc, char** argv) {
         if (sim.rank() != 0) return;
         const WithParameters& model = sim.model();
         print("device", model.device);
-        print("reads", model.reads);
+        print("readings", model.readings);
         print("probe_interpolation", model.probe_interpolation);
         print("init_record", model.init_record);
         print("mpi_threads", model.mpi_threads);
@@ -87,7 +87,7 @@ int run_with_extras(int argc, char** argv) {
 
     const auto events = [&](halogen::Simulator<WithExtras>& sim) {
         if (sim.rank() != 0) return;
-        print("stable_dt", sim.model().stable_dt);
+        print("period", sim.model().period);
         print("device", device);
         print("forcing", forcing);
         print("probe_interpolation", probe_interpolation);

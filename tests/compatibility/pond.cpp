@@ -35,22 +35,22 @@ struct Pond {
 
     double stiffness = 0.25, calm = 0;
     float rain_rate = 0.125F;
-    int reads = 3;  // Of the gauge. A parameter may be named like a declaration.
+    int readings = 3;  // Of the gauge.
     bool windy = false;
-    HALOGEN_PARAMETERS(Pond, stiffness, calm, rain_rate, reads, windy)
+    HALOGEN_PARAMETERS(Pond, stiffness, calm, rain_rate, readings, windy)
 
     halogen::Table<double> gauge{};         // From prepare.
     halogen::Table<float> tint{0.5F, 0.F};  // From configure.
     double courant = 0;
 
-    double longest_dt() const { return 1 / stiffness; }
+    double longest_step() const { return 1 / stiffness; }
 
     void prepare(const halogen::GridInfo& grid) {
-        if (reads < 0) throw halogen::InputError("reads cannot be negative");
+        if (readings < 0) throw halogen::InputError("readings cannot be negative");
         std::vector<double> values(30);
-        for (int step = 0; step < 30; ++step) values[step] = reads * grid.dt / (1 + step);
+        for (int step = 0; step < 30; ++step) values[step] = readings * grid.dt / (1 + step);
         gauge = values;
-        courant = grid.dt / longest_dt() / (grid.spacing.x + grid.spacing.y);
+        courant = grid.dt / longest_step() / (grid.spacing.x + grid.spacing.y);
     }
 
     Medium medium(const halogen::Site<2>& site) const {

@@ -1,11 +1,11 @@
-// Uses each name that the second release added. `marsh library` prints its results; otherwise it
-// is a whole program.
+// Sources, sums, layers and a self-chosen time step. `compatibility_marsh library` prints the
+// results of a simulator of its own; otherwise it is a whole program.
 
 #include <cstdio>
 
 #include <halogen/halogen.hpp>
 
-#include "../check.hpp"
+#include "check.hpp"
 
 struct Marsh {
     struct Cell {

@@ -1,4 +1,4 @@
-"""Uses each name of the Python package as it was first released, and prints the results."""
+"""Uses each name of the Python package, and prints the results."""
 
 import hashlib
 

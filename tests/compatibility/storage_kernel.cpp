@@ -1,4 +1,4 @@
-// The part of released_storage that nvcc compiles, where there is CUDA.
+// The part of compatibility_storage that nvcc compiles, where there is CUDA.
 
 #include <type_traits>
 

@@ -1,4 +1,4 @@
-// Usage: released_library cpu|cuda
+// Usage: compatibility_library
 //
 // A program of its own. It prints its results, and writes its files into the current folder, where
 // it expects grain.npy and points.csv.
@@ -15,13 +15,13 @@
 
 #include "check.hpp"
 
+using compatibility::throws;
 using halogen::Box;
 using halogen::Coord;
 using halogen::Face;
 using halogen::Index;
 using halogen::Point;
 using halogen::Time;
-using released::throws;
 
 /// Two stages in 1-D, with ghosts two deep.
 struct Rod {
@@ -38,13 +38,13 @@ struct Rod {
     using Local = halogen::Fields<&Cell::peak>;
     static constexpr std::tuple offsets{halogen::offset(&Cell::u, Point{0.5})};
 
-    static constexpr int halves = 2;
-    double stable_dt = 4;
-    HALOGEN_PARAMETERS(Rod, stable_dt)
+    static constexpr int readings = 2;
+    double period = 4;
+    HALOGEN_PARAMETERS(Rod, period)
 
     double rate = 0;
 
-    void prepare(const halogen::GridInfo& grid) { rate = grid.dt / stable_dt / halves; }
+    void prepare(const halogen::GridInfo& grid) { rate = grid.dt / period / readings; }
 
     Cell initial(const halogen::Site<1>& site) const { return {site.random(), 0, 0}; }
 
@@ -97,12 +97,12 @@ struct Block {
     static constexpr auto stencil = halogen::box<3>(1);
     static constexpr int max_fused_steps = 0;
 
-    int reads = 3;
-    HALOGEN_PARAMETERS(Block, reads)
+    int readings = 3;
+    HALOGEN_PARAMETERS(Block, readings)
 
     double weight = 0;
 
-    double share() const { return 1.0 / reads; }
+    double share() const { return 1.0 / readings; }
     void prepare(const halogen::GridInfo& grid) {
         weight = share() + (grid.origin.z + grid.centre(grid.box().high).y) / 1024 / grid.dims;
     }
@@ -127,7 +127,7 @@ struct Block {
 namespace {
 
 int world_rank = 0, world_size = 1;
-halogen::Backend backend = halogen::Backend::automatic;
+constexpr halogen::Backend backend = halogen::Backend::cpu;
 
 /// With the digits that give the bits back.
 template <class T>
@@ -193,7 +193,7 @@ void stepping_and_events() {
     constexpr auto u = &Rod::Cell::u;
     const halogen::Options options{
         .size = {48}, .dt = 0.5, .boundary = "model", .seed = 7, .backend = backend};
-    halogen::Simulator sim(Rod{.stable_dt = 2}, options);
+    halogen::Simulator sim(Rod{.period = 2}, options);
     const halogen::Geometry& grid = sim.grid();
     CHECK(grid.dims == 1 && grid.size == Coord{48, 1, 1} && grid.box().count() == 48);
     CHECK(grid.spacing.x == 1 && grid.origin.x == 0 && grid.centre({2}).x == 2.5);
@@ -215,9 +215,9 @@ void stepping_and_events() {
     sim.every(12, halogen::Checkpoints("rod", halogen::CheckpointOptions{.keep = 1}));
 
     CHECK(sim.run_to(10) && sim.step() == 10 && sim.time() == 5);
-    sim.set(&Rod::stable_dt, 1.5);
+    sim.set(&Rod::period, 1.5);
     sim.set_dt(0.25);
-    CHECK(sim.model().stable_dt == 1.5 && sim.dt() == 0.25 && sim.model().rate == 0.25 / 1.5 / 2);
+    CHECK(sim.model().period == 1.5 && sim.dt() == 0.25 && sim.model().rate == 0.25 / 1.5 / 2);
     CHECK(sim.run_to(Time{7}) && sim.step() == 18);
     CHECK(!sim.run_to(100) && sim.step() == 30);
     CHECK(sim.run_until([](auto& s) { return s.step() >= 33; }) && sim.step() == 33);
@@ -234,7 +234,7 @@ void stepping_and_events() {
     alone.communicator = MPI_COMM_SELF;
     halogen::Simulator again(Rod{}, alone);
     CHECK(halogen::restart(again, "rod/checkpoint_00000036.hdf"));
-    CHECK(again.rank() == 0 && again.step() == 36 && again.model().stable_dt == 1.5);
+    CHECK(again.rank() == 0 && again.step() == 36 && again.model().period == 1.5);
     again.run_to(40);
     CHECK(again.time() == sim.time() && again.read(u, grid.box()) == sim.read(u, grid.box()));
     print<double>("rod.restored", {again.value("sums")});
@@ -257,7 +257,7 @@ void cells_and_files() {
                                    .balance_every = 4,
                                    .communicator = MPI_COMM_WORLD};
     halogen::set_output_buffer(std::size_t{16} << 20);
-    halogen::Simulator<Block> sim(Block{.reads = 4}, options);
+    halogen::Simulator<Block> sim(Block{.readings = 4}, options);
     halogen::load(sim, "grain", "grain.npy");
     sim.write(&Block::Medium::grain, {{0, 0, 2}, {1, 1, 4}}, {0.75, -0.5});
     const Box corner{{4, 3, 2}, {6, 4, 4}};
@@ -304,7 +304,7 @@ void cells_and_files() {
     halogen::Options even = options;
     even.balance_every = 0;
     halogen::Simulator first(Block{}, even), second(Block{}, even);
-    CHECK(halogen::restart(first, "block") && first.model().reads == 4);
+    CHECK(halogen::restart(first, "block") && first.model().readings == 4);
     second.copy(&Block::Medium::grain, first, &Cell::u);
     halogen::load(second, "u", "block/checkpoint_00000006.hdf:grain");
     second.copy(&Cell::pair, first, &Cell::pair);
@@ -333,8 +333,6 @@ int main(int argc, char** argv) try {
     const halogen::Environment mpi(argc, argv);
     MPI_Comm_rank(MPI_COMM_WORLD, &world_rank);
     MPI_Comm_size(MPI_COMM_WORLD, &world_size);
-    CHECK(argc == 2);
-    backend = std::string(argv[1]) == "cuda" ? halogen::Backend::cuda : halogen::Backend::cpu;
     small_types();
     stepping_and_events();
     cells_and_files();

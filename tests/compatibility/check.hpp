@@ -3,9 +3,9 @@
 #include <stdexcept>
 #include <string>
 
-#define CHECK(...) released::check((__VA_ARGS__), #__VA_ARGS__, __LINE__)
+#define CHECK(...) compatibility::check((__VA_ARGS__), #__VA_ARGS__, __LINE__)
 
-namespace released {
+namespace compatibility {
 
 inline void check(bool holds, const char* claim, int line) {
     if (!holds) throw std::logic_error("line " + std::to_string(line) + ": not so: " + claim);
@@ -21,4 +21,4 @@ bool throws(const Function& function) {
     return false;
 }
 
-}  // namespace released
+}  // namespace compatibility
