@@ -44,8 +44,9 @@ target_link_options(halogen_python PRIVATE LINKER:-soname,libhalogen_engine.so
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/halogen
      halogen/*.py halogen/py.typed)
-file(MAKE_DIRECTORY ${package}/_tracing)
 foreach(source ${sources})
+    cmake_path(GET source PARENT_PATH folder)
+    file(MAKE_DIRECTORY ${package}/${folder})
     file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/halogen/${source} ${package}/${source} SYMBOLIC)
 endforeach()
 file(CREATE_LINK ${halogen_include_dir} ${package}/include SYMBOLIC)

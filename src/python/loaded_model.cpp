@@ -1,6 +1,11 @@
 #include "loaded_model.hpp"
 
+#include <array>
+#include <cstdint>
+
 #include <dlfcn.h>
+
+#include <halogen/comm/mpi/communicator.hpp>
 
 namespace halogen::python {
 namespace {
@@ -29,9 +34,19 @@ TableBytes& table_of(const ModelMemory& memory, int index) {
     return const_cast<TableBytes&>(*memory.type->tables(memory.data).at(index));
 }
 
+/// Collective. The greatest complement is that of the least digest.
+bool is_same_on_all_ranks(MPI_Fint communicator, std::uint64_t digest) {
+    std::array<std::uint64_t, 2> greatest{digest, ~digest};
+    check_mpi(MPI_Allreduce(MPI_IN_PLACE, greatest.data(), 2, MPI_UINT64_T, MPI_MAX,
+                            MPI_Comm_f2c(communicator)),
+              "MPI_Allreduce");
+    return greatest[0] == ~greatest[1];
+}
+
 }  // namespace
 
 void bind_models(py::module_& module) {
+    module.def("is_same_on_all_ranks", is_same_on_all_ranks, Released());
     py::class_<Geometry>(module, "Geometry")
         .def_readonly("dims", &Geometry::dims)
         .def_readonly("size", &Geometry::size)

@@ -60,10 +60,23 @@ def test_the_key_covers_the_version_and_the_command(monkeypatch):
     from halogen import _compiler
 
     def key():
-        return _compiler.fingerprint.__wrapped__(())
+        return _compiler.fingerprint.__wrapped__(0)
 
-    keys, line = {key(), key()}, _compiler.command(())
+    keys, line = {key(), key()}, _compiler.command(0)
     monkeypatch.setattr(_compiler.engine(), "version", "9.9.9")
     keys.add(key())
-    monkeypatch.setattr(_compiler, "command", lambda gpus: (*line, "-march=x86-64"))
+    monkeypatch.setattr(_compiler, "command", lambda gpu: (*line, "-march=x86-64"))
     assert len(keys | {key()}) == 3
+
+
+def test_the_flag_for_a_gpu_that_nvcc_may_not_know(tmp_path):
+    from halogen import InputError
+    from halogen._compiler import code_for
+
+    nvcc = tmp_path / "nvcc"
+    nvcc.write_text("#!/bin/sh\necho compute_75 compute_80 compute_90\n")
+    nvcc.chmod(0o755)
+    assert code_for(80, str(nvcc)) == "-gencode=arch=compute_80,code=sm_80"
+    assert code_for(120, str(nvcc)) == "-gencode=arch=compute_90,code=compute_90"
+    with pytest.raises(InputError, match="sm_61, and this nvcc supports only sm_75"):
+        code_for(61, str(nvcc))

@@ -1,12 +1,17 @@
-"""Seeded random expressions have NumPy's types and bits."""
+"""Seeded random expressions have the same types and bits in NumPy, as graphs and as C++."""
 
 import operator
 import random
+import warnings
 
 import numpy as np
 import pytest
 
 import halogen as hg
+from halogen._compiled import checked_tracer
+from halogen._ir.evaluate import evaluate
+from halogen._ir.operations import Op
+from halogen._tracing.values import apply, choose
 
 TYPES = {"a": "f4", "b": "f4", "c": "f8", "d": "f8", "e": "i1", "f": "u1", "g": "i2", "h": "i4", "i": "u4", "j": "i8", "k": "u8", "m": "?"}  # fmt: skip
 
@@ -89,21 +94,8 @@ def expression(draw, depth):
     )
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_random_expressions(seed, backend):
-    draw, given, cases = random.Random(seed), inputs(), []
-    while len(cases) < 64:
-        function = expression(draw, 4)
-        try:
-            with np.errstate(all="ignore"):
-                cases.append((function, function(given, WEAK)))
-        except (TypeError, OverflowError):
-            continue
-
-    def output(self, n):
-        values = [function(vars(n(0)), self.weak) for function, _ in cases]
-        assert [value.dtype for value in values] == [expected.dtype for _, expected in cases]
-        return self.Output(*values)
+def model_of(function, types):
+    """Its output fields have those types, and `function(cell, weak)` gives their values."""
 
     def fields(types):
         return type(
@@ -112,18 +104,104 @@ def test_random_expressions(seed, backend):
 
     class Random(hg.Model):
         Cell = fields(TYPES)
-        Output = fields({f"r{i}": expected.dtype for i, (_, expected) in enumerate(cases)})
+        Output = fields({f"r{i}": dtype for i, dtype in enumerate(types)})
         stencil, max_fused_steps = hg.star(1, 0), 0
         weak: float = WEAK
 
         def update(self, n):
             return n(0)
 
-    Random.output = output
-    sim = hg.Simulator(Random, CELLS, guard=False, backend=backend)
-    for name, values in given.items():
+        def output(self, n):
+            return self.Output(*function(vars(n(0)), self.weak))
+
+    return Random
+
+
+def interpreted(model):
+    given, results = inputs(), checked_tracer(model()).traced.others["output"].results
+    nodes = [node for parts in results.values() for node in parts]
+    return evaluate(nodes, lambda n: given[n.detail.field.name] if n.op is Op.READ else WEAK)
+
+
+def compiled(model, backend):
+    sim = hg.Simulator(model, CELLS, guard=False, backend=backend)
+    for name, values in inputs().items():
         sim.write(name, values)
-    for i, (_, expected) in enumerate(cases):
-        found = sim.read(f"r{i}")
-        np.testing.assert_array_equal(found, expected, f"r{i} of\n{hg.source(Random)}")
+    return [sim.read(name) for name in model.Output._types]
+
+
+def assert_same_bits(results, expected_results, model):
+    text = hg.source(model)
+    for i, (found, expected) in enumerate(zip(results, expected_results, strict=True)):
+        np.testing.assert_array_equal(found, expected, f"r{i} of\n{text}")
         assert (np.signbit(found) == np.signbit(expected))[found == found].all(), i
+
+
+def random_expressions(seed):
+    """A model, and what NumPy makes of its output's Python."""
+    draw, given, functions, expected = random.Random(seed), inputs(), [], []
+    while len(functions) < 64:
+        function = expression(draw, 4)
+        try:
+            with np.errstate(all="ignore"), warnings.catch_warnings(action="error"):
+                expected.append(function(given, WEAK))
+            functions.append(function)
+        except (TypeError, OverflowError, DeprecationWarning):
+            continue
+    types = [each.dtype for each in expected]
+
+    def output(cell, weak):
+        values = [function(cell, weak) for function in functions]
+        assert [value.dtype for value in values] == types
+        return values
+
+    return model_of(output, types), expected
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_the_graphs_of_random_expressions(seed):
+    model, expected = random_expressions(seed)
+    assert_same_bits(interpreted(model), expected, model)
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_random_expressions(seed, backend):
+    model, expected = random_expressions(seed)
+    assert_same_bits(compiled(model, backend), expected, model)
+
+
+def random_graph(draw, cell):
+    """Each operation of the table occurs four times, on fields and on earlier nodes."""
+    pool = list(cell.values())
+    for op in [op for op in Op if op.row.compute is not None] * 4:
+        count = sum(f"{{{i}}}" in op.row.cpp for i in range(3))
+        among = pool
+        if op in (Op.AND, Op.OR, Op.XOR, Op.LEFT_SHIFT, Op.RIGHT_SHIFT):
+            among = [v for v in pool if v.dtype.kind in "bi" or v.dtype.itemsize < 4]
+        operands = [draw.choice(draw.choice([among, among[:8]])) for _ in range(count)]
+        if op is Op.WHERE:
+            pool.append(choose(*operands))
+        elif op is Op.ROUND_TO_HALF:
+            pool.append(operands[0].astype(hg.Half))
+        elif op in (Op.MINIMUM, Op.MAXIMUM):  # The sign of a zero depends on the machine.
+            pool.append(apply(op, *operands) + 0)
+        elif op is Op.COPYSIGN:  # So does that of a NaN.
+            pool.append(apply(op, operands[0], cell["h"]))
+        else:
+            pool.append(apply(op, *operands))
+    return pool[len(cell) :]
+
+
+def test_a_random_graph_of_every_operation(backend):
+    """The nodes are compared as doubles, in one array field."""
+    count = 4 * sum(op.row.compute is not None for op in Op)
+
+    class Graph(model_of(None, ["f8"])):
+        class Output:
+            nodes: hg.Array[np.float64, count]
+
+        def output(self, n):
+            return self.Output(random_graph(random.Random(0), vars(n(0))))
+
+    (found,) = compiled(Graph, backend)
+    assert_same_bits(found.T, interpreted(Graph), Graph)

@@ -88,6 +88,7 @@ def test_an_mpi4py_of_another_mpi_is_refused(python):
             2,
             "same on all ranks",
         ),
+        ("sim.sum(lambda n: n(0, 0).temperature * sim.rank())", 2, "same on all ranks"),
         ("sim.load('temperature', 'none.npy')", 2, "cannot read none.npy"),
         ("sys.exit('gave up') if sim.rank() == 1 else sim.run_to(1e9)", 1, "gave up"),
     ],

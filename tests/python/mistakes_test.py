@@ -42,7 +42,7 @@ IN_UPDATE = [
     ("parentheses", lambda self, n: n(0, 0).u > 0 & n(0, 0).u < 1),
     ("lists of 2 and 3 numbers", lambda self, n: n(0, 0).pair * np.ones(3)),
     ("call it", lambda self, n: n.dt * n(0, 0).u),
-    ("bools cannot be added", lambda self, n: np.sum([n(0, 0).u > 0, n(1, 0).u > 0])),
+    ("bools cannot be added", lambda self, n: (n(0, 0).u > 0) + (n(1, 0).u > 0)),
     ("cannot be an index", lambda self, n: n(0, 0).u in {1, 2}),
     ("from its end", lambda self, n: self.table[-1]),
     ("2-D grid has no z", lambda self, n: n.position().z),
@@ -81,6 +81,8 @@ def cell(**types):
         ("needs a default", {"__annotations__": {"rate": float}}),
         ("no such field as 'v'", {"Scratch": ["v"]}),
         ("need each other", {"output": lambda self, n: 0}),
+        ("converged needs", {"converged": lambda self, now: True}),
+        ("needs 'remembers_previous", {"initial_previous": lambda self, site: 0}),
         ("only its own cell", {"stable_dt": lambda self, n: n(1, 0).u}),
     ],
 )
@@ -99,18 +101,18 @@ def test_what_only_the_compiler_finds_is_one_sentence():
 
 def test_what_would_have_no_effect():
     class Forgetful(Plain):
-        def initialize(self, site):
-            return self.Cell(u=1)
-
         def prepare(self, grid):
             self.rate = 2 * self.count
 
-    with pytest.warns(match="is it initial"), pytest.raises(hg.ModelError, match="hg.Derived"):
+    with pytest.raises(hg.ModelError, match="hg.Derived"):
         hg.Simulator(Forgetful, (4, 4), backend="cpu")
     sim = hg.Simulator(Plain, (4, 4), backend="cpu")
     for owner in (sim, sim.model()):
         with pytest.raises(hg.InputError, match="set"):
             owner.count = 1
+    sim.set(table=[1.0])
+    with pytest.raises(ValueError, match="read-only"):
+        sim.model().table[0] = 2
 
 
 def test_parameters():

@@ -171,6 +171,28 @@ def test_math_of_cells(backend):
             assert function(hg.math, x[7] if dtype == "f4" else float(x[7])) == expected[7]
 
 
+def test_numbers_made_from_positions_round_as_numpys_do(backend):
+    def large(x):
+        """Beside points that lie halfway between two floats, or two doubles."""
+        ties = np.int64(2**60 + 2**36) + (x - 8), np.int64(2**60 + 2**7) + (x - 8)
+        return [sign * each for sign in (1, -1) for each in (*ties, x * 100_003**2)]
+
+    class Far(hg.Model):
+        class Cell:
+            single: hg.Array[np.float32, 6]
+            wide: hg.Array[np.float64, 6]
+
+        stencil, max_fused_steps = hg.star(1, 0), 0
+
+        def update(self, n):
+            return self.Cell(large(n.position().x), large(n.position().x))
+
+    sim = hg.Simulator(Far, 16, backend=backend)
+    sim.run_to(1)
+    for name, dtype in (("single", "f4"), ("wide", "f8")):
+        np.testing.assert_array_equal(sim.read(name).T, np.array(large(np.arange(16)), dtype))
+
+
 def test_math_of_plain_numbers():
     assert type(hg.math.pow(10, 3)) is float and hg.math.pow(10, 3) == 1000
     assert hg.math.pow([[2], [3]], [1, 2]).tolist() == [[2, 4], [3, 9]]

@@ -44,6 +44,24 @@ HALOGEN_FN T right_shift(T a, T by) {
                                                                            : a >> last >> 1);
 }
 
+/// As static_cast. x86 has no vector instruction for it before AVX-512, and one such cast would
+/// keep the whole loop over cells from being vectorised.
+template <class Real>
+HALOGEN_FN Real to_real(std::int64_t a) {
+#if defined(__x86_64__) && !defined(__AVX512DQ__) && !defined(__CUDA_ARCH__)
+    if constexpr (std::is_same_v<Real, float>) {
+        // So as not to round twice, fold the bits that a double may lack into the next one.
+        constexpr std::int64_t exact = std::int64_t{1} << 53, low_bits = 0x7ff;
+        const std::int64_t folded = (a | ((a & low_bits) + low_bits)) & ~low_bits;
+        a = a > exact || a < -exact ? folded : a;
+    }
+    return static_cast<Real>(static_cast<std::int32_t>(a >> 32) * 0x1p32 +
+                             static_cast<std::uint32_t>(a));
+#else
+    return static_cast<Real>(a);
+#endif
+}
+
 /// A NaN wins.
 template <class T>
 HALOGEN_FN T minimum(T a, T b) {

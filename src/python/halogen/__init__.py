@@ -1,6 +1,7 @@
 """Simulations on stencil grids, on CPUs, GPUs and clusters: see docs/python.md."""
 
 from . import _process, lattice, math
+from ._compiled import source
 from ._dataset import open
 from ._declarations import (
     Array,
@@ -21,7 +22,6 @@ from ._recorders import Averages, Checkpoints, Images, Probes, Snapshots, Spectr
 from ._simulator import Simulator, Time
 from ._solver import Poisson
 from ._tracing.functions import stencil_weights, where
-from ._tracing.source import source
 
 
 def __getattr__(name: str) -> str:

@@ -1,7 +1,8 @@
 """A model and its functions as the engine has them."""
 
 import copy
-from collections.abc import Callable
+import hashlib
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,32 +10,34 @@ import numpy as np
 
 from ._compiler import PACKAGE, compiled
 from ._declarations import Number
-from ._errors import own_exceptions, place_of
+from ._emit.library import function_library, model_library
+from ._emit.source import model_source
+from ._errors import mistake, own_exceptions, place_of
+from ._model import TRACED, Model, instance_of
 from ._process import engine
-from ._tracing.cpp import cpp_type
-from ._tracing.source import Source, function_source
+from ._promotion import numpy2_promotion
+from ._rules.constants import check_promotion
+from ._rules.declarations import check_declarations
+from ._rules.reads import check_reads
+from ._rules.values import ValueChecks
+from ._tracing.tracer import Tracer
 from ._vectors import Vec
 
-INCLUDE = """#define HALOGEN_TRUST_READS
-#include <halogen/core/model/model_checks.hpp>
-#include <halogen/simulators/describe.hpp>
-"""
-EXPORT = 'extern "C" __attribute__((visibility("default")))'
-MODEL_ENTRY = """
-static_assert(halogen::detail::is_model<struct {name}>);
-{export} void halogen_model(halogen::detail::ModelType* type,
-        std::vector<halogen::detail::FieldInfo>* derived, std::shared_ptr<void>* sample) {{
-    const struct {name} model{{}};
-    *type = halogen::detail::model_type(model);
-    *derived = {{{derived}}};
-    *sample = type->copy(&model);
-}}
-"""
-FUNCTION_ENTRY = """
-{export} const halogen::detail::Derived* halogen_function() {{
-    return &halogen::detail::function_type<{name}, Function, {value}>();
-}}
-"""
+WHILE_STEPPING = ("update", "boundary", "stable_dt", "output")
+
+
+def checked_tracer(model: Any) -> Tracer:
+    check_declarations(model)
+    check_promotion(model)
+    tracer = Tracer(model)
+    for function in tracer.traced.functions():
+        check_reads(tracer.traced, function)
+    return tracer
+
+
+def source(model: Model | type[Model]) -> str:
+    """The model in C++, without `prepare` and the monitors, which stay in Python."""
+    return model_source(checked_tracer(instance_of(model)).traced, with_values=True)
 
 
 @dataclass(frozen=True)
@@ -75,6 +78,7 @@ class Members:
         for name, member in model._members.items():
             if name in self.tables:
                 value = np.frombuffer(memory.table(self.tables.index(name)), member.number.dtype)
+                value.flags.writeable &= is_settable
             else:
                 value = self.number(memory, name)[0]
             setattr(model, name, member.checked(name, value))
@@ -89,50 +93,70 @@ class Members:
             else:
                 self.number(memory, name)[0] = value
 
-    def prepare(self, memory: Any, geometry: Any, dt: float) -> None:
-        model = self.read(memory)
-        model.prepare(Grid.of(geometry, dt))
-        self.write(memory, model)
-
 
 class Compiled:
-    """Collective, as are its calls."""
+    """Making one is collective, and so is `subject`."""
 
-    def __init__(self, model: Any, backend: str, communicator: int) -> None:
-        self.members, self.source = Members(model), Source(model)
-        self.functions: dict[str, Any] = {}
+    def __init__(self, model: Any, backend: str, communicator: int, device: int = -1) -> None:
+        self.members, self._tracer = Members(model), checked_tracer(model)
+        self.traced = self._tracer.traced
+        self.functions: dict[Hashable, tuple[bytes, Any]] = {}  # A digest, and the loaded code.
         has_gpu_code = backend != "cpu" and (PACKAGE / "compile_CUDA.txt").exists()
-        self.gpus = tuple(sorted(set(engine().gpu_architectures()))) if has_gpu_code else ()
+        self._gpu: int = engine().gpu_architecture(communicator, has_gpu_code, device)
 
-        derived = ", ".join(
-            f'halogen::detail::describe_member(model, &{self.source.name}::{name}, "{name}")'
-            for name, member in model._members.items()
-            if member.role == "derived"
+        # The engine holds `prepare`, which must not refer back to this object.
+        members, checks = self.members, ValueChecks(self.traced)
+
+        def prepare(memory: Any, geometry: Any, dt: float) -> None:
+            present, grid = members.read(memory), Grid.of(geometry, dt)
+            if hasattr(present, "prepare"):
+                with numpy2_promotion():
+                    present.prepare(grid)
+            checks.check(present, grid)
+            members.write(memory, present)
+
+        self.loaded = engine().LoadedModel(
+            self._library(model_library(self.traced), type(model), communicator),
+            prepare if hasattr(model, "prepare") or checks.has_any() else None,
         )
-        entry = MODEL_ENTRY.format(export=EXPORT, name=self.source.name, derived=derived)
-        prepare = self.members.prepare if hasattr(model, "prepare") else None
-        self.loaded = engine().LoadedModel(self.library(entry, type(model), communicator), prepare)
         self.members.offsets = {
             m.name: m.offset for m in self.loaded.parameters() + self.loaded.derived
         }
         self.members.write(self.loaded.sample(), model)
 
-    def library(self, entry: str, culprit: Any, communicator: int) -> str:
+    def require_unchanged(self, starts_anew: bool = False) -> None:
+        """Refuses to go on if something that the trace made a constant has changed.
+
+        The functions that make the first cells and the media matter only if a run starts anew.
+        """
+        self._tracer.require_unchanged(TRACED if starts_anew else WHILE_STEPPING)
+
+    def _library(self, text: str, culprit: Any, communicator: int) -> str:
         found = []
 
         def find() -> None:
-            found.append(compiled(INCLUDE + self.source.text + entry, self.gpus, place_of(culprit)))
+            found.append(compiled(text, self._gpu, place_of(culprit)))
 
         with own_exceptions():
-            engine().compile_in_turn(communicator, self.source.text, find)
+            engine().compile_in_turn(communicator, text, find)
         return str(found[0])
 
     def subject(self, function: Callable[[Any], Any], number: Number, communicator: int) -> Any:
         """A function of `n`, to reduce or to assign."""
-        text, constants = function_source(self.members.model, function, number)
-        value = cpp_type(number.stored) + (f"[{number.length}]" if number.length else "")
-        text = f"\nusing Cell = {self.source.name}::Cell;\n{text}"
-        text += FUNCTION_ENTRY.format(export=EXPORT, name=self.source.name, value=value)
-        if text not in self.functions:
-            self.functions[text] = engine().Function(self.library(text, function, communicator))
-        return engine().Subject(-1, self.functions[text], np.array(constants, float).tobytes())
+        traced, captured = self._tracer.trace_function(function, number)
+        key, numbers = (traced.structure, number, len(captured)), np.array(captured).tobytes()
+        digest, loaded = self.functions.get(key, (b"", None))
+        if loaded is None:
+            check_reads(self.traced, traced)
+            text = function_library(self.traced, traced, number, len(captured))
+            digest = hashlib.sha256(text.encode()).digest()
+        whole = int.from_bytes(hashlib.sha256(digest + numbers).digest()[:8])
+        if not engine().is_same_on_all_ranks(communicator, whole):
+            raise mistake(
+                "this function is not the same on all ranks: an operation or a number in it differs",
+                function,
+            )
+        if loaded is None:
+            loaded = engine().Function(self._library(text, function, communicator))
+            self.functions[key] = digest, loaded
+        return engine().Subject(-1, loaded, numbers)

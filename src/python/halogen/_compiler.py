@@ -13,38 +13,49 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from ._errors import Error, ModelError
+from ._errors import Error, InputError, ModelError
 from ._process import engine
 
 PACKAGE = Path(__file__).parent
 
 
+def code_for(gpu: int, nvcc: str) -> str:
+    """nvcc's flag for a GPU. For one that is newer than nvcc, the driver finishes the compiling."""
+    listed = subprocess.run([nvcc, "--list-gpu-arch"], capture_output=True, text=True, check=True)
+    known = [int(number) for number in re.findall(r"compute_(\d+)", listed.stdout)]
+    if gpu < min(known):
+        raise InputError(
+            f"the GPU is of sm_{gpu}, and this nvcc supports only sm_{min(known)} and later: "
+            "choose another device, the cpu back end, or an older CUDA Toolkit"
+        )
+    best = max(each for each in known if each <= gpu)
+    return f"-gencode=arch=compute_{best},code={'sm' if best == gpu else 'compute'}_{best}"
+
+
 @functools.cache
-def command(architectures: tuple[int, ...]) -> tuple[str, ...]:
-    """As Halogen's build would compile a model: for those GPUs, or without any for the CPU alone."""
-    built, *flags = (
-        (PACKAGE / f"compile_{'CUDA' if architectures else 'CXX'}.txt").read_text().splitlines()
-    )
+def command(gpu: int) -> tuple[str, ...]:
+    """As Halogen's build would compile a model: for a GPU's architecture, or for 0 the CPU alone."""
+    built, *flags = (PACKAGE / f"compile_{'CUDA' if gpu else 'CXX'}.txt").read_text().splitlines()
     compiler = shutil.which(built) or shutil.which(Path(built).name)
     if compiler is None:
-        hint = "; backend='cpu' does without" if architectures else ""
+        hint = "; backend='cpu' does without" if gpu else ""
         raise Error(
             f"a model needs the compiler {Path(built).name}, which is not on the PATH{hint}"
         )
     flags = [flag for flag in flags if flag not in ("", "-I", "-I/usr/include")]
     host = ["-fPIC", "-fvisibility=hidden"]
-    if architectures:
-        host = ["-x", "cu", "-ccbin", command(())[0], *(f"-Xcompiler={flag}" for flag in host)]
-        host += [f"-gencode=arch=compute_{each},code=sm_{each}" for each in architectures]
+    if gpu:
+        host = ["-x", "cu", "-ccbin", command(0)[0], *(f"-Xcompiler={flag}" for flag in host)]
+        host.append(code_for(gpu, compiler))
     return (compiler, "-std=c++20", "-O3", "-DNDEBUG", "-w", *flags, *host)
 
 
 @functools.cache
-def fingerprint(architectures: tuple[int, ...]) -> bytes:
+def fingerprint(gpu: int) -> bytes:
     """Of all but the source that a shared object depends on."""
-    line = command(architectures)
+    line = command(gpu)
     digest = hashlib.sha256(repr((engine().version, line, platform.machine())).encode())
-    for compiler in dict.fromkeys([line[0], command(())[0]]):
+    for compiler in dict.fromkeys([line[0], command(0)[0]]):
         digest.update(
             subprocess.run([compiler, "--version"], capture_output=True, check=True).stdout
         )
@@ -72,9 +83,9 @@ def cache_folders() -> Iterator[Path]:
             yield spare
 
 
-def compiled(source: str, architectures: tuple[int, ...], place: str) -> Path:
+def compiled(source: str, gpu: int, place: str) -> Path:
     """The shared object. `place` is the model's file and line, for a mistake that only C++ finds."""
-    key = hashlib.sha256(fingerprint(architectures) + source.encode()).hexdigest()[:32]
+    key = hashlib.sha256(fingerprint(gpu) + source.encode()).hexdigest()[:32]
     faults = []
     for folder in cache_folders():
         target = folder / f"{key}.so"
@@ -88,7 +99,7 @@ def compiled(source: str, architectures: tuple[int, ...], place: str) -> Path:
                         for left in folder.glob(f"{key}-*"):
                             shutil.rmtree(left, ignore_errors=True)
                     if not target.exists():
-                        build(source, architectures, target, place)
+                        build(source, gpu, target, place)
             return target
         except OSError as error:
             faults.append(str(error))
@@ -97,13 +108,13 @@ def compiled(source: str, architectures: tuple[int, ...], place: str) -> Path:
     )
 
 
-def build(source: str, architectures: tuple[int, ...], target: Path, place: str) -> None:
+def build(source: str, gpu: int, target: Path, place: str) -> None:
     """The target appears whole or not at all."""
     with tempfile.TemporaryDirectory(prefix=f"{target.stem}-", dir=target.parent) as scratch:
         folder = Path(scratch)
         (folder / "model.cpp").write_text(source, encoding="utf-8")
         (folder / "libengine.so").symlink_to(engine().__file__)
-        line = [*command(architectures), f"-I{PACKAGE / 'include'}", "-shared", "model.cpp"]
+        line = [*command(gpu), f"-I{PACKAGE / 'include'}", "-shared", "model.cpp"]
         done = subprocess.run(
             [*line, "-o", "model.so", "-L.", "-lengine"],
             cwd=folder,

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Generic, TypeAlias, TypeVar, g
 import numpy as np
 
 from ._errors import UnknownName, lacking, mistake, place_of
-from ._vectors import Numbers
+from ._vectors import Numbers, is_traced
 
 T = TypeVar("T")
 Half = np.float16
@@ -156,7 +156,9 @@ class Fields:
             or hasattr(value, "__next__")
             or getattr(value, "ndim", 0) > 0
         )
-        value = Numbers(value) if is_list else value
+        if is_list and value is not self.__dict__.get(name):
+            given, value = value, Numbers(value)
+            value.source = (given, tuple(value)) if isinstance(given, list) else None
         if (len(value) if is_list else None) != length:
             raise mistake(
                 f"{name} takes {f'a list of {length} numbers' if length else 'one number'}"
@@ -171,13 +173,33 @@ class Fields:
         )
 
     def __copy__(self) -> "Fields":
-        return type(self)(**vars(self))
+        return type(self)(**self._copied())
+
+    def _copied(self) -> dict[str, Any]:
+        return {k: tuple(v) if isinstance(v, list) else v for k, v in vars(self).items()}
 
     def __deepcopy__(self, memo: Any) -> "Fields":
         return self.__copy__()
 
     def __iter__(self) -> Iterator[Any]:
         return (getattr(self, name) for name in self._types)
+
+    def _refuse_if_traced(self, other: object = None) -> None:
+        if is_traced([*vars(self).values(), other]):
+            raise mistake(
+                f"a whole {type(self).__name__} is no number or condition: take one of its "
+                f"fields, as in .{next(iter(self._types))}"
+            )
+
+    def __bool__(self) -> bool:
+        self._refuse_if_traced()
+        return True
+
+    def __eq__(self, other: object) -> bool:
+        self._refuse_if_traced(other)
+        return isinstance(other, Fields) and vars(self) == vars(other)
+
+    __hash__ = object.__hash__
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({', '.join(f'{k}={v!r}' for k, v in vars(self).items())})"

@@ -1,22 +1,27 @@
 """A model's class, and what it declares."""
 
 import copy
+import functools
 import inspect
 import sys
 import typing
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from ._declarations import Described, Fields, Number, Table
+from ._declarations import Described, Fields, Layer, Number, Table, names_in
 from ._errors import InputError, lacking, mistake
+from ._promotion import numpy2_promotion
 
 STRUCTS = ("Cell", "Medium", "Output", "Monitors")
 SETTINGS = (
     *STRUCTS,
     *"name stencil stages remembers_previous max_fused_steps Scratch Layers offsets".split(),
 )
+TRACED = ("update", "initial", "initial_previous", "medium", "boundary", "output", "stable_dt")
+HOOKS = (*TRACED, "prepare", "monitors", "converged")
 
 
 @dataclass(frozen=True)
@@ -107,13 +112,37 @@ def member_of(owner: type, name: str, annotation: Any, inherited: Member | None)
     return Member(role, number, default)
 
 
+@dataclass(frozen=True)
+class Construction:
+    """How a model with an __init__ of its own was made."""
+
+    arguments: tuple[Any, ...]
+    keywords: dict[str, Any]
+    attributes: dict[str, Any]  # As __init__ left them.
+
+
+def noting_construction(init: Callable[..., None]) -> Callable[..., None]:
+    @functools.wraps(init)
+    def wrapper(model: Any, /, *arguments: Any, **keywords: Any) -> None:
+        with numpy2_promotion():
+            init(model, *arguments, **keywords)
+        vars(model).pop("_construction", None)  # That of a base class.
+        vars(model)["_construction"] = Construction(arguments, keywords, dict(vars(model)))
+
+    vars(wrapper)["notes_construction"] = True
+    return wrapper
+
+
 class Model:
     """The base of all models. Keyword arguments set parameters and tables."""
 
     _members: ClassVar[dict[str, Member]] = {}
+    _defined_at: ClassVar[tuple[str, int]]  # A file and a line.
 
     def __init_subclass__(cls) -> None:
-        names = dict(sys._getframe(1).f_locals) | dict(vars(cls))
+        frame = sys._getframe(1)
+        cls._defined_at = frame.f_code.co_filename, frame.f_lineno
+        names = dict(frame.f_locals) | dict(vars(cls))
         for name in STRUCTS:
             if inspect.isclass(declared := getattr(cls, name, None)):
                 setattr(cls, name, as_fields(declared, names))
@@ -133,11 +162,24 @@ class Model:
                     f"the parameter {name} needs a type, as in '{name}: float = ...'", cls
                 )
 
+    def __new__(cls, /, *arguments: Any, **keywords: Any) -> Self:
+        # Not in __init_subclass__, as a decorator such as dataclass adds its __init__ after that.
+        if cls.__init__ is not Model.__init__ and not hasattr(cls.__init__, "notes_construction"):
+            cls.__init__ = noting_construction(cls.__init__)  # type: ignore[assignment]
+        return super().__new__(cls)
+
     def __init__(self, **values: Any) -> None:
         assign_members(self, values)
 
     def __setattr__(self, name: str, value: Any) -> None:
-        """In a simulator's copy, what would have no effect is refused."""
+        """In the copies that Halogen hands out, what would have no effect is refused."""
+        if "_is_traced" in vars(self):
+            raise mistake(
+                f"self.{name} cannot be assigned while the model runs: use a local variable, a "
+                "field for what a cell remembers, or the simulator's set in an event"
+            )
+        if name in vars(self).get("_pinned", ()):  # While __init__ is tried with other parameters.
+            return
         settable = vars(self).get("_settable")
         if settable is not None and name not in settable:
             if not settable:
@@ -147,6 +189,22 @@ class Model:
                 f"{missing} (declare what prepare sets as hg.Derived[float], or hg.Table)"
             )
         super().__setattr__(name, value)
+
+    def _structs(self) -> dict[str, type[Fields]]:
+        """Those whose fields lie on the grid."""
+        return {k: getattr(self, k) for k in ("Cell", "Medium", "Output") if hasattr(self, k)}
+
+    def _scratch(self) -> list[str]:
+        return names_in(getattr(self, "Scratch", ()))
+
+    def _layers(self) -> list[Layer]:
+        layers = getattr(self, "Layers", ())
+        return [layers] if isinstance(layers, Layer) else list(layers)
+
+    def _packages(self) -> set[str]:
+        """In which it and its bases are defined."""
+        bases = [base for base in type(self).__mro__ if issubclass(base, Model)]
+        return {base.__module__.partition(".")[0] for base in bases if base is not Model}
 
     def __repr__(self) -> str:
         shown = [name for name, member in self._members.items() if member.role == "parameter"]
@@ -165,6 +223,10 @@ def instance_of(model: Model | type[Model]) -> Any:
     if isinstance(model, Model):
         free = copy.copy(model)
         vars(free).pop("_settable", None)
+        # What a cached property holds may come from parameters, which can change.
+        for name in list(vars(free)):
+            if isinstance(getattr(type(free), name, None), functools.cached_property):
+                del vars(free)[name]
         return free
     if not (inspect.isclass(model) and issubclass(model, Model)):
         raise mistake("a model is a class that derives from hg.Model")

@@ -124,8 +124,7 @@ class Summing(Recorder):
         if self._recorder is not None:
             raise Error(f"one {type(self).__name__} can be given to every only once")
         self._recorder, self._lock, self._shape = recorder, sim._lock, sim._box(self._box)[1]
-        structs = sim._compiled.source.declared().values()
-        self._components = {k: v.shape for struct in structs for k, v in struct._types.items()}
+        self._components = {k: v.number.shape for k, v in sim._compiled.traced.fields.items()}
         return recorder
 
     def _array(

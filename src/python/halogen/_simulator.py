@@ -16,10 +16,10 @@ from ._checks import Box, FilePath
 from ._compiled import Compiled, Grid
 from ._declarations import Number
 from ._errors import Error, InputError, lacking, own_exceptions
+from ._ir.operations import FLOAT
 from ._model import Model, assign_members, converted, instance_of
 from ._process import engine, handle_of, start
 from ._results import EventHandle, Previous, SavedState, Traces, Values, View, redefines
-from ._tracing.values import FLOAT
 from ._vectors import Vec
 
 Field = str | Previous
@@ -342,19 +342,17 @@ class Simulator:
         known = {
             info.name: i for i, info in enumerate(self._fields) if info.is_previous == is_previous
         }
-        model = self._compiled.source
+        traced = self._compiled.traced
         if name not in known:
             raise InputError(
                 lacking(
-                    model.kind.__name__,
+                    type(traced.model).__name__,
                     "previous level of" if is_previous else "field",
                     name,
                     known,
                 )
             )
-        return known[name], next(
-            s._types[name] for s in model.declared().values() if name in s._types
-        )
+        return known[name], traced.fields[name].number
 
     def _box(self, box: Box | None) -> tuple[Any, tuple[int, ...]]:
         """Checked, and with its shape."""

@@ -10,23 +10,52 @@ import numpy as np
 from ._errors import mistake
 
 
+class Traced:
+    """The base of the numbers that record what is done to them."""
+
+    __slots__ = ()
+    dtype: np.dtype[Any]
+
+
 def is_list(value: Any) -> bool:
     return isinstance(value, (list, tuple)) or (isinstance(value, np.ndarray) and value.ndim > 0)
 
 
 def each(function: Callable[..., Any], *operands: Any) -> Any:
     """Of numbers; or of the items of lists, beside which a number holds for all."""
-    lengths = {len(operand) for operand in operands if is_list(operand)}
-    if not lengths:
+    if not any(map(is_list, operands)):
         return function(*operands)
+    lengths = {len(operand) for operand in operands if is_list(operand)}
     if len(lengths) > 1:
         raise mistake(
             f"lists of {' and '.join(map(str, sorted(lengths)))} numbers do not go together"
         )
     kind = Vec if any(isinstance(operand, Vec) for operand in operands) else Numbers
+    operands = with_typed_lists(*operands)
     return kind(
         each(function, *(o[i] if is_list(o) else o for o in operands)) for i in range(lengths.pop())
     )
+
+
+def is_small_integer(number: Any) -> bool:
+    return isinstance(number, Traced) and number.dtype.kind in "iu" and number.dtype.itemsize < 8
+
+
+def with_typed_lists(*operands: Any) -> tuple[Any, ...]:
+    """NumPy makes a list of Python ints int64, so small integers beside it do not wrap."""
+    if not any(any(map(is_small_integer, o if is_list(o) else [o])) for o in operands):
+        return operands
+    return tuple(
+        np.array(list(o)) if is_list(o) and all(type(item) is int for item in o) else o
+        for o in operands
+    )
+
+
+def widened(number: Any) -> Any:
+    """In the type in which np.sum adds it."""
+    if not isinstance(number, (Traced, np.generic)) or number.dtype.kind == "f":
+        return number
+    return number.astype(np.uint64 if number.dtype.kind == "u" else np.int64)  # type: ignore[union-attr]
 
 
 def dot(a: Any, b: Any) -> Any:
@@ -35,11 +64,15 @@ def dot(a: Any, b: Any) -> Any:
         return Numbers(dot(row, b) for row in a)
     if len(a) != len(b):
         each(operator.mul, a, b)
-    return total([each(operator.mul, x, y) for x, y in zip(a, b)])
+    return added([each(operator.mul, x, y) for x, y in zip(*with_typed_lists(a, b))])
 
 
 def total(items: Any) -> Any:
-    """Bools are counted."""
+    return added([each(widened, item) for item in items])
+
+
+def added(items: Any) -> Any:
+    """In order. Bools are counted."""
     counted = [
         item * 1 if getattr(item, "dtype", None) == np.dtype(bool) else item for item in items
     ]
@@ -47,9 +80,9 @@ def total(items: Any) -> Any:
 
 
 def is_traced(value: Any) -> bool:
-    return (
-        any(map(is_traced, value)) if isinstance(value, (list, tuple)) else hasattr(value, "graph")
-    )
+    if isinstance(value, (list, tuple)):
+        return any(map(is_traced, value))
+    return isinstance(value, Traced)
 
 
 def plain(operands: Any) -> list[Any]:
@@ -79,6 +112,14 @@ def both_ways(function: Callable[[Any, Any], Any]) -> tuple[Callable[..., Any], 
     return lambda a, b: each(function, a, b), lambda a, b: each(function, b, a)
 
 
+def in_place(function: Callable[[Any, Any], Any]) -> Callable[..., Any]:
+    def operation(numbers: "Numbers", other: Any) -> "Numbers":
+        numbers[:] = each(function, numbers, other)
+        return numbers
+
+    return operation
+
+
 class Elementwise:
     __add__, __radd__ = both_ways(operator.add)
     __sub__, __rsub__ = both_ways(operator.sub)
@@ -94,7 +135,7 @@ class Elementwise:
     __rshift__, __rrshift__ = both_ways(operator.rshift)
     __lt__, __gt__ = both_ways(operator.lt)
     __le__, __ge__ = both_ways(operator.le)
-    __iadd__, __imul__, __matmul__ = __add__, __mul__, dot
+    __matmul__ = dot
 
     def __neg__(self) -> Any:
         return each(operator.neg, self)
@@ -127,13 +168,47 @@ class Vec(Elementwise, tuple[Any, ...]):
     y = property(lambda self: self._on(1))
     z = property(lambda self: self._on(2))
 
+    def __eq__(self, other: Any) -> Any:
+        """Two plain ones are equal as tuples are. Otherwise, each axis has its own answer."""
+        if is_traced([self, other]) or isinstance(other, (int, float, np.number)):
+            return each(operator.eq, self, other)
+        return is_list(other) and tuple(self) == tuple(other)
+
+    def __ne__(self, other: Any) -> Any:
+        equal = self == other
+        return each(operator.ne, self, other) if isinstance(equal, Vec) else not equal
+
+    def __bool__(self) -> bool:
+        is_condition = all(isinstance(item, (bool, np.bool_)) for item in self)
+        if is_traced(self) or (is_condition and len(self) > 1):
+            raise mistake(
+                "`if` cannot look at a value for each axis: take one, as in .x, and use hg.where "
+                "for what differs from cell to cell"
+            )
+        return bool(self[0]) if is_condition and len(self) else len(self) > 0
+
+    __hash__ = tuple.__hash__
+
 
 class Numbers(Elementwise, list[Any]):
-    """An array field's components."""
+    """An array field's components. As in NumPy, += and its kin change them in place."""
+
+    # The list that these were copied from when a field was given it, and what that held then.
+    source: tuple[Any, tuple[Any, ...]] | None = None
+
+    __iadd__, __isub__ = in_place(operator.add), in_place(operator.sub)
+    __imul__, __itruediv__ = in_place(operator.mul), in_place(operator.truediv)
+    __ifloordiv__, __imod__ = in_place(operator.floordiv), in_place(operator.mod)
+    __iand__, __ior__ = in_place(operator.and_), in_place(operator.or_)
+    __ilshift__, __irshift__ = in_place(operator.lshift), in_place(operator.rshift)
+    __ixor__, __ipow__ = in_place(operator.xor), in_place(operator.pow)
 
     def __getitem__(self, index: Any) -> Any:
         found = super().__getitem__(index)
         return Numbers(found) if isinstance(index, slice) else found
+
+    def copy(self) -> "Numbers":
+        return Numbers(self)
 
     def __eq__(self, other: object) -> Any:
         return each(operator.eq, self, other)

@@ -1,1 +1,1 @@
-"""Turns a model into C++, by calling it on values that record what is done to them."""
+"""Turns a model into graphs, by calling it on values that record what is done to them."""

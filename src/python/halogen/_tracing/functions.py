@@ -8,14 +8,18 @@ import numpy as np
 
 from .._errors import InputError
 from .._vectors import each, is_traced
-from .values import choose, graph_of
+from .values import choose, kind_of
 
 
 def where(condition: Any, a: Any, b: Any) -> Any:
     """`a` where the condition holds, and otherwise `b`. Both are computed."""
     if is_traced([condition, a, b]):
-        return each(lambda *n: (where if graph_of(*n) is None else choose)(*n), condition, a, b)
-    return np.where(condition, a, b) if np.ndim(condition) else (a if condition else b)
+        return each(lambda *n: (choose if is_traced(n) else where)(*n), condition, a, b)
+    if np.ndim(condition):
+        return np.where(condition, a, b)
+    chosen = a if condition else b
+    kind_of(condition)  # To Python, a method that was not called is true.
+    return chosen
 
 
 def stencil_weights(order: int, kind: str) -> list[float]:

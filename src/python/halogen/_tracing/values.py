@@ -1,78 +1,41 @@
-"""Values that record what is done to them, with the types that NumPy 2 would give.
-
-A Graph holds the operations of one function in their order, each with its text in C++.
-"""
+"""Values that record what is done to them, with the types that NumPy 2 would give."""
 
 from __future__ import annotations
 
+import functools
 import operator
+import sys
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Any, NoReturn
 
 import numpy as np
 
 from .._errors import mistake
-from .._vectors import each, numpys
-from .cpp import ATOM, LOOSE, PRODUCT, SUM, UNARY, cpp_type, literal
+from .._ir.graph import Node, needed_by
+from .._ir.operations import BOOL, FLOAT, FLOAT32, INT, INT8, INT32, UINT, DType, Op
+from .._vectors import Traced, each, is_traced, numpys, widened
+from .recording import Recording
 
-DType = np.dtype[Any]
-BOOL, INT, FLOAT = np.dtype(bool), np.dtype(np.int64), np.dtype(np.float64)
-
-
-class Graph:
-    def __init__(self, lifts_constants: bool = False) -> None:
-        """With `lifts_constants`, numbers are members, so that other values have the same text."""
-        self.values: dict[tuple[object, ...], Value] = {}
-        self.constants: list[float] | None = [] if lifts_constants else None
-        self.is_open = True
-
-    def make(
-        self, text: str, dtype: DType, *operands: Value, weak: bool = False, binding: int = ATOM
-    ) -> Value:
-        """`text` has {0}, {1}... for the operands."""
-        if not self.is_open or any(operand.graph is not self for operand in operands):
-            raise mistake("a cell's value cannot be kept from one function to another")
-        key = (text, dtype, weak, *map(id, operands))
-        if key not in self.values:
-            self.values[key] = Value(self, text, dtype, operands, weak, binding)
-        return self.values[key]
-
-    def typed(self, number: Any, dtype: DType) -> Value:
-        """Any number or Value, converted as by `astype`."""
-        if isinstance(number, Value):
-            if number.dtype == dtype:
-                return number
-            return self.make(f"static_cast<{cpp_type(dtype)}>({{0}})", dtype, number)
-        if isinstance(number, np.generic) or (dtype.kind != "f" and kind_of(number)[0].kind == "f"):
-            with np.errstate(all="ignore"):
-                number = np.asarray(number).astype(dtype)[()]
-        kind_of(number)
-        text = literal(number, dtype).replace("{", "{{").replace("}", "}}")
-        if self.constants is not None and (dtype.kind == "f" or abs(int(number)) < 2**53):
-            self.constants.append(float(number))
-            return self.typed(self.make(f"constants[{len(self.constants) - 1}]", FLOAT), dtype)
-        made = self.make(text, dtype, binding=UNARY if text.startswith("-") else ATOM)
-        made.is_constant = True
-        return made
+# A type, and whether it is weak: that of a Python number, which takes the type of its partner.
+Kind = tuple[DType, bool]
+PYTHON_KINDS = ((bool, (BOOL, True)), (int, (INT, True)), (float, (FLOAT, True)))
 
 
-def kind_of(number: Any) -> tuple[DType, bool]:
-    """Its type, and whether that is weak."""
+def kind_of(number: Any) -> Kind:
     if isinstance(number, Value):
         return number.dtype, number.is_weak
     if isinstance(number, (np.generic, np.ndarray)) and number.ndim == 0:
         if number.dtype.kind in "biuf" and number.dtype.itemsize <= 8:
-            return np.dtype(np.float32) if number.dtype == np.float16 else number.dtype, False
-    for kind, dtype in ((bool, BOOL), (int, INT), (float, FLOAT)):
-        if isinstance(number, kind):
-            return dtype, True
+            return FLOAT32 if number.dtype == np.float16 else number.dtype, False
+    for python_type, kind in PYTHON_KINDS:
+        if isinstance(number, python_type):
+            return kind
     hint = ": call it, as in n.dt()" if callable(number) else ""
     raise mistake(f"a {type(number).__name__} is no real number{hint}")
 
 
-def common_type(*numbers: Any) -> tuple[DType, bool]:
-    kinds = [kind_of(number) for number in numbers]
+@functools.cache
+def promoted(*kinds: Kind) -> Kind:
     strong = [dtype for dtype, is_weak in kinds if not is_weak]
     weak = np.result_type(BOOL, *(dtype for dtype, is_weak in kinds if is_weak))
     if not strong:
@@ -82,241 +45,265 @@ def common_type(*numbers: Any) -> tuple[DType, bool]:
     return (weak if ranks[weak.kind] > ranks[dtype.kind] else dtype), False
 
 
-def graph_of(*numbers: Any) -> Graph | None:
-    return next((number.graph for number in numbers if isinstance(number, Value)), None)
+def is_known_before_run(value: Value) -> bool:
+    """Whether the members and the grid decide it, so that it can be checked when they are set."""
+    changing = (Op.STEP, Op.TIME, Op.DT)
+    is_models = value.recording.captured is None
+    return is_models and not any(node.op in changing for node in needed_by([value.node]))
 
 
-def apply(
-    text: str, dtype: DType, *numbers: Any, gives: DType | None = None, binding: int = ATOM
-) -> Value:
-    """On operands that are first converted to `dtype`."""
-    graph = graph_of(*numbers)
-    assert graph is not None
-    operands = [graph.typed(number, dtype) for number in numbers]
-    is_weak = common_type(*numbers)[1]
-    return graph.make(
-        text, dtype if gives is None else gives, *operands, weak=is_weak, binding=binding
+def is_python_int(number: Any) -> bool:
+    return isinstance(number, Value) and number.is_weak and number.dtype == INT
+
+
+def is_sure_to_fit(value: Value, dtype: DType) -> bool:
+    if value.node.op in (Op.REMAINDER, Op.AND) and value.node.operands[1].op is Op.CONSTANT:
+        return bool(0 <= value.node.operands[1].detail <= np.iinfo(dtype).max)
+    # Hashes mix the step into 32 bits, and rely on staying there.
+    is_count = value.node.op in (Op.STEP, Op.SIZE) and dtype.itemsize == INT32.itemsize
+    return is_count or is_known_before_run(value)
+
+
+def common_type(*numbers: Any) -> Kind:
+    """NumPy refuses a Python int that does not fit its partner's type.
+
+    One that cannot be checked before the run, such as 1000 times the step, makes the partner int64
+    instead.
+    """
+    dtype, is_weak = promoted(*map(kind_of, numbers))
+    if dtype.kind in "iu" and dtype.itemsize < INT.itemsize:
+        if any(is_python_int(n) and not is_sure_to_fit(n, dtype) for n in numbers):
+            return INT, False
+    return dtype, is_weak
+
+
+def recording_of(*numbers: Any) -> Recording:
+    for number in numbers:
+        if isinstance(number, Value):
+            return number.recording
+    raise TypeError("none of the numbers is traced")
+
+
+def node_of(number: Any, dtype: DType, recording: Recording) -> Node:
+    """Any number or Value, converted to that type."""
+    if not isinstance(number, Value):
+        kind_of(number)
+        return recording.constant(number, dtype)
+    if number.recording is not recording or not recording.is_open:
+        raise mistake("a cell's value cannot be kept from one call of a function to another")
+    if number.dtype == dtype:
+        return number.node
+    must_fit = dtype.kind in "iu" and is_python_int(number) and is_known_before_run(number)
+    return recording.add(Op.NARROW if must_fit else Op.CAST, dtype, number.node)
+
+
+def operand_type(op: Op, *numbers: Any) -> Kind:
+    assert op.row.types is not None
+    common, is_weak = common_type(*numbers)
+    return op.row.types.takes(common, is_weak), is_weak
+
+
+def apply(op: Op, *numbers: Any) -> Value:
+    """By the operation's type rule. At least one of the numbers is traced."""
+    assert op.row.types is not None
+    recording, (dtype, is_weak) = recording_of(*numbers), operand_type(op, *numbers)
+    operands = [node_of(number, dtype, recording) for number in numbers]
+    gives = op.row.types.gives
+    return Value(
+        recording, recording.add(op, dtype if gives is None else gives, *operands), is_weak
     )
 
 
-def arithmetic(
-    name: str, symbol: str = "", binding: int = ATOM, truth: str = ""
-) -> Callable[..., Value]:
-    """With `symbol` for real numbers, `truth` for bools, and otherwise a function of that name."""
+def converted(number: Any, dtype: DType, recording: Recording, is_weak: bool) -> Value:
+    return Value(recording, node_of(number, dtype, recording), is_weak)
 
+
+def is_bool(a: Any, b: Any) -> bool:
+    """NumPy's bools, and not Python's, which count as integers."""
+    return promoted(kind_of(a), kind_of(b)) == (BOOL, False)
+
+
+def additive(op: Op) -> Callable[..., Value]:
     def operation(a: Any, b: Any) -> Value:
-        dtype, is_weak = common_type(a, b)
-        if dtype == BOOL and not is_weak and truth:
-            return bitwise(truth)(a, b)
-        if dtype == BOOL and not is_weak and symbol:
+        if is_bool(a, b):
             raise mistake(
                 "bools cannot be added or subtracted: use | or ^, or count with sum([...])"
             )
-        if dtype == BOOL:
-            dtype = INT if is_weak else np.dtype(np.int8)
-        if dtype.kind == "f" and name.endswith("shift"):
-            raise mistake("only integers can be shifted")
-        if dtype.kind == "f" and symbol:
-            return apply(f"{{0}} {symbol} {{1}}", dtype, a, b, binding=binding)
-        return apply(f"numpy::{name}({{0}}, {{1}})", dtype, a, b)
+        return apply(op, a, b)
 
     return operation
 
 
-def bitwise(symbol: str) -> Callable[..., Value]:
+def with_bools_as(logical_op: Op, op: Op) -> Callable[..., Value]:
+    return lambda a, b: apply(logical_op if is_bool(a, b) else op, a, b)
+
+
+def of_integers(op: Op, symbol: str) -> Callable[..., Value]:
     def operation(a: Any, b: Any) -> Value:
-        dtype = common_type(a, b)[0]
-        if dtype.kind == "f":
+        if common_type(a, b)[0].kind == "f":
             raise mistake(f"{symbol} takes bools or integers: put each comparison in parentheses")
-        made = apply(f"{{0}} {symbol} {{1}}", dtype, a, b, binding=LOOSE)
-        # C++ makes an int of anything narrower.
-        return (
-            made
-            if dtype.itemsize >= 4
-            else apply(f"static_cast<{cpp_type(dtype)}>({{0}})", dtype, made)
-        )
+        return apply(op, a, b)
 
     return operation
 
 
-def comparison(symbol: str, name: str) -> Callable[..., Value]:
+def fits(number: Any, dtype: DType) -> bool:
+    if isinstance(number, int):
+        return dtype.kind != "f" and bool(np.iinfo(dtype).min <= number <= np.iinfo(dtype).max)
+    return dtype.kind != "f" and bool(np.can_cast(kind_of(number)[0], dtype))
+
+
+def comparison(op: Op) -> Callable[..., Value]:
+    """Integers compare by their values, whatever their types."""
+
     def operation(a: Any, b: Any) -> Value:
-        dtype, graph = common_type(a, b)[0], graph_of(a, b)
-        assert graph is not None
-        kinds = [kind_of(a), kind_of(b)]
-        if all(kind.kind in "iu" for kind, _ in kinds):
-            # Integers compare by their values, whatever their types.
-            own = [
-                np.min_scalar_type(n) if isinstance(n, int) else k
-                for n, (k, _) in zip((a, b), kinds)
-            ]
-            if dtype.kind == "f" or not all(
-                np.can_cast(kind, dtype)
-                or (isinstance(n, int) and np.iinfo(dtype).min <= n <= np.iinfo(dtype).max)
-                for kind, n in zip(own, (a, b))
-            ):
-                wide = [
-                    graph.typed(n, np.dtype(np.uint64) if k == np.uint64 else INT)
-                    for n, k in zip((a, b), own)
-                ]
-                return graph.make(
-                    f"std::cmp_{name}({{0}}, {{1}})", BOOL, *wide, weak=common_type(a, b)[1]
-                )
-        return apply(f"{{0}} {symbol} {{1}}", dtype, a, b, gives=BOOL, binding=LOOSE)
+        (dtype, is_weak), recording = common_type(a, b), recording_of(a, b)
+        if any(kind_of(n)[0].kind not in "iu" for n in (a, b)) or fits(a, dtype) and fits(b, dtype):
+            return apply(op, a, b)
+        x, y = (converted(n, INT if fits(n, INT) else UINT, recording, is_weak) for n in (a, b))
+        if x.dtype == y.dtype:
+            return apply(op, x, y)
+        # No type holds both. A negative number is less than any that is unsigned.
+        assert op.row.compute is not None
+        signed, if_negative = (x, (-1, 0)) if x.dtype == INT else (y, (0, -1))
+        as_unsigned = apply(op, x.astype(UINT), y.astype(UINT))
+        return choose(signed < 0, bool(op.row.compute(*if_negative)), as_unsigned)
 
     return operation
 
 
-def real_type(*numbers: Any) -> DType:
-    """In which a function of real numbers takes them."""
-    dtype, is_weak = common_type(*numbers)
-    return FLOAT if is_weak else np.promote_types(dtype, np.float32)
-
-
-def real_function(name: str, gives: DType | None = None) -> Callable[..., Value]:
-    def operation(*numbers: Any) -> Value:
-        places = ", ".join(f"{{{i}}}" for i in range(len(numbers)))
-        return apply(f"{name}({places})", real_type(*numbers), *numbers, gives=gives)
+def rounding(op: Op) -> Callable[..., Value]:
+    def operation(a: Value) -> Value:
+        return apply(op, a) if a.dtype.kind == "f" else a
 
     return operation
 
 
-def same(a: Value) -> Value:
+def positive(a: Value) -> Value:
     return a
-
-
-def rounding(name: str) -> Callable[..., Value]:
-    return lambda a: real_function(name)(a) if a.dtype.kind == "f" else same(a)
-
-
-def divide(a: Any, b: Any) -> Value:
-    dtype = common_type(a, b)[0]
-    return apply("{0} / {1}", dtype if dtype.kind == "f" else FLOAT, a, b, binding=PRODUCT)
 
 
 def negative(a: Value) -> Value:
     if a.dtype.kind == "f":
-        return apply("-{0}", a.dtype, a, binding=UNARY)
-    return subtract(False if a.dtype == BOOL else 0, a)
+        return apply(Op.NEGATIVE, a)
+    return UFUNCS["subtract"](False if a.dtype == BOOL else 0, a)
 
 
 def invert(a: Value) -> Value:
     if a.dtype == BOOL:
-        return apply("!{0}", BOOL, a, binding=UNARY)
-    return bitwise("^")(a, -1 if a.dtype.kind != "u" else np.iinfo(a.dtype).max)
+        return apply(Op.NOT, a)
+    return UFUNCS["bitwise_xor"](a, -1 if a.dtype.kind != "u" else np.iinfo(a.dtype).max)
 
 
 def absolute(a: Value) -> Value:
     if a.dtype.kind == "f":
-        return apply("std::abs({0})", a.dtype, a)
+        return apply(Op.FABS, a)
     return choose(a < 0, -a, a) if a.dtype.kind == "i" else a
+
+
+def square(a: Value) -> Any:
+    return square(a.astype(INT8)) if a.dtype == BOOL and not a.is_weak else a * a
+
+
+# The exponents for which NumPy does not call pow.
+SHORT_CUTS: dict[float, Callable[[Any], Any]] = {
+    2: square,
+    1: positive,
+    0.5: lambda a: apply(Op.SQRT, a),
+    -1: lambda a: 1 / a,
+}
+LARGEST_INTEGER_EXPONENT = 64  # Any more overflows, unless the base is -1, 0 or 1.
 
 
 def power(a: Any, b: Any) -> Any:
     dtype, is_weak = common_type(a, b)
+    if dtype.kind == "f":
+        if isinstance(b, Value) or float(b) not in SHORT_CUTS:
+            return apply(Op.POW, a, b)
+        return SHORT_CUTS[float(b)](converted(a, dtype, a.recording, is_weak))
     if isinstance(b, Value):
-        if dtype.kind != "f":
-            raise mistake("the exponent of an integer must be a constant")
-    elif dtype.kind != "f":
-        if not 0 <= b <= 64:
-            raise mistake("the exponent of an integer must be from 0 to 64")
-        if type(b) is int and b == 2 and not is_weak:
-            return square(a)
-        base = result = apply("{0}", INT if dtype == BOOL else dtype, a, binding=LOOSE)
-        for _ in range(int(b) - 1):
-            result = result * base
-        return result if b else base * 0 + 1
-    elif b in (2, 1, 0.5, -1):  # NumPy's own short cuts.
-        base = a.graph.typed(a, dtype)
-        base = base if is_weak or not base.is_weak else base.astype(dtype)
-        return {2: base * base, 1: base, 0.5: UFUNCS["sqrt"](base), -1: 1 / base}[b]
-    return apply("halogen::math::pow({0}, {1})", dtype, a, b)
+        raise mistake("the exponent of an integer must be a constant")
+    if not 0 <= b <= LARGEST_INTEGER_EXPONENT:
+        raise mistake(f"the exponent of an integer must be from 0 to {LARGEST_INTEGER_EXPONENT}")
+    if type(b) is int and b == 2:
+        return square(a)
+    base = converted(a, INT if dtype == BOOL else dtype, a.recording, is_weak)
+    return functools.reduce(operator.mul, [base] * int(b)) if b else base * 0 + 1
 
 
 def choose(condition: Any, a: Any, b: Any) -> Value:
-    graph, (dtype, is_weak) = graph_of(condition, a, b), common_type(a, b)
-    is_weak = is_weak and kind_of(condition)[1]
-    assert graph is not None
-    operands = graph.typed(condition, BOOL), graph.typed(a, dtype), graph.typed(b, dtype)
-    # A load in one branch would keep the loop over cells from being vectorised.
-    for operand in operands[1:]:
-        operand.stands_alone = True
-    return graph.make("{0} ? {1} : {2}", dtype, *operands, weak=is_weak, binding=LOOSE)
+    recording, (dtype, is_weak) = recording_of(condition, a, b), operand_type(Op.WHERE, a, b)
+    operands = node_of(condition, BOOL, recording), *(node_of(n, dtype, recording) for n in (a, b))
+    node = recording.add(Op.WHERE, dtype, *operands)
+    return Value(recording, node, is_weak and kind_of(condition)[1])
 
 
-def square(a: Value) -> Any:
-    return square(a.astype(np.int8)) if a.dtype == BOOL else a * a
-
-
-def logical(symbol: str) -> Callable[..., Value]:
-    return lambda a, b: bitwise(symbol)(a != 0, b != 0)
+def logical(op: Op) -> Callable[..., Value]:
+    return lambda a, b: apply(op, a != 0, b != 0)
 
 
 def sign(a: Value) -> Value:
     return choose(a > 0, 1, a if a.dtype.kind == "u" else choose(a < 0, -1, abs(a)))
 
 
-subtract = arithmetic("subtract", "-", SUM)
+COMPARISONS = "less less_equal greater greater_equal equal not_equal".split()
+# By NumPy's names. The first entry serves all that need nothing beyond their row of the table.
 UFUNCS: dict[str, Callable[..., Value]] = {
-    "add": arithmetic("add", "+", SUM),
-    "subtract": subtract,
-    "multiply": arithmetic("multiply", "*", PRODUCT, "&"),
-    "divide": divide,
-    "minimum": arithmetic("minimum", truth="&"),
-    "maximum": arithmetic("maximum", truth="|"),
     **{
-        name: arithmetic(name)
-        for name in ("floor_divide", "remainder", "left_shift", "right_shift")
+        op.row.compute.__name__: functools.partial(apply, op)
+        for op in Op
+        if isinstance(op.row.compute, np.ufunc)
     },
-    **{f"bitwise_{name}": bitwise(s) for name, s in (("and", "&"), ("or", "|"), ("xor", "^"))},
-    **{f"logical_{name}": logical(s) for name, s in (("and", "&"), ("or", "|"), ("xor", "^"))},
-    **{
-        name: comparison(symbol, name)
-        for name, symbol in zip(
-            ("less", "less_equal", "greater", "greater_equal", "equal", "not_equal"),
-            ("<", "<=", ">", ">=", "==", "!="),
-        )
-    },
-    **{name: real_function(f"std::{name}") for name in ("sqrt", "copysign", "fabs", "rint")},
-    **{name: real_function(f"std::{name}", BOOL) for name in ("isnan", "isinf", "isfinite")},
-    **{name: rounding(f"std::{name}") for name in ("floor", "ceil", "trunc")},
+    **{name: comparison(Op[name.upper()]) for name in COMPARISONS},
+    **{name: rounding(Op[name.upper()]) for name in ("floor", "ceil", "trunc")},
+    "add": additive(Op.ADD),
+    "subtract": additive(Op.SUBTRACT),
+    "multiply": with_bools_as(Op.AND, Op.MULTIPLY),
+    "minimum": with_bools_as(Op.AND, Op.MINIMUM),
+    "maximum": with_bools_as(Op.OR, Op.MAXIMUM),
+    "left_shift": of_integers(Op.LEFT_SHIFT, "<<"),
+    "right_shift": of_integers(Op.RIGHT_SHIFT, ">>"),
+    "bitwise_and": of_integers(Op.AND, "&"),
+    "bitwise_or": of_integers(Op.OR, "|"),
+    "bitwise_xor": of_integers(Op.XOR, "^"),
+    "logical_and": logical(Op.AND),
+    "logical_or": logical(Op.OR),
+    "logical_xor": logical(Op.XOR),
+    "logical_not": lambda a: UFUNCS["equal"](a, 0),
     "power": power,
     "negative": negative,
-    "positive": same,
+    "positive": positive,
     "invert": invert,
     "absolute": absolute,
     "sign": sign,
     "square": square,
-    "logical_not": lambda a: UFUNCS["equal"](a, 0),
 }
 MATH = {"arctan2": "atan2"} | {name: name for name in ("exp", "log", "sin", "cos", "tanh", "cbrt")}
+NUMPYS_REDUCTIONS = ("fromnumeric.py", "_methods.py")
 
 
 def method(name: str, is_reflected: bool = False) -> Callable[..., Any]:
-    if is_reflected:
-        return lambda self, other: each(UFUNCS[name], other, self)
-    return lambda *operands: each(UFUNCS[name], *operands)
+    def operation(*operands: Any) -> Any:
+        # np.sum of a plain list adds its items with their own +, but would widen small integers.
+        if sys._getframe(1).f_code.co_filename.endswith(NUMPYS_REDUCTIONS):
+            operands = tuple(map(widened, operands))
+        return each(UFUNCS[name], *(operands[::-1] if is_reflected else operands))
+
+    return operation
 
 
 def strong(value: Value) -> Value:
     """What NumPy's functions give is never a Python number."""
-    return value.astype(value.dtype)
+    return Value(value.recording, value.node)
 
 
-@dataclass(eq=False, repr=False)
-class Value:
+class Value(Traced):
     """A number that each cell has, or that is not known until the model runs."""
 
-    graph: Graph
-    text: str
-    dtype: DType
-    operands: tuple[Value, ...]
-    is_weak: bool
-    binding: int
-    is_constant: bool = False
-    stands_alone: bool = False
-    name: str = ""
-    read: tuple[str, int | None, tuple[int, ...]] | None = None  # A member, component and offset.
+    __slots__ = ("dtype", "is_weak", "node", "recording")
+
+    def __init__(self, recording: Recording, node: Node, is_weak: bool = False) -> None:
+        self.recording, self.node, self.dtype, self.is_weak = recording, node, node.dtype, is_weak
 
     def __repr__(self) -> str:
         return f"<a traced {self.dtype}>"
@@ -324,13 +311,9 @@ class Value:
     def astype(self, dtype: Any) -> Value:
         wanted = np.dtype(dtype)
         if wanted == np.float16:
-            return apply(
-                "float{{halogen::Half({0})}}", np.dtype(np.float32), self.astype(np.float32)
-            )
-        if wanted == self.dtype and not self.is_weak:
-            return self
+            return apply(Op.ROUND_TO_HALF, self.astype(FLOAT32))
         kind_of(wanted.type(0))
-        return self.graph.make(f"static_cast<{cpp_type(wanted)}>({{0}})", wanted, self)
+        return converted(strong(self), wanted, self.recording, is_weak=False)
 
     def __bool__(self) -> NoReturn:
         raise mistake(
@@ -354,7 +337,7 @@ class Value:
     __hash__ = __index__
 
     def __round__(self) -> Value:
-        return UFUNCS["rint"](self).astype(INT) if self.dtype.kind == "f" else self
+        return apply(Op.RINT, self).astype(INT) if self.dtype.kind == "f" else self
 
     def __divmod__(self, other: Any) -> tuple[Any, Any]:
         return self // other, self % other
@@ -374,7 +357,7 @@ class Value:
         if function is np.where and len(operands) == 3:
             return each(
                 lambda c, a, b: (
-                    strong(choose(c, a, b)) if graph_of(c, a, b) else np.where(c, a, b)[()]
+                    strong(choose(c, a, b)) if is_traced([c, a, b]) else np.where(c, a, b)[()]
                 ),
                 *operands,
             )

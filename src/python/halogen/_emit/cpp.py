@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from .._errors import mistake
+from .._model import SETTINGS, TRACED
 
 RESERVED = frozenset(
     """alignas alignof and and_eq asm auto bitand bitor bool break case catch char char8_t char16_t
@@ -18,10 +18,8 @@ RESERVED = frozenset(
     typedef typeid typename union unsigned using virtual void volatile wchar_t while xor xor_eq
     errno stdin stdout stderr NULL NAN INFINITY EOF EDOM EIO std halogen numpy""".split()
 )
-
-
-# How loosely a piece of C++ binds.
-ATOM, UNARY, PRODUCT, SUM, LOOSE = range(5)
+# What a model's struct has beside its parameters and tables.
+STRUCTS_OWN = (*SETTINGS, *TRACED, "prepare", "help", "reads", "Writes", "Local")
 
 
 def cpp_type(dtype: np.dtype[Any]) -> str:
@@ -44,8 +42,6 @@ def literal(value: Any, dtype: np.dtype[Any]) -> str:
         special = "quiet_NaN" if np.isnan(number) else "infinity"
         return f"{'-' if number < 0 else ''}std::numeric_limits<{cpp_type(dtype)}>::{special}()"
     limits, value = np.iinfo(dtype), int(value)
-    if not limits.min <= value <= limits.max:
-        raise mistake(f"the number {value} does not fit {dtype}")
     if value == limits.min < 0:
         return f"std::numeric_limits<{cpp_type(dtype)}>::min()"
     suffix = "U" if value >= 2**63 else ""

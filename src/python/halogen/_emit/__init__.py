@@ -1,0 +1,1 @@
+"""Prints a traced model as C++."""
