@@ -31,7 +31,7 @@ std::vector<std::byte> bytes_of(const std::vector<T>& values) {
 template <class Model, class T>
 class HalogenRunner final : public Runner {
 public:
-    explicit HalogenRunner(const halogen::detail::TestOptions& options) : sim_(Model{}, options) {
+    explicit HalogenRunner(const halogen::detail::EngineOptions& options) : sim_(Model{}, options) {
         if constexpr (requires { Model::start(sim_); }) Model::start(sim_);
     }
     void run(Index steps) override { sim_.run_to(sim_.step() + steps); }
@@ -167,7 +167,7 @@ Problem lone_problem(std::string name, int bytes, int on_gpu, int on_cpu) {
             bytes,
             cube(on_gpu),
             cube(on_cpu),
-            [](const halogen::detail::TestOptions& options) -> std::unique_ptr<Runner> {
+            [](const halogen::detail::EngineOptions& options) -> std::unique_ptr<Runner> {
                 return std::make_unique<HalogenRunner<Model, T>>(options);
             }};
 }

@@ -14,7 +14,7 @@
 namespace bench {
 namespace {
 
-using Options = halogen::detail::TestOptions;
+using Options = halogen::detail::EngineOptions;
 using halogen::Transport;
 using halogen::detail::check_mpi;
 using halogen::detail::Communicator;

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include <halogen/simulators/planning/test_options.hpp>
+#include <halogen/simulators/planning/engine_options.hpp>
 
 namespace halogen::detail {
 class EventLoop;
@@ -37,7 +37,7 @@ struct Problem {
     int dims;
     int bytes;  ///< What a step without fusion must move for each cell.
     Coord on_gpu, on_cpu;
-    std::function<std::unique_ptr<Runner>(const halogen::detail::TestOptions&)> halogen;
+    std::function<std::unique_ptr<Runner>(const halogen::detail::EngineOptions&)> halogen;
     /// Starts from Halogen's first cells on a small grid, and repeats them on a larger one. May be
     /// empty.
     std::function<std::unique_ptr<Runner>(const halogen::Options&, Coord small, double ghosts)>

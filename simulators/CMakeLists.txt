@@ -1,12 +1,13 @@
 halogen_module(simulators
     SOURCES
+        loop/allocator.cpp
         loop/event_loop.cpp
-        loop/pacer.cpp
         loop/rank_checks.cpp
         loop/saved_run.cpp
         loop/schedule.cpp
         loop/simulation.cpp
         loop/step_chooser.cpp
+        loop/tuned_rounds.cpp
         loop/verifier.cpp
         model/access_table.cpp
         model/layers/layer_set.cpp
@@ -70,7 +71,6 @@ halogen_module(simulators
         model/wide_access.hpp
         options.hpp
         planning/engine_options.hpp
-        planning/test_options.hpp
         settings.hpp
         simulator.hpp
         state/cell_vectors.hpp

@@ -63,8 +63,8 @@ public:
 
     /// Throws InputError for bad options, or a grid that does not fit.
     Simulator(const Model& model, const Options& options)
-        : Simulator(model, detail::TestOptions(options)) {}
-    template <std::same_as<detail::TestOptions> Controlled>
+        : Simulator(model, detail::EngineOptions(options)) {}
+    template <std::same_as<detail::EngineOptions> Controlled>
     Simulator(const Model& model, const Controlled& options)
         : simulation_(detail::ModelInstance(detail::model_type(model), &model), options) {
         detail::note_settings(simulation_, model);

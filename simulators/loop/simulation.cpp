@@ -4,22 +4,26 @@
 
 #include <halogen/core/error.hpp>
 #include <halogen/core/text.hpp>
+#include <halogen/core/wall_clock.hpp>
 #include <halogen/fields/points/points.hpp>
-#include <halogen/simulators/loop/pacer.hpp>
+#include <halogen/simulators/loop/allocator.hpp>
 #include <halogen/simulators/loop/rank_checks.hpp>
 #include <halogen/simulators/loop/saved_run.hpp>
 #include <halogen/simulators/loop/simulation.hpp>
 #include <halogen/simulators/loop/step_chooser.hpp>
+#include <halogen/simulators/loop/tuned_rounds.hpp>
 #include <halogen/simulators/model/running_model.hpp>
-#include <halogen/simulators/planning/job_defaults.hpp>
+#include <halogen/simulators/planning/balance.hpp>
+#include <halogen/simulators/planning/placement.hpp>
+#include <halogen/simulators/planning/transport_choice.hpp>
 #include <halogen/simulators/state/media_changes.hpp>
 #include <halogen/simulators/state/read_check.hpp>
 #include <halogen/simulators/state/reduction_cache.hpp>
 
 namespace halogen::detail {
 
-Simulation::Simulation(const ModelInstance& model, const TestOptions& options)
-    : options_(JobDefaults::applied_to(options, model.type().has_cuda_kernels())),
+Simulation::Simulation(const ModelInstance& model, const EngineOptions& options)
+    : options_(InheritedOptions::applied_to(options, model.type().has_cuda_kernels())),
       placement_(std::make_unique<Placement>(options_, model.type().has_cuda_kernels())),
       model_(std::make_unique<RunningModel>(model, placement_->workspace())),
       fields_(std::make_unique<ModelFields>(model_->bound(), record_.step, options.guard)) {
@@ -79,7 +83,9 @@ void Simulation::wait() {
 
 std::optional<RoundSeconds> Simulation::round_seconds() {
     use_device();
-    return pacer_->round_seconds();
+    if (!rounds_->has_messages()) return std::nullopt;
+    const auto [computing, waiting] = rounds_->stopwatch().totals();
+    return RoundSeconds{computing, waiting};
 }
 
 void Simulation::note_forced(std::string_view medium) {
@@ -92,28 +98,48 @@ void Simulation::require_same(const std::string& name, std::span<const std::byte
 
 RunInfo Simulation::info() const {
     const Resources& resources = placement_->resources();
-    const Tuner& tuner = pacer_->tuner();
+    const Tuner& tuner = rounds_->tuner();
+    std::string why_not_fused = rounds_->why_not_fused();
+    std::string warning = model().type().why_reads_are_ignored;
+    if (allocator_->has_given_up_fusion()) {
+        why_not_fused = "the GPU has no room for the buffers that fusing steps needs";
+        warning = why_not_fused + ", so it takes single ones";
+    }
     return {.backend = resources.backend,
             .device_name = resources.device_name,
             .device = resources.device ? *resources.device : -1,
             .threads = resources.threads,
             .layout = fields_->domain().partition.layout(),
             .depth = tuner.depth(),
-            .max_depth = pacer_->max_depth(),
+            .max_depth = rounds_->max_depth(),
             .tuning = tuner.is_tuning(),
-            .variants = pacer_->stepper().variants(),
-            .variant = pacer_->describe_variant(),
-            .why_not_fused = pacer_->why_not_fused(),
+            .variants = rounds_->stepper().variants(),
+            .variant = rounds_->describe_variant(),
+            .why_not_fused = why_not_fused,
             .transports = fields_->stored().links().transports(),
-            .rebalancings = pacer_->rebalancings(),
-            .warning = pacer_->warning().empty() ? resources.warning : pacer_->warning()};
+            .rebalancings = balancer_->moves(),
+            .warning = warning.empty() ? resources.warning : warning};
 }
 
 void Simulation::lay_out() {
     const Decomposition shares = placement_->share_out(model().type(), record_, options_);
-    pacer_.reset();
-    pacer_ = std::make_unique<Pacer>(model_->bound(), *fields_, placement_->domain(shares), shares,
-                                     options_);
+    const Domain domain = placement_->domain(shares);
+    const BoundModel& bound = model_->bound();
+    const double start = wall_seconds();
+    rounds_.reset();
+    fields_->start_with(nullptr, shares.max_depth);
+    allocator_ = std::make_unique<Allocator>(bound, shares, options_.switches.poison);
+    fields_->start_with(allocator_->make_fields(domain), shares.max_depth);
+    // Moving the cuts allocates as much again, and copies it.
+    balancer_ =
+        std::make_unique<Balancer>(2 * communicator().reduce(wall_seconds() - start, MPI_MAX));
+    choose_transport(fields_->stored(), options_.transport,
+                     plan_round(bound.type, bound.boundaries, shares.max_depth).halo);
+    const bool tunes_depth =
+        communicator().reduce(options_.depth, MPI_MAX) == 0 && shares.has_halos;
+    rounds_ = std::make_unique<TunedRounds>(bound, *fields_,
+                                            allocator_->make_rounds(fields_->stored()),
+                                            shares.max_depth, tunes_depth, options_.switches);
 }
 
 ModelInstance Simulation::prepared(ModelInstance changed, double dt) const {
@@ -338,9 +364,9 @@ void Simulation::choose_steps(Index available, double until) {
     const Index first = step();
     Index queued = first;
     chooser_->choose(available, until,
-                     [&](Index next) { queued += pacer_->advance(next, 1, points_->marks()); });
+                     [&](Index next) { queued += rounds_->advance(next, 1, points_->marks()); });
     // A GPU skips the steps beyond the end, but their buffers have been swapped on the host.
-    for (; queued > step(); --queued) pacer_->take_back_step();
+    for (; queued > step(); --queued) rounds_->take_back_step();
     // If some steps were taken, their events come before the error, as they do on several ranks.
     if (step() == first) chooser_->refuse();
 }
@@ -350,11 +376,11 @@ void Simulation::advance(Index available, double until) {
     fields_->close_unused_views();
     const Index first = step();
     available =
-        points_->begin_round(available, chooser_ ? chooser_->most_steps() : pacer_->max_depth());
+        points_->begin_round(available, chooser_ ? chooser_->most_steps() : rounds_->max_depth());
     if (chooser_)
         choose_steps(available, until);
     else
-        record_.step += pacer_->advance(step(), available, points_->marks());
+        record_.step += rounds_->advance(step(), available, points_->marks());
     fields_->guard().count_steps(step() - first);
     points_->end_round(
         [this](Index step) { return chooser_ ? chooser_->time_at(step) : clock().time_at(step); });
@@ -364,7 +390,22 @@ void Simulation::advance(Index available, double until) {
 void Simulation::balance(double windows) {
     fields_->close_unused_views();
     if (fields_->has_views()) return;  // They could not follow the cells.
-    pacer_->balance(windows, [this] { points_->forget_layout(); });
+    const auto partition = balancer_->propose(
+        fields_->domain().ranks.placed, fields_->domain().partition,
+        rounds_->stopwatch().totals().computing, allocator_->widest_halo(), windows);
+    if (!partition) return;
+    points_->forget_layout();
+
+    const double start = wall_seconds();
+    std::unique_ptr<DistributedFields> moved;
+    try {
+        moved = fields_->stored().moved_to(*partition);
+        rounds_->replace(allocator_->make_rounds(*moved));
+    } catch (const InputError&) {
+        return balancer_->give_up();  // There is no room for both grids, so the cuts stay.
+    }
+    fields_->move_to(std::move(moved));
+    balancer_->note_move(communicator().reduce(wall_seconds() - start, MPI_MAX));
 }
 
 }  // namespace halogen::detail

@@ -6,19 +6,21 @@
 
 #include <halogen/fields/recorder.hpp>
 #include <halogen/simulators/model/model_instance.hpp>
-#include <halogen/simulators/planning/test_options.hpp>
+#include <halogen/simulators/planning/engine_options.hpp>
 #include <halogen/simulators/state/operand.hpp>
 
 namespace halogen::detail {
 
+class Allocator;
+class Balancer;
 class MediaChanges;
 class ModelFields;
-class Pacer;
 class Placement;
 class ReductionCache;
 class RunningModel;
 class Saver;
 class StepChooser;
+class TunedRounds;
 struct SavedRun;
 struct Source;
 
@@ -55,13 +57,13 @@ struct ExposedField {
 class Simulation {
 public:
     /// Throws InputError for bad options, a grid that does not fit, or ranks that disagree.
-    Simulation(const ModelInstance& model, const TestOptions& options);
+    Simulation(const ModelInstance& model, const EngineOptions& options);
     Simulation(const Simulation&) = delete;
     Simulation& operator=(const Simulation&) = delete;
     ~Simulation();
 
     // Not collective.
-    const TestOptions& options() const { return options_; }
+    const EngineOptions& options() const { return options_; }
     const Communicator& communicator() const;
     const ModelInstance& model() const;
     const RunRecord& record() const { return record_; }
@@ -146,13 +148,15 @@ private:
     double given_dt() const;
     void choose_steps(Index available, double until);
 
-    TestOptions options_;
+    EngineOptions options_;
     RunRecord record_;
     History history_;
     std::unique_ptr<Placement> placement_;
     std::unique_ptr<RunningModel> model_;
     std::unique_ptr<ModelFields> fields_;
-    std::unique_ptr<Pacer> pacer_;
+    std::unique_ptr<Allocator> allocator_;
+    std::unique_ptr<Balancer> balancer_;
+    std::unique_ptr<TunedRounds> rounds_;
     std::unique_ptr<MediaChanges> media_;
     std::shared_ptr<StepChooser> chooser_;
     std::unique_ptr<ReductionCache> reductions_;

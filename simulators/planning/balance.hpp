@@ -15,7 +15,7 @@ std::vector<int> balanced_cuts(const std::vector<int>& cuts, const std::vector<d
 
 struct Rebalancing {
     Partition partition;
-    double seconds_saved;  ///< In a stretch of steps like the one that was timed.
+    double seconds_saved;  ///< In as many steps as were timed.
 };
 
 /// Collective. The move of one axis's cuts that gains the most, if the gain is above the noise.
@@ -26,10 +26,11 @@ std::optional<Rebalancing> propose_balance(const Communicator& communicator,
 /// Decides when other cuts are worth the move.
 class Balancer {
 public:
-    void expect_move_seconds(double seconds) { move_seconds_ = seconds; }
+    /// `move_seconds` is what the first move is expected to take.
+    explicit Balancer(double move_seconds) : move_seconds_(move_seconds) {}
 
     /// Collective. `computed` is this rank's seconds of computing so far. Gives cuts that will have
-    /// paid for the move after `windows` more stretches like the one since the last call.
+    /// paid for the move after `windows` more spans like the one since the last call.
     std::optional<Partition> propose(const Communicator& communicator, const Partition& partition,
                                      double computed, int thinnest, double windows);
     void note_move(double seconds);
@@ -39,7 +40,7 @@ public:
     int moves() const { return moves_; }
 
 private:
-    double move_seconds_ = 0;
+    double move_seconds_;
     double computed_ = 0;
     int moves_ = 0;
 };

@@ -40,7 +40,5 @@ private:
     std::optional<Options> enclosing_;
 };
 
-using TestOptions = EngineOptions;
-using JobDefaults = InheritedOptions;
 
 }  // namespace halogen::detail

@@ -1,3 +1,0 @@
-#pragma once
-
-#include <halogen/simulators/planning/engine_options.hpp>
