@@ -77,24 +77,25 @@ halogen_module(simulators
         state/live_view.hpp
         state/operand.hpp
         stepping/cpu/kernels.hpp
-        stepping/cuda/carried.cuh
-        stepping/cuda/heavy/dataflow.hpp
         stepping/cuda/fixed_faces.cuh
-        stepping/cuda/fused.cuh
-        stepping/cuda/fused_shape.cuh
-        stepping/cuda/heavy/heavy.cuh
-        stepping/cuda/heavy/heavy_choice.hpp
-        stepping/cuda/heavy/heavy_shape.cuh
-        stepping/cuda/heavy/heavy_tiling.hpp
+        stepping/cuda/fused/columns.cuh
+        stepping/cuda/fused/dataflow.hpp
+        stepping/cuda/fused/heavy_tilings.hpp
+        stepping/cuda/fused/kernel.cuh
+        stepping/cuda/fused/light_tilings.hpp
+        stepping/cuda/fused/ring.cuh
+        stepping/cuda/fused/runs.cuh
+        stepping/cuda/fused/shape.cuh
+        stepping/cuda/fused/taps.cuh
+        stepping/cuda/fused/tiling.hpp
         stepping/cuda/kernels.cuh
         stepping/cuda/limits.cuh
         stepping/cuda/marked.cuh
         stepping/cuda/occupancy.hpp
-        stepping/cuda/packed.cuh
+        stepping/cuda/pass_arguments.cuh
         stepping/cuda/patch.cuh
+        stepping/cuda/registers.hpp
         stepping/cuda/sweep.cuh
-        stepping/cuda/tiling.hpp
-        stepping/cuda/window.cuh
         stepping/reference/kernels.hpp)
 target_link_libraries(halogen_simulators
     PUBLIC halogen::fields INTERFACE halogen::model_flags

@@ -5,7 +5,7 @@
 #include <halogen/core/model/lattice.hpp>
 #include <halogen/simulators/planning/field_plan.hpp>
 #include <halogen/simulators/simulator.hpp>
-#include <halogen/simulators/stepping/cuda/heavy/dataflow.hpp>
+#include <halogen/simulators/stepping/cuda/fused/dataflow.hpp>
 
 #include "../../examples/fdtd.hpp"
 #include "simulators/cases.hpp"

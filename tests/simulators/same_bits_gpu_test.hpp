@@ -15,6 +15,27 @@ inline Backend gpu() {
     return cuda;
 }
 
+/// Counts the launches of one fused kernel.
+struct CountedKernel {
+    static inline FusedKernel real{};
+    static inline int launches = 0;
+
+    static FusedKernel of(FusedKernel kernel) {
+        real = kernel;
+        launches = 0;
+        kernel.run = &count<&FusedKernel::run>;
+        if (kernel.run_in_layers != nullptr)
+            kernel.run_in_layers = &count<&FusedKernel::run_in_layers>;
+        return kernel;
+    }
+
+    template <Kernel FusedKernel::* Which>
+    static void count(const Launch& launch) {
+        ++launches;
+        (real.*Which)(launch);
+    }
+};
+
 }  // namespace test
 
 class SameBitsGpuTest : public CxxTest::TestSuite {
@@ -63,25 +84,37 @@ private:
     static void run_each_kernel(bool marked) {
         test::need_gpu();
         test::Cases cases(test::cuda, 12);
-        for (const auto& model : test::zoo()) {
-            const int dims = model.type().schema.dims;
-            const bool has_model = model.type().checked_ghost != nullptr;
+        int fused = 0;
+        for (const auto& original : test::zoo()) {
+            test::ModelType type = original.type();
+            const test::ModelInstance model(type, original.data());
+            const int dims = type.schema.dims;
             const std::array sizes{halogen::Coord{700}, halogen::Coord{500, 30},
                                    halogen::Coord{70, 66, 9}};
-            const int variants = static_cast<int>(model.type().cuda.fused.size()) + 1;
-            for (const char* boundary :
-                 {"fixed:1,no-model", has_model ? "mirror,x+=model" : "mirror"}) {
+            const std::string fixed = "fixed:1,no-model";
+            const std::string mirror = type.checked_ghost != nullptr ? "mirror,x+=model" : "mirror";
+            for (const std::string& boundary : {fixed, mirror}) {
                 test::EngineOptions options = halogen::Options{.size = sizes[dims - 1],
-                                                               .boundary = boundary,
-                                                               .backend = test::cuda,
-                                                               .depth = 15};
+                                                             .boundary = boundary,
+                                                             .backend = test::cuda,
+                                                             .depth = 15};
+                options.switches.variant = 0;
                 const test::Verifier verifier(
                     model, options, dims == 3 ? 5 : 11, {}, test::Verifier::Probing::off,
                     marked ? cases.points(model, options, true) : test::GivenPoints{});
-                for (options.switches.variant = 0; options.switches.variant < variants;
-                     ++options.switches.variant)
+                type.cuda.fused = {};
+                test::expect_reference_bits(verifier, model, options);
+
+                for (const test::FusedKernel& kernel : original.type().cuda.fused) {
+                    type.cuda.fused = {test::CountedKernel::of(kernel)};
                     test::expect_reference_bits(verifier, model, options);
+                    // Near mirrors, single stages may take all of so thin a grid.
+                    if (boundary == mirror || (marked && !kernel.takes_marks)) continue;
+                    TSM_ASSERT_LESS_THAN(type.schema.model, 0, test::CountedKernel::launches);
+                    ++fused;
+                }
             }
         }
+        TS_ASSERT_LESS_THAN(0, fused);
     }
 };

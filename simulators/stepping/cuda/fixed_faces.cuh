@@ -12,23 +12,33 @@ struct FixedFaces {
         for (int face = 0; face < 6; ++face) values[face] = boundaries[face / 2][face % 2].value;
     }
 
-    /// If `p` is a ghost, gives those fields of its cell the face's value, and those in `Cleared`
-    /// zero.
-    template <int Dims, FieldMask Filled, FieldMask Cleared = 0, class Cell>
-    HALOGEN_FN void fill(const Box& inside, Coord p, Cell& cell) const {
-        int face = -1;
+    /// `cells` are Y rows of V from `first` on. Gives each ghost among them its face's value in the
+    /// fields `Filled`, or zero in those that are also `Cleared`. At an edge the later axis holds.
+    template <int Dims, FieldMask Filled, FieldMask Cleared, class Cell, int Y, int V>
+    HALOGEN_FN void fill(const Box& inside, Coord first, Cell (&cells)[Y][V]) const {
         HALOGEN_UNROLL
-        for (int axis = 0; axis < Dims; ++axis)
-            face = p[axis] < inside.low[axis]     ? 2 * axis
-                   : p[axis] >= inside.high[axis] ? 2 * axis + 1
-                                                  : face;
-        if (face < 0) return;
-        for_each_slot<Cell>([&](auto slot) {
-            using Type = typename decltype(slot)::Type;
-            if (has_field(Filled, slot.field))
-                slot.of(cell) =
-                    has_field(Cleared, slot.field) ? Type{} : number_as<Type>(values[face]);
-        });
+        for (int axis = 0; axis < Dims; ++axis) {
+            // Few warps touch the faces in y and z, and all lanes of a warp agree on it.
+            if (axis > 0 && first[axis] >= inside.low[axis] &&
+                first[axis] + (axis == 1 ? Y : 1) <= inside.high[axis])
+                continue;
+            HALOGEN_UNROLL
+            for (int i = 0; i < Y * V; ++i) {
+                const int at = (first + Coord{i % V, i / V})[axis];
+                const bool is_low = at < inside.low[axis], is_high = at >= inside.high[axis];
+                for_each_slot<Cell>([&](auto slot) {
+                    using Type = typename decltype(slot)::Type;
+                    if (!has_field(Filled, slot.field)) return;
+                    const Type low = number_as<Type>(values[2 * axis]);
+                    const Type high = number_as<Type>(values[2 * axis + 1]);
+                    const Type ghost = has_field(Cleared, slot.field) ? Type{}
+                                       : is_low                       ? low
+                                                                      : high;
+                    const Type own = slot.of(cells[i / V][i % V]);
+                    slot.of(cells[i / V][i % V]) = is_low | is_high ? ghost : own;
+                });
+            }
+        }
     }
 
 private:

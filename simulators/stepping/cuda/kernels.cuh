@@ -1,9 +1,9 @@
 #pragma once
 
-#include <halogen/simulators/stepping/cuda/fused.cuh>
-#include <halogen/simulators/stepping/cuda/heavy/heavy.cuh>
+#include <halogen/simulators/stepping/cuda/fused/kernel.cuh>
 #include <halogen/simulators/stepping/cuda/occupancy.hpp>
 #include <halogen/simulators/stepping/cuda/patch.cuh>
+#include <halogen/simulators/stepping/cuda/sweep.cuh>
 #include <halogen/storage/device/device.hpp>
 
 namespace halogen::detail::cuda {
@@ -29,10 +29,10 @@ __attribute__((visibility("hidden"))) inline int resident_blocks(const void* ker
 }
 
 /// A fused kernel, in its instances without marks and with them.
-template <class Job>
+template <class Arguments>
 class Instances {
 public:
-    using Function = void (*)(Job);
+    using Function = void (*)(Arguments);
 
     constexpr Instances(Function plain, Function marked, int warps, int shared_bytes)
         : functions_{plain, marked}, warps_(warps), shared_bytes_(shared_bytes) {}
@@ -48,15 +48,14 @@ public:
     }
 
     /// How many slices each of so many columns of tiles should yield at a time.
-    int chunk(const Launch& launch, Index columns, int travel, int warm_up,
-              bool is_heavy = false) const {
+    int chunk(const Launch& launch, Index columns, int travel, int warm_up, bool is_heavy) const {
         return best_chunk(columns, launch.box.size()[travel],
                           longest_chunk(travel, warm_up, is_heavy), warm_up,
                           capacities_[which(launch)]);
     }
 
-    void run(const Launch& launch, unsigned tiles, const Job& job) const {
-        functions_[which(launch)]<<<tiles, dim3(32, warps_), shared_bytes_, launch.stream>>>(job);
+    void run(const Launch& launch, unsigned tiles, const Arguments& args) const {
+        functions_[which(launch)]<<<tiles, dim3(32, warps_), shared_bytes_, launch.stream>>>(args);
         HALOGEN_CUDA_CHECK(cudaGetLastError());
     }
 
@@ -76,50 +75,26 @@ private:
 // Each shared object has its own instances, as it has its own ModelType.
 #pragma GCC visibility push(hidden)
 
-template <class M, int Which>
-struct Fused {
-    using S = FusedShape<M, Which>;
-    /// The shallower tiling is mostly for steps that are left over, and not worth nvcc's time.
-    static constexpr bool takes_marks = Which == 0;
-
-    static inline Instances<FusedJob<M>> instances{
-        &fused_kernel<M, Which, false>,
-        takes_marks ? &fused_kernel<M, Which, takes_marks> : nullptr, S::warps,
-        SharedMemory<S>::bytes};
-
-    static bool prepare() { return instances.prepare(); }
-
-    static void run(const Launch& launch) {
-        const Box& box = launch.box;
-        FusedJob<M> job(launch);
-        job.tiles_x = ceil_div(box.high.x - aligned_x<S::V>(launch.layout, box.low.x), S::useful_x);
-        job.tiles_y = S::dims == 3 ? ceil_div(box.size().y, S::useful_y) : 1;
-        job.chunk =
-            instances.chunk(launch, Index{job.tiles_x} * job.tiles_y, S::travel, S::warm_up);
-        job.tiles = job.tiles_x * job.tiles_y * ceil_div(box.size()[S::travel], job.chunk);
-        instances.run(launch, job.tiles, job);
-    }
-};
-
 template <class S>
-struct Heavy {
-    using Job = HeavyJob<typename S::Model, S::layered>;
+struct Fused {
+    using Arguments = ArgumentsOf<S>;
 
-    static inline Instances<Job> instances{&heavy_kernel<S, false>, &heavy_kernel<S, true>,
-                                           S::warps, 2 * S::sheet_bytes};
+    static inline Instances<Arguments> instances{
+        &fused_kernel<S, false>, S::takes_marks ? &fused_kernel<S, S::takes_marks> : nullptr,
+        S::warps, 2 * S::sheet_bytes + Ring<S>::bytes};
 
     static bool prepare() { return instances.prepare(); }
 
     static void run(const Launch& launch) {
         const Box& box = launch.box;
-        Job job(launch);
-        job.left = aligned_x<S::align>(launch.layout, box.low.x);
-        job.tiles_x = ceil_div(box.high.x - job.left, S::tile.width);
-        job.tiles_y = S::travel == 2 ? ceil_div(box.size().y, S::tile.height) : 1;
-        job.chunk = instances.chunk(launch, Index{job.tiles_x} * job.tiles_y, S::travel,
-                                    S::tile.warm_up, true);
-        instances.run(launch,
-                      job.tiles_x * job.tiles_y * ceil_div(box.size()[S::travel], job.chunk), job);
+        Arguments args(launch);
+        args.left = aligned_x<S::align>(launch.layout, box.low.x);
+        args.tiles_x = ceil_div(box.high.x - args.left, S::tile.width);
+        args.tiles_y = S::travel == 2 ? ceil_div(box.size().y, S::tile.height) : 1;
+        args.chunk = instances.chunk(launch, Index{args.tiles_x} * args.tiles_y, S::travel,
+                                     S::tile.warm_up, !S::is_light);
+        args.tiles = args.tiles_x * args.tiles_y * ceil_div(box.size()[S::travel], args.chunk);
+        instances.run(launch, args.tiles, args);
     }
 };
 
@@ -128,53 +103,39 @@ struct Patch {
     using S = PatchShape<M>;
 
     static_assert(S::side == 32);
-    static inline Instances<FusedJob<M>> instances{&patch_kernel<M, false>, &patch_kernel<M, true>,
-                                                   S::side, S::shared_bytes};
+    static inline Instances<PatchArguments<M>> instances{
+        &patch_kernel<M, false>, &patch_kernel<M, true>, S::side, S::shared_bytes};
 
     static bool prepare() { return instances.prepare(); }
 
     static void run(const Launch& launch) {
         const int useful = S::side - 2 * launch.pass.reach;
-        FusedJob<M> job(launch);
-        job.tiles_x = ceil_div(launch.box.size().x, useful);
-        instances.run(launch, job.tiles_x * ceil_div(launch.box.size().y, useful), job);
+        PatchArguments<M> args(launch);
+        args.tiles_x = ceil_div(launch.box.size().x, useful);
+        instances.run(launch, args.tiles_x * ceil_div(launch.box.size().y, useful), args);
     }
 };
 
 #pragma GCC visibility pop
 
 template <class M, int Which = 0>
-void add_heavy(std::vector<FusedKernel>& kernels) {
-    if constexpr (Which < HeavyTilings<M, false>::list.size()) {
-        if constexpr (HeavyTilings<M, false>::list[Which].steps > 0) {
-            using S = HeavyShape<M, Which, false>;
+void add_fused(std::vector<FusedKernel>& kernels) {
+    if constexpr (Which < Tilings<M, false>::list.size()) {
+        if constexpr (Tilings<M, false>::list[Which].steps > 0) {
+            using S = FusedShape<M, Which, false>;
             FusedKernel kernel{S::steps,
                                {S::tile.width, S::travel == 2 ? S::tile.height : 0, 0},
-                               &Heavy<S>::prepare,
-                               &Heavy<S>::run};
-            kernel.is_heavy = true;
+                               &Fused<S>::prepare,
+                               &Fused<S>::run};
+            kernel.is_heavy = !S::is_light;
+            kernel.takes_marks = S::takes_marks;
             if constexpr (Traits<M>::layered != 0) {
-                using Near = Heavy<HeavyShape<M, Which, true>>;
-                kernel.prepare = [] { return Heavy<S>::prepare() && Near::prepare(); };
+                using Near = Fused<FusedShape<M, Which, true>>;
+                kernel.prepare = [] { return Fused<S>::prepare() && Near::prepare(); };
                 kernel.run_in_layers = &Near::run;
-                kernel.width_in_layers = HeavyShape<M, Which, true>::tile.width;
+                kernel.width_in_layers = FusedShape<M, Which, true>::tile.width;
             }
             kernels.push_back(kernel);
-        }
-        add_heavy<M, Which + 1>(kernels);
-    }
-}
-
-template <class M, int Which = 0>
-void add_fused(std::vector<FusedKernel>& kernels) {
-    if constexpr (Which < Tilings<M>::list.size()) {
-        if constexpr (Tilings<M>::list[Which].steps > 0) {
-            using S = FusedShape<M, Which>;
-            kernels.push_back({S::steps,
-                               {S::useful_x, S::dims == 3 ? S::useful_y : 0, 0},
-                               &Fused<M, Which>::prepare,
-                               &Fused<M, Which>::run});
-            kernels.back().takes_marks = Fused<M, Which>::takes_marks;
         }
         add_fused<M, Which + 1>(kernels);
     }
@@ -198,8 +159,6 @@ Kernels kernels(std::integer_sequence<int, Stage...> /*stages*/) {
     all.why_not_fused = why_not_fused<M>();
     if constexpr (HasStableDt<M>)
         all.limits = &limits<M>;
-    else if constexpr (HeavyTilings<M, false>::list[0].steps > 0)
-        add_heavy<M>(all.fused);
     else
         add_fused<M>(all.fused);
     if constexpr (PatchShape<M>::suits && !HasStableDt<M>)

@@ -58,8 +58,8 @@ public:
             Cell copy[Y * V];  // In memory, which can be indexed.
             HALOGEN_UNROLL
             for (int i = 0; i < Y * V; ++i) copy_fields(fields<Stage>, copy[i], cell(i / V, i % V));
-            // Or what follows from these would be worked out ahead, in registers that the steps
-            // need.
+            // Hides these values from the optimiser. It would otherwise compute the addresses of
+            // the marks before the kernel's main loop, and hold them in registers that it needs.
             asm volatile("" : "+r"(first.x), "+r"(first.y), "+r"(first.z), "+l"(step));
 #pragma unroll 1
             for (int j = 0; j < Y; ++j, ++first.y) {
@@ -97,7 +97,8 @@ public:
                                 part.low.z + static_cast<int>(line / rows)};
             const Marks::Span span = marks_.of(segment);
             if (span.begin + lane >= span.end) continue;
-            // What adds must come in order, and before the taps.
+            // Sources must add in the order of the list, and before any tap reads the cell. So one
+            // thread takes all the marks of a segment that has a source.
             const bool alone = marks_.marks[span.begin].size > Mark::adds;
             if (alone && lane > 0) continue;
 #pragma unroll 1

@@ -7,7 +7,7 @@
 
 #include <halogen/simulators/stepping/cuda/limits.cuh>
 #include <halogen/simulators/stepping/cuda/marked.cuh>
-#include <halogen/simulators/stepping/cuda/tiling.hpp>
+#include <halogen/simulators/stepping/cuda/registers.hpp>
 #include <halogen/storage/cuda_check.hpp>
 
 namespace halogen::detail::cuda {
@@ -39,36 +39,52 @@ HALOGEN_FN int aligned_x(const Strides& layout, int x) {
 }
 
 /// A thread computes V cells along x times K along the slowest axis. Their reads overlap, and the
-/// compiler merges them into fewer, wider loads.
+/// compiler merges them into fewer, wider loads. The thresholds were tuned on an H100.
 template <class Op>
 struct SweepShape {
     using M = typename Op::Model;
     using Cell = typename M::Cell;
     static constexpr int dims = Traits<M>::dims;
-    static constexpr int cost = count_registers<Cell>(Op::in_layers ? 0 : Traits<M>::layered);
-    static constexpr bool all_wide = sizeof(Cell) == 8 * slot_count<Cell>;
+    static constexpr int registers = count_registers<Cell>(Op::in_layers ? 0 : Traits<M>::layered);
 
-    /// So many neighbours that their loads, not the cells, fill the registers.
-    static constexpr bool wide_star = dims == 3 && Traits<M>::radius > 2 && cost == 1;
+    // Classes of cells, by the registers that one of them takes.
+    /// Four small cells and their neighbours fit a thread's registers.
+    static constexpr int small_cell = 4;
+    /// Two medium cells fit, and three blocks still share a multiprocessor.
+    static constexpr int medium_cell = 12;
+    /// A cell past this size needs all the registers that a thread can have, or it spills.
+    static constexpr int large_cell = 32;
 
-    /// It says that arithmetic bounds it, which more threads hide better than wider loads.
-    static constexpr bool computes = declared_max_fused_steps<M>() == 0 && cost > 4 && cost <= 32;
-
+    static constexpr bool is_all_doubles = sizeof(Cell) == 8 * slot_count<Cell>;
+    /// It has so many neighbours that their loads, and not the cells, fill the registers.
+    static constexpr bool wide_star = dims == 3 && Traits<M>::radius > 2 && registers == 1;
+    /// The model says that arithmetic bounds it. More threads then help more than wider loads.
+    static constexpr bool computes =
+        declared_max_fused_steps<M>() == 0 && registers > small_cell&& registers <= large_cell;
     static constexpr bool one_cell = !Op::is_update || Op::in_layers || computes;
-    static constexpr int V = one_cell || (cost > 12 && sizeof(Cell) > 48) ? 1
-                             : sizeof(Cell) == 1                          ? 8
-                             : cost > 4 || all_wide || wide_star          ? 2
-                                                                          : 4;
-    static constexpr int K = one_cell || dims == 1 ? 1 : V * cost <= 4 ? 4 : V * cost <= 8 ? 2 : 1;
-    /// Cells that are read in part, or through layers, wait for memory unless more threads run.
-    static constexpr int blocks_of_one_row = !Op::is_update || cost > 32     ? 1
-                                             : Op::in_layers                 ? 4
-                                             : computes                      ? 3
-                                             : DeclaresReads<M>&& cost <= 12 ? 3
-                                                                             : 1;
-    static constexpr int threads = 256, blocks = K == 1 ? blocks_of_one_row : wide_star ? 4 : 2;
-    /// Threads along x. Light cells gain from rows that share cached neighbours, heavy ones from
-    /// long runs.
+
+    static constexpr int V = [] {
+        if (one_cell || (registers > medium_cell && sizeof(Cell) > 4 * medium_cell)) return 1;
+        if (sizeof(Cell) == 1) return 8;
+        return registers > small_cell || is_all_doubles || wide_star ? 2 : 4;
+    }();
+    static constexpr int K = [] {
+        if (one_cell || dims == 1) return 1;
+        // The results then take at most four times the registers of a small cell.
+        return V * registers <= small_cell ? 4 : V * registers <= 2 * small_cell ? 2 : 1;
+    }();
+
+    static constexpr int threads = 256;
+    /// How many blocks should share a multiprocessor, which limits a thread's registers. Cells that
+    /// are read in part, or through layers, wait for memory unless more threads run.
+    static constexpr int blocks = [] {
+        if (K > 1) return wide_star ? 4 : 2;
+        if (!Op::is_update || registers > large_cell) return 1;
+        if (Op::in_layers) return 4;
+        return computes || (DeclaresReads<M> && registers <= medium_cell) ? 3 : 1;
+    }();
+    /// Threads along x. Light cells gain from rows that share cached neighbours, and heavy ones
+    /// from long runs.
     static constexpr int width = dims == 1 ? threads : K > 1 ? 32 : 128;
     /// In 3-D, blocks go through z in bands of so many rows, to find their neighbours in L2.
     static constexpr int band = K == 1 ? 1 << 30 : wide_star ? 64 : 128;
@@ -90,13 +106,13 @@ constexpr bool gives_limits() {
 }
 
 template <class Op, int V, int K>
-__device__ __forceinline__ void sweep_cells(const Sweep<Op>& job, Coord first,
+__device__ __forceinline__ void sweep_cells(const Sweep<Op>& work, Coord first,
                                             [[maybe_unused]] Index& least) {
     using M = typename Op::Model;
     constexpr int dims = Traits<M>::dims;
     const auto row = [&](int k) { return first + Coord{0, dims == 2 ? k : 0, dims == 3 ? k : 0}; };
-    const Index start = job.in.layout.index(first);
-    const Index pitch = dims == 3 ? job.in.layout.slice : job.in.layout.row;
+    const Index start = work.in.layout.index(first);
+    const Index pitch = dims == 3 ? work.in.layout.slice : work.in.layout.row;
 
     // These are loaded only as registers come free, so one thread for each cache line asks early.
     if constexpr (Op::is_update && SweepShape<Op>::wide_star && Traits<M>::stages == 1) {
@@ -104,50 +120,50 @@ __device__ __forceinline__ void sweep_cells(const Sweep<Op>& job, Coord first,
         for (int k = 0; k < K; ++k) {
             if (threadIdx.x % (32 / V) != 0) break;
             if constexpr (Traits<M>::remembers)
-                prefetch(job.in.previous, job.in.layout, start + k * pitch);
-            prefetch(job.in.medium, job.in.layout, start + k * pitch);
+                prefetch(work.in.previous, work.in.layout, start + k * pitch);
+            prefetch(work.in.medium, work.in.layout, start + k * pitch);
         }
     }
 
-    const typename Sweep<Op>::Layers layers(job.strips, first, nullptr);
+    const typename Sweep<Op>::Layers layers(work.strips, first, nullptr);
     // All loads come before any store, or they could not be merged.
     typename Op::Result results[K][V];
     HALOGEN_UNROLL
     for (int k = 0; k < K; ++k) {
         HALOGEN_UNROLL
         for (int v = 0; v < V; ++v) {
-            const Place place(job.spacetime, job.spacetime.wrapped(row(k) + Coord{v}), job.step);
+            const Place place(work.spacetime, work.spacetime.wrapped(row(k) + Coord{v}), work.step);
             results[k][v] = Op::apply(
-                job.model.get(), job.function.get(), place,
-                layers.reader(ArrayReader<M, V, Op::overwritten>{job.in, start + k * pitch, {v}},
+                work.model.get(), work.function.get(), place,
+                layers.reader(ArrayReader<M, V, Op::overwritten>{work.in, start + k * pitch, {v}},
                               0));
             if constexpr (gives_limits<Op>()) {
                 using Reader = ArrayReader<M, V, Op::overwritten>;
-                const Reader reader{job.in, start + k * pitch, {v}};
+                const Reader reader{work.in, start + k * pitch, {v}};
                 const Index key = limit_key(call_stable_dt(
-                    job.model.get(), Alone<M, Reader>(place, results[k][v], reader)));
-                if (first.x + v >= job.box.low.x && first.x + v < job.box.high.x)
+                    work.model.get(), Alone<M, Reader>(place, results[k][v], reader)));
+                if (first.x + v >= work.box.low.x && first.x + v < work.box.high.x)
                     least = std::min(least, key);
             }
         }
     }
-    const bool whole = V == 1 || (first.x >= job.box.low.x && first.x + V <= job.box.high.x);
+    const bool whole = V == 1 || (first.x >= work.box.low.x && first.x + V <= work.box.high.x);
     HALOGEN_UNROLL
     for (int k = 0; k < K; ++k)
-        store_run(job.out, job.stored, job.out_layout(),
-                  Op::is_update ? start + k * pitch : job.packed.index(row(k)), results[k], whole,
-                  first.x, job.box.low.x, job.box.high.x);
+        store_run(work.out, work.stored, work.out_layout(),
+                  Op::is_update ? start + k * pitch : work.packed.index(row(k)), results[k], whole,
+                  first.x, work.box.low.x, work.box.high.x);
     layers.template store<Sweep<Op>::layered>(results[0][0], 0);
 }
 
 // The grid of blocks is flat, since CUDA's y and z end at 65,535.
 template <class Op, int Blocks>
 __global__ void __launch_bounds__(SweepShape<Op>::threads, Blocks)
-    sweep_kernel(const __grid_constant__ Sweep<Op> job, uint3 blocks,
+    sweep_kernel(const __grid_constant__ Sweep<Op> work, uint3 blocks,
                  const __grid_constant__ Marked<typename Op::Model> marked) {
     using Shape = SweepShape<Op>;
     constexpr int V = Shape::V, K = Shape::K, slowest = Shape::dims - 1;
-    if (is_halted<typename Op::Model>(job.spacetime)) return;
+    if (is_halted<typename Op::Model>(work.spacetime)) return;
     unsigned y = blockIdx.x / blocks.x, z = 0;
     const unsigned x = blockIdx.x - y * blocks.x;
     if constexpr (Shape::dims == 3) {  // `blocks` are those of one band.
@@ -159,29 +175,29 @@ __global__ void __launch_bounds__(SweepShape<Op>::threads, Blocks)
         Coord offset{static_cast<int>(x * blockDim.x + in_x) * V,
                      static_cast<int>(y * blockDim.y + in_y), static_cast<int>(z + in_z)};
         offset[slowest] *= K;
-        Coord cell = job.box.low + offset;
-        cell.x = aligned_x<V>(job.in.layout, cell.x);
+        Coord cell = work.box.low + offset;
+        cell.x = aligned_x<V>(work.in.layout, cell.x);
         return cell;
     };
 
     Index least = no_limit;
     Coord first = cell_of(threadIdx.x, threadIdx.y, 0);
-    if (first.x < job.box.high.x && first.y < job.box.high.y) {
-        if (K == 1 || first[slowest] + K <= job.box.high[slowest]) {
-            sweep_cells<Op, V, K>(job, first, least);
+    if (first.x < work.box.high.x && first.y < work.box.high.y) {
+        if (K == 1 || first[slowest] + K <= work.box.high[slowest]) {
+            sweep_cells<Op, V, K>(work, first, least);
         } else {
 #pragma unroll 1
-            for (; first[slowest] < job.box.high[slowest]; ++first[slowest])
-                sweep_cells<Op, V, 1>(job, first, least);
+            for (; first[slowest] < work.box.high[slowest]; ++first[slowest])
+                sweep_cells<Op, V, 1>(work, first, least);
         }
     }
     if constexpr (gives_limits<Op>())
-        if (!marked.has_any()) offer_limit(least, job.least);
+        if (!marked.has_any()) offer_limit(least, work.least);
     if constexpr (Op::is_update)
         if (marked.has_any())
             marked.apply_stored(
-                intersect(job.box, {cell_of(0, 0, 0), cell_of(blockDim.x, blockDim.y, 1)}),
-                job.step, Op::stage, job.out, job.in.layout);
+                intersect(work.box, {cell_of(0, 0, 0), cell_of(blockDim.x, blockDim.y, 1)}),
+                work.step, Op::stage, work.out, work.in.layout);
 }
 
 template <class Op>
@@ -209,9 +225,9 @@ void sweep(const Launch& launch) {
 }
 
 template <class M>
-__global__ void ghost_kernel(const __grid_constant__ GhostFill<M> job) {
+__global__ void ghost_kernel(const __grid_constant__ GhostFill<M> work) {
     const Index i = Index{blockIdx.x} * blockDim.x + threadIdx.x;
-    if (i < job.box.count()) job.fill(job.model.get(), position_in(job.box, i));
+    if (i < work.box.count()) work.fill(work.model.get(), position_in(work.box, i));
 }
 
 template <class M>

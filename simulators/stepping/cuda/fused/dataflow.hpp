@@ -39,8 +39,9 @@ struct Ranges {
 template <class M>
 using NumbersOf = boost::mp11::mp_append<SlotsOf<typename M::Cell>, SlotsOf<MediumOf<M>>>;
 
-/// What each stage reads of each number, without the fields in `Absent`.
-template <class M, FieldMask Absent>
+/// What each stage reads of each number, without the fields in `Absent`. A `Light` tiling takes
+/// every cell to be read at every offset, since a mirror's ghost stands for another cell.
+template <class M, FieldMask Absent, bool Light = false>
 struct NumberReads {
     using T = Traits<M>;
     static constexpr int cell_numbers = slot_count<typename T::Cell>;
@@ -92,13 +93,13 @@ struct NumberReads {
                         add(stage, n, one.offset);
             }
         };
-        if constexpr (DeclaresReads<M>) {
-            for_each_read<M>(M::reads, note);
-        } else {
+        if constexpr (DeclaresReads<M>) for_each_read<M>(M::reads, note);
+        if constexpr (Light || !DeclaresReads<M>) {
+            const int last = of[(DeclaresReads<M> ? cell_numbers : numbers) - 1].field;
             const Box box = grow(cell_box({}), on_axes(T::dims, T::radius));
             for (Index i = 0; i < box.count(); ++i)
                 if (M::stencil.contains(position_in(box, i)))
-                    for (int field = 0; field <= of[numbers - 1].field; ++field)
+                    for (int field = 0; field <= last; ++field)
                         note({each_one, field, each_one, 0, position_in(box, i)});
         }
     }
@@ -114,15 +115,16 @@ private:
     }
 };
 
-template <class M, FieldMask Absent>
-inline constexpr NumberReads<M, Absent> number_reads{};
+template <class M, FieldMask Absent, bool Light = false>
+inline constexpr NumberReads<M, Absent, Light> number_reads{};
 
-/// The values of a pass of so many steps.
-template <class M, FieldMask Absent, int Steps>
+/// The values of a pass of so many steps. With a `Light` tiling, rows pass between warps a turn
+/// after they are computed, so that one barrier a turn serves all levels.
+template <class M, FieldMask Absent, int Steps, bool Light = false>
 class Dataflow {
     using T = Traits<M>;
-    using Reads = NumberReads<M, Absent>;
-    static constexpr const auto& reads = number_reads<M, Absent>;
+    using Reads = NumberReads<M, Absent, Light>;
+    static constexpr const auto& reads = number_reads<M, Absent, Light>;
     static constexpr int RY = Reads::RY;
 
 public:
@@ -164,7 +166,7 @@ public:
     constexpr int exchange(int source, int n) const {
         return source < 0 ? -1 : exchange_[source][n];
     }
-    constexpr bool has_barrier(int level) const { return barrier_[level]; }
+    constexpr bool has_exchange(int level) const { return has_exchange_[level]; }
 
     constexpr Dataflow() {
         for (auto& of_source : lags_)
@@ -178,8 +180,8 @@ public:
             set_delay(level);
             note_lags(level);
         }
-        for (int level = 0, barrier = -1; level < levels; ++level)
-            barrier = place_exchanges(level, barrier);
+        for (int level = 0, latest = -1; level < levels; ++level)
+            latest = place_exchanges(level, Light ? -1 : latest);
         // The last level also stores what it has not computed: see Levels::fused.
         for (int n = 0; n < numbers; ++n) {
             if (!is_remembered(n)) continue;
@@ -202,10 +204,14 @@ private:
 
     constexpr void set_delay(int level) {
         delay[level] = level > 0 ? delay[level - 1] : 0;
-        for (int n = 0; n < numbers; ++n)
-            if (const int from = source(level, n); from >= 0)
-                delay[level] = std::max(
-                    delay[level], delay[from] + reads.bounds[level % T::stages][n].slices.high);
+        for (int n = 0; n < numbers; ++n) {
+            const int from = source(level, n);
+            for (int dy = -RY; from >= 0 && dy <= RY; ++dy) {
+                const int ahead = reads.slices_in_row[level % T::stages][n][RY + dy].high;
+                const int crossing = Light && dy != 0 ? 1 : 0;
+                delay[level] = std::max(delay[level], delay[from] + ahead + crossing);
+            }
+        }
     }
 
     constexpr void note_lags(int level) {
@@ -219,9 +225,9 @@ private:
         }
     }
 
-    /// Rows cross once a turn, for their first reader. The latest barrier serves, unless they have
-    /// been computed since.
-    constexpr int place_exchanges(int level, int barrier) {
+    /// Rows cross once a turn, for their first reader. They join the `latest` exchange, unless they
+    /// have been computed since. Returns the level of the exchange that is then the latest.
+    constexpr int place_exchanges(int level, int latest) {
         const auto crosses = [&](int n) {
             const Range rows = reads.bounds[level % T::stages][n].rows;
             const int from = source(level, n);
@@ -231,14 +237,14 @@ private:
             if (!crosses(n)) continue;
             const int from = source(level, n);
             for (int dy = -RY; dy <= RY; ++dy)
-                if (barrier < 0 ||
-                    (dy != 0 && from >= barrier && lags(from, n, dy).low == delay[from]))
-                    barrier = level;
+                if (latest < 0 ||
+                    (dy != 0 && from >= latest && lags(from, n, dy).low == delay[from]))
+                    latest = level;
         }
         for (int n = 0; n < numbers; ++n)
-            if (crosses(n)) exchange_[source(level, n)][n] = barrier;
-        if (barrier >= 0) barrier_[barrier] = true;
-        return barrier;
+            if (crosses(n)) exchange_[source(level, n)][n] = latest;
+        if (latest >= 0) has_exchange_[latest] = true;
+        return latest;
     }
 
     constexpr void find_margins() {
@@ -264,10 +270,10 @@ private:
     FieldMask written_[T::stages]{};
     Range lags_[levels + 2][numbers][2 * RY + 1]{};
     int exchange_[levels][numbers]{};
-    bool barrier_[levels]{};
+    bool has_exchange_[levels]{};
 };
 
-template <class M, FieldMask Absent, int Steps>
-inline constexpr Dataflow<M, Absent, Steps> dataflow{};
+template <class M, FieldMask Absent, int Steps, bool Light = false>
+inline constexpr Dataflow<M, Absent, Steps, Light> dataflow{};
 
 }  // namespace halogen::detail::cuda

@@ -1,44 +1,20 @@
 #pragma once
 
-// The shapes of the fused kernel, and which of them a model is compiled for.
+// The tilings of a model with few numbers a cell. Timing picks among them.
 
 #include <algorithm>
 #include <array>
 
-#include <halogen/core/model/traits.hpp>
+#include <halogen/simulators/stepping/cuda/fused/tiling.hpp>
+#include <halogen/simulators/stepping/cuda/registers.hpp>
 
 namespace halogen::detail::cuda {
-
-/// A warp covers 32 x `run` cells in x. In 3-D it covers `rows` in y, and a block's warps lie side
-/// by side in y; otherwise a block is one warp. Tiles travel along the slowest axis.
-struct Tiling {
-    int steps = 0;  ///< 0 if there is no such tiling.
-    int run = 1;
-    int rows = 1;
-    int warps = 1;
-    int ahead = 3;   ///< Slices on their way from memory.
-    int blocks = 1;  ///< The fewest that should fit a multiprocessor, which caps the registers.
-};
-
-template <class T>
-constexpr int count_registers(FieldMask without = 0) {
-    int count = 0;
-    for_each_slot<T>([&](auto slot) {
-        if (!has_field(without, slot.field))
-            count += sizeof(typename decltype(slot)::Type) > 4 ? 2 : 1;
-    });
-    return count;
-}
-
-/// The registers that one T takes.
-template <class T>
-inline constexpr int registers = count_registers<T>();
 
 /// Estimates the registers that a thread holds from one slice to the next, for each fused step.
 template <class M>
 constexpr int registers_per_step(int run, int rows) {
     using T = Traits<M>;
-    constexpr int r = T::radius, cell = registers<typename T::Cell>;
+    constexpr int r = T::radius, cell = count_registers<typename T::Cell>();
     constexpr int held = T::dims == 1 ? 0 : 2 * r;
     int per_stage = held * rows * run * cell;
     // A cell of many numbers is as a rule a lattice's, which reads each in one direction only.
@@ -46,7 +22,7 @@ constexpr int registers_per_step(int run, int rows) {
         per_stage = held * (rows + (T::dims == 3 ? 2 * r : 0)) * (run + 2 * r) * cell;
     if (T::diagonals && T::dims == 3) per_stage += rows * run * cell;
     const int carried =
-        (T::remembers ? cell * std::min(T::stages, 2) : 0) + registers<typename T::Medium>;
+        (T::remembers ? cell * std::min(T::stages, 2) : 0) + count_registers<typename T::Medium>();
     per_stage += held / 2 * rows * run * carried;
     return std::max(per_stage * T::stages, 1);
 }
@@ -65,28 +41,31 @@ constexpr Tiling deepest(Tiling tiling, int budget, int most_steps) {
                     : std::min(steps, tiling.warps * tiling.rows / 8 / reach);
     if (steps > 4) steps -= steps % 2;
     tiling.steps = steps * T::stages >= 2 ? steps : 0;
+    tiling.align = tiling.run;
+    tiling.is_light = true;
     return tiling;
 }
 
 /// Up to two tilings, the deeper first. Timing picks between them and single stages.
 template <class M>
-constexpr std::array<Tiling, 2> choose_tilings() {
+constexpr std::array<Tiling, 2> choose_light_tilings() {
     using T = Traits<M>;
-    constexpr int cell = registers<typename T::Cell> + registers<typename T::Medium>;
+    constexpr int cell =
+        count_registers<typename T::Cell>() + count_registers<typename T::Medium>();
     if (cell > 24 || T::layered != 0 || declared_max_fused_steps<M>() == 0) return {};
     Tiling deep;
     if (T::dims == 3) {
         // As many warps as the windows leave registers for: a large tile wastes less on its rim.
         if (!T::diagonals && cell <= 2)
-            deep = deepest<M>({.run = 2, .rows = 4, .warps = 16 / cell, .ahead = 2}, 64 * cell, 4);
+            deep = deepest<M>({.run = 2, .rows = 4, .warps = 16 / cell, .ring = 2}, 64 * cell, 4);
         if (deep.steps == 0)
-            deep = deepest<M>({.run = 2, .rows = 2, .warps = 8, .ahead = 2}, 160, 4);
+            deep = deepest<M>({.run = 2, .rows = 2, .warps = 8, .ring = 2}, 160, 4);
     } else {
         // More steps of several numbers make a loop that overflows the instruction cache.
         const int most = slot_count<typename T::Cell> > 1 ? 6 : 8;
-        deep = deepest<M>({.run = 4}, 144, most);
+        deep = deepest<M>({.run = 4, .ring = 3}, 144, most);
         // Narrow runs waste more on the margins, but leave room for twice the warps.
-        const Tiling narrow = deepest<M>({.run = 2, .ahead = 5}, 160, most);
+        const Tiling narrow = deepest<M>({.run = 2, .ring = 5}, 160, most);
         const bool one_double = sizeof(typename T::Cell) == 8 && slot_count<typename T::Cell> == 1;
         if ((deep.steps < 3 && narrow.steps > deep.steps) ||
             (one_double && !T::diagonals && narrow.steps == deep.steps))
@@ -99,14 +78,9 @@ constexpr std::array<Tiling, 2> choose_tilings() {
         const int held = tiling->steps * registers_per_step<M>(tiling->run, 1);
         if (T::dims < 3 && held <= 96) tiling->blocks = held <= 64 ? 16 : 12;
         // So much work for each slice covers a fetch sooner.
-        if (T::dims == 2 && tiling->run == 4 && held > 64) tiling->ahead = 2;
+        if (T::dims == 2 && tiling->run == 4 && held > 64) tiling->ring = 2;
     }
     return {deep, shallow};
 }
-
-template <class M>
-struct Tilings {
-    static constexpr auto list = choose_tilings<M>();
-};
 
 }  // namespace halogen::detail::cuda

@@ -1,23 +1,51 @@
 #pragma once
 
-// A thread's run of neighbouring numbers, as the 32-bit words that registers, shuffles and memory
-// hold. Narrow numbers share a word until they are used, so nothing has to wait for a load early.
+// A thread's run of neighbouring numbers, in the two forms in which registers may hold it.
 
 #include <cstdint>
 
-#include <halogen/core/macros.hpp>
+#include <halogen/simulators/model/wide_access.hpp>
 
 namespace halogen::detail::cuda {
 
+template <class T>
+using BitsOf = std::conditional_t<
+    sizeof(T) == 1, std::uint8_t,
+    std::conditional_t<sizeof(T) == 2, std::uint16_t,
+                       std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t>>>;
+
+/// The value of the lane that is so many further up the warp.
+template <class Word>
+__device__ __forceinline__ auto from_lane(Word word, int lanes) {
+    return lanes == 0  ? +word
+           : lanes < 0 ? __shfl_up_sync(~0U, +word, -lanes)
+                       : __shfl_down_sync(~0U, +word, lanes);
+}
+
+/// Each number has its own register, so that using it takes no instruction.
+template <class T, int V>
+struct Unpacked : Run<T, V> {
+    __device__ __forceinline__ void set(int v, T value) { this->values[v] = value; }
+
+    __device__ __forceinline__ T get(int v, int lanes = 0) const {
+        if (lanes == 0) return this->values[v];
+        const auto bits = __builtin_bit_cast(BitsOf<T>, this->values[v]);
+        return __builtin_bit_cast(T, static_cast<BitsOf<T>>(from_lane(bits, lanes)));
+    }
+
+    __device__ __forceinline__ void store(T* to) const {
+        store_whole<Run<T, V>>(reinterpret_cast<Run<T, V>*>(to), *this);
+    }
+};
+
+/// The 32-bit words that memory holds. Narrow numbers share a word until they are used, which saves
+/// registers, and nothing has to wait for a load early.
 template <class T, int V>
 struct alignas(sizeof(T) * V < 4    ? 4
                : sizeof(T) * V < 16 ? sizeof(T) * V
                                     : 16) Packed {
     static constexpr int bytes = sizeof(T) * V, count = (bytes + 3) / 4;
-    using Bits = std::conditional_t<
-        sizeof(T) == 1, std::uint8_t,
-        std::conditional_t<sizeof(T) == 2, std::uint16_t,
-                           std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t>>>;
+    using Bits = BitsOf<T>;
 
     unsigned words[count];
 
@@ -30,8 +58,9 @@ struct alignas(sizeof(T) * V < 4    ? 4
 
     /// The v-th number of the lane that is so many further up the warp.
     __device__ __forceinline__ T get(int v, int lanes = 0) const {
-        Bits bits = static_cast<Bits>(word(v * sizeof(T) / 4, lanes) >> v * sizeof(T) % 4 * 8);
-        if constexpr (sizeof(T) == 8) bits |= Bits{word(2 * v + 1, lanes)} << 32;
+        Bits bits =
+            static_cast<Bits>(from_lane(words[v * sizeof(T) / 4], lanes) >> v * sizeof(T) % 4 * 8);
+        if constexpr (sizeof(T) == 8) bits |= Bits{from_lane(words[2 * v + 1], lanes)} << 32;
         return __builtin_bit_cast(T, bits);
     }
 
@@ -68,13 +97,6 @@ struct alignas(sizeof(T) * V < 4    ? 4
             asm volatile("st.global.v4.b32 [%0], {%1, %2, %3, %4};" ::"l"(
                              reinterpret_cast<unsigned*>(to) + i),
                          "r"(words[i]), "r"(words[i + 1]), "r"(words[i + 2]), "r"(words[i + 3]));
-    }
-
-private:
-    __device__ __forceinline__ unsigned word(int i, int lanes) const {
-        return lanes == 0  ? words[i]
-               : lanes < 0 ? __shfl_up_sync(~0U, words[i], -lanes)
-                           : __shfl_down_sync(~0U, words[i], lanes);
     }
 };
 

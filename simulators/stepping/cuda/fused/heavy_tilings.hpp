@@ -1,21 +1,20 @@
 #pragma once
 
-// Which shapes of the heavy kernel a model is compiled for. Timing picks among them.
+// The tilings of a model with many numbers a cell, which registers bind. Timing picks among them.
 
-#include <halogen/simulators/stepping/cuda/heavy/heavy_tiling.hpp>
+#include <halogen/simulators/stepping/cuda/fused/tiling.hpp>
 
 namespace halogen::detail::cuda {
 
-/// Whether a model takes the heavy kernel in place of the one in fused.cuh, which moves whole
-/// cells. That is better for a few numbers a cell, and no worse if `reads` does not tell them
-/// apart.
+/// Whether to rate a model's tilings by its access table. A light tiling is better for a few
+/// numbers a cell. It is also better without `reads`, as only the compiler then knows what is read.
 template <class M>
 inline constexpr bool is_heavy =
     Traits<M>::layered != 0 || (DeclaresReads<M> && slot_count<typename M::Cell> > 2);
 
 /// Estimates a thread's registers: for what it holds or waits for, for its results, and the rest.
 template <class Flow, class Reads>
-constexpr int registers_for(const Flow& flow, const Reads& reads, const HeavyTiling& tiling) {
+constexpr int registers_for(const Flow& flow, const Reads& reads, const Tiling& tiling) {
     int held = 0, most_written = 0;
     for (int source = from_previous; source < flow.levels; ++source) {
         int written = 0;
@@ -34,7 +33,7 @@ constexpr int registers_for(const Flow& flow, const Reads& reads, const HeavyTil
 }
 
 struct RatedTiling {
-    HeavyTiling tiling;
+    Tiling tiling;
     double gain = 0;  ///< A guess at its speed, in no unit.
 };
 
@@ -46,14 +45,14 @@ struct HeavyContest {
     /// A load into a register that is spilled waits for its value, which can cost two thirds of the
     /// speed. So the estimate must fit.
     template <class Flow, class Reads>
-    constexpr void enter(const Flow& flow, const Reads& reads, int dims, HeavyTiling tiling) {
+    constexpr void enter(const Flow& flow, const Reads& reads, int dims, Tiling tiling) {
         const int needed = registers_for(flow, reads, tiling);
         for (std::size_t i = 0; i < warps.size(); ++i) {
             const int budget = std::min(round_down(2048 / warps[i], 8), 255);
             if (needed > budget) continue;
             (dims == 3 ? tiling.warps : tiling.blocks) = warps[i];
             tiling.ahead = std::min(needed + 8 > budget ? flow.levels : 1, flow.levels - 1);
-            const HeavyTile tile = tile_of(tiling, flow);
+            const Tile tile = tile_of(tiling, flow);
             const double useful =
                 1.0 * tile.width * tile.height / (32 * tiling.run * tiling.warps * tiling.rows);
             if (tile.width <= 0 || useful < 0.45 ||
@@ -103,9 +102,9 @@ constexpr std::array<RatedTiling, 3> rate_shapes() {
 /// errs, and otherwise in their steps, in case arithmetic binds. With layers there is one, as it
 /// takes two kernels, and the one for the layers sets the steps.
 template <class M, bool Layered>
-constexpr std::array<HeavyTiling, 2> choose_heavy_tilings() {
+constexpr std::array<Tiling, 2> choose_heavy_tilings() {
     constexpr auto rated = rate_shapes<M, Traits<M>::layered != 0, 0>();
-    constexpr HeavyTiling best = rated[0].tiling, next = rated[1].tiling;
+    constexpr Tiling best = rated[0].tiling, next = rated[1].tiling;
     if constexpr (Traits<M>::layered != 0 && !Layered && best.steps > 0)
         return {rate_shapes<M, false, best.steps>()[0].tiling};
     else if constexpr (Traits<M>::layered == 0 && Traits<M>::dims < 3 && best.steps > 1)
@@ -116,10 +115,5 @@ constexpr std::array<HeavyTiling, 2> choose_heavy_tilings() {
     else
         return {best};
 }
-
-template <class M, bool Layered>
-struct HeavyTilings {
-    static constexpr auto list = choose_heavy_tilings<M, Layered>();
-};
 
 }  // namespace halogen::detail::cuda
