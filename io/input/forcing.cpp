@@ -46,7 +46,7 @@ std::string forcing_settings(const std::string& source, const LoadOptions& optio
 }  // namespace
 
 Forcing::Forcing(RunView run, std::string_view field, const std::string& source,
-                 const LoadOptions& options, double apart, const Warn& warn)
+                 const LoadOptions& options, double apart)
     : run_(run),
       field_(run.fields.schema().find(field)),
       partition_(run.fields.domain().partition),
@@ -63,7 +63,6 @@ Forcing::Forcing(RunView run, std::string_view field, const std::string& source,
         input_ = std::make_unique<GridInput>(source, info, grid.dims, grid, options, true);
         read_times(apart);
     });
-    for (const std::string& warning : input_->warnings()) warn("warning: " + warning);
     run.history.inputs.insert(input_->path());
     resume();
 }
@@ -228,7 +227,7 @@ void Forcing::apply(bool may_be_late) {
     fields.begin_write(field_);
     for (const FieldSet::Target& target : fields.targets(field_)) {
         job.field = target.view;
-        run_job(job, job.box.count(), fields.domain().workspace);
+        run_op(job, job.box.count(), fields.domain().workspace);
     }
 }
 

@@ -18,7 +18,7 @@ public:
     /// A positive `apart` is the time between records, in place of the file's times. After a
     /// restart, it throws if the file no longer holds the records that the run has used.
     Forcing(RunView run, std::string_view field, const std::string& source,
-            const LoadOptions& options, double apart, const Warn& warn);
+            const LoadOptions& options, double apart);
     Forcing(const Forcing&) = delete;
     Forcing& operator=(const Forcing&) = delete;
     ~Forcing();

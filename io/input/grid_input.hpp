@@ -25,7 +25,6 @@ public:
     const InputAxis* time() const { return array_ ? array_->time() : nullptr; }
     /// Where its cells lie, with the box and the padding.
     const FilePlacement& placement() const { return placement_; }
-    const std::vector<std::string>& warnings() const { return stored_->warnings; }
 
     /// Hands over all of `cells`, a million values at a time. Without a record, the options'.
     void read(const Box& cells, std::optional<Index> record, const Taker& take) const;

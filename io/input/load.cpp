@@ -68,21 +68,6 @@ void narrow_into(void* out, const InputValues& values, const FieldInfo& field, c
         values);
 }
 
-std::optional<Coord> input_size(const Communicator& communicator, const Schema& schema,
-                                std::string_view field, const std::string& source,
-                                const LoadOptions& options) {
-    const FieldInfo& info = schema.fields[loadable_field(schema, field)];
-    Coord size;
-    communicator.agree([&] {
-        if (communicator.rank() == 0)
-            size = GridInput(source, info, schema.dims, std::nullopt, options)
-                       .size()
-                       .value_or(Coord{});
-    });
-    size = communicator.broadcast(size);
-    return size == Coord{} ? std::nullopt : std::optional(size);
-}
-
 namespace {
 
 std::unique_ptr<GridInput> open_for(RunView run, int field, const std::string& source,
@@ -116,7 +101,7 @@ std::uint64_t read_cells(RunView run, int field, const GridInput& input,
 }
 
 void fill_field(RunView run, std::string_view name, const std::string& source,
-                const LoadOptions& options, const Warn& warn, bool must_lie_on_grid) {
+                const LoadOptions& options, bool must_lie_on_grid) {
     const int field = loadable_field(run.fields.schema(), name);
     const std::unique_ptr<GridInput> input = open_for(run, field, source, options);
     run.fields.communicator().agree([&] {
@@ -128,7 +113,6 @@ void fill_field(RunView run, std::string_view name, const std::string& source,
                              ": give the simulator the file's spacing and origin, or load with "
                              "length_unit to convert them, or with ignore_coordinates");
     });
-    for (const std::string& warning : input->warnings()) warn("warning: " + warning);
     run.history.inputs.insert(input->path());
 
     run.fields.begin_write(field);
@@ -143,8 +127,8 @@ void fill_field(RunView run, std::string_view name, const std::string& source,
 }  // namespace
 
 void load_field(RunView run, std::string_view field, const std::string& source,
-                const LoadOptions& options, const Warn& warn) {
-    fill_field(run, field, source, options, warn, false);
+                const LoadOptions& options) {
+    fill_field(run, field, source, options, false);
 }
 
 std::uint64_t input_checksum(RunView run, std::string_view field, const std::string& source,
@@ -158,11 +142,7 @@ std::uint64_t input_checksum(RunView run, std::string_view field, const std::str
 
 void load(detail::RunView simulator, std::string_view field, const std::string& source,
           const LoadOptions& options) {
-    const auto warn = [&](const std::string& warning) {
-        if (simulator.fields.communicator().rank() == 0)
-            fmt::print(stderr, "halogen: {}\n", warning);
-    };
-    detail::fill_field(simulator, field, source, options, warn, true);
+    detail::fill_field(simulator, field, source, options, true);
 }
 
 }  // namespace halogen

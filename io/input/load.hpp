@@ -27,22 +27,15 @@ void load(detail::RunView simulator, std::string_view field, const std::string& 
 
 namespace detail {
 
-using Warn = std::function<void(const std::string&)>;
-
 /// As `load`, for a job whose files have already had their say in the grid, so the file's place is
-/// not compared with it. All ranks are given the same warnings.
+/// not compared with it.
 void load_field(RunView run, std::string_view field, const std::string& source,
-                const LoadOptions& options, const Warn& warn);
+                const LoadOptions& options);
 
 /// Collective. The checksum of the values that `load_field` would write. A load at step 0 leaves it
 /// in the run's note "loaded_FIELD", before the source.
 std::uint64_t input_checksum(RunView run, std::string_view field, const std::string& source,
                              const LoadOptions& options);
-
-/// Collective. The size of the grid that `load` needs, unless any will do. Throws InputError.
-std::optional<Coord> input_size(const Communicator& communicator, const Schema& schema,
-                                std::string_view field, const std::string& source,
-                                const LoadOptions& options = {});
 
 }  // namespace detail
 }  // namespace halogen

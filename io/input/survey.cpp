@@ -71,7 +71,6 @@ void survey_variable(const InputFormat& format, const InputRequest& request,
     const std::unique_ptr<StoredArray> array = format.open(request);
     variable.type = array->type;
     variable.remark = array->remark;
-    variable.warnings = array->warnings;
     if (array->axes.empty()) return;
     variable.shape = array->whole().count;
     if (array->by_columns) std::ranges::reverse(variable.shape);

@@ -63,7 +63,7 @@ public:
         const Workspace& workspace = run.fields.domain().workspace;
         for (Field& field : fields_)
             field.sums.sample(field.index, [&](const Sampler& values, double* sums) {
-                run_job(Average{values, share, sums}, values.count(), workspace);
+                run_op(Average{values, share, sums}, values.count(), workspace);
             });
         for (Pair& pair : pairs_) {
             Covary job{{}, {}, share, pair.sums.beside_cells()};
@@ -75,7 +75,7 @@ public:
                     field->sums.beside_cells() +
                     (cells > 0 ? Average::deviation * cells * job.strides[i] + component : 0);
             }
-            run_job(job, cells, workspace);
+            run_op(job, cells, workspace);
         }
     }
 

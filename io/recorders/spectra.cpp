@@ -67,7 +67,7 @@ public:
                         {},
                         sums + first * field.array_length()};
                     std::copy_n(&phases[first], job.arrays, job.factors);
-                    run_job(job, field.count(), run.fields.domain().workspace);
+                    run_op(job, field.count(), run.fields.domain().workspace);
                 }
             });
     }

@@ -137,9 +137,9 @@ void Simulation::lay_out() {
                      plan_round(bound.type, bound.boundaries, shares.max_depth).halo);
     const bool tunes_depth =
         communicator().reduce(options_.depth, MPI_MAX) == 0 && shares.has_halos;
-    rounds_ = std::make_unique<TunedRounds>(bound, *fields_,
-                                            allocator_->make_rounds(fields_->stored()),
-                                            shares.max_depth, tunes_depth, options_.switches);
+    rounds_ =
+        std::make_unique<TunedRounds>(bound, *fields_, allocator_->make_rounds(fields_->stored()),
+                                      shares.max_depth, tunes_depth, options_.switches);
 }
 
 ModelInstance Simulation::prepared(ModelInstance changed, double dt) const {

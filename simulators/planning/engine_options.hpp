@@ -40,5 +40,4 @@ private:
     std::optional<Options> enclosing_;
 };
 
-
 }  // namespace halogen::detail

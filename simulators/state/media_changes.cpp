@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include <halogen/core/error.hpp>
-#include <halogen/fields/memory/jobs.hpp>
+#include <halogen/fields/memory/ops.hpp>
 #include <halogen/fields/memory/parallel.hpp>
 #include <halogen/simulators/state/media_changes.hpp>
 

@@ -18,7 +18,9 @@ halogen_module(core
         geometry/reach.hpp
         geometry/stencil.hpp
         macros.hpp
+        model/aggregates.hpp
         model/field_lists.hpp
+        model/hooks.hpp
         model/lattice.hpp
         model/layers.hpp
         model/model_checks.hpp

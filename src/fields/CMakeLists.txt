@@ -21,7 +21,7 @@ halogen_module(fields
         running_sums.cpp
         saved_fields.cpp
     CUDA_SOURCES
-        job_kernel.cu
+        op_kernel.cu
         reduce/reduce_kernel.cu
     HEADERS
         checkpoint_state.hpp

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <halogen/fields/memory/jobs.hpp>
+#include <halogen/fields/memory/ops.hpp>
 
 namespace halogen::detail {
 

@@ -1,4 +1,4 @@
-#include <halogen/fields/job_kernel.cuh>
+#include <halogen/fields/op_kernel.cuh>
 #include <halogen/solvers/cell_loop.hpp>
 #include <halogen/solvers/cycle_ops.hpp>
 #include <halogen/solvers/gradient_ops.hpp>

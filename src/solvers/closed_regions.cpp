@@ -179,9 +179,9 @@ std::vector<double> ClosedRegions::totals(SolverGrid::Array array, Reduction kin
     if (is_whole_) return {grid_.total(array, kind)};
     Workspace& workspace = grid_.domain().workspace;
     const auto add = [&](ExactSum* sums) {
-        run_job(SumSegment{data_of<RowSegment>(segments_), grid_.layout(), grid_.data<double>(array),
-                           kind, sums},
-                segment_count_, workspace, grid_.owned().size().x);
+        run_op(SumSegment{data_of<RowSegment>(segments_), grid_.layout(), grid_.data<double>(array),
+                          kind, sums},
+               segment_count_, workspace, grid_.owned().size().x);
     };
     return exact_totals(grid_.domain().ranks.all, workspace, std::ssize(regions_), 1, add);
 }
@@ -195,9 +195,9 @@ void ClosedRegions::remove_means(SolverGrid::Array array) const {
     if (segment_count_ == 0) return;
     Workspace& workspace = grid_.domain().workspace;
     const Pool::Block block = beside_cells(means, workspace);
-    run_job(LowerSegment{data_of<RowSegment>(segments_), grid_.layout(), data_of<double>(block),
-                         values},
-            segment_count_, workspace, grid_.owned().size().x);
+    run_op(LowerSegment{data_of<RowSegment>(segments_), grid_.layout(), data_of<double>(block),
+                        values},
+           segment_count_, workspace, grid_.owned().size().x);
     workspace.stream().wait();
 }
 

@@ -4,7 +4,7 @@
 // step goes; the solution and its residual then follow it in double.
 
 #include <halogen/core/numerics/exact_sum.hpp>
-#include <halogen/fields/memory/jobs.hpp>
+#include <halogen/fields/memory/ops.hpp>
 #include <halogen/fields/reduce/reduction.hpp>
 #include <halogen/solvers/setup_ops.hpp>
 

@@ -9,7 +9,7 @@ namespace halogen::detail {
 
 /// Kernels may load a Grid's cells in aligned runs of up to `max_run`, two runs past either end of
 /// a row, and in 3-D `max_rows` rows past either end of a slice.
-inline constexpr int max_run = 8, max_rows = 4;
+inline constexpr int max_run = 8, max_rows = 8;
 
 /// Where cells lie in an array, by their position in the whole grid. All in elements.
 struct Strides {

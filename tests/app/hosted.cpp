@@ -94,7 +94,8 @@ int main(int argc, char** argv) {
     if (does("nests") && mpi) tell_of_inner("after");
     if (does("runs_again")) {
         wait_for_line("between");
-        status = halogen::run<Wire>(argc, argv, {.size = {40}, .steps = 1'000'000'000'000}, extras);
+        status = halogen::run<Wire>(argc, argv,
+                                    {.size = {40}, .steps = 1'000'000'000'000, .dt = 0.5}, extras);
     }
     if (does("goes_on")) wait_for_line("going on");
     return status;

@@ -63,8 +63,10 @@ public:
         ranks.barrier();
     }
 
-    void test_restart_takes_the_checkpoints_dt() {
-        Sim sim(Leapfrog{}, options(0.25));
+    void test_restart_takes_the_checkpoints_dt_unless_another_is_given() {
+        Sim other(Leapfrog{}, options(0.25));
+        TS_ASSERT_THROWS(halogen::restart(other, folder), const halogen::InputError&);
+        Sim sim(Leapfrog{}, {.size = {50}});
         TS_ASSERT(halogen::restart(sim, folder));
         TS_ASSERT_EQUALS(sim.dt(), 0.5);
         sim.run_to(30);
@@ -72,7 +74,7 @@ public:
     }
 
     void test_restart_after_stepping_goes_back() {
-        Sim sim(Leapfrog{}, options(0.25));
+        Sim sim(Leapfrog{}, {.size = {50}});
         sim.every(10, [](Sim& s) { s.value("events") += 1; });
         sim.run_to(47);
         TS_ASSERT(halogen::restart(sim, folder));

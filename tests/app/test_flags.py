@@ -259,9 +259,9 @@ class BadInput(JobTest):
     def test_a_message_is_short_whatever_it_quotes(self):
         brackets, words = "[" * 200_000 + "]" * 200_000, '"' + "é " * 100_000 + '"'
         for key, value, cause in [
-            ("probe", brackets, "probe"),
+            ("probe", brackets, "line 1"),
             ("boundary", words, "is not a boundary"),
-            ("init", brackets, "init"),
+            ("init", brackets, "line 1"),
             ("snapshot_fields", words, "has no field .* it has u, kicks"),
             ("image_every = 1\nimage_colormap", words, "no colour map .* choose"),
             ("shape", words, "there is no shape"),

@@ -210,7 +210,7 @@ void stepping_and_events() {
     sim.every(30, [](auto& s) {
         if (s.step() == 30 && s.rank() == world_size - 1) s.stop();
     });
-    sim.every(4, halogen::Probes("rod", {{15.5}, {16}}));
+    sim.every(4, halogen::Probes("rod", {{15.5}, {16.5}}));
     sim.every(Time{10}, halogen::Snapshots("rod"));
     sim.every(12, halogen::Checkpoints("rod", halogen::CheckpointOptions{.keep = 1}));
 

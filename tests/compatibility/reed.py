@@ -165,6 +165,7 @@ hg.run(
     Reed,
     size=(9, 7),
     steps=6,
+    boundary="fixed:0,no-model",
     monitor_every=2,
     quiet=True,
     argv=["--share", "0.5", "--backend", "cpu"],

@@ -11,6 +11,7 @@ struct Beach {
         halogen::Half slope;
         HALOGEN_FIELDS(Medium, slope)
     };
+    Medium medium(const halogen::Site<2>& /*site*/) const { return {0.F}; }
     struct Monitors {
         double wave, sand, least;
         HALOGEN_FIELDS(Monitors, wave, sand, least)

@@ -66,7 +66,7 @@ class CompactFields(ProgramTest):
         with h5py.File(self.folder / "out/snapshot_00000000.hdf") as snapshot:
             np.testing.assert_array_equal(snapshot["sand"][..., 1], 3 * LAYER)
 
-    def test_a_layer_costs_memory_only_in_its_slabs(self):
+    def test_a_layer_costs_memory_only_in_its_strips(self):
         plan = self.resume("--size 8000x8000 --plan 1").stdout
         megabytes = float(re.search(r"([\d.]+) MB", plan)[1])
         self.assertAlmostEqual(megabytes / 64, 2 * 2 + 2, delta=0.2)

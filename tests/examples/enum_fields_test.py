@@ -29,7 +29,9 @@ class EnumFields(ProgramTest):
         self.assertEqual(row, f"7,7,-1,{second.sum()}")
 
     def test_a_boundary_must_fit_the_underlying_type(self):
-        stderr = self.launch("enum_fields", "--boundary", "fixed:200", status=2).stderr
+        np.save(self.folder / "site.npy", np.zeros(12, int))
+        flags = ["--init", "site=site.npy", "--boundary", "fixed:200"]
+        stderr = self.launch("enum_fields", *flags, status=2).stderr
         self.assertIn("does not fit the field spin, of type int8", stderr)
 
 

@@ -139,14 +139,6 @@ MISTAKES = [
         adding("int a[2]; HALOGEN_PARAMETERS(Model, a)"),
     ),
     (
-        "A parameter is named like a built-in flag",
-        adding("int dt; HALOGEN_PARAMETERS(Model, dt)"),
-    ),
-    (
-        "A parameter is named like a built-in flag",
-        adding("int max_time; HALOGEN_PARAMETERS(Model, max_time)"),
-    ),
-    (
         "A model with an Output needs",
         adding("struct Output { int v; HALOGEN_FIELDS(Output, v) };"),
     ),
@@ -235,7 +227,7 @@ class Mistakes(unittest.TestCase):
         self.assertEqual(self.errors(adding(MONITORS + MEASURE)), [])
 
     def test_a_parameter_or_a_helper_may_have_any_name(self):
-        parameters = "int reads, stable_dt; HALOGEN_PARAMETERS(Model, reads, stable_dt)"
+        parameters = "int reads, stable_dt, dt; HALOGEN_PARAMETERS(Model, reads, stable_dt, dt)"
         self.assertEqual(self.errors(adding(parameters + "void setup(); double media;")), [])
 
     def test_an_empty_struct_can_go_to_the_device(self):

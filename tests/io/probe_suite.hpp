@@ -37,7 +37,9 @@ public:
         TS_ASSERT_EQUALS(column("step"), steps);
         TS_ASSERT_EQUALS(column("slope"), slopes);
         TS_ASSERT_EQUALS(column("drift"), drifts);
-        TS_ASSERT_EQUALS(listing(), "checkpoint_00000015.hdf checkpoint_00000018.hdf probes.hdf");
+        TS_ASSERT_EQUALS(listing(),
+                         "checkpoint_00000015.hdf checkpoint_00000018.hdf earlier_1 earlier_2 "
+                         "earlier_3 probes.hdf");
     }
 
     void test_probes_that_start_late_take_no_rows_of_an_abandoned_branch() {

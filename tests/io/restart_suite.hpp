@@ -20,7 +20,7 @@ public:
                     leg == 0 ? pond(pond_options(ranks))
                              : pond({.size = {19, 13}, .threads = 1, .communicator = ranks}, false);
                 Simulation& simulation = run->simulation();
-                TS_ASSERT_EQUALS(restart(simulation, folder), leg > 0);
+                if (leg > 0) restore_checkpoint(simulation, *find(folder));
                 if (leg == 0) simulation.history().notes["command"] = "pond --size 19x13";
                 run->every(ends[leg], Checkpoints(folder));
                 run->run_to(ends[leg]);
@@ -42,7 +42,7 @@ public:
             const fs::path place = folder / size_text(size, 2);
             for (const Index end : {5, 12, 21}) {
                 const auto run = pond(options, end == 5);
-                TS_ASSERT_EQUALS(restart(run->simulation(), place), end > 5);
+                if (end > 5) restore_checkpoint(run->simulation(), *find(place));
                 run->every(3, Snapshots(place));
                 run->every(end, Checkpoints(place));
                 run->run_to(end);
@@ -69,7 +69,9 @@ public:
         const auto run = pond({.size = {19, 13}, .threads = 1}, false);
         auto& values = run->simulation().values();
         const double &best = values["best so far"], &unsaved = values["unsaved"] = 7;
-        restart(run->simulation(), checkpoint(5));
+        ASSERT_REFUSED(InputError, restart(run->simulation(), checkpoint(5)), "rain = 0.1");
+        TS_ASSERT_EQUALS(unsaved, 7);
+        restore_checkpoint(run->simulation(), *find(checkpoint(5)));
         TS_ASSERT_EQUALS(best, -2.5);
         TS_ASSERT_EQUALS(unsaved, 0);
         const RunRecord record = run->simulation().record();

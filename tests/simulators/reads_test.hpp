@@ -121,7 +121,7 @@ public:
         const auto check = [](auto model) {
             halogen::Simulator sim(model, {.size = {8}, .boundary = "periodic"});
             sim.run_to(60);
-            TS_ASSERT_EQUALS(sim.read(&test::Late::Cell::flag),
+            TS_ASSERT_EQUALS(sim.read(&test::Late::Cell::flag, sim.grid().box()),
                              (std::vector{1, 0, 1, 0, 1, 0, 1, 0}));
             expect_in(halogen::detail::model_type(model).why_reads_are_ignored, "may read index");
         };

@@ -95,9 +95,9 @@ private:
             const std::string mirror = type.checked_ghost != nullptr ? "mirror,x+=model" : "mirror";
             for (const std::string& boundary : {fixed, mirror}) {
                 test::EngineOptions options = halogen::Options{.size = sizes[dims - 1],
-                                                             .boundary = boundary,
-                                                             .backend = test::cuda,
-                                                             .depth = 15};
+                                                               .boundary = boundary,
+                                                               .backend = test::cuda,
+                                                               .depth = 15};
                 options.switches.variant = 0;
                 const test::Verifier verifier(
                     model, options, dims == 3 ? 5 : 11, {}, test::Verifier::Probing::off,

@@ -122,7 +122,10 @@ private:
         std::string header(length, ' ');
         if (!file_.seekg(start).read(header.data(), length)) refuse("is truncated");
         data_start_ = start + Index{length};
-        std::erase_if(header, [](char c) { return c <= ' ' || c > '~'; });
+        // Bytes that have been added to the header would shift all the data.
+        const bool has_newline = header.ends_with('\n');
+        std::erase_if(header, boost::is_space());
+        if (!has_newline || !header.ends_with('}')) refuse("has a damaged .npy header");
         std::replace(header.begin(), header.end(), '"', '\'');
         return header;
     }

@@ -109,6 +109,10 @@ StlMesh::StlMesh(std::string path) : path_(std::move(path)) {
         }
     });
     if (triangles == 0) throw InputError(path_ + " has no triangles");
+    // Some programs pad a binary file, but bytes added in its middle garble the triangles.
+    if (unpaired != 0 && !is_text_ && !is_binary_stl(start, file_bytes(path_)))
+        throw InputError(path_ +
+                         " is damaged: it is too long for its triangles, and they have gaps");
     if (unpaired != 0) close_holes();
     for (const Triangle& corners : patches_)
         for (int i = 0; i < 3; ++i)

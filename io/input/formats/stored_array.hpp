@@ -57,7 +57,6 @@ public:
     /// It has an x or a y that depends on several axes, as on a rotated or curvilinear grid.
     bool is_curvilinear = false;
     Encoding encoding;
-    std::vector<std::string> warnings;
     std::string remark;  ///< For `halogen info`.
 };
 

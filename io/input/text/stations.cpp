@@ -230,7 +230,9 @@ private:
             const LineCells cells = columns_in(line->text);
             // A title may hold numbers, and so look like a row, but it has other columns.
             const bool is_as_wide = cells.size() == first.size();
-            if (line > row && (line->is_comment || is_as_wide)) continue;
+            const bool is_like_row =
+                is_as_wide && separator_of(line->text) == separator_of(row->text);
+            if (line > row && (line->is_comment || is_like_row)) continue;
             if (by_heading && use_headings(cells)) header = line;
             if (line < row && is_as_wide && dims_ > 1 && unknown.empty()) unknown = cells;
         }

@@ -7,9 +7,14 @@ namespace halogen::detail::cuda {
 /// What the ghosts of fixed faces hold, for kernels that do not find them in memory.
 struct FixedFaces {
     double values[6];  ///< By Face.
+    bool exist = false;
 
-    explicit FixedFaces(const Boundaries& boundaries) {
-        for (int face = 0; face < 6; ++face) values[face] = boundaries[face / 2][face % 2].value;
+    FixedFaces(const Boundaries& boundaries, int dims) {
+        for (int face = 0; face < 6; ++face) {
+            const auto [kind, value] = boundaries[face / 2][face % 2];
+            values[face] = value;
+            exist = exist || (face < 2 * dims && kind == BoundaryKind::fixed);
+        }
     }
 
     /// `cells` are Y rows of V from `first` on. Gives each ghost among them its face's value in the

@@ -27,16 +27,16 @@ __device__ __forceinline__ bool is_halted(const Spacetime& spacetime) {
 
 /// A block takes some cells of a row.
 template <class M>
-__global__ void limits_kernel(const __grid_constant__ Limits<M> job, Box runs, int run) {
-    if (is_halted<M>(job.spacetime)) return;
+__global__ void limits_kernel(const __grid_constant__ Limits<M> work, Box runs, int run) {
+    if (is_halted<M>(work.spacetime)) return;
     Coord cell = position_in(runs, blockIdx.x);
-    const int first = job.box.low.x + cell.x * run, end = min(first + run, job.box.high.x);
+    const int first = work.box.low.x + cell.x * run, end = min(first + run, work.box.high.x);
     Index least = no_limit;
 #pragma unroll 4
     for (cell.x = first + static_cast<int>(threadIdx.x); cell.x < end;
          cell.x += static_cast<int>(blockDim.x))
-        least = std::min(least, job.key(job.model.get(), cell, job.in.layout.index(cell)));
-    offer_limit(least, job.least);
+        least = std::min(least, work.key(work.model.get(), cell, work.in.layout.index(cell)));
+    offer_limit(least, work.least);
 }
 
 template <class M>

@@ -24,7 +24,7 @@ struct PassArguments {
           box(launch.box),
           cells(launch.cells),
           has_mirrors(launch.mirrors != 0),
-          faces(launch.boundaries),
+          faces(launch.boundaries, Traits<M>::dims),
           marked(launch) {
         for (int axis = 0; axis < 3; ++axis)
             mirrors = with_range(

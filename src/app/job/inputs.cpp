@@ -41,25 +41,25 @@ InputGrid input_grid(const Communicator& ranks, const Request& request, bool spa
     return ranks.broadcast(grid);
 }
 
-void load_inputs(Simulation& simulation, const Request& request, Console& console) {
+void load_inputs(Simulation& simulation, const Request& request) {
     for (const auto& [field, source] : request.init)
-        load_field(simulation, field, source, request.loading,
-                   [&](auto& line) { console.warn(line); });
+        load_field(simulation, field, source, request.loading);
 }
 
 std::function<void()> add_forcing(Simulation& simulation, EventLoop* loop, const Request& request,
-                                  bool applies_now, Console& console) {
+                                  bool applies_now) {
     std::vector<std::shared_ptr<Forcing>> all;
     for (const auto& [field, source] : request.forcing) {
-        const auto& forcing = all.emplace_back(
-            std::make_shared<Forcing>(simulation, field, source, request.loading,
-                                      request.forcing_dt, [&](auto& line) { console.warn(line); }));
+        const auto& forcing = all.emplace_back(std::make_shared<Forcing>(
+            simulation, field, source, request.loading, request.forcing_dt));
         if (applies_now) forcing->apply();
         if (loop == nullptr) continue;
         // The last step may pass --until, and then nothing reads what lies beyond.
-        loop->add(request.forcing_every, [forcing, &simulation, &request] {
+        const auto update = [forcing, &simulation, &request] {
             forcing->apply(request.at_goal(simulation.record()));
-        });
+        };
+        loop->add(request.forcing_every, update);
+        loop->land_on([forcing](double now) { return forcing->next_record_after(now); }, update);
     }
     return [all, &simulation, &request] {
         for (const auto& forcing : all) forcing->require(last_forced_time(simulation, request));

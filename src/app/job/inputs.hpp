@@ -1,7 +1,6 @@
 #pragma once
 
 #include <halogen/app/flags/request.hpp>
-#include <halogen/app/report/console.hpp>
 #include <halogen/io/input/placement.hpp>
 
 namespace halogen::detail {
@@ -14,12 +13,12 @@ namespace halogen::detail {
 InputGrid input_grid(const Communicator& ranks, const Request& request, bool spacing_is_typed);
 
 /// Does what --init asks.
-void load_inputs(Simulation& simulation, const Request& request, Console& console);
+void load_inputs(Simulation& simulation, const Request& request);
 
 /// Opens the files of --forcing, and has the loop follow them. A checkpoint holds the media, so a
 /// restart needs `applies_now` only if flags have changed. What it returns throws if the run's end
 /// is known, and past a file's.
 std::function<void()> add_forcing(Simulation& simulation, EventLoop* loop, const Request& request,
-                                  bool applies_now, Console& console);
+                                  bool applies_now);
 
 }  // namespace halogen::detail

@@ -89,7 +89,7 @@ void Job::check_finished_run() {
     make_simulator();
     if (present.forcing.empty()) return;
     restore_checkpoint(simulation(), checkpoint);
-    add_forcing(simulation(), nullptr, present, false, console_);
+    add_forcing(simulation(), nullptr, present, false);
 }
 
 void Job::make_simulator() {
@@ -103,16 +103,14 @@ void Job::set_up() {
     reporter_.open(simulation());
     outputs_ = std::make_unique<Outputs>(request_, program_.monitors, simulator_, console_);
     reporter_.check_file();
-    listener_ =
-        std::make_unique<Listener>(program_, request_, simulator_, *outputs_, console_, started_);
+    listener_ = std::make_unique<Listener>(program_, request_, simulator_, *outputs_, started_);
 
     if (resolved_.checkpoint) restore();
     adopt_history();
-    const auto check_forcing =
-        add_forcing(simulation(), &loop(), request_,
-                    !resolved_.checkpoint || !resolved_.changes.empty(), console_);
+    const auto check_forcing = add_forcing(simulation(), &loop(), request_,
+                                           !resolved_.checkpoint || !resolved_.changes.empty());
     if (!resolved_.checkpoint) {
-        load_inputs(simulation(), request_, console_);
+        load_inputs(simulation(), request_);
         call(program_.start);
     }
     check_forcing();

@@ -6,13 +6,12 @@
 namespace halogen::detail {
 
 Listener::Listener(const Program& program, const Request& request, const AnySimulator& simulator,
-                   Outputs& outputs, Console& console, double started)
+                   Outputs& outputs, double started)
     : program_(program),
       request_(request),
       simulator_(simulator.object.get()),
       simulation_(*simulator.simulation),
       outputs_(outputs),
-      console_(console),
       started_(started) {
     const Communicator& ranks = simulation_.communicator();
     ranks.agree([&] {

@@ -17,7 +17,7 @@ class Listener {
 public:
     /// Collective. `started` is when the program started, in wall_seconds.
     Listener(const Program& program, const Request& request, const AnySimulator& simulator,
-             Outputs& outputs, Console& console, double started);
+             Outputs& outputs, double started);
 
     /// Collective, between steps.
     void poll();
@@ -37,7 +37,6 @@ private:
     void* simulator_;
     Simulation& simulation_;
     Outputs& outputs_;
-    Console& console_;
     double started_;
 
     std::optional<SteeringInbox> inbox_;  ///< On rank 0.

@@ -7,65 +7,11 @@
 
 #include <boost/preprocessor/seq/for_each.hpp>
 
-#include <halogen/core/model/neighbours.hpp>
+#include <halogen/core/model/aggregates.hpp>
+#include <halogen/core/model/hooks.hpp>
 #include <halogen/core/model/parameter_help.hpp>
-#include <halogen/core/model/site.hpp>
-#include <halogen/core/model/table.hpp>
-#include <halogen/core/numerics/half.hpp>
 
 namespace halogen::detail {
-
-template <class T>
-inline constexpr bool is_table = false;
-template <class T>
-inline constexpr bool is_table<Table<T>> = true;
-
-// C++20 cannot list a struct's members, but it can ask whether the struct takes so many
-// initialisers. These three types stand in for initialisers.
-struct Anything {
-    template <class T>
-    operator T() const;
-};
-
-template <class T>
-inline constexpr bool is_number =
-    std::is_arithmetic_v<T> || std::is_enum_v<T> || std::is_same_v<T, Half>;
-
-struct AnyScalar {
-    template <class T>
-        requires is_number<T>
-    operator T() const;
-};
-
-struct AnyDeviceValue {
-    template <class T>
-        requires(is_table<T> || (std::is_trivially_copyable_v<T> && !std::is_pointer_v<T> &&
-                                 (std::is_empty_v<T> || !std::is_aggregate_v<T>)))
-    operator T() const;
-};
-
-template <class T, std::size_t>
-using Repeat = T;
-
-template <class T, class Each, class Last, std::size_t... I>
-constexpr bool takes(std::index_sequence<I...> /*count*/) {
-    return requires { T{Repeat<Each, I>{}..., Last{}}; };
-}
-
-/// Whether, after the values that a device can hold, or those like `Value`, T has no member left.
-template <class T, class Value = AnyDeviceValue, std::size_t Count = 0>
-constexpr bool only_device_values() {
-    constexpr std::size_t enough = 96;
-    constexpr std::make_index_sequence<Count> count;
-    if constexpr (!std::is_aggregate_v<T>)
-        return std::is_trivially_copyable_v<T>;
-    else if constexpr (Count == enough)
-        return true;
-    else if constexpr (takes<T, Value, Value>(count))
-        return only_device_values<T, Value, Count + 1>();
-    else
-        return !takes<T, Value, Anything>(count);
-}
 
 template <class T>
 inline constexpr bool is_storable = sizeof(T) <= 8 && is_number<T>;
@@ -121,46 +67,6 @@ constexpr bool check_fields() {
     return true;
     // clang-format on
 }
-
-template <class M>
-using SomeNeighbours = Neighbours<M, 0, SomeReader<M>>;
-template <class M>
-using InitialSite = Site<Traits<M>::dims, MediumOf<M>>;
-
-template <class M>
-concept UpdatesInStages = requires(const M& model, const SomeNeighbours<M>& n) {
-    { model.update(n, std::integral_constant<int, 0>{}) } -> std::same_as<typename M::Cell>;
-};
-template <class M>
-concept Updates = requires(const M& model, const SomeNeighbours<M>& n) {
-    { model.update(n) } -> std::same_as<typename M::Cell>;
-};
-template <class M>
-concept HasOutput = requires(const M& model, const SomeNeighbours<M>& n) {
-    { model.output(n) } -> std::same_as<OutputOf<M>>;
-};
-template <class M>
-concept CallsItOutput = requires(M& model, const SomeNeighbours<M>& n) { model.output(n); };
-template <class M>
-concept HasBoundary = requires(const M& model, const Ghost<M, SomeReader<M>>& ghost) {
-    { model.boundary(ghost) } -> std::same_as<typename M::Cell>;
-};
-template <class M>
-concept HasInitial = requires(const M& model, const InitialSite<M>& site) {
-    { model.initial(site) } -> std::same_as<typename M::Cell>;
-};
-template <class M>
-concept HasInitialPrevious = requires(const M& model, const InitialSite<M>& site) {
-    { model.initial_previous(site) } -> std::same_as<typename M::Cell>;
-};
-template <class M>
-concept HasMedium = requires(const M& model, const Site<Traits<M>::dims>& site) {
-    { model.medium(site) } -> std::same_as<MediumOf<M>>;
-};
-template <class M>
-concept HasPrepare = requires(M& model, const GridInfo& grid) { model.prepare(grid); };
-template <class M>
-concept HasParameters = requires { M::halogen_parameters(); };
 
 // Finds out whether a model has a member of some name, whatever its kind, signature or access: the
 // name is then ambiguous in a class that derives from both the model and OptionalNames.

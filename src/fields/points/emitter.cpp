@@ -60,20 +60,19 @@ Emitter::Emitter(const Source& source, const RunRecord& run, FieldSet& set, cons
         terms[starts[cells_.number_of(cell) + 1]++] = term;
     });
 
-    job_.weights = weights.table();
-    job_.weights.factors = data_of<double>(factors_ = beside_cells(weights.factors(), workspace_));
-    job_.starts = data_of<std::uint32_t>(starts_ = beside_cells(starts, workspace_));
-    job_.terms = data_of<std::uint32_t>(terms_ = beside_cells(terms, workspace_));
+    op_.weights = weights.table();
+    op_.weights.factors = data_of<double>(factors_ = beside_cells(weights.factors(), workspace_));
+    op_.starts = data_of<std::uint32_t>(starts_ = beside_cells(starts, workspace_));
+    op_.terms = data_of<std::uint32_t>(terms_ = beside_cells(terms, workspace_));
     // The host reads the source's own samples, since the source outlives its emitter.
     if (workspace_.space() == Space::device)
         samples_ = workspace_.beside_cells(source.samples.bytes());
-    job_.samples =
-        samples_.data() != nullptr ? data_of<std::byte>(samples_) : source.samples.data();
-    job_.type = info_.type;
-    job_.components = info_.components;
-    job_.points = weights.points();
-    job_.cells = cells_.size();
-    job_.sample_rows = steps_of(source, set.schema()).second - first_step_;
+    op_.samples = samples_.data() != nullptr ? data_of<std::byte>(samples_) : source.samples.data();
+    op_.type = info_.type;
+    op_.components = info_.components;
+    op_.points = weights.points();
+    op_.cells = cells_.size();
+    op_.sample_rows = steps_of(source, set.schema()).second - first_step_;
 }
 
 void Emitter::list_marks(const MarkVisitor& visit) const {
@@ -86,11 +85,11 @@ void Emitter::list_marks(const MarkVisitor& visit) const {
 }
 
 void Emitter::spread(Index step, Index steps, std::byte* rows, Index row_bytes) const {
-    Emission job = job_;
-    job.first_row = step - first_step_;
-    job.out = rows + place_;
-    job.row_bytes = row_bytes;
-    run_job(job, steps * job.cells * job.components, workspace_);
+    Emission op = op_;
+    op.first_row = step - first_step_;
+    op.out = rows + place_;
+    op.row_bytes = row_bytes;
+    run_op(op, steps * op.cells * op.components, workspace_);
 }
 
 }  // namespace halogen::detail

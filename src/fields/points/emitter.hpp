@@ -3,7 +3,7 @@
 #include <halogen/fields/field_set.hpp>
 #include <halogen/fields/points/cell_set.hpp>
 #include <halogen/fields/points/mark_table.hpp>
-#include <halogen/fields/points/point_jobs.hpp>
+#include <halogen/fields/points/point_ops.hpp>
 #include <halogen/fields/points/source.hpp>
 
 namespace halogen::detail {
@@ -34,7 +34,7 @@ private:
     Coord periods_;  ///< 0 along an axis that is not periodic.
     Index place_, first_step_;
     CellSet cells_;
-    Emission job_{};
+    Emission op_{};
     Pool::Block factors_, starts_, terms_, samples_;
 };
 

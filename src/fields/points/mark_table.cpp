@@ -2,7 +2,7 @@
 #include <utility>
 
 #include <halogen/fields/points/mark_table.hpp>
-#include <halogen/fields/points/point_jobs.hpp>
+#include <halogen/fields/points/point_ops.hpp>
 
 namespace halogen::detail {
 namespace {

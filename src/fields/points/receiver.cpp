@@ -45,31 +45,31 @@ Receiver::Receiver(int field, PointWeights weights, FieldSet& set, bool marked, 
     }
     cells_.number_cells();
 
-    job_.sums = std::ssize(results);
-    job_.copies = std::ssize(copies);
+    op_.sums = std::ssize(results);
+    op_.copies = std::ssize(copies);
     const bool on_host = set.domain().workspace.space() == Space::host;
-    job_.sum_stride = on_host ? terms : 1;
-    job_.term_stride = on_host ? 1 : job_.sums;
-    std::vector<std::uint32_t> summed(job_.sums * terms), copied;
-    for (Index sum = 0; sum < job_.sums; ++sum)
+    op_.sum_stride = on_host ? terms : 1;
+    op_.term_stride = on_host ? 1 : op_.sums;
+    std::vector<std::uint32_t> summed(op_.sums * terms), copied;
+    for (Index sum = 0; sum < op_.sums; ++sum)
         weights_.for_each_term(results[sum], [&](int term, Coord cell) {
-            summed[sum * job_.sum_stride + term * job_.term_stride] = cells_.number_of(cell);
+            summed[sum * op_.sum_stride + term * op_.term_stride] = cells_.number_of(cell);
         });
     copied.reserve(copies.size());
     for (const Coord cell : copied_cells) copied.push_back(cells_.number_of(cell));
     results.insert(results.end(), copies.begin(), copies.end());
 
     Workspace& workspace = set.domain().workspace;
-    job_.weights = weights_.table();
-    if (job_.sums > 0) factors_ = beside_cells(weights_.factors(), workspace);
-    job_.weights.factors = data_of<double>(factors_);
-    job_.results = data_of<std::uint32_t>(results_ = beside_cells(results, workspace));
-    job_.summed = data_of<std::uint32_t>(summed_ = beside_cells(summed, workspace));
-    job_.copied = data_of<std::uint32_t>(copied_ = beside_cells(copied, workspace));
-    job_.type = info_.stored_type();
-    job_.size = size_of(job_.type);
-    job_.components = info_.components;
-    job_.row_bytes = result_bytes();
+    op_.weights = weights_.table();
+    if (op_.sums > 0) factors_ = beside_cells(weights_.factors(), workspace);
+    op_.weights.factors = data_of<double>(factors_);
+    op_.results = data_of<std::uint32_t>(results_ = beside_cells(results, workspace));
+    op_.summed = data_of<std::uint32_t>(summed_ = beside_cells(summed, workspace));
+    op_.copied = data_of<std::uint32_t>(copied_ = beside_cells(copied, workspace));
+    op_.type = info_.stored_type();
+    op_.size = size_of(op_.type);
+    op_.components = info_.components;
+    op_.row_bytes = result_bytes();
     list_cells();
 }
 
@@ -104,21 +104,20 @@ void Receiver::gather(std::byte* row) const {
     set_.begin_read(field_);
     for (const Batch& batch : batches_)
         set_.visit(field_, batch.box, every_cell, [&](const FieldView& view, const Box& part) {
-            run_job(Gather{data_of<Coord>(positions_) + batch.first, view, job_.size, part,
-                           row + place_ + batch.first * tap_bytes()},
-                    batch.count * info_.components, set_.domain().workspace);
+            run_op(Gather{data_of<Coord>(positions_) + batch.first, view, op_.size, part,
+                          row + place_ + batch.first * tap_bytes()},
+                   batch.count * info_.components, set_.domain().workspace);
         });
 }
 
 void Receiver::collect(const std::byte* values, std::span<const Index> rows, std::byte* out) const {
-    if (job_.sums + job_.copies < result_bytes() / info_.cell_bytes())
+    if (op_.sums + op_.copies < result_bytes() / info_.cell_bytes())
         std::memset(out, 0, rows.size() * result_bytes());
-    Collect job = job_;
-    job.rows = rows.data();
-    job.tapped = values + place_;
-    job.out = out;
-    run_job(job, std::ssize(rows) * (job.sums + job.copies) * job.components,
-            set_.domain().workspace);
+    Collect op = op_;
+    op.rows = rows.data();
+    op.tapped = values + place_;
+    op.out = out;
+    run_op(op, std::ssize(rows) * (op.sums + op.copies) * op.components, set_.domain().workspace);
 }
 
 std::vector<std::byte> Receiver::finish(std::span<std::byte> results) const {

@@ -3,7 +3,7 @@
 #include <halogen/fields/field_set.hpp>
 #include <halogen/fields/points/cell_set.hpp>
 #include <halogen/fields/points/mark_table.hpp>
-#include <halogen/fields/points/point_jobs.hpp>
+#include <halogen/fields/points/point_ops.hpp>
 
 namespace halogen::detail {
 
@@ -51,7 +51,7 @@ private:
     std::vector<std::uint32_t> divided_;  ///< The points with cells on several ranks.
     CellSet cells_;
     std::vector<Batch> batches_;
-    Collect job_{};
+    Collect op_{};
     Pool::Block positions_, factors_, results_, summed_, copied_;
 };
 

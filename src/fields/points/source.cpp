@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include <halogen/core/error.hpp>
-#include <halogen/fields/points/point_jobs.hpp>
+#include <halogen/fields/points/point_ops.hpp>
 #include <halogen/fields/points/source.hpp>
 
 namespace halogen::detail {

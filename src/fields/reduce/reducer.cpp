@@ -1,7 +1,7 @@
 #include <bit>
 #include <mutex>
 
-#include <halogen/fields/reduce/along_job.hpp>
+#include <halogen/fields/reduce/along_op.hpp>
 #include <halogen/fields/reduce/reducer.hpp>
 #include <halogen/storage/copy/deep_copy.hpp>
 
@@ -185,17 +185,17 @@ std::vector<double> reduce_along(const Domain& domain, const Values& values, Red
     for_each_slab(only_on(box, axes, false), results_at_once, [&](const Box& results) {
         Tally tally(results.count(), domain.workspace);
         const auto add = [&](const FieldView& view, const Box& slab) {
-            ReduceAlong job{kind,
-                            view,
-                            only_on(slab, axes, false),
-                            only_on(slab, axes, true),
-                            results,
-                            1,
-                            tally.room_for(slab.count() * view.components)};
+            ReduceAlong op{kind,
+                           view,
+                           only_on(slab, axes, false),
+                           only_on(slab, axes, true),
+                           results,
+                           1,
+                           tally.room_for(slab.count() * view.components)};
             if (domain.workspace.space() == Space::device)
-                job.shares = std::min(ceil_div(threads_to_fill_a_device, job.kept.count()),
-                                      ceil_div<Index>(job.reduced.count(), 16));
-            run_job(job, job.kept.count() * job.shares, domain.workspace, job.reduced.count());
+                op.shares = std::min(ceil_div(threads_to_fill_a_device, op.kept.count()),
+                                     ceil_div<Index>(op.reduced.count(), 16));
+            run_op(op, op.kept.count() * op.shares, domain.workspace, op.reduced.count());
         };
         if (const Box own = intersect(cells_of(results), domain.owned()); !own.empty())
             values.visit(own, [&](const FieldView& view, const Box& part) {

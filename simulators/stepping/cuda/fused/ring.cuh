@@ -49,6 +49,13 @@ public:
         __pipeline_commit();
     }
 
+    /// Comes before each pass of a loop over so many turns. If they go round the ring a whole
+    /// number of times, its places become constants.
+    template <int Turns>
+    __device__ __forceinline__ void begin_turns() {
+        if constexpr (Turns % (depth + 1) == 0) next_ = 0;
+    }
+
     /// Makes the oldest loads the columns' newest slices.
     __device__ __forceinline__ void take(Columns<S>& columns) {
         __pipeline_wait_prior(depth);

@@ -3,6 +3,7 @@
 // A thread's run of neighbouring numbers, in the two forms in which registers may hold it.
 
 #include <cstdint>
+#include <cstring>
 
 #include <halogen/simulators/model/wide_access.hpp>
 
@@ -21,22 +22,6 @@ __device__ __forceinline__ auto from_lane(Word word, int lanes) {
            : lanes < 0 ? __shfl_up_sync(~0U, +word, -lanes)
                        : __shfl_down_sync(~0U, +word, lanes);
 }
-
-/// Each number has its own register, so that using it takes no instruction.
-template <class T, int V>
-struct Unpacked : Run<T, V> {
-    __device__ __forceinline__ void set(int v, T value) { this->values[v] = value; }
-
-    __device__ __forceinline__ T get(int v, int lanes = 0) const {
-        if (lanes == 0) return this->values[v];
-        const auto bits = __builtin_bit_cast(BitsOf<T>, this->values[v]);
-        return __builtin_bit_cast(T, static_cast<BitsOf<T>>(from_lane(bits, lanes)));
-    }
-
-    __device__ __forceinline__ void store(T* to) const {
-        store_whole<Run<T, V>>(reinterpret_cast<Run<T, V>*>(to), *this);
-    }
-};
 
 /// The 32-bit words that memory holds. Narrow numbers share a word until they are used, which saves
 /// registers, and nothing has to wait for a load early.
@@ -85,18 +70,41 @@ struct alignas(sizeof(T) * V < 4    ? 4
                          : "l"(reinterpret_cast<const unsigned*>(from) + i));
     }
 
-    __device__ __forceinline__ void store(T* to) const {
-        if constexpr (bytes == 1) asm volatile("st.global.u8 [%0], %1;" ::"l"(to), "r"(words[0]));
-        if constexpr (bytes == 2) asm volatile("st.global.u16 [%0], %1;" ::"l"(to), "r"(words[0]));
-        if constexpr (bytes == 4) asm volatile("st.global.b32 [%0], %1;" ::"l"(to), "r"(words[0]));
+    /// It takes a predicate in place of a branch, which would end nvcc's reordering of
+    /// instructions.
+    __device__ __forceinline__ void store_if(bool wanted, T* to) const {
+#define HALOGEN_DETAIL_STORE(what, at, ...)                                                     \
+    asm volatile("{.reg .pred p; setp.ne.b32 p, %0, 0; @p st.global." what ";}" ::"r"(+wanted), \
+                 "l"(at), __VA_ARGS__)
+        if constexpr (bytes == 1) HALOGEN_DETAIL_STORE("u8 [%1], %2", to, "r"(words[0]));
+        if constexpr (bytes == 2) HALOGEN_DETAIL_STORE("u16 [%1], %2", to, "r"(words[0]));
+        if constexpr (bytes == 4) HALOGEN_DETAIL_STORE("b32 [%1], %2", to, "r"(words[0]));
         if constexpr (bytes == 8)
-            asm volatile("st.global.v2.b32 [%0], {%1, %2};" ::"l"(to), "r"(words[0]),
-                         "r"(words[1]));
+            HALOGEN_DETAIL_STORE("v2.b32 [%1], {%2, %3}", to, "r"(words[0]), "r"(words[1]));
         HALOGEN_UNROLL
         for (int i = 0; i + 4 <= count; i += 4)
-            asm volatile("st.global.v4.b32 [%0], {%1, %2, %3, %4};" ::"l"(
-                             reinterpret_cast<unsigned*>(to) + i),
-                         "r"(words[i]), "r"(words[i + 1]), "r"(words[i + 2]), "r"(words[i + 3]));
+            HALOGEN_DETAIL_STORE("v4.b32 [%1], {%2, %3, %4, %5}",
+                                 reinterpret_cast<unsigned*>(to) + i, "r"(words[i]),
+                                 "r"(words[i + 1]), "r"(words[i + 2]), "r"(words[i + 3]));
+#undef HALOGEN_DETAIL_STORE
+    }
+};
+
+/// Each number has its own register, so that using it takes no instruction.
+template <class T, int V>
+struct Unpacked : Run<T, V> {
+    __device__ __forceinline__ void set(int v, T value) { this->values[v] = value; }
+
+    __device__ __forceinline__ T get(int v, int lanes = 0) const {
+        if (lanes == 0) return this->values[v];
+        const auto bits = __builtin_bit_cast(BitsOf<T>, this->values[v]);
+        return __builtin_bit_cast(T, static_cast<BitsOf<T>>(from_lane(bits, lanes)));
+    }
+
+    __device__ __forceinline__ void store_if(bool wanted, T* to) const {
+        Packed<T, V> packed{};
+        memcpy(packed.words, this->values, sizeof this->values);
+        packed.store_if(wanted, to);
     }
 };
 

@@ -31,12 +31,13 @@ struct FusedShape {
     static constexpr int blocks = tiling.blocks, ahead = tiling.ahead, ring = tiling.ring;
     static constexpr int align = tiling.align;
     static constexpr bool is_light = tiling.is_light;
-    static_assert(V <= max_run && Y <= max_rows && (warps * Y == 1 || T::dims == 3));
 
     using Reads = NumberReads<M, absent, is_light>;
     static constexpr auto reads = number_reads<M, absent, is_light>;
     static constexpr auto flow = dataflow<M, absent, steps, is_light>;
     static constexpr int levels = steps * T::stages, numbers = Reads::numbers, RY = Reads::RY;
+    static_assert(V <= max_run && Y - 1 + (is_light ? RY : 0) <= max_rows);
+    static_assert(warps * Y == 1 || T::dims == 3);
     static constexpr int travel = T::dims == 3 ? 2 : 1;  ///< In 1-D there is one slice.
     static constexpr Tile tile = tile_of(tiling, flow);
 

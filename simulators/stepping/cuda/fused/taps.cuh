@@ -34,12 +34,13 @@ struct Taps {
     static constexpr int index(Coord at) {
         return ((at.z - slice) * rows + at.y - row) * columns + at.x - x;
     }
+    static constexpr bool is_newest(Coord at) { return at.z == bounds.slices.high; }
 
     typename S::template TypeAt<N> values[any ? count : 1];
 
     /// For radius 1: gives each ghost on a mirroring face of an axis the value of the cell beside
     /// it. The ghosts lie at `low` and `high`, which count from the thread's first cell.
-    template <int Axis>
+    template <int Axis, bool OnlyNewest = false>
     __device__ __forceinline__ void mirror(int low, int high) {
         for_each_index<0, count>([&](auto i) {
             constexpr Coord cell = place(i), own{S::V, S::Y, 1},
@@ -48,7 +49,8 @@ struct Taps {
             // A star reads no ghost of a cell that is not the thread's own.
             constexpr bool matters =
                 S::T::diagonals ? along >= 0 && along < own[Axis] : Box{{}, own}.contains(cell);
-            if constexpr (matters && has(cell) && has(cell - step) && has(cell + step)) {
+            if constexpr (matters && (!OnlyNewest || is_newest(cell)) && has(cell) &&
+                          has(cell - step) && has(cell + step)) {
                 constexpr int below = index(cell - step), above = index(cell + step);
                 values[below] = along - 1 == low ? values[i] : values[below];
                 values[above] = along + 1 == high ? values[i] : values[above];
@@ -64,8 +66,8 @@ template <class S, int Stage, int... N>
 struct AllTaps<S, Stage, std::integer_sequence<int, N...>> : Taps<S, Stage, N>... {};
 
 /// The taps of every level in the last turn.
-template <class S, class = std::make_integer_sequence < int,
-          S::keeps_taps ? S::T::stages : 0 >> struct LastTaps;
+template <class S, class = std::make_integer_sequence<int, (S::keeps_taps ? S::T::stages : 0)>>
+struct LastTaps;
 
 template <class S, int Stage>
 struct TapsOfSteps {

@@ -2,7 +2,7 @@
 
 // The work on points between passes.
 
-#include <halogen/fields/memory/jobs.hpp>
+#include <halogen/fields/memory/ops.hpp>
 #include <halogen/fields/points/weights.hpp>
 
 namespace halogen::detail {

@@ -3,7 +3,7 @@
 // What adds to running sums. Each takes a `part` of the `box` that the sums have, and they lie as
 // (array, cell of `box`, component).
 
-#include <halogen/fields/memory/jobs.hpp>
+#include <halogen/fields/memory/ops.hpp>
 
 namespace halogen::detail {
 

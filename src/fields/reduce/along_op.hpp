@@ -1,6 +1,6 @@
 #pragma once
 
-#include <halogen/fields/memory/jobs.hpp>
+#include <halogen/fields/memory/ops.hpp>
 #include <halogen/fields/reduce/partial.hpp>
 
 namespace halogen::detail {

@@ -36,14 +36,14 @@ HALOGEN_FN double number_at(const void* numbers, ScalarType type, Index i) {
     return with_number(numbers, type, i, [](auto number) { return static_cast<double>(number); });
 }
 
-/// job_kernel.cuh defines it, and a .cu file of each module lists its operations.
+/// op_kernel.cuh defines it, and a .cu file of each module lists its operations.
 template <class Op>
 void run_on_device(const Op& op, Index count, const Stream& stream);
 
 /// Calls `op` with each index below `count`, where the cells are. It does not wait for a device.
 /// `work` is what one call costs, in cells.
 template <class Op>
-void run_job(const Op& op, Index count, const Workspace& workspace, Index work = 1) {
+void run_op(const Op& op, Index count, const Workspace& workspace, Index work = 1) {
     if (count == 0) return;
     if constexpr (HALOGEN_HAS_CUDA)
         if (workspace.space() == Space::device) return run_on_device(op, count, workspace.stream());

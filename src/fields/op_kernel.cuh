@@ -2,7 +2,7 @@
 
 // The one kernel that runs small operations. A .cu file includes it and instantiates its own.
 
-#include <halogen/fields/memory/jobs.hpp>
+#include <halogen/fields/memory/ops.hpp>
 #include <halogen/storage/cuda_check.hpp>
 
 namespace halogen::detail {

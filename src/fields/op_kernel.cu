@@ -1,8 +1,8 @@
 #include <halogen/fields/blend.hpp>
-#include <halogen/fields/job_kernel.cuh>
-#include <halogen/fields/points/point_jobs.hpp>
-#include <halogen/fields/reduce/along_job.hpp>
-#include <halogen/fields/sum_jobs.hpp>
+#include <halogen/fields/op_kernel.cuh>
+#include <halogen/fields/points/point_ops.hpp>
+#include <halogen/fields/reduce/along_op.hpp>
+#include <halogen/fields/sum_ops.hpp>
 
 namespace halogen::detail {
 

@@ -1,0 +1,124 @@
+#pragma once
+
+#include <halogen/simulators/stepping/cuda/fused/shape.cuh>
+
+namespace halogen::detail::cuda {
+
+/// Where a thread of the fused kernel lies: its tile, its cells in that, and their memory.
+template <class S, bool HasMarks>
+class TilePart {
+    using T = typename S::T;
+    using Offset = typename S::Offset;
+    static constexpr int V = S::V, Y = S::Y, travel = S::travel;
+    static constexpr bool is_3d = T::dims == 3;
+
+public:
+    int x, y;  ///< Of its first cell.
+    /// What the model is told, as wrapping a position takes a division.
+    int wrapped_x[V], wrapped_y[Y];
+    int first, end;  ///< The slices to yield.
+    int2 marked{};   ///< The slices that may have marks.
+    bool yields[Y];
+    bool is_whole;    ///< Whether all of its run is in the box.
+    bool has_ghosts;  ///< In every slice.
+    bool on_edge;     ///< Whether every turn needs the code for edges. The same for the whole tile.
+
+    __device__ __forceinline__ TilePart(const ArgumentsOf<S>& args, unsigned index) : args_(args) {
+        constexpr Tile tile = S::tile;
+        const Box &box = args.box, &cells = args.cells, &inside = args.spacetime.inside;
+        const auto [in_row, line] = place_of(index, args.tiles_x, args.tiles);
+        const int left = args.left + static_cast<int>(in_row) * tile.width;
+        const int top = box.low.y + static_cast<int>(line % args.tiles_y) * tile.height;
+        x = left - tile.left + static_cast<int>(threadIdx.x) * V;
+        y = is_3d ? top - tile.top + warp() * Y : 0;
+        first = box.low[travel] + static_cast<int>(line / args.tiles_y) * args.chunk;
+        end = min(first + args.chunk, box.high[travel]);
+
+        const bool yields_x = x >= left && x < min(left + tile.width, box.high.x);
+        HALOGEN_UNROLL
+        for (int j = 0; j < Y; ++j)
+            yields[j] = yields_x &&
+                        (!is_3d || (y + j >= top && y + j < min(top + tile.height, box.high.y)));
+        is_whole = x >= box.low.x && x + V <= box.high.x;
+        has_ghosts = x < inside.low.x || x + V > inside.high.x ||
+                     (is_3d && (y < inside.low.y || y + Y > inside.high.y));
+
+        HALOGEN_UNROLL
+        for (int v = 0; v < V; ++v) wrapped_x[v] = args.spacetime.wrapped({x + v}).x;
+        HALOGEN_UNROLL
+        for (int j = 0; j < Y; ++j) wrapped_y[j] = args.spacetime.wrapped({0, y + j}).y;
+
+        constexpr Ranges loaded = S::flow.loaded, computed = S::flow.computed;
+        const Coord corner{left - tile.left, is_3d ? top - tile.top : 0};
+        const Box all{corner, corner + Coord{32 * V, S::warps * Y, 1}};
+        // Only the code for edges stores part of a run.
+        const bool splits_runs = left < box.low.x || (left + tile.width > box.high.x &&
+                                                      (args.origin + box.high.x) % V != 0);
+        on_edge = splits_runs || all.low.x < inside.low.x || all.high.x > inside.high.x ||
+                  (is_3d && (all.low.y <= inside.low.y || all.high.y >= inside.high.y));
+        if constexpr (HasMarks)
+            marked = args.marked.range_in(
+                with_range(all, travel, first + loaded.slices.low, end + loaded.slices.high),
+                travel);
+
+        // A thread whose cells nobody needs reads the nearest ones that somebody does.
+        const int read_x =
+            max(min(x, min(cells.high.x, min(left + tile.width, box.high.x) + loaded.x.high) - 1),
+                max(cells.low.x, max(left, box.low.x) + loaded.x.low));
+        // A light tiling keeps the ghosts' values from memory, so it must load their rows too.
+        constexpr int unread = S::is_light ? 0 : S::RY;
+        const int read_y =
+            max(min(y, min(cells.high.y - unread, box.high.y + computed.rows.high) - 1),
+                cells.low.y + unread - (Y - 1));
+        column_ = ((args.origin + read_x) & ~Offset{V - 1}) + (is_3d ? read_y * args.row : 0);
+    }
+
+    __device__ __forceinline__ static int warp() {
+        return S::warps > 1 ? static_cast<int>(threadIdx.y) : 0;
+    }
+
+    __device__ __forceinline__ Coord position(int v, int row, int slice) const {
+        return is_3d ? Coord{x + v, y + row, slice} : Coord{x + v, slice};
+    }
+
+    /// Where the thread's run lies in an array.
+    template <class Number>
+    __device__ __forceinline__ Number* run_in(Number* array, int row, int slice) const {
+        if constexpr (S::is_light && is_3d) {
+            // One instruction a row. Left to itself, nvcc holds each row's index in two registers.
+            Number* address = array + (column_ + slice * args_.slice);
+            if (row != 0)
+                asm("mad.wide.s32 %0, %1, %2, %0;"
+                    : "+l"(address)
+                    : "r"(static_cast<int>(args_.row)), "r"(row * int{sizeof(Number)}));
+            return address;
+        } else {
+            return array + (column_ + (row * args_.row + slice * args_.slice));
+        }
+    }
+
+    template <int N>
+    __device__ __forceinline__ auto in_strip(int v, int row, int slice) const {
+        constexpr int layer = T::layer_of(S::template SlotAt<N>::field);
+        return args_.strips.template find<layer>(position(v, row, slice));
+    }
+
+private:
+    /// Which tile of its row it is, and which row. A light tiling's tiles on the edges in x are
+    /// slower. In 2-D tiles are few and long, so there the first and the last two of every row
+    /// start first.
+    __device__ __forceinline__ static uint2 place_of(unsigned tile, unsigned per_row,
+                                                     unsigned tiles) {
+        constexpr unsigned edges = 3;
+        if (!S::is_light || T::dims != 2 || per_row <= edges)
+            return {tile % per_row, tile / per_row};
+        const unsigned early = tiles / per_row * edges, inner = per_row - edges;
+        if (tile < early) return {(tile % edges + inner + 1) % per_row, tile / edges};
+        return {(tile - early) % inner + 1, (tile - early) / inner};
+    }
+
+    const ArgumentsOf<S>& args_;
+    Offset column_;  ///< The first cell's index in slice 0.
+};
+
+}  // namespace halogen::detail::cuda
