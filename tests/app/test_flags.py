@@ -279,5 +279,13 @@ class BadInput(JobTest):
         self.job("heat2d", f"{flags} --no-guard")
         self.assertTrue(np.isnan(self.temperature(10)).any())
 
+    def test_a_run_that_blows_up_keeps_its_probes(self):
+        flags = "--size 8x8 --alpha 1e100 --steps 10 --probe 4,4"
+        self.refused("heat2d", flags, "temperature became NaN", ranks=2, status=1)
+        with h5py.File(self.folder / "out/probes.hdf") as probes:
+            self.assertEqual(list(probes["step"]), list(range(11)))
+            values = probes["temperature"][:, 0]
+        self.assertTrue(np.isfinite(values[0]) and not np.isfinite(values[-1]), values)
+
 
 main()

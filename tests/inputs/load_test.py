@@ -189,7 +189,7 @@ class LoadTest(InputTest):
             "hdf5": (self.folder / self.hdf5(GRID)).read_bytes(),
             "png": png(GRID[..., None], 0, 16),
         }
-        header = "{'descr': '<f8', 'fortran_order': False, 'shape': %s}"
+        header = "{'descr': '<f8', 'fortran_order': False, 'shape': %s}\n"
         cases = [
             (self.npy(GRID.T), r"shape \(7, 5\), but value on a 7x5 grid needs \(5, 7\)"),
             (self.npy(np.zeros((2, 5, 7))), r"shape \(2, 5, 7\), but value needs \(ny, nx\)"),

@@ -12,7 +12,7 @@
 #include <halogen/app/flags/config_file.hpp>
 #include <halogen/comm/mpi/environment.hpp>
 #include <halogen/core/text.hpp>
-#include <halogen/fields/memory/jobs.hpp>
+#include <halogen/fields/memory/ops.hpp>
 #include <halogen/io/folder/output_folder.hpp>
 #include <halogen/io/folder/steering.hpp>
 #include <halogen/io/input/cf/times.hpp>

@@ -20,7 +20,7 @@ public:
                     leg == 0 ? pond(pond_options(ranks))
                              : pond({.size = {19, 13}, .threads = 1, .communicator = ranks}, false);
                 Simulation& simulation = run->simulation();
-                if (leg > 0) restore_checkpoint(simulation, *find(folder));
+                if (leg > 0) restore_checkpoint(simulation, *find(folder, simulation.communicator()));
                 if (leg == 0) simulation.history().notes["command"] = "pond --size 19x13";
                 run->every(ends[leg], Checkpoints(folder));
                 run->run_to(ends[leg]);
@@ -238,9 +238,10 @@ public:
     }
 
 private:
-    std::optional<FoundCheckpoint> find(const fs::path& place) {
+    std::optional<FoundCheckpoint> find(const fs::path& place) { return find(place, world()); }
+    std::optional<FoundCheckpoint> find(const fs::path& place, const Communicator& ranks) {
         skipped_.clear();
-        return find_checkpoint(world(), place, "Pond",
+        return find_checkpoint(ranks, place, "Pond",
                                [&](const std::string& note) { skipped_.push_back(note); });
     }
 

@@ -160,6 +160,15 @@ def test_averages_spectra_and_a_solve(backend):
     np.testing.assert_allclose(sim.read(T), np.tile(np.arange(14) + 0.5, (9, 1)))
 
 
+def test_a_closed_box_needs_a_balanced_source_or_remove_mean():
+    sim = plate()
+    with pytest.raises(hg.Error, match="mean of 3 in the grid"):
+        hg.Poisson(boundary="mirror").solve(sim, T, 3)
+    np.testing.assert_array_equal(sim.read(T), START)
+    hg.Poisson(boundary="mirror", remove_mean=True).solve(sim, T, 3)
+    assert sim.norm_max(T) == 0
+
+
 def test_views_share_memory_and_outlast_it():
     sim = plate()
     view = sim.view(T)

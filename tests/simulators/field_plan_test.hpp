@@ -171,7 +171,8 @@ public:
         using test::part;
         const auto type = test::type_with({0b1111}, 0, 0b1100, true);
         TS_ASSERT(plan_round(type, {}, 1).halo == (Parts{part(0, 2, false), part(1, 2, false)}));
-        TS_ASSERT(halo_for_observers(type) == plan_round(type, {}, 1).halo);
+        TS_ASSERT(halo_for_observers(type) == (Parts{part(0, 2, false), part(1, 2, false),
+                                                     part(2, 2, false), part(3, 2, false)}));
         TS_ASSERT(plan_round(type, {}, 1).media == Parts{part(4, 2, false)});
     }
 

@@ -39,7 +39,7 @@ EngineOptions small_run(const Communicator& ranks, const Request& request) {
 }
 
 /// The middle of each field that --init or --forcing fills, cut to `size`.
-std::vector<GivenField> inputs_cut_to(Coord size, const Request& request, Console& console) {
+std::vector<GivenField> inputs_cut_to(Coord size, const Request& request) {
     if (request.init.empty() && request.forcing.empty()) return {};
     Simulation whole(request.model, request.simulator_options());
     Box middle = whole.geometry().box();
@@ -48,8 +48,8 @@ std::vector<GivenField> inputs_cut_to(Coord size, const Request& request, Consol
         middle = with_range(middle, axis, low, low + size[axis]);
     }
     std::vector<GivenField> given;
-    add_forcing(whole, nullptr, request, true, console);
-    load_inputs(whole, request, console);
+    add_forcing(whole, nullptr, request, true);
+    load_inputs(whole, request);
     std::vector<FieldSource> inputs = request.forcing;
     inputs.insert(inputs.end(), request.init.begin(), request.init.end());
     for (const auto& [name, source] : inputs) {
@@ -104,7 +104,7 @@ void verify(const Communicator& ranks, const Program& program, const Request& re
     console.say(fmt::format(
         "{}, {} cells, {} steps, against the reference stepper:", request.schema().model,
         size_text(options.size, request.dims()), steps));
-    const std::vector<GivenField> given = inputs_cut_to(options.size, request, console);
+    const std::vector<GivenField> given = inputs_cut_to(options.size, request);
     const GivenPoints points{sources_for(program, request, options, given)};
     std::optional<Verifier> verifier;
     ranks.agree([&] {
