@@ -51,7 +51,8 @@ std::vector<int> differing_media(const ModelType& type, const FieldSet& fields,
             const FieldInfo& info = type.schema.fields[field];
             const Index bytes = Index{size_of(info.stored_type())} * info.components;
             const Index end = box.count() * size;
-            for (Index at = info.member_offset; differs[field] == 0 && at < end; at += size)
+            for (auto at = static_cast<Index>(info.member_offset); differs[field] == 0 && at < end;
+                 at += size)
                 if (std::memcmp(data_of<std::byte>(a) + at, data_of<std::byte>(b) + at, bytes) != 0)
                     differs[field] = 1;
         }

@@ -27,7 +27,7 @@ void translate_error(std::exception_ptr failure) {
         if (raise_python_cause(error)) return;
         const char* type =
             dynamic_cast<const InputError*>(&error) != nullptr ? "InputError" : "Error";
-        const std::string_view message = error.what();
+        const std::string message = error.what();
         const auto text = py::reinterpret_steal<py::object>(
             PyUnicode_DecodeUTF8(message.data(), std::ssize(message), "replace"));
         PyErr_SetObject(py::module_::import("halogen._errors").attr(type).ptr(), text.ptr());

@@ -204,14 +204,15 @@ private:
 
 }  // namespace
 
-std::shared_ptr<NcclRanks> NcclRanks::connect(const Communicator& ranks, std::vector<int> members,
+std::shared_ptr<NcclRanks> NcclRanks::connect(const Communicator& ranks,
+                                              const std::vector<int>& members,
                                               double seconds_to_connect) {
     const int first = members.front();
     const bool is_first = ranks.rank() == first;
     std::shared_ptr<LoadedNccl> nccl;
     ranks.agree([&] {
         if (std::ranges::binary_search(members, ranks.rank()))
-            nccl = std::make_shared<LoadedNccl>(ranks, std::move(members), seconds_to_connect);
+            nccl = std::make_shared<LoadedNccl>(ranks, members, seconds_to_connect);
     });
 
     const std::uint64_t serial = ranks.broadcast(is_first ? nccl->take_spare({}) : 0, first);
@@ -234,9 +235,8 @@ std::shared_ptr<NcclRanks> NcclRanks::connect(const Communicator& ranks, std::ve
 
 #else
 
-std::shared_ptr<halogen::detail::NcclRanks> halogen::detail::NcclRanks::connect(const Communicator&,
-                                                                                std::vector<int>,
-                                                                                double) {
+std::shared_ptr<halogen::detail::NcclRanks> halogen::detail::NcclRanks::connect(
+    const Communicator&, const std::vector<int>&, double) {
     throw InputError("the nccl transport needs a Halogen that was built with CUDA and nccl.h");
 }
 

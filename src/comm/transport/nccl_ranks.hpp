@@ -20,7 +20,8 @@ public:
     /// Collective. `members` are in ascending order, and each has a GPU of its own. The others get
     /// null. Throws Error on all ranks. NCCL has so many seconds to start, and as many again for
     /// the first exchange with a peer, in which it connects to it.
-    static std::shared_ptr<NcclRanks> connect(const Communicator& ranks, std::vector<int> members,
+    static std::shared_ptr<NcclRanks> connect(const Communicator& ranks,
+                                              const std::vector<int>& members,
                                               double seconds_to_connect = 120);
 
     virtual ~NcclRanks() = default;

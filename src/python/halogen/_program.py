@@ -76,7 +76,7 @@ def typed_value(name: str, value: Any, dims: int) -> Any:
         pairs = value.items() if isinstance(value, dict) else (v.partition("=")[::2] for v in value)
         return [(field, os.fsencode(file)) for field, file in pairs]
     if name in ("init_box", "snapshot_box"):
-        low, high = checks.corners(value, dims) or ()
+        low, high = checks.corners(value, dims) or ([], [])
         return low, high + [1] * (3 - dims)
     if name in ("snapshot_stride", "ranks"):
         return checks.counts(name, value, dims, name != "ranks") + [1] * (3 - dims)
