@@ -35,7 +35,7 @@ enum RevisionTwoField {
 template <class T>
 T field_of(const BinaryHeader& stored, RevisionTwoField field, bool is_little) {
     using namespace boost::endian;
-    const auto* at = reinterpret_cast<const unsigned char*>(&stored[field - SEGY_BIN_JOB_ID]);
+    const auto* at = reinterpret_cast<const unsigned char*>(&stored[field - int{SEGY_BIN_JOB_ID}]);
     return is_little ? endian_load<T, sizeof(T), order::little>(at)
                      : endian_load<T, sizeof(T), order::big>(at);
 }
@@ -43,7 +43,7 @@ T field_of(const BinaryHeader& stored, RevisionTwoField field, bool is_little) {
 template <class T>
 void set_field_of(BinaryHeader& header, RevisionTwoField field, T value) {
     boost::endian::endian_store<T, sizeof(T), boost::endian::order::big>(
-        reinterpret_cast<unsigned char*>(&header[field - SEGY_BIN_JOB_ID]), value);
+        reinterpret_cast<unsigned char*>(&header[field - int{SEGY_BIN_JOB_ID}]), value);
 }
 
 /// What revision 2 adds to the binary header. A zero leaves it to the older fields.
