@@ -119,9 +119,11 @@ void fill_field(RunView run, std::string_view name, const std::string& source,
     const std::uint64_t checksum =
         read_cells(run, field, *input,
                    [&](const Box& box, const void* cells) { run.fields.write(field, box, cells); });
-    if (run.record.step == 0)
-        run.history.notes.emplace(fmt::format("loaded_{}", name),
-                                  fmt::format("{:016x} {}", checksum, source));
+    // A restart compares the last load, or a program's --init, which comes before its own loads.
+    Notes& notes = run.history.notes;
+    const std::string note = fmt::format("loaded_{}", name);
+    if (run.record.step == 0 && !(notes.contains("init") && notes.contains(note)))
+        notes[note] = fmt::format("{:016x} {}", checksum, source);
 }
 
 }  // namespace

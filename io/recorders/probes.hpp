@@ -51,7 +51,8 @@ namespace detail {
 
 struct Stations {
     std::vector<Point> points;
-    std::vector<std::string> names;  ///< None if the file has none.
+    std::vector<std::string> names;      ///< None if the file has none.
+    std::array<std::string, 3> units{};  ///< Of each axis, if the file says.
 };
 
 /// As `read_points`.

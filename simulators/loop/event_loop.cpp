@@ -190,7 +190,10 @@ void EventLoop::poll() {
 void EventLoop::finish() {
     simulation_.points().flush();
     const Index unguarded = simulation_.unguarded_steps();
-    const Index worth_a_look = std::min(steps_worth_a_last_guard, timing_.steps - unguarded);
+    const bool is_in_sight = simulation_.has_views() || is_running_or_recording();
+    const Index worth_a_look =
+        std::min(is_in_sight ? Simulation::most_unguarded_steps_in_sight : steps_worth_a_last_guard,
+                 timing_.steps - unguarded);
     if (unguarded > 0 && (unguarded >= worth_a_look || simulation_.points().has_read_non_finite()))
         simulation_.fields().check_finite();
     for (const auto& event : events_)

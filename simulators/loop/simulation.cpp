@@ -63,6 +63,7 @@ const ModelInstance& Simulation::model() const { return model_->bound().instance
 Space Simulation::space() const { return placement_->workspace().space(); }
 void Simulation::use_device() const { placement_->workspace().use_device(); }
 void Simulation::update_views() { fields_->update_views(); }
+bool Simulation::has_views() const { return fields_->has_views(); }
 Index Simulation::unguarded_steps() const { return fields_->guard().unchecked_steps(); }
 double Simulation::given_dt() const { return chooser_ ? chooser_->ceiling().dt : clock().dt; }
 
@@ -257,7 +258,8 @@ ExposedField Simulation::expose(int field, Space space) {
             throw InputError(fmt::format("a view of {} must be of Space::{}, where the cells are",
                                          name, this->space() == Space::host ? "host" : "device"));
     });
-    fields_->begin_write(field);
+    if (unguarded_steps() >= most_unguarded_steps_in_sight) fields_->check_new_steps();
+    fields_->begin_view(field);
     const std::vector<FieldSet::Target> targets = fields_->targets(field);
     if (targets[0].region != geometry().box())
         throw InputError(
@@ -280,6 +282,7 @@ void Simulation::change_model(const std::function<void(ModelInstance&)>& change,
     after.clock.dt = new_dt;
     const std::vector<int> media = media_->outdated({model(), before}, {changed, after});
 
+    fields_->recognise_first_cells();
     take_model(changed);
     if (dt && *dt != clock().dt) record_.clock = {*dt, step(), time()};
     if (chooser_) chooser_->ceiling().dt = new_dt;

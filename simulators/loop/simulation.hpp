@@ -57,6 +57,10 @@ struct ExposedField {
 class Simulation {
 public:
     /// Throws InputError for bad options, a grid that does not fit, or ranks that disagree.
+    /// A program can see cells without `read`, through a view or in files. The guard then looks
+    /// after so many steps.
+    static constexpr Index most_unguarded_steps_in_sight = 8;
+
     Simulation(const ModelInstance& model, const EngineOptions& options);
     Simulation(const Simulation&) = delete;
     Simulation& operator=(const Simulation&) = delete;
@@ -127,6 +131,7 @@ public:
     void balance(double windows);
 
     // Not collective.
+    bool has_views() const;
     /// Waits for the device.
     void wait();
     /// Must come after steps, before the program may look at a view that it holds.

@@ -26,6 +26,7 @@ void ModelFields::move_to(std::unique_ptr<DistributedFields> stored) {
 void ModelFields::note_restart() {
     has_media_ = has_cells_ = true;
     cells_are_initial_ = false;
+    viewed_first_cells_.clear();
     for (const int field : schema().fields_with(FieldRole::previous)) previous_writes_[field] = -1;
     guard_.start_at(step_);
 }
@@ -53,6 +54,7 @@ void ModelFields::note_model_change() {
 void ModelFields::note_steps() {
     cells_version_ = ++version_;
     cells_are_initial_ = false;
+    viewed_first_cells_.clear();
     previous_writes_.clear();
     halos_valid_ = false;
     guard_.note_change();
@@ -86,6 +88,40 @@ void ModelFields::need_cells() {
     note_writes_through_views();
 }
 
+void ModelFields::begin_view(int field) {
+    begin_read(field);
+    note_view(field);
+    const std::set<int> viewed = viewed_first_cells_;
+    begin_write(field);
+    if (!is_medium(field)) viewed_first_cells_ = viewed;
+}
+
+void ModelFields::note_view(int field) {
+    if (is_medium(field)) return;
+    if (cells_are_initial_ || !viewed_first_cells_.empty()) viewed_first_cells_.insert(field);
+    cells_are_initial_ = false;
+}
+
+void ModelFields::recognise_first_cells() {
+    const std::set<int> viewed = std::exchange(viewed_first_cells_, {});
+    if (viewed.empty()) return;
+    const auto values_of = [&](int field) {
+        std::vector<std::byte> values(owned().count() * schema().fields[field].cell_bytes());
+        read(field, owned(), every_cell, values.data()).wait();
+        return values;
+    };
+    std::map<int, std::vector<std::byte>> held;
+    bool is_same = true;
+    communicator().agree([&] {
+        for (const int field : viewed) held[field] = values_of(field);
+        generate_cells(bound_, *stored_);
+        for (const auto& [field, values] : held) is_same = is_same && values == values_of(field);
+    });
+    cells_are_initial_ = communicator().reduce(is_same ? 1 : 0, MPI_MIN) != 0;
+    if (cells_are_initial_) return;
+    for (const auto& [field, values] : held) write(field, owned(), values.data());
+}
+
 std::shared_ptr<const void> ModelFields::open_view(int field) {
     return views_.open(field, targets(field)[0].view.data);
 }
@@ -98,7 +134,7 @@ void ModelFields::close_unused_views() {
 void ModelFields::note_writes_through_views() {
     for (const int field : views_.fields()) {
         note_write(field);
-        cells_are_initial_ = cells_are_initial_ && is_medium(field);
+        note_view(field);
         if (!fills_previous_level(field) || owned().empty()) continue;
         const bool has_own_previous = std::ranges::any_of(previous_writes_, [&](const auto& one) {
             return bound_.type.storage_of(one.first).first == bound_.type.storage_of(field).first &&
@@ -178,8 +214,10 @@ void ModelFields::begin_write(int field) {
     begin_read(field);
     if (info.role == FieldRole::previous) ++previous_writes_[field];
     // `initial` sees the media, whether or not the cells were read before those were written.
-    if (info.role == FieldRole::medium && cells_are_initial_) forget_cells();
-    cells_are_initial_ = cells_are_initial_ && info.role == FieldRole::medium;
+    if (is_medium(field)) recognise_first_cells();
+    if (is_medium(field) && cells_are_initial_) forget_cells();
+    cells_are_initial_ = cells_are_initial_ && is_medium(field);
+    viewed_first_cells_.clear();
     note_write(field);
 }
 

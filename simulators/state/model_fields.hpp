@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include <halogen/fields/reduce/reducer.hpp>
 #include <halogen/simulators/state/guard.hpp>
 #include <halogen/simulators/state/open_views.hpp>
@@ -50,11 +52,15 @@ public:
     /// At step 0, calls `initial_previous` again for the levels that the program has not written.
     void remake_first_previous();
 
+    /// As `begin_write`, for a field that the program may go on only to read.
+    void begin_view(int field);
     /// While a view is open, its field counts as written before every use. Returns its lease.
     std::shared_ptr<const void> open_view(int field);
     void close_unused_views();
     /// Makes the open views show the present values, once the device has finished.
     void update_views();
+    /// Cells that have been viewed count as first values again if they still hold those.
+    void recognise_first_cells();
 
     // Not collective.
     DistributedFields& stored() { return *stored_; }
@@ -86,6 +92,7 @@ private:
     bool is_medium(int field) const { return schema().fields[field].role == FieldRole::medium; }
     void need_media();
     void note_write(int field);
+    void note_view(int field);
     void note_writes_through_views();
     /// Whether a write to the field goes to its previous level too.
     bool fills_previous_level(int field) const;
@@ -104,7 +111,8 @@ private:
     std::map<int, Index> written_versions_;
 
     bool has_media_ = false, has_cells_ = false;
-    bool cells_are_initial_ = true;  ///< No step, write or restart has changed them.
+    bool cells_are_initial_ = true;     ///< No step, write or restart has changed them.
+    std::set<int> viewed_first_cells_;  ///< Empty unless only their views can have changed them.
     /// For each previous level, the program's writes since the last step; -1 while a restart has
     /// yet to fill it.
     std::map<int, int> previous_writes_;

@@ -158,7 +158,7 @@ int run_loaded(const std::shared_ptr<LoadedModel>& model, std::vector<std::strin
         const auto session = std::make_shared<Session>(model, values, options);
         const std::shared_ptr<Session> open(session.get(),
                                             [session](Session* own) { own->close(); });
-        made.call(session);
+        made.call(session, ModelMemory{&model->type, const_cast<void*>(values)});
         return AnySimulator{open, &session->simulation(), &session->loop()};
     };
     if (const Callback configure = callback("configure"))

@@ -101,9 +101,8 @@ void bind_stepping(py::class_<Session, std::shared_ptr<Session>>& session) {
                                     const_cast<void*>(s.simulation().model().data())};
              })
         .def("note_settings",
-             [](Session& s, const std::vector<std::string>& at_default) {
-                 note_settings(s.simulation(),
-                               ModelInstance(s.model()->type, s.model()->sample.get()),
+             [](Session& s, const ModelMemory& given, const std::vector<std::string>& at_default) {
+                 note_settings(s.simulation(), ModelInstance(*given.type, given.data),
                                [&](const Parameter& parameter) {
                                    return std::ranges::count(at_default, parameter.name) > 0;
                                });

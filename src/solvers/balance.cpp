@@ -34,28 +34,34 @@ double noise_from_fields(RunView run, const PoissonTerms& terms, double conducta
 
     double noise = 0;
     const Schema& schema = run.fields.schema();
+    const double epsilon_of_f = terms.f.field < 0 ? 0 : epsilon_of(schema.fields[terms.f.field]);
     for (const int field : schema.fields_with_any({FieldRole::cell, FieldRole::medium})) {
         if (!is_floating(schema.fields[field].type) || field == terms.f.field ||
             field == terms.a.field || field == terms.b.field)
             continue;
-        const double error = epsilon_of(schema.fields[field]) *
-                             run.fields.reduce(Reduction::norm_max, field) *
+        // A uniform part cancels exactly, and f is as precise as what it was computed from.
+        const double range =
+            run.fields.reduce(Reduction::max, field) - run.fields.reduce(Reduction::min, field);
+        const double error = std::min(epsilon_of(schema.fields[field]), epsilon_of_f) * range *
                              (field == terms.u ? conductance : gain);
         if (std::isfinite(error)) noise = std::max(noise, roundings * error);
     }
     return noise;
 }
 
-/// Collective. How much of a cell of f may be noise. None, unless f looks the part, with more than
-/// a few values and both signs: a weak source beside a large field is still a source.
+/// Collective. How much of a cell of f may be noise. None, unless f looks the part, with values in
+/// many cells and both signs: a weak source beside a large field is still a source.
 double noise_in_source(RunView run, const PoissonTerms& terms, const SolverGrid& grid,
                        double conductance) {
     constexpr double deviations = 8;  // Errors are alike along an axis on which a flow is uniform.
     const double sum = grid.total(SolverGrid::residual, Reduction::sum),
                  norm1 = grid.total(SolverGrid::residual, Reduction::norm1),
                  norm2 = std::sqrt(grid.total(SolverGrid::residual, Reduction::norm2));
-    if (std::max(std::abs(sum), norm2) >= norm1 / 2) return 0;
-    const double typical = norm2 / std::sqrt(static_cast<double>(run.fields.whole().count()));
+    const auto cells = static_cast<double>(run.fields.whole().count());
+    if (terms.f.field < 0 || std::max(std::abs(sum), norm2) >= norm1 / 2 ||
+        run.fields.reduce(Reduction::count, terms.f.field) < cells / 8)
+        return 0;
+    const double typical = norm2 / std::sqrt(cells);
     return std::min(deviations * typical, noise_from_fields(run, terms, conductance));
 }
 

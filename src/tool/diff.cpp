@@ -82,6 +82,10 @@ std::vector<std::string> setting_notes(const FileHeader& a, const FileHeader& b)
     note("seed", a.record.seed, b.record.seed);
     note("boundary", boundaries_text(a.record.boundaries, a.record.geometry.dims),
          boundaries_text(b.record.boundaries, b.record.geometry.dims));
+    const Geometry grid = a.geometry(), other = b.geometry();
+    note("spacing", position_text(grid.spacing, grid.dims),
+         position_text(other.spacing, other.dims));
+    note("origin", position_text(grid.origin, grid.dims), position_text(other.origin, other.dims));
     for (const Parameter& first : a.record.parameters)
         for (const Parameter& second : b.record.parameters)
             if (first.name == second.name)

@@ -118,6 +118,17 @@ class Stations(JobTest):
         with h5py.File(self.folder / "out/probes.hdf") as file:
             self.assertEqual((file["x"][0], file["y"][0], file["name"][0]), (7.5, 1.5, b"A"))
 
+    def test_the_unit_of_a_station_list(self):
+        flags = "--size 99x99 --spacing 25 --steps 0 --probe-file list.csv"
+        for text in ("x (km),y (m)\n1.5,250\n", "east,north\nkm,km\n1.5,0.25\n"):
+            (self.folder / "list.csv").write_text(text)
+            self.job("wave2d", flags)
+            with h5py.File(self.folder / "out/probes.hdf") as file:
+                self.assertEqual((file["x"][0], file["y"][0]), (1500, 250))
+        (self.folder / "list.csv").write_text("lon,lat\n11.25,46.5\n")
+        self.refused("wave2d", flags, "in degrees, but the grid is in m")
+        self.job("wave2d", f"{flags} --probe-columns lon,lat")
+
 
 class Forcing(JobTest):
     backend = "cpu"

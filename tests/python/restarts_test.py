@@ -117,6 +117,28 @@ def test_a_simulator_refuses_edited_settings():
         assert (same.read("u")[0], same.time()) == (9, 2.5)
 
 
+def test_a_simulator_is_compared_with_a_programs_checkpoint():
+    np.save("a.npy", np.ones(4))
+    run(clock(), 2, rate=5)
+    loaded = hg.Simulator(clock(), 4, backend="cpu")
+    loaded.load("u", "a.npy")
+    with pytest.raises(hg.InputError, match="came from no file"):
+        loaded.restart("out")
+    with pytest.raises(hg.InputError, match="rate = 5, but this simulator has 1"):
+        hg.Simulator(clock()(rate=1), 4, backend="cpu").restart("out")
+
+
+def test_a_start_must_fill_the_media(capfd):
+    class Driven(clock()):
+        class Medium:
+            push: np.float64
+
+    with pytest.raises(SystemExit, match="2"):
+        run(Driven, 1, start=lambda sim: sim.write("u", 3))
+    assert "the medium push is zero everywhere" in capfd.readouterr().err
+    assert run(Driven, 1, start=lambda sim: sim.write("push", 0)) == 1
+
+
 def test_a_programs_name_wins_over_halogens(capfd):
     assert run(clock(), 2, depth=3, halogen_depth=1) == 8
     assert run(clock(), 4, "--depth", "4", "--halogen-depth", "2") == 18

@@ -1,9 +1,11 @@
 """The simulator's calls, on one rank."""
 
 import gc
+import itertools
 import math
 import threading
 import weakref
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -255,6 +257,24 @@ def test_a_cell_of_a_notebook_can_be_run_again():
     assert sim.run_to(9) and len(seen) == 5
 
 
+def test_an_edited_cell_replaces_its_events():
+    sim, seen = plate(), []
+    names = {"hg": hg, "sim": sim, "seen": seen, "note": lambda s: seen.append(s.step())}
+    numbers = itertools.count()
+
+    def cell(text):
+        exec(compile(text, f"<cell {next(numbers)}>", "exec"), names)  # noqa: S102
+
+    for steps in (1, 3):
+        cell(f"sim.every({steps}, note); sim.every({steps}, hg.Snapshots('out'))")
+    cell("sim.every(2, lambda s: seen.append('old'))")
+    with pytest.raises(hg.InputError, match="name it with def"):
+        cell("sim.every(2, lambda s: seen.append('new'))")
+    sim.run_to(3)
+    assert seen == ["old", 3]
+    assert [path.name for path in Path("out").glob("snapshot_*")] == ["snapshot_00000003.hdf"]
+
+
 def test_a_source_that_a_checkpoint_holds_is_not_started_again():
     first, second = plate(), plate()
     first.inject(T, [(3.5, 2.5)], [1, 2, 4, 8])
@@ -264,6 +284,39 @@ def test_a_source_that_a_checkpoint_holds_is_not_started_again():
     second.inject(T, [(3.5, 2.5)], [1, 2, 4, 8])
     second.run_to(9)
     assert second.sum(T) == pytest.approx(START.sum() + 15)
+
+
+def test_a_restart_asks_when_a_source_may_be_a_new_shot():
+    def shoot(sim, samples=(1, 2), **options):
+        sim.inject(T, [(3.5, 2.5)], samples, **options)
+        sim.run_to(sim.step() + 4)
+
+    def restarted():
+        sim = plate()
+        assert sim.restart("out")
+        return sim
+
+    first = plate()
+    shoot(first)
+    hg.Checkpoints("out").record(first)
+    with pytest.raises(hg.InputError, match="first_step"):
+        shoot(restarted(), (1, 3))
+    repeating = restarted()
+    shoot(repeating)
+    with pytest.raises(hg.InputError, match="first_step"):
+        shoot(repeating)
+
+    shoot(first)
+    hg.Checkpoints("out").record(first)
+    with pytest.raises(hg.InputError, match="first_step"):
+        shoot(restarted())
+    shoot(third := restarted(), first_step=8)
+    assert third.sum(T) == pytest.approx(START.sum() + 9)
+
+    early = plate()
+    early.inject(T, [(1.5, 1.5)], [1], name="added")
+    with pytest.raises(hg.InputError, match="inject it after the restart"):
+        early.restart("out")
 
 
 class Ground(hg.Model):
@@ -286,3 +339,69 @@ def test_a_solve_sees_writes_through_a_view():
         conductivity[:] = value
         poisson.solve(sim, "head", 1.0, 0, "conductivity")
         assert sim.max("head") == pytest.approx(peak)
+
+
+def test_a_large_field_does_not_excuse_an_unbalanced_source():
+    class Room(hg.Model):
+        class Cell:
+            u: np.float64
+            f: np.float64
+            pressure: np.float32
+
+        stencil = hg.star(2, 0)
+
+        def update(self, n):
+            return n(0, 0)
+
+    sim = hg.Simulator(Room, (32, 32), boundary="mirror", spacing=0.01, dt=1e-3, backend="cpu")
+    sim.write("pressure", 1e5)
+    sim.write("f", 1, box=((4, 4), (8, 8)))
+    sim.write("f", -0.5, box=((20, 20), (24, 24)))
+    with pytest.raises(hg.Error, match="no solution"):
+        hg.Poisson().solve(sim, "u", "f")
+
+
+GAIN = {"now": 2.0}
+
+
+class Growing(hg.Model):
+    class Cell:
+        u: np.float64
+
+    stencil = hg.star(1, 0)
+    first: float = 1.0
+
+    def initial(self, site):
+        return self.Cell(self.first)
+
+    def update(self, n):
+        return self.Cell(GAIN["now"] * n(0).u)
+
+
+def test_looking_at_the_first_cells_does_not_fix_them():
+    sim = hg.Simulator(Growing, 4, backend="cpu")
+    cells = np.asarray(sim.view("u"))
+    sim.set(first=2)
+    sim.set(first=3)
+    assert cells.tolist() == [3, 3, 3, 3]
+    cells[1] = 7
+    sim.set(first=4)
+    assert sim.read("u").tolist() == [3, 7, 3, 3]
+
+
+def test_a_global_that_has_changed_is_refused(monkeypatch):
+    sim = hg.Simulator(Growing, 4, backend="cpu")
+    sim.every(2, lambda _: monkeypatch.setitem(GAIN, "now", 3.0))
+    for _ in range(2):
+        with pytest.raises(hg.ModelError, match="has changed since update was traced"):
+            sim.run_to(5)
+        assert sim.read("u")[0] == 4
+
+
+def test_the_guard_keeps_up_with_a_view():
+    sim = hg.Simulator(Growing, 4, backend="cpu")
+    sim.run_to(1000)
+    cells = np.asarray(sim.view("u"))
+    assert cells[0] == 2.0**1000
+    with pytest.raises(hg.Error, match="infinite"):
+        sim.run_to(1030)

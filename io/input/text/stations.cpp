@@ -82,6 +82,20 @@ bool is_unit(const std::string& cell) {
            });
 }
 
+/// The unit that a heading or a row of units gives a coordinate, as UDUNITS spells it; or none.
+std::string unit_in(const std::string& cell) {
+    std::string unit;
+    for (const std::string& word : words_of(cell)) {
+        if (is_among(" lon long lng longitude lat latitude deg degree degrees dd ", word))
+            unit = "degrees";
+        else if (is_among(" m metre metres meter meters ", word))
+            unit = "m";
+        else if (is_among(" km kilometres kilometers cm mm um nm ft feet in mi cells rad ", word))
+            unit = word;
+    }
+    return cell == "°" ? "degrees" : unit;
+}
+
 /// A line's cells, without the empty ones at its end, and without the units in "x (m) y (m)".
 LineCells columns_in(std::string_view line) {
     const char separator = separator_of(line);
@@ -270,9 +284,13 @@ private:
 
     void take(const LineCells& cells) {
         const bool is_first = found_.points.empty();
-        if (is_first && std::all_of(axes_.begin(), axes_.begin() + dims_,
-                                    [&](int column) { return is_unit(cells[column]); }))
-            return;
+        const bool has_units =
+            is_first && std::all_of(axes_.begin(), axes_.begin() + dims_,
+                                    [&](int column) { return is_unit(cells[column]); });
+        for (int axis = 0; axis < dims_ && is_first; ++axis)
+            if (has_units || found_.units[axis].empty())
+                found_.units[axis] = unit_in((has_units ? cells : headings_)[axes_[axis]]);
+        if (has_units) return;
         const auto label = std::ranges::find_if(
             cells, [](const std::string& cell) { return !cell.empty() && !is_a_number(cell); });
         if (label != cells.end() && std::ssize(chosen_) <= dims_ &&

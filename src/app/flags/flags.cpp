@@ -9,6 +9,7 @@
 #include <halogen/app/flags/flags.hpp>
 #include <halogen/core/error.hpp>
 #include <halogen/core/text.hpp>
+#include <halogen/io/input/cf/units.hpp>
 #include <halogen/io/recorders/probes.hpp>
 #include <halogen/simulators/planning/setup.hpp>
 
@@ -53,7 +54,22 @@ void add_probes(Request& request, Value value) {
 }
 
 void add_probe_file(Request& request, Value value) {
-    const auto [points, names] = read_stations(value.text(), request.dims(), request.probe_columns);
+    auto [points, names, units] =
+        read_stations(value.text(), request.dims(), request.probe_columns);
+    const std::string& length_unit = request.options.length_unit;
+    for (int axis = 0; axis < request.dims() && !length_unit.empty(); ++axis) {
+        if (units[axis].empty()) continue;
+        const std::optional<double> ratio =
+            units[axis] == "degrees" && !length_unit.starts_with("deg")
+                ? std::nullopt
+                : unit_ratio(units[axis], length_unit);
+        if (!ratio && request.probe_columns.empty())
+            throw InputError(fmt::format(
+                "{} has coordinates in {}, but the grid is in {}: project them, or name the "
+                "columns with --probe-columns to take the numbers as they are",
+                value.text(), units[axis], length_unit));
+        for (Point& point : points) point[axis] *= ratio.value_or(1);
+    }
     std::vector<Point>& probes = request.options.probes;
     request.probe_names.assign(names.empty() ? 0 : probes.size(), "");
     request.probe_names.insert(request.probe_names.end(), names.begin(), names.end());

@@ -98,10 +98,7 @@ void check_media_are_filled(const Program& program, const Request& request, Cons
             std::ranges::count(request.init, field.name, &FieldSource::field) > 0 ||
             std::ranges::count(request.forcing, field.name, &FieldSource::field) > 0)
             continue;
-        const std::string problem = fmt::format(
-            "the medium {0} is zero everywhere: fill it with --init {0}=FILE, or give the model a "
-            "medium function",
-            field.name);
+        const std::string problem = unfilled_medium_text(field.name);
         // An event may yet fill it, and --verify gives no result.
         if (!program.events && !request.verify) throw InputError(problem);
         console.warn("warning: " + problem);

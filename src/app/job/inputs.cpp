@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <halogen/app/job/inputs.hpp>
 #include <halogen/io/input/forcing.hpp>
 
@@ -44,6 +46,13 @@ InputGrid input_grid(const Communicator& ranks, const Request& request, bool spa
 void load_inputs(Simulation& simulation, const Request& request) {
     for (const auto& [field, source] : request.init)
         load_field(simulation, field, source, request.loading);
+}
+
+std::string unfilled_medium_text(const std::string& field) {
+    return fmt::format(
+        "the medium {0} is zero everywhere: fill it with --init {0}=FILE, or give the model a "
+        "medium function",
+        field);
 }
 
 std::function<void()> add_forcing(Simulation& simulation, EventLoop* loop, const Request& request,

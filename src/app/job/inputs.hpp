@@ -15,6 +15,9 @@ InputGrid input_grid(const Communicator& ranks, const Request& request, bool spa
 /// Does what --init asks.
 void load_inputs(Simulation& simulation, const Request& request);
 
+/// Why a run cannot begin with that medium.
+std::string unfilled_medium_text(const std::string& field);
+
 /// Opens the files of --forcing, and has the loop follow them. A checkpoint holds the media, so a
 /// restart needs `applies_now` only if flags have changed. What it returns throws if the run's end
 /// is known, and past a file's.

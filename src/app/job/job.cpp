@@ -109,10 +109,7 @@ void Job::set_up() {
     adopt_history();
     const auto check_forcing = add_forcing(simulation(), &loop(), request_,
                                            !resolved_.checkpoint || !resolved_.changes.empty());
-    if (!resolved_.checkpoint) {
-        load_inputs(simulation(), request_);
-        call(program_.start);
-    }
+    if (!resolved_.checkpoint) start_afresh();
     check_forcing();
     // `sources` may read a forced medium, which has changed since the first job called it. So the
     // checkpoint's sources stay, unless something else that they could depend on has changed.
@@ -123,6 +120,23 @@ void Job::set_up() {
         simulation().renew_sources([&] { call(program_.sources); });
     call(program_.events);
     outputs_->start();
+}
+
+// Without a `start`, a medium that nothing fills has been refused before there was a grid.
+void Job::start_afresh() {
+    const FieldSet& fields = simulation().fields();
+    std::map<int, Index> unfilled;
+    if (simulation().model().type().medium == nullptr && !program_.events)
+        for (const int field : fields.schema().fields_with(FieldRole::medium))
+            unfilled[field] = fields.version(field);
+    load_inputs(simulation(), request_);
+    call(program_.start);
+    for (const auto& [field, version] : unfilled) {
+        const std::string& name = fields.schema().fields[field].name;
+        if (fields.version(field) == version &&
+            std::ranges::count(request_.forcing, name, &FieldSource::field) == 0)
+            throw InputError(unfilled_medium_text(name));
+    }
 }
 
 void Job::adopt_history() {
@@ -186,9 +200,10 @@ int Job::stop_early(const Interruption& interruption) {
         console_.warn(stopped + ", and saved nothing, as --output is none");
         return exit_failed;
     }
-    console_.say(fmt::format("{}: saved {}; --restart {} continues", stopped,
-                             output_path(request_, FileKind::checkpoint, step),
-                             request_.options.output));
+    const std::string& folder = request_.options.output;
+    console_.say(fmt::format("{}: saved {}; --restart {}{} continues", stopped,
+                             output_path(request_, FileKind::checkpoint, step), folder,
+                             folder == program_.defaults.output ? "" : " --output " + folder));
     listener_->confirm_stop();
     return exit_stopped_early;
 }

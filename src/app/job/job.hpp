@@ -27,6 +27,7 @@ private:
     void make_simulator();
     void set_up();
     void restore();
+    void start_afresh();
     void adopt_history();
     void call(const std::function<void(void*)>& extra);
     void take_steps();

@@ -3,6 +3,7 @@
 #include <halogen/app/job/changes.hpp>
 #include <halogen/app/job/restart.hpp>
 #include <halogen/core/error.hpp>
+#include <halogen/fields/points/points.hpp>
 #include <halogen/io/history/job_identity.hpp>
 #include <halogen/io/restart/checkpoint_reader.hpp>
 #include <halogen/simulators/loop/event_loop.hpp>
@@ -41,13 +42,11 @@ void require_same_settings(const Settings& asked, const FoundCheckpoint& found, 
             const bool is_edited =
                 is_chosen || (name.starts_with("parameter.") && !then->second.is_chosen);
             if (is_edited)
-                throw InputError(
-                    fmt::format("{} continues a run that began with {} = {}, but this simulator "
-                                "has {}: give it "
-                                "the run's value, and change that after the restart if need be, or "
-                                "start afresh "
-                                "in another folder",
-                                found.path, label, then->second.value, value));
+                throw InputError(fmt::format(
+                    "{} continues a run that began with {} = {}, but this simulator has {}: give "
+                    "it the run's value, and change that after the restart if need be, or start "
+                    "afresh in another folder",
+                    found.path, label, then->second.value, value));
         }
         if (speaks &&
             (name.starts_with("parameter.") || (is_chosen && !name.starts_with("table."))))
@@ -59,15 +58,35 @@ void require_same_settings(const Settings& asked, const FoundCheckpoint& found, 
 /// Throws InputError if a field has been loaded with other values than the run's was.
 void require_same_loads(const Simulation& simulation, const Notes& notes,
                         const FoundCheckpoint& found) {
+    const bool notes_loads = found.header.notes.contains(settings_note);  // Older files do not.
     for (const FieldInfo& field : simulation.model().type().schema.fields) {
         const auto now = loaded_input(notes, field.name),
                    then = loaded_input(found.header.notes, field.name);
-        if (now && then && now->checksum != then->checksum)
+        if (now && (then ? now->checksum != then->checksum : notes_loads))
             throw InputError(
                 fmt::format("{} continues a run whose {} came from {}, but {} has given this "
                             "simulator other values: "
                             "load the run's file, or start afresh in another folder",
-                            found.path, field.name, then->source, now->source));
+                            found.path, field.name, then ? then->source : "no file", now->source));
+    }
+}
+
+/// Throws InputError if the restart would drop a source that the run has never had.
+void require_same_sources(Simulation& simulation, const FoundCheckpoint& found) {
+    if (simulation.step() > 0 || simulation.history().restart_step >= 0 ||
+        !found.header.notes.contains(settings_note))
+        return;
+    const Schema& schema = simulation.model().type().schema;
+    const std::vector<Source> kept = kept_sources(found.header.arrays, schema);
+    for (const Source& source : simulation.points().sources()) {
+        const auto then = std::ranges::find_if(
+            kept, [&](const Source& other) { return other.has_place_of(source); });
+        if (then == kept.end() ||
+            (then->first_step() == source.first_step() && !then->has_signal_of(source)))
+            throw InputError(fmt::format(
+                "{} continues a run that does not have this simulator's source of {}: inject it "
+                "after the restart, or start afresh in another folder",
+                found.path, schema.fields[source.field].name));
     }
 }
 
@@ -100,6 +119,7 @@ bool restart(detail::Simulation& simulator, const std::string& file_or_folder) {
         ranks.agree([&] {
             require_same_settings(asked, *found, ranks.rank() == 0);
             require_same_loads(simulator, simulator.history().notes, *found);
+            require_same_sources(simulator, *found);
         });
         restore_checkpoint(simulator, *found);
     }

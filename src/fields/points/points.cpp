@@ -23,22 +23,40 @@ Points::Points(FieldSet& set, const RunRecord& run, std::function<Box()> stored)
 
 Points::~Points() { workspace_.settle(); }
 
+// A program that is started again injects what its checkpoint has brought back. But one that fires
+// again and again, or whose signal has been edited, may mean either that source or a new one.
+bool Points::repeats_restored(const Source& source, const Source* restored) {
+    const SourceKey key{source.field, source.options.name};
+    if (restored != nullptr && restored->first_step() == run_.step)
+        return restored->has_signal_of(source);
+    if (restored == nullptr && !repeated_after_end_.contains(key)) return false;
+    const bool has_ended =
+        restored == nullptr || steps_of(*restored, set_.schema()).second <= run_.step;
+    if (restored == nullptr || !restored->has_signal_of(source) ||
+        (has_ended && restored->first_step() > 0))
+        throw InputError(fmt::format(
+            "the checkpoint had a source of {}, so it is unclear whether the program's calls of "
+            "inject mean that one or a new one: give each the first_step at which it begins",
+            set_.schema().fields[source.field].name));
+    if (has_ended) repeated_after_end_.insert(key);
+    return true;
+}
+
 void Points::inject(Source source) {
     check_source(source, run_, set_);
     const SourceKey key{source.field, source.options.name};
     const bool waits = !source.options.first_step && !is_in_hook_;
-    const auto old = std::ranges::find(sources_, key, [](const Source& other) {
-        return SourceKey{other.field, other.options.name};
-    });
+    const auto old = std::ranges::find_if(
+        sources_, [&](const Source& other) { return other.has_place_of(source); });
     const auto news = new_sources_.find(key);
-    if (old != sources_.end() && news != new_sources_.end() && source.samples.size() > 0) {
-        const bool is_same = old->points == source.points &&
-                             old->options.interpolation == source.options.interpolation &&
-                             std::ranges::equal(old->samples.bytes(), source.samples.bytes());
-        // A program that is started again injects what its checkpoint has brought back.
-        if (is_same && waits && news->second.origin == Origin::checkpoint) return;
+    const bool is_new = old != sources_.end() && news != new_sources_.end();
+    const bool is_restored = is_new && news->second.origin == Origin::checkpoint;
+    const bool adds = source.samples.size() > 0;
+    if (waits && adds && repeats_restored(source, is_restored ? &*old : nullptr)) return;
+    if (is_new && adds) {
         const Index first = waits ? run_.step : source.first_step();
-        if (!news->second.may_be_replaced && !(is_same && first == old->first_step()))
+        if (!news->second.may_be_replaced &&
+            !(old->has_signal_of(source) && first == old->first_step()))
             throw InputError(fmt::format(
                 "this source of {} would replace one that has just been injected: to have both, "
                 "give each its own name; to replace it, first remove it by injecting no samples",
@@ -60,10 +78,12 @@ void Points::renew_sources(const std::function<void()>& hook) {
 }
 
 void Points::note_jump() {
+    repeated_after_end_.clear();
     for (Source& source : sources_) {
         const auto news = new_sources_.find({source.field, source.options.name});
         if (news == new_sources_.end()) continue;
         news->second.may_be_replaced = true;
+        if (news->second.origin == Origin::checkpoint) news->second.origin = Origin::program;
         if (!news->second.waits_for_next_step || source.first_step() == run_.step) continue;
         forget_layout();
         source.options.first_step = run_.step;
@@ -72,9 +92,7 @@ void Points::note_jump() {
 
 void Points::insert(Source source) {
     forget_layout();
-    std::erase_if(sources_, [&](const Source& other) {
-        return other.field == source.field && other.options.name == source.options.name;
-    });
+    std::erase_if(sources_, [&](const Source& other) { return other.has_place_of(source); });
     // By name, so that the order of the sums does not depend on that of the calls.
     const auto later = std::ranges::find_if(
         sources_, [&](const Source& other) { return other.options.name > source.options.name; });
@@ -87,6 +105,7 @@ void Points::resume(const NamedArrays& arrays) {
     forget_layout();
     sources_.clear();
     new_sources_.clear();
+    repeated_after_end_.clear();
     for (Source& source : kept_sources(arrays, set_.schema())) {
         check_source(source, run_, set_);
         new_sources_[{source.field, source.options.name}] = {.origin = Origin::checkpoint,

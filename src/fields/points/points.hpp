@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <set>
 
 #include <halogen/fields/checkpoint_state.hpp>
 #include <halogen/fields/points/emitter.hpp>
@@ -22,7 +23,8 @@ public:
     ~Points() override;
 
     /// Replaces the source of that field and name. Throws InputError for a bad one, and if the one
-    /// to replace was injected after the last step or jump.
+    /// to replace was injected after the last step or jump, or if a restart has made it unclear
+    /// when this one should begin.
     void inject(Source source);
     /// Runs a program's `sources`. What that injects counts from step 0, and replaces what its
     /// earlier calls have injected.
@@ -84,6 +86,8 @@ private:
     };
     using SourceKey = std::pair<int, std::string>;
 
+    /// For a source without a first step: whether it is just what a checkpoint has brought back.
+    bool repeats_restored(const Source& source, const Source* restored);
     void insert(Source source);
     void lay_out();
     void allocate();
@@ -100,6 +104,7 @@ private:
     std::function<Box()> stored_;
     std::vector<Source> sources_;
     std::map<SourceKey, NewSource> new_sources_;
+    std::set<SourceKey> repeated_after_end_;  ///< Those that `repeats_restored` may have misjudged.
     bool is_in_hook_ = false;
     std::deque<Entry> entries_;
 

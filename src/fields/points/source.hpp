@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include <halogen/fields/checkpoint_state.hpp>
 #include <halogen/fields/field_set.hpp>
 #include <halogen/fields/points/point_options.hpp>
@@ -14,6 +16,15 @@ struct Source {
     SourceOptions options;
 
     Index first_step() const { return options.first_step.value_or(0); }
+    /// Whether it is of the same field and name, so that one replaces the other.
+    bool has_place_of(const Source& other) const {
+        return field == other.field && options.name == other.options.name;
+    }
+    /// Apart from when it begins.
+    bool has_signal_of(const Source& other) const {
+        return points == other.points && options.interpolation == other.options.interpolation &&
+               std::ranges::equal(samples.bytes(), other.samples.bytes());
+    }
 };
 
 /// The steps in which a source adds anything, up to and not including the second.

@@ -207,8 +207,12 @@ class Model:
         return {base.__module__.partition(".")[0] for base in bases if base is not Model}
 
     def __repr__(self) -> str:
-        shown = [name for name, member in self._members.items() if member.role == "parameter"]
+        shown = parameters_of(self)
         return f"{type(self).__name__}({', '.join(f'{k}={getattr(self, k)}' for k in shown)})"
+
+
+def parameters_of(model: Model) -> list[str]:
+    return [name for name, member in model._members.items() if member.role == "parameter"]
 
 
 def assign_members(model: Model, values: dict[str, Any]) -> None:

@@ -11,7 +11,7 @@ from . import _checks as checks
 from ._compiled import Compiled
 from ._declarations import names_in
 from ._errors import InputError, mistake, own_exceptions
-from ._model import Model, assign_members, converted, instance_of
+from ._model import Model, assign_members, converted, instance_of, parameters_of
 from ._process import THREAD_LEVELS, engine, handle_of, program_name
 from ._process import start as start_mpi
 from ._simulator import Simulator
@@ -120,7 +120,11 @@ class Hooks:
         self.model = compiled.members.model
         self.types = self.model.Monitors._types if hasattr(self.model, "Monitors") else {}
 
-    def made(self, session: Any) -> None:
+    def made(self, session: Any, memory: Any) -> None:
+        self.compiled.require_unchanged(starts_anew=True)
+        given, kind = self.compiled.members.read(memory), type(self.model)
+        names = parameters_of(given)
+        session.note_settings(memory, [k for k in names if getattr(given, k) == getattr(kind, k)])
         self.sim = Simulator.__new__(Simulator)
         self.sim._adopt(self.compiled, session)
         self.sim._depth = 1  # As inside an event: the program cannot close or run it.
@@ -149,6 +153,7 @@ class Hooks:
         def call() -> None:
             assert function is not None
             function(self.sim)
+            self.compiled.require_unchanged(starts_anew=self.sim.step() == 0)
             self.sim._wait_for_views()
 
         return None if function is None else call
@@ -180,7 +185,7 @@ def run(
     defaults = {name.removeprefix("halogen_"): value for name, value in defaults.items()}
 
     words, dims = [os.fsencode(word) for word in (program_name(), *argv)], own.stencil.dims
-    values = {k: getattr(own, k) for k, m in own._members.items() if m.role == "parameter"}
+    values = {name: getattr(own, name) for name in parameters_of(own)}
     values |= {flag._name: flag.value for flag in flags}
     switches = {name: isinstance(value, (bool, np.bool_)) for name, value in values.items()}
     given = engine().peek_flags(words, switches, dims)
@@ -190,7 +195,8 @@ def run(
         return (os.fsdecode(typed) if typed else str(defaults.get(name, ""))).lower()
 
     start_mpi(early("mpi_threads") if early("mpi_threads") in THREAD_LEVELS else "multiple")
-    job = Hooks(Compiled(own, early("backend"), handle_of(None)), configure)
+    device = int(early("device")) if early("device").isdecimal() else -1
+    job = Hooks(Compiled(own, early("backend"), handle_of(None), device), configure)
     with own_exceptions():
         request = request_with(defaults, job.compiled, dims)
     if job.types.keys() & {"step", "time"}:

@@ -18,6 +18,8 @@ Names = str | Sequence[str]
 
 
 class Recorder:
+    _files: tuple[Any, ...]  # Its folder or file, and what else names what it writes.
+
     def _attach(self, sim: Simulator) -> Any:
         """The engine's recorder for that simulator."""
         raise NotImplementedError
@@ -63,6 +65,7 @@ class Snapshots(Saving):
         compression: int = 0,
     ) -> None:
         self._options = os.fsencode(folder), names_in(fields), box, stride, compression
+        self._files = self._options[:1]
 
     def _attach(self, sim: Simulator) -> Any:
         folder, fields, box, stride, compression = self._options
@@ -73,6 +76,7 @@ class Snapshots(Saving):
 class Checkpoints(Saving):
     def __init__(self, folder: FilePath, *, keep: int = 2) -> None:
         self._options = os.fsencode(folder), keep
+        self._files = self._options[:1]
 
     def _attach(self, sim: Simulator) -> Any:
         return engine().Checkpoints(sim._session, *self._options)
@@ -90,6 +94,7 @@ class Probes(FolderRecorder):
     ) -> None:
         self._folder, self._points = os.fsencode(folder), copy.deepcopy(points)
         self._options = names_in(fields), checks.interpolation_of(interpolation), list(names)
+        self._files = (self._folder,)
 
     def _attach(self, sim: Simulator) -> Any:
         points = checks.points_of(self._points, sim._dims)
@@ -109,6 +114,7 @@ class Images(FolderRecorder):
     ) -> None:
         ends = range if isinstance(range, str) else ":".join(map(str, range))
         self._options = os.fsencode(folder), field, component, slice, colormap, ends
+        self._files = self._options[:2]
 
     def _attach(self, sim: Simulator) -> Any:
         return engine().Images(sim._session, *self._options)
@@ -151,6 +157,7 @@ class Spectra(Summing):
     ) -> None:
         self._frequencies, self._box = np.ravel(frequencies).tolist(), box
         self._options = os.fsencode(file), self._frequencies, names_in(fields)
+        self._files = self._options[:1]
 
     def _attach(self, sim: Simulator) -> Any:
         box = checks.corners(self._box, sim._dims)
@@ -173,11 +180,8 @@ class Averages(Summing):
         products: Sequence[tuple[str, str]] = (),
         first_time: float = 0,
     ) -> None:
-        self._box, self._first, self._last = (
-            box,
-            (os.fsencode(file), names_in(fields)),
-            (products, first_time),
-        )
+        self._box, self._first = box, (os.fsencode(file), names_in(fields))
+        self._last, self._files = (products, first_time), self._first[:1]
 
     def _attach(self, sim: Simulator) -> Any:
         box = checks.corners(self._box, sim._dims)

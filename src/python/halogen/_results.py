@@ -1,6 +1,5 @@
 """The small things that a simulator hands out."""
 
-import inspect
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -104,43 +103,3 @@ class View:
             "strides": tuple(self.dtype.itemsize * stride for stride in self._exposed.strides),
             "data": (self._exposed.address() or 1, False),
         }
-
-
-class EventHandle:
-    """What `every` gives. The event stays when its handle is dropped."""
-
-    def __init__(self, event: Any, interval: Any, scheduled: Any, simulator: Callable[[], Any]):
-        self.event, self.interval = event, interval
-        self._scheduled, self._simulator = scheduled, simulator
-
-    def __repr__(self) -> str:
-        return f"<every({self.interval}, {getattr(self.event, '__qualname__', self.event)})>"
-
-    def is_active(self) -> bool:
-        """False once the event has been removed."""
-        return bool(self._scheduled.is_active())
-
-    def remove(self) -> None:
-        """The event never runs again, and a recorder's files are completed."""
-        if self.is_active() and (sim := self._simulator()) is not None:
-            with sim._use():
-                self._scheduled.remove()
-
-
-def redefines(new: Any, old: Any) -> bool:
-    """Whether `new` is the function `old` compiled again, as when a notebook's cell is run again.
-
-    Functions that one `def` or `lambda` makes in a loop share their code, and are not. Nor are two
-    of one name in one file.
-    """
-    new, old = inspect.unwrap(new), inspect.unwrap(old)
-    code, earlier = getattr(new, "__code__", None), getattr(old, "__code__", None)
-    if code is None or earlier is None or code is earlier:
-        return False
-    if (new.__module__, code.co_qualname) != (old.__module__, earlier.co_qualname):
-        return False
-    if code.co_name == "<lambda>":
-        return bool(code == earlier)
-    return bool(
-        code.co_filename != earlier.co_filename or code.co_firstlineno == earlier.co_firstlineno
-    )

@@ -16,10 +16,11 @@ from ._checks import Box, FilePath
 from ._compiled import Compiled, Grid
 from ._declarations import Number
 from ._errors import Error, InputError, lacking, own_exceptions
+from ._events import EventHandle, replaced_by
 from ._ir.operations import FLOAT
-from ._model import Model, assign_members, converted, instance_of
+from ._model import Model, assign_members, converted, instance_of, parameters_of
 from ._process import engine, handle_of, start
-from ._results import EventHandle, Previous, SavedState, Traces, Values, View, redefines
+from ._results import Previous, SavedState, Traces, Values, View
 from ._vectors import Vec
 
 Field = str | Previous
@@ -106,7 +107,8 @@ class Simulator:
         where = member_of(engine().Backend, "backend", backend)
         way = member_of(engine().Transport, "transport", transport)
         handle = handle_of(communicator)
-        compiled = Compiled(model, backend, handle)
+        at_default = [name for name in parameters_of(model) if name not in vars(model)]
+        compiled = Compiled(model, backend, handle, checks.whole("device", device, 32))
         dims = compiled.members.model.stencil.dims
         if not isinstance(boundary, str):
             raise InputError(
@@ -132,9 +134,7 @@ class Simulator:
         )
         with own_exceptions():
             session = engine().Session(compiled.loaded, options)
-        own = compiled.members.model
-        parameters = [name for name, member in own._members.items() if member.role == "parameter"]
-        session.note_settings([k for k in parameters if getattr(own, k) == getattr(type(own), k)])
+        session.note_settings(compiled.loaded.sample(), at_default)
         self._adopt(compiled, session)
 
     def _adopt(self, compiled: Compiled, session: Any) -> None:
@@ -224,7 +224,7 @@ class Simulator:
         """`event` is a function of the simulator, or a recorder.
 
         So that a notebook's cell can be run again, an event that the simulator already has at this
-        interval is not added twice, and a function that has been defined again replaces the old one.
+        interval is not added twice, and one that has been edited replaces the old one.
         """
         when = (
             float(interval.value)
@@ -238,6 +238,7 @@ class Simulator:
             for handle in earlier:
                 if handle.interval == interval and handle.event == event:
                     return handle
+            replaced = replaced_by(event, interval, earlier)
             # The engine must not keep this object alive, nor the event, which may refer to it.
             simulator = weakref.ref(self)
 
@@ -245,6 +246,7 @@ class Simulator:
                 if (sim := simulator()) is not None and (own := added()) is not None:
                     with sim._use():
                         own.event(sim)
+                        sim._compiled.require_unchanged()
 
             if hasattr(event, "_attach"):
                 scheduled = event._attach(self).every(session, when)
@@ -253,9 +255,8 @@ class Simulator:
             new = EventHandle(event, interval, scheduled, simulator)
             added = weakref.ref(new)
             self._events = [*earlier, new]
-            for handle in earlier:
-                if redefines(event, handle.event):
-                    handle.remove()
+            for handle in replaced:
+                handle.remove()
         return new
 
     def events(self) -> list[EventHandle]:
@@ -268,6 +269,7 @@ class Simulator:
         with self._use() as session, noting_interrupts() as noted:
             if self._depth > 1:
                 raise Error("a simulator cannot be run from one of its own events")
+            self._compiled.require_unchanged(starts_anew=self.step() == 0)
             return bool(session.run(step, time, done, every, lambda: bool(noted), progress))
 
     def run_to(self, goal: int | Time, progress: bool = False) -> bool:
@@ -306,6 +308,7 @@ class Simulator:
             members.write(memory, model)
 
         with self._use() as session:
+            self._compiled.require_unchanged(starts_anew=self.step() == 0)
             session.change_model(change)
 
     def set_dt(self, dt: float) -> None:
@@ -322,6 +325,7 @@ class Simulator:
 
     def reset(self) -> None:
         with self._use() as session:
+            self._compiled.require_unchanged(starts_anew=True)
             session.reset()
 
     def restart(self, path: FilePath) -> bool:
