@@ -8,7 +8,6 @@
 // still a true answer.
 
 #include <atomic>
-#include <bit>
 #include <cstdint>
 #include <cstring>
 #include <utility>
@@ -38,7 +37,7 @@ public:
     explicit WatchedCopy(const WatchedModel& watched) {
         fill(watched, std::make_index_sequence<words - 2>{});
         const WatchedModel::Word halves[]{read_word(watched, 0), read_word(watched, 1)};
-        dt_ = std::bit_cast<double>(halves);
+        std::memcpy(&dt_, halves, sizeof dt_);  // nvcc crashes on std::bit_cast of an array.
     }
 
     const M& model() const { return *reinterpret_cast<const M*>(bytes_); }
