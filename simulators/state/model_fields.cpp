@@ -214,10 +214,14 @@ void ModelFields::begin_write(int field) {
     begin_read(field);
     if (info.role == FieldRole::previous) ++previous_writes_[field];
     // `initial` sees the media, whether or not the cells were read before those were written.
-    if (is_medium(field)) recognise_first_cells();
-    if (is_medium(field) && cells_are_initial_) forget_cells();
-    cells_are_initial_ = cells_are_initial_ && is_medium(field);
-    viewed_first_cells_.clear();
+    // But an open view may be written at any time, so its cells must stay.
+    if (is_medium(field)) {
+        if (views_.empty()) recognise_first_cells();
+        if (cells_are_initial_) forget_cells();
+    } else {
+        cells_are_initial_ = false;
+        viewed_first_cells_.clear();
+    }
     note_write(field);
 }
 

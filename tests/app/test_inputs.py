@@ -7,7 +7,7 @@ import unittest
 
 import h5py
 import numpy as np
-from input_files import has_format, has_modules
+from input_files import has_format, has_library, has_modules
 from jobs import JobTest, datasets
 from programs import main
 
@@ -118,8 +118,10 @@ class Stations(JobTest):
         with h5py.File(self.folder / "out/probes.hdf") as file:
             self.assertEqual((file["x"][0], file["y"][0], file["name"][0]), (7.5, 1.5, b"A"))
 
+    @unittest.skipUnless(has_library("udunits2"), "needs UDUNITS-2")
     def test_the_unit_of_a_station_list(self):
         flags = "--size 99x99 --spacing 25 --steps 0 --probe-file list.csv"
+        flags += " --probe-interpolation linear"
         for text in ("x (km),y (m)\n1.5,250\n", "east,north\nkm,km\n1.5,0.25\n"):
             (self.folder / "list.csv").write_text(text)
             self.job("wave2d", flags)
@@ -130,6 +132,7 @@ class Stations(JobTest):
         self.job("wave2d", f"{flags} --probe-columns lon,lat")
 
 
+@unittest.skipUnless(has_library("udunits2"), "needs UDUNITS-2")
 class Forcing(JobTest):
     backend = "cpu"
     hours = np.array([5, 6, 8, 9])

@@ -387,12 +387,12 @@ class Marsh(WithInputs):
         "--checkpoint-every 10 --keep 1 --mpi-threads multiple"
     )
 
-    def check(self):
-        self.pin_folder("marsh/folder", "out")
+    def check(self, key):
+        self.pin_folder(f"{key}/folder", "out")
         for name in ("means.hdf", "spectra.hdf"):
             with h5py.File(self.folder / name, "r") as file:
                 self.pin(
-                    f"marsh/{name}", {k: summary(v) for k, v in file.items() if k != "halogen"}
+                    f"{key}/{name}", {k: summary(v) for k, v in file.items() if k != "halogen"}
                 )
 
     def test_library(self):
@@ -404,12 +404,12 @@ class Marsh(WithInputs):
 
     def test_flags(self):
         self.job("compatibility_marsh", self.RUN, ranks=2)
-        self.check()
+        self.check("marsh")
 
     def test_a_stored_run_goes_on(self):
         self.stored("marsh", "out")
         self.job("compatibility_marsh", "--restart out --until 4", ranks=3)
-        self.check()
+        self.check("marsh/continued")
 
 
 class Python(WithInputs):

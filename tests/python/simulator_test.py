@@ -272,7 +272,7 @@ def test_an_edited_cell_replaces_its_events():
         cell("sim.every(2, lambda s: seen.append('new'))")
     sim.run_to(3)
     assert seen == ["old", 3]
-    assert [path.name for path in Path("out").glob("snapshot_*")] == ["snapshot_00000003.hdf"]
+    assert sorted(int(path.stem[-8:]) for path in Path("out").glob("snapshot_*")) == [0, 3]
 
 
 def test_a_source_that_a_checkpoint_holds_is_not_started_again():
