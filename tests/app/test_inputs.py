@@ -154,7 +154,7 @@ class Forcing(JobTest):
         flags = (
             "--forcing bed=speeds.h5 --snapshot-fields bed --snapshot-interval 1800 --until 14400"
         )
-        self.forced(flags, ranks=2)
+        self.forced(f"{flags} --dt 70", ranks=2)
         steps = self.steps_of("snapshot")
         self.assertEqual(len(steps), 9)
         for step in steps:

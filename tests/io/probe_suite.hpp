@@ -106,8 +106,7 @@ public:
               "Survey\n# lat,lon\n#deg,deg\n-2,0.5\n3,1000\n",
 
               "# x along, y across, x = 0 here\n0.5 -2\n1000 3\n",
-              "#Network | Station | Latitude | Longitude | SiteName | EndTime\nXX|A|-2|0.5|Hill, "
-              "North|\nXX|B|3|1000|Lake|\n",
+              "#Net | Station | Latitude | Longitude | End\nX|A, North|-2|0.5|\nX|B|3|1000|\n",
               "name,x,y,2023,2024\nA,0.5,-2,7,7\nB,1000,3,7,7\n",
               "0,5 -2,0\n1000 3\n",
               "Survey 7 2024\nStations, x and y\nname,x,y\nA,0.5,-2\nB,1000,3\n",

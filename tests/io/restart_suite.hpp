@@ -20,7 +20,8 @@ public:
                     leg == 0 ? pond(pond_options(ranks))
                              : pond({.size = {19, 13}, .threads = 1, .communicator = ranks}, false);
                 Simulation& simulation = run->simulation();
-                if (leg > 0) restore_checkpoint(simulation, *find(folder, simulation.communicator()));
+                if (leg > 0)
+                    restore_checkpoint(simulation, *find(folder, simulation.communicator()));
                 if (leg == 0) simulation.history().notes["command"] = "pond --size 19x13";
                 run->every(ends[leg], Checkpoints(folder));
                 run->run_to(ends[leg]);

@@ -34,8 +34,9 @@ struct FixedFaces {
                 for_each_slot<Cell>([&](auto slot) {
                     using Type = typename decltype(slot)::Type;
                     if (!has_field(Filled, slot.field)) return;
-                    const Type low = number_as<Type>(values[2 * axis]);
-                    const Type high = number_as<Type>(values[2 * axis + 1]);
+                    const int low_face = 2 * axis;
+                    const Type low = number_as<Type>(values[low_face]);
+                    const Type high = number_as<Type>(values[low_face + 1]);
                     const Type ghost = has_field(Cleared, slot.field) ? Type{}
                                        : is_low                       ? low
                                                                       : high;

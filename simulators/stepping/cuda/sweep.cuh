@@ -64,7 +64,8 @@ struct SweepShape {
     static constexpr bool one_cell = !Op::is_update || Op::in_layers || computes;
 
     static constexpr int V = [] {
-        if (one_cell || (registers > medium_cell && sizeof(Cell) > 4 * medium_cell)) return 1;
+        if (one_cell || (registers > medium_cell && sizeof(Cell) > sizeof(float) * medium_cell))
+            return 1;
         if (sizeof(Cell) == 1) return 8;
         return registers > small_cell || is_all_doubles || wide_star ? 2 : 4;
     }();

@@ -228,9 +228,11 @@ constexpr bool check_declarations() {
 // A near name is refused only where the model lacks the right one, and the member would fit there.
 #define HALOGEN_DETAIL_TAKES(unused, Argument, near) \
     || requires(M& model, const Argument& argument) { model.near(argument); }
+// NOLINTBEGIN(bugprone-macro-parentheses): `test` names a template.
 #define HALOGEN_DETAIL_IS_TYPE(unused, test, near) || requires { requires test<typename M::near>; }
 #define HALOGEN_DETAIL_IS_VALUE(unused, test, near) \
     || requires { requires test<decltype(M::near)>; }
+// NOLINTEND(bugprone-macro-parentheses)
 #define HALOGEN_DETAIL_NEAR(right, fits, with, ...)              \
     HALOGEN_DETAIL_DEMAND(                                       \
         "The model has a member named like one of " #__VA_ARGS__ \
@@ -288,7 +290,7 @@ constexpr bool check_model() {
     HALOGEN_DETAIL_DEMAND("stencil, stages, remembers_previous and max_fused_steps must each be 'static constexpr'.", !LacksStatic<M>)
     HALOGEN_DETAIL_DEMAND("A model needs 'static constexpr auto stencil = halogen::star<2>(1)', or the like.",
                           requires { requires M::stencil.radius >= 0; })
-    if constexpr (!(check_fields<typename M::Cell>() && check_fields<MediumOf<M>>() && check_fields<OutputOf<M>>())) {
+    if constexpr (!(check_fields<typename M::Cell>() && check_fields<MediumOf<M>>() && check_fields<OutputOf<M>>())) {  // NOLINT(bugprone-branch-clone): the next check needs sound fields.
         return false;
     } else if constexpr (!check_declarations<M>()) {
         return false;

@@ -103,12 +103,12 @@ class Simulator:
         communicator: Any = None,
         device: int = -1,
     ) -> None:
-        model = instance_of(model)
+        own = instance_of(model)
         where = member_of(engine().Backend, "backend", backend)
         way = member_of(engine().Transport, "transport", transport)
         handle = handle_of(communicator)
-        at_default = [name for name in parameters_of(model) if name not in vars(model)]
-        compiled = Compiled(model, backend, handle, checks.whole("device", device, 32))
+        at_default = [name for name in parameters_of(own) if name not in vars(own)]
+        compiled = Compiled(own, backend, handle, checks.whole("device", device, 32))
         dims = compiled.members.model.stencil.dims
         if not isinstance(boundary, str):
             raise InputError(

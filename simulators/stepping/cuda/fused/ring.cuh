@@ -30,6 +30,7 @@ public:
         std::clamp(room / std::max(turn_bytes, 1) - 1, 1, std::max(S::ring, 1));
     static constexpr int bytes = S::ring == 0 ? 0 : (depth + 1) * turn_bytes;
 
+    // NOLINTNEXTLINE(bugprone-implicit-widening-of-multiplication-result): it is small.
     __device__ __forceinline__ Ring(char* shared, int warp) : own_(shared + warp * warp_bytes) {}
 
     /// Starts the loads of the turn that comes `depth` after the next one to be taken, or before
@@ -82,8 +83,8 @@ private:
                 using Number = typename S::template TypeAt<C::n>;
                 constexpr int count = std::min<int>(S::V, 16 / sizeof(Number));
                 constexpr int offset = place_of(C::source, C::n, C::row);
-                auto* pieces =
-                    reinterpret_cast<Run<Number, count>*>(own_ + place * turn_bytes + offset);
+                const int start = place * turn_bytes;
+                auto* pieces = reinterpret_cast<Run<Number, count>*>(own_ + start + offset);
                 HALOGEN_UNROLL
                 for (int v = 0; v < S::V; v += count)
                     visit(column, v, pieces[v / count * 32 + threadIdx.x]);
