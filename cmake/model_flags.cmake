@@ -32,6 +32,8 @@ function(halogen_add_model_flags)
         list(APPEND flags --param=max-completely-peel-times=32
                           --param=max-completely-peeled-insns=4000
                           -fvect-cost-model=dynamic)
+        # It does so with a choice by y and z at once only if it has a copy for each outcome.
+        list(APPEND flags --param=max-unswitch-insns=1500)
     elseif(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
         # A model whose loop over cells does not vectorise is slower, but no mistake.
         list(APPEND flags -Wno-pass-failed)

@@ -12,7 +12,7 @@ struct Channel3d {
         HALOGEN_FIELDS(Cell, f)
     };
     struct Medium {
-        int solid;  // As wide as a float, for a CPU to keep both in its vector registers.
+        int solid;
         HALOGEN_FIELDS(Medium, solid)
     };
     struct Output {

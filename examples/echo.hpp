@@ -1,6 +1,6 @@
 #pragma once
 
-// The waves of migration, and how it goes through them backwards.
+// The waves of migration, forwards and backwards.
 
 #include "ricker.hpp"
 
@@ -20,46 +20,40 @@ struct Echo {
     static constexpr bool remembers_previous = true;
     static constexpr int max_fused_steps = 1;
 
-    HALOGEN_FN Cell update(const auto& n) const {
+    HALOGEN_FN static float next(const auto& n, float earlier, auto wave_of) {
         constexpr auto w = halogen::stencil_weights<float, 8>(halogen::Difference::second);
-        const auto pressure = [&](int x, int y) { return n.medium(x, y).gain * n(x, y).wave; };
+        const auto pressure = [&](int x, int y) { return n.medium(x, y).gain * wave_of(n(x, y)); };
         float laplacian = 2 * w[0] * pressure(0, 0);
         HALOGEN_UNROLL
         for (int k = 1; k <= 4; ++k)
             laplacian +=
                 w[k] * ((pressure(-k, 0) + pressure(k, 0)) + (pressure(0, -k) + pressure(0, k)));
-        const float now = n(0, 0).wave;
-        return Cell{now + n.medium().kept * (now - n.previous().wave) +
-                    n.medium().gain * laplacian};
+        const float now = wave_of(n(0, 0));
+        return now + n.medium().kept * (now - earlier) + n.medium().gain * laplacian;
+    }
+
+    HALOGEN_FN Cell update(const auto& n) const {
+        return Cell{next(n, n.previous().wave, [](const Cell& cell) { return cell.wave; })};
     }
 };
 
-// The most states that can be gone through backwards with so many saved, if no step is taken more
-// than `repeats` times: Griewank, Optimization Methods and Software 1 (1992).
-inline double reversible(halogen::Index slots, int repeats) {
-    double count = repeats < 0 ? 0 : 1;
-    for (int i = 1; i <= repeats; ++i) count = count * static_cast<double>(slots + i) / i;
-    return count;
-}
+// Goes back through a tape of those waves, and sums the products of the two.
+struct Imaging {
+    struct Cell {
+        float bar_wave, later;  // The receivers' wave, now and one step later.
+        float after_wave;       // The source's, which the tape fills in.
+        float image;
+        HALOGEN_FIELDS(Cell, bar_wave, later, after_wave, image)
+    };
+    using Medium = Echo::Medium;
+    static constexpr auto stencil = Echo::stencil;
+    static constexpr int max_fused_steps = 0;
+    using Writes = halogen::Stages<halogen::Fields<&Cell::bar_wave, &Cell::later, &Cell::image>>;
+    using Local = halogen::Fields<&Cell::later, &Cell::after_wave, &Cell::image>;
 
-// Calls `visit` with the simulator at each of `count` steps, `stride` apart, from the last back to
-// the present one. It holds at most `slots` saved states, and takes the fewest steps for that.
-template <class Model>
-void go_backwards(halogen::Simulator<Model>& sim, halogen::Index count, halogen::Index stride,
-                  halogen::Index slots, const std::function<void()>& visit) {
-    if (count > 1) {
-        const halogen::SavedState saved = sim.save();
-        while (count > 1) {
-            int repeats = 1;
-            while (reversible(slots, repeats) < static_cast<double>(count)) ++repeats;
-            const auto before = static_cast<halogen::Index>(
-                std::max({1., reversible(slots, repeats - 2),
-                          static_cast<double>(count) - reversible(slots - 1, repeats)}));
-            sim.run_to(saved.step() + before * stride);
-            go_backwards(sim, count - before, stride, slots - 1, visit);
-            sim.restore(saved);
-            count = before;
-        }
+    HALOGEN_FN Cell update(const auto& n) const {
+        const Cell own = n(0, 0);
+        return {Echo::next(n, own.later, [](const Cell& cell) { return cell.bar_wave; }),
+                own.bar_wave, own.after_wave, own.image + own.bar_wave * own.after_wave};
     }
-    visit();
-}
+};

@@ -45,21 +45,6 @@ struct Migration {
     HALOGEN_FN Cell update(const auto& n) const { return n(0, 0); }
 };
 
-// Adds up the products of two waves, without their leaving the device.
-struct Correlation {
-    using Cell = Migration::Cell;
-    struct Medium {
-        float down, up;
-        HALOGEN_FIELDS(Medium, down, up)
-    };
-    static constexpr auto stencil = halogen::star<2>(0);
-    static constexpr int max_fused_steps = 0;
-
-    HALOGEN_FN Cell update(const auto& n) const {
-        return Cell{n(0, 0).image + n.medium().down * n.medium().up};
-    }
-};
-
 // One group's simulators, on the grid with a sponge around it.
 class Survey {
 public:
@@ -73,10 +58,8 @@ public:
                 .origin = {-sponge * dx_, -sponge * dx_},
                 .dt = 0.5 * dx_ / sim.max(&Migration::Medium::velocity),
                 .communicator = group},
-          slots_(static_cast<Index>(
-              std::min(megabytes * 1e6 / static_cast<double>(forward_.save().bytes()), 1e3))) {
-        if (slots_ < 1)
-            throw halogen::InputError("--memory has no room for one state of the waves");
+          memory_(megabytes * 1e6) {
+        if (!(memory_ > 0)) throw halogen::InputError("--memory must be positive");
         for (int x = 0; x < size_.x; ++x) receivers_.push_back({(x + 0.5) * dx_, dx_});
     }
 
@@ -85,38 +68,33 @@ public:
         // Time enough to go down and up a typical column at a slant.
         double seconds = 3 / plan.frequency;
         for (const float velocity : sharp_) seconds += 2.4 * dx_ / velocity / size_.x;
-        const auto stride =
-            std::max<Index>(1, static_cast<Index>(0.15 / (plan.frequency * grid_.dt)));
-        const auto count = static_cast<Index>(seconds / grid_.dt) / stride + 1,
-                   steps = count * stride;
+        const auto steps = static_cast<Index>(seconds / grid_.dt) + 1;
 
         const double x = (shot + 0.5) * size_.x * dx_ / plan.shots;
         forward_.inject(wave, {{x, dx_}}, ricker(plan.frequency, grid_.dt, 1));
-        const Values smooth = smoothed(plan.smoothing), heard = shoot(sharp_, steps),
-                     expected = shoot(smooth, steps);
-        // The echoes' change in a step, last first: a reflector then shows as a peak. Far from the
-        // shot they are faded out, as they are mostly waves that have run along a reflector.
+        start(sharp_);
+        const Values heard = shoot(steps).values();
+        start(smoothed(plan.smoothing));
+        halogen::Tape tape = forward_.tape(memory_);
+        const auto traces = shoot(steps);
+        const Values expected = traces.values();
+        // What goes back is the echoes' change in a step: a reflector then shows as a peak. Far
+        // from the shot they are faded out, as they are mostly waves that have run along a
+        // reflector.
         Values echoes(heard.size());
         const auto echo = [&](std::size_t i) {
             const double offset = (receivers_[i % size_.x].x - x) / (size_.y * dx_);
-            return static_cast<float>(std::max(1 - 2 * offset * offset, 0.)) *
+            return static_cast<float>(plan.frequency * grid_.dt *
+                                      std::max(1 - 2 * offset * offset, 0.)) *
                    (heard[i] - expected[i]);
         };
         for (std::size_t row = size_.x, i = row; i + row < heard.size(); ++i)
-            echoes[(steps - 1 - i / row) * row + i % row] = echo(i - row) - echo(i + row);
+            echoes[i] = echo(i - row) - echo(i + row);
 
-        start(backward_, smooth);
-        backward_.inject(wave, receivers_, echoes);
-        forward_.reset();
-        stack_.reset();
-        go_backwards(forward_, count, stride, slots_, [&] {
-            backward_.run_to(steps + 1 - forward_.step());
-            stack_.copy(&Correlation::Medium::down, forward_, wave);
-            stack_.copy(&Correlation::Medium::up, backward_, wave);
-            stack_.run_to(stack_.step() + 1);
-        });
-        return stack_.read(&Correlation::Cell::image,
-                           {{sponge, sponge}, {sponge + size_.x, sponge + size_.y}});
+        halogen::Simulator backward(Imaging{}, tape);
+        tape.go_back(backward, {{traces, echoes}});
+        return backward.read(&Imaging::Cell::image,
+                             {{sponge, sponge}, {sponge + size_.x, sponge + size_.y}});
     }
 
 private:
@@ -144,7 +122,7 @@ private:
         return values;
     }
 
-    void start(halogen::Simulator<Echo>& waves, const Values& velocity) const {
+    void start(const Values& velocity) {
         Values kept, gain;
         for (int y = -sponge; y < size_.y + sponge; ++y) {
             for (int x = -sponge; x < size_.x + sponge; ++x) {
@@ -157,16 +135,15 @@ private:
                 gain.push_back(static_cast<float>(courant) * std::sqrt(kept.back()));
             }
         }
-        waves.reset();
-        waves.write(&Echo::Medium::kept, waves.grid().box(), kept);
-        waves.write(&Echo::Medium::gain, waves.grid().box(), gain);
+        forward_.reset();
+        forward_.write(&Echo::Medium::kept, forward_.grid().box(), kept);
+        forward_.write(&Echo::Medium::gain, forward_.grid().box(), gain);
     }
 
-    Values shoot(const Values& velocity, Index steps) {
-        start(forward_, velocity);
-        const auto traces = forward_.record(wave, receivers_);
+    halogen::Traces<float> shoot(Index steps) {
+        auto traces = forward_.record(wave, receivers_);
         forward_.run_to(steps);
-        return traces.values();
+        return traces;
     }
 
     halogen::Simulator<Migration>& sim_;
@@ -174,9 +151,8 @@ private:
     double dx_;
     Values sharp_;
     halogen::Options grid_;
-    halogen::Simulator<Echo> forward_{{}, grid_}, backward_{{}, grid_};
-    halogen::Simulator<Correlation> stack_{{}, grid_};
-    Index slots_;
+    halogen::Simulator<Echo> forward_{{}, grid_};
+    double memory_;
     std::vector<halogen::Point> receivers_;
 };
 
@@ -222,7 +198,7 @@ int main(int argc, char** argv) {
          .description = "Reverse-time migration of shots, one in each step.",
          .length_unit = "m"},
         {.flags = {{"groups", "Of ranks, each of which takes other shots", &groups},
-                   {"memory", "Megabytes for each group's saved waves", &memory}},
+                   {"memory", "Megabytes for each rank's saved waves", &memory}},
          .configure = [](const Migration& model,
                          halogen::RunOptions& options) { options.steps = model.shots; },
          .events = [&](auto& sim) { share_shots(sim, groups, memory); }});

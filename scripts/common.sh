@@ -3,7 +3,7 @@
 set -euo pipefail
 
 root=$(dirname "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")")
-build=$root/build
+build=$root/${HALOGEN_BUILD_FOLDER:-build}
 
 # Packages of Debian and Ubuntu.
 to_build=(g++ cmake ninja-build ccache libboost-dev libcli11-dev libfmt-dev libhdf5-openmpi-dev

@@ -22,6 +22,9 @@ CLANG_TIDY = "clang-tidy-22"
 ROOT = Path(__file__).resolve().parent.parent
 FOLDERS = ("src", "storage", "simulators", "io", "examples", "benchmarks", "tests")
 SUFFIXES = (".cpp", ".hpp", ".cu", ".cuh")
+# Each model's GPU kernels take clang-tidy up to a minute, and are the same templates. So it checks
+# them for these models only, and reads the others as plain C++.
+WITH_KERNELS = ("heat2d.cpp", "tti.cpp", "zoo_masked.cpp", "wave_problems.cpp")
 
 
 @dataclass(frozen=True)
@@ -71,13 +74,20 @@ def cuda_toolkit(build: Path) -> str | None:
     return found[1] if found else None
 
 
+def needs_cuda(source: Path) -> bool:
+    has_own = re.search(r"__global__|__device__|__CUDACC__|<<<|\.cuh", source.read_text())
+    return source.suffix == ".cu" or source.name in WITH_KERNELS or has_own is not None
+
+
 def find_units(build: Path) -> list[Unit]:
     groups: dict[tuple[str, tuple[str, ...], str], list[Path]] = defaultdict(list)
     toolkit = cuda_toolkit(build)
     for entry in json.loads((build / "compile_commands.json").read_text()):
         command = shlex.split(entry["command"])
-        flags = clang_flags(command, toolkit if Path(command[0]).name == "nvcc" else None)
-        target = command[command.index("-o") + 1].partition(".dir/")[0]
+        is_cuda = Path(command[0]).name == "nvcc" and needs_cuda(Path(entry["file"]))
+        flags = clang_flags(command, toolkit if is_cuda else None)
+        # Sources that two compilers build are never one unit, and may share names.
+        target = command[0] + command[command.index("-o") + 1].partition(".dir/")[0]
         groups[target, flags, entry["directory"]] += own_files(Path(entry["file"]).resolve(), build)
     return [
         Unit(tuple(files), flags, Path(directory))

@@ -1,6 +1,14 @@
 halogen_module(simulators
     SOURCES
+        gradients/binomial.cpp
+        gradients/frames.cpp
+        gradients/replay.cpp
+        gradients/reversal.cpp
+        gradients/tape.cpp
+        gradients/taping.cpp
+        gradients/trace_weights.cpp
         loop/allocator.cpp
+        loop/dt_checks.cpp
         loop/event_loop.cpp
         loop/rank_checks.cpp
         loop/saved_run.cpp
@@ -28,6 +36,7 @@ halogen_module(simulators
         planning/transport_choice.cpp
         planning/tuner.cpp
         settings.cpp
+        state/active_cells.cpp
         state/cell_vectors.cpp
         state/first_values.cpp
         state/guard.cpp
@@ -37,7 +46,7 @@ halogen_module(simulators
         state/read_check.cpp
         state/reduction_cache.cpp
         stepping/cpu/cpu_stepper.cpp
-        stepping/cpu/row_ends.cpp
+        stepping/cpu/planes.cpp
         stepping/cuda/cuda_stepper.cpp
         stepping/cuda/replay.cpp
         stepping/cuda/shell.cpp
@@ -46,17 +55,23 @@ halogen_module(simulators
         stepping/reference/read_survey.cpp
         stepping/reference/reference_stepper.cpp
         stepping/rounds.cpp
+        stepping/settled_buffers.cpp
         stepping/single_stage.cpp
         stepping/stopwatch.cpp
+        stepping/wraps.cpp
     CUDA_SOURCES
         stepping/cuda/occupancy.cpp
+        stepping/cuda/stage/plane_tiles.cpp
         stepping/step_choice.cu
     HEADERS
         describe.hpp
+        description.hpp
+        gradients/tape.hpp
         loop/event_loop.hpp
         loop/saved_state.hpp
         loop/schedule.hpp
         loop/simulation.hpp
+        model/arguments.hpp
         model/host_code.hpp
         model/kernel.hpp
         model/layers/layer_access.hpp
@@ -66,6 +81,9 @@ halogen_module(simulators
         model/model_instance.hpp
         model/model_type.hpp
         model/operations.hpp
+        model/plane_layout.hpp
+        model/range.hpp
+        model/stage_plan.hpp
         model/unlisted_reads.hpp
         model/watched_model.hpp
         model/wide_access.hpp
@@ -77,6 +95,13 @@ halogen_module(simulators
         state/live_view.hpp
         state/operand.hpp
         stepping/cpu/kernels.hpp
+        stepping/cpu/lanes/functions.hpp
+        stepping/cpu/lanes/lane_reader.hpp
+        stepping/cpu/lanes/runs.hpp
+        stepping/cpu/lanes/vectors.hpp
+        stepping/cpu/planes.hpp
+        stepping/cpu/runs.hpp
+        stepping/cpu/wide_media.hpp
         stepping/cuda/fixed_faces.cuh
         stepping/cuda/fused/columns.cuh
         stepping/cuda/fused/dataflow.hpp
@@ -91,13 +116,20 @@ halogen_module(simulators
         stepping/cuda/fused/tile_part.cuh
         stepping/cuda/fused/tiling.hpp
         stepping/cuda/kernels.cuh
-        stepping/cuda/limits.cuh
         stepping/cuda/marked.cuh
+        stepping/cuda/number_arrays.hpp
         stepping/cuda/occupancy.hpp
         stepping/cuda/pass_arguments.cuh
         stepping/cuda/patch.cuh
         stepping/cuda/registers.hpp
-        stepping/cuda/sweep.cuh
+        stepping/cuda/stage/active_cells.cuh
+        stepping/cuda/stage/cell_access.cuh
+        stepping/cuda/stage/limits.cuh
+        stepping/cuda/stage/plane_tiles.hpp
+        stepping/cuda/stage/planes.cuh
+        stepping/cuda/stage/rings.cuh
+        stepping/cuda/stage/sweep.cuh
+        stepping/cuda/stage/ways.cuh
         stepping/reference/kernels.hpp)
 target_link_libraries(halogen_simulators
     PUBLIC halogen::fields INTERFACE halogen::model_flags

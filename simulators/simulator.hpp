@@ -6,6 +6,7 @@
 #include <halogen/fields/points/source.hpp>
 #include <halogen/fields/points/traces.hpp>
 #include <halogen/simulators/describe.hpp>
+#include <halogen/simulators/gradients/tape.hpp>
 #include <halogen/simulators/loop/event_loop.hpp>
 #include <halogen/simulators/loop/saved_state.hpp>
 #include <halogen/simulators/model/members.hpp>
@@ -69,6 +70,10 @@ public:
         : simulation_(detail::ModelInstance(detail::model_type(model), &model), options) {
         detail::note_settings(simulation_, model);
     }
+    /// An adjoint for Tape::go_back, on the grid, ranks and back end of the tape's simulator.
+    template <std::same_as<Tape> Taped>
+    Simulator(const Model& adjoint, const Taped& tape)
+        : simulation_(tape.follower({detail::model_type(adjoint), &adjoint})) {}
     Simulator(const Simulator&) = delete;
     Simulator& operator=(const Simulator&) = delete;
     ~Simulator() = default;
@@ -290,6 +295,9 @@ public:
         loop_.require_unrecorded(0);
         simulation_.reset();
     }
+
+    /// Follows the steps from the next one on, for a gradient. `memory` is in bytes for each rank.
+    [[nodiscard]] Tape tape(double memory = 0) { return {simulation_, memory}; }
 
     /// For load, restart and the recorders.
     operator detail::RunView() { return simulation_; }

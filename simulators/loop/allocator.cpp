@@ -40,13 +40,16 @@ std::unique_ptr<DistributedFields> Allocator::make_fields(const Domain& domain) 
 std::unique_ptr<Rounds> Allocator::make_rounds(DistributedFields& stored) const {
     std::vector<FusedKernel> fused = fused_kernels(stored.domain());
     if (!fuses_) fused.clear();
+    const bool on_gpu = stored.domain().workspace.space() != Space::host;
+    const bool all_on_cpus = stored.domain().ranks.all.reduce(on_gpu ? 1 : 0, MPI_MAX) == 0;
     std::unique_ptr<Rounds> rounds;
     allocate_or_refuse(stored.domain(), 0, [&] {
         const RoundPlan longest = plan_round(bound_.type, bound_.boundaries, max_depth_);
         stored.reserve_exchange(longest.halo);
         stored.reserve_exchange(longest.media);
         stored.reserve_exchange(halo_for_observers(bound_.type));
-        rounds = std::make_unique<Rounds>(bound_, stored, max_depth_, std::move(fused));
+        rounds =
+            std::make_unique<Rounds>(bound_, stored, max_depth_, std::move(fused), all_on_cpus);
     });
     return rounds;
 }

@@ -220,7 +220,7 @@ void EventLoop::finish_failed() {
 bool EventLoop::run(const Goal& goal, const std::function<bool()>& done, Index check_every) {
     if (running_) throw Error("a simulator cannot be run from one of its own events");
     if (goal.time && std::isnan(*goal.time)) throw InputError("the time to run to is NaN");
-    simulation_.prepare_to_step();
+    simulation_.prepare_to_step(done ? never : last_step(goal));
     start_recorders();
 
     running_ = true;

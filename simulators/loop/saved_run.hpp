@@ -25,6 +25,7 @@ public:
     bool has_made(const SavedRun* saved) const {
         return saved != nullptr && saved->memory == memory_;
     }
+    const std::shared_ptr<SavedMemory>& memory() const { return memory_; }
     void put_back(const SavedRun& saved);
 
 private:

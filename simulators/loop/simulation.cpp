@@ -7,6 +7,7 @@
 #include <halogen/core/wall_clock.hpp>
 #include <halogen/fields/points/points.hpp>
 #include <halogen/simulators/loop/allocator.hpp>
+#include <halogen/simulators/loop/dt_checks.hpp>
 #include <halogen/simulators/loop/rank_checks.hpp>
 #include <halogen/simulators/loop/saved_run.hpp>
 #include <halogen/simulators/loop/simulation.hpp>
@@ -16,15 +17,19 @@
 #include <halogen/simulators/planning/balance.hpp>
 #include <halogen/simulators/planning/placement.hpp>
 #include <halogen/simulators/planning/transport_choice.hpp>
+#include <halogen/simulators/state/active_cells.hpp>
 #include <halogen/simulators/state/media_changes.hpp>
 #include <halogen/simulators/state/read_check.hpp>
 #include <halogen/simulators/state/reduction_cache.hpp>
 
 namespace halogen::detail {
 
-Simulation::Simulation(const ModelInstance& model, const EngineOptions& options)
+Simulation::Simulation(const ModelInstance& model, const EngineOptions& options,
+                       std::shared_ptr<Placement> placement)
     : options_(InheritedOptions::applied_to(options, model.type().has_cuda_kernels())),
-      placement_(std::make_unique<Placement>(options_, model.type().has_cuda_kernels())),
+      placement_(placement
+                     ? std::move(placement)
+                     : std::make_shared<Placement>(options_, model.type().has_cuda_kernels())),
       model_(std::make_unique<RunningModel>(model, placement_->workspace())),
       fields_(std::make_unique<ModelFields>(model_->bound(), record_.step, options.guard)) {
     SharedValues(communicator()).add(options).add(model).require_same();
@@ -35,6 +40,8 @@ Simulation::Simulation(const ModelInstance& model, const EngineOptions& options)
         record_.clock = spacetime.clock;
         record_.seed = spacetime.seed;
         if (options.balance_every < 0) throw InputError("balance_every must not be negative");
+        if (space() == Space::host && model.type().need_cpu_kernels)
+            model.type().need_cpu_kernels();
     });
     model_->follow(record_);
     lay_out();
@@ -51,6 +58,11 @@ Simulation::Simulation(const ModelInstance& model, const EngineOptions& options)
     checkpoint_state_.add(chooser_);
 }
 
+Simulation::Simulation(const Follower& follower)
+    : Simulation(follower.model, follower.options, follower.placement) {
+    points_->weigh_by(follower.point_faces);
+}
+
 Simulation::~Simulation() {
     try {
         use_device();
@@ -62,6 +74,7 @@ const Communicator& Simulation::communicator() const { return placement_->ranks(
 const ModelInstance& Simulation::model() const { return model_->bound().instance; }
 Space Simulation::space() const { return placement_->workspace().space(); }
 void Simulation::use_device() const { placement_->workspace().use_device(); }
+std::shared_ptr<SavedMemory> Simulation::saved_memory() const { return saver_->memory(); }
 void Simulation::update_views() { fields_->update_views(); }
 bool Simulation::has_views() const { return fields_->has_views(); }
 Index Simulation::unguarded_steps() const { return fields_->guard().unchecked_steps(); }
@@ -209,6 +222,10 @@ void Simulation::take_record(const RunRecord& saved, const ModelInstance& prepar
     fields_->note_restart();
 }
 
+void Simulation::tape_with(const std::shared_ptr<StepLog>& tape) {
+    if (const auto earlier = std::exchange(tape_, tape).lock()) earlier->end();
+}
+
 std::shared_ptr<const SavedRun> Simulation::save() {
     use_device();
     const std::shared_ptr<SavedRun> saved = saver_->save(record_, model());
@@ -271,7 +288,7 @@ ExposedField Simulation::expose(int field, Space space) {
 void Simulation::change_model(const std::function<void(ModelInstance&)>& change,
                               std::optional<double> dt) {
     use_device();
-    if (dt) check_new_dt(*dt);
+    if (dt) check_new_dt(*fields_, record_, *dt);
     const double new_dt = dt.value_or(given_dt());
     ModelInstance changed = model();
     communicator().agree([&] { change(changed); });
@@ -293,30 +310,9 @@ void Simulation::change_model(const std::function<void(ModelInstance&)>& change,
     update_views();
 }
 
-// A dt that a program has derived from cells that have blown up is no fault of its input.
-void Simulation::refuse_blown_up(double dt) {
-    if (step() == 0 || dt < 0 || (dt > 0 && std::isfinite(dt))) return;
-    const std::string what = fmt::format("dt became {} at step {}", std::abs(dt), step());
-    if (const auto cause = fields_->guard().explain(*fields_, step()))
-        throw Error(what + ": " + *cause);
-    if (std::isnan(dt)) throw Error(what);
-}
-
-void Simulation::check_new_dt(double dt) {
-    SharedValues(communicator()).add("dt", fmt::to_string(dt)).require_same();
-    refuse_blown_up(dt);
-    check_dt(dt);
-    if (dt == clock().dt) return;
-    if (const auto field = fields_->previous_level_bound_to_dt())
-        throw InputError(fmt::format(
-            "dt cannot change from {0} to {1} at step {2}, as the previous level of {3} lies {0} "
-            "back: keep dt, or first write previous({3}) for the new one",
-            clock().dt, dt, step(), fields_->schema().fields[*field].name));
-}
-
 void Simulation::set_dt(double dt) {
     use_device();
-    if (dt == given_dt()) return check_new_dt(dt);
+    if (dt == given_dt()) return check_new_dt(*fields_, record_, dt);
     change_model([](ModelInstance& /*model*/) {}, dt);
 }
 
@@ -352,13 +348,14 @@ void Simulation::assign(int field, const Operand& function) {
     update_views();
 }
 
-void Simulation::prepare_to_step() {
+void Simulation::prepare_to_step(Index goal) {
     use_device();
+    if (const auto tape = tape_.lock()) tape->expect(goal);
     fields_->need_cells();
     if (has_stepped_) return;
     check_reads(model_->bound(), *fields_, step());
     fields_->check_finite();
-    fields_->need_media_halos();
+    fields_->need_medium_terms();
     wait();
     has_stepped_ = true;
 }
@@ -378,6 +375,8 @@ void Simulation::advance(Index available, double until) {
     fields_->need_cells();  // An event may have reset them.
     fields_->close_unused_views();
     const Index first = step();
+    const std::shared_ptr<StepLog> tape = tape_.lock();
+    if (tape) available = tape->before_steps(available);
     available =
         points_->begin_round(available, chooser_ ? chooser_->most_steps() : rounds_->max_depth());
     if (chooser_)
@@ -388,6 +387,7 @@ void Simulation::advance(Index available, double until) {
     points_->end_round(
         [this](Index step) { return chooser_ ? chooser_->time_at(step) : clock().time_at(step); });
     checkpoint_state_.note_steps();
+    if (tape) tape->after_steps(step() - first);
 }
 
 void Simulation::balance(double windows) {
@@ -395,7 +395,8 @@ void Simulation::balance(double windows) {
     if (fields_->has_views()) return;  // They could not follow the cells.
     const auto partition = balancer_->propose(
         fields_->domain().ranks.placed, fields_->domain().partition,
-        rounds_->stopwatch().totals().computing, allocator_->widest_halo(), windows);
+        rounds_->stopwatch().totals().computing, allocator_->widest_halo(), windows,
+        [this](int axis) { return work_along(*fields_, model().type(), axis); });
     if (!partition) return;
     points_->forget_layout();
 

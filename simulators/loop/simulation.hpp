@@ -18,6 +18,7 @@ class ModelFields;
 class Placement;
 class ReductionCache;
 class RunningModel;
+class SavedMemory;
 class Saver;
 class StepChooser;
 class TunedRounds;
@@ -52,16 +53,40 @@ struct ExposedField {
     std::shared_ptr<const void> lease;
 };
 
+/// What follows a simulation's steps, as a tape does. Unless noted, calls are collective.
+class StepLog {
+public:
+    virtual ~StepLog() = default;
+
+    /// Not collective. The simulation expects to run to that step, or `never`.
+    virtual void expect(Index step) = 0;
+    /// How many of the `available` steps it may take next.
+    virtual Index before_steps(Index available) = 0;
+    virtual void after_steps(Index count) = 0;
+    /// It will be told no more.
+    virtual void end() = 0;
+};
+
+/// What a simulation is made from that works beside another, on the same ranks and stream.
+struct Follower {
+    ModelInstance model;
+    EngineOptions options;
+    std::shared_ptr<Placement> placement;
+    Boundaries point_faces;  ///< By which the cells around its points are weighed.
+};
+
 /// A model and its fields across ranks, at some step. It knows no events. Unless noted, calls are
 /// collective.
 class Simulation {
 public:
-    /// Throws InputError for bad options, a grid that does not fit, or ranks that disagree.
     /// A program can see cells without `read`, through a view or in files. The guard then looks
     /// after so many steps.
     static constexpr Index most_unguarded_steps_in_sight = 8;
 
-    Simulation(const ModelInstance& model, const EngineOptions& options);
+    /// Each throws InputError for bad options, a grid that does not fit, or ranks that disagree.
+    Simulation(const ModelInstance& model, const EngineOptions& options)
+        : Simulation(model, options, nullptr) {}
+    explicit Simulation(const Follower& follower);
     Simulation(const Simulation&) = delete;
     Simulation& operator=(const Simulation&) = delete;
     ~Simulation();
@@ -82,6 +107,8 @@ public:
     FieldSet& fields();
     operator RunView() { return {fields(), record_, history_, *points_, checkpoint_state_}; }
     Points& points();
+    const std::shared_ptr<Placement>& placement() const { return placement_; }
+    std::shared_ptr<SavedMemory> saved_memory() const;
     RunInfo info() const;
     Space space() const;
     /// Makes this rank's GPU the calling thread's. Each call that may reach the GPU does so.
@@ -92,6 +119,10 @@ public:
     /// Takes over a saved record; the size must be this grid's. Parameters are matched by name. The
     /// caller then writes every cell, previous and medium field, in the schema's order.
     void resume(const RunRecord& saved, NamedArrays arrays = {});
+    /// The same for a model that is prepared. Sources and traces stay as they are.
+    void take_record(const RunRecord& saved, const ModelInstance& prepared);
+    /// Logs the steps there for as long as that lives, and ends any earlier tape.
+    void tape_with(const std::shared_ptr<StepLog>& tape);
     std::shared_ptr<const SavedRun> save();
     /// Throws Error for one that another simulation has saved, or none.
     void restore(const SavedRun* saved);
@@ -122,8 +153,9 @@ public:
     void measure(const std::function<void()>& monitors);
     void assign(int field, const Operand& function);
 
-    /// Readies the first step, and checks the model's reads on a sample of cells.
-    void prepare_to_step();
+    /// Readies the first step, and checks the model's reads on a sample of cells. `goal` is the
+    /// step to which it is about to run, if that is known.
+    void prepare_to_step(Index goal = 0);
     /// Takes one round of at most `available` steps. It may return before the device has. A
     /// model that chooses its dt may take several, which land on the time `until`.
     void advance(Index available, double until);
@@ -142,13 +174,13 @@ public:
     std::optional<RoundSeconds> round_seconds();
 
 private:
+    Simulation(const ModelInstance& model, const EngineOptions& options,
+               std::shared_ptr<Placement> placement);
+
     Box box_to_reduce(const std::optional<Box>& box) const;
     void lay_out();
-    void take_record(const RunRecord& saved, const ModelInstance& prepared);
     ModelInstance prepared(ModelInstance changed, double dt) const;
     void take_model(const ModelInstance& prepared);
-    void refuse_blown_up(double dt);
-    void check_new_dt(double dt);
     /// The dt that the program has given. Self-chosen steps differ from it.
     double given_dt() const;
     void choose_steps(Index available, double until);
@@ -156,7 +188,7 @@ private:
     EngineOptions options_;
     RunRecord record_;
     History history_;
-    std::unique_ptr<Placement> placement_;
+    std::shared_ptr<Placement> placement_;
     std::unique_ptr<RunningModel> model_;
     std::unique_ptr<ModelFields> fields_;
     std::unique_ptr<Allocator> allocator_;
@@ -168,6 +200,7 @@ private:
     std::shared_ptr<Points> points_;
     CheckpointState checkpoint_state_;
     std::unique_ptr<Saver> saver_;
+    std::weak_ptr<StepLog> tape_;
     bool has_stepped_ = false;
 };
 

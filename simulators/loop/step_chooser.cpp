@@ -39,7 +39,7 @@ void StepChooser::clear_least() {
 
 void StepChooser::measure(Index sought) {
     clear_least();
-    fields_.need_media_halos();
+    fields_.need_medium_terms();
     const BoundModel& bound = model_.bound();
     GridSet& grids = fields_.stored().grids();
     const Pass pass = Levels(bound.type, grids).reading(record_.step);

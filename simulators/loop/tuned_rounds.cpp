@@ -65,7 +65,7 @@ std::string TunedRounds::why_not_fused() const {
 
 int TunedRounds::advance(Index step, Index available, const Marks* marks) {
     const Stream& stream = fields_.domain().workspace.stream();
-    fields_.need_media_halos();
+    fields_.need_medium_terms();
     const Tuner::Round round = tuner_->next(available);
     double start = 0, waited = 0;
     if (round.timed) {
@@ -73,8 +73,10 @@ int TunedRounds::advance(Index step, Index available, const Marks* marks) {
         waited = stopwatch_.totals().waiting;
         start = wall_seconds();
     }
+    if (fields_.version() != version_) rounds_->note_change();
     rounds_->advance(step, round, marks, stopwatch_);
     fields_.note_steps();
+    version_ = fields_.version();
     if (round.timed) {
         stream.wait();
         double seconds = wall_seconds() - start;

@@ -43,6 +43,7 @@ private:
     TestSwitches switches_;
     Stopwatch stopwatch_;
     std::optional<Tuner> tuner_;
+    Index version_ = -1;  ///< Of the fields, after the last round.
 };
 
 }  // namespace halogen::detail

@@ -5,7 +5,7 @@
 
 #include <halogen/core/geometry/reach.hpp>
 #include <halogen/core/geometry/stencil.hpp>
-#include <halogen/core/model/neighbours.hpp>
+#include <halogen/core/model/reads.hpp>
 #include <halogen/core/model/schema.hpp>
 
 namespace halogen::detail {

@@ -22,3 +22,5 @@
 #else
 #define HALOGEN_INLINED
 #endif
+/// After the parameters of a lambda that a HALOGEN_FN calls, which flattening would not reach.
+#define HALOGEN_INLINED_LAMBDA __attribute__((always_inline))

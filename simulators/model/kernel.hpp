@@ -37,6 +37,9 @@ struct Pass {
     std::vector<StripShape> strips{};  ///< For each of the strips' pieces.
     const Marks* marks = nullptr;      ///< Of sources and gauges, if any have work to do.
     Box tapped = endless_box;          ///< Of the cells that it computes, those that it may tap.
+    /// Where the cells that are not active already have their values in the `out` arrays.
+    Box settled{};
+    bool ends_round = true;
 };
 
 /// A cell's `stable_dt`, in the order in which they bind: NaN, what is not positive, and the rest.
@@ -56,6 +59,7 @@ struct Launch {
     Box box;    ///< What to compute.
     CUstream_st* stream = nullptr;
 
+    int shape = 0;          ///< That of the StageKernels.
     int layer_reach = 0;    ///< How far from a cell the pass reads the fields of layers.
     FieldMask mirrors = 0;  ///< For a fused kernel: a bit for each Face that it must mirror.
 
@@ -81,22 +85,32 @@ struct FusedKernel {
     bool (*prepare)();
     Kernel run;
     bool for_small_grids = false;  ///< Then it also takes any number of steps below `steps`.
-    /// Then it leaves all mirrors to the shell, and takes arrays of under 2^32 cells only.
+    /// Then it mirrors only across x, and takes only arrays of under 2^32 cells.
     bool is_heavy = false;
     bool takes_marks = true;
     Kernel run_in_layers = nullptr;  ///< `run` is for cells beyond their reach.
     int width_in_layers = 0;         ///< As `tile.x`.
 };
 
+/// One way to take single stages.
+struct StageKernels {
+    std::vector<Kernel> stages;
+    const char* name = "single stages";
+    int shape = 0;  ///< Chooses among the shapes of blocks that those kernels can have.
+};
+
 /// A model's kernels for one back end.
 struct Kernels {
-    std::vector<Kernel> stages;              ///< Empty if the back end was not compiled.
-    std::vector<Kernel> stages_in_layers{};  ///< `stages` are for cells beyond their reach.
+    /// The likeliest to be fastest comes first. Empty if the back end was not compiled.
+    std::vector<StageKernels> ways;
+    std::vector<Kernel> stages_in_layers{};  ///< `ways` are for cells beyond their reach.
+    std::vector<Kernel> medium_terms{};      ///< Each computes one. Empty if none is stored.
     Kernel ghosts = nullptr;
     std::vector<FusedKernel> fused{};  ///< Deepest first.
     const char* why_not_fused = "";    ///< If there are none of those.
     /// Takes each cell's `stable_dt`. On a device, so does the last stage, unless it has marks.
     Kernel limits = nullptr;
+    bool has_planes = false;  ///< On a CPU: whether a stage fills rings around each box.
 };
 
 /// How the reference stepper lets a model read. Offsets are from the cell in hand.

@@ -20,6 +20,10 @@ void ModelType::list_fields(std::vector<FieldInfo> cell, std::vector<FieldInfo> 
     for (FieldInfo& field : media) field.role = FieldRole::medium;
     schema.fields = stored = cell;
     stored.insert(stored.end(), media.begin(), media.end());
+    own_fields = static_cast<int>(stored.size());
+    for (const MediumTerm& term : medium_terms)
+        for (const FieldInfo& field : term.fields)
+            stored.emplace_back(field).role = FieldRole::medium;
 
     const auto add = [&](const FieldInfo& field, FieldRole role) {
         schema.fields.emplace_back(field).role = role;
@@ -32,7 +36,8 @@ void ModelType::list_fields(std::vector<FieldInfo> cell, std::vector<FieldInfo> 
 
 void ModelType::take_reads(const std::vector<DeclaredRead>& reads, FieldMask local,
                            std::optional<UnlistedRead> unlisted) {
-    access = std::make_shared<AccessTable>(stored, stencil, stages, unlisted ? 0 : local, remembers,
+    access = std::make_shared<AccessTable>(std::span(stored).first(own_fields), stencil, stages,
+                                           unlisted ? 0 : local, remembers,
                                            unlisted ? std::vector<DeclaredRead>{} : reads);
     for (const StripField& strip : layers.strips())
         for (int stage = 0; stage < stage_count(); ++stage)
@@ -43,10 +48,10 @@ void ModelType::take_reads(const std::vector<DeclaredRead>& reads, FieldMask loc
     why_reads_are_ignored = fmt::format(
         "{}{} may read {} at an offset that its reads or Local leave out, so they save no time or "
         "memory: list that read, keep offsets and indices constant, and compile with optimisation",
-        stage_count() > 1 ? fmt::format("stage {} of ", unlisted->stage) : "", schema.model,
-        stored[unlisted->field].name);
-    cuda.fused.clear();
-    cuda.why_not_fused = "the model may make a read that its reads or Local leave out";
+        unlisted->stage >= stage_count() ? "a term of "
+        : stage_count() > 1              ? fmt::format("stage {} of ", unlisted->stage)
+                                         : "",
+        schema.model, unlisted->field);
 }
 
 FieldMask ModelType::changed_fields() const {

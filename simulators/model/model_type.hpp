@@ -8,6 +8,7 @@
 #include <vector>
 
 #include <halogen/core/model/parameter_help.hpp>
+#include <halogen/core/model/reads.hpp>
 #include <halogen/core/model/site.hpp>
 #include <halogen/core/model/table.hpp>
 #include <halogen/simulators/model/kernel.hpp>
@@ -18,9 +19,16 @@ namespace halogen::detail {
 class AccessTable;
 struct WatchedModel;
 
-/// A stage that may read a field where `reads` or `Local` says that it does not.
+/// A stage or term that may read a field where `reads` or `Local` says that it does not.
 struct UnlistedRead {
-    int stage, field;
+    int stage;  ///< Past the stages for a term.
+    std::string_view field;
+};
+
+/// One of a model's MediumTerms.
+struct MediumTerm {
+    std::vector<FieldInfo> fields;
+    Box reads;  ///< Holds 0, and the offsets of the media that it depends on.
 };
 
 /// A model's type as run-time data. Nothing past this point is a template on the model.
@@ -42,14 +50,16 @@ struct ModelType {
     std::vector<FieldInfo> parameters;
     std::vector<ParameterHelp> help;  ///< For each of those.
     std::vector<StageMasks> stages;
-    /// The fields that take memory: Cell's, then Medium's.
+    /// The fields that take memory: Cell's, Medium's, and then those of `medium_terms`.
     std::vector<FieldInfo> stored;
+    std::vector<MediumTerm> medium_terms;
     LayerSet layers;
     std::shared_ptr<const AccessTable> access;
     /// Why the access table ignores the model's `reads` and `Local`; empty if it follows them.
     std::string why_reads_are_ignored;
     bool remembers = false;
     int cell_fields = 0;  ///< They come first in the schema, scratch included.
+    int own_fields = 0;   ///< Cell's and Medium's. The access table has no others.
     std::size_t model_size = 0, cell_size = 0, medium_size = 0;
 
     std::shared_ptr<void> (*copy)(const void* model) = nullptr;
@@ -63,12 +73,19 @@ struct ModelType {
                            void* out) = nullptr;
 
     Kernels cpu, cuda;
+    /// If it is there, it must be called before `cpu` is used, and compiles those kernels.
+    std::function<void()> need_cpu_kernels;
+    /// JSON: what the Python package's passes did, and the work that is left. Empty without them.
+    std::string analysis;
     std::vector<CheckedKernel> checked_stages;
     CheckedGhost checked_ghost = nullptr;
     CheckedKernel checked_limit = nullptr;  ///< It gives `stable_dt` as a double.
     Derived output;
+    Derived active;  ///< Without fields if the model has no such function.
 
-    bool has_cuda_kernels() const { return !cuda.stages.empty(); }
+    bool has_cuda_kernels() const { return !cuda.ways.empty(); }
+    bool follows_reads() const { return why_reads_are_ignored.empty(); }
+    bool has_active() const { return !active.fields.empty(); }
     bool chooses_dt() const { return checked_limit != nullptr; }
     int stage_count() const { return static_cast<int>(stages.size()); }
     /// How far one step reaches at most, whatever it reads and whatever the boundaries.
@@ -95,11 +112,11 @@ struct ModelType {
     /// level or else 0.
     std::pair<int, int> storage_of(int field) const;
 
-    /// Makes `stored` and the schema's list from the members of Cell and Medium. The stages and
-    /// the output must be there.
+    /// Makes `stored` and the schema's list from the members of Cell and Medium. The stages, the
+    /// terms and the output must be there.
     void list_fields(std::vector<FieldInfo> cell, std::vector<FieldInfo> media, FieldMask scratch);
-    /// Makes the access table, once the fields and kernels are there. If a read may be unlisted,
-    /// the table allows every read and the fused kernels are dropped, so the read gets its value.
+    /// Makes the access table, once the fields are there. If a read may be unlisted, the table
+    /// allows every read, and no kernel that relies on the list may be added.
     void take_reads(const std::vector<DeclaredRead>& reads, FieldMask local,
                     std::optional<UnlistedRead> unlisted);
 };

@@ -1,22 +1,16 @@
 #pragma once
 
-// What a kernel computes for one cell, and how it reaches cells in a Grid's arrays. Shared by all
-// back ends.
-
-#include <cstring>
+// What a kernel computes for one cell. Shared by all back ends.
 
 #include <halogen/core/model/model_checks.hpp>
-#include <halogen/simulators/model/layers/layer_access.hpp>
-#include <halogen/simulators/model/wide_access.hpp>
 
 namespace halogen::detail {
 
-// Marks each function that calls the user's code. For an unmarked callee, nvcc gives a HALOGEN_FN
-// caller only a warning, which it hides in an installed header, and then drops the call.
-#ifdef __CUDA_ARCH__
-#define HALOGEN_DETAIL_CALLER __device__ __attribute__((always_inline)) inline
+// See unlisted_reads.hpp.
+#ifdef HALOGEN_TRUST_READS
+inline constexpr bool trusts_reads = true;
 #else
-#define HALOGEN_DETAIL_CALLER HALOGEN_FN
+inline constexpr bool trusts_reads = false;
 #endif
 
 struct NoFunction {};
@@ -27,18 +21,51 @@ struct Update {
     using Model = M;
     using Function = NoFunction;
     using Result = typename M::Cell;
-    static constexpr bool is_update = true, in_layers = false;
+    static constexpr bool is_update = true, in_layers = false, trusts_list = true;
+    /// Whether a kernel that can should keep the Terms of a tile, and not compute them when read.
+    static constexpr bool stores_terms = medium_term_count<M> < term_count<M>;
     static constexpr int stage = Stage;
     static constexpr FieldMask written = Traits<M>::masks(Stage).written;
     static constexpr FieldMask stored = Traits<M>::masks(Stage).stored;
     static constexpr FieldMask overwritten = may_overwrite<M>(Stage);
 
+    /// It has no branch, so that a loop over cells can be vectorised.
     template <class Reader>
     HALOGEN_FN static Result apply(const M& model, const Function& /*unused*/, const Place& place,
                                    const Reader& reader) {
-        Result result = call(model, Neighbours<M, Stage, Reader>(place, reader));
+        Result result = changed(model, place, reader);
+        if constexpr (HasActive<M>) {
+            const bool changes = is_active(model, place, reader);
+            const Result old = kept(reader);
+            for_each_slot<Result>([&](auto slot) {
+                const auto now = slot.of(result), before = slot.of(old);
+                slot.of(result) = changes ? now : before;
+            });
+        }
+        return result;
+    }
+
+    /// The result of a cell that is active.
+    template <class Reader>
+    HALOGEN_FN static Result changed(const M& model, const Place& place, const Reader& reader) {
+        Result result = call(model, Neighbours<M, Stage, Reader>(model, place, reader));
         if constexpr (written != all_fields) copy_fields(~written, result, reader.cell(Coord{}));
         return result;
+    }
+
+    template <class Reader>
+    HALOGEN_DETAIL_CALLER static bool is_active(const M& model, const Place& place,
+                                                const Reader& reader) {
+        return model.active(Neighbours<M, Stage, Reader, by_active>(model, place, reader));
+    }
+
+    /// The result of a cell that is not active.
+    template <class Reader>
+    HALOGEN_FN static Result kept(const Reader& reader) {
+        constexpr FieldMask hidden = Traits<M>::masks(Stage).hidden;
+        Result cell = reader.cell(Coord{});
+        clear_fields(hidden, cell);
+        return cell;
     }
 
 private:
@@ -57,6 +84,68 @@ struct InLayers : Op {
     static constexpr bool in_layers = true;
 };
 
+/// The same for a model whose list of reads cannot be trusted: no term is stored, and each is a
+/// function of its own, which compiles quickly.
+template <class Op>
+struct ByDefinition : Op {
+    using M = typename Op::Model;
+    static constexpr bool in_layers = Traits<M>::layered != 0, trusts_list = false;
+
+    template <class Base>
+    struct Reader : Base {
+        static constexpr bool calls_terms = true;
+
+        HALOGEN_FN MediumOf<M> medium(Coord offset) const { return Base::medium(offset); }
+
+        template <class T, class N>
+        HALOGEN_HOST_DEVICE __attribute__((noinline)) static T call(const M& model, const N& n) {
+            return call_term<T>(model, n);
+        }
+    };
+
+    template <class Base>
+    HALOGEN_FN static auto apply(const M& model, const NoFunction& none, const Place& place,
+                                 const Base& reader) {
+        return Op::apply(model, none, place, Reader<Base>{reader});
+    }
+};
+
+/// One of the MediumTerms or Terms, as a stage sees it.
+template <class M, int Term, int Stage = 0>
+struct ComputeTerm {
+    using Model = M;
+    using Function = NoFunction;
+    using Result = TermAt<M, Term>;
+    static constexpr bool is_update = false, in_layers = false;
+    static constexpr FieldMask stored = all_fields, overwritten = 0;
+
+    template <class Reader>
+    HALOGEN_FN static Result apply(const M& model, const Function& /*unused*/, const Place& place,
+                                   const Reader& reader) {
+        return call_term<Result>(model, Neighbours<M, Stage, Reader, Term>(model, place, reader));
+    }
+};
+
+/// Whether a cell is active, for those who count such cells.
+template <class M>
+struct ComputeActive {
+    using Model = M;
+    using Function = NoFunction;
+    struct Result {
+        bool value;
+        HALOGEN_FIELDS(Result, value)
+    };
+    static constexpr bool is_update = false, in_layers = false;
+    static constexpr FieldMask stored = all_fields, overwritten = 0;
+
+    template <class Reader>
+    HALOGEN_DETAIL_CALLER static Result apply(const M& model, const Function& /*unused*/,
+                                              const Place& place, const Reader& reader) {
+        return Result{
+            model.active(Neighbours<M, observing, Reader, by_active>(model, place, reader))};
+    }
+};
+
 template <class M>
 struct ComputeOutput {
     using Model = M;
@@ -68,7 +157,7 @@ struct ComputeOutput {
     template <class Reader>
     HALOGEN_FN static Result apply(const M& model, const Function& /*unused*/, const Place& place,
                                    const Reader& reader) {
-        return call(model, Neighbours<M, observing, Reader>(place, reader));
+        return call(model, Neighbours<M, observing, Reader>(model, place, reader));
     }
 
 private:
@@ -94,9 +183,9 @@ struct ComputeFunction {
     static constexpr FieldMask stored = all_fields, overwritten = 0;
 
     template <class Reader>
-    HALOGEN_FN static Result apply(const M& /*model*/, const F& function, const Place& place,
+    HALOGEN_FN static Result apply(const M& model, const F& function, const Place& place,
                                    const Reader& reader) {
-        return call(function, Neighbours<M, observing, Reader>(place, reader));
+        return call(function, Neighbours<M, observing, Reader>(model, place, reader));
     }
 
 private:
@@ -120,217 +209,5 @@ template <class M, class Reader>
 HALOGEN_DETAIL_CALLER double call_stable_dt(const M& model, const Alone<M, Reader>& n) {
     return model.stable_dt(n);
 }
-
-/// An object's bytes, to be passed to a kernel by value although a Table has a destructor.
-template <class T>
-struct BytesOf {
-    alignas(T) unsigned char bytes[sizeof(T)]{};
-
-    explicit BytesOf(const void* object) {
-        if (object != nullptr) std::memcpy(bytes, object, sizeof bytes);
-    }
-    HALOGEN_FN const T& get() const { return *reinterpret_cast<const T*>(bytes); }
-};
-
-/// One array for each field of T.
-template <class T>
-struct Arrays {
-    void* field[field_count<T> > 0 ? field_count<T> : 1]{};
-
-    template <class Slot>
-    HALOGEN_FN typename Slot::Type* at(Slot /*slot*/, const Strides& layout, Index index) const {
-        return static_cast<typename Slot::Type*>(field[Slot::field]) +
-               (Slot::component * layout.plane + index);
-    }
-
-    /// The cell `dx` past `index`, which is a multiple of V. What goes unused is never loaded.
-    /// The kernel may write to the fields in `Changing`. Those in `Absent` read as zero.
-    template <int V = 1, FieldMask Changing = 0, FieldMask Absent = 0>
-    HALOGEN_FN T load(const Strides& layout, Index index, int dx = 0) const {
-        T cell{};
-        for_each_slot<T>([&](auto slot) {
-            if (has_field(Absent, slot.field)) return;
-            const auto* row = at(slot, layout, index);
-            if constexpr (V == 1) {
-                copy_number(slot.of(cell), row[dx]);
-            } else {
-                using Values = Run<typename decltype(slot)::Type, V>;
-                const auto* from = reinterpret_cast<const Values*>(row + (dx & -V));
-                const Values run = has_field(Changing, slot.field) ? *from : load_constant(from);
-                HALOGEN_UNROLL
-                for (int v = 0; v < V; ++v)
-                    if (v == (dx & (V - 1))) slot.of(cell) = run.values[v];
-            }
-        });
-        return cell;
-    }
-
-    HALOGEN_FN void store(FieldMask mask, const Strides& layout, Index index, const T& cell) const {
-        for_each_slot<T>([&](auto slot) {
-            if (has_field(mask, slot.field)) copy_number(*at(slot, layout, index), slot.of(cell));
-        });
-    }
-};
-
-template <class T>
-Arrays<T> arrays_of(const FieldBuffers* fields, void* FieldBuffers::* role) {
-    Arrays<T> arrays;
-    for (int i = 0; i < field_count<T>; ++i) arrays.field[i] = fields[i].*role;
-    return arrays;
-}
-
-/// What a pass reads.
-template <class M>
-struct Inputs {
-    using Cell = typename M::Cell;
-
-    Strides layout;
-    Arrays<Cell> cell, previous;
-    Arrays<MediumOf<M>> medium;
-
-    explicit Inputs(const Launch& launch)
-        : layout(launch.layout),
-          cell(arrays_of<Cell>(launch.pass.fields.data(), &FieldBuffers::in)),
-          previous(arrays_of<Cell>(launch.pass.fields.data(), &FieldBuffers::previous)),
-          medium(arrays_of<MediumOf<M>>(launch.pass.fields.data() + field_count<Cell>,
-                                        &FieldBuffers::in)) {}
-};
-
-/// Reads around the cell at the constant offset `at` from `index`, which is a multiple of V.
-template <class M, int V = 1, FieldMask Overwritten = 0>
-struct ArrayReader {
-    static constexpr bool has_layers = false;
-
-    const Inputs<M>& in;
-    Index index;
-    Coord at{};
-
-    HALOGEN_FN Index row(Coord offset) const {
-        return index + (at.y + offset.y) * in.layout.row + (at.z + offset.z) * in.layout.slice;
-    }
-    HALOGEN_FN typename M::Cell cell(Coord offset) const {
-        return in.cell.template load<V, Overwritten, Traits<M>::layered>(in.layout, row(offset),
-                                                                         at.x + offset.x);
-    }
-    HALOGEN_FN MediumOf<M> medium(Coord offset) const {
-        return in.medium.template load<V>(in.layout, row(offset), at.x + offset.x);
-    }
-    HALOGEN_FN typename M::Cell previous() const {
-        // A stage overwrites it.
-        return in.previous.template load<V, all_fields, Traits<M>::layered>(in.layout, row({}),
-                                                                            at.x);
-    }
-};
-
-/// The arguments of a kernel that applies Op to each cell of a box.
-template <class Op>
-struct Sweep {
-    using M = typename Op::Model;
-    using Result = typename Op::Result;
-
-    BytesOf<M> model;
-    BytesOf<typename Op::Function> function;
-    Spacetime spacetime;
-    Index step;
-    Box box;
-    Inputs<M> in;
-    Strides packed;
-    Arrays<Result> out;
-    StripsIf<M, Op::in_layers> strips;
-    int layer_reach;  ///< How far from a cell Op reads the fields of layers.
-    Index* least;
-
-    /// The results that go to `out`, and those that go to strips.
-    static constexpr FieldMask layered = Op::is_update ? Op::stored & Traits<M>::layered : 0;
-    static constexpr FieldMask stored = Op::stored & ~layered;
-
-    using Layers = std::conditional_t<Op::in_layers, LayerAccess<M>, NoLayerAccess>;
-
-    explicit Sweep(const Launch& launch)
-        : model(launch.model),
-          function(launch.function),
-          spacetime(launch.spacetime),
-          step(launch.pass.step),
-          box(launch.box),
-          in(launch),
-          packed(launch.packed),
-          strips(launch.pass),
-          layer_reach(Op::is_update ? launch.layer_reach : Traits<M>::radius),
-          least(launch.least) {
-        if constexpr (Op::is_update) {
-            out = arrays_of<Result>(launch.pass.fields.data(), &FieldBuffers::out);
-        } else {
-            for (int i = 0; i < field_count<Result>; ++i) out.field[i] = launch.results[i];
-        }
-    }
-
-    HALOGEN_FN const Strides& out_layout() const { return Op::is_update ? in.layout : packed; }
-};
-
-/// The arguments of a kernel that takes `stable_dt` of a box.
-template <class M>
-struct Limits {
-    BytesOf<M> model;
-    Spacetime spacetime;
-    Box box;
-    Inputs<M> in;
-    Index* least;
-    Index sought;
-
-    explicit Limits(const Launch& launch)
-        : model(launch.model),
-          spacetime(launch.spacetime),
-          box(launch.box),
-          in(launch),
-          least(launch.least),
-          sought(launch.sought) {}
-
-    /// What the cell at `index` offers `least`.
-    HALOGEN_FN Index key(const M& self, Coord p, Index index) const {
-        const ArrayReader<M> reader{in, index};
-        const Index own = limit_key(call_stable_dt(
-            self, Alone<M, ArrayReader<M>>(Place(spacetime, p, 0), reader.cell({}), reader)));
-        if (sought < 0) return own;
-        return own <= sought ? index_in(spacetime.geometry.box(), p) : Index{no_limit};
-    }
-};
-
-/// The arguments of a kernel that fills a box of ghosts from the model's `boundary`.
-template <class M>
-struct GhostFill {
-    BytesOf<M> model;
-    Spacetime spacetime;
-    Index step;
-    int stage;
-    Face face;
-    FieldMask hidden;
-    Box box;
-    Inputs<M> in;
-
-    explicit GhostFill(const Launch& launch)
-        : model(launch.model),
-          spacetime(launch.spacetime),
-          step(launch.pass.step),
-          stage(launch.pass.stage),
-          face(launch.face),
-          hidden(launch.hidden),
-          box(launch.box),
-          in(launch) {}
-
-    HALOGEN_FN void fill(const M& self, Coord p) const {
-        const ArrayReader<M> reader{in, in.layout.index(p)};
-        const Ghost<M, ArrayReader<M>> ghost(Place(spacetime, spacetime.wrapped(p), step), reader,
-                                             face, stage, hidden);
-        in.cell.store(~Traits<M>::layered, in.layout, reader.index, call(self, ghost));
-    }
-
-private:
-    template <class G>
-    HALOGEN_DETAIL_CALLER static typename M::Cell call(const M& self, const G& ghost) {
-        return self.boundary(ghost);
-    }
-};
-
-#undef HALOGEN_DETAIL_CALLER
 
 }  // namespace halogen::detail

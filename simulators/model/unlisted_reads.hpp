@@ -22,15 +22,10 @@
 
 namespace halogen::detail {
 
-#ifdef HALOGEN_TRUST_READS
-inline constexpr bool trusts_reads = true;
-#else
-inline constexpr bool trusts_reads = false;
-#endif
-
 struct ReadRecord {
-    int model, stage;
-    int field;  ///< As in the access table. Each stage has one record with `no_field`.
+    int model;
+    int stage;  ///< The terms count as further stages.
+    int field;  ///< As in DeclaredRead. Each stage has one record with `no_field`.
 
     static constexpr int no_field = -1;
 };
@@ -55,13 +50,35 @@ constexpr int hash_of_name() {
 template <class M>
 inline constexpr int model_hash = hash_of_name<M>();
 
+/// The offsets at which `reads` and `Local` say that a stage reads a number. A term may read as far
+/// as from one end of the stencil to the other.
+template <class M, int Stage, int Field, int Component>
+inline constexpr auto offsets_listed = [] {
+    using T = Traits<M>;
+    std::conditional_t<term_count<M> == 0, OffsetSet<M>,
+                       OffsetsWithin<T::dims, 2 * T::radius, true>>
+        set;
+    constexpr int reader = Stage < T::stages ? by_update : Stage - T::stages;
+    const bool is_local = Field < field_count<typename M::Cell> && has_field(T::local, Field);
+    const auto visit = [&](const DeclaredRead& one) {
+        if (one.reader == reader && one.covers(Stage, Field, Component) &&
+            (!is_local || one.offset == Coord{}) && set.could_hold(one.offset))
+            set.add(one.offset);
+    };
+    for_each_listed<M>(visit);
+    if constexpr (!DeclaresReads<M>)
+        for_each_offset(M::stencil, [&](Coord at) { visit({Stage, Field, Component, 0, at}); });
+    return set;
+}();
+
 template <class M, int Stage>
 struct RecordingReader {
     using Cell = typename M::Cell;
-    static constexpr bool has_layers = true;
+    static constexpr bool has_layers = true, stores_terms = true;
 
     const Cell *cells, *earlier;
     const MediumOf<M>* media;
+    const void* terms;
     Index row, slice;
 
     HALOGEN_FN Cell cell(Coord offset) const { return load<0>(cells, offset); }
@@ -69,8 +86,18 @@ struct RecordingReader {
         return load<field_count<Cell>>(media, offset);
     }
     HALOGEN_FN Cell previous() const { return *earlier; }
+    template <class T>
+    HALOGEN_FN T term(Coord offset) const {
+        constexpr int first = index_of(first_member(FieldsOf<T>{}), ReadableFields<M>{});
+        return load<first>(static_cast<const T*>(terms), offset);
+    }
 
 private:
+    template <auto First, auto... Rest>
+    static constexpr auto first_member(Fields<First, Rest...> /*list*/) {
+        return First;
+    }
+
     template <int FirstField, class T>
     HALOGEN_FN T load(const T* centre, Coord offset) const {
         return load_slots<FirstField>(centre + (offset.x + row * offset.y + slice * offset.z),
@@ -92,9 +119,9 @@ private:
     template <int Field, int Component, class T>
     HALOGEN_FN static const T* recorded(const T* from, [[maybe_unused]] Coord offset) {
 #ifndef __CUDA_ARCH__
-        constexpr OffsetSet<M> listed = offsets_listed<M, Stage, Field, Component>;
+        constexpr auto listed = offsets_listed<M, Stage, Field, Component>;
         if constexpr (!listed.is_whole_stencil())
-            if (!listed.contains(offset))
+            if ((term_count<M> > 0 && !listed.could_hold(offset)) || !listed.contains(offset))
                 asm(HALOGEN_DETAIL_RECORD
                     : "+r"(from)
                     : "i"(model_hash<M>), "i"(Stage), "i"(Field));
@@ -105,18 +132,23 @@ private:
 
 template <class M, int Stage>
 HALOGEN_FLATTEN void record_reads(const M& model, const Place& place,
-                                  const RecordingReader<M, Stage>& reader,
-                                  typename M::Cell* result) {
+                                  const RecordingReader<M, Stage>& reader, void* result) {
     asm volatile(HALOGEN_DETAIL_RECORD
                  : "+r"(result)
                  : "i"(model_hash<M>), "i"(Stage), "i"(ReadRecord::no_field));
-    using Op = Update<M, Stage>;
-    copy_fields(Op::written & Op::stored, *result, Op::apply(model, {}, place, reader));
+    if constexpr (constexpr int stages = Traits<M>::stages; Stage < stages) {
+        using Op = Update<M, Stage>;
+        copy_fields(Op::written & Op::stored, *static_cast<typename M::Cell*>(result),
+                    Op::apply(model, {}, place, reader));
+    } else {
+        using Op = ComputeTerm<M, Stage - stages, stages - 1>;  // It sees the most scratch.
+        *static_cast<typename Op::Result*>(result) = Op::apply(model, {}, place, reader);
+    }
 }
 
 #undef HALOGEN_DETAIL_RECORD
 
-/// The first read that the model may make although it has not listed it.
+/// The first read that the model may make although it has not listed it. `Stage` has the terms too.
 template <class M, int... Stage>
 std::optional<UnlistedRead> find_unlisted_read(std::integer_sequence<int, Stage...> /*stages*/) {
     if constexpr (!trusts_reads && (DeclaresReads<M> || Traits<M>::local != 0)) {
@@ -125,17 +157,17 @@ std::optional<UnlistedRead> find_unlisted_read(std::integer_sequence<int, Stage.
             (reinterpret_cast<std::uintptr_t>(&record_reads<M, Stage>) ^ ...);
         static_cast<void>(used);
         bool compiled[sizeof...(Stage)]{};
-        constexpr int fields = field_count<typename M::Cell> + field_count<MediumOf<M>>;
+        constexpr auto names = Readable<M>::halogen_field_names();
         for (const ReadRecord* one = __start_halogen_reads; one != __stop_halogen_reads; ++one) {
-            if (one->model != model_hash<M> || one->stage >= Traits<M>::stages) continue;
+            if (one->model != model_hash<M> || one->stage >= std::ssize(compiled)) continue;
             if (one->field == ReadRecord::no_field)
                 compiled[one->stage] = true;
-            else if (one->field < fields)
-                return UnlistedRead{one->stage, one->field};
+            else if (one->field < std::ssize(names))
+                return UnlistedRead{one->stage, names[one->field]};
         }
         // Without a stage's records, nothing is known about it.
-        for (int stage = 0; stage < Traits<M>::stages; ++stage)
-            if (!compiled[stage]) return UnlistedRead{stage, 0};
+        for (int stage = 0; stage < std::ssize(compiled); ++stage)
+            if (!compiled[stage]) return UnlistedRead{stage, names[0]};
     }
     return std::nullopt;
 }

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cmath>
 #include <numeric>
 #include <utility>
@@ -6,24 +7,41 @@
 
 namespace halogen::detail {
 
+namespace {
+
+/// For each place from 0 to `size`, the work before it.
+std::vector<double> work_before(std::span<const double> work, int size) {
+    std::vector<double> sums(size + 1);
+    for (int i = 0; i < size; ++i) sums[i + 1] = sums[i] + (work.empty() ? 1 : work[i]);
+    return sums;
+}
+
+}  // namespace
+
 std::vector<int> balanced_cuts(const std::vector<int>& cuts, const std::vector<double>& seconds,
-                               int thinnest) {
+                               int thinnest, std::span<const double> work) {
     const auto parts = static_cast<int>(seconds.size());
+    const int size = cuts.back();
+    const std::vector<double> before = work_before(work, size);
     std::vector<double> speeds(parts);
-    for (int i = 0; i < parts; ++i) speeds[i] = (cuts[i + 1] - cuts[i]) / seconds[i];
+    for (int i = 0; i < parts; ++i)
+        speeds[i] = (before[cuts[i + 1]] - before[cuts[i]]) / seconds[i];
     std::partial_sum(speeds.begin(), speeds.end(), speeds.begin());
 
     std::vector<int> moved = cuts;
-    const int size = cuts.back();
-    for (int i = 1; i < parts; ++i)
-        moved[i] = std::clamp(static_cast<int>(std::lround(size * speeds[i - 1] / speeds.back())),
-                              moved[i - 1] + thinnest, size - (parts - i) * thinnest);
+    for (int i = 1; i < parts; ++i) {
+        const double share = before.back() * speeds[i - 1] / speeds.back();
+        const auto nearest =
+            std::ranges::min_element(before, {}, [&](double sum) { return std::abs(sum - share); });
+        moved[i] = std::clamp(static_cast<int>(nearest - before.begin()), moved[i - 1] + thinnest,
+                              size - (parts - i) * thinnest);
+    }
     return moved;
 }
 
 std::optional<Rebalancing> propose_balance(const Communicator& communicator,
                                            const Partition& partition, double own_seconds,
-                                           int thinnest) {
+                                           int thinnest, const WorkAlong& work_along) {
     constexpr double noise = 0.05, shortest = 1e-9;
     std::optional<Rebalancing> best;
     for (int axis = 0; axis < partition.dims(); ++axis) {
@@ -36,11 +54,13 @@ std::optional<Rebalancing> propose_balance(const Communicator& communicator,
         communicator.reduce(std::span(seconds), MPI_MAX);
 
         const std::vector<int>& cuts = partition.cuts(axis);
-        std::vector<int> moved = balanced_cuts(cuts, seconds, thinnest);
+        const std::vector<double> work = work_along ? work_along(axis) : std::vector<double>{};
+        std::vector<int> moved = balanced_cuts(cuts, seconds, thinnest, work);
+        const std::vector<double> sums = work_before(work, cuts.back());
         double after = 0;
         for (int i = 0; i < parts; ++i)
-            after =
-                std::max(after, seconds[i] * (moved[i + 1] - moved[i]) / (cuts[i + 1] - cuts[i]));
+            after = std::max(after, seconds[i] * (sums[moved[i + 1]] - sums[moved[i]]) /
+                                        (sums[cuts[i + 1]] - sums[cuts[i]]));
         const double before = *std::ranges::max_element(seconds);
         if (before - after <= std::max(noise * before, best ? best->seconds_saved : 0)) continue;
         best = Rebalancing{partition, before - after};
@@ -51,9 +71,11 @@ std::optional<Rebalancing> propose_balance(const Communicator& communicator,
 
 std::optional<Partition> Balancer::propose(const Communicator& communicator,
                                            const Partition& partition, double computed,
-                                           int thinnest, double windows) {
-    const auto best = propose_balance(communicator, partition,
-                                      computed - std::exchange(computed_, computed), thinnest);
+                                           int thinnest, double windows,
+                                           const WorkAlong& work_along) {
+    const auto best =
+        propose_balance(communicator, partition, computed - std::exchange(computed_, computed),
+                        thinnest, work_along);
     if (!best || best->seconds_saved * windows <= move_seconds_) return std::nullopt;
     return best->partition;
 }

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <functional>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include <halogen/comm/mpi/communicator.hpp>
@@ -9,9 +11,13 @@
 namespace halogen::detail {
 
 /// Cuts for which every part would take equally long, given the `seconds` that each took, with no
-/// part thinner than `thinnest`.
+/// part thinner than `thinnest`. `work` is that of each layer of cells, or empty if all have the
+/// same.
 std::vector<int> balanced_cuts(const std::vector<int>& cuts, const std::vector<double>& seconds,
-                               int thinnest);
+                               int thinnest, std::span<const double> work = {});
+
+/// Collective. Gives that work for the layers across an axis.
+using WorkAlong = std::function<std::vector<double>(int axis)>;
 
 struct Rebalancing {
     Partition partition;
@@ -21,7 +27,7 @@ struct Rebalancing {
 /// Collective. The move of one axis's cuts that gains the most, if the gain is above the noise.
 std::optional<Rebalancing> propose_balance(const Communicator& communicator,
                                            const Partition& partition, double own_seconds,
-                                           int thinnest);
+                                           int thinnest, const WorkAlong& work_along = {});
 
 /// Decides when other cuts are worth the move.
 class Balancer {
@@ -32,7 +38,8 @@ public:
     /// Collective. `computed` is this rank's seconds of computing so far. Gives cuts that will have
     /// paid for the move after `windows` more spans like the one since the last call.
     std::optional<Partition> propose(const Communicator& communicator, const Partition& partition,
-                                     double computed, int thinnest, double windows);
+                                     double computed, int thinnest, double windows,
+                                     const WorkAlong& work_along);
     void note_move(double seconds);
     /// Proposes no more.
     void give_up();

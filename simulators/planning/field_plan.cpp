@@ -36,8 +36,9 @@ std::vector<FieldStorage> plan_storage(const ModelType& type, const Box& whole,
         FieldStorage& field =
             fields.emplace_back(FieldStorage{.info = type.stored[i], .halo = halo});
         field.ghosts = type.stencil.radius;
-        field.buffers = needs_second_buffer(type, boundaries, i, fuses) ? 2 : 1;
-        if (field.info.role == FieldRole::scratch) field.levels = 0;
+        field.buffers =
+            i < type.cell_fields && needs_second_buffer(type, boundaries, i, fuses) ? 2 : 1;
+        if (field.info.role == FieldRole::scratch || i >= type.own_fields) field.levels = 0;
         if (field.info.role != FieldRole::cell || !type.remembers) continue;
         field.levels = 2;
         // A single stage can overwrite the previous level as it reads it. Nothing longer can.

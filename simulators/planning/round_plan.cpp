@@ -23,9 +23,13 @@ void add_parts(std::vector<HaloPart>& parts, const ModelType& type, int field, i
 /// Where each number must be valid for the rest of a round. It is worked out from the round's end.
 class Needs {
 public:
-    Needs(const ModelType& type, const Boundaries& boundaries)
-        : type_(type), model_ghosts_(has_model_ghosts(boundaries)), previous_(type.stored.size()) {
-        for (const FieldInfo& field : type.stored) present_.emplace_back(field.components);
+    Needs(const ModelType& type, const Boundaries& boundaries, Periodic wrapped)
+        : type_(type),
+          model_ghosts_(has_model_ghosts(boundaries)),
+          wrapped_(wrapped),
+          previous_(type.own_fields) {
+        for (int field = 0; field < type.own_fields; ++field)
+            present_.emplace_back(type.stored[field].components);
     }
 
     const Reach& present(int field, int component) const { return present_[field][component]; }
@@ -39,6 +43,8 @@ public:
             for (const Reach& reach : present_[field]) all = covering(all, reach);
             if (with_previous) all = covering(all, previous_[field]);
         }
+        for (int axis = 0; axis < 3; ++axis)
+            if (wrapped_[axis]) all.low[axis] = all.high[axis] = 0;
         all.corners = !all.empty() && type_.stencil.dims > 1;
         return all;
     }
@@ -92,6 +98,7 @@ private:
 
     const ModelType& type_;
     bool model_ghosts_;
+    Periodic wrapped_;
     std::vector<std::vector<Reach>> present_;
     std::vector<Reach> previous_;
 };
@@ -104,10 +111,11 @@ bool has_model_ghosts(const Boundaries& boundaries) {
     });
 }
 
-RoundPlan plan_round(const ModelType& type, const Boundaries& boundaries, int steps) {
+RoundPlan plan_round(const ModelType& type, const Boundaries& boundaries, int steps,
+                     Periodic wrapped) {
     const std::size_t stages = type.stages.size();
     RoundPlan plan{std::vector<Reach>(steps * stages), std::vector<Reach>(steps), {}, {}};
-    Needs needs(type, boundaries);
+    Needs needs(type, boundaries, wrapped);
     for (int step = steps - 1; step >= 0; --step) {
         plan.by_step[step] = needs.computed(type.changed_fields(), true);
         needs.step_back(std::span(plan.by_stage).subspan(step * stages, stages));
@@ -116,7 +124,7 @@ RoundPlan plan_round(const ModelType& type, const Boundaries& boundaries, int st
         add_parts(plan.halo, type, field, 0, [&](int i) { return needs.present(field, i); });
         add_parts(plan.halo, type, field, 1, [&](int /*i*/) { return needs.previous(field); });
     }
-    for (int field = type.cell_fields; field < std::ssize(type.stored); ++field)
+    for (int field = type.cell_fields; field < type.own_fields; ++field)
         add_parts(plan.media, type, field, 0, [&](int i) {
             return covering(needs.present(field, i), type.access->reach(observing, field, i));
         });

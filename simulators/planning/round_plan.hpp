@@ -18,7 +18,9 @@ struct RoundPlan {
     std::vector<HaloPart> media;
 };
 
-RoundPlan plan_round(const ModelType& type, const Boundaries& boundaries, int steps);
+/// Along the `wrapped` axes, each stage computes no halo and copies it instead.
+RoundPlan plan_round(const ModelType& type, const Boundaries& boundaries, int steps,
+                     Periodic wrapped = {});
 
 /// What `output` and the functions of reductions need of the neighbours' cells.
 std::vector<HaloPart> halo_for_observers(const ModelType& type);

@@ -36,15 +36,17 @@ struct BoundaryOption {
 
 // Faces that the text leaves out go to the model's function, unless the text says where that
 // applies.
-BoundaryOption parse_option(const ModelType& type, std::string_view text) {
+BoundaryOption parse_option(std::string_view text, int dims, bool has_function) {
     std::vector<std::string> items = boundary_items(text);
     const bool has_no_model = std::erase(items, no_model) > 0;
     const bool names_model =
         std::ranges::any_of(items, [](const std::string& item) { return item.ends_with("model"); });
-    if (type.checked_ghost != nullptr && !has_no_model && !names_model)
-        items.insert(items.begin(), "model");
-    return {parse_boundaries(fmt::format("{}", fmt::join(items, ",")), type.schema.dims),
-            has_no_model};
+    if (has_function && !has_no_model && !names_model) items.insert(items.begin(), "model");
+    return {parse_boundaries(fmt::format("{}", fmt::join(items, ",")), dims), has_no_model};
+}
+
+BoundaryOption parse_option(const ModelType& type, std::string_view text) {
+    return parse_option(text, type.schema.dims, type.checked_ghost != nullptr);
 }
 
 /// A grid that is periodic on all axes has no faces, so it ignores nothing.
@@ -93,6 +95,10 @@ Boundaries make_boundaries(const ModelType& type, std::string_view text) {
             "kind 'model', or write '{0},{2}' if that is meant",
             text, type.schema.model, no_model));
     return boundaries;
+}
+
+Boundaries parse_boundary_option(std::string_view text, int dims, bool has_function) {
+    return parse_option(text, dims, has_function).faces;
 }
 
 std::string boundary_option(const ModelType& type, const Boundaries& boundaries) {

@@ -12,6 +12,8 @@ namespace halogen::detail {
 /// Reads the option `boundary`. Throws InputError for faces that do not suit the model, or that
 /// leave its function `boundary` unused without the item `no-model`.
 Boundaries make_boundaries(const ModelType& type, std::string_view text);
+/// The same without the checks, for a model that has a function `boundary` or not.
+Boundaries parse_boundary_option(std::string_view text, int dims, bool has_function);
 /// An option from which make_boundaries gives these back, such as those of a checkpoint.
 std::string boundary_option(const ModelType& type, const Boundaries& boundaries);
 /// The option `before`, with the faces changed that `faces` names. Throws InputError for bad text.

@@ -47,7 +47,7 @@ int ModelFields::marked_stage(int field) const {
 
 void ModelFields::note_model_change() {
     if (cells_are_initial_) forget_cells();
-    halos_valid_ = false;
+    halos_valid_ = medium_terms_valid_ = false;
     ++version_;
 }
 
@@ -180,11 +180,17 @@ std::optional<int> ModelFields::previous_level_bound_to_dt() const {
 void ModelFields::need_media_halos() {
     need_media();
     if (std::exchange(media_halos_valid_, true) || owned().empty()) return;
+    medium_terms_valid_ = false;
     stored_->exchange(plan_round(bound_.type, bound_.boundaries, max_depth_).media);
     constexpr Boundary mirror{BoundaryKind::mirror};
     constexpr Boundaries mirrors{{{mirror, mirror}, {mirror, mirror}, {mirror, mirror}}};
-    for (const int field : stored_->schema().fields_with(FieldRole::medium))
+    for (int field = bound_.type.cell_fields; field < bound_.type.own_fields; ++field)
         stored_->fill_ghosts(field, mirrors);
+}
+
+void ModelFields::need_medium_terms() {
+    need_media_halos();
+    if (!std::exchange(medium_terms_valid_, true)) fill_medium_terms(bound_, *stored_);
 }
 
 void ModelFields::prepare_to_observe(const Observer& observer) {

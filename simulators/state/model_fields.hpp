@@ -45,8 +45,8 @@ public:
     void assign(int field, const Operand& function);
     /// Gives cells and media their first values, unless they have some.
     void need_cells();
-    /// Fills the media's halos and ghosts, unless they are up to date.
-    void need_media_halos();
+    /// Fills the media's halos and ghosts, and then the MediumTerms, unless they are up to date.
+    void need_medium_terms();
     /// Computes these media again, from the present model.
     void remake_media(std::span<const int> media);
     /// At step 0, calls `initial_previous` again for the levels that the program has not written.
@@ -68,6 +68,8 @@ public:
     std::shared_ptr<const void> hold_memory() const { return stored_; }
     Guard& guard() { return guard_; }
     bool has_media() const { return has_media_; }
+    /// Whether a write to the field goes to its previous level too.
+    bool fills_previous_level(int field) const;
     bool has_views() const { return !views_.empty(); }
     /// A field whose previous level holds values for the present dt, which the program has not
     /// replaced since the last step.
@@ -91,11 +93,10 @@ public:
 private:
     bool is_medium(int field) const { return schema().fields[field].role == FieldRole::medium; }
     void need_media();
+    void need_media_halos();
     void note_write(int field);
     void note_view(int field);
     void note_writes_through_views();
-    /// Whether a write to the field goes to its previous level too.
-    bool fills_previous_level(int field) const;
     void prepare_to_observe(const Observer& observer);
     Observer output_observer(int field) const;
 
@@ -116,7 +117,7 @@ private:
     /// For each previous level, the program's writes since the last step; -1 while a restart has
     /// yet to fill it.
     std::map<int, int> previous_writes_;
-    bool media_halos_valid_ = false, halos_valid_ = false;
+    bool media_halos_valid_ = false, medium_terms_valid_ = false, halos_valid_ = false;
     std::vector<CheckedKernel> checked_;  ///< The observers whose reads have been checked.
 };
 

@@ -30,7 +30,28 @@ void fill_observed_halos(const BoundModel& bound, DistributedFields& fields, Ind
     if (fields.owned().empty()) return;
     fields.exchange(halo_for_observers(bound.type));
     fill_live_ghosts(bound, fields.grids().of(0), Levels(bound.type, fields.grids()).reading(step),
-                     fields.owned(), fields.domain().workspace.stream());
+                     fields.owned(), observing, fields.domain().workspace.stream());
+}
+
+void fill_medium_terms(const BoundModel& bound, DistributedFields& fields) {
+    if (fields.owned().empty()) return;
+    const Workspace& workspace = fields.domain().workspace;
+    const Grid& grid = fields.grids().of(0);
+    const Pass pass = Levels(bound.type, fields.grids()).reading(0);
+    int field = bound.type.own_fields;
+    for (std::size_t i = 0; i < bound.kernels.medium_terms.size(); ++i) {
+        const MediumTerm& term = bound.type.medium_terms[i];
+        std::vector<void*> results(term.fields.size());
+        for (void*& result : results) result = pass.fields[field++].in;
+        const Box box{grid.cells().low - term.reads.low,
+                      grid.cells().high - term.reads.high + Coord{1, 1, 1}};
+        in_parallel_over(box, workspace.cell_threads(), [&](const Box& part) {
+            Launch launch = bound.launch(grid, pass, part, workspace.stream());
+            launch.results = results.data();
+            launch.packed = grid.layout();
+            bound.kernels.medium_terms[i](launch);
+        });
+    }
 }
 
 void observe(const BoundModel& bound, DistributedFields& fields, Index step,

@@ -15,6 +15,9 @@ struct Observer {
 /// Collective. Makes every cell's neighbours valid, but for their media.
 void fill_observed_halos(const BoundModel& bound, DistributedFields& fields, Index step);
 
+/// Not collective. Computes the MediumTerms wherever the media's halos and ghosts allow.
+void fill_medium_terms(const BoundModel& bound, DistributedFields& fields);
+
 /// Not collective. Computes the value, slab by slab, as FieldSet::visit asks.
 void observe(const BoundModel& bound, DistributedFields& fields, Index step,
              const Observer& observer, const Box& box, Coord stride,

@@ -2,6 +2,7 @@
 #include <halogen/simulators/stepping/cuda/cuda_stepper.hpp>
 #include <halogen/simulators/stepping/rounds.hpp>
 #include <halogen/simulators/stepping/single_stage.hpp>
+#include <halogen/simulators/stepping/wraps.hpp>
 #include <halogen/storage/device/profiler.hpp>
 
 namespace halogen::detail {
@@ -12,19 +13,22 @@ const std::function<void()> nothing = [] {};
 }  // namespace
 
 Rounds::Rounds(const BoundModel& bound, DistributedFields& fields, int max_depth,
-               std::vector<FusedKernel> fused)
+               std::vector<FusedKernel> fused, bool all_on_cpus)
     : bound_(bound),
       fields_(fields),
       workspace_(fields.domain().workspace),
       halo_(fields.halo()),
       levels_(bound.type, fields.grids()),
+      settled_(bound.type),
       plans_(max_depth + 1) {
     const Grid& grid = fields.grids().of(0);
-    stepper_ =
-        workspace_.space() == Space::host
-            ? make_cpu_stepper(bound, grid, workspace_.threads(),
-                               halo_.beyond(0, 0) == Beyond::itself)
-            : make_cuda_stepper(bound, fields.grids(), std::move(fused), workspace_.stream());
+    Periodic whole{};
+    for (int axis = 0; axis < 3; ++axis) whole[axis] = halo_.beyond(axis, 0) == Beyond::itself;
+    stepper_ = workspace_.space() == Space::host
+                   ? make_cpu_stepper(bound, grid, workspace_.threads(), whole)
+                   : make_cuda_stepper(bound, fields.grids(), std::move(fused), whole,
+                                       workspace_.stream());
+    if (all_on_cpus) wrapped_ = Wraps::possible(bound, whole);
     fill_fixed_ghosts(bound, grid, workspace_.stream());
     if (workspace_.space() == Space::device) rim_done_ = Event();
 }
@@ -38,6 +42,8 @@ void Rounds::plan(Index step, int steps, int variant, const Marks* marks) {
     regions_.clear();
     const auto add = [&](Pass pass, const Reach& computed) {
         pass.marks = marks;
+        pass.ends_round = false;
+        if (bound_.type.has_active() && settled_.take(pass)) pass.settled = owned();
         passes_.push_back(std::move(pass));
         regions_.push_back(halo_.with_halo(computed));
     };
@@ -48,10 +54,12 @@ void Rounds::plan(Index step, int steps, int variant, const Marks* marks) {
             add(levels_.stage(step + done, stage), round.by_stage[done * stages + stage]);
         done += std::max(fused, 1);
     }
+    passes_.back().ends_round = true;
 }
 
 void Rounds::take_back_step() {
     for (int stage = 0; stage < bound_.type.stage_count(); ++stage) levels_.stage(0, stage);
+    settled_.forget();
 }
 
 // What each pass can compute before the messages come. It draws back from their faces by each
@@ -158,7 +166,7 @@ void Rounds::advance(Index step, const RoundWay& way, const Marks* marks, Stopwa
         if (has_messages()) stopwatch.lap(spent);
     };
     lap(Spent::elsewhere);
-    if (!plans_[steps]) plans_[steps] = plan_round(bound_.type, bound_.boundaries, steps);
+    if (!plans_[steps]) plans_[steps] = plan_round(bound_.type, bound_.boundaries, steps, wrapped_);
     fields_.start_exchange(plans_[steps]->halo);
     lap(Spent::waiting);
     plan(step, steps, variant, marks);

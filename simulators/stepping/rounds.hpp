@@ -5,6 +5,7 @@
 #include <halogen/simulators/planning/round_way.hpp>
 #include <halogen/simulators/stepping/cuda/replay.hpp>
 #include <halogen/simulators/stepping/levels.hpp>
+#include <halogen/simulators/stepping/settled_buffers.hpp>
 #include <halogen/simulators/stepping/stepper.hpp>
 #include <halogen/simulators/stepping/stopwatch.hpp>
 
@@ -14,9 +15,10 @@ namespace halogen::detail {
 class Rounds {
 public:
     /// Not collective. `fields` are stored as plan_storage says, and must outlive it. With any
-    /// `fused` kernels, they have the buffers for passes of several stages.
+    /// `fused` kernels, they have the buffers for passes of several stages. `all_on_cpus` says that
+    /// no rank has a GPU.
     Rounds(const BoundModel& bound, DistributedFields& fields, int max_depth,
-           std::vector<FusedKernel> fused);
+           std::vector<FusedKernel> fused, bool all_on_cpus);
     Rounds(const Rounds&) = delete;
     Rounds& operator=(const Rounds&) = delete;
     /// Waits for the device.
@@ -30,6 +32,8 @@ public:
     /// Gives the fields their buffers as before a step whose kernels have done nothing. Only for a
     /// model that keeps no previous level, where a second step's swaps undo the first's.
     void take_back_step();
+    /// The fields or the model have changed since the last round.
+    void note_change() { settled_.forget(); }
     /// How long the host took to make the last round's graph; 0 if it had none.
     double capture_seconds() const { return capture_seconds_; }
 
@@ -48,7 +52,10 @@ private:
     const Workspace& workspace_;
     const Halo& halo_;
     Levels levels_;
+    SettledBuffers settled_;
     std::unique_ptr<Stepper> stepper_;
+    /// The axes along which no rank computes a halo, so that one stage's is enough to exchange.
+    Periodic wrapped_{};
     std::vector<std::optional<RoundPlan>> plans_;  ///< By the steps of a round.
 
     std::vector<Pass> passes_;

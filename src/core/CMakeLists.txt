@@ -19,6 +19,7 @@ halogen_module(core
         geometry/stencil.hpp
         macros.hpp
         model/aggregates.hpp
+        model/expanded_reads.hpp
         model/field_lists.hpp
         model/hooks.hpp
         model/lattice.hpp
@@ -26,6 +27,7 @@ halogen_module(core
         model/model_checks.hpp
         model/neighbours.hpp
         model/parameter_help.hpp
+        model/place.hpp
         model/reads.hpp
         model/run_record.hpp
         model/schema.hpp
@@ -38,6 +40,7 @@ halogen_module(core
         numerics/math.hpp
         numerics/numpy.hpp
         numerics/powers.hpp
+        numerics/quotients.hpp
         numerics/random.hpp
         numerics/stencil_weights.hpp)
 target_link_libraries(halogen_core PUBLIC Boost::headers PRIVATE fmt::fmt)

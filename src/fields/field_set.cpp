@@ -146,8 +146,9 @@ void FieldSet::copy(int field, FieldSet& from, int from_field) {
     const auto write_box = [&](const Box& box, const void* in) { write(field, box, in); };
     const Workspace &here = domain().workspace, &there = from.domain().workspace;
     const Box shared = intersect(owned(), from.owned());
-    if (here.space() == there.space() && from.covers(from_field, shared)) {
-        here.stream().wait();
+    if (here.space() == there.space() &&
+        (from.covers(from_field, shared) || from.regions(from_field) == regions(field))) {
+        if (&here != &there) here.stream().wait();
         from.visit(from_field, shared, every_cell, [&](const FieldView& view, const Box& box) {
             std::vector<StridedCopy> copies;
             for (const Target& target : targets(field))
@@ -155,7 +156,7 @@ void FieldSet::copy(int field, FieldSet& from, int from_field) {
                     copies.push_back(copy_of(target.view, part, view));
             there.copy(copies);
         });
-        there.stream().wait();
+        if (&here != &there) there.stream().wait();
     } else {
         for_each_slab(shared, temporary_bytes / bytes, [&](const Box& slab) {
             const Pool::Block block = staging()->acquire(slab.count() * bytes);

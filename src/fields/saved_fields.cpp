@@ -1,5 +1,6 @@
 #include <halogen/fields/saved_fields.hpp>
 #include <halogen/storage/device/device.hpp>
+#include <halogen/storage/memory/host_memory.hpp>
 
 namespace halogen::detail {
 namespace {
@@ -31,6 +32,24 @@ Pool::Block SavedMemory::acquire(std::size_t bytes) {
     const bool fits =
         !far_ || near_.statistics().largest_free >= bytes || device_memory().free >= bytes + spare;
     return (fits ? near_ : *far_).acquire(bytes);
+}
+
+Index SavedMemory::free_bytes(const Domain& domain) const {
+    const Index ranks = domain.ranks.node.size();
+    const Pool::Statistics pooled = near_.statistics();
+    // A host's limit is all of its memory, which others need too.
+    if (!far_) return host_memory_limit() / 2 / ranks - static_cast<Index>(pooled.in_use);
+    const Index sharing = ceil_div<Index>(ranks, device_count());
+    return static_cast<Index>(device_memory().free) / sharing +
+           static_cast<Index>(pooled.reserved - pooled.in_use);
+}
+
+Index SavedFields::bytes_for(FieldSet& set, const std::vector<int>& fields) {
+    Index bytes = 0;
+    for (const int field : fields)
+        set.visit(field, set.owned(), every_cell,
+                  [&](const FieldView& view, const Box& /*cells*/) { bytes += bytes_of(view); });
+    return bytes;
 }
 
 SavedFields::SavedFields(FieldSet& from, std::vector<int> fields,

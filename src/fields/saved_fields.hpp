@@ -11,6 +11,8 @@ public:
     explicit SavedMemory(Space space);
     /// Work on the cells' stream alone may use it. Throws OutOfMemory.
     Pool::Block acquire(std::size_t bytes);
+    /// About what this rank could still get beside its cells.
+    Index free_bytes(const Domain& domain) const;
 
 private:
     Pool near_;
@@ -22,6 +24,9 @@ class SavedFields final : public FieldSet {
 public:
     /// Collective. It does not wait for a device. Throws Error on all ranks if there is no room.
     SavedFields(FieldSet& from, std::vector<int> fields, std::shared_ptr<SavedMemory> memory);
+
+    /// What a copy of those fields would take on this rank.
+    static Index bytes_for(FieldSet& set, const std::vector<int>& fields);
 
     /// Collective. `to` is the set that they came from, however it is now cut.
     void put_back(FieldSet& to);

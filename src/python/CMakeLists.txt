@@ -28,7 +28,7 @@ endif()
 set(package ${PROJECT_BINARY_DIR}/python/halogen)
 Python_add_library(halogen_python MODULE WITH_SOABI
     loaded_model.cpp module.cpp numerics.cpp process.cpp program.cpp recorders.cpp session.cpp
-    views.cpp)
+    solver.cpp tape.cpp views.cpp)
 set_target_properties(halogen_python PROPERTIES OUTPUT_NAME _engine UNITY_BUILD ON
     LIBRARY_OUTPUT_DIRECTORY $<1:${package}> CXX_VISIBILITY_PRESET hidden HALOGEN_MODULE ON
     INSTALL_RPATH_USE_LINK_PATH ON)

@@ -115,6 +115,8 @@ void bind_process(py::module_& module);
 void bind_numerics(py::module_& module);
 void bind_models(py::module_& module);
 void bind_session(py::module_& module);
+void bind_solver(py::module_& module);
+void bind_tape(py::module_& module);
 void bind_views(py::module_& module);
 void bind_recorders(py::module_& module);
 void bind_program(py::module_& module);

@@ -19,13 +19,30 @@ Function* entry_of(const std::string& path, const char* name) {
     return reinterpret_cast<Function*>(entry);
 }
 
-std::shared_ptr<LoadedModel> load_model(const std::string& path, const py::object& prepare) {
+void add_kernels(LoadedModel& model, const std::string& path) {
+    entry_of<void(ModelType*)>(path, "halogen_kernels")(&model.type);
+}
+
+/// `paths` are of the model and of one back end's kernels. `cpu_path` is called for the CPU's, if
+/// those are missing and come to be needed.
+std::shared_ptr<LoadedModel> load_model(const std::vector<std::string>& paths,
+                                        const py::object& cpu_path, const py::object& prepare,
+                                        const std::string& analysis) {
     auto model = std::make_shared<LoadedModel>();
+    ModelType& type = model->type;
     entry_of<void(ModelType*, std::vector<FieldInfo>*, std::shared_ptr<void>*)>(
-        path, "halogen_model")(&model->type, &model->derived, &model->sample);
+        paths.at(0), "halogen_model")(&type, &model->derived, &model->sample);
+    for (const std::string& path : std::span(paths).subspan(1)) add_kernels(*model, path);
+    type.analysis = analysis;
+    type.need_cpu_kernels = [own = model.get(), callback = Callback(cpu_path)] {
+        if (own->type.cpu.ways.empty()) add_kernels(*own, callback.call<std::string>());
+    };
+    // The compiled `prepare` sets the uniform values, which may depend on what Python's sets.
     if (const Callback callback(prepare); callback)
-        model->type.prepare = [callback, type = &model->type](void* data, const GridInfo& grid) {
-            callback.call(ModelMemory{type, data}, Geometry{grid}, grid.dt);
+        type.prepare = [callback, &type, compiled = type.prepare](void* data,
+                                                                  const GridInfo& grid) {
+            callback.call(ModelMemory{&type, data}, Geometry{grid}, grid.dt);
+            if (compiled) compiled(data, grid);
         };
     return model;
 }

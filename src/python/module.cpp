@@ -49,6 +49,8 @@ PYBIND11_MODULE(_engine, module) {
     bind_numerics(module);
     bind_models(module);
     bind_session(module);
+    bind_tape(module);
+    bind_solver(module);
     bind_views(module);
     bind_recorders(module);
     bind_program(module);

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include <halogen/core/numerics/math.hpp>
+#include <halogen/core/numerics/random.hpp>
 
 #include "bindings.hpp"
 
@@ -28,9 +29,23 @@ void bind_function(py::module_& module, const char* name, auto function) {
     });
 }
 
+/// What `initial` or `medium` draws in the cells from `first` on, each with its number in `draws`.
+Bytes site_draws(std::uint64_t seed, bool of_medium, bool is_normal, Index first,
+                 const py::buffer& draws) {
+    const py::buffer_info numbers = draws.request();
+    std::vector<double> values(numbers.size);
+    for (Index i = 0; i < numbers.size; ++i) {
+        const RandomKey key{seed, 0, of_medium ? medium_stage : initial_stage, first + i};
+        const int draw = static_cast<const int*>(numbers.ptr)[i];
+        values[i] = is_normal ? normal(key, draw) : uniform(key, draw);
+    }
+    return Bytes::of(values);
+}
+
 }  // namespace
 
 void bind_numerics(py::module_& module) {
+    module.def("site_draws", site_draws);
     using Array = py::buffer;
     bind_function<Array>(module, "exp", [](auto x) { return math::exp(x); });
     bind_function<Array>(module, "log", [](auto x) { return math::log(x); });

@@ -8,7 +8,6 @@
 #include <halogen/simulators/loop/rank_checks.hpp>
 #include <halogen/simulators/settings.hpp>
 #include <halogen/simulators/state/cell_vectors.hpp>
-#include <halogen/solvers/poisson.hpp>
 
 namespace halogen::python {
 
@@ -20,6 +19,11 @@ Session::Session(const std::shared_ptr<LoadedModel>& model, const void* values,
       loop_(std::make_unique<EventLoop>(*simulation_)) {
     require_same_derived();
 }
+
+Session::Session(const std::shared_ptr<LoadedModel>& model, const Follower& follower)
+    : model_(model),
+      simulation_(new Simulation(follower), [model](Simulation* simulation) { delete simulation; }),
+      loop_(std::make_unique<EventLoop>(*simulation_)) {}
 
 void Session::require_same_derived() const {
     const auto* bytes = static_cast<const std::byte*>(simulation().model().data());
@@ -35,31 +39,11 @@ const std::shared_ptr<Simulation>& Session::hold() const {
     return simulation_;
 }
 
-/// A simulation as Poisson takes it, with fields by their numbers.
-struct Solvable {
-    struct Field {
-        int index;
-    };
-
-    Simulation& simulation;
-    operator RunView() const { return simulation; }
-    friend int halogen_index_of(const Solvable& /*run*/, Field field) { return field.index; }
-};
-
 namespace {
 
 struct Saved {
     std::shared_ptr<LoadedModel> model;
     std::shared_ptr<const SavedRun> run;
-};
-
-/// A field's number; or a compiled function, and the bytes of its constants.
-struct Subject {
-    int field;
-    const Derived* function;
-    std::string constants;
-
-    Operand operand() const { return {field, function, std::as_bytes(std::span(constants))}; }
 };
 
 bool run_session(Session& session, std::optional<Index> step, std::optional<double> time,
@@ -217,27 +201,6 @@ void bind_cells(py::class_<Session, std::shared_ptr<Session>>& session) {
             Released());
 }
 
-void bind_solver(py::module_& module) {
-    using Term = std::variant<Solvable::Field, double>;
-    py::class_<Solvable::Field>(module, "Field").def(py::init<int>());
-    py::class_<Poisson>(module, "Poisson")
-        .def(
-            py::init([](const std::string& boundary, double tolerance, int most, bool remove_mean) {
-                return Poisson({boundary, tolerance, most, remove_mean});
-            }),
-            py::arg("boundary"), py::arg("tolerance"), py::arg("max_iterations"),
-            py::arg("remove_mean") = false)
-        .def(
-            "solve",
-            [](const Poisson& poisson, Session& s, Solvable::Field u, Term f, Term a, Term b) {
-                Solvable run{s.simulation()};
-                const auto [iterations, residual] = std::visit(
-                    [&](auto... terms) { return poisson.solve(run, u, terms...); }, f, a, b);
-                return std::pair{iterations, residual};
-            },
-            Released());
-}
-
 void bind_options(py::module_& module) {
     py::enum_<Backend>(module, "Backend")
         .value("auto", Backend::automatic)
@@ -302,16 +265,24 @@ void bind_session(py::module_& module) {
     py::class_<Recording, std::shared_ptr<Recording>>(module, "Recording")
         .def(
             "values", [](Recording& recording) { return Bytes{recording.values()}; }, Released())
-        .def("first_step", &Recording::first_step);
+        .def("first_step", &Recording::first_step)
+        .def(
+            "kept",
+            [](Recording& recording) {
+                recording.values();
+                return std::make_shared<Recording>(recording);
+            },
+            Released());
 
     py::class_<Session, std::shared_ptr<Session>> session(module, "Session");
     session.def(py::init([](const std::shared_ptr<LoadedModel>& model, const Options& options) {
         const py::gil_scoped_release released;
         return std::make_shared<Session>(model, model->sample.get(), options);
     }));
+    session.def("is_on_gpu",
+                [](const Session& s) { return s.simulation().space() == Space::device; });
     bind_stepping(session);
     bind_cells(session);
-    bind_solver(module);
 }
 
 }  // namespace halogen::python

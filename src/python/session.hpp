@@ -1,5 +1,6 @@
 #pragma once
 
+#include <halogen/simulators/gradients/tape.hpp>
 #include <halogen/simulators/loop/event_loop.hpp>
 
 #include "loaded_model.hpp"
@@ -10,6 +11,7 @@ namespace halogen::python {
 class Session {
 public:
     Session(const std::shared_ptr<LoadedModel>& model, const void* values, const Options& options);
+    Session(const std::shared_ptr<LoadedModel>& model, const Follower& follower);
 
     /// Each throws Error once it is closed. A holder keeps the fields, but not the events.
     const std::shared_ptr<Simulation>& hold() const;
@@ -28,6 +30,23 @@ private:
     std::shared_ptr<LoadedModel> model_;
     std::shared_ptr<Simulation> simulation_;
     std::unique_ptr<EventLoop> loop_;
+};
+
+/// A field's number; or a compiled function, and the bytes of its constants.
+struct Subject {
+    int field;
+    const Derived* function;
+    std::string constants;
+
+    Operand operand() const { return {field, function, std::as_bytes(std::span(constants))}; }
+};
+
+/// A tape, and what must outlive it.
+struct HeldTape {
+    std::shared_ptr<LoadedModel> model;
+    Tape tape;
+
+    Taping& taping() const { return tape.taping(); }
 };
 
 /// Steps, or else simulated time.

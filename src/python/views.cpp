@@ -1,6 +1,7 @@
 // A field's memory for other libraries, by DLPack's C interface, versions 0 and 1.
 
 #include <halogen/simulators/state/model_fields.hpp>
+#include <halogen/storage/memory/allocation.hpp>
 #if HALOGEN_HAS_CUDA
 #include <halogen/storage/cuda_check.hpp>
 #endif
@@ -37,6 +38,26 @@ struct DlVersioned {
     DlTensor tensor;
 };
 
+FieldView dense_view(const void* data, const FieldInfo& info, const Box& box) {
+    return FieldView::interleaved(data, info.type, info.components, box, info.cell_bytes());
+}
+
+/// From a whole field without gaps, which another library holds on this rank's GPU.
+void write_from_device(const Session& session, int field, std::uintptr_t address) {
+    FieldSet& fields = session.simulation().fields();
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): that is how Python has it.
+    const auto* data = reinterpret_cast<const void*>(address);
+    const FieldView dense = dense_view(data, fields.schema().fields[field], fields.whole());
+    fields.begin_write(field);
+#if HALOGEN_HAS_CUDA
+    HALOGEN_CUDA_CHECK(cudaDeviceSynchronize());
+#endif
+    for (const auto& [view, region] : fields.targets(field))
+        if (const Box part = intersect(region, fields.owned()); !part.empty())
+            fields.domain().workspace.copy(std::array{copy_of(view, part, dense)});
+    session.simulation().wait();
+}
+
 /// This rank's cells as (z, y, x, component). A copy of this keeps their memory, and keeps the
 /// cells in it.
 struct Exposed {
@@ -47,19 +68,47 @@ struct Exposed {
     std::pair<int, int> device;  ///< In DLPack's numbers.
     std::vector<std::int64_t> shape{}, strides{};
 
-    Exposed(const Session& session, int field) : simulation(session.hold()) {
-        constexpr int cpu = 1, cuda = 2;
-        const ExposedField exposed = simulation->expose(field, simulation->space());
-        const FieldView& view = exposed.view;
-        lease = exposed.lease;
-        auto& fields = static_cast<ModelFields&>(simulation->fields());
+    static Exposed view_of(const Session& session, int field) {
+        Simulation& simulation = session.simulation();
+        const ExposedField exposed = simulation.expose(field, simulation.space());
+        Exposed own(simulation, field, exposed.view);
+        own.simulation = session.hold();
+        own.memory = static_cast<ModelFields&>(simulation.fields()).hold_memory();
+        own.lease = exposed.lease;
+        return own;
+    }
+
+    /// A copy without gaps, in the same space, which needs nothing of the simulation.
+    static Exposed copy_of_cells(const Session& session, int field) {
+        Simulation& simulation = session.simulation();
+        FieldSet& fields = simulation.fields();
+        const FieldInfo& info = fields.schema().fields[field];
         const Box box = fields.owned();
-        memory = fields.hold_memory();
+        fields.begin_read(field);
+        const auto memory =
+            std::make_shared<Allocation>(simulation.space(), box.count() * info.cell_bytes());
+        const FieldView dense = dense_view(memory->data(), info, box);
+        const Workspace& workspace = fields.domain().workspace;
+        if (!box.empty() && !fields.covers(field, box))
+            workspace.copy(std::array{fill_of(dense, box, Scalar{info.type})});
+        fields.visit(field, box, every_cell, [&](const FieldView& view, const Box& part) {
+            workspace.copy(std::array{copy_of(dense, part, view)});
+        });
+        simulation.wait();
+        Exposed own(simulation, field, dense);
+        own.memory = memory;
+        return own;
+    }
+
+    Exposed(Simulation& run, int field, const FieldView& view) {
+        constexpr int cpu = 1, cuda = 2;
+        const FieldSet& fields = run.fields();
+        const Box box = fields.owned();
         data = box.empty() ? nullptr : view.at(box.low);
         type = view.type;
-        device = simulation->space() == Space::host ? std::pair{cpu, 0}
-                                                    : std::pair{cuda, simulation->info().device};
-        const Vec<Index> apart{1, view.layout.row, view.layout.slice};
+        device =
+            run.space() == Space::host ? std::pair{cpu, 0} : std::pair{cuda, run.info().device};
+        const Vec<Index> apart{view.step, view.layout.row, view.layout.slice};
         for (int axis = fields.schema().dims - 1; axis >= 0; --axis) {
             shape.push_back(std::max(box.size()[axis], 0));
             strides.push_back(apart[axis]);
@@ -108,10 +157,8 @@ struct Exposed {
 
 void bind_views(py::module_& module) {
     py::class_<Exposed>(module, "Exposed")
-        .def(py::init([](const Session& session, int field) {
-            const py::gil_scoped_release released;
-            return Exposed(session, field);
-        }))
+        .def_static("view_of", &Exposed::view_of, Released())
+        .def_static("copy_of", &Exposed::copy_of_cells, Released())
         .def_readonly("shape", &Exposed::shape)
         .def_readonly("strides", &Exposed::strides)
         .def_readonly("device", &Exposed::device)
@@ -121,6 +168,9 @@ void bind_views(py::module_& module) {
         .def("capsule", [](const Exposed& view, bool is_versioned) {
             return is_versioned ? view.capsule<DlVersioned>() : view.capsule<DlManaged>();
         });
+    module.def("write_from_device", write_from_device, Released());
+    module.def("device_of",
+               [](const Session& session) { return session.simulation().info().device; });
     // Another library may be using a view on a stream of its own. Returns whether any is open.
     module.def(
         "wait_for_views",

@@ -20,9 +20,10 @@ class NeighboursTest : public CxxTest::TestSuite {
                              const halogen::Box& cells) {
         using namespace halogen;
         const detail::Spacetime context{{.dims = 3, .size = size}, inside, {}};
+        const Model model;
         const NoReader reader;
         detail::for_each_cell(cells, [&](Coord at) {
-            const detail::Neighbours<Model, 0, NoReader> n({context, at, 0}, reader);
+            const detail::Neighbours<Model, 0, NoReader> n(model, {context, at, 0}, reader);
             detail::for_each_cell({{-2, -2, -2}, {3, 3, 3}}, [&](Coord offset) {
                 TS_ASSERT_EQUALS(n.inside(offset), inside.contains(at + offset));
             });

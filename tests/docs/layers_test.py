@@ -19,7 +19,7 @@ LAYERS = [
     ["app"],
     ["tool", "python"],
 ]
-IN_SIMULATORS = [["model"], ["planning"], ["stepping"], ["state"], ["loop"]]
+IN_SIMULATORS = [["model"], ["planning"], ["stepping"], ["state"], ["loop"], ["gradients"]]
 
 
 def includes(folder, prefix):

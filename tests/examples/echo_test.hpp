@@ -47,18 +47,28 @@ public:
         }
     }
 
-    /// The count is Griewank and Walther's, ACM Transactions on Mathematical Software 26 (2000).
-    void test_the_fewest_steps_are_taken_again() {
-        for (const auto& [count, slots, fewest] :
-             {std::array{10, 3, 15}, {100, 5, 316}, {7, 1, 21}, {9, 50, 8}, {1, 1, 0}}) {
-            halogen::Simulator sim(Echo{}, {.size = {8, 8}});
-            int taken = 0;
-            sim.every(2, [&](auto& /*sim*/) { ++taken; });
-            halogen::Index next = count;
-            go_backwards(sim, count, 2, slots, [&] { TS_ASSERT_EQUALS(sim.step(), 2 * --next); });
-            TS_ASSERT_EQUALS(next, 0);
-            TS_ASSERT_EQUALS(taken, fewest);
-        }
+    /// The wave at the start is all that the traces depend on, and they do so linearly.
+    void test_a_tape_takes_an_adjoint_back() {
+        const std::vector<halogen::Point> receivers{{0.2, 3.1}, {9.6, 7.7}};
+        halogen::Simulator sim(Echo{}, {.size = {12, 9}});
+        const halogen::Box all = sim.grid().box();
+        Values start(all.count());
+        std::iota(start.begin(), start.end(), -50.F);
+        sim.write(&Echo::Medium::kept, all, Values(start.size(), 1));
+        sim.write(&Echo::Medium::gain, all, Values(start.size(), 0.4F));
+        sim.write(&Echo::Cell::wave, all, start);
+        sim.write(decltype(sim)::previous(&Echo::Cell::wave), all, Values(start.size()));
+        const auto traces = sim.record(&Echo::Cell::wave, receivers);
+        halogen::Tape tape = sim.tape(4e4);
+        sim.run_to(40);
+
+        const Values heard = traces.values();
+        halogen::Simulator back(Imaging{}, tape);
+        tape.go_back(back, {{traces, heard}});
+        TS_ASSERT_DELTA(dot(back.read(&Imaging::Cell::bar_wave, all), start) / dot(heard, heard), 1,
+                        1e-4);
+        TS_ASSERT_LESS_THAN(0, tape.repeated_steps());
+        TS_ASSERT_THROWS(tape.go_back(back), const halogen::InputError&);
     }
 
 private:

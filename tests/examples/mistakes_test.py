@@ -51,8 +51,37 @@ def reading(entry):
     return adding(f"static constexpr std::tuple reads{{{entry}}};")
 
 
+def with_term(kind="Terms", value="0", entries="halogen::read(&Flux::f, {{1, 0}})"):
+    return adding(
+        f"struct Flux {{ double f; HALOGEN_FIELDS(Flux, f) }}; using {kind} = std::tuple<Flux>;"
+        + (
+            f"HALOGEN_FN Flux term(Flux, const auto& n) const {{ return {{{value}}}; }}"
+            if value
+            else ""
+        )
+        + (f"static constexpr std::tuple reads{{{entries}}};" if entries else "")
+    )
+
+
+FLUX_READS_U = "halogen::read(&Cell::u, {{1, 0}}).in(Flux{})"
+
 # The start of the sentence, and the parts of the model that differ from the right ones.
 MISTAKES = [
+    ("Each term T needs", with_term(value="")),
+    ("A model with terms needs a list of reads", with_term(entries="")),
+    (
+        "reads lists an offset outside",
+        with_term(entries="halogen::read(&Flux::f, {{1, 0}}), " + FLUX_READS_U),
+    ),
+    ("An entry of reads with .in", with_term("MediumTerms", entries=FLUX_READS_U)),
+    ("active and MediumTerms cannot read cells", with_term("MediumTerms", "n(0, 0).u")),
+    ("active and terms cannot draw", with_term(value="n.random()")),
+    ("Terms and MediumTerms must each be", adding("struct Terms {};")),
+    ("active must be", adding("HALOGEN_FN bool active(const auto&) { return true; }")),
+    (
+        "active and MediumTerms cannot depend on the step",
+        adding("HALOGEN_FN bool active(const auto& n) const { return n.step() > 0; }"),
+    ),
     (
         "A model with stable_dt cannot have remembers_previous",
         adding(
@@ -74,11 +103,11 @@ MISTAKES = [
         {"update": "Cell update(const auto&) { return {}; }"},
     ),
     (
-        "Cell, Medium and Output each need HALOGEN_FIELDS",
+        "Cell, Medium, Output and terms each need HALOGEN_FIELDS",
         {"cell": "struct Cell { double u; };"},
     ),
     (
-        "Cell, Medium and Output each need HALOGEN_FIELDS",
+        "Cell, Medium, Output and terms each need HALOGEN_FIELDS",
         adding("struct Medium { float c; };"),
     ),
     (

@@ -164,6 +164,23 @@ public:
         TS_ASSERT_EQUALS(sim.read(at(0))[0].peak, factor);
     }
 
+    void test_terms() {
+        halogen::Simulator sim(Seepage{}, {.size = {3}, .dt = 0.25});
+        sim.write(&Seepage::Medium::log_k, sim.grid().box(), {0, 0, 0});
+        sim.write(at(1), {{8}});
+        sim.run_to(1);
+        TS_ASSERT_EQUALS(sim.read(&Seepage::Cell::head, sim.grid().box()),
+                         (std::vector<double>{2, 4, 2}));
+    }
+
+    void test_active_cells() {
+        halogen::Simulator sim(Tissue{}, {.size = {4, 1}});
+        sim.write(&Tissue::Medium::living, {{2, 0}, {3, 1}}, {1});
+        sim.run_to(1);
+        TS_ASSERT_EQUALS(sim.read(&Tissue::Cell::temperature, sim.grid().box()),
+                         (std::vector<double>{100, 100, 20, 0}));
+    }
+
     void test_layers() {
         halogen::Simulator sim(Drain{}, {.size = {6}});
         sim.write(at(0), {{8, 5}});

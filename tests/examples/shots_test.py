@@ -150,7 +150,7 @@ class Migration(ExampleTest):
 
     def test_refusals(self):
         self.refused("--groups 2", "--groups")
-        self.refused("--memory 0.001", "--memory")
+        self.refused("--memory 0.001", "must be at least")
         self.refused("--frequency 0", "frequency")
 
 

@@ -1,3 +1,7 @@
+# Never built: it gives clang-tidy a command for these headers.
+add_library(printed_headers OBJECT EXCLUDE_FROM_ALL printed_headers.cpp)
+target_link_libraries(printed_headers PRIVATE halogen::simulators)
+
 if(NOT TARGET halogen_python)
     return()
 endif()
@@ -9,17 +13,19 @@ function(python_test name file marks)
                  -q -p no:cacheprovider -m ${marks} ${CMAKE_CURRENT_SOURCE_DIR}/${file})
     set_property(TEST python.${name} APPEND PROPERTY ENVIRONMENT
         HALOGEN_CACHE=${CMAKE_CURRENT_BINARY_DIR}/cache NPY_PROMOTION_STATE=weak
-        PYTHONPATH=${halogen_support_dir}:${PROJECT_BINARY_DIR}/python:${PROJECT_SOURCE_DIR}/examples/python)
+        PYTHONPATH=${halogen_support_dir}:${PROJECT_BINARY_DIR}/python:${PROJECT_SOURCE_DIR}/examples/python:${PROJECT_SOURCE_DIR}/benchmarks/models)
 endfunction()
 
-set(with_gpu_cases expressions models simulator)
+set(with_gpu_cases expressions gradients models passes simulator vectors views)
 if(HALOGEN_EXAMPLES)
-    list(APPEND with_gpu_cases examples)
+    list(APPEND with_gpu_cases examples production)
 endif()
-foreach(name mistakes tracing jobs restarts cache datasets folders ${with_gpu_cases})
+foreach(name adjoint mistakes tracing jobs restarts cache datasets folders ${with_gpu_cases})
     python_test(${name} ${name}_test.py "not gpu")
 endforeach()
 foreach(name ${with_gpu_cases})
     python_test(${name}OnGpu ${name}_test.py gpu LABELS gpu)
 endforeach()
+python_test(frameworks frameworks_test.py "not gpu")
+python_test(frameworksOnGpu frameworks_test.py gpu LABELS gpu)
 python_test(pip pip_test.py "not gpu" LABELS long)

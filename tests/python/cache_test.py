@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+PARTS = 2  # The model, and its kernels for the CPU.
 CODE = """
     import halogen._compiler as compiler
     build = compiler.build
@@ -30,7 +31,7 @@ def cache(tmp_path):
 
 def test_one_of_many_ranks_and_jobs_compiles_even_after_a_kill(python, cache):
     killed = python.start(python.line(CODE, 0.1), HALOGEN_CACHE=str(cache))
-    while not list(cache.glob("*/model.cpp")):
+    while len(list(cache.glob("*/model.cpp"))) < PARTS:
         assert killed.poll() is None
         time.sleep(0.01)
     os.killpg(killed.pid, signal.SIGKILL)
@@ -38,8 +39,16 @@ def test_one_of_many_ranks_and_jobs_compiles_even_after_a_kill(python, cache):
     lines = [python.line(CODE, alpha, ranks=3) for alpha in (0.125, 0.25)]
     for job in [python.start(line, HALOGEN_CACHE=str(cache)) for line in lines]:
         python.end(job)
-    assert Path("builds").read_text() == "++"
-    assert sorted(path.suffix for path in cache.iterdir()) == [".cpp", ".lock", ".so"]
+    assert Path("builds").read_text() == "++" * PARTS
+    assert sorted(path.suffix for path in cache.iterdir()) == sorted(
+        [".cpp", ".lock", ".so"] * PARTS
+    )
+
+
+def test_a_long_wait_is_explained_once(python, cache):
+    impatient = CODE.replace("compiler.build = counted", "compiler.SILENT_SECONDS = 0")
+    done = python(impatient, 0.25, HALOGEN_CACHE=str(cache))
+    assert done.stderr == "halogen: compiling Heat for the CPU, which is done only once\n"
 
 
 def test_a_home_that_cannot_be_written(python, tmp_path):
@@ -53,7 +62,7 @@ def test_a_home_that_cannot_be_written(python, tmp_path):
             HOME=str(tmp_path / "home"),
             TMPDIR=str(tmp_path),
         )
-    assert Path("builds").read_text() == "+"
+    assert Path("builds").read_text() == "+" * PARTS
 
 
 def test_the_key_covers_the_version_and_the_command(monkeypatch):

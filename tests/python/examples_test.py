@@ -10,11 +10,14 @@ import numpy as np
 import pytest
 from programs import command
 
+import halogen as hg
+
 ROOT = Path(__file__).parents[2]
 TWINS = [
     ("heat", "heat2d", "--size 67x45 --steps 50"),
     ("gray_scott", "gray_scott", "--size 67x45 --steps 50 --feed 0.03"),
     ("channel3d", "channel3d", "--size 21x14x12 --steps 30 --radius 3 --boundary periodic"),
+    ("tti", "tti", "--size 23x21x19 --steps 50 --sponge 4 --frequency 0.05"),
 ]
 
 
@@ -47,30 +50,33 @@ def test_the_bits_of_cpp(python, script, program, flags, backend):
                 assert found[name][()].tobytes() == expected[name][()].tobytes(), name
 
 
-def test_the_inversion_has_the_right_gradient_and_finds_the_disc(backend):
+def test_the_inversion_has_the_right_gradient_and_sharpens_the_section(backend):
     import inversion
 
-    disc = inversion.hidden_disc()
-    survey = inversion.Survey(inversion.medium_of(disc), backend)
-    start, way = 0.02 * np.random.default_rng(0).normal(size=(2, len(disc)))
-    ahead, behind = (survey.misfit(start + step * way)[0] for step in (1e-3, -1e-3))
-    assert survey.misfit(start)[1] @ way == pytest.approx((ahead - behind) / 2e-3, rel=1e-6)
-    found = inversion.invert(survey)
-    assert np.linalg.norm(found - disc) < 0.35 * np.linalg.norm(disc)
-    assert found[disc > 0].mean() == pytest.approx(0.2, rel=0.12)
+    truth = inversion.made_up_section()
+    survey, start = inversion.Survey(truth, 25, 7, 3, backend), inversion.smoothed(truth, 5)
+    assert hg.check_gradient(survey.misfit, start, 1e-2) < 1e-2
+    found = inversion.invert(survey, start, 12)
+    assert survey.misfit(found)[0] < 0.1 * survey.misfit(start)[0]
+    assert np.linalg.norm(found - truth) < 0.8 * np.linalg.norm(start - truth)
 
 
-@pytest.mark.gpu
-def test_the_gradient_has_the_same_bits_on_a_gpu():
-    import inversion
+def test_the_aquifer_is_found_from_its_heads(backend):
+    import aquifer
 
-    disc = inversion.hidden_disc()
-    surveys = [inversion.Survey(inversion.medium_of(disc), each) for each in ("cpu", "cuda")]
-    expected, found = (np.append(*survey.misfit(0.5 * disc)) for survey in surveys)
-    assert expected.any() and found.tobytes() == expected.tobytes()
+    truth = aquifer.hidden_ground()
+    tomography = aquifer.Tomography(truth, backend)
+    assert hg.check_gradient(tomography.misfit, truth / 2 + 0.1, 1e-5) < 1e-5
+    found = aquifer.invert(tomography, 12)
+    assert np.linalg.norm(found - truth) < 0.5 * np.linalg.norm(truth)
 
 
 @pytest.mark.parametrize("page", ["docs/python.md", "README.md"])
 def test_the_docs(python, page):
     code = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(), re.S)
     assert "result: out/snapshot" in python("\n".join(code)).stdout
+
+
+def test_the_page_on_gradients(python):
+    code = re.findall(r"```python\n(.*?)```", (ROOT / "docs/gradients.md").read_text(), re.S)
+    assert "found the disc" in python("\n".join(code)).stdout

@@ -170,10 +170,10 @@ def test_random_expressions(seed, backend):
     assert_same_bits(compiled(model, backend), expected, model)
 
 
-def random_graph(draw, cell):
-    """Each operation of the table occurs four times, on fields and on earlier nodes."""
+def random_graph(draw, cell, times=4):
+    """Each operation of the table occurs so many times, on fields and on earlier nodes."""
     pool = list(cell.values())
-    for op in [op for op in Op if op.row.compute is not None] * 4:
+    for op in [op for op in Op if op.row.compute is not None] * times:
         count = sum(f"{{{i}}}" in op.row.cpp for i in range(3))
         among = pool
         if op in (Op.AND, Op.OR, Op.XOR, Op.LEFT_SHIFT, Op.RIGHT_SHIFT):

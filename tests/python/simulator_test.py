@@ -171,44 +171,6 @@ def test_a_closed_box_needs_a_balanced_source_or_remove_mean():
     assert sim.norm_max(T) == 0
 
 
-def test_views_share_memory_and_outlast_it():
-    sim = plate()
-    view = sim.view(T)
-    shared, packed = np.asarray(view), np.from_dlpack(view)
-    shared[2, 3] = 7
-    assert packed[2, 3] == sim.read(T)[2, 3] == 7
-    hg.Checkpoints("out").record(sim)
-    sim.run_to(1)
-    assert packed.tolist() == shared.tolist() == sim.read(T).tolist()
-
-    large = hg.Simulator(Heat, (3000, 3000), backend="cpu")
-    stale = np.asarray(large.view(T))
-    large.close()
-    del large
-    gc.collect()
-    stale[:] = 1
-    assert stale.sum() == 9e6
-
-
-@pytest.mark.gpu
-@pytest.mark.parametrize("library", ["cupy", "torch"])
-def test_views_of_a_gpu(library):
-    from_dlpack = pytest.importorskip(library).from_dlpack
-    sim = plate("cuda")
-    shared = from_dlpack(sim.view(T))
-    shared *= 2
-    sim.run_to(3)
-    assert sim.read(T).tobytes() == heat(2 * START, 3).tobytes()
-    assert shared.tolist() == sim.read(T).tolist()
-    with pytest.raises(hg.Error, match="on a GPU"):
-        np.asarray(sim.view(T))
-    sim.close()
-    del sim
-    gc.collect()
-    shared[:] = 1
-    assert float(shared.sum()) == START.size
-
-
 def test_a_run_releases_the_interpreter_and_refuses_other_threads():
     sim, faults = plate(), []
 
@@ -319,28 +281,6 @@ def test_a_restart_asks_when_a_source_may_be_a_new_shot():
         early.restart("out")
 
 
-class Ground(hg.Model):
-    class Cell:
-        head: np.float64
-
-    class Medium:
-        conductivity: np.float64
-
-    stencil = hg.star(2, 0)
-
-    def update(self, n):
-        return n(0, 0)
-
-
-def test_a_solve_sees_writes_through_a_view():
-    sim = hg.Simulator(Ground, (8, 4), boundary="mirror,x=fixed:0", backend="cpu")
-    poisson, conductivity = hg.Poisson(), np.asarray(sim.view("conductivity"))
-    for value, peak in ((1, 8), (4, 2)):
-        conductivity[:] = value
-        poisson.solve(sim, "head", 1.0, 0, "conductivity")
-        assert sim.max("head") == pytest.approx(peak)
-
-
 def test_a_large_field_does_not_excuse_an_unbalanced_source():
     class Room(hg.Model):
         class Cell:
@@ -396,12 +336,3 @@ def test_a_global_that_has_changed_is_refused(monkeypatch):
         with pytest.raises(hg.ModelError, match="has changed since update was traced"):
             sim.run_to(5)
         assert sim.read("u")[0] == 4
-
-
-def test_the_guard_keeps_up_with_a_view():
-    sim = hg.Simulator(Growing, 4, backend="cpu")
-    sim.run_to(1000)
-    cells = np.asarray(sim.view("u"))
-    assert cells[0] == 2.0**1000
-    with pytest.raises(hg.Error, match="infinite"):
-        sim.run_to(1030)

@@ -1,10 +1,11 @@
 halogen_test_program(simulators_test
-    SUITES changes_test.hpp field_plan_test.hpp planning_test.hpp same_bits_test.hpp same_bits_gpu_test.hpp
+    SUITES binomial_test.hpp changes_test.hpp field_plan_test.hpp planning_test.hpp same_bits_test.hpp same_bits_gpu_test.hpp
            points_test.hpp reads_test.hpp simulator_test.hpp statistics_test.hpp time_test.hpp
            transports_gpu_test.hpp
     LIBRARIES halogen::simulators halogen::io fmt::fmt)
 halogen_model_sources(simulators_test change_checks.cpp point_checks.cpp simulator_checks.cpp statistics_checks.cpp
-                      time_checks.cpp zoo_layered.cpp zoo_plain.cpp zoo_rich.cpp zoo_sparse.cpp zoo_timed.cpp)
+                      time_checks.cpp zoo_layered.cpp zoo_masked.cpp zoo_plain.cpp zoo_rich.cpp zoo_sparse.cpp zoo_termed.cpp
+                      zoo_timed.cpp)
 # The suites test the plans that follow from lists of reads, which only an optimiser can confirm.
 target_compile_definitions(simulators_test PRIVATE $<$<NOT:$<CONFIG:Release>>:HALOGEN_TRUST_READS>)
 if(HALOGEN_HAS_CUDA)
@@ -16,6 +17,7 @@ halogen_suite(simulators_test SameBitsTest RANKS 1 2 3 4 5 6 7 TIMEOUT 300)
 halogen_suite(simulators_test BoundaryMixTest RANKS 1 6 TIMEOUT 300)
 halogen_suite(simulators_test ManyTilesTest RANKS 1 2 TIMEOUT 300)
 halogen_suite(simulators_test ReferenceTest)
+halogen_suite(simulators_test BinomialTest)
 halogen_suite(simulators_test FieldPlanTest)
 halogen_suite(simulators_test ReadsTest RANKS 1 2)
 halogen_suite(simulators_test SimulatorTest RANKS 1 2 4)

@@ -149,7 +149,7 @@ public:
         options.backend = backend_;
         options.threads = between(1, 3);
         options.depth = between(0, 3) == 0 ? 0 : between(1, 13);
-        options.switches = {between(0, 1) == 0 ? between(-1, 3) : between(0, 1), between(0, 4) > 0,
+        options.switches = {between(0, 1) == 0 ? between(-1, 5) : between(0, 1), between(0, 4) > 0,
                             between(0, 3) == 0};
         if (backend_ == Backend::cuda) {
             options.transport = between(0, 1) == 0 ? Transport::staged : Transport::peer;

@@ -160,6 +160,9 @@ public:
     void test_cuts_follow_speed() {
         using halogen::detail::balanced_cuts;
         TS_ASSERT_EQUALS(balanced_cuts({0, 60, 120}, {1, 2}, 1), (std::vector{0, 80, 120}));
+        // The first rank was slow because it had all the active cells.
+        const std::vector<double> work{8, 2, 3, 3, 1, 1, 1, 1};
+        TS_ASSERT_EQUALS(balanced_cuts({0, 4, 8}, {16, 4}, 1, work), (std::vector{0, 2, 8}));
         TS_ASSERT_EQUALS(balanced_cuts({0, 40, 80, 120}, {1, 1000, 1000}, 10),
                          (std::vector{0, 100, 110, 120}));
     }
@@ -214,7 +217,8 @@ inline void expect_balancing_to_keep_the_bits(Backend backend, const char* name,
     static Kernel real = nullptr;
     const ModelInstance& original = from_zoo(name);
     slowed = original.type();
-    Kernel& kernel = (slowed.layers.empty() ? slowed.cpu.stages : slowed.cpu.stages_in_layers)[0];
+    Kernel& kernel =
+        (slowed.layers.empty() ? slowed.cpu.ways[0].stages : slowed.cpu.stages_in_layers)[0];
     real = kernel;
     if (world_rank() == 0)
         kernel = [](const Launch& launch) {
@@ -222,7 +226,7 @@ inline void expect_balancing_to_keep_the_bits(Backend backend, const char* name,
             real(launch);
         };
     const ModelInstance model(slowed, original.data());
-    Options options{.size = {40, 60},
+    Options options{.size = {40, 30 * world_size()},  // Well over the widest halo for each rank.
                     .boundary = "x=mirror,y-=model,y+=fixed:2",
                     .depth = 2,
                     .transport = transport,
@@ -269,7 +273,7 @@ inline void expect_balancing_to_keep_the_bits(Backend backend, const char* name,
 class BalanceTest : public CxxTest::TestSuite {
 public:
     void test_cells_leave_a_slow_rank() {
-        for (const char* name : {"Staged<2, true>", "Coated<2, true>"})
+        for (const char* name : {"Staged<2, true>", "Coated<2, true>", "MaskedTermed<2, 2, 130u>"})
             test::expect_balancing_to_keep_the_bits(halogen::Backend::cpu, name);
     }
 };
@@ -278,7 +282,7 @@ class BalanceGpuTest : public CxxTest::TestSuite {
 public:
     void test_cells_leave_a_slow_rank() {
         if (halogen::device_count() == 0) TS_SKIP("there is no GPU");
-        for (const char* name : {"Staged<2, true>", "Coated<2, true>"})
+        for (const char* name : {"Staged<2, true>", "Coated<2, true>", "MaskedTermed<2, 2, 130u>"})
             test::expect_balancing_to_keep_the_bits(halogen::Backend::cuda, name);
     }
 };

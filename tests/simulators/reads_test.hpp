@@ -95,6 +95,26 @@ struct LateAndLocal : Late {
     using Local = Fields<&Cell::index>;
 };
 
+/// Each cell takes the index two cells to its right, by way of a term. The list has one hop wrong.
+template <bool InTerm>
+struct Misread : Late {
+    struct Ahead {
+        int index;
+        HALOGEN_FIELDS(Ahead, index)
+    };
+    using Terms = std::tuple<Ahead>;
+    static constexpr auto stencil = star<2>(2);
+    static constexpr std::tuple reads{read(&Cell::index, {{InTerm ? 0 : 1, 0}}).in(Ahead{}),
+                                      read(&Ahead::index, {{InTerm ? 1 : 0, 0}}),
+                                      read(&Cell::index, {{0, 0}})};
+
+    Cell initial(const Site<2>& site) const { return {0, site.position.x}; }
+    HALOGEN_FN Ahead term(Ahead /*which*/, const auto& n) const { return Ahead{n(1, 0).index}; }
+    HALOGEN_FN Cell update(const auto& n) const {
+        return {n.term(Ahead{}, 1, 0).index, n(0, 0).index};
+    }
+};
+
 }  // namespace test
 
 class ReadsTest : public CxxTest::TestSuite {
@@ -127,6 +147,19 @@ public:
         };
         check(test::LateAndUnlisted{});
         check(test::LateAndLocal{});
+    }
+
+    void test_a_read_of_a_term_or_by_one_that_is_left_out_gets_its_value() {
+        if (halogen::detail::trusts_reads) return;
+        const auto check = [](auto model, const char* reason) {
+            halogen::Simulator sim(model, {.size = {4, 1}, .boundary = "periodic"});
+            sim.run_to(2);
+            TS_ASSERT_EQUALS(sim.read(&test::Late::Cell::flag, sim.grid().box()),
+                             (std::vector{2, 3, 0, 1}));
+            expect_in(halogen::detail::model_type(model).why_reads_are_ignored, reason);
+        };
+        check(test::Misread<true>{}, "a term of test::Misread<true> may read index");
+        check(test::Misread<false>{}, "Misread<false> may read index");
     }
 
     void test_a_missing_list_is_printed_ready_to_paste() {

@@ -103,7 +103,10 @@ private:
                     model, options, dims == 3 ? 5 : 11, {}, test::Verifier::Probing::off,
                     marked ? cases.points(model, options, true) : test::GivenPoints{});
                 type.cuda.fused = {};
-                test::expect_reference_bits(verifier, model, options);
+                for (const test::StageKernels& way : original.type().cuda.ways) {
+                    type.cuda.ways = {way};
+                    test::expect_reference_bits(verifier, model, options);
+                }
 
                 for (const test::FusedKernel& kernel : original.type().cuda.fused) {
                     type.cuda.fused = {test::CountedKernel::of(kernel)};

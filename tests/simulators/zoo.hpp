@@ -16,11 +16,14 @@ Zoo rich_models();
 Zoo sparse_models();
 Zoo layered_models();
 Zoo timed_models();
+Zoo termed_models();
+Zoo masked_models();
 
 inline const Zoo& zoo() {
     static const Zoo all = [] {
         Zoo models = plain_models();
-        for (const Zoo& more : {rich_models(), sparse_models(), layered_models(), timed_models()})
+        for (const Zoo& more : {rich_models(), sparse_models(), layered_models(), timed_models(),
+                                termed_models(), masked_models()})
             for (const auto& model : more) models.push_back(model);
         return models;
     }();

@@ -2,6 +2,9 @@
 // it reads: by then, nobody needs the value that it overwrites. So this stepper needs no scratch
 // memory and computes nothing twice. It cuts space and time into parts, one a thread, and each
 // part into tiles that lean backwards in time, and takes each tile through many stages at once.
+//
+// A periodic axis has no first cell to start from. So each stage starts a radius further along it
+// than the one before, and ends as far past its end, which is the start again.
 
 #include <numeric>
 
@@ -11,8 +14,8 @@
 #include <halogen/fields/memory/parallel.hpp>
 #include <halogen/simulators/model/access_table.hpp>
 #include <halogen/simulators/stepping/cpu/cpu_stepper.hpp>
-#include <halogen/simulators/stepping/cpu/row_ends.hpp>
 #include <halogen/simulators/stepping/single_stage.hpp>
+#include <halogen/simulators/stepping/wraps.hpp>
 
 namespace halogen::detail {
 namespace {
@@ -37,6 +40,13 @@ std::vector<Variant> list_variants(const BoundModel& bound, const Grid& grid) {
     const auto row = [&](int row_bytes) { return round_up(std::max(row_bytes / bytes, 1024), 64); };
     const auto stages = [&](int reach) { return std::max(reach / r, 2); };
     if (bound.dims() == 1) return {{64, {row(16 << 10), 1, 1}}};
+    // Rings are filled again around each tile, so its sides must be long beside the radius.
+    if (bound.kernels.has_planes && bound.dims() == 2)
+        return {{stages(8), {row(16 << 10), 32 * r, 1}}, {stages(24), {row(16 << 10), 12 * r, 1}}};
+    if (bound.kernels.has_planes)
+        return {{1, {row(0), 8 * r, 32 * r}},
+                {1, {row(0), 3 * r, 32 * r}},
+                {stages(16), {row(0), 8 * r, 8 * r}}};
     if (bound.dims() == 2)
         return {{stages(48), {row(80 << 10), 4, 1}}, {stages(24), {row(16 << 10), 4, 1}}};
     const int width = row(16 << 10);
@@ -74,19 +84,13 @@ std::vector<Coord> leans_of(const BoundModel& bound) {
 
 class CpuStepper final : public Stepper {
 public:
-    CpuStepper(const BoundModel& bound, const Grid& grid, int threads, bool wraps_in_x)
+    CpuStepper(const BoundModel& bound, const Grid& grid, int threads, Periodic whole)
         : bound_(bound),
           grid_(grid),
           threads_(threads),
           variants_(list_variants(bound, grid)),
-          leans_(leans_of(bound)) {
-        const Coord size = grid.cells().size();
-        const bool enough_rows =
-            std::max(size.y, size.z) >= 8 * std::max(bound.radius(), 1) * threads;
-        if (wraps_in_x && enough_rows && bound.type.layers.empty() &&
-            bound.spacetime.geometry.size.x >= bound.radius())
-            row_ends_.emplace(bound, grid);
-    }
+          leans_(leans_of(bound)),
+          wraps_(bound, grid, whole) {}
 
     int variants() const override { return static_cast<int>(variants_.size()); }
     int fused_steps(int /*variant*/, int /*steps*/, bool /*marked*/) const override { return 0; }
@@ -103,13 +107,10 @@ public:
 
     void advance(int variant, std::span<const Pass> passes, std::span<const Box> boxes,
                  const Stream& /*stream*/, const std::function<void()>& progress) override {
-        Box bounds = bounds_of(boxes);
+        const Box bounds = wraps_.without_halos(bounds_of(boxes));
         if (bounds.empty()) return;
-        // The same for a round's interior and its rims, as each reads what the other has left.
-        const int row = bound_.spacetime.geometry.size.x;
-        const bool wraps = row_ends_ && row <= variants_[variant].tile.x;
-        if (wraps) bounds = with_range(bounds, 0, 0, row);
-        const Split split = split_of(bounds, variants_[variant].stages, passes.size(), wraps);
+        const Split split = split_of(bounds, variants_[variant].stages, passes.size());
+        const Coord tile = tile_for(variants_[variant]);
         const std::size_t groups = ceil_div<std::size_t>(passes.size(), split.stages);
         const std::size_t length = ceil_div(passes.size(), groups);
 
@@ -119,9 +120,9 @@ public:
                 in_parallel(split.parts, [&](int part) {
                     // Part 0 is on the calling thread, which alone may call MPI.
                     const Group group{passes.subspan(first, count), boxes.subspan(first, count),
-                                      variants_[variant].tile, wraps,
-                                      part == 0 ? &progress : nullptr};
-                    if (!gaps || part > 0) run_part(group, bounds, split, part, gaps);
+                                      tile, part == 0 ? &progress : nullptr};
+                    if (!gaps || part > 0 || is_ring(split))
+                        run_part(group, bounds, split, part, gaps);
                 });
         }
     }
@@ -135,20 +136,35 @@ private:
         std::span<const Pass> passes;
         std::span<const Box> boxes;
         Coord tile;
-        bool wraps;  ///< Whether halos in x are left to `row_ends_`.
         const std::function<void()>* progress;
     };
 
+    /// How far each stage starts after the one before, along a periodic axis that tiles cut.
+    int drift(int axis) const { return round_up(bound_.radius(), axis == 0 ? max_run : 1); }
+
+    /// A periodic axis that is too short for that is not cut.
+    Coord tile_for(const Variant& variant) const {
+        Coord tile = variant.tile;
+        for (int axis = 0; axis < 3; ++axis)
+            if (const int size = bound_.spacetime.geometry.size[axis];
+                wraps_.has(axis) && size < 2 * drift(axis))
+                tile[axis] = size;
+        return tile;
+    }
+
+    /// Whether the last part meets the first.
+    bool is_ring(const Split& split) const { return split.parts > 1 && wraps_.has(split.axis); }
+
     /// The cells that one thread reads, ghosts included, must not be another's, which takes parts
     /// at least 2 (stages + 1) radii thick. The slowest axis that is long enough is split.
-    Split split_of(const Box& bounds, int stages, std::size_t passes, bool whole_rows) const {
+    Split split_of(const Box& bounds, int stages, std::size_t passes) const {
         constexpr Index updates_worth_a_thread = 1 << 15;
         const int wanted = static_cast<int>(std::clamp<Index>(
             bounds.count() * static_cast<Index>(passes) / updates_worth_a_thread, 1, threads_));
         const int r = std::max(bound_.radius(), 1);
         const Coord size = bounds.size();
         int axis = bound_.dims() - 1;
-        for (int other = axis - 1; other >= (whole_rows ? 1 : 0); --other)
+        for (int other = axis - 1; other >= 0; --other)
             if (size[axis] < 8 * r * wanted && size[other] > size[axis]) axis = other;
         const int parts = std::clamp(size[axis] / (4 * r), 1, wanted);
         return {axis, parts,
@@ -165,13 +181,22 @@ private:
         };
         thread_local std::vector<Box> boxes;
         boxes.clear();
-        for (const Box& box : group.boxes) {
-            const int slope = static_cast<int>(boxes.size() + 1) * bound_.radius();
-            const int low = gap ? cut(part) - slope : part == 0 ? cut(0) : cut(part) + slope;
-            const int high = gap                       ? cut(part) + slope
-                             : part + 1 == split.parts ? cut(part + 1)
-                                                       : cut(part + 1) - slope;
-            boxes.push_back(intersect(box, with_range(bounds, axis, low, high)));
+        const bool ring = is_ring(split);
+        for (const Box& planned : group.boxes) {
+            const int stage = static_cast<int>(boxes.size()), slope = (stage + 1) * bound_.radius();
+            const int low = gap                  ? cut(part) - slope
+                            : part == 0 && !ring ? cut(0)
+                                                 : cut(part) + slope;
+            const int high = gap                                ? cut(part) + slope
+                             : part + 1 == split.parts && !ring ? cut(part + 1)
+                                                                : cut(part + 1) - slope;
+            const Box box = intersect(planned, bounds), cells = with_range(box, axis, low, high);
+            Coord by;
+            for (int along = 0; along < 3; ++along)
+                if (wraps_.has(along) && group.tile[along] < bounds.size()[along] &&
+                    !(ring && along == axis))
+                    by[along] = stage * drift(along);
+            boxes.push_back(shift(ring && !box.empty() ? cells : intersect(box, cells), by));
         }
         run_tiles(group, boxes);
     }
@@ -201,8 +226,10 @@ private:
                 const Coord lean = stage > 0 ? lean_of(stage) : Coord{};
                 tile = shift(tile, {-lean.x * leaning.x, -lean.y * leaning.y, -lean.z * leaning.z});
                 const Box box = intersect(tile, boxes[stage]);
-                run_stage(bound_, grid_, group.passes[stage], box, no_stream_);
-                if (group.wraps && !box.empty()) row_ends_->wrap(group.passes[stage], box);
+                wraps_.for_each_piece(box, [&](const Box& piece) {
+                    run_stage(bound_, grid_, group.passes[stage], piece, no_stream_);
+                    wraps_.fill(group.passes[stage], piece, no_stream_);
+                });
                 updates += box.count();
             }
             if (group.progress != nullptr && updates >= updates_between_calls) {
@@ -217,15 +244,15 @@ private:
     int threads_;
     std::vector<Variant> variants_;
     std::vector<Coord> leans_;
-    std::optional<RowEnds> row_ends_;
+    Wraps wraps_;
     Stream no_stream_{nullptr};
 };
 
 }  // namespace
 
 std::unique_ptr<Stepper> make_cpu_stepper(const BoundModel& bound, const Grid& grid, int threads,
-                                          bool wraps_in_x) {
-    return std::make_unique<CpuStepper>(bound, grid, threads, wraps_in_x);
+                                          Periodic whole) {
+    return std::make_unique<CpuStepper>(bound, grid, threads, whole);
 }
 
 }  // namespace halogen::detail

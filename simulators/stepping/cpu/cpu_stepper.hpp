@@ -4,8 +4,9 @@
 
 namespace halogen::detail {
 
-/// Fuses steps in cache, by the order in which it runs single stages on small tiles.
+/// Fuses steps in cache, by the order in which it runs single stages on small tiles. The rank has
+/// all of the periodic axes in `whole`.
 std::unique_ptr<Stepper> make_cpu_stepper(const BoundModel& bound, const Grid& grid, int threads,
-                                          bool wraps_in_x);
+                                          Periodic whole);
 
 }  // namespace halogen::detail

@@ -2,70 +2,103 @@
 
 #include <atomic>
 
-#include <halogen/simulators/model/host_code.hpp>
-#include <halogen/simulators/model/operations.hpp>
-#include <halogen/storage/copy/field_view.hpp>
+#include <halogen/simulators/model/model_type.hpp>
+#include <halogen/simulators/stepping/cpu/runs.hpp>
 
 namespace halogen::detail::cpu {
 
-/// The axis along which rows are computed together. In 3-D it is z, so that each of them runs
-/// straight through its slice, which is a third faster than taking them along y.
-template <class Op>
-inline constexpr int outer_axis = Traits<typename Op::Model>::dims == 3 ? 2 : 1;
-
-/// Applies Op to `Rows` rows from `first` on, in one loop that the compiler vectorises along x.
-/// Rows that are computed together load their common neighbours once.
-template <class Op, int Rows>
-HALOGEN_INLINED void sweep_rows(const Sweep<Op>& work, const typename Op::Model& model,
-                                Coord first) {
-    constexpr bool along_z = outer_axis<Op> == 2;
-    const auto row = [](int j) { return along_z ? Coord{0, 0, j} : Coord{0, j, 0}; };
-    const Index apart = along_z ? work.out_layout().slice : work.out_layout().row;
-    Coord wrapped[Rows];
-    [[maybe_unused]] alignas(64) std::byte spare[Op::in_layers ? 8 * layer_run : 1];
-    // A row is cut where it wraps, so that the position rises by one a cell. A long one that starts
-    // in a halo is also cut where its vectors stop straddling cache lines.
-    while (first.x < work.box.high.x) {
-        HALOGEN_UNROLL
-        for (int j = 0; j < Rows; ++j) wrapped[j] = work.spacetime.wrapped(first + row(j));
-        const int x = wrapped[0].x;
-        const Index from = work.in.layout.index(first), to = work.out_layout().index(first);
-        int count = std::min(work.box.high.x - first.x, work.spacetime.geometry.size.x - x);
-        if (count >= 16 * max_run && from % max_run != 0)
-            count = static_cast<int>(max_run - from % max_run);
-        if constexpr (Op::in_layers)
-            count = static_cast<int>(std::min<Index>(
-                {count, layer_run,
-                 Index{work.strips.next_cut(first.x, work.layer_reach)} - first.x}));
-        const typename Sweep<Op>::Layers layers(work.strips, first, spare);
-        HALOGEN_INDEPENDENT
-        for (int i = 0; i < count; ++i) {
-            typename Op::Result results[Rows];
-            HALOGEN_UNROLL
-            for (int j = 0; j < Rows; ++j)
-                results[j] = Op::apply(
-                    model, work.function.get(),
-                    Place(work.spacetime, {x + i, wrapped[j].y, wrapped[j].z}, work.step),
-                    layers.reader(ArrayReader<typename Op::Model>{work.in, from + i, row(j)}, i));
-            HALOGEN_UNROLL
-            for (int j = 0; j < Rows; ++j)
-                work.out.store(work.stored, work.out_layout(), to + i + j * apart, results[j]);
-            layers.template store<Sweep<Op>::layered>(results[0], i);
+/// Applies Op to `Rows` of the box's slices, from `slice` on. In 2-D, a slice is a row.
+template <class Op, int Rows, class Rings>
+HALOGEN_INLINED void sweep_slices(const Sweep<Op>& work, const typename Op::Model& model,
+                                  const Box& box, int slice, const Rings& planes) {
+    using M = typename Op::Model;
+    const Coord low = by_slices<M>(box.low), high = by_slices<M>(box.high);
+    for (int row = low.y; row < high.y; ++row) {
+        for (Coord first = by_slices<M>({low.x, row, slice}); first.x < high.x;) {
+            const CellRun<Rows> run = run_at<Rows>(work, first, high.x - first.x);
+            if constexpr (Op::is_update && !Op::in_layers && HasLanes<M>)
+                sweep_vectors(work, model, run, planes.row(first));
+            else
+                sweep_cells(work, model, run, planes.row(first));
+            first.x += run.count;
         }
-        first.x += count;
     }
 }
 
-/// Applies Op to `Count` of the box's slices. In 2-D, a slice is a row.
-template <class Op, int Count>
-HALOGEN_INLINED void sweep_slices(const Sweep<Op>& work, const typename Op::Model& model,
-                                  int first) {
-    const Box& box = work.box;
-    if constexpr (outer_axis<Op> == 2) {
-        for (int y = box.low.y; y < box.high.y; ++y)
-            sweep_rows<Op, Count>(work, model, {box.low.x, y, first});
-    } else {
-        sweep_rows<Op, Count>(work, model, {box.low.x, first, box.low.z});
+/// Fills a ring with the slice that the update of `slice` is the first to need.
+template <int Ring, class Op, class Rings>
+HALOGEN_FLATTEN __attribute__((noinline)) void fill_ring(const Launch& launch, const Box& box,
+                                                         int slice, const Rings& planes) {
+    using M = typename Op::Model;
+    using Plan = StagePlan<M, Op::stage>;
+    constexpr PlaneRing ring = Rings::layout.rings[Ring];
+    constexpr ClosedRange x = stage_plan<M, Op::stage>.of[ring.source].all.x;
+    const Coord low = by_slices<M>(box.low), high = by_slices<M>(box.high);
+    if (slice + ring.newest < low.z + ring.first) return;
+    const Sweep<Op> work(launch);
+    const int end = high.x + x.high;
+    for (int row = low.y + ring.rows.low; row < high.y + ring.rows.high; ++row) {
+        Coord first = by_slices<M>({low.x + x.low, row, slice + ring.newest});
+        if constexpr (ring.source < Plan::numbers) {
+            const ArrayReader<M> arrays{work.in, work.in.layout.index(first)};
+            for_each_index<0, Plan::numbers>([&](auto n) HALOGEN_INLINED_LAMBDA {
+                if constexpr (Rings::layout.ring_of[n] == Ring)
+                    std::copy_n(arrays.template address<n>({}), end - first.x,
+                                planes.row(first).template number<n>({}, 0));
+            });
+        } else {
+            while (first.x < end) {
+                const CellRun<1> run = run_at<1>(work, first, end - first.x);
+                constexpr int term = Plan::term_of(ring.source);
+                if constexpr (HasLanes<M>)
+                    compute_term_vectors<term>(work, work.model.get(), run, planes.row(first));
+                else
+                    compute_term<term>(work, work.model.get(), run, planes.row(first));
+                first.x += run.count;
+            }
+        }
+    }
+}
+
+/// The part of a box's slices from the first to the last that has an active cell.
+template <class Op>
+HALOGEN_INLINED Box trimmed(const Sweep<Op>& work, const typename Op::Model& model,
+                            const Box& box) {
+    using M = typename Op::Model;
+    constexpr int axis = outer_axis<M>;
+    const auto is_idle = [&](int slice) {
+        int found = 0;
+        for_each_cell(with_range(box, axis, slice, slice + 1), [&](Coord cell) {
+            found |=
+                Op::is_active(model, Place(work.spacetime, work.spacetime.wrapped(cell), work.step),
+                              ArrayReader<M>{work.in, work.in.layout.index(cell)});
+        });
+        return found == 0;
+    };
+    Box rest = box;
+    while (!rest.empty() && is_idle(rest.low[axis])) ++rest.low[axis];
+    while (!rest.empty() && is_idle(rest.high[axis] - 1)) --rest.high[axis];
+    return rest;
+}
+
+/// For a stage that has rings.
+template <class Op>
+HALOGEN_INLINED void sweep_tile(const Launch& launch, const Sweep<Op>& work,
+                                const typename Op::Model& model, Box tile) {
+    using M = typename Op::Model;
+    using Rings = Planes<M, Op::stage>;
+    constexpr int axis = outer_axis<M>;
+    if constexpr (skips_cells<Op>)
+        if (intersect(tile, work.settled) == tile) tile = trimmed(work, model, tile);
+    if (tile.empty()) return;
+    const Rings planes(tile);
+    constexpr int warm_up = Rings::layout.warm_up, rings = Rings::layout.count;
+    constexpr int of_terms = Rings::layout.term_rings;
+    for (int slice = tile.low[axis] - warm_up; slice < tile.high[axis]; ++slice) {
+        // The terms' rings are listed first, but read the others.
+        for_each_index<0, rings>(
+            [&](auto i) { fill_ring<(i + of_terms) % rings, Op>(launch, tile, slice, planes); });
+        if (slice >= tile.low[axis]) sweep_slices<Op, 1>(work, model, tile, slice, planes);
     }
 }
 
@@ -73,19 +106,26 @@ HALOGEN_INLINED void sweep_slices(const Sweep<Op>& work, const typename Op::Mode
 template <class Op>
 HALOGEN_FLATTEN void sweep(const Launch& launch) {
     using M = typename Op::Model;
-    constexpr bool light = Op::is_update && !Op::in_layers && Traits<M>::dims > 1 &&
-                           Traits<M>::radius == 1 && slot_count<typename M::Cell> == 1;
-    constexpr int rows = light ? 2 : 1;
     // Local copies cannot alias the arrays, so their members stay in registers.
     const Sweep<Op> work(launch);
     const M model = *static_cast<const M*>(launch.model);
     const Box box = work.box;
-    constexpr int axis = outer_axis<Op>;
-    int slice = box.low[axis];
-    for (; slice + rows <= box.high[axis]; slice += rows)
-        sweep_slices<Op, rows>(work, model, slice);
-    if constexpr (rows > 1)
-        if (slice < box.high[axis]) sweep_slices<Op, 1>(work, model, slice);
+    if constexpr (has_planes<Op>()) {
+        constexpr int most_width = Planes<M, Op::stage>::most_width;
+        for (int x = box.low.x; x < box.high.x; x += most_width)
+            sweep_tile(launch, work, model,
+                       with_range(box, 0, x, std::min(x + most_width, box.high.x)));
+    } else {
+        constexpr bool light = Op::is_update && !Op::in_layers && !HasActive<M> &&
+                               Traits<M>::dims > 1 && Traits<M>::radius == 1 &&
+                               slot_count<typename M::Cell> == 1;
+        constexpr int rows = light ? 2 : 1, axis = outer_axis<M>;
+        int slice = box.low[axis];
+        for (; slice + rows <= box.high[axis]; slice += rows)
+            sweep_slices<Op, rows>(work, model, box, slice, NoPlanes{});
+        if constexpr (rows > 1)
+            if (slice < box.high[axis]) sweep_slices<Op, 1>(work, model, box, slice, NoPlanes{});
+    }
 }
 
 template <class M>
@@ -116,14 +156,31 @@ HALOGEN_FLATTEN void limits(const Launch& launch) {
     }
 }
 
-template <class M, int... Stage>
-Kernels kernels(std::integer_sequence<int, Stage...> /*stages*/) {
-    Kernels all{{&sweep<Update<M, Stage>>...}};
-    if constexpr (Traits<M>::layered != 0)
-        all.stages_in_layers = {&sweep<InLayers<Update<M, Stage>>>...};
+template <class M>
+void add_kernels(ModelType& type) {
+    Kernels& all = type.cpu;
+    std::vector<Kernel>& stages = all.ways.emplace_back().stages;
+    for_each_index<0, Traits<M>::stages>([&](auto stage) {
+        using Op = Update<M, stage>;
+        stages.push_back(&sweep<Op>);
+        all.has_planes = all.has_planes || has_planes<Op>();
+        if constexpr (Traits<M>::layered != 0) all.stages_in_layers.push_back(&sweep<InLayers<Op>>);
+    });
+    for_each_index<0, medium_term_count<M>>(
+        [&](auto term) { all.medium_terms.push_back(&sweep<ComputeTerm<M, term>>); });
+    constexpr bool relies_on_list = []<int... Stage>(std::integer_sequence<int, Stage...> /*all*/) {
+        return (term_count<M> > 0) || (copies_numbers<M, Stage> || ...);
+    }(std::make_integer_sequence<int, Traits<M>::stages>{});
+    if constexpr (relies_on_list && !trusts_reads) {
+        std::vector<Kernel> plain;
+        for_each_index<0, Traits<M>::stages>(
+            [&](auto stage) { plain.push_back(&sweep<ByDefinition<Update<M, stage>>>); });
+        if (!type.follows_reads()) all = {{{plain}}, plain};
+    }
     if constexpr (HasBoundary<M>) all.ghosts = &ghosts<M>;
     if constexpr (HasStableDt<M>) all.limits = &limits<M>;
-    return all;
+    if constexpr (HasOutput<M>) type.output.cpu = &sweep<ComputeOutput<M>>;
+    if constexpr (HasActive<M>) type.active.cpu = &sweep<ComputeActive<M>>;
 }
 
 }  // namespace halogen::detail::cpu

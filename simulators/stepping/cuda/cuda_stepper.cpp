@@ -4,24 +4,34 @@
 #include <halogen/simulators/stepping/cuda/cuda_stepper.hpp>
 #include <halogen/simulators/stepping/cuda/shell.hpp>
 #include <halogen/simulators/stepping/single_stage.hpp>
+#include <halogen/simulators/stepping/wraps.hpp>
 
 namespace halogen::detail {
 namespace {
 
-/// Variant i uses the fused kernels from the i-th on; the last uses none.
+/// A deep halo is dear to compute: it grows by the radius with each stage, and cuts through tiles.
+bool copies_halos(const BoundModel& bound) {
+    return bound.type.stage_count() > 1 && bound.radius() > 1;
+}
+
+/// Variant i uses the fused kernels from the i-th on. The rest use none, and take the Kernels'
+/// ways.
 class CudaStepper final : public Stepper {
 public:
     CudaStepper(const BoundModel& bound, const GridSet& grids, std::vector<FusedKernel> fused,
-                const Stream& stream)
+                Periodic whole, const Stream& stream)
         : bound_(bound),
           grid_(grids.of(0)),
           fused_(std::move(fused)),
-          shell_(bound, grids, fused_, stream) {}
+          shell_(bound, grids, fused_, stream),
+          wraps_(bound, grid_, copies_halos(bound) ? whole : Periodic{}) {}
 
-    int variants() const override { return static_cast<int>(fused_.size()) + 1; }
+    int variants() const override {
+        return static_cast<int>(fused_.size() + bound_.kernels.ways.size());
+    }
 
     std::string describe(int variant) const override {
-        if (variant == std::ssize(fused_)) return "single stages";
+        if (variant >= std::ssize(fused_)) return bound_.kernels.ways[way_of(variant)].name;
         return fmt::format("{} in {}", counted(fused_[variant].steps, "step"),
                            fused_[variant].for_small_grids ? "shared memory" : "registers");
     }
@@ -44,7 +54,10 @@ public:
         for (std::size_t i = 0; i < passes.size(); ++i) {
             const Pass& pass = passes[i];
             if (pass.fused_steps == 0) {
-                run_stage(bound_, grid_, pass, boxes[i], stream);
+                // No fused pass follows it in its round, so only one stage's halo is needed.
+                const Box box = wraps_.without_halos(boxes[i]);
+                run_stage(bound_, grid_, pass, box, stream, way_of(variant));
+                if (!pass.ends_round) wraps_.fill(pass, box, stream);
                 continue;
             }
             const FusedKernel& kernel =
@@ -60,9 +73,11 @@ public:
     }
 
 private:
+    int way_of(int variant) const { return std::max(variant - static_cast<int>(fused_.size()), 0); }
+
     const FusedKernel* kernel_for(int variant, int steps, bool marked) const {
-        if (marked && variant > 0 && variant < std::ssize(fused_) && !fused_[variant].takes_marks)
-            --variant;
+        if (variant >= std::ssize(fused_)) return nullptr;
+        if (marked && variant > 0 && !fused_[variant].takes_marks) --variant;
         for (const FusedKernel& kernel : std::span(fused_).subspan(variant))
             if ((kernel.steps <= steps || kernel.for_small_grids) &&
                 (kernel.takes_marks || !marked))
@@ -74,6 +89,7 @@ private:
     const Grid& grid_;
     std::vector<FusedKernel> fused_;
     Shell shell_;
+    Wraps wraps_;
 };
 
 }  // namespace
@@ -92,8 +108,9 @@ std::vector<FusedKernel> usable_fused_kernels(const Kernels& kernels, Index cell
 }
 
 std::unique_ptr<Stepper> make_cuda_stepper(const BoundModel& bound, const GridSet& grids,
-                                           std::vector<FusedKernel> fused, const Stream& stream) {
-    return std::make_unique<CudaStepper>(bound, grids, std::move(fused), stream);
+                                           std::vector<FusedKernel> fused, Periodic whole,
+                                           const Stream& stream) {
+    return std::make_unique<CudaStepper>(bound, grids, std::move(fused), whole, stream);
 }
 
 }  // namespace halogen::detail

@@ -11,7 +11,9 @@ std::vector<FusedKernel> usable_fused_kernels(const Kernels& kernels, Index cell
                                               int max_steps);
 
 /// Fuses steps in registers. Its calls queue work on `stream`, and do not wait.
+/// `whole` are the periodic axes of which this rank has all.
 std::unique_ptr<Stepper> make_cuda_stepper(const BoundModel& bound, const GridSet& grids,
-                                           std::vector<FusedKernel> fused, const Stream& stream);
+                                           std::vector<FusedKernel> fused, Periodic whole,
+                                           const Stream& stream);
 
 }  // namespace halogen::detail

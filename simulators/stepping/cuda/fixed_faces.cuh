@@ -1,6 +1,6 @@
 #pragma once
 
-#include <halogen/simulators/model/operations.hpp>
+#include <halogen/simulators/model/arguments.hpp>
 
 namespace halogen::detail::cuda {
 

@@ -1,9 +1,10 @@
 #pragma once
 
+#include <halogen/simulators/model/model_type.hpp>
 #include <halogen/simulators/stepping/cuda/fused/kernel.cuh>
 #include <halogen/simulators/stepping/cuda/occupancy.hpp>
 #include <halogen/simulators/stepping/cuda/patch.cuh>
-#include <halogen/simulators/stepping/cuda/sweep.cuh>
+#include <halogen/simulators/stepping/cuda/stage/ways.cuh>
 #include <halogen/storage/device/device.hpp>
 
 namespace halogen::detail::cuda {
@@ -34,8 +35,12 @@ class Instances {
 public:
     using Function = void (*)(Arguments);
 
-    constexpr Instances(Function plain, Function marked, int warps, int shared_bytes)
-        : functions_{plain, marked}, warps_(warps), shared_bytes_(shared_bytes) {}
+    constexpr Instances(Function plain, Function marked, int warps, int shared_bytes,
+                        bool plain_mirrors = true)
+        : functions_{plain, marked},
+          warps_(warps),
+          shared_bytes_(shared_bytes),
+          plain_mirrors_(plain_mirrors) {}
 
     bool prepare() {
         for (const int i : std::array{0, 1}) {
@@ -60,7 +65,8 @@ public:
     }
 
 private:
-    static int which(const Launch& launch) {
+    int which(const Launch& launch) const {
+        if (launch.mirrors != 0 && !plain_mirrors_) return 1;
         const Marks* marks = launch.pass.marks;
         const Coord reach{launch.pass.reach, launch.pass.reach, launch.pass.reach};
         return marks != nullptr && !intersect(marks->bounds, grow(launch.box, reach)).empty() ? 1
@@ -70,6 +76,7 @@ private:
     Function functions_[2];
     int capacities_[2]{};  ///< How many tiles the current device runs at once.
     int warps_, shared_bytes_;
+    bool plain_mirrors_;  ///< Whether the instance without marks handles mirrors.
 };
 
 // Each shared object has its own instances, as it has its own ModelType.
@@ -81,7 +88,7 @@ struct Fused {
 
     static inline Instances<Arguments> instances{
         &fused_kernel<S, false>, S::takes_marks ? &fused_kernel<S, S::takes_marks> : nullptr,
-        S::warps, 2 * S::sheet_bytes + Ring<S>::bytes};
+        S::warps, 2 * S::sheet_bytes + Ring<S>::bytes, !S::mirrors_in_x};
 
     static bool prepare() { return instances.prepare(); }
 
@@ -144,26 +151,49 @@ void add_fused(std::vector<FusedKernel>& kernels) {
 template <class M>
 const char* why_not_fused() {
     if (declared_max_fused_steps<M>() < (Traits<M>::stages > 1 ? 1 : 2))
-        return "the model's max_fused_steps forbids it";
+        return "the model's max_fused_steps forbids it, as is right where arithmetic bounds a "
+               "model";
     if (!DeclaresReads<M> && slot_count<typename M::Cell> > 2)
         return "the model declares no 'reads', and its whole cells do not fit the GPU's registers";
     return "the model reads too many numbers, or too far, for the GPU's registers";
 }
 
-template <class M, int... Stage>
-Kernels kernels(std::integer_sequence<int, Stage...> /*stages*/) {
-    Kernels all{{&sweep<Update<M, Stage>>...}};
+template <class M>
+void add_fused_kernels([[maybe_unused]] ModelType& type) {
+    if constexpr (!HasStableDt<M> && declared_max_fused_steps<M>() > 0) {
+        add_fused<M>(type.cuda.fused);
+        if constexpr (PatchShape<M>::suits)
+            type.cuda.fused.push_back(
+                {PatchShape<M>::steps, {}, &Patch<M>::prepare, &Patch<M>::run, true});
+    }
+}
+
+/// The Python package compiles the fused ones apart, at the same time as the rest.
+template <class M, bool WithFused = true>
+void add_kernels(ModelType& type) {
+    Kernels& all = type.cuda;
+    add_ways<M>(all.ways);
     if constexpr (Traits<M>::layered != 0)
-        all.stages_in_layers = {&sweep<InLayers<Update<M, Stage>>>...};
-    if constexpr (HasBoundary<M>) all.ghosts = &ghosts<M>;
+        all.stages_in_layers =
+            for_each_stage<M>([](auto stage) { return &sweep<InLayers<Update<M, stage>>>; });
+    for_each_index<0, medium_term_count<M>>(
+        [&](auto term) { all.medium_terms.push_back(&sweep<ComputeTerm<M, term>>); });
+    if constexpr (WithFused) add_fused_kernels<M>(type);
     all.why_not_fused = why_not_fused<M>();
-    if constexpr (HasStableDt<M>)
-        all.limits = &limits<M>;
-    else
-        add_fused<M>(all.fused);
-    if constexpr (PatchShape<M>::suits && !HasStableDt<M>)
-        all.fused.push_back({PatchShape<M>::steps, {}, &Patch<M>::prepare, &Patch<M>::run, true});
-    return all;
+    if constexpr (!trusts_reads && (DeclaresReads<M> || Traits<M>::local != 0)) {
+        if (!type.follows_reads()) {
+            const std::vector<Kernel> plain = for_each_stage<M>([](auto stage) {
+                using Op = Update<M, stage>;
+                return &sweep<std::conditional_t<term_count<M> == 0, Op, ByDefinition<Op>>>;
+            });
+            all = {{{plain}}, term_count<M> > 0 ? plain : all.stages_in_layers};
+            all.why_not_fused = "the model may make a read that its reads or Local leave out";
+        }
+    }
+    if constexpr (HasBoundary<M>) all.ghosts = &ghosts<M>;
+    if constexpr (HasStableDt<M>) all.limits = &limits<M>;
+    if constexpr (HasOutput<M>) type.output.cuda = &sweep<ComputeOutput<M>>;
+    if constexpr (HasActive<M>) type.active.cuda = &sweep<ComputeActive<M>>;
 }
 
 }  // namespace halogen::detail::cuda

@@ -2,7 +2,7 @@
 
 // Sources and gauges inside kernels. Few cells have any, so this code is short rather than fast.
 
-#include <halogen/simulators/model/operations.hpp>
+#include <halogen/simulators/model/arguments.hpp>
 
 namespace halogen::detail::cuda {
 

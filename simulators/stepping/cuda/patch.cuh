@@ -8,7 +8,7 @@
 namespace halogen::detail::cuda {
 
 template <class M>
-inline constexpr bool has_medium = field_count<MediumOf<M>> > 0;
+inline constexpr bool has_medium = field_count<StoredMedium<M>> > 0;
 
 /// What a cell's neighbours can read of it. An empty member would take room: nvcc honours
 /// [[no_unique_address]] on the host only.
@@ -20,7 +20,7 @@ struct Visible {
 template <class M>
 struct Visible<M, true> {
     typename M::Cell cell;
-    MediumOf<M> medium;
+    StoredMedium<M> medium;
 };
 
 /// All that passes with a cell from one stage to the next.
@@ -105,7 +105,7 @@ struct PatchReader {
         }
         return at(offset).cell;
     }
-    HALOGEN_FN MediumOf<M> medium(Coord offset) const { return at(offset).medium; }
+    HALOGEN_FN StoredMedium<M> medium(Coord offset) const { return at(offset).medium; }
     HALOGEN_FN typename M::Cell previous() const { return own.earlier(); }
 };
 

@@ -6,7 +6,8 @@ namespace halogen::detail {
 
 FieldMask mirrored_faces(const BoundModel& bound, const FusedKernel& kernel) {
     FieldMask faces = 0;
-    for (int face = 0; face < 2 * bound.dims() && bound.radius() == 1 && !kernel.is_heavy; ++face)
+    const int axes = bound.radius() != 1 ? 0 : kernel.is_heavy ? 1 : bound.dims();
+    for (int face = 0; face < 2 * axes; ++face)
         if (bound.boundaries[face / 2][face % 2].kind == BoundaryKind::mirror)
             faces |= FieldMask{1} << face;
     return faces;

@@ -1,7 +1,7 @@
 #pragma once
 
+#include <halogen/simulators/model/arguments.hpp>
 #include <halogen/simulators/model/host_code.hpp>
-#include <halogen/simulators/model/operations.hpp>
 
 namespace halogen::detail::reference {
 
@@ -12,9 +12,14 @@ namespace halogen::detail::reference {
 #define HALOGEN_DETAIL_ON_HOST(...) __VA_ARGS__
 #endif
 
+template <class T, class M, class N>
+HALOGEN_SCALAR T compute_term(const M& model, const N& n) {
+    return call_term<T>(model, n);
+}
+
 template <class M>
 struct Reader {
-    static constexpr bool has_layers = true;
+    static constexpr bool has_layers = true, calls_terms = true;
 
     const CheckedReads& reads;
 
@@ -31,6 +36,12 @@ struct Reader {
     HALOGEN_FN typename M::Cell previous() const {
         typename M::Cell result{};
         HALOGEN_DETAIL_ON_HOST(reads.previous(&result);)
+        return result;
+    }
+    template <class T, class N>
+    HALOGEN_FN static T call([[maybe_unused]] const M& model, [[maybe_unused]] const N& n) {
+        T result{};
+        HALOGEN_DETAIL_ON_HOST(result = compute_term<T>(model, n);)
         return result;
     }
     HALOGEN_FN void note_draw([[maybe_unused]] int kind) const {

@@ -163,7 +163,7 @@ std::string ReadSurvey::declaration() const {
     std::vector<std::string> entries;
     bool leaves_out = false;
     for (int stage = 0; stage < type_.stage_count(); ++stage) {
-        for (int field = 0; field < std::ssize(type_.stored); ++field) {
+        for (int field = 0; field < type_.own_fields; ++field) {
             const FieldInfo& info = type_.stored[field];
             bool alike = true;
             for (int i = 0; i < info.components; ++i) {

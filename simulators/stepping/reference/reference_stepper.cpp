@@ -114,7 +114,7 @@ ReferenceStepper::ReferenceStepper(const ModelInstance& model, const Spacetime& 
       cells_(window.count() * type().cell_size),
       previous_(cells_),
       media_(window.count() * type().medium_size) {
-    for (int field = 0; field < std::ssize(type().stored); ++field) {
+    for (int field = 0; field < type().own_fields; ++field) {
         const FieldInfo& info = type().stored[field];
         for (int i = 0; i < info.components; ++i)
             numbers_.push_back(

@@ -63,6 +63,7 @@ void write_report(const std::string& path, const Report& report) {
                     {"variant", report.run.variant},
                     {"not_fused_because",
                      report.run.why_not_fused.empty() ? Json() : Json(report.run.why_not_fused)},
+                    {"analysis", report.analysis.empty() ? Json() : Json::parse(report.analysis)},
                     {"transport", used.transports.empty() ? "staged" : used.transports[0]},
                     {"rebalancings", report.run.rebalancings},
                     {"steps", report.steps()},

@@ -18,6 +18,7 @@ struct Spread {
 /// How one job went.
 struct Report {
     std::string model{}, ended{};
+    std::string analysis{};  ///< As in ModelType.
     Geometry geometry{};
     ResourcesUsed used{};
     RunInfo run{};  ///< Rank 0's.

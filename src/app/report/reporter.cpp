@@ -39,6 +39,7 @@ void Reporter::close(const std::string& ended, const Simulation& simulation, con
     const double compute = std::min(timing.compute, timing.seconds - timing.output);
     const Report report{.model = request_.schema().model,
                         .ended = ended,
+                        .analysis = simulation.model().type().analysis,
                         .geometry = simulation.geometry(),
                         .used = resources_used(ranks_, simulation.info()),
                         .run = simulation.info(),

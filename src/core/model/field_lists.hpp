@@ -2,6 +2,7 @@
 
 // Lists of a struct's members, known at compile time.
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <string_view>
@@ -90,6 +91,24 @@ using FieldsOf = decltype(T::halogen_fields());
 
 template <class T>
 inline constexpr int field_count = static_cast<int>(T::halogen_field_names().size());
+
+template <auto... First, auto... Second>
+constexpr Fields<First..., Second...> operator+(Fields<First...> /*a*/, Fields<Second...> /*b*/) {
+    return {};
+}
+
+/// One struct with the fields of several, in their order.
+template <class... Structs>
+struct Joined : Structs... {
+    static constexpr auto halogen_fields() { return (Fields<>{} + ... + FieldsOf<Structs>{}); }
+    static constexpr auto halogen_field_names() {
+        std::array<std::string_view, (0 + ... + field_count<Structs>)> all{};
+        [[maybe_unused]] auto next = all.begin();
+        ((next = std::copy_n(Structs::halogen_field_names().begin(), field_count<Structs>, next)),
+         ...);
+        return all;
+    }
+};
 
 template <class T>
 struct Shape {

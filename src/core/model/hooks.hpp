@@ -2,7 +2,7 @@
 
 // The functions that a model may have, each with the signature that Halogen calls.
 
-#include <halogen/core/model/neighbours.hpp>
+#include <halogen/core/model/expanded_reads.hpp>
 #include <halogen/core/model/site.hpp>
 
 namespace halogen::detail {
@@ -41,6 +41,10 @@ concept HasInitialPrevious = requires(const M& model, const InitialSite<M>& site
 template <class M>
 concept HasMedium = requires(const M& model, const Site<Traits<M>::dims>& site) {
     { model.medium(site) } -> std::same_as<MediumOf<M>>;
+};
+template <class M, int Term>
+concept DefinesTerm = requires(const M& model, const Neighbours<M, 0, SomeReader<M>, Term>& n) {
+    { model.term(TermAt<M, Term>{}, n) } -> std::same_as<TermAt<M, Term>>;
 };
 template <class M>
 concept HasPrepare = requires(M& model, const GridInfo& grid) { model.prepare(grid); };

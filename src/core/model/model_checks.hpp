@@ -56,7 +56,7 @@ inline constexpr std::array<std::string_view, 6> reserved_names{"x",       "y", 
 template <class T>
 constexpr bool check_fields() {
     // clang-format off
-    HALOGEN_DETAIL_DEMAND("Cell, Medium and Output each need HALOGEN_FIELDS(Type, member, ...).",
+    HALOGEN_DETAIL_DEMAND("Cell, Medium, Output and terms each need HALOGEN_FIELDS(Type, member, ...).",
                           HasFields<T>)
     HALOGEN_DETAIL_DEMAND("A field must be a number, an enum, or a one-dimensional array of them.",
                           all_storable(FieldsOf<T>{}))
@@ -72,9 +72,9 @@ constexpr bool check_fields() {
 // name is then ambiguous in a class that derives from both the model and OptionalNames.
 struct OptionalNames {
     int initial, initial_previous, medium, boundary, prepare, stable_dt, output, monitors,
-        converged;
+        converged, active;
     int name, stages, remembers_previous, max_fused_steps, reads, offsets, help;
-    int Writes, Scratch, Local, Layers;
+    int Writes, Scratch, Local, Layers, Terms, MediumTerms;
 };
 template <class M>
 struct BothBases : M, OptionalNames {};
@@ -123,6 +123,11 @@ template <class... Each>
 inline constexpr bool is_layer_list<std::tuple<Each...>> = (is_layer<Each> && ...);
 
 template <class T>
+inline constexpr bool is_term_list = false;
+template <class... Each>
+inline constexpr bool is_term_list<std::tuple<Each...>> = (std::is_class_v<Each> && ...);
+
+template <class T>
 inline constexpr bool is_offset_list = false;
 template <class... Members>
 inline constexpr bool is_offset_list<const std::tuple<Offset<Members>...>> = true;
@@ -168,9 +173,23 @@ constexpr bool is_in_range(const DeclaredRead& one) {
            one.component < one.components;
 }
 
+/// Whether a term may make that read: see Neighbours.
 template <class M>
-constexpr bool is_in_stencil(const DeclaredRead& one) {
-    return M::stencil.contains(one.offset);
+constexpr bool suits_reader(const DeclaredRead& one) {
+    return one.reader == by_update ||
+           (one.reader < term_count<M> && term_with<M>(one.field) < one.reader &&
+            one.stage == each_one &&
+            (one.reader >= medium_term_count<M> || one.field >= field_count<typename M::Cell>));
+}
+
+template <class M>
+constexpr bool reads_lie_in_stencil() {
+    bool all = true;
+    for_each_index<0, (term_count<M> > 0 ? Traits<M>::stages : 0)>(
+        [&](auto stage) { all = all && term_places<M, stage>.are_in_bounds; });
+    for_each_read<M>(
+        [&](const DeclaredRead& one) { all = all && M::stencil.contains(one.offset); });
+    return all;
 }
 
 template <class M>
@@ -218,11 +237,36 @@ constexpr bool check_declarations() {
                           !HALOGEN_DETAIL_HAS(Scratch) || requires { requires is_field_list<typename M::Scratch>; })
     HALOGEN_DETAIL_DEMAND("Local must be 'using Local = halogen::Fields<...>'.",
                           !HALOGEN_DETAIL_HAS(Local) || requires { requires is_field_list<typename M::Local>; })
+    HALOGEN_DETAIL_DEMAND("Terms and MediumTerms must each be a std::tuple of structs. Give anything else another name.",
+                          (!HALOGEN_DETAIL_HAS(Terms) || requires { requires is_term_list<typename M::Terms>; }) && (!HALOGEN_DETAIL_HAS(MediumTerms) || requires { requires is_term_list<typename M::MediumTerms>; }))
     // A model may itself be called Layers.
     HALOGEN_DETAIL_DEMAND("Layers must be 'using Layers = halogen::Layer<...>', or a std::tuple of those. Give anything else another name.",
                           !HALOGEN_DETAIL_HAS(Layers) || requires { requires is_layer_list<typename M::Layers> || std::is_base_of_v<typename M::Layers, M>; })
     return true;
     // clang-format on
+}
+
+template <class M, int... Term>
+constexpr bool check_terms(std::integer_sequence<int, Term...> /*all*/) {
+    // clang-format off
+    if constexpr (!(check_fields<TermAt<M, Term>>() && ...)) {
+        return false;
+    } else
+    HALOGEN_DETAIL_DEMAND("Each term needs a struct of its own, which is neither Cell nor Medium.",
+                          boost::mp11::mp_size<boost::mp11::mp_unique<boost::mp11::mp_list<typename M::Cell, MediumOf<M>, TermAt<M, Term>...>>>::value == 2 + term_count<M>)
+    HALOGEN_DETAIL_DEMAND("Each term T needs 'HALOGEN_FN T term(T, const auto& n) const'.", (DefinesTerm<M, Term> && ...))
+    HALOGEN_DETAIL_DEMAND("A model with terms needs a list of reads, for update and for each term.", HALOGEN_DETAIL_HAS(reads))
+    HALOGEN_DETAIL_DEMAND("Medium and MediumTerms together can have up to 64 fields.", field_count<StoredMedium<M>> <= 64)
+    HALOGEN_DETAIL_DEMAND("A model with terms cannot have Local, as its reads say the same.", Traits<M>::local == 0)
+    return true;
+    // clang-format on
+}
+
+template <class M>
+constexpr bool check_terms() {
+    if constexpr (term_count<M> > 0)
+        return check_terms<M>(std::make_integer_sequence<int, term_count<M>>{});
+    return true;
 }
 
 // A near name is refused only where the model lacks the right one, and the member would fit there.
@@ -294,15 +338,19 @@ constexpr bool check_model() {
         return false;
     } else if constexpr (!check_declarations<M>()) {
         return false;
+    } else if constexpr (!check_terms<M>()) {
+        return false;
     } else
     HALOGEN_DETAIL_DEMAND("Two fields of Cell, Medium and Output have the same name.", names_are_distinct<M>())
     HALOGEN_DETAIL_DEMAND("A model has from 1 to 64 stages.", declared_stages<M>() >= 1 && declared_stages<M>() <= 64)
     HALOGEN_DETAIL_DEMAND("Writes needs one Fields list for each stage.", writes_fit_stages<M>())
     HALOGEN_DETAIL_DEMAND("A Layer needs fields, a width of 1 to 32,768 cells, and faces that the model's grid has.", layers_lie_at_faces<M>())
     HALOGEN_DETAIL_DEMAND("A field can be in only one Layer: give that one all its faces.", layers_are_apart<M>())
-    HALOGEN_DETAIL_DEMAND("reads may list only members of the model's Cell and Medium.", all_reads<M>(names_a_field))
-    HALOGEN_DETAIL_DEMAND("reads names a stage or a component that the model does not have.", all_reads<M>(is_in_range<M>))
-    HALOGEN_DETAIL_DEMAND("reads lists an offset outside the model's stencil.", all_reads<M>(is_in_stencil<M>))
+    HALOGEN_DETAIL_DEMAND("reads may list only members of the model's Cell, Medium and terms.", all_listed<M>(names_a_field))
+    HALOGEN_DETAIL_DEMAND("reads names a stage or a component that the model does not have.", all_listed<M>(is_in_range<M>))
+    HALOGEN_DETAIL_DEMAND("An entry of reads with .in(T{}) is for a term T, in all stages. A term can read only those listed before it, and MediumTerms no cells.",
+                          all_listed<M>(suits_reader<M>))
+    HALOGEN_DETAIL_DEMAND("reads lists an offset outside the model's stencil.", reads_lie_in_stencil<M>())
     HALOGEN_DETAIL_DEMAND("A model with stages needs 'HALOGEN_FN Cell update(const auto& n, auto stage) const'.",
                           Traits<M>::stages == 1 || UpdatesInStages<M>)
     HALOGEN_DETAIL_DEMAND("A model needs 'HALOGEN_FN Cell update(const auto& n) const'.", Updates<M> || UpdatesInStages<M>)
@@ -330,6 +378,8 @@ constexpr bool check_model() {
                           HasPrepare<M> || !HALOGEN_DETAIL_HAS(prepare))
     HALOGEN_DETAIL_DEMAND("stable_dt must be 'HALOGEN_FN double stable_dt(const auto& n) const'. Give anything else another name.",
                           HasStableDt<M> || !(HALOGEN_DETAIL_HAS(stable_dt) HALOGEN_DETAIL_TAKES(, SomeCell<M>, stable_dt)))
+    HALOGEN_DETAIL_DEMAND("active must be 'HALOGEN_FN bool active(const auto& n) const'. Give any other function another name.",
+                          HasActive<M> || !HALOGEN_DETAIL_HAS_FUNCTION(active))
     HALOGEN_DETAIL_DEMAND("initial_previous needs 'static constexpr bool remembers_previous = true'.",
                           !HasInitialPrevious<M> || HALOGEN_DETAIL_HAS(remembers_previous))
     return check_near_names<M>();

@@ -1,81 +1,16 @@
 #pragma once
 
-// The arguments of a model's `update`, `output` and `boundary`. Each stepper supplies a Reader that
+// The arguments of a model's functions that read cells. Each stepper supplies a Reader that
 // knows where the cells are; what they mean is defined here, once.
 
 #include <concepts>
 
 #include <halogen/core/geometry/boundary.hpp>
-#include <halogen/core/geometry/clock.hpp>
-#include <halogen/core/geometry/geometry.hpp>
-#include <halogen/core/model/reads.hpp>
+#include <halogen/core/model/place.hpp>
+#include <halogen/core/model/traits.hpp>
 #include <halogen/core/numerics/random.hpp>
 
 namespace halogen::detail {
-
-/// Wraps positions along one axis, or leaves them. It takes no division and no branch, so that a
-/// compiler can share it among cells and move it out of loops.
-class Wrapping {
-public:
-    Wrapping() = default;
-    explicit Wrapping(unsigned period)
-        : period_(period),
-          inverse_(~0U / period),
-          bias_(((1U << 20) + period - 1) / period * period) {}
-
-    HALOGEN_FN int operator()(int position) const {
-        const unsigned positive = position + bias_;
-        // The quotient is right, or one too small.
-        const unsigned rest =
-            positive - static_cast<unsigned>(std::uint64_t{positive} * inverse_ >> 32) * period_;
-        return static_cast<int>(rest >= period_ ? rest - period_ : rest);
-    }
-
-private:
-    unsigned period_ = 0, inverse_ = 0;
-    unsigned bias_ = 0;  ///< A multiple of the period, beyond any halo.
-};
-
-/// What is the same for every cell and step between two events.
-struct Spacetime {
-    Geometry geometry;
-    Box inside;  ///< The grid, without end along periodic axes.
-    Clock clock;
-    std::uint64_t seed = 0;
-    Wrapping along[3] = {wrapping(0), wrapping(1), wrapping(2)};
-    const ChosenStep* chosen = nullptr;  ///< On a device. If there is one, it replaces the clock.
-
-    /// The cell that a halo position stands for. Ghosts keep their position outside the grid.
-    HALOGEN_FN Coord wrapped(Coord p) const {
-        return {along[0](p.x), along[1](p.y), along[2](p.z)};
-    }
-
-private:
-    Wrapping wrapping(int axis) const {
-        return inside.low[axis] < 0 ? Wrapping(geometry.size[axis]) : Wrapping();
-    }
-};
-
-/// Where and when a model's function is called.
-class Place {
-public:
-    HALOGEN_FN Place(const Spacetime& spacetime, Coord position, Index step)
-        : spacetime_(spacetime), position_(position), step_(step) {}
-
-    HALOGEN_FN Coord position() const { return position_; }
-    HALOGEN_FN Point coordinates() const { return spacetime_.geometry.centre(position_); }
-    HALOGEN_FN Coord size() const { return spacetime_.geometry.size; }
-    HALOGEN_FN Point spacing() const { return spacetime_.geometry.spacing; }
-    /// Of the cells that are read; the same in all stages of a step.
-    HALOGEN_FN Index step() const { return step_; }
-    HALOGEN_FN double time() const { return spacetime_.clock.time_at(step_); }
-    HALOGEN_FN double dt() const { return spacetime_.clock.dt; }
-
-protected:
-    const Spacetime& spacetime_;
-    Coord position_;
-    Index step_;
-};
 
 template <int Dims, class... Offsets>
 HALOGEN_FN Coord make_offset(Offsets... offsets) {
@@ -161,22 +96,72 @@ private:
 /// first stage does, and all of the stencil, whatever `reads` and `Local` say.
 inline constexpr int observing = -1;
 
-/// `n` in `update(n)`. A Reader has `cell(offset)`, `medium(offset)` and `previous()`, and says by
-/// `has_layers` whether it is ever used within a layer.
-template <class M, int Stage, class Reader>
+/// Who reads: one of these, or the function of the term of that number.
+inline constexpr int by_update = -1, by_active = -2;
+
+// What a Reader may have: see Neighbours.
+template <class Reader>
+concept ReadsNumbers = requires(const Reader& reader) { reader.template number<0>(Coord{}); };
+template <class Reader>
+concept StoresTerms = Reader::stores_terms;
+template <class Reader>
+concept CallsTerms = Reader::calls_terms;
+
+/// Reads around another cell than `Base` does.
+template <class Base>
+struct ShiftedReader : Base {
+    Coord by;
+
+    HALOGEN_FN auto cell(Coord offset) const { return Base::cell(by + offset); }
+    HALOGEN_FN auto medium(Coord offset) const { return Base::medium(by + offset); }
+    template <int N>
+    HALOGEN_FN auto number(Coord offset) const
+        requires ReadsNumbers<Base>
+    {
+        return Base::template number<N>(by + offset);
+    }
+};
+
+template <class Reader>
+HALOGEN_FN ShiftedReader<Reader> shifted(const Reader& reader, Coord by) {
+    return {reader, by};
+}
+template <class Base>
+HALOGEN_FN ShiftedReader<Base> shifted(const ShiftedReader<Base>& reader, Coord by) {
+    return {static_cast<const Base&>(reader), reader.by + by};
+}
+
+template <class T, class M, class N>
+HALOGEN_DETAIL_CALLER T call_term(const M& model, const N& n) {
+    return model.term(T{}, n);
+}
+
+/// `n` in `update(n)`, `active(n)` and `term(T, n)`.
+///
+/// A Reader has `cell(offset)`, `medium(offset)` and `previous()`, and says by `has_layers` whether
+/// it is ever used within a layer. It may also have:
+/// - `number<N>(offset)`, for one of NumbersOf without the rest of its struct;
+/// - a `medium` that gives a StoredMedium;
+/// - `stores_terms`, and `term<T>(offset)` to read the Terms;
+/// - `calls_terms`, and `call<T>(model, n)` to compute a term in a function that is not inlined.
+template <class M, int Stage, class Reader, int Role = by_update>
 class Neighbours : public TimedPlace<M> {
     using TimedPlace<M>::position_, TimedPlace<M>::spacetime_, TimedPlace<M>::step_;
     using Cell = typename M::Cell;
     static constexpr int dims = Traits<M>::dims;
     static constexpr int stage = Stage == observing ? 0 : Stage;
     static constexpr FieldMask hidden = Traits<M>::masks(stage).hidden;
+    static constexpr bool is_term = Role >= 0;
+    static constexpr bool is_medium_term = is_term && Role < medium_term_count<M>;
+    static constexpr bool sees_cells = Role != by_active && !is_medium_term;
 
 public:
-    HALOGEN_FN Neighbours(const Place& place, const Reader& reader)
-        : TimedPlace<M>(place), reader_(reader) {}
+    HALOGEN_FN Neighbours(const M& model, const Place& place, const Reader& reader)
+        : TimedPlace<M>(place), model_(model), reader_(reader) {}
 
     template <class... Offsets>
     HALOGEN_FN Cell operator()(Offsets... offsets) const {
+        static_assert(sees_cells, "active and MediumTerms cannot read cells, only media.");
         const Coord offset = make_offset<dims>(offsets...);
         Cell cell = reader_.cell(offset);
         if constexpr (hidden != 0) clear_fields(hidden, cell);
@@ -187,24 +172,90 @@ public:
     HALOGEN_FN MediumOf<M> medium(Offsets... offsets) const {
         static_assert(field_count<MediumOf<M>> > 0,
                       "n.medium() needs a struct Medium in the model.");
-        if constexpr (sizeof...(Offsets) == 0)
-            return reader_.medium(Coord{});
-        else
-            return reader_.medium(make_offset<dims>(offsets...));
+        return reader_.medium(offset_or_own(offsets...));
+    }
+
+    /// What the model's `term(T{}, n)` gives in the cell at that offset.
+    template <class T, class... Offsets>
+    HALOGEN_FN T term(T /*which*/, Offsets... offsets) const {
+        constexpr int which = term_number<M, T>;
+        static_assert(which < term_count<M>,
+                      "n.term needs a struct that the model lists in Terms or MediumTerms.");
+        static_assert(which < (is_term      ? Role
+                               : sees_cells ? term_count<M>
+                                            : medium_term_count<M>),
+                      "A term can read only those listed before it, and MediumTerms come first. "
+                      "active can read only MediumTerms.");
+        const Coord offset = offset_or_own(offsets...);
+        if constexpr (Stage != observing && !is_medium_term &&
+                      std::is_base_of_v<T, decltype(reader_.medium(offset))>) {
+            return reader_.medium(offset);
+        } else if constexpr (StoresTerms<Reader>) {
+            return reader_.template term<T>(offset);
+        } else {
+            auto there = shifted(reader_, offset);
+            const Place place(spacetime_, spacetime_.wrapped(position_ + offset), step_);
+            const Neighbours<M, Stage, decltype(there), which> n(model_, place, there);
+            if constexpr (CallsTerms<Reader>)
+                return Reader::template call<T>(model_, n);
+            else
+                return call_term<T>(model_, n);
+        }
+    }
+
+    /// For the Python package, whose models compile faster if they ask for each number alone.
+    template <int N, class... Offsets>
+    HALOGEN_FN auto number(Offsets... offsets) const {
+        using Number = NumberAt<M, N>;
+        const Coord offset = make_offset<dims>(offsets...);
+        if constexpr (N < slot_count<Cell> && has_field(hidden, Number::field)) {
+            return typename Number::Type{};
+        } else if constexpr (!Reader::has_layers && ReadsNumbers<Reader>) {
+            return reader_.template number<N>(offset);
+        } else if constexpr (N < slot_count<Cell>) {
+            const Cell cell = reader_.cell(offset);
+            return Number::of(cell);
+        } else {
+            const auto medium = reader_.medium(offset);
+            return Number::of(medium);
+        }
     }
 
     HALOGEN_FN Cell previous() const {
         static_assert(Traits<M>::remembers,
                       "n.previous() needs 'static constexpr bool remembers_previous = true'.");
+        static_assert(Role == by_update, "active and terms cannot read n.previous().");
         Cell cell = reader_.previous();
         if constexpr (Traits<M>::scratch != 0) clear_fields(Traits<M>::scratch, cell);
         return cell;
     }
 
+    // NOLINTBEGIN(bugprone-derived-method-shadowing-base-method): a model sees only this class.
+    HALOGEN_FN Index step() const {
+        static_assert(sees_cells, "active and MediumTerms cannot depend on the step.");
+        return step_;
+    }
+    HALOGEN_FN double time() const {
+        static_assert(sees_cells, "active and MediumTerms cannot depend on the time.");
+        return TimedPlace<M>::time();
+    }
+    HALOGEN_FN double dt() const {
+        static_assert(sees_cells || !HasStableDt<M>,
+                      "active and MediumTerms cannot depend on a dt that stable_dt chooses.");
+        return TimedPlace<M>::dt();
+    }
+    // NOLINTEND(bugprone-derived-method-shadowing-base-method)
+
     /// False where that neighbour is a ghost.
     template <class... Offsets>
     HALOGEN_FN bool inside(Offsets... offsets) const {
         const Coord offset = make_offset<dims>(offsets...);
+        if constexpr (is_term) {  // Its own cell may be a ghost.
+            const Box& box = spacetime_.inside;
+            const Coord at = position_ + offset;
+            return (at.x >= box.low.x) & (at.x < box.high.x) & (at.y >= box.low.y) &
+                   (at.y < box.high.y) & (at.z >= box.low.z) & (at.z < box.high.z);
+        }
 #ifndef __CUDA_ARCH__
         // g++ 12 does not vectorise a choice by two conditions that hold for a whole row.
         if (offset.y != 0 && offset.z != 0)
@@ -216,6 +267,7 @@ public:
     /// Whether this cell has that field: false only for one of `Layers`, outside its layer.
     template <class T>
     HALOGEN_FN bool has(T Cell::* member) const {
+        static_assert(Role == by_update, "active and terms cannot ask n.has.");
         const int field = index_of(member, FieldsOf<Cell>{});
         bool found = true;
         for_each_layer<M>([&](const LayerRule& rule) {
@@ -226,13 +278,28 @@ public:
     }
 
     /// Uniform in [0, 1). Each `draw` is an independent number, new in every stage and step.
-    HALOGEN_FN double random(int draw) const { return uniform(key(), draw); }
+    HALOGEN_FN double random(int draw) const { return uniform(key(step_, stage), draw); }
     HALOGEN_FN double random() const { return random(unnumbered(0)); }
     /// Normal, with mean 0 and variance 1.
-    HALOGEN_FN double normal(int draw) const { return detail::normal(key(), draw); }
+    HALOGEN_FN double normal(int draw) const { return detail::normal(key(step_, stage), draw); }
     HALOGEN_FN double normal() const { return normal(unnumbered(1)); }
+    /// For an adjoint: what this cell draws in another step and stage.
+    HALOGEN_FN double random_at(Index other_step, int other_stage, int draw) const {
+        return uniform(key(other_step, other_stage), draw);
+    }
+    HALOGEN_FN double normal_at(Index other_step, int other_stage, int draw) const {
+        return detail::normal(key(other_step, other_stage), draw);
+    }
 
 private:
+    template <class... Offsets>
+    HALOGEN_FN static Coord offset_or_own(Offsets... offsets) {
+        if constexpr (sizeof...(Offsets) == 0)
+            return {};
+        else
+            return make_offset<dims>(offsets...);
+    }
+
     HALOGEN_FN int inside_on(int axis, int offset) const {
         if (offset == 0) return 1;
         return offset < 0 ? position_[axis] >= spacetime_.inside.low[axis] - offset
@@ -246,8 +313,9 @@ private:
                           : spacetime_.inside.high[axis] - 1 - at;
     }
 
-    HALOGEN_FN RandomKey key() const {
-        return {spacetime_.seed, step_, stage, index_in(spacetime_.geometry.box(), position_)};
+    HALOGEN_FN RandomKey key(Index of_step, int of_stage) const {
+        static_assert(Role == by_update, "active and terms cannot draw random numbers.");
+        return {spacetime_.seed, of_step, of_stage, index_in(spacetime_.geometry.box(), position_)};
     }
 
     // A draw without a number is draw 0. Counting the calls instead would depend on the order of
@@ -257,7 +325,13 @@ private:
         return 0;
     }
 
+    const M& model_;
     const Reader& reader_;
+};
+
+template <class M>
+concept HasActive = requires(const M& model, const Neighbours<M, 0, SomeReader<M>, by_active>& n) {
+    { model.active(n) } -> std::same_as<bool>;
 };
 
 /// `ghost` in `boundary(ghost)`. The Reader is centred on the ghost.

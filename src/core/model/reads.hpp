@@ -1,12 +1,11 @@
 #pragma once
 
-// A model's `reads`: the offsets at which each stage reads each field or component.
+// A model's `reads`: the offsets at which each stage or term reads each field or component.
 
 #include <array>
-#include <bit>
 #include <tuple>
 
-#include <halogen/core/model/traits.hpp>
+#include <halogen/core/model/neighbours.hpp>
 
 namespace halogen {
 namespace detail {
@@ -19,8 +18,8 @@ struct ReadItem {
     Coord offset;
 };
 
-/// One entry of `reads`.
-template <class Member, std::size_t Count>
+/// One entry of `reads`. `Term` makes those reads, or `update` if it is void.
+template <class Member, std::size_t Count, class Term = void>
 struct Read {
     Member member;
     std::array<ReadItem, Count> items{};
@@ -30,12 +29,17 @@ struct Read {
     /// The same for one stage only, or for one component of an array field.
     constexpr Read stage(int which) const { return {member, items, whole, which, only_component}; }
     constexpr Read component(int which) const { return {member, items, whole, only_stage, which}; }
+    /// The same for the function of a term.
+    template <class Reader>
+    constexpr Read<Member, Count, Reader> in(Reader /*term*/) const {
+        return {member, items, whole, only_stage, only_component};
+    }
 };
 
 }  // namespace detail
 
-/// An entry of a model's `reads`: every stage reads every component of a field of Cell or Medium at
-/// those offsets, as in `read(&Cell::u, {{0, 0}, {1, 0}})`, or at all of a stencil's.
+/// An entry of a model's `reads`: every stage reads every component of a field of Cell, Medium or a
+/// term at those offsets, as in `read(&Cell::u, {{0, 0}, {1, 0}})`, or at all of a stencil's.
 template <class T, class Struct, std::size_t Count>
 constexpr auto read(T Struct::* member, const Coord (&offsets)[Count]) {
     detail::Read<T Struct::*, Count> entry{member};
@@ -52,8 +56,8 @@ namespace detail {
 
 template <class T>
 inline constexpr bool is_read_list = false;
-template <class Member, std::size_t Count>
-inline constexpr bool is_read_list<Read<Member, Count>> = true;
+template <class Member, std::size_t Count, class Term>
+inline constexpr bool is_read_list<Read<Member, Count, Term>> = true;
 template <class First, class... Rest>
 inline constexpr bool is_read_list<std::tuple<First, Rest...>> =
     is_read_list<First> && (is_read_list<Rest> && ...);
@@ -61,12 +65,13 @@ inline constexpr bool is_read_list<std::tuple<First, Rest...>> =
 template <class M>
 concept DeclaresReads = is_read_list<std::remove_cv_t<decltype(M::reads)>>;
 
-/// An entry, for one offset. Fields are numbered as they are stored: Cell's, then Medium's.
+/// An entry, for one offset. Fields are numbered Cell's first, then Medium's, then the terms'.
 struct DeclaredRead {
     int stage;
     int field;  ///< Negative for a member of any other struct.
     int component, components;
     Coord offset;
+    int reader = by_update;  ///< Or the number of a term.
 
     constexpr bool covers(int of_stage, int of_field, int of_component) const {
         return field == of_field && (stage == each_one || stage == of_stage) &&
@@ -81,101 +86,51 @@ constexpr void for_each_offset(const Stencil& stencil, Visit visit) {
         if (stencil.contains(position_in(box, i))) visit(position_in(box, i));
 }
 
-template <class M, class Member, std::size_t Count, class Visit>
-constexpr void for_each_read(const Read<Member, Count>& entry, Visit& visit) {
-    const int of_medium = index_of(entry.member, FieldsOf<MediumOf<M>>{});
-    const int field = of_medium >= 0 ? field_count<typename M::Cell> + of_medium
-                                     : index_of(entry.member, FieldsOf<typename M::Cell>{});
+/// All fields that `reads` may name, in the order of their numbers.
+template <class M>
+using Readable = boost::mp11::mp_append<Joined<typename M::Cell, MediumOf<M>>, TermsOf<M>>;
+template <class M>
+using ReadableFields = FieldsOf<Readable<M>>;
+
+template <class M, class Member, std::size_t Count, class Term, class Visit>
+constexpr void for_each_listed(const Read<Member, Count, Term>& entry, Visit& visit) {
+    const int field = index_of(entry.member, ReadableFields<M>{});
+    const int reader = std::is_void_v<Term> ? by_update : term_number<M, Term>;
     const auto add = [&](int component, Coord offset) {
         const bool any = entry.only_component == each_one;
         if (any || component == each_one || component == entry.only_component)
             visit(DeclaredRead{entry.only_stage, field, any ? component : entry.only_component,
-                               MemberShape<Member>::components, offset});
+                               MemberShape<Member>::components, offset, reader});
     };
     for (const ReadItem& item : entry.items) add(item.component, item.offset);
     if (entry.whole.radius >= 0) for_each_offset(entry.whole, [&](Coord at) { add(each_one, at); });
 }
 
 template <class M, class... Entries, class Visit>
-constexpr void for_each_read(const std::tuple<Entries...>& list, Visit& visit) {
-    std::apply([&](const auto&... entries) { (for_each_read<M>(entries, visit), ...); }, list);
+constexpr void for_each_listed(const std::tuple<Entries...>& list, Visit& visit) {
+    std::apply([&](const auto&... entries) { (for_each_listed<M>(entries, visit), ...); }, list);
 }
 
-/// Whether `holds` is true of every DeclaredRead of the model.
-template <class M, class Predicate>
-constexpr bool all_reads([[maybe_unused]] Predicate holds) {
-    bool all = true;
+/// Visits each DeclaredRead as the model lists it, and those by which a cell that is not active
+/// keeps its values.
+template <class M, class Visit>
+constexpr void for_each_listed([[maybe_unused]] Visit visit) {
     if constexpr (DeclaresReads<M>) {
-        auto visit = [&](const DeclaredRead& one) { all = all && holds(one); };
-        for_each_read<M>(M::reads, visit);
+        for_each_listed<M>(M::reads, visit);
+        for (int stage = 0; stage < Traits<M>::stages && HasActive<M>; ++stage)
+            for (int field = 0; field < field_count<typename M::Cell>; ++field)
+                if (has_field(Traits<M>::masks(stage).written, field))
+                    visit(DeclaredRead{stage, field, each_one, 0, {}});
     }
+}
+
+/// Whether `holds` is true of every DeclaredRead that the model lists.
+template <class M, class Predicate>
+constexpr bool all_listed(Predicate holds) {
+    bool all = true;
+    for_each_listed<M>([&](const DeclaredRead& one) { all = all && holds(one); });
     return all;
 }
-
-/// The fields that a stage may update in place: it writes them, and reads them in no other cell.
-template <class M>
-constexpr FieldMask may_overwrite(int stage) {
-    FieldMask beside = DeclaresReads<M> ? 0 : all_fields;
-    all_reads<M>([&](const DeclaredRead& one) {
-        if (one.field < field_count<typename M::Cell> &&
-            one.covers(stage, one.field, one.component) && !(one.offset == Coord{}))
-            beside |= FieldMask{1} << one.field;
-        return true;
-    });
-    const StageMasks masks = Traits<M>::masks(stage);
-    return Traits<M>::remembers ? 0 : masks.written & (~beside | Traits<M>::local | masks.hidden);
-}
-
-/// Some of the offsets of a model's stencil, a bit for each.
-template <class M>
-struct OffsetSet {
-    static constexpr int radius = Traits<M>::radius, side = 2 * radius + 1;
-    static constexpr int dims = Traits<M>::dims;
-    static constexpr int bits = !Traits<M>::diagonals ? dims * side
-                                : dims == 2           ? side * side
-                                                      : side * side * side;
-
-    std::uint64_t words[ceil_div(bits, 64)]{};
-
-    HALOGEN_FN static constexpr unsigned bit_of(Coord offset) {
-        if constexpr (Traits<M>::diagonals)
-            return offset.x + radius +
-                   side * (offset.y + radius + (dims == 3 ? side * (offset.z + radius) : 0));
-        else
-            return radius + (offset.z != 0   ? 2 * side + offset.z
-                             : offset.y != 0 ? side + offset.y
-                                             : offset.x);
-    }
-
-    constexpr void add(Coord offset) {
-        words[bit_of(offset) / 64] |= std::uint64_t{1} << bit_of(offset) % 64;
-    }
-    HALOGEN_FN constexpr bool contains(Coord offset) const {
-        return (words[bits <= 64 ? 0 : bit_of(offset) / 64] >> bit_of(offset) % 64 & 1) != 0;
-    }
-    constexpr bool is_whole_stencil() const {
-        int count = 0;
-        for (const std::uint64_t word : words) count += std::popcount(word);
-        return count == (Traits<M>::diagonals ? bits : dims * 2 * radius + 1);
-    }
-};
-
-/// The offsets at which `reads` and `Local` say that a stage reads a number.
-template <class M, int Stage, int Field, int Component>
-inline constexpr OffsetSet<M> offsets_listed = [] {
-    OffsetSet<M> set;
-    const bool is_local =
-        Field < field_count<typename M::Cell> && has_field(Traits<M>::local, Field);
-    auto visit = [&](const DeclaredRead& one) {
-        if (one.covers(Stage, Field, Component) && (!is_local || one.offset == Coord{}))
-            set.add(one.offset);
-    };
-    if constexpr (DeclaresReads<M>)
-        for_each_read<M>(M::reads, visit);
-    else
-        for_each_offset(M::stencil, [&](Coord at) { visit({Stage, Field, Component, 0, at}); });
-    return set;
-}();
 
 }  // namespace detail
 }  // namespace halogen

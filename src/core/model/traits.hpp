@@ -3,6 +3,9 @@
 // What a model declares, with the defaults for what it leaves out.
 
 #include <limits>
+#include <tuple>
+
+#include <boost/mp11/algorithm.hpp>
 
 #include <halogen/core/geometry/stencil.hpp>
 #include <halogen/core/model/layers.hpp>
@@ -35,6 +38,8 @@ HALOGEN_DETAIL_OPTIONAL_TYPE(Writes, void)
 HALOGEN_DETAIL_OPTIONAL_TYPE(Scratch, Fields<>)
 HALOGEN_DETAIL_OPTIONAL_TYPE(Local, Fields<>)
 HALOGEN_DETAIL_OPTIONAL_TYPE(Layers, NoFields)
+HALOGEN_DETAIL_OPTIONAL_TYPE(Terms, std::tuple<>)
+HALOGEN_DETAIL_OPTIONAL_TYPE(MediumTerms, std::tuple<>)
 HALOGEN_DETAIL_OPTIONAL_VALUE(stages, 1)
 HALOGEN_DETAIL_OPTIONAL_VALUE(remembers_previous, false)
 HALOGEN_DETAIL_OPTIONAL_VALUE(max_fused_steps, std::numeric_limits<int>::max())
@@ -46,6 +51,34 @@ template <class M>
 using MediumOf = typename DeclaredMedium<M>::Type;
 template <class M>
 using OutputOf = typename DeclaredOutput<M>::Type;
+
+/// Terms are numbered in this order: MediumTerms, and then Terms.
+template <class M>
+using TermsOf =
+    boost::mp11::mp_append<boost::mp11::mp_list<>, typename DeclaredMediumTerms<M>::Type,
+                           typename DeclaredTerms<M>::Type>;
+template <class M, int Term>
+using TermAt = boost::mp11::mp_at_c<TermsOf<M>, Term>;
+template <class M>
+inline constexpr int term_count = boost::mp11::mp_size<TermsOf<M>>::value;
+template <class M>
+inline constexpr int medium_term_count =
+    boost::mp11::mp_size<typename DeclaredMediumTerms<M>::Type>::value;
+/// `term_count` for a struct that is no term of the model.
+template <class M, class T>
+inline constexpr int term_number = boost::mp11::mp_find<TermsOf<M>, T>::value;
+
+/// What the arrays hold that steps do not change: the Medium, and then the MediumTerms.
+template <class M>
+using StoredMedium = std::conditional_t<
+    medium_term_count<M> == 0, MediumOf<M>,
+    boost::mp11::mp_append<Joined<MediumOf<M>>, typename DeclaredMediumTerms<M>::Type>>;
+
+/// A *number* is a component of a field in the arrays: Cell's, and then StoredMedium's.
+template <class M>
+using NumbersOf = boost::mp11::mp_append<SlotsOf<typename M::Cell>, SlotsOf<StoredMedium<M>>>;
+template <class M, int N>
+using NumberAt = boost::mp11::mp_at_c<NumbersOf<M>, N>;
 
 template <class Cell, class... Lists>
 constexpr FieldMask written_in(int stage, Stages<Lists...>* /*writes*/) {
@@ -67,7 +100,7 @@ struct StageMasks {
 template <class M>
 struct Traits {
     using Cell = typename M::Cell;
-    using Medium = MediumOf<M>;
+    using Medium = StoredMedium<M>;
 
     static constexpr int dims = M::stencil.dims;
     static constexpr int radius = M::stencil.radius;

@@ -72,8 +72,11 @@ namespace detail {
 
 template <class T>
 HALOGEN_FN void copy_number(T& to, const T& from) {
-    if constexpr (std::is_same_v<T, Half>)
-        halogen_copy(to, from);
+    if constexpr (std::is_same_v<T, Half>) halogen_copy(to, from);
+#ifndef __CUDA_ARCH__
+    else if constexpr (std::is_same_v<T, bool>)  // g++ vectorises no choice by a bool in memory.
+        to = *reinterpret_cast<const unsigned char*>(&from) != 0;
+#endif
     else
         to = from;
 }

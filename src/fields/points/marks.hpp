@@ -85,6 +85,7 @@ struct Marks {
     /// Boxes that between them hold all marks, for a tile to tell whether it has any.
     int clusters = 0;
     Box cluster[most_clusters]{};
+    bool has_sources = false;  ///< Whether any adds something in this round.
 
     struct Span {
         std::uint32_t begin, end;

@@ -99,6 +99,11 @@ void Points::insert(Source source) {
     if (source.samples.size() > 0) sources_.insert(later, std::move(source));
 }
 
+void Points::replace_sources(std::vector<Source> sources) {
+    forget_layout();
+    sources_ = std::move(sources);
+}
+
 void Points::keep(NamedArrays& arrays) { keep_sources(sources_, set_.schema(), arrays); }
 
 void Points::resume(const NamedArrays& arrays) {
@@ -162,17 +167,20 @@ void Points::lay_out() {
 void Points::allocate() {
     constexpr Index words = 8;
     Index row_bytes = 0, result_bytes = 1;
+    const RunRecord weighed{.geometry = run_.geometry,
+                            .clock = run_.clock,
+                            .boundaries = faces_.value_or(run_.boundaries)};
     emitters_.clear();
     for (const Source& source : sources_)
         row_bytes +=
             words *
             ceil_div<Index>(
-                emitters_.emplace_back(source, run_, set_, stored_(), row_bytes).bytes(), words);
+                emitters_.emplace_back(source, weighed, set_, stored_(), row_bytes).bytes(), words);
     for (Entry& entry : entries_) {
         const Gauge::Request& request = entry.gauge.lock()->request();
         entry.receivers.clear();
         for (const int field : request.fields) {
-            PointWeights weights(run_, set_.schema().fields[field], request.points,
+            PointWeights weights(weighed, set_.schema().fields[field], request.points,
                                  request.interpolation, noun_for(request));
             const Receiver& receiver = entry.receivers.emplace_back(field, std::move(weights), set_,
                                                                     entry.is_marked, row_bytes);
@@ -232,11 +240,11 @@ Index Points::begin_round(Index available, int longest) {
     const Index end = step + std::min<Index>(available, longest);
     for (const Entry& entry : entries_)
         has_work_ = has_work_ || (entry.is_marked && entry.due <= end);
-    for (const Source& source : sources_) {
+    marks_.has_sources = std::ranges::any_of(sources_, [&](const Source& source) {
         const auto [first, last] = steps_of(source, set_.schema());
-        has_work_ = has_work_ || (first < end && step < last);
-    }
-    has_work_ = has_work_ && !marks_.bounds.empty();
+        return first < end && step < last;
+    });
+    has_work_ = (has_work_ || marks_.has_sources) && !marks_.bounds.empty();
     if (has_work_ && spread_until_ < end) {
         constexpr Index steps_worth_a_launch = 64;
         const Index first = std::max(step, spread_until_);

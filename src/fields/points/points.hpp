@@ -33,6 +33,11 @@ public:
     void note_jump();
     /// Not collective.
     const std::vector<Source>& sources() const { return sources_; }
+    /// Takes sources that have been checked, and are in their order.
+    void replace_sources(std::vector<Source> sources);
+    /// Not collective. Points near a face are weighed by these rules, and not by the run's own. It
+    /// must come before any point does.
+    void weigh_by(const Boundaries& faces) { faces_ = faces; }
     /// With `now`, it also gets the present step. Throws InputError for a bad request.
     void add(const std::shared_ptr<Gauge>& gauge, bool now = false);
 
@@ -102,6 +107,7 @@ private:
     Workspace& workspace_;
     const RunRecord& run_;
     std::function<Box()> stored_;
+    std::optional<Boundaries> faces_;
     std::vector<Source> sources_;
     std::map<SourceKey, NewSource> new_sources_;
     std::set<SourceKey> repeated_after_end_;  ///< Those that `repeats_restored` may have misjudged.

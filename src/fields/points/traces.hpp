@@ -19,6 +19,7 @@ public:
     /// Collective, while a run is under way.
     const std::vector<std::byte>& values();
     Index first_step() const { return first_step_; }
+    bool is_of(const Points& points) const { return points_.lock().get() == &points; }
 
     const Request& request() const override { return request_; }
     Index next_step(const Clock& /*clock*/, Index step) const override { return step + 1; }
@@ -55,6 +56,7 @@ public:
         return all;
     }
     Index first_step() const { return recording_ ? recording_->first_step() : 0; }
+    const std::shared_ptr<detail::Recording>& recording() const { return recording_; }
 
 private:
     std::shared_ptr<detail::Recording> recording_;

@@ -1,7 +1,7 @@
 """Simulations on stencil grids, on CPUs, GPUs and clusters: see docs/python.md."""
 
 from . import _process, lattice, math
-from ._compiled import source
+from ._compiled import explain
 from ._dataset import open
 from ._declarations import (
     Array,
@@ -16,11 +16,14 @@ from ._declarations import (
     star,
 )
 from ._errors import Error, InputError, ModelError
+from ._gradients.check import check_gradient
+from ._gradients.frameworks import differentiable
 from ._model import Model
+from ._printing import source
 from ._program import Flag, run
 from ._recorders import Averages, Checkpoints, Images, Probes, Snapshots, Spectra, read_points
-from ._simulator import Simulator, Time
-from ._solver import Poisson
+from ._running.simulator import Simulator, Time
+from ._running.solver import Poisson
 from ._tracing.functions import stencil_weights, where
 
 
@@ -53,6 +56,9 @@ __all__ = [
     "Table",
     "Time",
     "box",
+    "check_gradient",
+    "differentiable",
+    "explain",
     "lattice",
     "math",
     "open",

@@ -2,18 +2,21 @@
 
 import copy
 import hashlib
+import json
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from ._compiler import PACKAGE, compiled
+from ._compiler import PACKAGE, Part, compiled
 from ._declarations import Number
-from ._emit.library import function_library, model_library
-from ._emit.source import model_source
+from ._emit.library import cpu_library, function_library, gpu_libraries, model_library
 from ._errors import mistake, own_exceptions, place_of
+from ._ir.model import Function, TracedModel
 from ._model import TRACED, Model, instance_of
+from ._passes.analysis import analysis_of, text_of
+from ._passes.pipeline import optimised
 from ._process import engine
 from ._promotion import numpy2_promotion
 from ._rules.constants import check_promotion
@@ -23,7 +26,7 @@ from ._rules.values import ValueChecks
 from ._tracing.tracer import Tracer
 from ._vectors import Vec
 
-WHILE_STEPPING = ("update", "boundary", "stable_dt", "output")
+WHILE_STEPPING = ("update", "boundary", "stable_dt", "output", "active")
 
 
 def checked_tracer(model: Any) -> Tracer:
@@ -35,9 +38,10 @@ def checked_tracer(model: Any) -> Tracer:
     return tracer
 
 
-def source(model: Model | type[Model]) -> str:
-    """The model in C++, without `prepare` and the monitors, which stay in Python."""
-    return model_source(checked_tracer(instance_of(model)).traced, with_values=True)
+def explain(model: Model | type[Model]) -> str:
+    """What Halogen hoists, shares and skips in the model, and what then bounds its speed."""
+    traced = checked_tracer(instance_of(model)).traced
+    return text_of(analysis_of(traced, optimised(traced)))
 
 
 @dataclass(frozen=True)
@@ -94,35 +98,82 @@ class Members:
                 self.number(memory, name)[0] = value
 
 
-class Compiled:
-    """Making one is collective, and so is `subject`."""
+class Subject(NamedTuple):
+    in_engine: Any
+    traced: Function
+    captured: list[float]
 
-    def __init__(self, model: Any, backend: str, communicator: int, device: int = -1) -> None:
-        self.members, self._tracer = Members(model), checked_tracer(model)
-        self.traced = self._tracer.traced
-        self.functions: dict[Hashable, tuple[bytes, Any]] = {}  # A digest, and the loaded code.
-        has_gpu_code = backend != "cpu" and (PACKAGE / "compile_CUDA.txt").exists()
-        self._gpu: int = engine().gpu_architecture(communicator, has_gpu_code, device)
 
-        # The engine holds `prepare`, which must not refer back to this object.
-        members, checks = self.members, ValueChecks(self.traced)
+class Loaded:
+    """A traced model, compiled and in the engine. Making one is collective."""
 
-        def prepare(memory: Any, geometry: Any, dt: float) -> None:
-            present, grid = members.read(memory), Grid.of(geometry, dt)
-            if hasattr(present, "prepare"):
-                with numpy2_promotion():
-                    present.prepare(grid)
-            checks.check(present, grid)
-            members.write(memory, present)
+    def __init__(
+        self, traced: TracedModel, gpu: int, communicator: int, is_quiet: bool, prepare: Any = None
+    ) -> None:
+        """`prepare` makes the function that the engine calls to prepare the model, or gives None."""
+        model = traced.model
+        self.traced, self.members, self.gpu, self.is_quiet = traced, Members(model), gpu, is_quiet
+        self._optimised = optimised(traced)
+        fast, place, name = self._optimised, place_of(type(model)), type(model).__name__
+        description = Part(model_library(fast), is_hot=False)
 
+        def cpu_kernels() -> str:
+            what = "" if is_quiet else f"{name} for the CPU"
+            return compiled([Part(cpu_library(fast))], place, what)[0]
+
+        sources = gpu_libraries(fast) if gpu else [cpu_library(fast)]
+        parts = [description, *(Part(source, gpu) for source in sources)]
         self.loaded = engine().LoadedModel(
-            self._library(model_library(self.traced), type(model), communicator),
-            prepare if hasattr(model, "prepare") or checks.has_any() else None,
+            self._libraries(parts, description.source, type(model), name, communicator),
+            cpu_kernels,
+            prepare and prepare(traced, self.members),
+            json.dumps(analysis_of(traced, fast)),
         )
         self.members.offsets = {
             m.name: m.offset for m in self.loaded.parameters() + self.loaded.derived
         }
         self.members.write(self.loaded.sample(), model)
+
+    def _libraries(
+        self, parts: list[Part], same: str, culprit: Any, name: str, communicator: int
+    ) -> list[str]:
+        """`same` must be the same on all ranks, whatever their back ends."""
+        found: list[str] = []
+        what = "" if self.is_quiet else f"{name} for the {'GPU' if parts[-1].gpu else 'CPU'}"
+        with own_exceptions():
+            engine().compile_in_turn(
+                communicator, same, lambda: found.extend(compiled(parts, place_of(culprit), what))
+            )
+        return found
+
+
+def preparing(traced: TracedModel, members: Members) -> Callable[[Any, Any, float], None] | None:
+    """The engine holds the result, which therefore does not refer to what holds the engine's model."""
+    checks = ValueChecks(traced)
+
+    def prepare(memory: Any, geometry: Any, dt: float) -> None:
+        present, grid = members.read(memory), Grid.of(geometry, dt)
+        if hasattr(present, "prepare"):
+            with numpy2_promotion():
+                present.prepare(grid)
+        checks.check(present, grid)
+        members.write(memory, present)
+
+    return prepare if hasattr(traced.model, "prepare") or checks.has_any() else None
+
+
+class Compiled(Loaded):
+    """A user's model. `subject` is collective too."""
+
+    def __init__(
+        self, model: Any, backend: str, communicator: int, device: int = -1, is_quiet: bool = False
+    ) -> None:
+        self._tracer = checked_tracer(model)
+        self.functions: dict[Hashable, tuple[bytes, Any]] = {}  # A digest, and the loaded code.
+        self.adjoints: dict[Hashable, Loaded] = {}
+        has_gpu_code = backend != "cpu" and (PACKAGE / "compile_CUDA.txt").exists()
+        gpu = engine().gpu_architecture(communicator, has_gpu_code, device)
+        super().__init__(self._tracer.traced, gpu, communicator, is_quiet, preparing)
 
     def require_unchanged(self, starts_anew: bool = False) -> None:
         """Refuses to go on if something that the trace made a constant has changed.
@@ -131,25 +182,19 @@ class Compiled:
         """
         self._tracer.require_unchanged(TRACED if starts_anew else WHILE_STEPPING)
 
-    def _library(self, text: str, culprit: Any, communicator: int) -> str:
-        found = []
-
-        def find() -> None:
-            found.append(compiled(text, self._gpu, place_of(culprit)))
-
-        with own_exceptions():
-            engine().compile_in_turn(communicator, text, find)
-        return str(found[0])
-
-    def subject(self, function: Callable[[Any], Any], number: Number, communicator: int) -> Any:
-        """A function of `n`, to reduce or to assign."""
+    def subject(self, function: Callable[[Any], Any], number: Number, session: Any) -> Subject:
+        """A function of `n`, to reduce or to assign in that session."""
         traced, captured = self._tracer.trace_function(function, number)
-        key, numbers = (traced.structure, number, len(captured)), np.array(captured).tobytes()
+        communicator, gpu = session.communicator(), self.gpu if session.is_on_gpu() else 0
+        key, numbers = (traced.structure, number, len(captured), gpu), np.array(captured).tobytes()
+
+        def text_for(backend: str) -> str:
+            return function_library(self._optimised, traced, number, len(captured), backend)
+
         digest, loaded = self.functions.get(key, (b"", None))
         if loaded is None:
             check_reads(self.traced, traced)
-            text = function_library(self.traced, traced, number, len(captured))
-            digest = hashlib.sha256(text.encode()).digest()
+            digest = hashlib.sha256(text_for("cpu").encode()).digest()
         whole = int.from_bytes(hashlib.sha256(digest + numbers).digest()[:8])
         if not engine().is_same_on_all_ranks(communicator, whole):
             raise mistake(
@@ -157,6 +202,9 @@ class Compiled:
                 function,
             )
         if loaded is None:
-            loaded = engine().Function(self._library(text, function, communicator))
+            part = Part(text_for("cuda" if gpu else "cpu"), gpu)
+            name = f"the function at {place_of(function)}"
+            (path,) = self._libraries([part], digest.hex(), function, name, communicator)
+            loaded = engine().Function(path)
             self.functions[key] = digest, loaded
-        return engine().Subject(-1, loaded, numbers)
+        return Subject(engine().Subject(-1, loaded, numbers), traced, captured)

@@ -9,14 +9,27 @@ import platform
 import re
 import shutil
 import subprocess
+import sys
 import tempfile
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor, wait
+from dataclasses import dataclass
 from pathlib import Path
 
 from ._errors import Error, InputError, ModelError
 from ._process import engine
 
 PACKAGE = Path(__file__).parent
+SILENT_SECONDS = 2  # After so long, the user is told what is being compiled.
+
+
+@dataclass(frozen=True)
+class Part:
+    """The C++ of one shared object."""
+
+    source: str
+    gpu: int = 0  # The architecture, as in 90; or 0 for the CPU alone.
+    is_hot: bool = True  # Otherwise it is optimised less, and compiles sooner.
 
 
 def code_for(gpu: int, nvcc: str) -> str:
@@ -47,7 +60,7 @@ def command(gpu: int) -> tuple[str, ...]:
     if gpu:
         host = ["-x", "cu", "-ccbin", command(0)[0], *(f"-Xcompiler={flag}" for flag in host)]
         host.append(code_for(gpu, compiler))
-    return (compiler, "-std=c++20", "-O3", "-DNDEBUG", "-w", *flags, *host)
+    return (compiler, "-std=c++20", "-DNDEBUG", "-w", *flags, *host)
 
 
 @functools.cache
@@ -83,9 +96,23 @@ def cache_folders() -> Iterator[Path]:
             yield spare
 
 
-def compiled(source: str, gpu: int, place: str) -> Path:
-    """The shared object. `place` is the model's file and line, for a mistake that only C++ finds."""
-    key = hashlib.sha256(fingerprint(gpu) + source.encode()).hexdigest()[:32]
+def compiled(parts: list[Part], place: str, what: str) -> list[str]:
+    """The shared objects, which are made side by side.
+
+    `place` is the model's file and line, for a mistake that only C++ finds. `what` names the parts
+    to the user, who is told nothing if it is empty.
+    """
+    with ThreadPoolExecutor(len(parts)) as pool:
+        futures = [pool.submit(cached, part, place) for part in parts]
+        if wait(futures, SILENT_SECONDS).not_done and what:
+            print(
+                f"halogen: compiling {what}, which is done only once", file=sys.stderr, flush=True
+            )
+        return [str(future.result()) for future in futures]
+
+
+def cached(part: Part, place: str) -> Path:
+    key = hashlib.sha256(fingerprint(part.gpu) + part.source.encode()).hexdigest()[:32]
     faults = []
     for folder in cache_folders():
         target = folder / f"{key}.so"
@@ -99,7 +126,7 @@ def compiled(source: str, gpu: int, place: str) -> Path:
                         for left in folder.glob(f"{key}-*"):
                             shutil.rmtree(left, ignore_errors=True)
                     if not target.exists():
-                        build(source, gpu, target, place)
+                        build(part, target, place)
             return target
         except OSError as error:
             faults.append(str(error))
@@ -108,13 +135,19 @@ def compiled(source: str, gpu: int, place: str) -> Path:
     )
 
 
-def build(source: str, gpu: int, target: Path, place: str) -> None:
+def build(part: Part, target: Path, place: str) -> None:
     """The target appears whole or not at all."""
     with tempfile.TemporaryDirectory(prefix=f"{target.stem}-", dir=target.parent) as scratch:
         folder = Path(scratch)
-        (folder / "model.cpp").write_text(source, encoding="utf-8")
+        (folder / "model.cpp").write_text(part.source, encoding="utf-8")
         (folder / "libengine.so").symlink_to(engine().__file__)
-        line = [*command(gpu), f"-I{PACKAGE / 'include'}", "-shared", "model.cpp"]
+        line = [
+            *command(part.gpu),
+            "-O3" if part.is_hot and not part.gpu else "-O1",
+            f"-I{PACKAGE / 'include'}",
+            "-shared",
+            "model.cpp",
+        ]
         done = subprocess.run(
             [*line, "-o", "model.so", "-L.", "-lengine"],
             cwd=folder,

@@ -20,7 +20,16 @@ SETTINGS = (
     *STRUCTS,
     *"name stencil stages remembers_previous max_fused_steps Scratch Layers offsets".split(),
 )
-TRACED = ("update", "initial", "initial_previous", "medium", "boundary", "output", "stable_dt")
+TRACED = (
+    "update",
+    "initial",
+    "initial_previous",
+    "medium",
+    "boundary",
+    "output",
+    "stable_dt",
+    "active",
+)
 HOOKS = (*TRACED, "prepare", "monitors", "converged")
 
 
@@ -193,6 +202,10 @@ class Model:
     def _structs(self) -> dict[str, type[Fields]]:
         """Those whose fields lie on the grid."""
         return {k: getattr(self, k) for k in ("Cell", "Medium", "Output") if hasattr(self, k)}
+
+    def _has(self, hook: str) -> bool:
+        """A parameter or a constant may be named `active`, and is then not that function."""
+        return callable(getattr(self, hook, None))
 
     def _scratch(self) -> list[str]:
         return names_in(getattr(self, "Scratch", ()))

@@ -14,7 +14,7 @@ from ._errors import InputError, mistake, own_exceptions
 from ._model import Model, assign_members, converted, instance_of, parameters_of
 from ._process import THREAD_LEVELS, engine, handle_of, program_name
 from ._process import start as start_mpi
-from ._simulator import Simulator
+from ._running.simulator import Simulator
 from ._vectors import Vec
 
 T = TypeVar("T", bool, int, float, str)
@@ -196,7 +196,10 @@ def run(
 
     start_mpi(early("mpi_threads") if early("mpi_threads") in THREAD_LEVELS else "multiple")
     device = int(early("device")) if early("device").isdecimal() else -1
-    job = Hooks(Compiled(own, early("backend"), handle_of(None), device), configure)
+    job = Hooks(
+        Compiled(own, early("backend"), handle_of(None), device, is_quiet="quiet" in given),
+        configure,
+    )
     with own_exceptions():
         request = request_with(defaults, job.compiled, dims)
     if job.types.keys() & {"step", "time"}:

@@ -12,7 +12,7 @@ from ._checks import Box, FilePath
 from ._declarations import names_in
 from ._errors import Error
 from ._process import engine
-from ._simulator import Simulator
+from ._running.simulator import Simulator
 
 Names = str | Sequence[str]
 

@@ -3,41 +3,15 @@
 // Which values pass between the levels of a fused pass, and when: the access table, worked out at
 // compile time for a tile that travels along the slowest axis.
 //
-// A *number* is a component of a field of Cell or Medium. Its *source* is the level that wrote it,
-// or memory. In turn t of the tile's trip, a value with *lag* k belongs to slice t - k.
+// A number's *source* is the level that wrote it, or memory. Terms are computed wherever they are
+// read. In turn t of the tile's trip, a value with *lag* k belongs to slice t - k.
 
-#include <boost/mp11/algorithm.hpp>
-
-#include <halogen/core/model/reads.hpp>
+#include <halogen/core/model/expanded_reads.hpp>
+#include <halogen/simulators/model/range.hpp>
 
 namespace halogen::detail::cuda {
 
 inline constexpr int from_memory = -1, from_previous = -2;
-
-/// The whole numbers from `low` to `high`, both included. It has no defaults and no constructor: in
-/// constant arrays, g++ 13 crashes on the first, and with the second lets elements share values.
-struct Range {
-    int low, high;
-
-    constexpr void clear() {
-        low = 1 << 20;
-        high = -low;
-    }
-
-    constexpr int size() const { return std::max(high - low + 1, 0); }
-    constexpr void add(int value) { add({value, value}); }
-    constexpr void add(Range other) {
-        if (other.size() > 0) *this = {std::min(low, other.low), std::max(high, other.high)};
-    }
-};
-
-/// Offsets or cells along x, across a block's warps, and in the direction of travel.
-struct Ranges {
-    Range x, rows, slices;
-};
-
-template <class M>
-using NumbersOf = boost::mp11::mp_append<SlotsOf<typename M::Cell>, SlotsOf<MediumOf<M>>>;
 
 /// What each stage reads of each number, without the fields in `Absent`. A `Light` tiling takes
 /// every cell to be read at every offset, since a mirror's ghost stands for another cell.
@@ -56,7 +30,7 @@ struct NumberReads {
     Number of[numbers]{};
     OffsetSet<M> listed[T::stages][numbers]{};
     Ranges bounds[T::stages][numbers]{};
-    Range slices_in_row[T::stages][numbers][2 * RY + 1]{};
+    ClosedRange slices_in_row[T::stages][numbers][2 * RY + 1]{};
 
     static constexpr Coord offset(int x, int row, int slice) {
         return T::dims == 3 ? Coord{x, row, slice} : Coord{x, slice};
@@ -68,7 +42,7 @@ struct NumberReads {
                 bounds[stage][n].x.clear();
                 bounds[stage][n].rows.clear();
                 bounds[stage][n].slices.clear();
-                for (Range& slices : slices_in_row[stage][n]) slices.clear();
+                for (ClosedRange& slices : slices_in_row[stage][n]) slices.clear();
             }
         }
         int count = 0;
@@ -93,7 +67,7 @@ struct NumberReads {
                         add(stage, n, one.offset);
             }
         };
-        if constexpr (DeclaresReads<M>) for_each_read<M>(M::reads, note);
+        for_each_read<M, medium_term_count<M>>(note);
         if constexpr (Light || !DeclaresReads<M>) {
             const int last = of[(DeclaresReads<M> ? cell_numbers : numbers) - 1].field;
             const Box box = grow(cell_box({}), on_axes(T::dims, T::radius));
@@ -151,11 +125,11 @@ public:
 
     /// The lags at which a thread of `rows` rows holds a source's number, in a row that may lie
     /// beyond its own.
-    constexpr Range window(int source, int n, int row, int rows) const {
-        Range lags = read_in(source, n, row, rows);
+    constexpr ClosedRange window(int source, int n, int row, int rows) const {
+        ClosedRange lags = read_in(source, n, row, rows);
         if (source < 0 || row < 0 || row >= rows) return lags;
         for (int other = -RY; other < rows + RY; ++other)
-            if (const Range theirs = read_in(source, n, other, rows);
+            if (const ClosedRange theirs = read_in(source, n, other, rows);
                 wrap(other, rows) == row && theirs.size() > 0)
                 lags.add(theirs.low);
         if (lags.size() > 0) lags.add(delay[source]);
@@ -171,7 +145,7 @@ public:
     constexpr Dataflow() {
         for (auto& of_source : lags_)
             for (auto& of_number : of_source)
-                for (Range& of_row : of_number) of_row.clear();
+                for (ClosedRange& of_row : of_number) of_row.clear();
         for (int stage = 0; stage < T::stages; ++stage)
             written_[stage] = T::masks(stage).written & ~Absent;
         for (auto& of_source : exchange_)
@@ -192,10 +166,12 @@ public:
     }
 
 private:
-    constexpr Range& lags(int source, int n, int row) { return lags_[source + 2][n][RY + row]; }
+    constexpr ClosedRange& lags(int source, int n, int row) {
+        return lags_[source + 2][n][RY + row];
+    }
 
-    constexpr Range read_in(int source, int n, int row, int rows) const {
-        Range found{};
+    constexpr ClosedRange read_in(int source, int n, int row, int rows) const {
+        ClosedRange found{};
         found.clear();
         for (int dy = std::max(-RY, row - rows + 1); dy <= std::min(RY, row); ++dy)
             found.add(lags_[source + 2][n][RY + dy]);
@@ -218,7 +194,7 @@ private:
         for (int n = 0; n < numbers; ++n) {
             const int from = source(level, n);
             for (int dy = -RY; dy <= RY; ++dy) {
-                const Range slices = reads.slices_in_row[level % T::stages][n][RY + dy];
+                const ClosedRange slices = reads.slices_in_row[level % T::stages][n][RY + dy];
                 lags(from, n, dy).add({delay[level] - slices.high, delay[level] - slices.low});
             }
             if (is_remembered(n)) lags(previous_source(level, n), n, 0).add(delay[level]);
@@ -229,7 +205,7 @@ private:
     /// have been computed since. Returns the level of the exchange that is then the latest.
     constexpr int place_exchanges(int level, int latest) {
         const auto crosses = [&](int n) {
-            const Range rows = reads.bounds[level % T::stages][n].rows;
+            const ClosedRange rows = reads.bounds[level % T::stages][n].rows;
             const int from = source(level, n);
             return from >= 0 && exchange_[from][n] < 0 && (rows.low < 0 || rows.high > 0);
         };
@@ -268,7 +244,7 @@ private:
     }
 
     FieldMask written_[T::stages]{};
-    Range lags_[levels + 2][numbers][2 * RY + 1]{};
+    ClosedRange lags_[levels + 2][numbers][2 * RY + 1]{};
     int exchange_[levels][numbers]{};
     bool has_exchange_[levels]{};
 };

@@ -12,12 +12,11 @@ namespace halogen::detail::cuda {
 /// even so, and only a second instance of the kernel has them.
 enum class Edge { none, sides, any };
 
-/// In x, then y, then z, as ghosts are filled. Media have their ghosts in memory. Taps that are
-/// kept have been mirrored in x already.
+/// In x, then y, then z, as ghosts are filled. Media have their ghosts in memory.
 template <class S, int Stage>
 __device__ __forceinline__ void mirror(const ArgumentsOf<S>& args, Coord first,
                                        AllTaps<S, Stage>& taps) {
-    for_each_index<S::keeps_taps ? 1 : 0, S::T::dims>([&](auto axis) {
+    for_each_index<0, S::T::dims>([&](auto axis) {
         constexpr int along = axis == S::travel ? 2 : axis, own = Coord{S::V, S::Y, 1}[along];
         const int low = args.mirrors.low[axis] - first[axis],
                   high = args.mirrors.high[axis] - first[axis];
@@ -27,6 +26,20 @@ __device__ __forceinline__ void mirror(const ArgumentsOf<S>& args, Coord first,
             static_cast<Taps<S, Stage, n>&>(taps).template mirror<along>(low, high);
         });
     });
+}
+
+/// For a heavy tiling, whose taps lack the cells that a stage does not read. If the tap `X` cells
+/// from the thread's first, at `x`, is a mirror's ghost, it takes the cell beside it from its run.
+template <class S, int Stage, int N, int X, class Run, class Number>
+__device__ __forceinline__ void mirror_in_x([[maybe_unused]] const ArgumentsOf<S>& args,
+                                            [[maybe_unused]] int x, [[maybe_unused]] const Run& run,
+                                            [[maybe_unused]] Number& tap) {
+    constexpr ClosedRange read = S::reads.bounds[Stage][N].x;
+    constexpr bool has_ghosts = N < S::Reads::cell_numbers && !S::template in_layer<N>;
+    if constexpr (has_ghosts && read.low < 0 && X + 1 < S::V)
+        tap = x + X == args.mirrors.low.x ? run.get(X + 1) : tap;
+    if constexpr (has_ghosts && read.high > 0 && X > 0)
+        tap = x + X == args.mirrors.high.x ? run.get(X - 1) : tap;
 }
 
 /// A light tiling has each cell's old value at hand, and a fixed ghost's never changes. That takes

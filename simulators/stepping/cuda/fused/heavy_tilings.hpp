@@ -40,7 +40,8 @@ struct RatedTiling {
 /// The best so far for each number of warps that share a multiprocessor's registers.
 struct HeavyContest {
     static constexpr std::array<int, 3> warps{16, 12, 8};
-    std::array<RatedTiling, 3> best{RatedTiling{}, RatedTiling{}, RatedTiling{}};  // See Range.
+    std::array<RatedTiling, 3> best{RatedTiling{}, RatedTiling{},
+                                    RatedTiling{}};  // See ClosedRange.
 
     /// A load into a register that is spilled waits for its value, which can cost two thirds of the
     /// speed. So the estimate must fit.

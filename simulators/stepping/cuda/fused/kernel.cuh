@@ -10,8 +10,8 @@
 // them, and otherwise through shared memory. Cells near a tile's edge are computed from made-up
 // neighbours and thrown away, so tiles overlap.
 //
-// It handles fixed faces and, with a light tiling of radius 1, mirrors. The stepper keeps it away
-// from the others.
+// It handles fixed faces and, at radius 1, mirrors: with a light tiling all of them, and otherwise
+// those across x. The stepper keeps it away from the others.
 
 #include <halogen/simulators/stepping/cuda/fused/edges.cuh>
 #include <halogen/simulators/stepping/cuda/fused/ring.cuh>
@@ -48,7 +48,7 @@ public:
           ring_(shared + 2 * S::sheet_bytes, Part::warp()) {}
 
     __device__ __forceinline__ void run() {
-        constexpr Range slices = S::flow.computed.slices, loaded = S::flow.loaded.slices;
+        constexpr ClosedRange slices = S::flow.computed.slices, loaded = S::flow.loaded.slices;
         lowest_ = max(args_.cells.low[travel], part_.first + loaded.low);
         highest_ = min(args_.cells.high[travel], part_.end + loaded.high) - 1;
 
@@ -119,8 +119,10 @@ private:
     template <Edge Meets, int... Level>
     __device__ __forceinline__ void take_turns(int first,
                                                std::integer_sequence<int, Level...> /*all*/) {
-        // The code for mirrors is long, and runs too seldom to be worth nvcc's time three times.
-        [[maybe_unused]] constexpr int copies = has_side_code && Meets == Edge::any ? 1 : S::turns;
+        // The code for mirrors is long, and is worth nvcc's time for each turn only where a rolled
+        // loop would have to move many kept taps.
+        [[maybe_unused]] constexpr int copies =
+            has_side_code && Meets == Edge::any && !(S::keeps_taps && is_3d) ? 1 : S::turns;
         if constexpr (S::ring > 0) ring_.template begin_turns<S::turns>();
 #pragma unroll copies
         for (int i = 0; i < S::turns; ++i) {
@@ -239,26 +241,12 @@ private:
                 constexpr int was = These::index(next);
                 taps.values[i] = last_taps_.template value<Level, N, was>();
             } else if constexpr (These::has(at)) {
-                taps.values[i] = columns_
-                                     .template at<S::flow.source(Level, N), N, at.y,
-                                                  S::flow.delay[Level] - at.z>()
-                                     .get(at.x & (V - 1), lanes);
+                const auto& run = columns_.template at<S::flow.source(Level, N), N, at.y,
+                                                       S::flow.delay[Level] - at.z>();
+                taps.values[i] = run.get(at.x & (V - 1), lanes);
+                if constexpr (HasMarks && S::mirrors_in_x)
+                    mirror_in_x<S, Level % T::stages, N, at.x>(args_, part_.x, run, taps.values[i]);
             }
-        });
-    }
-
-    /// Where taps are kept, only the newest slice needs its mirror in x, which then stays with it.
-    template <int Level, int N>
-    __device__ __forceinline__ void mirror_newest(Taps<S, Level % T::stages, N>& taps) {
-        using These = Taps<S, Level % T::stages, N>;
-        taps.template mirror<0, true>(args_.mirrors.low.x - part_.x,
-                                      args_.mirrors.high.x - part_.x);
-        for_each_index<0, These::count>([&](auto i) {
-            constexpr Coord at = These::place(i);
-            if constexpr (These::has(at) && These::is_newest(at) && at.x >= 0 && at.x < V)
-                columns_
-                    .template at<S::flow.source(Level, N), N, at.y, S::flow.delay[Level] - at.z>()
-                    .set(at.x, taps.values[i]);
         });
     }
 
@@ -302,9 +290,6 @@ private:
         if constexpr (S::flow.has_exchange(Level)) exchange<Level>();
         AllTaps<S, stage> taps{};
         for_each_index<0, S::numbers>([&](auto n) { gather<Level, n>(taps); });
-        if constexpr (S::keeps_taps && S::mirrors && Meets == Edge::any)
-            if (!HasMarks || args_.has_mirrors)
-                for_each_index<0, slot_count<Cell>>([&](auto n) { mirror_newest<Level, n>(taps); });
         if constexpr (S::keeps_taps) last_taps_.template at<Level>() = taps;
 
         Cell earlier[Y][V]{}, results[Y][V];

@@ -5,6 +5,7 @@
 #include <halogen/simulators/stepping/cuda/fused/heavy_tilings.hpp>
 #include <halogen/simulators/stepping/cuda/fused/light_tilings.hpp>
 #include <halogen/simulators/stepping/cuda/fused/runs.cuh>
+#include <halogen/simulators/stepping/cuda/number_arrays.hpp>
 #include <halogen/simulators/stepping/cuda/pass_arguments.cuh>
 
 namespace halogen::detail::cuda {
@@ -48,6 +49,8 @@ struct FusedShape {
     /// Whether what has come from other lanes is kept for the next turns, or fetched again.
     static constexpr bool keeps_taps = is_light && T::diagonals;
     static constexpr bool mirrors = is_light && T::radius == 1;
+    /// Only the instance for marks does, so that the other loses no registers to it.
+    static constexpr bool mirrors_in_x = !is_light && T::radius == 1;
     /// A shallower light tiling is mostly for steps that are left over, and not worth nvcc's time.
     static constexpr bool takes_marks = !is_light || Which == 0;
 
@@ -55,7 +58,7 @@ struct FusedShape {
     using Offset = std::conditional_t<is_light, Index, unsigned>;
 
     template <int N>
-    using SlotAt = boost::mp11::mp_at_c<NumbersOf<M>, N>;
+    using SlotAt = NumberAt<M, N>;
     template <int N>
     using TypeAt = typename SlotAt<N>::Type;
     template <int N>
@@ -71,16 +74,9 @@ struct FusedShape {
     static constexpr int sheet_bytes = place_of(levels, 0, 0);
 };
 
-/// Each number has a pointer of its own.
 template <class M, bool Layered, class Offset>
-struct FusedArguments : PassArguments<M> {
-    using Cell = typename M::Cell;
-    static constexpr int cell_numbers = slot_count<Cell>;
-    static constexpr int remembered = Traits<M>::remembers ? cell_numbers : 1;
-
+struct FusedArguments : PassArguments<M>, NumberArrays<M> {
     Offset origin, row, slice;  ///< As in Strides, but `slice` is the direction of travel.
-    void *in[cell_numbers + slot_count<MediumOf<M>>], *out[cell_numbers];
-    void *previous[remembered]{}, *out_previous[remembered]{};
     StripsIf<M, Layered> strips;
     int left = 0;  ///< Where the first tile's yield begins.
     unsigned tiles_x = 1, tiles_y = 1, tiles = 1;
@@ -88,25 +84,11 @@ struct FusedArguments : PassArguments<M> {
 
     explicit FusedArguments(const Launch& launch)
         : PassArguments<M>(launch),
+          NumberArrays<M>(launch),
           origin(launch.layout.offset),
           row(launch.layout.row),
           slice(Traits<M>::dims == 3 ? launch.layout.slice : launch.layout.row),
-          strips(launch.pass) {
-        constexpr const auto& reads = number_reads<M, 0>;
-        for (int n = 0; n < reads.numbers; ++n) {
-            const auto& number = reads.of[n];
-            const FieldBuffers& buffers = launch.pass.fields[number.field];
-            const auto start = [&](void* field) -> void* {
-                const Index skipped = number.component * launch.layout.plane * number.bytes;
-                return field == nullptr ? nullptr : static_cast<std::byte*>(field) + skipped;
-            };
-            in[n] = start(buffers.in);
-            if (n < cell_numbers) out[n] = start(buffers.out);
-            if (n >= remembered) continue;
-            previous[n] = start(buffers.previous);
-            out_previous[n] = start(buffers.out_previous);
-        }
-    }
+          strips(launch.pass) {}
 };
 
 template <class S>

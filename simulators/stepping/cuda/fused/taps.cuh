@@ -34,13 +34,12 @@ struct Taps {
     static constexpr int index(Coord at) {
         return ((at.z - slice) * rows + at.y - row) * columns + at.x - x;
     }
-    static constexpr bool is_newest(Coord at) { return at.z == bounds.slices.high; }
 
     typename S::template TypeAt<N> values[any ? count : 1];
 
     /// For radius 1: gives each ghost on a mirroring face of an axis the value of the cell beside
     /// it. The ghosts lie at `low` and `high`, which count from the thread's first cell.
-    template <int Axis, bool OnlyNewest = false>
+    template <int Axis>
     __device__ __forceinline__ void mirror(int low, int high) {
         for_each_index<0, count>([&](auto i) {
             constexpr Coord cell = place(i), own{S::V, S::Y, 1},
@@ -49,8 +48,7 @@ struct Taps {
             // A star reads no ghost of a cell that is not the thread's own.
             constexpr bool matters =
                 S::T::diagonals ? along >= 0 && along < own[Axis] : Box{{}, own}.contains(cell);
-            if constexpr (matters && (!OnlyNewest || is_newest(cell)) && has(cell) &&
-                          has(cell - step) && has(cell + step)) {
+            if constexpr (matters && has(cell) && has(cell - step) && has(cell + step)) {
                 constexpr int below = index(cell - step), above = index(cell + step);
                 values[below] = along - 1 == low ? values[i] : values[below];
                 values[above] = along + 1 == high ? values[i] : values[above];
@@ -98,22 +96,29 @@ struct TapReader {
     const Cell& earlier;
     int j, v;
 
+    template <int N>
+    HALOGEN_FN void take(typename S::template TypeAt<N>& value, Coord offset) const {
+        using These = Taps<S, Stage, N>;
+        constexpr auto listed = S::reads.listed[Stage][N];
+        if constexpr (These::any) {
+            const int row = (S::T::dims == 3 ? offset.y + j : 0) - These::row;
+            const int place =
+                ((offset[S::travel] - These::slice) * These::rows + row) * These::columns +
+                offset.x + v - These::x;
+            if (listed.contains(offset)) value = static_cast<const These&>(taps).values[place];
+        }
+    }
+    template <int N>
+    HALOGEN_FN auto number(Coord offset) const {
+        typename S::template TypeAt<N> value{};
+        take<N>(value, offset);
+        return value;
+    }
     template <class Struct, int First>
     HALOGEN_FN Struct read(Coord offset) const {
         Struct values{};
-        for_each_index<First, First + slot_count<Struct>>([&](auto n) {
-            using These = Taps<S, Stage, n>;
-            constexpr auto listed = S::reads.listed[Stage][n];
-            if constexpr (These::any) {
-                const int row = (S::T::dims == 3 ? offset.y + j : 0) - These::row;
-                const int place =
-                    ((offset[S::travel] - These::slice) * These::rows + row) * These::columns +
-                    offset.x + v - These::x;
-                if (listed.contains(offset))
-                    S::template SlotAt<n>::of(values) =
-                        static_cast<const These&>(taps).values[place];
-            }
-        });
+        for_each_index<First, First + slot_count<Struct>>(
+            [&](auto n) { take<n>(S::template SlotAt<n>::of(values), offset); });
         return values;
     }
     HALOGEN_FN Cell cell(Coord offset) const { return read<Cell, 0>(offset); }

@@ -2,34 +2,58 @@
 
 from .._declarations import Number
 from .._ir.model import Function, TracedModel
+from .body import NumberBody
+from .gpu import GpuBody
+from .lanes import lane_members
 from .source import function_source, model_source, stored_type, struct_name
 
 # The tracer has seen every read, so the compiler need not look for unlisted ones.
-INCLUDE = """#define HALOGEN_TRUST_READS
-#include <halogen/core/model/model_checks.hpp>
-#include <halogen/simulators/describe.hpp>
-"""
+TRUST = "#define HALOGEN_TRUST_READS\n"
 EXPORT = 'extern "C" __attribute__((visibility("default")))'
+DESCRIPTION = "#include <halogen/simulators/description.hpp>\n"
+KERNELS = {
+    "cpu": "#include <halogen/simulators/stepping/cpu/kernels.hpp>\n",
+    "cuda": "#include <halogen/simulators/stepping/cuda/kernels.cuh>\n",
+}
+QUOTIENTS = "#include <halogen/core/numerics/quotients.hpp>\n"
+LANES = """#include <halogen/simulators/stepping/cpu/lanes/functions.hpp>
+#include <halogen/simulators/stepping/cpu/lanes/runs.hpp>
+namespace lanes = halogen::detail::lanes;
+"""
+SWEEP = {
+    "cpu": KERNELS["cpu"],
+    "cuda": "#include <halogen/simulators/stepping/cuda/stage/sweep.cuh>\n",
+}
+
 MODEL_ENTRY = """
 static_assert(halogen::detail::is_model<struct {name}>);
 {export} void halogen_model(halogen::detail::ModelType* type,
         std::vector<halogen::detail::FieldInfo>* derived, std::shared_ptr<void>* sample) {{
     const struct {name} model{{}};
-    *type = halogen::detail::model_type(model);
+    *type = halogen::detail::describe_model(model);
     *derived = {{{derived}}};
     *sample = type->copy(&model);
+}}
+"""
+KERNELS_ENTRY = """
+{export} void halogen_kernels(halogen::detail::ModelType* type) {{
+    halogen::detail::{call}(*type);
 }}
 """
 FUNCTION_ENTRY = """
 using Cell = {name}::Cell;
 {function}
 {export} const halogen::detail::Derived* halogen_function() {{
-    return &halogen::detail::function_type<{name}, Function, {value}>();
+    using Op = halogen::detail::ComputeFunction<struct {name}, Function, {value}>;
+    static halogen::detail::Derived derived = halogen::detail::describe_derived<Op>();
+    derived.{backend} = &halogen::detail::{backend}::sweep<Op>;
+    return &derived;
 }}
 """
 
 
 def model_library(traced: TracedModel) -> str:
+    """All but the back ends' kernels."""
     name = struct_name(traced.model)
     derived = ", ".join(
         f'halogen::detail::describe_member(model, &{name}::{each}, "{each}")'
@@ -37,16 +61,33 @@ def model_library(traced: TracedModel) -> str:
         if member.role == "derived"
     )
     entry = MODEL_ENTRY.format(export=EXPORT, name=name, derived=derived)
-    return INCLUDE + model_source(traced) + entry
+    return TRUST + DESCRIPTION + model_source(traced, NumberBody) + entry
+
+
+def cpu_library(traced: TracedModel) -> str:
+    call = f"cpu::add_kernels<struct {struct_name(traced.model)}>"
+    source = model_source(traced, NumberBody, more=lane_members(traced))
+    return TRUST + KERNELS["cpu"] + LANES + source + KERNELS_ENTRY.format(export=EXPORT, call=call)
+
+
+def gpu_libraries(traced: TracedModel) -> list[str]:
+    """The fused kernels take about as long to compile as all the others, so they are apart."""
+    name = struct_name(traced.model)
+    calls = [f"cuda::add_kernels<struct {name}, false>"]
+    if traced.max_fused_steps != 0 and "stable_dt" not in traced.others:
+        calls.append(f"cuda::add_fused_kernels<struct {name}>")
+    source = TRUST + KERNELS["cuda"] + QUOTIENTS + model_source(traced, GpuBody)
+    return [source + KERNELS_ENTRY.format(export=EXPORT, call=call) for call in calls]
 
 
 def function_library(
-    traced: TracedModel, function: Function, number: Number, constants: int
+    traced: TracedModel, function: Function, number: Number, constants: int, backend: str
 ) -> str:
     entry = FUNCTION_ENTRY.format(
         export=EXPORT,
         name=struct_name(traced.model),
-        function=function_source(function, number, constants),
+        function=function_source(NumberBody(traced, function), number, constants),
         value=stored_type(number),
+        backend=backend,
     )
-    return INCLUDE + model_source(traced) + entry
+    return TRUST + DESCRIPTION + SWEEP[backend] + model_source(traced, NumberBody) + entry

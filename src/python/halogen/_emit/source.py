@@ -1,17 +1,16 @@
 """Prints a traced model as a C++ struct."""
 
-from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
 
 from .._declarations import Number
-from .._ir.graph import Field, Offset
 from .._ir.model import Function, TracedModel
 from .._ir.operations import FLOAT
-from .body import offset_text, statements
+from .body import Body
 from .cpp import RESERVED, STRUCTS_OWN, block, cpp_type, literal, quoted
+from .reads import read_list
 
 PREAMBLE = """#include <halogen/core/model/parameter_help.hpp>
 #include <halogen/core/model/reads.hpp>
@@ -28,7 +27,19 @@ namespace numpy = halogen::detail::numpy;
 def struct_name(model: Any) -> str:
     """The class's own, if C++ can take it."""
     name: str = type(model).__name__
-    is_free = name not in (*RESERVED, *STRUCTS_OWN, *model._members, "Function") and name.isascii()
+    is_free = (
+        name
+        not in (
+            *RESERVED,
+            *STRUCTS_OWN,
+            *model._members,
+            "Function",
+            "Terms",
+            "MediumTerms",
+            "term",
+        )
+        and name.isascii()
+    )
     return name if is_free and name.isidentifier() and not name.isupper() else "Model"
 
 
@@ -45,14 +56,16 @@ def tuple_member(name: str, entries: list[str]) -> list[str]:
     return block(f"static constexpr std::tuple {name}{{", lines, "};") if entries else []
 
 
-def structs(model: Any) -> list[str]:
+def structs(traced: TracedModel) -> list[str]:
     lines = []
-    for name, struct in model._structs().items():
-        members = [
-            f"{stored_type(number, f' {field}')};" for field, number in struct._types.items()
-        ]
-        listed = f"HALOGEN_FIELDS({name}, {', '.join(struct._types)})"
+    for name in dict.fromkeys(field.struct for field in traced.fields.values()):
+        fields = [field for field in traced.fields.values() if field.struct == name]
+        members = [f"{stored_type(field.number, f' {field.name}')};" for field in fields]
+        listed = f"HALOGEN_FIELDS({name}, {', '.join(field.name for field in fields)})"
         lines += block(f"struct {name} {{", [*members, listed], "};")
+    for name, terms in (("MediumTerms", traced.medium_terms), ("Terms", traced.terms)):
+        if terms:
+            lines.append(f"using {name} = std::tuple<{', '.join(term.name for term in terms)}>;")
     return lines
 
 
@@ -64,9 +77,10 @@ def settings(traced: TracedModel) -> list[str]:
         f"static constexpr auto name = {name};",
         f"static constexpr auto stencil = halogen::{shape}<{stencil.dims}>({stencil.radius});",
     ]
-    for setting in ("stages", "max_fused_steps"):
-        if hasattr(model, setting):
-            lines.append(f"static constexpr int {setting} = {int(getattr(model, setting))};")
+    if hasattr(model, "stages"):
+        lines.append(f"static constexpr int stages = {len(traced.stages)};")
+    if traced.max_fused_steps is not None:
+        lines.append(f"static constexpr int max_fused_steps = {int(traced.max_fused_steps)};")
     if getattr(model, "remembers_previous", False):
         lines.append("static constexpr bool remembers_previous = true;")
     if any(list(stage.results) != list(model.Cell._types) for stage in traced.stages):
@@ -87,27 +101,6 @@ def settings(traced: TracedModel) -> list[str]:
         parts = ", ".join(literal(part, FLOAT) for part in np.ravel(offset)[:3])
         offsets.append(f"halogen::offset(&{traced.fields[name].struct}::{name}, {{{parts}}})")
     return [*lines, *tuple_member("offsets", offsets), *tuple_member("reads", read_list(traced))]
-
-
-def read_list(traced: TracedModel) -> list[str]:
-    reads = [(k, read) for k, stage in enumerate(traced.stages) for read in stage.reads()]
-    if "stable_dt" in traced.others:
-        # It runs in the last stage's kernel, on the cell that this has just computed.
-        media = [read for read in traced.others["stable_dt"].reads() if read.field.struct != "Cell"]
-        reads += [(len(traced.stages) - 1, read) for read in media]
-    offsets: dict[tuple[Field, int | None], dict[int, set[Offset]]] = {}
-    for stage, read in reads:
-        if not read.is_previous:
-            by_stage = offsets.setdefault((read.field, read.component), defaultdict(set))
-            by_stage[stage].add(read.offset)
-    entries = []
-    for (field, component), by_stage in offsets.items():
-        for stage, found in by_stage.items():
-            places = ", ".join(f"{{{offset_text(offset)}}}" for offset in sorted(found))
-            only = "" if component is None else f".component({component})"
-            only += f".stage({stage})" if len(traced.stages) > 1 else ""
-            entries.append(f"halogen::read(&{field.struct}::{field.name}, {{{places}}}){only}")
-    return entries
 
 
 def members(model: Any, with_values: bool) -> list[str]:
@@ -132,19 +125,28 @@ def members(model: Any, with_values: bool) -> list[str]:
     return lines + tuple_member("help", helps)
 
 
-def struct_body(traced: TracedModel, function: Function, argument: str, struct: str) -> list[str]:
+def uniform_members(traced: TracedModel) -> list[str]:
+    if not traced.uniform.results:
+        return []
+    body, values = Body(traced, traced.uniform, "grid"), traced.uniform.results
+    stores = [f"{name} = {text};" for name, text in zip(values, body.results())]
+    members = [f"{cpp_type(node.dtype)} {name}{{}};" for name, (node,) in values.items()]
+    opening = "void prepare([[maybe_unused]] const halogen::GridInfo& grid) {"
+    return ["", *members, *block(opening, [*body.lines, *stores])]
+
+
+def struct_statements(body: Body, struct: str) -> list[str]:
     targets = [
-        f"cell.{name}{f'[{i}]' if traced.fields[name].number.length else ''}"
-        for name, parts in function.results.items()
-        for i in range(len(parts))
+        f"cell.{name}{'' if component is None else f'[{component}]'}"
+        for name in body.function.results
+        for component in body.traced.field_of(struct, name).components
     ]
-    lines, texts = statements(function, argument, traced.model._members)
-    stores = [f"{target} = {text};" for target, text in zip(targets, texts)]
-    return [*lines, f"{struct} cell{{}};", *stores, "return cell;"]
+    stores = [f"{target} = {text};" for target, text in zip(targets, body.results())]
+    return [*body.lines, f"{struct} cell{{}};", *stores, "return cell;"]
 
 
-def update(traced: TracedModel) -> list[str]:
-    bodies = [struct_body(traced, stage, "n", "Cell") for stage in traced.stages]
+def update(traced: TracedModel, style: type[Body]) -> list[str]:
+    bodies = [struct_statements(style(traced, stage), "Cell") for stage in traced.stages]
     if len(bodies) == 1:
         return block("HALOGEN_FN Cell update(const auto& n) const {", bodies[0])
     lines = []
@@ -154,12 +156,14 @@ def update(traced: TracedModel) -> list[str]:
     return block("HALOGEN_FN Cell update(const auto& n, auto stage) const {", [*lines, "}"])
 
 
-def other_function(traced: TracedModel, function: Function) -> list[str]:
+def other_function(traced: TracedModel, function: Function, style: type[Body]) -> list[str]:
     model, name = traced.model, function.name
-    if name == "stable_dt":
-        lines, (text,) = statements(function, "n", model._members)
-        opening = "HALOGEN_FN double stable_dt(const auto& n) const {"
-        return block(opening, [*lines, f"return {text};"])
+    if "" in function.results:
+        body = style(traced, function)
+        (text,), kind = body.results(), cpp_type(function.results[""][0].dtype)
+        return block(
+            f"HALOGEN_FN {kind} {name}(const auto& n) const {{", [*body.lines, f"return {text};"]
+        )
     struct = {"medium": "Medium", "output": "Output"}.get(name, "Cell")
     argument = {"boundary": "ghost", "output": "n"}.get(name, "site")
     opening = f"HALOGEN_FN {struct} {name}(const auto& {argument}) const {{"
@@ -167,26 +171,40 @@ def other_function(traced: TracedModel, function: Function) -> list[str]:
         medium = ", Medium" if struct == "Cell" and hasattr(model, "Medium") else ""
         site = f"halogen::Site<{model.stencil.dims}{medium}>"
         opening = f"{struct} {name}(const {site}& site) const {{"
-    return block(opening, struct_body(traced, function, argument, struct))
+    return block(opening, struct_statements(style(traced, function, argument), struct))
 
 
-def model_source(traced: TracedModel, with_values: bool = False) -> str:
-    """Without the members' values, one text serves all of them."""
+def model_source(
+    traced: TracedModel,
+    style: type[Body] = Body,
+    with_values: bool = False,
+    more: Sequence[str] = (),
+) -> str:
+    """Without the members' values, one text serves all of them. `more` are further members."""
     model = traced.model
-    lines = [*structs(model), *settings(traced), *members(model, with_values), "", *update(traced)]
+    lines = [
+        *structs(traced),
+        *settings(traced),
+        *members(model, with_values),
+        *uniform_members(traced),
+    ]
+    for term in (*traced.medium_terms, *traced.terms):
+        opening = f"HALOGEN_FN {term.name} term({term.name}, const auto& n) const {{"
+        lines += ["", *block(opening, struct_statements(style(traced, term), term.name))]
+    lines += ["", *update(traced, style)]
     for function in traced.others.values():
-        lines += ["", *other_function(traced, function)]
-    return PREAMBLE + "\n".join(block(f"struct {struct_name(model)} {{", lines, "};")) + "\n"
+        lines += ["", *other_function(traced, function, style)]
+    whole = block(f"struct {struct_name(model)} {{", [*lines, *more], "};")
+    return PREAMBLE + "\n".join(whole) + "\n"
 
 
-def function_source(function: Function, number: Number, constants: int) -> str:
+def function_source(body: Body, number: Number, constants: int) -> str:
     """A struct Function, to reduce or to assign, which holds so many captured numbers."""
-    lines, texts = statements(function, "n", ())
-    kind = cpp_type(number.dtype)
+    texts, kind = body.results(), cpp_type(number.dtype)
     kind = f"std::array<{kind}, {number.length}>" if number.length else kind
-    body = block(
+    call = block(
         f"HALOGEN_FN {kind} operator()(const auto& n) const {{",
-        [*lines, f"return {kind}{{{', '.join(texts)}}};"],
+        [*body.lines, f"return {kind}{{{', '.join(texts)}}};"],
     )
     captured = [f"double constants[{constants}];"] if constants else []
-    return "\n".join(block("struct Function {", [*captured, *body], "};")) + "\n"
+    return "\n".join(block("struct Function {", [*captured, *call], "};")) + "\n"

@@ -1,6 +1,6 @@
 """Nodes, and the graphs that hold them."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -24,11 +24,17 @@ class Line(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Field:
-    struct: str  # "Cell", "Medium" or "Output"
+    struct: str  # "Cell", "Medium", "Output", or the name of a term.
     name: str
     number: Number
     is_scratch: bool = False
     layer: Layer | None = None
+    is_fixed: bool = False  # Steps do not change it.
+
+    @property
+    def components(self) -> Sequence[int | None]:
+        """As a Read names them."""
+        return range(self.number.length) if self.number.length else [None]
 
 
 class Read(NamedTuple):
@@ -89,3 +95,8 @@ def needed_by(results: Iterable[Node]) -> list[Node]:
                 found.add(operand)
                 waiting.append(operand)
     return sorted(found, key=lambda node: node.index)
+
+
+def cost_of(results: Iterable[Node]) -> int:
+    """Of computing those nodes, in additions."""
+    return sum(node.op.row.cost for node in needed_by(results))

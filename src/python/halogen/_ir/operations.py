@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from .._process import engine
+from . import derivatives as rules
 
 DType = np.dtype[Any]
 BOOL, INT8, INT32, INT, UINT = (np.dtype(name) for name in ("?", "i1", "i4", "i8", "u8"))
@@ -43,13 +44,18 @@ class Row:
     detail, and {n} for the function's argument. {call} is "()", except where that argument is a
     Site, which has plain members. `integer_cpp` is used for integers, whose operators in C++ may
     overflow or round another way. `compute` gives the same bits for NumPy's numbers and arrays.
-    An operation without `types` takes the type that its node was made with.
+    An operation without `types` takes the type that its node was made with. `cost` is roughly in
+    additions. `lanes` is its C++ for vectors; without that, each lane takes `cpp` by itself.
+    Without a `derivative`, a small change of the operands is taken not to change it.
     """
 
     cpp: str
     types: TypeRule | None = None
     compute: Callable[..., Any] | None = None
     integer_cpp: str = ""
+    cost: int = 1
+    lanes: str = ""
+    derivative: rules.Derivative | None = None
 
 
 def in_engine(name: str, *numbers: Any) -> Any:
@@ -60,9 +66,16 @@ def in_engine(name: str, *numbers: Any) -> Any:
     return result[()]
 
 
-def portable(name: str, cpp: str) -> Row:
+def portable(name: str, cpp: str, cost: int, lanes: str, derivative: rules.Derivative) -> Row:
     """A function whose bits in NumPy would depend on the machine."""
-    return Row(cpp, REALS, functools.partial(in_engine, name))
+    return Row(
+        cpp,
+        REALS,
+        functools.partial(in_engine, name),
+        cost=cost,
+        lanes=lanes,
+        derivative=derivative,
+    )
 
 
 def through_half(number: Any) -> Any:
@@ -71,82 +84,182 @@ def through_half(number: Any) -> Any:
 
 class Op(enum.Enum):
     # Values that all cells share. The comments say what the node's detail is.
-    CONSTANT = Row("{detail}")  # A NumPy scalar.
-    CAPTURED = Row("constants[{detail}]")  # An index into the numbers given with each call.
-    MEMBER = Row("{detail}")  # The name of a parameter, or of what prepare sets.
-    TABLE = Row("{detail}[{0}]")  # The table's name.
-    TABLE_SIZE = Row("{detail}.size()")
-    SIZE = Row("std::int64_t{{{n}.size{call}.{detail}}}")  # The axis: "x", "y" or "z".
-    SPACING = Row("{n}.spacing{call}.{detail}")
-    STEP = Row("{n}.step()")
-    TIME = Row("{n}.time()")
-    DT = Row("{n}.dt{call}")
+    CONSTANT = Row("{detail}", cost=0)  # A NumPy scalar.
+    CAPTURED = Row("constants[{detail}]", cost=0)  # An index into the numbers given with each call.
+    MEMBER = Row("{detail}", cost=0)  # The name of a parameter, or of what prepare sets.
+    TABLE = Row("{detail}[{0}]", cost=4)  # The table's name.
+    TABLE_SIZE = Row("{detail}.size()", cost=0)
+    SIZE = Row("std::int64_t{{{n}.size{call}.{detail}}}", cost=0)  # The axis: "x", "y" or "z".
+    SPACING = Row("{n}.spacing{call}.{detail}", cost=0)
+    STEP = Row("{n}.step()", cost=0)
+    TIME = Row("{n}.time()", cost=0)
+    DT = Row("{n}.dt{call}", cost=0)
 
     # Values that differ from cell to cell.
-    READ = Row("{detail}")  # A Read.
-    POSITION = Row("std::int64_t{{{n}.position{call}.{detail}}}")  # The axis.
-    COORDINATE = Row("{n}.coordinates{call}.{detail}")
-    INSIDE = Row("{n}.inside({detail})")  # An offset.
-    HAS = Row("{n}.has(&Cell::{detail})")  # A field's name.
-    RANDOM = Row("{n}.random({0})")
-    NORMAL = Row("{n}.normal({0})")
+    READ = Row("{detail}", cost=0)  # A Read.
+    POSITION = Row("std::int64_t{{{n}.position{call}.{detail}}}", cost=0)  # The axis.
+    COORDINATE = Row("{n}.coordinates{call}.{detail}", cost=4)
+    INSIDE = Row("{n}.inside({detail})", cost=2)  # An offset.
+    HAS = Row("{n}.has(&Cell::{detail})", cost=0)  # A field's name.
+    RANDOM = Row("{n}.random({0})", cost=60)
+    NORMAL = Row("{n}.normal({0})", cost=160)
+    RANDOM_AT = Row("{n}.random_at({0}, {detail}, {1})", cost=60)  # The stage; {0} is the step.
+    NORMAL_AT = Row("{n}.normal_at({0}, {detail}, {1})", cost=160)
 
     # What a boundary function knows of its ghost.
-    READ_INWARD = Row("{detail}")  # A Read. The operand counts cells in from the face.
-    FACE = Row("static_cast<int>({n}.face())")
-    AXIS = Row("{n}.axis()")
-    STAGE = Row("{n}.stage()")
-    DEPTH = Row("{n}.depth()")
+    READ_INWARD = Row("{detail}", cost=0)  # A Read. The operand counts cells in from the face.
+    FACE = Row("static_cast<int>({n}.face())", cost=0)
+    AXIS = Row("{n}.axis()", cost=0)
+    STAGE = Row("{n}.stage()", cost=0)
+    DEPTH = Row("{n}.depth()", cost=0)
 
     # Conversions.
-    CAST = Row("static_cast<{type}>({0})")
+    CAST = Row(
+        "static_cast<{type}>({0})", lanes="n.template cast<{type}>({0})", derivative=rules.same
+    )
     NARROW = Row("static_cast<{type}>({0})")  # Of an integer that must fit, checked before a run.
-    ROUND_TO_HALF = Row("float{{halogen::Half({0})}}", SAME, through_half)
+    ROUND_TO_HALF = Row("float{{halogen::Half({0})}}", SAME, through_half, derivative=rules.same)
 
     # Arithmetic.
-    ADD = Row("{0} + {1}", NUMBERS, np.add, "numpy::add({0}, {1})")
-    SUBTRACT = Row("{0} - {1}", NUMBERS, np.subtract, "numpy::subtract({0}, {1})")
-    MULTIPLY = Row("{0} * {1}", NUMBERS, np.multiply, "numpy::multiply({0}, {1})")
-    DIVIDE = Row("{0} / {1}", QUOTIENT, np.divide)
-    FLOOR_DIVIDE = Row("numpy::floor_divide({0}, {1})", NUMBERS, np.floor_divide)
-    REMAINDER = Row("numpy::remainder({0}, {1})", NUMBERS, np.remainder)
-    MINIMUM = Row("numpy::minimum({0}, {1})", NUMBERS, np.minimum)
-    MAXIMUM = Row("numpy::maximum({0}, {1})", NUMBERS, np.maximum)
-    NEGATIVE = Row("-{0}", REALS, np.negative)
-    FABS = Row("std::abs({0})", REALS, np.fabs)
-    COPYSIGN = Row("std::copysign({0}, {1})", REALS, np.copysign)
+    ADD = Row(
+        "{0} + {1}",
+        NUMBERS,
+        np.add,
+        "numpy::add({0}, {1})",
+        lanes="lanes::add({0}, {1})",
+        derivative=lambda d, y, a, b: (d, d),
+    )
+    SUBTRACT = Row(
+        "{0} - {1}",
+        NUMBERS,
+        np.subtract,
+        "numpy::subtract({0}, {1})",
+        lanes="lanes::subtract({0}, {1})",
+        derivative=lambda d, y, a, b: (d, -d),
+    )
+    MULTIPLY = Row(
+        "{0} * {1}",
+        NUMBERS,
+        np.multiply,
+        "numpy::multiply({0}, {1})",
+        lanes="lanes::multiply({0}, {1})",
+        derivative=lambda d, y, a, b: (d * b, d * a),
+    )
+    DIVIDE = Row(
+        "{0} / {1}", QUOTIENT, np.divide, cost=8, lanes="{0} / {1}", derivative=rules.quotient
+    )
+    FLOOR_DIVIDE = Row("numpy::floor_divide({0}, {1})", NUMBERS, np.floor_divide, cost=20)
+    REMAINDER = Row(
+        "numpy::remainder({0}, {1})",
+        NUMBERS,
+        np.remainder,
+        cost=20,
+        derivative=lambda d, y, a, b: (d, -(d * a.call("FLOOR_DIVIDE", b))),
+    )
+    MINIMUM = Row(
+        "numpy::minimum({0}, {1})",
+        NUMBERS,
+        np.minimum,
+        lanes="lanes::minimum({0}, {1})",
+        derivative=lambda d, y, a, b: rules.choice(a <= b, d),
+    )
+    MAXIMUM = Row(
+        "numpy::maximum({0}, {1})",
+        NUMBERS,
+        np.maximum,
+        lanes="lanes::maximum({0}, {1})",
+        derivative=lambda d, y, a, b: rules.choice(a >= b, d),
+    )
+    NEGATIVE = Row("-{0}", REALS, np.negative, lanes="-{0}", derivative=lambda d, y, a: (-d,))
+    FABS = Row(
+        "std::abs({0})",
+        REALS,
+        np.fabs,
+        lanes="lanes::abs({0})",
+        derivative=lambda d, y, a: (rules.signed(d, a),),
+    )
+    COPYSIGN = Row(
+        "std::copysign({0}, {1})",
+        REALS,
+        np.copysign,
+        lanes="lanes::copysign({0}, {1})",
+        derivative=rules.copysign,
+    )
     FLOOR = Row("std::floor({0})", REALS, np.floor)
     CEIL = Row("std::ceil({0})", REALS, np.ceil)
     TRUNC = Row("std::trunc({0})", REALS, np.trunc)
     RINT = Row("std::rint({0})", REALS, np.rint)
-    SQRT = Row("std::sqrt({0})", REALS, np.sqrt)
-    FMA = portable("fma", "std::fma({0}, {1}, {2})")
-    EXP = portable("exp", "halogen::math::exp({0})")
-    LOG = portable("log", "halogen::math::log({0})")
-    SIN = portable("sin", "halogen::math::sin({0})")
-    COS = portable("cos", "halogen::math::cos({0})")
-    TANH = portable("tanh", "halogen::math::tanh({0})")
-    CBRT = portable("cbrt", "halogen::math::cbrt({0})")
-    ATAN2 = portable("atan2", "halogen::math::atan2({0}, {1})")
-    POW = portable("pow", "halogen::math::pow({0}, {1})")
+    SQRT = Row(
+        "std::sqrt({0})", REALS, np.sqrt, cost=8, derivative=lambda d, y, a: ((y > 0, d / (y + y)),)
+    )
+    FMA = portable("fma", "std::fma({0}, {1}, {2})", 1, "", lambda d, y, a, b, c: (d * b, d * a, d))
+    EXP = portable(
+        "exp", "halogen::math::exp({0})", 15, "lanes::exp({0})", lambda d, y, a: (d * y,)
+    )
+    LOG = portable(
+        "log", "halogen::math::log({0})", 20, "lanes::log({0})", lambda d, y, a: (d / a,)
+    )
+    SIN = portable(
+        "sin",
+        "halogen::math::sin({0})",
+        25,
+        "lanes::sin({0})",
+        lambda d, y, a: (d * a.call("COS"),),
+    )
+    COS = portable(
+        "cos",
+        "halogen::math::cos({0})",
+        25,
+        "lanes::cos({0})",
+        lambda d, y, a: (-(d * a.call("SIN")),),
+    )
+    TANH = portable(
+        "tanh",
+        "halogen::math::tanh({0})",
+        35,
+        "lanes::tanh({0})",
+        lambda d, y, a: (d * (y.alike(1) - y * y),),
+    )
+    CBRT = portable(
+        "cbrt",
+        "halogen::math::cbrt({0})",
+        40,
+        "lanes::cbrt({0})",
+        lambda d, y, a: ((~y.equals(0), d / (y * y * 3)),),
+    )
+    ATAN2 = portable(
+        "atan2", "halogen::math::atan2({0}, {1})", 40, "lanes::atan2({0}, {1})", rules.atan2
+    )
+    POW = portable("pow", "halogen::math::pow({0}, {1})", 60, "lanes::pow({0}, {1})", rules.power)
 
     # Bits, tests and choices.
-    AND = Row("{0} & {1}", SAME, np.bitwise_and)
-    OR = Row("{0} | {1}", SAME, np.bitwise_or)
-    XOR = Row("{0} ^ {1}", SAME, np.bitwise_xor)
-    NOT = Row("!{0}", COMPARISON, np.logical_not)
+    AND = Row("{0} & {1}", SAME, np.bitwise_and, lanes="{0} & {1}")
+    OR = Row("{0} | {1}", SAME, np.bitwise_or, lanes="{0} | {1}")
+    XOR = Row("{0} ^ {1}", SAME, np.bitwise_xor, lanes="{0} ^ {1}")
+    NOT = Row("!{0}", COMPARISON, np.logical_not, lanes="~{0}")
     LEFT_SHIFT = Row("numpy::left_shift({0}, {1})", NUMBERS, np.left_shift)
     RIGHT_SHIFT = Row("numpy::right_shift({0}, {1})", NUMBERS, np.right_shift)
-    LESS = Row("{0} < {1}", COMPARISON, np.less)
-    LESS_EQUAL = Row("{0} <= {1}", COMPARISON, np.less_equal)
-    GREATER = Row("{0} > {1}", COMPARISON, np.greater)
-    GREATER_EQUAL = Row("{0} >= {1}", COMPARISON, np.greater_equal)
-    EQUAL = Row("{0} == {1}", COMPARISON, np.equal)
-    NOT_EQUAL = Row("{0} != {1}", COMPARISON, np.not_equal)
+    LESS = Row("{0} < {1}", COMPARISON, np.less, lanes="n.mask(lanes::less({0}, {1}))")
+    LESS_EQUAL = Row(
+        "{0} <= {1}", COMPARISON, np.less_equal, lanes="n.mask(lanes::at_most({0}, {1}))"
+    )
+    GREATER = Row("{0} > {1}", COMPARISON, np.greater, lanes="n.mask(lanes::less({1}, {0}))")
+    GREATER_EQUAL = Row(
+        "{0} >= {1}", COMPARISON, np.greater_equal, lanes="n.mask(lanes::at_most({1}, {0}))"
+    )
+    EQUAL = Row("{0} == {1}", COMPARISON, np.equal, lanes="n.mask(lanes::equal({0}, {1}))")
+    NOT_EQUAL = Row("{0} != {1}", COMPARISON, np.not_equal, lanes="n.mask(~lanes::equal({0}, {1}))")
     ISNAN = Row("std::isnan({0})", TEST_OF_REAL, np.isnan)
     ISINF = Row("std::isinf({0})", TEST_OF_REAL, np.isinf)
     ISFINITE = Row("std::isfinite({0})", TEST_OF_REAL, np.isfinite)
-    WHERE = Row("{0} ? {1} : {2}", SAME, np.where)  # The rule is for the last two operands.
+    # The type rule is for the last two operands.
+    WHERE = Row(
+        "{0} ? {1} : {2}",
+        SAME,
+        np.where,
+        lanes="lanes::where({0}, {1}, {2})",
+        derivative=lambda d, y, c, a, b: (None, *rules.choice(c, d)),
+    )
 
     def __init__(self, row: Row) -> None:
         self.row = row

@@ -61,12 +61,12 @@ def broken_rules(model: Any) -> Iterator[str]:
         if name in (*RESERVED, *FILES_OWN, *model._structs()):
             yield f"a field cannot be named {name}"
     for name in model._members:
-        if name in (*RESERVED, *STRUCTS_OWN):
+        if name in (*RESERVED, *STRUCTS_OWN) and name != "active":
             yield f"a parameter or table cannot be named {name}"
     for name in filter(has, ("reads", "Writes", "Local")):
         yield f"leave out {name}: it is worked out for you"
     for name in filter(has, HOOKS):
-        if not callable(getattr(model, name)):
+        if not model._has(name) and name != "active":
             yield f"{name} must be a method, as in 'def {name}(self, ...)'"
 
     in_layers = [name for layer in model._layers() for name in layer.fields]

@@ -253,7 +253,7 @@ class Alone(Place):
 
     def __call__(self, *given: Any) -> Any:
         offset = self._offset(given)
-        if any(offset) and not isinstance(self, Neighbours):
+        if any(offset):
             raise mistake("stable_dt sees only its own cell, and the media")
         return self._cell("Cell", offset)
 
@@ -262,18 +262,28 @@ class Alone(Place):
         return self._cell("Medium", self._offset(given or self._centre()))
 
 
-class Neighbours(Alone, Timed, Drawing):
+class Media(Alone):
+    """For `active`."""
+
+    def __call__(self, *given: Any) -> Any:
+        raise mistake("active sees only the media: for a mask that changes, use hg.where in update")
+
+    @method
+    def inside(self, *given: Any) -> Value:
+        return self._value(Op.INSIDE, BOOL, detail=self._offset(given, is_read=False))
+
+
+class Neighbours(Media, Timed, Drawing):
     """For `update`, `output` and the functions of reductions."""
+
+    def __call__(self, *given: Any) -> Any:
+        return self._cell("Cell", self._offset(given))
 
     @method
     def previous(self) -> Any:
         if not getattr(self._model, "remembers_previous", False):
             raise mistake("n.previous() needs 'remembers_previous = True' in the model")
         return self._cell("Cell", self._centre(), is_previous=True)
-
-    @method
-    def inside(self, *given: Any) -> Value:
-        return self._value(Op.INSIDE, BOOL, detail=self._offset(given, is_read=False))
 
     @method
     def has(self, field: str) -> Value:

@@ -10,9 +10,9 @@ from .._declarations import Fields, Number
 from .._errors import ModelError, mistake
 from .._ir.graph import Field, Node, Read
 from .._ir.model import Function, TracedModel
-from .._ir.operations import FLOAT, Op
+from .._ir.operations import BOOL, FLOAT, Op
 from .._promotion import numpy2_promotion
-from .arguments import Alone, Argument, Ghost, Neighbours, Site, SiteWithMedium, traced_self
+from .arguments import Alone, Argument, Ghost, Media, Neighbours, Site, SiteWithMedium, traced_self
 from .purity import refuse_identity, trace_pure
 from .recording import Recording
 from .state import State
@@ -29,13 +29,16 @@ SIGNATURES: dict[str, tuple[type[Argument], str | None]] = {
     "boundary": (Ghost, "Cell"),
     "output": (Neighbours, "Output"),
     "stable_dt": (Alone, None),
+    "active": (Media, None),
 }
 
 
 def fields_of(model: Any) -> dict[str, Field]:
     layers = {name: layer for layer in model._layers() for name in layer.fields}
     return {
-        name: Field(struct, name, number, name in model._scratch(), layers.get(name))
+        name: Field(
+            struct, name, number, name in model._scratch(), layers.get(name), struct == "Medium"
+        )
         for struct, declared in model._structs().items()
         for name, number in declared._types.items()
     }
@@ -84,10 +87,9 @@ def finished(name: str, results: Results, recording: Recording) -> Function:
 
 def is_unchanged(parts: tuple[Node, ...], field: Field) -> bool:
     """Whether the field is given its own value."""
-    components = range(field.number.length) if field.number.length else [None]
     return all(
         node.op is Op.READ and node.detail == Read(field, i, (0,) * len(node.detail.offset))
-        for i, node in zip(components, parts)
+        for i, node in zip(field.components, parts)
     )
 
 
@@ -102,14 +104,21 @@ class Tracer:
         count = getattr(model, "stages", 1)
         self._calls: list[tuple[str, tuple[int, ...]]] = [
             *(("update", (stage,) if count > 1 else ()) for stage in range(count)),
-            *((name, ()) for name in SIGNATURES if name != "update" and hasattr(model, name)),
+            *((name, ()) for name in SIGNATURES if name != "update" and model._has(name)),
         ]
         functions = [
             self._trace_pure(functools.partial(self._trace, *call), getattr(model, call[0]))
             for call in self._calls
         ]
         others = {function.name: function for function in functions[count:]}
-        self.traced = TracedModel(model, self._fields, model._layers(), functions[:count], others)
+        self.traced = TracedModel(
+            model,
+            self._fields,
+            model._layers(),
+            functions[:count],
+            others,
+            getattr(model, "max_fused_steps", None),
+        )
         self._states = {name: self._state_of(name) for name in dict(self._calls)}
 
     def _trace_pure(self, trace: Callable[[], Function], function: Any) -> Function:
@@ -150,7 +159,9 @@ class Tracer:
             result = function(given, *more)
 
         if struct is None:
-            results = number_results(result, Number(FLOAT), recording, function)
+            results = number_results(
+                result, Number(BOOL if name == "active" else FLOAT), recording, function
+            )
         elif isinstance(result, getattr(self._model, struct)):
             results = field_results(result, recording, function)
         else:

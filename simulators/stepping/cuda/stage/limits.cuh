@@ -2,10 +2,19 @@
 
 // The least `stable_dt` of the cells that a kernel meets.
 
-#include <halogen/simulators/model/operations.hpp>
+#include <halogen/simulators/model/arguments.hpp>
 #include <halogen/storage/cuda_check.hpp>
 
 namespace halogen::detail::cuda {
+
+/// Whether its results are those of which `stable_dt` is taken.
+template <class Op>
+constexpr bool gives_limits() {
+    if constexpr (Op::is_update)
+        return HasStableDt<typename Op::Model> &&
+               Op::stage + 1 == Traits<typename Op::Model>::stages;
+    return false;
+}
 
 /// All threads of the block must call it.
 __device__ __forceinline__ void offer_limit(Index key, Index* least) {

@@ -1,12 +1,15 @@
 """The small things that a simulator hands out."""
 
+import copy
+import sys
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from ._errors import Error
+from .._errors import Error, InputError
+from .._model import converted
 
 
 @dataclass(frozen=True)
@@ -53,26 +56,62 @@ class SavedState:
         return self._step
 
 
+@dataclass(frozen=True, eq=False)
+class Source:
+    """What `inject` was given."""
+
+    field: str
+    name: str
+    points: Any
+    samples: Any
+    interpolation: str
+
+
 class Traces:
     def __init__(
-        self, recording: Any, dtype: np.dtype[Any], row: tuple[int, ...], lock: Any
+        self,
+        recording: Any,
+        field: str,
+        dtype: np.dtype[Any],
+        row: tuple[int, ...],
+        lock: Any,
+        on_look: Any,
     ) -> None:
+        """`on_look` is a weak reference to what must be told of each look at the values."""
+        self._field, self._on_look = field, on_look
         self._recording, self._dtype, self._row, self._lock = recording, dtype, row, lock
 
     def values(self) -> Any:
         """[step, point, component], on every rank. Row k is what the step from `first_step() + k` left."""
+        if (note := self._on_look()) is not None:
+            note()
         with self._lock:
             return np.frombuffer(self._recording.values(), self._dtype).reshape(-1, *self._row)
 
     def first_step(self) -> int:
         return int(self._recording.first_step())
 
+    def _rows_like(self, weights: Any) -> Any:
+        """One for each of its values."""
+        given, shape = converted(weights, self._dtype, "a weight"), self.values().shape
+        try:
+            return np.ascontiguousarray(np.broadcast_to(given, shape))
+        except ValueError:
+            raise InputError(f"the traces have the shape {shape}, not {given.shape}") from None
+
+    def _kept(self) -> "Traces":
+        """As they are now. The result does not keep the recording going."""
+        kept = copy.copy(self)
+        kept._recording = self._recording.kept()
+        return kept
+
 
 class View:
     """For np.asarray, and any library's from_dlpack. What they make follows the cells."""
 
-    def __init__(self, exposed: Any) -> None:
-        self._exposed = exposed
+    def __init__(self, exposed: Any, copier: Any = None, field: Any = None) -> None:
+        """`copier` is a weak reference to the function that copies the field. A copy has none."""
+        self._exposed, self._copier, self._field = exposed, copier, field
         self.shape, self.dtype = tuple(exposed.shape), np.dtype(exposed.type())
 
     def __dlpack_device__(self) -> tuple[int, int]:
@@ -88,8 +127,14 @@ class View:
         copy: bool | None = None,
     ) -> Any:
         """The device has finished with the cells, so any stream may use them."""
-        if copy or dl_device not in (None, self.__dlpack_device__()):
-            raise BufferError("a view makes no copy: use the simulator's read")
+        if dl_device not in (None, self.__dlpack_device__()):
+            raise BufferError("a view stays on its device: use the simulator's read")
+        # JAX's arrays never change and have no gaps, but it does not ask for a copy.
+        is_for_jax = sys._getframe(1).f_globals.get("__name__", "").startswith("jax.")
+        if self._copier is not None and (copy or is_for_jax):
+            if (copier := self._copier()) is None:
+                raise BufferError("a view cannot be copied once its simulator has gone")
+            return copier(self._field).__dlpack__(max_version=max_version)
         return self._exposed.capsule(max_version is not None and max_version[0] >= 1)
 
     @property

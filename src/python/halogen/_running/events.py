@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from types import CodeType
 from typing import Any
 
-from ._errors import InputError
+from .._errors import InputError
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,9 +5,9 @@
 
 #include <bit>
 
-#include <halogen/simulators/stepping/cuda/limits.cuh>
 #include <halogen/simulators/stepping/cuda/marked.cuh>
 #include <halogen/simulators/stepping/cuda/registers.hpp>
+#include <halogen/simulators/stepping/cuda/stage/limits.cuh>
 #include <halogen/storage/cuda_check.hpp>
 
 namespace halogen::detail::cuda {
@@ -30,12 +30,6 @@ __device__ __forceinline__ void store_run(const Arrays<T>& out, FieldMask mask,
         for (int v = 0; v < V; ++v)
             if (x + v >= low && x + v < high) out.store(mask, layout, index + v, cells[v]);
     }
-}
-
-/// The first x at or before `x` where runs of V cells are aligned.
-template <int V>
-HALOGEN_FN int aligned_x(const Strides& layout, int x) {
-    return x - static_cast<int>((layout.offset + x) & (V - 1));
 }
 
 /// A thread computes V cells along x times K along the slowest axis. Their reads overlap, and the
@@ -61,7 +55,8 @@ struct SweepShape {
     /// The model says that arithmetic bounds it. More threads then help more than wider loads.
     static constexpr bool computes =
         declared_max_fused_steps<M>() == 0 && registers > small_cell&& registers <= large_cell;
-    static constexpr bool one_cell = !Op::is_update || Op::in_layers || computes;
+    static constexpr bool one_cell =
+        !Op::is_update || Op::in_layers || computes || term_count<M> > medium_term_count<M>;
 
     static constexpr int V = [] {
         if (one_cell || (registers > medium_cell && sizeof(Cell) > sizeof(float) * medium_cell))
@@ -95,15 +90,6 @@ template <class T>
 __device__ __forceinline__ void prefetch(const Arrays<T>& arrays, const Strides& layout,
                                          Index index) {
     for_each_slot<T>([&](auto slot) { prefetch_to_l2(arrays.at(slot, layout, index)); });
-}
-
-/// Whether its results are those of which `stable_dt` is taken.
-template <class Op>
-constexpr bool gives_limits() {
-    if constexpr (Op::is_update)
-        return HasStableDt<typename Op::Model> &&
-               Op::stage + 1 == Traits<typename Op::Model>::stages;
-    return false;
 }
 
 template <class Op, int V, int K>

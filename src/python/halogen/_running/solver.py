@@ -2,12 +2,13 @@
 
 from typing import NamedTuple
 
-from ._checks import whole
-from ._errors import InputError
-from ._process import engine
-from ._results import Previous
-from ._simulator import Field, Simulator
-from ._vectors import is_list
+from .._checks import whole
+from .._errors import InputError
+from .._gradients.changes import Settings
+from .._process import engine
+from .._vectors import is_list
+from .cells import Cells, Field
+from .results import Previous
 
 
 class PoissonResult(NamedTuple):
@@ -29,12 +30,13 @@ class Poisson:
         max_iterations: int = 1000,
         remove_mean: bool = False,
     ) -> None:
+        self._settings = Settings(boundary, tolerance, max_iterations)
         self._solver = engine().Poisson(
             boundary, tolerance, whole("max_iterations", max_iterations, 32), remove_mean
         )
 
     def solve(
-        self, sim: Simulator, u: Field, f: Field | float, a: Field | float = 0, b: Field | float = 1
+        self, sim: Cells, u: Field, f: Field | float, a: Field | float = 0, b: Field | float = 1
     ) -> PoissonResult:
         if any(map(is_list, (f, a, b))):
             raise InputError(
@@ -45,4 +47,8 @@ class Poisson:
             for term in (u, f, a, b)
         ]
         with sim._use() as session:
-            return PoissonResult(*self._solver.solve(session, *terms))
+            log = sim._log()
+            *result, is_logged = self._solver.solve(session, log and log.tape, *terms)
+            if log is not None and is_logged:
+                log.add_solve(sim._compiled.traced, sim.step(), self._settings, u, f, a, b)
+        return PoissonResult(*result)

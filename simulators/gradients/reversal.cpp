@@ -1,0 +1,175 @@
+#include <cmath>
+
+#include <fmt/format.h>
+
+#include <halogen/core/error.hpp>
+#include <halogen/core/wall_clock.hpp>
+#include <halogen/fields/points/points.hpp>
+#include <halogen/simulators/gradients/replay.hpp>
+#include <halogen/simulators/gradients/reversal.hpp>
+#include <halogen/simulators/gradients/trace_weights.hpp>
+
+namespace halogen::detail {
+namespace {
+
+/// The fields of a follower that take those of the taped model.
+class Feeds {
+public:
+    Feeds(const Schema& taped, const std::vector<int>& moving_media, FieldSet& follower)
+        : follower_(follower) {
+        for (int from = 0; from < std::ssize(taped.fields); ++from) {
+            const FieldInfo& info = taped.fields[from];
+            if (info.role == FieldRole::previous) add(before_, "previous_", info, from);
+            if (info.role == FieldRole::cell) add(before_, "before_", info, from);
+            if (info.role == FieldRole::cell || info.role == FieldRole::medium)
+                add(after_, "after_", info, from);
+            if (info.role == FieldRole::medium)
+                add(std::ranges::count(moving_media, from) > 0 ? before_ : once_, "", info, from);
+        }
+    }
+
+    void load_before(const Frame& frame) {
+        load(std::exchange(once_, {}), frame);
+        load(before_, frame);
+    }
+    void load_after(const Frame& frame) { load(after_, frame); }
+
+private:
+    struct Feed {
+        int into, from;
+    };
+
+    void add(std::vector<Feed>& feeds, const char* prefix, const FieldInfo& taped, int from) const {
+        const std::vector<FieldInfo>& own = follower_.schema().fields;
+        const auto found = std::ranges::find(own, prefix + taped.name, &FieldInfo::name);
+        if (found == own.end()) return;
+        if (found->stored_type() != taped.stored_type() || found->components != taped.components)
+            throw InputError(
+                fmt::format("the adjoint's {} needs the type of {}", found->name, taped.name));
+        feeds.push_back({static_cast<int>(found - own.begin()), from});
+    }
+
+    void load(const std::vector<Feed>& feeds, const Frame& frame) {
+        for (const auto& [into, from] : feeds) frame.copy_to(follower_, into, from);
+    }
+
+    FieldSet& follower_;
+    std::vector<Feed> once_, before_, after_;
+};
+
+/// Ranks cannot agree on a wall time without talking, so they agree on a number of calls.
+class Polling {
+public:
+    explicit Polling(const Reversal& reversal) : reversal_(reversal) {}
+
+    void operator()() {
+        if (!reversal_.is_interrupted || ++calls_ < due_) return;
+        constexpr double period = 0.1, most_growth = 4;
+        const Communicator& all = reversal_.adjoint.communicator();
+        reversal_.adjoint.wait();
+        const double elapsed = all.reduce(wall_seconds() - polled_at_, MPI_MAX);
+        due_ = std::exchange(calls_, 0) * std::min(period / elapsed, most_growth);
+        if (all.reduce(reversal_.is_interrupted() ? 1 : 0, MPI_MAX) != 0)
+            throw Error("the gradient was interrupted");
+        polled_at_ = wall_seconds();
+    }
+
+private:
+    const Reversal& reversal_;
+    double calls_ = 0, due_ = 0, polled_at_ = wall_seconds();
+};
+
+void check(const Taping& tape, const Reversal& reversal) {
+    if (reversal.adjoint.placement() != tape.simulation().placement() ||
+        &reversal.adjoint == &tape.simulation() || reversal.adjoint.step() != 0)
+        throw InputError("an adjoint must be made from its tape, and must not have taken a step");
+    for (const Parameter& given : reversal.adjoint.model().parameters())
+        if (given.name == "taped_end" && given.value.value() != tape.last_step())
+            throw InputError("the tape has grown since the adjoint was made from it");
+    if (reversal.changes.size() != tape.changes().size())
+        throw Error("the tape has changes that the adjoint does not undo");
+}
+
+}  // namespace
+
+Follower adjoint_follower(Taping& tape, const ModelInstance& adjoint) {
+    tape.require_whole();
+    Simulation& taped = tape.simulation();
+    const RunRecord& start = tape.start();
+    if (adjoint.type().schema.dims != start.geometry.dims)
+        throw InputError("an adjoint needs as many dimensions as its model");
+    if (taped.communicator().reduce(
+            taped.space() == Space::device && !adjoint.type().has_cuda_kernels() ? 1 : 0,
+            MPI_MAX) != 0)
+        throw InputError(
+            "the taped model runs on a GPU, but its adjoint was compiled without CUDA");
+
+    Follower follower{adjoint, options_beside(tape), taped.placement(), start.boundaries};
+    std::vector<Parameter> known = tape.model().parameters();
+    const auto add = [&](const char* name, auto value) {
+        known.push_back({name, Scalar::at(scalar_type_of<decltype(value)>(), &value)});
+    };
+    add("taped_end", tape.last_step());
+    add("taped_base_step", start.clock.base_step);
+    add("taped_base_time", start.clock.base_time);
+    for (const Parameter& own : adjoint.parameters())
+        if (const auto found = std::ranges::find(known, own.name, &Parameter::name);
+            found != known.end())
+            follower.model.set_parameter(*found);
+
+    Boundaries zeros = start.boundaries;
+    for (auto& faces : zeros)
+        if (faces[0].kind != BoundaryKind::periodic) faces = {};
+    follower.options.boundary = boundaries_text(zeros, start.geometry.dims);
+    follower.options.depth = 1;
+    follower.options.ranks = taped.fields().domain().partition.layout();
+    return follower;
+}
+
+void go_back(Taping& tape, const Reversal& reversal) {
+    tape.require_whole();
+    check(tape, reversal);
+    Simulation& adjoint = reversal.adjoint;
+    std::vector<TraceSource> traces;
+    traces.reserve(reversal.traces.size());
+    for (const TraceWeights& weights : reversal.traces)
+        traces.emplace_back(tape, adjoint, weights, static_cast<int>(traces.size()));
+
+    std::map<Simulation*, Feeds> feeds;
+    const auto feeds_at = [&](Index position) -> Feeds* {
+        const Taping::Change* change = tape.change_at(position);
+        Simulation* follower = change ? reversal.changes[change->number].follower : &adjoint;
+        if (follower == nullptr) return nullptr;
+        return &feeds
+                    .try_emplace(follower, tape.model().type().schema, tape.frames().moving_media(),
+                                 follower->fields())
+                    .first->second;
+    };
+    Polling poll(reversal);
+    TapeReplay replay(tape, std::ref(poll));
+    for (Index position = tape.length(); position >= 0; --position) {
+        const Frame frame = replay.frame_at(position);
+        if (position < tape.length()) {
+            if (Feeds* own = feeds_at(position)) own->load_before(frame);
+            if (const Taping::Change* change = tape.change_at(position)) {
+                reversal.changes[change->number].undo();
+            } else {
+                for (TraceSource& source : traces)
+                    source.add_row_if_left(tape.step_at(position + 1));
+                adjoint.prepare_to_step();
+                adjoint.advance(1, HUGE_VAL);
+            }
+        }
+        if (Feeds* own = position > 0 ? feeds_at(position - 1) : nullptr) own->load_after(frame);
+        poll();
+    }
+    adjoint.points().flush();
+    adjoint.update_views();
+    try {
+        adjoint.fields().check_finite();
+    } catch (const Error& error) {
+        throw Error(fmt::format("the gradient is not finite: in the adjoint, {}", error.what()));
+    }
+}
+
+}  // namespace halogen::detail

@@ -1,0 +1,95 @@
+#pragma once
+
+// The ways in which a model takes single stages on a GPU. Timing picks among them.
+
+#include <halogen/simulators/stepping/cuda/stage/active_cells.cuh>
+#include <halogen/simulators/stepping/cuda/stage/planes.cuh>
+#include <halogen/simulators/stepping/cuda/stage/sweep.cuh>
+
+namespace halogen::detail::cuda {
+
+template <class M, class KernelOf>
+std::vector<Kernel> for_each_stage(KernelOf kernel_of) {
+    std::vector<Kernel> kernels;
+    for_each_index<0, Traits<M>::stages>([&](auto stage) { kernels.push_back(kernel_of(stage)); });
+    return kernels;
+}
+
+/// Which kernels are worth compiling. The thresholds were tuned on an H100.
+template <class M, class = std::make_integer_sequence<int, Traits<M>::stages>>
+struct Ways;
+
+template <class M, int... Stage>
+struct Ways<M, std::integer_sequence<int, Stage...>> {
+    using T = Traits<M>;
+    static constexpr int registers = count_registers<typename T::Cell>(T::layered);
+
+    /// Two small cells a thread share enough reads to make up for having half the threads.
+    static constexpr int rows = registers <= 4 ? 2 : 1;
+    /// A thread needs about six registers for each that its cell takes.
+    static constexpr int threads = T::dims < 3 || registers > 24 ? 256
+                                   : registers > 16              ? 384
+                                   : registers > 12 || rows > 1  ? 512
+                                                                 : 768;
+    template <int Which>
+    using Shared = PlaneShape<M, Which, true, rows, threads>;
+    /// Loads from the cache take long, so a thread gets all the registers that it can have.
+    template <int Which>
+    using Cached = PlaneShape<M, Which, false, 1, 256>;
+
+    template <int Which>
+    static constexpr int term_calls() {
+        int calls = 0;
+        for (int term = medium_term_count<M>; term < term_count<M>; ++term)
+            calls += term_places<M, Which>.count(term);
+        return calls;
+    }
+
+    static constexpr bool has_terms = Update<M, 0>::stores_terms;
+    static constexpr bool is_wide = T::dims == 3 && T::radius > 1 && registers > 1;
+    static constexpr bool reads_much = is_wide && (stage_plan<M, Stage>.reads_much() || ...);
+
+    static constexpr bool shares = [] {
+        if constexpr (T::dims > 1 && (has_terms || is_wide))
+            return (Shared<Stage>::layout.fits(4) && ...) &&
+                   (has_terms || ((Shared<Stage>::layout.copied > 0) || ...));
+        return false;
+    }();
+    static constexpr bool caches = reads_much && !has_terms;
+    /// Whether to compute each cell from memory alone, with its terms wherever they are read.
+    static constexpr bool is_direct = [] {
+        if constexpr (has_terms) return !shares || ((term_calls<Stage>() <= 6) && ...);
+        return !(caches && DeclaresReads<M>);
+    }();
+};
+
+template <class M>
+void add_ways(std::vector<StageKernels>& ways) {
+    using W = Ways<M>;
+    if constexpr (W::is_direct && HasActive<M>) {
+        const auto kernels =
+            for_each_stage<M>([](auto stage) { return &run_active_cells<Update<M, stage>>; });
+        ways.push_back({kernels, "single stages, on lists of active cells", 0});
+        ways.push_back({kernels, "single stages, on lists of active cells by rows", 1});
+    }
+    // Where arithmetic binds, those lists are never slower.
+    if constexpr (W::is_direct && (!HasActive<M> || declared_max_fused_steps<M>() > 0))
+        ways.push_back({for_each_stage<M>([](auto stage) { return &sweep<Update<M, stage>>; })});
+    if constexpr (W::shares) {
+        const auto kernels = for_each_stage<M>(
+            [](auto stage) { return &run_planes<typename W::template Shared<stage>>; });
+        constexpr std::array<const char*, plane_shapes> names{
+            "single stages, with planes in shared memory",
+            "single stages, with smaller planes in shared memory",
+            "single stages, with half planes in shared memory"};
+        for (int shape = 0; shape < (Traits<M>::dims == 3 ? plane_shapes : 1); ++shape)
+            ways.push_back({kernels, names[shape], shape});
+    }
+    if constexpr (W::caches)
+        ways.push_back({for_each_stage<M>([](auto stage) {
+                            return &run_planes<typename W::template Cached<stage>>;
+                        }),
+                        "single stages, with planes in the cache", 2});
+}
+
+}  // namespace halogen::detail::cuda

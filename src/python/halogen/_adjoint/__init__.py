@@ -1,0 +1,1 @@
+"""Derives the adjoint of a traced model, which is another model."""

@@ -1,0 +1,1 @@
+"""A tape, and what is built on it."""

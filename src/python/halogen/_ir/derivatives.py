@@ -1,0 +1,42 @@
+"""The derivatives of the operations, for their table.
+
+A rule is given the derivative `d` for the result, the result `y`, and the operands, as Expressions.
+For each operand it gives that one's derivative; or a condition and the derivative, which holds
+where that is true and is zero elsewhere; or None, if it is zero everywhere.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+Parts = tuple[Any, ...]
+Derivative = Callable[..., Parts]
+
+
+def same(d: Any, y: Any, a: Any) -> Parts:
+    return (d.cast(a.dtype),)
+
+
+def choice(is_first: Any, d: Any) -> Parts:
+    return (is_first, d), (~is_first, d)
+
+
+def signed(d: Any, a: Any) -> Parts:
+    """Of abs(a), which is taken to be flat at 0."""
+    return ~a.equals(0), (a < 0).choose(-d, d)
+
+
+def copysign(d: Any, y: Any, a: Any, b: Any) -> Parts:
+    return signed((y < 0).choose(-d, d), a), None
+
+
+def quotient(d: Any, y: Any, a: Any, b: Any) -> Parts:
+    return d / b, -(d / b * y)
+
+
+def atan2(d: Any, y: Any, a: Any, b: Any) -> Parts:
+    square = a * a + b * b
+    return (square > 0, d * b / square), (square > 0, -(d * a / square))
+
+
+def power(d: Any, y: Any, a: Any, b: Any) -> Parts:
+    return (~a.equals(0) | (b >= 1), d * b * a.call("POW", b - 1)), (a > 0, d * y * a.call("LOG"))

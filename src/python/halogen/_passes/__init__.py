@@ -1,0 +1,1 @@
+"""Passes over a traced model. They move work and share it, and none changes a bit of a result."""

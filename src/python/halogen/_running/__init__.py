@@ -1,0 +1,1 @@
+"""A simulator, and what it hands out."""

@@ -1,0 +1,230 @@
+"""A simulator's calls that read, write and reduce its fields, by boxes and at points."""
+
+import os
+import weakref
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from .. import _checks as checks
+from .._checks import Box, FilePath
+from .._declarations import Number
+from .._errors import InputError, lacking
+from .._gradients.changes import Change
+from .._ir.model import Function
+from .._ir.operations import FLOAT
+from .._model import converted
+from .._process import engine
+from .results import Previous, Source, Traces, View
+from .session import SessionOwner, filled
+
+Field = str | Previous
+Subject = Field | Callable[[Any], Any]
+
+
+def reduction(kind: str) -> Callable[..., Any]:
+    def reduce(self: "Cells", what: Subject, box: Box | None = None, along: str = "") -> Any:
+        """Of a field or a function of `n`. `along`, such as "xz", gives an array of the other axes."""
+        return self._reduce(kind, what, box, along)
+
+    return reduce
+
+
+class Cells(SessionOwner):
+    @staticmethod
+    def previous(field: str) -> Previous:
+        """Stands for the earlier level of a cell field."""
+        return Previous(field)
+
+    def _find(self, field: Field) -> tuple[int, Number]:
+        is_previous = isinstance(field, Previous)
+        name = field.name if isinstance(field, Previous) else field
+        known = {
+            info.name: i for i, info in enumerate(self._fields) if info.is_previous == is_previous
+        }
+        traced = self._compiled.traced
+        if name not in known:
+            raise InputError(
+                lacking(
+                    type(traced.model).__name__,
+                    "previous level of" if is_previous else "field",
+                    name,
+                    known,
+                )
+            )
+        return known[name], traced.fields[name].number
+
+    def _box(self, box: Box | None) -> tuple[Any, tuple[int, ...]]:
+        """Checked, and with its shape."""
+        low, high = self._session.checked_box(
+            checks.corners(box, self._dims) or ((), self.grid().size)
+        )
+        return (low, high), tuple(max(b - a, 0) for a, b in zip(low, high))[: self._dims][::-1]
+
+    def read(self, field: Field, box: Box | None = None) -> Any:
+        """An array [z, y, x, component], on every rank."""
+        (index, number), (corners, shape) = self._find(field), self._box(box)
+        self._note_look()
+        with self._use() as session:
+            return np.frombuffer(session.read(index, corners), number.dtype).reshape(
+                shape + number.shape
+            )
+
+    def write(self, field: Field, values: Any, box: Box | None = None) -> None:
+        """From such an array, in any layout, or from one that broadcasts to it."""
+        (index, number), (corners, shape) = self._find(field), self._box(box)
+        shape += number.shape
+        if box is None and self._takes_from_gpu(field, values):
+            with self._use() as session:
+                engine().write_from_device(
+                    session, index, values.__cuda_array_interface__["data"][0]
+                )
+            return
+        given = converted(values, number.dtype, f"the field {field}")
+        try:
+            whole = np.ascontiguousarray(np.broadcast_to(given, shape))
+        except ValueError:
+            raise InputError(
+                f"{field} needs the shape {shape}, with x after y, not {given.shape}"
+            ) from None
+        with self._use() as session:
+            session.write(index, corners, whole)
+
+    def _takes_from_gpu(self, field: Field, values: Any) -> bool:
+        """Whether they are an array on this rank's GPU that is just as the whole field, without gaps."""
+        number, array = self._find(field)[1], getattr(values, "__cuda_array_interface__", None)
+        wanted = (self._box(None)[1] + number.shape, number.dtype, None)
+        return (
+            array is not None
+            and self.space() == "device"
+            and (tuple(array["shape"]), np.dtype(array["typestr"]), array.get("strides")) == wanted
+            and values.__dlpack_device__()[1] == engine().device_of(self._session)
+        )
+
+    def load(
+        self,
+        field: str,
+        source: FilePath,
+        *,
+        record: int | None = None,
+        box: Box | None = None,
+        missing: float | str = "",
+        pad: int = 0,
+        length_unit: str = "",
+        ignore_coordinates: bool = False,
+    ) -> None:
+        """From "FILE" or "FILE:DATASET", as --init does."""
+        options = filled(
+            engine().LoadOptions(),
+            record=record,
+            box=checks.corners(box, self._dims),
+            missing=str(missing),
+            pad=pad,
+            length_unit=length_unit,
+            ignore_coordinates=ignore_coordinates,
+        )
+        with self._use() as session:
+            session.load(field, os.fsencode(source), options)
+
+    def copy(self, field: Field, other: "Cells", source: Field) -> None:
+        """From a simulator of the same size and ranks, without leaving the device."""
+        (to, kind), (index, other_kind) = self._find(field), other._find(source)
+        if (kind.stored, kind.length) != (other_kind.stored, other_kind.length):
+            raise InputError(f"{field} and {source} are not of one type")
+        with self._use() as session, other._use() as theirs:
+            session.copy(to, theirs, index)
+
+    def assign(self, field: Field, function: Callable[[Any], Any]) -> None:
+        """Fills a field from a function of `n`, which sees the cells as they were."""
+        if not callable(function):
+            raise InputError("assign takes a function of n: give numbers to write")
+        index, number = self._find(field)
+        with self._use() as session:
+            subject, log = self._compiled.subject(function, number, session), self._log()
+            if log is None:
+                session.assign(index, subject.in_engine)
+            elif log.tape.assign(index, subject.in_engine):
+                assigned = Function("assign", {str(field): subject.traced.results[""]})
+                log.note_numbers(f"the assign at step {self.step()}", subject.captured, function)
+                log.changes.append(Change(assigned, tuple(subject.captured), self.step()))
+
+    def view(self, field: Field) -> View:
+        """This rank's cells where they lie, to read and write. It follows them from step to step."""
+        with self._use() as session:
+            exposed = engine().Exposed.view_of(session, self._find(field)[0])
+        self._has_device_views = self.space() == "device"
+        return View(exposed, weakref.WeakMethod(self._dense), field)
+
+    def _dense(self, field: Field) -> View:
+        """A copy of this rank's cells, without gaps, in the memory where they lie."""
+        with self._use() as session:
+            return View(engine().Exposed.copy_of(session, self._find(field)[0]))
+
+    def _has_all_on_gpu(self) -> bool:
+        return self.space() == "device" and self.owned() == ((0,) * self._dims, self.grid().size)
+
+    def _reduce(self, kind: str, what: Subject, box: Box | None, along: str) -> Any:
+        how, (corners, shape) = getattr(engine().Reduction, kind), self._box(box)
+        axes = "xyz"[: self._dims]
+        self._note_look()
+        if not isinstance(along, str) or set(along) - set(axes):
+            raise InputError(f"along is {along!r}, but the axes are {', '.join(axes)}")
+        with self._use() as session:
+            if callable(what):
+                subject = self._compiled.subject(what, Number(FLOAT), session).in_engine
+            else:
+                subject = engine().Subject(self._find(what)[0], None, b"")
+            if not along:
+                return (int if kind == "count" else float)(session.reduce(how, subject, corners))
+            found = np.frombuffer(
+                session.reduce_along(how, subject, [a in along for a in axes], corners)
+            )
+        kept = [length for length, axis in zip(shape, axes[::-1]) if axis not in along]
+        return found.reshape(kept).astype(np.int64 if kind == "count" else float)
+
+    sum, min, max, count = map(reduction, ("sum", "min", "max", "count"))
+    norm1, norm2, norm_max = map(reduction, ("norm1", "norm2", "norm_max"))
+
+    # Sources and receivers.
+
+    def inject(
+        self,
+        field: str,
+        points: Any,
+        samples: Any,
+        *,
+        interpolation: str = "sinc",
+        first_step: int | None = None,
+        name: str = "",
+    ) -> Source:
+        """Adds a row of `samples`, which are [step, point, component], in each step from `first_step` on.
+
+        By default that is the next step to be taken, and in a program's `sources` it is step 0. The
+        result stands for the samples in a gradient.
+        """
+        (index, number), places = self._find(field), checks.points_of(points, self._dims)
+        rows, row = converted(samples, number.dtype, "a sample"), (len(places), *number.shape)
+        if rows.size and rows.shape[1:] != row and (row != (1,) or rows.ndim != 1):
+            raise InputError(f"the samples have the shape {rows.shape}, but each step needs {row}")
+        with self._use() as session:
+            session.inject(
+                index, places, rows, checks.interpolation_of(interpolation), first_step, name
+            )
+        if log := self._log():
+            log.note_numbers(f"the inject at step {self.step()}", rows)
+        return Source(field, name, np.array(places), rows.copy(), interpolation)
+
+    def record(self, field: str, points: Any, *, interpolation: str = "sinc") -> Traces:
+        """Gathers a field at those points after each step, for as long as the result lives."""
+        (index, number), places = self._find(field), checks.points_of(points, self._dims)
+        with self._use() as session:
+            recording = session.record(index, places, checks.interpolation_of(interpolation))
+        return Traces(
+            recording,
+            field,
+            number.dtype,
+            (len(places), *number.shape),
+            self._lock,
+            weakref.WeakMethod(self._note_look),
+        )

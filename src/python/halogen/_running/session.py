@@ -1,0 +1,114 @@
+"""A simulator's hold on the engine, which one thread may use at a time."""
+
+import contextlib
+import threading
+from collections.abc import Callable, Iterator
+from typing import Any, Self
+
+from .._compiled import Compiled, Grid
+from .._errors import Error, InputError, own_exceptions
+from .._gradients.changes import Log
+from .._process import engine, start
+from .._vectors import Vec
+from .events import EventHandle
+from .results import Values
+
+
+def filled(options: Any, **values: Any) -> Any:
+    """Gives the engine's options those values."""
+    for name, value in values.items():
+        try:
+            setattr(options, name, value)
+        except TypeError:
+            raise InputError(f"{name} is {value!r}, which is of the wrong type") from None
+    return options
+
+
+class SessionOwner:
+    def _adopt(self, compiled: Compiled, session: Any) -> None:
+        self._compiled, self._session = compiled, session
+        self._fields = compiled.loaded.fields()
+        self._dims: int = session.grid().dims
+        self._events: list[EventHandle] = []
+        self._lock, self._depth = threading.RLock(), 0
+        self._has_device_views = False
+        self._log: Callable[[], Log | None] = lambda: None  # That of its tape, while it has one.
+
+    def _note_look(self, has_looked: bool = True) -> None:
+        if log := self._log():
+            log.has_seen_cells = has_looked
+
+    def _wait_for_views(self) -> None:
+        if self._has_device_views:
+            self._has_device_views = engine().wait_for_views(self._session)
+
+    @contextlib.contextmanager
+    def _use(self) -> Iterator[Any]:
+        start()
+        if not self._lock.acquire(blocking=False):
+            raise Error("the simulator is in use on another thread")
+        self._depth += 1
+        try:
+            with own_exceptions():
+                self._wait_for_views()
+                yield self._session
+                self._wait_for_views()
+        finally:
+            self._depth -= 1
+            self._lock.release()
+
+    def close(self) -> None:
+        """Frees the grid and the output folders now, and not when Python gets round to it."""
+        with self._use() as session:
+            if self._depth > 1:
+                raise Error("a simulator cannot be closed while it runs")
+            self._has_device_views = False
+            session.close()
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if not name.startswith("_"):
+            raise InputError(f"{name} cannot be assigned: use set, set_dt, write or value")
+        super().__setattr__(name, value)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *failure: object) -> None:
+        self.close()
+
+    # What one rank alone may ask.
+
+    def model(self) -> Any:
+        """A copy, with the present parameters."""
+        if log := self._log():
+            log.has_seen_parameters = True
+        with self._use() as session:
+            return self._compiled.members.read(session.memory(), is_settable=False)
+
+    def grid(self) -> Grid:
+        return Grid.of(self._session.grid())
+
+    def step(self) -> int:
+        return int(self._session.step())
+
+    def time(self) -> float:
+        return float(self._session.time())
+
+    def dt(self) -> float:
+        return float(self._session.dt())
+
+    def rank(self) -> int:
+        return int(self._session.rank())
+
+    def owned(self) -> tuple[Vec, Vec]:
+        with self._use() as session:
+            low, high = session.owned()
+        return Vec(low[: self._dims]), Vec(high[: self._dims])
+
+    def space(self) -> str:
+        return "device" if self._session.is_on_device() else "host"
+
+    @property
+    def value(self) -> Values:
+        """Numbers by name, at first 0, that checkpoints keep."""
+        return Values(self._use)

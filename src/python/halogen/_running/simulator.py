@@ -1,0 +1,210 @@
+"""A model on a grid: its settings, its steps and its events."""
+
+import os
+import weakref
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+from .. import _checks as checks
+from .._checks import FilePath
+from .._compiled import Compiled
+from .._errors import Error, InputError, own_exceptions
+from .._gradients.tape import Tape
+from .._model import Model, assign_members, instance_of, parameters_of
+from .._process import engine, handle_of
+from .cells import Cells
+from .events import EventHandle, replaced_by
+from .interrupts import noting_interrupts
+from .results import SavedState
+from .session import filled
+
+
+@dataclass(frozen=True)
+class Time:
+    """Simulated time, where a plain number would mean steps."""
+
+    value: float
+
+
+def member_of(kind: Any, name: str, given: str) -> Any:
+    checks.choice(name, given, tuple(kind.__members__))
+    return kind.__members__[given]
+
+
+class Simulator(Cells):
+    """All ranks make the same calls, with the same arguments, and get the same answers."""
+
+    def __init__(
+        self,
+        model: Model | type[Model],
+        size: int | Sequence[int],
+        *,
+        spacing: float | Sequence[float] = 1.0,
+        origin: float | Sequence[float] = 0.0,
+        dt: float = 1.0,
+        boundary: str = "",
+        seed: int = 0,
+        guard: bool = True,
+        backend: str = "auto",
+        threads: int = 0,
+        depth: int = 0,
+        ranks: Sequence[int] | None = None,
+        transport: str = "auto",
+        balance_every: int = 0,
+        communicator: Any = None,
+        device: int = -1,
+    ) -> None:
+        own = instance_of(model)
+        where = member_of(engine().Backend, "backend", backend)
+        way = member_of(engine().Transport, "transport", transport)
+        handle = handle_of(communicator)
+        at_default = [name for name in parameters_of(own) if name not in vars(own)]
+        compiled = Compiled(own, backend, handle, checks.whole("device", device, 32))
+        dims = compiled.members.model.stencil.dims
+        if not isinstance(boundary, str):
+            raise InputError(
+                f"boundary is {boundary!r}, but must be text such as 'x=periodic,y=mirror'"
+            )
+        options = filled(
+            engine().Options(),
+            size=checks.counts("size", size, dims),
+            spacing=checks.spacing_of(spacing, dims),
+            origin=checks.by_axis("origin", origin, dims, True),
+            dt=dt,
+            boundary=boundary,
+            seed=seed,
+            guard=guard,
+            backend=where,
+            threads=threads,
+            depth=depth,
+            ranks=() if ranks is None else checks.counts("ranks", ranks, dims),
+            transport=way,
+            balance_every=balance_every,
+            communicator=handle,
+            device=device,
+        )
+        with own_exceptions():
+            session = engine().Session(compiled.loaded, options)
+        session.note_settings(compiled.loaded.sample(), at_default)
+        self._adopt(compiled, session)
+
+    def every(self, interval: int | Time, event: Any) -> EventHandle:
+        """`event` is a function of the simulator, or a recorder.
+
+        So that a notebook's cell can be run again, an event that the simulator already has at this
+        interval is not added twice, and one that has been edited replaces the old one.
+        """
+        when = (
+            float(interval.value)
+            if isinstance(interval, Time)
+            else checks.whole("the interval", interval)
+        )
+        if not hasattr(event, "_attach") and not callable(event):
+            raise InputError("an event is a function of the simulator, or a recorder")
+        with self._use() as session:
+            earlier = self.events()
+            for handle in earlier:
+                if handle.interval == interval and handle.event == event:
+                    return handle
+            replaced = replaced_by(event, interval, earlier)
+            # The engine must not keep this object alive, nor the event, which may refer to it.
+            simulator = weakref.ref(self)
+
+            def fire() -> None:
+                if (sim := simulator()) is not None and (own := added()) is not None:
+                    with sim._use():
+                        sim._note_look(False)
+                        own.event(sim)
+                        sim._note_look(False)
+                        sim._compiled.require_unchanged()
+
+            if hasattr(event, "_attach"):
+                scheduled = event._attach(self).every(session, when)
+            else:
+                scheduled = session.every(when, fire)
+            new = EventHandle(event, interval, scheduled, simulator)
+            added = weakref.ref(new)
+            self._events = [*earlier, new]
+            for handle in replaced:
+                handle.remove()
+        return new
+
+    def events(self) -> list[EventHandle]:
+        """The handles of all events that have not been removed."""
+        return [handle for handle in self._events if handle.is_active()]
+
+    def _run(
+        self, step: int | None, time: float | None, done: Any, every: int, progress: bool
+    ) -> bool:
+        with self._use() as session, noting_interrupts() as noted:
+            if self._depth > 1:
+                raise Error("a simulator cannot be run from one of its own events")
+            self._compiled.require_unchanged(starts_anew=self.step() == 0)
+            self._note_look(False)
+            return bool(session.run(step, time, done, every, lambda: bool(noted), progress))
+
+    def run_to(self, goal: int | Time, progress: bool = False) -> bool:
+        """False if an event stopped the run first. Ctrl-C ends it at a whole step."""
+        if isinstance(goal, Time):
+            return self._run(None, goal.value, None, 1, progress)
+        return self._run(checks.whole("the step", goal), None, None, 1, progress)
+
+    def run_until(
+        self,
+        done: Callable[[Self], Any],
+        every: int = 1,
+        most_steps: int | None = None,
+        progress: bool = False,
+    ) -> bool:
+        last = None if most_steps is None else self.step() + checks.whole("most_steps", most_steps)
+
+        def is_done() -> bool:
+            with self._use():
+                return bool(done(self))
+
+        return self._run(last, None, is_done, checks.whole("every", every), progress)
+
+    def stop(self) -> None:
+        """From an event, on any rank: ends the run after this step's events."""
+        with self._use() as session:
+            session.stop()
+
+    def set(self, **values: Any) -> None:
+        """Changes parameters or tables, runs `prepare`, and makes anew the media that depend on them."""
+        members = self._compiled.members
+
+        def change(memory: Any) -> None:
+            model = members.read(memory)
+            assign_members(model, values)
+            members.write(memory, model)
+
+        with self._use() as session:
+            self._compiled.require_unchanged(starts_anew=self.step() == 0)
+            session.change_model(change)
+
+    def set_dt(self, dt: float) -> None:
+        with self._use() as session:
+            session.set_dt(dt)
+
+    def tape(self, memory: float | None = None) -> Tape:
+        """Follows the steps from the next one on, for a gradient. `memory` is in bytes for each rank."""
+        return Tape(self, memory)
+
+    def save(self) -> SavedState:
+        with self._use() as session:
+            return SavedState(session.save(), self.step())
+
+    def restore(self, saved: SavedState) -> None:
+        with self._use() as session:
+            session.restore(saved._state, saved.step())
+
+    def reset(self) -> None:
+        with self._use() as session:
+            self._compiled.require_unchanged(starts_anew=True)
+            session.reset()
+
+    def restart(self, path: FilePath) -> bool:
+        """Continues from a checkpoint, or a folder's newest. False if the folder has none."""
+        with self._use() as session:
+            return bool(session.restart(os.fsencode(path)))

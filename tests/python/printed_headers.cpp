@@ -1,0 +1,5 @@
+// What only the C++ of a Python model includes.
+
+#include <halogen/core/numerics/quotients.hpp>
+#include <halogen/simulators/stepping/cpu/lanes/functions.hpp>
+#include <halogen/simulators/stepping/cpu/lanes/runs.hpp>
