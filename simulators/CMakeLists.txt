@@ -8,6 +8,7 @@ halogen_module(simulators
         gradients/taping.cpp
         gradients/trace_weights.cpp
         loop/allocator.cpp
+        loop/cell_calls.cpp
         loop/dt_checks.cpp
         loop/event_loop.cpp
         loop/rank_checks.cpp
@@ -37,7 +38,6 @@ halogen_module(simulators
         planning/tuner.cpp
         settings.cpp
         state/active_cells.cpp
-        state/cell_vectors.cpp
         state/first_values.cpp
         state/guard.cpp
         state/media_changes.cpp
@@ -51,6 +51,7 @@ halogen_module(simulators
         stepping/cuda/replay.cpp
         stepping/cuda/shell.cpp
         stepping/levels.cpp
+        stepping/member_stepper.cpp
         stepping/observers.cpp
         stepping/reference/read_survey.cpp
         stepping/reference/reference_stepper.cpp
@@ -67,6 +68,7 @@ halogen_module(simulators
         describe.hpp
         description.hpp
         gradients/tape.hpp
+        loop/cell_calls.hpp
         loop/event_loop.hpp
         loop/saved_state.hpp
         loop/schedule.hpp
@@ -91,7 +93,7 @@ halogen_module(simulators
         planning/engine_options.hpp
         settings.hpp
         simulator.hpp
-        state/cell_vectors.hpp
+        state/exposed_field.hpp
         state/live_view.hpp
         state/operand.hpp
         stepping/cpu/kernels.hpp

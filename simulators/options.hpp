@@ -30,6 +30,9 @@ struct Options {
     Index balance_every = 0;  ///< Steps between attempts to even out the ranks' work; 0: never.
     MPI_Comm communicator = MPI_COMM_WORLD;
     int device = -1;  ///< The GPU to take; -1: the program's own, or else each of a host's in turn.
+
+    /// So many variants of the model run together, each on its own grid and with the next seed.
+    int members = 0;
 };
 
 }  // namespace halogen

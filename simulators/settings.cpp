@@ -23,8 +23,8 @@ Settings settings_of(const RunRecord& record) {
     settings["dt"].value = fmt::format("{}", record.clock.dt);
     settings["boundary"].value = boundaries_text(record.boundaries, dims);
     settings["seed"].value = std::to_string(record.seed);
-    for (const auto& [name, value] : record.parameters)
-        settings["parameter." + name].value = value.text();
+    for (const Parameter& parameter : record.parameters)
+        settings["parameter." + parameter.name].value = parameter.text();
     for (std::size_t i = 0; i < record.tables.size(); ++i) {
         const TableBytes& table = record.tables[i];
         boost::crc_32_type crc;
@@ -59,8 +59,10 @@ std::string setting_label(std::string name) {
 void note_settings(Simulation& simulation, const ModelInstance& given,
                    const std::function<bool(const Parameter&)>& is_default) {
     RunRecord record = simulation.record();
-    record.parameters = given.parameters();
-    record.tables = given.table_bytes();
+    ModelInstance each = given;
+    each.set_members(record.members);
+    record.parameters = each.parameters();
+    record.tables = each.table_bytes();
     Settings settings = settings_of(record);
 
     const Options plain;
@@ -79,13 +81,13 @@ void note_settings(Simulation& simulation, const ModelInstance& given,
     simulation.history().notes[settings_note] = settings_text(settings);
 }
 
-void note_settings(Simulation& simulation, const void* given, const void* defaults) {
+void note_settings(Simulation& simulation, const ModelInstance& given, const void* defaults) {
     const ModelType& type = simulation.model().type();
     std::vector<Parameter> plain;
     if (defaults != nullptr) plain = ModelInstance(type, defaults).parameters();
-    note_settings(simulation, ModelInstance(type, given), [&](const Parameter& parameter) {
+    note_settings(simulation, given, [&](const Parameter& parameter) {
         const auto found = std::ranges::find(plain, parameter.name, &Parameter::name);
-        return found != plain.end() && found->value == parameter.value;
+        return found != plain.end() && found->text() == parameter.text();
     });
 }
 

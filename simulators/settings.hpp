@@ -40,15 +40,15 @@ inline constexpr const char* settings_note = "settings";
 void note_settings(Simulation& simulation, const ModelInstance& given,
                    const std::function<bool(const Parameter&)>& is_default);
 /// The defaults are those of the model at `defaults`, if that is not null.
-void note_settings(Simulation& simulation, const void* given, const void* defaults);
+void note_settings(Simulation& simulation, const ModelInstance& given, const void* defaults);
 
 template <class Model>
-void note_settings(Simulation& simulation, const Model& given) {
+void note_settings(Simulation& simulation, const ModelInstance& given) {
     if constexpr (std::is_default_constructible_v<Model>) {
         const Model defaults = Model();
-        note_settings(simulation, &given, &defaults);
+        note_settings(simulation, given, &defaults);
     } else {
-        note_settings(simulation, &given, nullptr);
+        note_settings(simulation, given, static_cast<const void*>(nullptr));
     }
 }
 

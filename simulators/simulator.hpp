@@ -3,6 +3,7 @@
 #include <concepts>
 #include <cstring>
 
+#include <halogen/core/error.hpp>
 #include <halogen/fields/points/source.hpp>
 #include <halogen/fields/points/traces.hpp>
 #include <halogen/simulators/describe.hpp>
@@ -11,7 +12,6 @@
 #include <halogen/simulators/loop/saved_state.hpp>
 #include <halogen/simulators/model/members.hpp>
 #include <halogen/simulators/settings.hpp>
-#include <halogen/simulators/state/cell_vectors.hpp>
 #include <halogen/simulators/state/live_view.hpp>
 
 namespace halogen {
@@ -67,8 +67,15 @@ public:
         : Simulator(model, detail::EngineOptions(options)) {}
     template <std::same_as<detail::EngineOptions> Controlled>
     Simulator(const Model& model, const Controlled& options)
-        : simulation_(detail::ModelInstance(detail::model_type(model), &model), options) {
-        detail::note_settings(simulation_, model);
+        : Simulator(detail::ModelInstance(detail::model_type(model), &model), options) {}
+    /// With one member for each of the models.
+    template <std::same_as<std::vector<Model>> Models>
+    Simulator(const Models& members, const Options& options)
+        : Simulator(instance_of(members), detail::EngineOptions(options)) {}
+    template <std::same_as<detail::ModelInstance> Instance>
+    Simulator(const Instance& model, const detail::EngineOptions& options)
+        : simulation_(model, options) {
+        detail::note_settings<Model>(simulation_, model);
     }
     /// An adjoint for Tape::go_back, on the grid, ranks and back end of the tape's simulator.
     template <std::same_as<Tape> Taped>
@@ -78,13 +85,23 @@ public:
     Simulator& operator=(const Simulator&) = delete;
     ~Simulator() = default;
 
-    const Model& model() const { return *static_cast<const Model*>(simulation_.model().data()); }
+    /// With members, that of the first, or of the one in `each_member`.
+    const Model& model() const { return *static_cast<const Model*>(simulation_.chosen_model()); }
+    /// 0 if it has none.
+    int members() const { return simulation_.record().members; }
     const Geometry& grid() const { return simulation_.geometry(); }
     Index step() const { return simulation_.step(); }
     double time() const { return simulation_.time(); }
     double dt() const { return simulation_.clock().dt; }
     /// For printing once.
     int rank() const { return simulation_.communicator().rank(); }
+
+    /// Calls `work(member)` for each member in turn, or once with 0 if there are none. Calls on the
+    /// model, the cells, sources and traces then concern that member alone. Elsewhere they concern
+    /// all, and values come one member after another.
+    void each_member(const std::function<void(int)>& work) {
+        simulation_.cells().each_member(work);
+    }
 
     /// `event` is a function of this simulator, or Snapshots, Checkpoints, Probes or Images. It
     /// runs on reaching each positive multiple of so many steps, or of so much Time, until it is
@@ -124,14 +141,20 @@ public:
             if (!is_parameter(member))
                 simulation_.require_same("the value for set", std::as_bytes(std::span(&value, 1)));
         }
-        simulation_.change_model(
-            [&](auto& copy) { static_cast<Model*>(copy.data())->*member = value; });
+        simulation_.change_model([&](auto& copy) {
+            const detail::MemberRange chosen = simulation_.cells().chosen();
+            for (int i = chosen.first; i < chosen.end; ++i)
+                static_cast<Model*>(copy.data(i))->*member = value;
+        });
     }
     /// The same for the time step. With `remembers_previous`, write the previous level first.
     void set_dt(double dt) { simulation_.set_dt(dt); }
 
-    /// A number for events to remember, at first 0. Checkpoints keep it.
-    double& value(const std::string& name) { return simulation_.values()[name]; }
+    /// A number for events to remember, at first 0. Checkpoints keep it. In `each_member`, each
+    /// member has its own.
+    double& value(const std::string& name) {
+        return simulation_.values()[name + simulation_.cells().value_suffix()];
+    }
 
     // Reductions of a field, such as &Cell::u, with all its components; or of an object with
     // `HALOGEN_FN double operator()(const auto& n) const`. Sums are exact, and rounded once.
@@ -172,27 +195,24 @@ public:
         requires detail::FieldOf<Model, Field>
     void assign(Field field, const Function& function) {
         using Type = typename detail::ShapeOf<Field>::Type;
-        simulation_.assign(index(field), operand<Type>(function));
+        simulation_.cells().assign(index(field), operand<Type>(function));
     }
 
     /// The cells of a box, x fastest, on every rank.
     std::vector<Cell> read(const Box& box) {
-        const Box checked = detail::checked_box(grid(), box);
-        std::vector<Cell> cells(checked.count());
-        detail::gather_cells(simulation_.fields(), sizeof(Cell), checked, cells.data());
+        std::vector<Cell> cells(simulation_.cells().count(box));
+        simulation_.cells().read_cells(box, cells.data(), sizeof(Cell));
         return cells;
     }
     void write(const Box& box, const std::vector<Cell>& cells) {
-        detail::scatter_cells(simulation_.fields(), sizeof(Cell),
-                              detail::box_for_values(grid(), box, 1, cells.size()), cells.data());
+        simulation_.cells().write_cells(box, cells.data(), sizeof(Cell), cells.size());
     }
 
     /// The same for one field of Cell, Medium or Output, with each cell's components together.
     template <class Member>
         requires detail::FieldOf<Model, Member>
     std::vector<detail::ValueOf<Member>> read(Member field, const Box& box) {
-        const auto bytes =
-            simulation_.fields().gather(index(field), detail::checked_box(grid(), box));
+        const auto bytes = simulation_.cells().read(index(field), box);
         std::vector<detail::ValueOf<Member>> values(bytes.size() / sizeof(detail::ValueOf<Member>));
         if (!bytes.empty()) std::memcpy(values.data(), bytes.data(), bytes.size());
         return values;
@@ -200,10 +220,7 @@ public:
     template <class Member>
         requires detail::FieldOf<Model, Member>
     void write(Member field, const Box& box, const std::vector<detail::ValueOf<Member>>& values) {
-        constexpr int components = detail::ShapeOf<Member>::components;
-        simulation_.fields().scatter(index(field),
-                                     detail::box_for_values(grid(), box, components, values.size()),
-                                     values.data());
+        simulation_.cells().write(index(field), box, values.data(), values.size());
     }
 
     /// Sets a cell or medium field to a field of another simulator of the same size and ranks,
@@ -211,7 +228,7 @@ public:
     template <class T, class To, class Other, class From>
         requires detail::FieldOf<Model, T To::*> && detail::FieldOf<Other, T From::*>
     void copy(T To::* field, Simulator<Other>& other, T From::* from) {
-        simulation_.fields().copy(index(field), other.simulation_.fields(), other.index(from));
+        simulation_.cells().copy(index(field), other.simulation_.cells(), other.index(from));
     }
 
     /// The same where either is an earlier level.
@@ -221,7 +238,7 @@ public:
             !detail::alike<To, From> &&
             detail::alike<typename detail::Named<To>::Member, typename detail::Named<From>::Member>)
     void copy(To field, Simulator<Other>& other, From from) {
-        simulation_.fields().copy(index(field), other.simulation_.fields(), other.index(from));
+        simulation_.cells().copy(index(field), other.simulation_.cells(), other.index(from));
     }
 
     /// Stands for a field one step earlier, in `read`, `write`, `copy`, `view` and reductions.
@@ -234,7 +251,7 @@ public:
     }
 
     /// This rank's cells, and whether they are on the host or the device.
-    Box owned() { return simulation_.fields().owned(); }
+    Box owned() { return simulation_.cells().owned(); }
     Space space() const { return simulation_.space(); }
 
     /// Those cells of a field, where they lie: x first, and an array's component last. The result
@@ -245,8 +262,10 @@ public:
     auto view(Field field) {
         using Shape = detail::ShapeOf<Field>;
         constexpr int dims = Model::stencil.dims, rank = dims + (Shape::is_array ? 1 : 0);
-        const auto [all, lease] = simulation_.expose(index(field), Where);
-        const Box box = owned();
+        simulation_.cells().require_one_member("a view");
+        const detail::ExposedField exposed = simulation_.cells().expose(index(field), Where);
+        const detail::FieldView& all = exposed.view;
+        const Box& box = exposed.cells;
         const Vec<Index> apart{1, all.layout.row, all.layout.slice};
         Index extents[rank], strides[rank];
         for (int axis = 0; axis < rank; ++axis) {
@@ -255,7 +274,7 @@ public:
         }
         auto* first = static_cast<typename Shape::Scalar*>(box.empty() ? nullptr : all.at(box.low));
         return detail::LiveView<typename Shape::Scalar, rank, Where>({first, extents, strides},
-                                                                     lease);
+                                                                     exposed.lease);
     }
 
     /// Adds a row of `samples` in each step, a value for each point and component, after the stage
@@ -266,8 +285,8 @@ public:
     void inject(T Cell::* field, std::vector<Point> points,
                 const std::vector<detail::ValueOf<T Cell::*>>& samples,
                 SourceOptions options = {}) {
-        simulation_.inject(
-            {index(field), std::move(points), detail::array_of(samples), std::move(options)});
+        simulation_.inject(simulation_.cells().for_each_member(detail::Source{
+            index(field), std::move(points), detail::array_of(samples), std::move(options)}));
     }
 
     /// Gathers a field at those points after each step from now on. It is the transpose of
@@ -277,7 +296,8 @@ public:
     [[nodiscard]] Traces<detail::ValueOf<Member>> record(Member field, std::vector<Point> points,
                                                          RecordOptions options = {}) {
         return Traces<detail::ValueOf<Member>>(detail::Recording::start(
-            simulation_, {{index(field)}, std::move(points), options.interpolation, false}));
+            simulation_, simulation_.cells().for_each_member(detail::Gauge::Request{
+                             {index(field)}, std::move(points), options.interpolation, false})));
     }
 
     /// The fields, the step and time, the model and the named values. They stay beside the grid
@@ -290,10 +310,10 @@ public:
         simulation_.restore(saved.saved_.get());
     }
     /// Goes back to step 0, with the cells of `initial` and named values of 0, as `restore` would.
-    /// The model and the media stay.
-    void reset() {
+    /// The model and the media stay, but a new seed is a change like `set`.
+    void reset(std::optional<std::uint64_t> seed = {}) {
         loop_.require_unrecorded(0);
-        simulation_.reset();
+        simulation_.reset(seed);
     }
 
     /// Follows the steps from the next one on, for a gradient. `memory` is in bytes for each rank.
@@ -308,6 +328,14 @@ private:
     friend class Simulator;
     template <class M>
     friend detail::EventLoop& detail::loop_of(Simulator<M>& simulator);
+
+    static detail::ModelInstance instance_of(const std::vector<Model>& members) {
+        if (members.empty()) throw InputError("the list of the members' models is empty");
+        std::vector<const void*> each;
+        each.reserve(members.size());
+        for (const Model& member : members) each.push_back(&member);
+        return {detail::model_type(members[0]), each};
+    }
 
     int index(auto member) const {
         return detail::schema_index<Model>(simulation_.model().type().schema, member);
@@ -334,9 +362,9 @@ private:
         if constexpr (std::is_member_object_pointer_v<typename detail::Named<What>::Member>) {
             static_assert(detail::FieldOf<Model, What>,
                           "That is not a member of this model's Cell, Medium or Output.");
-            return simulation_.reduce(kind, {index(what)}, where);
+            return simulation_.cells().reduce(kind, {index(what)}, where);
         } else {
-            return simulation_.reduce(kind, operand<double>(what), where);
+            return simulation_.cells().reduce(kind, operand<double>(what), where);
         }
     }
 

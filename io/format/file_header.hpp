@@ -11,7 +11,10 @@
 
 namespace halogen::detail {
 
-inline constexpr int format_version = 1;
+/// The newest that can be read.
+inline constexpr int format_version = 2;
+/// Only a file with members needs version 2.
+inline int format_version_for(int members) { return members > 0 ? 2 : 1; }
 
 enum class FileKind { snapshot, checkpoint };
 
@@ -41,13 +44,17 @@ struct FileHeader {
     std::string model;
     /// Its geometry is the run's whole grid. A snapshot has no tables.
     RunRecord record;
-    /// The stored cell p is the run's cell first + p * stride.
+    /// In each member, the stored cell p is the run's cell first + p * stride.
     Coord size{1, 1, 1}, first{}, stride{1, 1, 1};
     std::vector<StoredField> fields;
     Provenance provenance;
     std::string run;                           ///< As in History.
     std::map<std::string, std::string> notes;  ///< As in History.
     NamedArrays arrays{};                      ///< Of a checkpoint.
+
+    /// Of the stored cells.
+    Stack stack() const { return {record.members, size.z}; }
+    Box whole() const { return stack().span({{}, size}, stack().all()); }
 
     /// The stored cells as a grid of their own, whose cell centres are theirs.
     Geometry geometry() const {

@@ -5,7 +5,6 @@
 
 #include <fmt/format.h>
 
-#include <halogen/core/text.hpp>
 #include <halogen/io/format/checksum.hpp>
 #include <halogen/io/format/hdf5/attributes.hpp>
 #include <halogen/io/format/header_io.hpp>
@@ -98,9 +97,12 @@ void write_record(hid_t file, hid_t own, const RunRecord& record) {
     write_number(own, "base_step", record.clock.base_step);
     write_number(own, "base_time", record.clock.base_time);
     write_number(own, "seed", record.seed);
+    if (record.members > 0) write_number(own, "members", record.members);
     write_text(own, "boundary", boundaries_text(record.boundaries, grid.dims));
     const h5::Handle parameters = create_group(file, "parameters");
-    for (const auto& [name, value] : record.parameters) write_scalar(parameters, name, value);
+    for (const auto& [name, value, by_member] : record.parameters)
+        by_member.empty() ? write_scalar(parameters, name, value)
+                          : write_scalars(parameters, name, by_member);
     const h5::Handle values = create_group(own, "values");
     for (const auto& [name, value] : record.values) write_number(values, name, value);
     write_tables(own, record.tables);
@@ -114,6 +116,8 @@ RunRecord read_record(hid_t file, hid_t own, Index file_bytes) {
     record.geometry = make_geometry(dims, read_vec<int>(own, "grid_size", dims),
                                     read_vec<double>(own, "spacing", dims, {1, 1, 1}),
                                     read_vec<double>(own, "origin", dims));
+    if (has_attribute(own, "members"))
+        record.members = make_stack(read_number<int>(own, "members"), record.geometry.size).members;
     record.step = read_number<Index>(file, "step");
     record.clock = {read_number<double>(own, "dt"), read_number<Index>(own, "base_step"),
                     read_number<double>(own, "base_time")};
@@ -123,8 +127,11 @@ RunRecord read_record(hid_t file, hid_t own, Index file_bytes) {
     record.seed = read_number<std::uint64_t>(own, "seed");
     record.boundaries = parse_boundaries(read_text(own, "boundary"), dims);
     const h5::Handle parameters = open_group(file, "parameters");
-    for (const std::string& name : attribute_names(parameters))
-        record.parameters.push_back({name, read_scalar(parameters, name)});
+    for (const std::string& name : attribute_names(parameters)) {
+        const int count = attribute_length(parameters, name) > 1 ? record.stack().count() : 1;
+        record.parameters.push_back(
+            Parameter::of_members(name, read_scalars(parameters, name, count)));
+    }
     const h5::Handle values = open_group(own, "values");
     for (const std::string& name : attribute_names(values))
         record.values[name] = read_number<double>(values, name);
@@ -165,17 +172,19 @@ StoredField read_field(hid_t file, const std::string& path, const FileHeader& he
     field.type = is_bool ? ScalarType::boolean : *type;
 
     Shape shape = dataset_shape(dataset);
-    field.is_array = std::ssize(shape) == dims + 1;
+    const Shape of_cells = shape_of(header.size, dims, header.record.members);
+    field.is_array = shape.size() == of_cells.size() + 1;
     if (field.is_array && shape.back() >= 1 && shape.back() <= max_components) {
         field.components = static_cast<int>(shape.back());
         shape.pop_back();
     }
-    if (shape != shape_of(header.size, dims))
-        throw Error(fmt::format("its shape is not that of {} cells", size_text(header.size, dims)));
+    if (shape != of_cells)
+        throw Error(fmt::format("its shape is not that of {} cells",
+                                header.stack().grid_text(header.size, dims)));
     const h5::Handle creation(H5Dget_create_plist(dataset), "read its layout");
     const double most =
         static_cast<double>(file_bytes) * (H5Pget_nfilters(creation) > 0 ? max_compression : 1);
-    const Index cells = Box{{}, header.size}.count();
+    const Index cells = header.whole().count();
     if (static_cast<double>(cells) * static_cast<double>(field.cell_bytes()) > most)
         throw Error(fmt::format("a file of {} bytes cannot hold its {} cells", file_bytes, cells));
 
@@ -202,7 +211,7 @@ std::string_view role_name(FieldRole role) { return role_names[static_cast<int>(
 
 void write_header(hid_t file, const FileHeader& header) {
     const int dims = header.record.geometry.dims;
-    write_number(file, "format_version", format_version);
+    write_number(file, "format_version", format_version_for(header.record.members));
     write_text(file, "model", header.model);
     const h5::Handle own = create_group(file, "halogen");
     write_text(own, "kind", kind_name(header.kind));

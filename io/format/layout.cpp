@@ -12,8 +12,8 @@ constexpr Index chunk_bytes = Index{1} << 20;
 
 std::string axis_name(int axis) { return std::string(1, "xyz"[axis]); }
 
-Shape shape_in_file(const FieldInfo& field, Coord size, int dims) {
-    Shape shape = shape_of(size, dims);
+Shape shape_in_file(const FieldInfo& field, Coord size, int dims, int members = 0) {
+    Shape shape = shape_of(size, dims, members);
     if (field.is_array) shape.push_back(field.components);
     return shape;
 }
@@ -29,24 +29,28 @@ Coord chunk_size(const FieldInfo& field, Coord size) {
     return chunk;
 }
 
-void create_field(hid_t file, const StoredField& field, const Geometry& grid, int compression) {
+void create_field(hid_t file, const StoredField& field, const Geometry& grid, int members,
+                  int compression) {
     const h5::Handle creation(H5Pcreate(H5P_DATASET_CREATE), "make a property list");
     check(H5Pset_fill_time(creation, H5D_FILL_TIME_NEVER), "turn off fill values");
     if (compression == 0) {
         check(H5Pset_alloc_time(creation, H5D_ALLOC_TIME_EARLY), "allocate early");
     } else {
-        const Shape chunk = shape_in_file(field, chunk_size(field, grid.size), grid.dims);
+        const Shape chunk =
+            shape_in_file(field, chunk_size(field, grid.size), grid.dims, std::min(members, 1));
         check(H5Pset_chunk(creation, static_cast<int>(chunk.size()), chunk.data()), "set chunks");
         check(H5Pset_shuffle(creation), "turn on shuffling");
         check(H5Pset_deflate(creation, compression), "turn on compression");
     }
-    const h5::Handle dataset = create_dataset(file, field.path(), native_type(field.type),
-                                              shape_in_file(field, grid.size, grid.dims), creation);
+    const h5::Handle dataset =
+        create_dataset(file, field.path(), native_type(field.type),
+                       shape_in_file(field, grid.size, grid.dims, members), creation);
     describe_field(dataset, field, grid.dims);
     write_number(dataset, "checksum", field.checksum);
+    const int end = attach_members(dataset, 0, file, members) + grid.dims;
     for (int axis = 0; axis < grid.dims; ++axis)
-        attach_scale(dataset, grid.dims - 1 - axis, file, axis_name(axis));
-    if (field.is_array) attach_components(dataset, grid.dims, file, field.components);
+        attach_scale(dataset, end - 1 - axis, file, axis_name(axis));
+    if (field.is_array) attach_components(dataset, end, file, field.components);
 }
 
 /// A virtual dataset of `points` in which each axis of one cell shows that cell twice.
@@ -115,18 +119,19 @@ void lay_out(hid_t file, const FileHeader& header, int compression) {
         make_scale(write_sequence(file, name, ScalarType::f64, header.size[axis], centre), name);
     }
     for (const StoredField& field : header.fields)
-        create_field(file, field, header.geometry(), compression);
-    create_vtk_view(file, header, whole.centre(header.first));
+        create_field(file, field, header.geometry(), header.record.members, compression);
+    if (header.record.members == 0) create_vtk_view(file, header, whole.centre(header.first));
 }
 
 Index file_bytes_bound(const FileHeader& header, int compression) {
     constexpr Index per_object = 8192, per_attribute = 256;
     const RunRecord& record = header.record;
-    const Box cells{{}, header.size};
+    const Box cells = header.whole();
     Index bytes = 8 * per_object + 8 * (Index{cells.high.x} + cells.high.y + cells.high.z);
     for (const StoredField& field : header.fields) {
         const Index data = cells.count() * field.cell_bytes();
-        // Deflate can add a little, and chunks have an index.
+        // Deflate can add a little, and chunks have an index. Each member has its own.
+        if (compression > 0) bytes += per_attribute * record.members;
         bytes +=
             per_object + 4 * Index{field.components} + data + (compression > 0 ? data / 16 : 0);
     }
@@ -134,7 +139,7 @@ Index file_bytes_bound(const FileHeader& header, int compression) {
     for (const auto& [name, array] : header.arrays) bytes += per_object + std::ssize(array.bytes());
     for (const auto& [name, text] : header.notes) bytes += per_object + std::ssize(text);
     for (const auto& [name, value] : record.values) bytes += per_attribute + std::ssize(name);
-    return bytes + per_attribute * std::ssize(record.parameters);
+    return bytes + (per_attribute + 16 * Index{record.members}) * std::ssize(record.parameters);
 }
 
 }  // namespace halogen::detail

@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <halogen/core/text.hpp>
 #include <halogen/io/format/checksum.hpp>
 #include <halogen/io/format/hdf5/types.hpp>
 #include <halogen/io/format/header_io.hpp>
@@ -40,6 +41,8 @@ struct StoredFile::Impl {
     /// Only the field last read stays open, as each open dataset has a cache of its own.
     h5::Handle dataset;
     int open_field = -1;
+    Stack stack;
+    int first_member = 0;
 
     hid_t open(int field) {
         if (field == open_field) return dataset;
@@ -61,6 +64,7 @@ StoredFile::StoredFile(const fs::path& path) : impl_(std::make_unique<Impl>()) {
         if (bytes == 0) throw Error("the file is empty");
         impl_->file = h5::open_file(path);
         impl_->header = read_header(impl_->file, bytes);
+        impl_->stack = impl_->header.stack();
     });
 }
 
@@ -71,17 +75,33 @@ StoredFile::~StoredFile() = default;
 const fs::path& StoredFile::path() const { return impl_->path; }
 const FileHeader& StoredFile::header() const { return impl_->header; }
 
+void StoredFile::choose_member(int member) {
+    RunRecord& record = impl_->header.record;
+    if (member < 0 || member >= record.members)
+        throw InputError(fmt::format("{} has {}, and so no member {}", path().string(),
+                                     counted(record.members, "member"), member));
+    record = record.of_member(member);
+    impl_->first_member = member;
+}
+
+bool StoredFile::shows_all() const { return header().stack() == impl_->stack; }
+
 int StoredFile::find(std::string_view name) const {
     const auto& fields = header().fields;
     return Schema{.model = path().string(), .fields = {fields.begin(), fields.end()}}.find(name);
 }
 
 void StoredFile::read(int field, const Box& box, void* out) const {
+    read_stack(field, impl_->stack.place(box, impl_->first_member), out);
+}
+
+void StoredFile::read_stack(int field, const Box& box, void* out) const {
     if (box.empty()) return;
     const StoredField& info = header().fields.at(field);
     reading(path(), [&] {
         const hid_t dataset = impl_->open(field);
-        const auto [memory, file] = h5::select_box(dataset, header().record.geometry.dims, box);
+        const auto [memory, file] =
+            h5::select_box(dataset, header().record.geometry.dims, impl_->stack, box);
         h5::check(H5Dread(dataset, h5::native_type(info.type), memory, file, H5P_DEFAULT, out),
                   fmt::format("read the field '{}'", info.name));
     });
@@ -89,7 +109,7 @@ void StoredFile::read(int field, const Box& box, void* out) const {
 
 std::uint64_t StoredFile::checksum(int field, int part, int parts) const {
     const StoredField& info = header().fields.at(field);
-    const Box whole{{}, header().size};
+    const Box whole = impl_->stack.span({{}, header().size}, impl_->stack.all());
     const Index cells = std::min(std::max<Index>(verify_bytes / info.cell_bytes(), 1),
                                  ceil_div<Index>(whole.count(), parts));
     std::vector<std::byte> buffer(cells * info.cell_bytes());
@@ -97,7 +117,7 @@ std::uint64_t StoredFile::checksum(int field, int part, int parts) const {
     Index turn = 0;
     for_each_slab(whole, cells, [&](const Box& slab) {
         if (turn++ % parts != part) return;
-        read(field, slab, buffer.data());
+        read_stack(field, slab, buffer.data());
         sum += checksum_box(info, whole.high, slab, buffer.data());
     });
     return sum;

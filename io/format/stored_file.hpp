@@ -23,11 +23,17 @@ public:
     const std::filesystem::path& path() const;
     const FileHeader& header() const;
 
+    /// From now on it shows that member alone, as a file without members would. Its checksums are
+    /// still those of all. Throws InputError if there is no such member.
+    void choose_member(int member);
+    bool shows_all() const;
+
     /// The index in the header of the field of that name, never a previous level. Throws InputError
     /// with the names there are.
     int find(std::string_view name) const;
 
-    /// Copies `box`, in stored cells, to `out` as (z, y, x, component), in the field's own type.
+    /// Copies `box`, in the stack of stored cells, to `out` as (z, y, x, component), in the field's
+    /// own type.
     void read(int field, const Box& box, void* out) const;
 
     /// Share `part` of `parts` of the field's checksum, from reading as much of it, in a few
@@ -36,6 +42,9 @@ public:
     bool verifies(int field) const { return checksum(field) == header().fields[field].checksum; }
 
 private:
+    /// Among all members, whichever it shows.
+    void read_stack(int field, const Box& box, void* out) const;
+
     struct Impl;
     std::unique_ptr<Impl> impl_;
 };

@@ -174,7 +174,8 @@ Forcing::Record Forcing::read(Index record, const Box& cells) const {
 const double* Forcing::hold(Index record) {
     Held& held = held_[record % 2];
     if (held.record == record) return data_of<double>(held.values);
-    const Box cells = run_.fields.owned();
+    const Halo halo = run_.fields.domain().halo();
+    const Box cells = halo.owned();
     Workspace& workspace = run_.fields.domain().workspace;
     run_.fields.communicator().agree([&] {
         if (coming_ != record) ahead_ = {};  // It waits, as only one thread may read.
@@ -182,7 +183,7 @@ const double* Forcing::hold(Index record) {
         workspace.stream().wait();
         held = {};
         if (!cells.empty()) held.values = beside_cells(found.values, workspace);
-        held.checksum = found.checksum;
+        held.checksum = halo.members().contains(0) ? found.checksum : 0;
     });
     held.record = record;
     coming_ = record + 1;
@@ -220,14 +221,18 @@ void Forcing::apply(bool may_be_late) {
             ForcingNote{used_, checksum_, times_[recent], is_late, settings_}.text();
     }
     Blend job{{},
-              fields.owned(),
+              {},
               hold(before),
               hold(after),
               after > before ? (time - times_[before]) / (times_[after] - times_[before]) : 0};
     fields.begin_write(field_);
     for (const FieldSet::Target& target : fields.targets(field_)) {
-        job.field = target.view;
-        run_op(job, job.box.count(), fields.domain().workspace);
+        const Box cells = intersect(target.region, fields.owned());
+        fields.stack().for_each_part(cells, [&](int member, const Box& part) {
+            job.field = target.view;
+            job.box = fields.stack().place(part, member);
+            run_op(job, job.box.count(), fields.domain().workspace);
+        });
     }
 }
 

@@ -81,7 +81,8 @@ std::unique_ptr<GridInput> open_for(RunView run, int field, const std::string& s
     return input;
 }
 
-/// Hands this rank's cells to `take` in the field's type, and returns the checksum of all cells.
+/// Hands the cells that this rank has of the chosen members to `take` in the field's type, and
+/// returns the checksum of one member's cells.
 std::uint64_t read_cells(RunView run, int field, const GridInput& input,
                          const std::function<void(const Box&, const void*)>& take) {
     FieldSet& set = run.fields;
@@ -90,11 +91,16 @@ std::uint64_t read_cells(RunView run, int field, const GridInput& input,
     std::uint64_t checksum = 0;
     set.communicator().agree([&] {
         const std::shared_ptr<Pool> pool = set.staging();
-        input.read(set.owned(), std::nullopt, [&](const Box& box, const InputValues& values) {
+        const Stack& stack = set.stack();
+        const MemberRange own = stack.members_in(set.owned()).shared_with(run.chosen);
+        const Box cells = own.count() > 0 ? stack.part_of(set.owned(), own.first) : Box{};
+        input.read(cells, std::nullopt, [&](const Box& box, const InputValues& values) {
             const Pool::Block block = pool->acquire(box.count() * info.cell_bytes());
             narrow_into(block.data(), values, info, box, grid.dims, input.label());
-            checksum += checksum_box(info, grid.size, box, block.data());
-            take(box, block.data());
+            if (own.first == run.chosen.first)
+                checksum += checksum_box(info, grid.size, box, block.data());
+            for (int member = own.first; member < own.end; ++member)
+                take(stack.place(box, member), block.data());
         });
     });
     return set.communicator().reduce(checksum, MPI_SUM);
@@ -121,7 +127,8 @@ void fill_field(RunView run, std::string_view name, const std::string& source,
                    [&](const Box& box, const void* cells) { run.fields.write(field, box, cells); });
     // A restart compares the last load, or a program's --init, which comes before its own loads.
     Notes& notes = run.history.notes;
-    const std::string note = fmt::format("loaded_{}", name);
+    std::string note = fmt::format("loaded_{}", name);
+    if (run.chosen != run.record.stack().all()) note += fmt::format("[{}]", run.chosen.first);
     if (run.record.step == 0 && !(notes.contains("init") && notes.contains(note)))
         notes[note] = fmt::format("{:016x} {}", checksum, source);
 }

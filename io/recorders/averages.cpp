@@ -27,7 +27,7 @@ public:
         if (!fields_.empty())
             throw InputError("one Averages, with its copies, can be given to `every` only once");
         const Schema& schema = run.fields.schema();
-        header.choose_box(run.record.geometry, options_.box);
+        header.choose_box(run.record, options_.box);
         std::vector<std::string> names = options_.fields;
         for (const auto& pair : options_.products)
             for (const std::string& factor : pair)
@@ -112,7 +112,7 @@ private:
     void check_size(const Schema& schema, const std::vector<int>& chosen) const {
         auto numbers = static_cast<double>(options_.products.size());
         for (const int field : chosen) numbers += 2 * schema.fields[field].components;
-        numbers *= static_cast<double>(header.box.count());
+        numbers *= static_cast<double>(header.cells());
         if (numbers > RunningSums::most)
             throw InputError(fmt::format(
                 "the averages have {} numbers, and the limit is {}: take a smaller box, or fewer "

@@ -33,7 +33,7 @@ void write_scales(hid_t file, const BoxHeader& header) {
 void write_values(hid_t file, const BoxHeader& header, const BoxDataset& values) {
     const int dims = header.grid.dims, first = header.frequencies.empty() ? 0 : 1;
     const FieldInfo& field = values.field;
-    Shape shape = shape_of(header.box.size(), dims);
+    Shape shape = shape_of(header.box.size(), dims, header.members);
     shape.insert(shape.begin(), first, header.frequencies.size());
     if (field.is_array) shape.push_back(field.components);
 
@@ -42,16 +42,18 @@ void write_values(hid_t file, const BoxHeader& header, const BoxDataset& values)
           "write the sums");
     write_vec(dataset, "offset", dims, field.stagger);
     if (first > 0) attach_scale(dataset, 0, file, "frequency");
+    const int end = attach_members(dataset, first, file, header.members) + dims;
     for (int axis = 0; axis < dims; ++axis)
-        attach_scale(dataset, first + dims - 1 - axis, file, std::string(1, "xyz"[axis]));
-    if (field.is_array) attach_components(dataset, first + dims, file, field.components);
+        attach_scale(dataset, end - 1 - axis, file, std::string(1, "xyz"[axis]));
+    if (field.is_array) attach_components(dataset, end, file, field.components);
     dataset.close();
 }
 
 }  // namespace
 
-void BoxHeader::choose_box(const Geometry& geometry, const std::optional<Box>& asked) {
-    grid = geometry;
+void BoxHeader::choose_box(const RunRecord& run, const std::optional<Box>& asked) {
+    grid = run.geometry;
+    members = run.members;
     box = asked.value_or(grid.box());
     for (int axis = grid.dims; axis < 3; ++axis) box = with_range(box, axis, 0, 1);
     if (box.empty() || intersect(box, grid.box()) != box)
@@ -97,7 +99,8 @@ void write_box_file(const std::filesystem::path& path, const BoxHeader& header,
                     const std::vector<BoxDataset>& datasets) {
     constexpr Index per_object = 16384;
     const Coord size = header.box.size();
-    Index bytes = 4 * per_object + 8 * (std::ssize(header.frequencies) + size.x + size.y + size.z);
+    Index bytes = 4 * per_object +
+                  8 * (std::ssize(header.frequencies) + size.x + size.y + size.z + header.members);
     for (const BoxDataset& dataset : datasets) bytes += per_object + 8 * std::ssize(dataset.values);
     writing_to(path, nullptr, [&] {
         PendingFile pending(path);
@@ -106,7 +109,7 @@ void write_box_file(const std::filesystem::path& path, const BoxHeader& header,
             const Lock lock;
             h5::Handle file = create_file(pending.path());
             pending.reserve(bytes);  // Creating has emptied the file.
-            write_number(file, "format_version", format_version);
+            write_number(file, "format_version", format_version_for(header.members));
             write_text(file, "model", header.model);
             write_number(file, "first_time", header.first_time);
             write_number(file, "time", header.time);

@@ -6,20 +6,22 @@
 #include <optional>
 #include <vector>
 
-#include <halogen/core/geometry/geometry.hpp>
-#include <halogen/core/model/schema.hpp>
+#include <halogen/core/model/run_record.hpp>
 
 namespace halogen::detail {
 
 struct BoxHeader {
     std::string kind, model{}, job{};
     Geometry grid{};
-    Box box{};
+    Box box{};  ///< In each member.
+    int members = 0;
     std::vector<double> frequencies{};  ///< If there are any, they are the datasets' first axis.
     double first_time = 0, time = 0;    ///< What the sums cover.
 
     /// Takes the grid, and the box or else all of it. Throws InputError for one that is not in it.
-    void choose_box(const Geometry& geometry, const std::optional<Box>& asked);
+    void choose_box(const RunRecord& run, const std::optional<Box>& asked);
+    /// Those of the box in all members.
+    Index cells() const { return box.count() * std::max(members, 1); }
     /// Under which a checkpoint keeps the sums for such a file.
     std::string key(const std::filesystem::path& file) const;
 };
@@ -27,7 +29,7 @@ struct BoxHeader {
 struct BoxDataset {
     std::string name;
     FieldInfo field;             ///< For its components and offset.
-    std::vector<double> values;  ///< As (frequency, z, y, x, component).
+    std::vector<double> values;  ///< As (frequency, member, z, y, x, component).
 };
 
 /// Makes the file's folder. Throws InputError if no file can be made there.

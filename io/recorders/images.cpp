@@ -26,6 +26,10 @@ Subject choose(RunView run, const ImageOptions& options) {
     const int field = options.field.empty() ? schema.fields_with(FieldRole::cell).at(0)
                                             : schema.find(options.field);
     check_component(schema.fields[field], options.component);
+    if (const int members = run.record.members;
+        options.member ? !MemberRange{0, members}.contains(*options.member) : members > 0)
+        throw InputError(fmt::format("an image shows one member, and the run has {}: {}", members,
+                                     members > 0 ? "choose one, counted from 0" : "choose none"));
     std::optional<Slice> slice;
     if (!options.slice.empty()) slice = Slice::parse(options.slice, grid.dims);
     return {field, Plane(grid.size, slice)};
@@ -67,8 +71,9 @@ void detail::check_image_options(RunView run, const ImageOptions& options) { cho
 void Images::open(RunView run) {
     if (destination_ && destination_->serves(run)) return;
     const FieldInfo& field = run.fields.schema().fields[choose(run, options_).field];
-    const std::string look = fmt::format("{} {} {} {}", options_.component.value_or(-1),
-                                         options_.slice, options_.colormap, options_.range);
+    const std::string look =
+        fmt::format("{} {} {} {} {}", options_.component.value_or(-1), options_.slice,
+                    options_.colormap, options_.range, options_.member.value_or(-1));
     destination_ = std::make_shared<Destination>(run, directory_, image_kind(field.name), look);
     destination_->set_scheduled();
 }
@@ -87,13 +92,17 @@ void Images::record(RunView run) {
     destination_->make_way(run);
     run.fields.begin_read(subject.field);
 
-    const Box mine = plane.samples_in(run.fields.owned());
+    const Stack& stack = run.fields.stack();
+    const int member = options_.member.value_or(0);
+    const Box owned = stack.part_of(run.fields.owned(), member);
+    const Box mine = plane.samples_in(owned.empty() ? Box{} : owned);
     std::vector<double> values;
     ranks.agree([&] {
-        values = read_samples(plane, mine, field, options_.component, *run.fields.staging(),
-                              [&](const Box& box, Coord stride, void* out) {
-                                  run.fields.read(subject.field, box, stride, out).wait();
-                              });
+        values = read_samples(
+            plane, mine, field, options_.component, *run.fields.staging(),
+            [&](const Box& box, Coord stride, void* out) {
+                run.fields.read(subject.field, stack.place(box, member), stride, out).wait();
+            });
     });
     values = gather(ranks, plane, mine, values);
 

@@ -23,6 +23,8 @@ struct ImageOptions {
     /// The values at the ends of the colour map, as "LOW:HIGH". If empty, each frame spans its own
     /// values, and a diverging map is centred on 0.
     std::string range{};
+    /// Which to show, in a run that has members.
+    std::optional<int> member{};
 };
 
 /// An event that writes DIRECTORY/FIELD_00000100.png, one pixel a cell with y upward. It takes

@@ -92,9 +92,10 @@ ProbeFile::ProbeFile(const FolderLock& lock, ProbeLayout layout)
       columns_{{"step", ScalarType::i64, {}, 8}, {"time", ScalarType::f64, {}, 8}} {
     for (const FieldInfo& field : layout_.fields) {
         Shape row{layout_.cells.size()};
+        if (layout_.members > 0) row = with_rows(layout_.members, row);
         if (field.is_array) row.push_back(field.components);
-        columns_.push_back(
-            {field.name, field.type, row, std::ssize(layout_.cells) * field.cell_bytes()});
+        const Index values = std::ssize(layout_.cells) * std::max(layout_.members, 1);
+        columns_.push_back({field.name, field.type, row, values * field.cell_bytes()});
     }
     const Lock guard;
     if (!process_wide<ClaimedProbeFiles>().insert(lock.identity()).second)
@@ -133,7 +134,7 @@ Index ProbeFile::resume(Index step) {
 
 Index ProbeFile::bytes_bound(Index rows) const {
     constexpr Index metadata = 32 << 10;
-    Index bytes = 2 * metadata + 128 * std::ssize(layout_.cells);
+    Index bytes = 2 * metadata + 128 * std::ssize(layout_.cells) + 4 * Index{layout_.members};
     for (const std::string& name : layout_.names) bytes += 2 * (64 + std::ssize(name));
     for (const Column& column : columns_) {
         const Index data = (rows + chunk_rows(column.row_bytes)) * column.row_bytes;
@@ -148,7 +149,7 @@ h5::Handle ProbeFile::create_twin(Index bytes) {
     twin_->reserve(bytes);
     h5::Handle file = create_file(twin_->path());
     twin_->reserve(bytes);  // Creating has emptied the file.
-    write_number(file, "format_version", format_version);
+    write_number(file, "format_version", format_version_for(layout_.members));
     write_text(file, "model", layout_.model);
     write_text(file, "run", layout_.run);
     write_text(file, "interpolation", name_of(layout_.interpolation));
@@ -190,8 +191,9 @@ h5::Handle ProbeFile::create_twin(Index bytes) {
         describe_field(dataset, field, layout_.grid.dims);
         write_text(dataset, "coordinates", coordinates);
         attach_scale(dataset, 0, file, time);
-        attach_scale(dataset, 1, file, "probe");
-        if (field.is_array) attach_components(dataset, 2, file, field.components);
+        const int axis = attach_members(dataset, 1, file, layout_.members);
+        attach_scale(dataset, axis, file, "probe");
+        if (field.is_array) attach_components(dataset, axis + 1, file, field.components);
     }
     return file;
 }

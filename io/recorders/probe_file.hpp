@@ -20,6 +20,7 @@ struct ProbeLayout {
     std::vector<Coord> cells;  ///< Those that hold them.
     std::vector<FieldInfo> fields;
     std::vector<std::string> names{};
+    int members = 0;  ///< Each has all of the points.
 };
 
 /// probes.hdf, kept by one rank. A kill in the middle of an append can ruin an HDF5 file, so the

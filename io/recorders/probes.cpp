@@ -19,11 +19,12 @@ namespace {
 ProbeLayout layout_for(RunView run, const std::vector<Point>& points,
                        const std::vector<int>& fields, Interpolation interpolation) {
     if (points.empty()) throw InputError("the probes have no points");
-    if (std::ssize(points) > max_points)
+    if (const Index count = std::ssize(points) * run.record.stack().count(); count > max_points)
         throw InputError(fmt::format("there are {} probes, and the limit is {}: use snapshots",
-                                     points.size(), max_points));
+                                     count, max_points));
     ProbeLayout layout{
         run.fields.schema().model, "", run.record.geometry, interpolation, points, {}, {}};
+    layout.members = run.record.members;
     const PointWeights holders({.geometry = layout.grid, .clock = {}}, {}, points,
                                Interpolation::nearest, "probe");
     layout.cells.reserve(points.size());
@@ -44,7 +45,8 @@ ProbeLayout layout_for(RunView run, const std::vector<Point>& points,
 struct Probes::Impl final : Gauge {
     std::string folder;
     std::vector<std::string> names, stations;
-    Request asked;
+    std::vector<Point> points;
+    Request asked;  ///< It has the points of one member after another.
     std::function<Index(const Clock&, Index)> next = [](const Clock& /*clock*/, Index step) {
         return step + 1;
     };
@@ -59,7 +61,8 @@ struct Probes::Impl final : Gauge {
         : folder(std::move(where)),
           names(std::move(options.fields)),
           stations(std::move(options.names)),
-          asked{{}, std::move(places), options.interpolation, true} {}
+          points(std::move(places)),
+          asked{{}, {}, options.interpolation, true} {}
     Impl(const Impl&) = delete;
     Impl& operator=(const Impl&) = delete;
     // Tasks use `file`, which must go before the folder is given up.
@@ -70,10 +73,12 @@ struct Probes::Impl final : Gauge {
     void open(RunView run) {
         const Communicator& ranks = run.fields.communicator();
         asked.fields = chosen_fields(run.fields.schema(), names);
-        ProbeLayout layout = layout_for(run, asked.points, asked.fields, asked.interpolation);
-        if (!stations.empty() && stations.size() != asked.points.size())
-            throw InputError(fmt::format("there are {} names for {} probes", stations.size(),
-                                         asked.points.size()));
+        ProbeLayout layout = layout_for(run, points, asked.fields, asked.interpolation);
+        if (!stations.empty() && stations.size() != points.size())
+            throw InputError(
+                fmt::format("there are {} names for {} probes", stations.size(), points.size()));
+        asked.points = points;
+        if (run.record.members > 0) asked = asked.in_each(run.record.stack().all());
         layout.names = stations;
         file.reset();
         destination.emplace(run, folder, probes_file_name);
@@ -156,7 +161,7 @@ void Probes::finish(RunView /*run*/) {
 // The simulator reads a gauge for as long as that lives.
 void Probes::stop(RunView /*run*/) {
     impl_ = std::make_shared<Impl>(
-        impl_->folder, impl_->asked.points,
+        impl_->folder, impl_->points,
         ProbeOptions{impl_->names, impl_->asked.interpolation, impl_->stations});
 }
 

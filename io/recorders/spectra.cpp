@@ -31,7 +31,7 @@ public:
         if (!sums_.empty())
             throw InputError("one Spectra, with its copies, can be given to `every` only once");
         const Schema& schema = run.fields.schema();
-        header.choose_box(run.record.geometry, options_.box);
+        header.choose_box(run.record, options_.box);
         std::vector<int> fields = chosen_fields(schema, options_.fields);
         if (options_.fields.empty())
             std::erase_if(fields,
@@ -77,7 +77,7 @@ public:
         take_saved();
         const int field = Schema{.model = "the Spectra", .fields = fields_}.find(name);
         const std::vector<double>& parts = sums_[field].whole();
-        const Index numbers = header.box.count() * fields_[field].components;
+        const Index numbers = header.cells() * fields_[field].components;
         std::vector<std::complex<double>> found(parts.size() / 2);
         for (Index i = 0; i < std::ssize(found); ++i)
             found[i] = {parts[i + i / numbers * numbers], parts[i + (i / numbers + 1) * numbers]};
@@ -131,7 +131,7 @@ private:
             if (!is_floating(info.type))
                 throw InputError(fmt::format(
                     "the field {} holds whole numbers, and has no spectrum", info.name));
-            sums += static_cast<double>(header.box.count()) * info.components *
+            sums += static_cast<double>(header.cells()) * info.components *
                     static_cast<double>(header.frequencies.size());
         }
         if (sums == 0) throw InputError("the spectra have no fields");

@@ -27,8 +27,8 @@ TableFile::TableFile(RunView run, const std::string& folder, const std::string& 
     });
 }
 
-void TableFile::add(const RunRecord& record, const std::string& values) {
-    if (ranks_.rank() == 0)
+void TableFile::add(const RunRecord& record, const std::vector<std::string>& rows) {
+    for (const std::string& values : ranks_.rank() == 0 ? rows : std::vector<std::string>())
         unwritten_ += fmt::format("{},{}{}\n", record.step, record.time(), values);
     write_out(false);
 }

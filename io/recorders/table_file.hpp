@@ -16,7 +16,7 @@ public:
     TableFile(RunView run, const std::string& folder, const std::string& columns, Index last_kept);
 
     /// `values` are as the columns.
-    void add(const RunRecord& record, const std::string& values);
+    void add(const RunRecord& record, const std::vector<std::string>& rows);
     /// Makes the rows durable.
     void sync();
 

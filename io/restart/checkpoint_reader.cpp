@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <halogen/core/text.hpp>
 #include <halogen/io/format/checksum.hpp>
 #include <halogen/io/restart/checkpoint_reader.hpp>
 #include <halogen/io/writer/destination.hpp>
@@ -57,14 +56,20 @@ std::uint64_t load_field(FieldSet& set, int field, const StoredFile& file, int s
 
 }  // namespace
 
-CheckpointReader::CheckpointReader(FieldSet& set, const FoundCheckpoint& found)
-    : set_(set), found_(found), fields_(checkpoint_fields(set.schema())) {
+void require_same_grid(const FieldSet& set, const FoundCheckpoint& found) {
     const Geometry& saved = found.header.record.geometry;
     const Schema& schema = set.schema();
-    if (saved.dims != schema.dims || saved.box() != set.whole())
+    const Coord size = set.stack().part_of(set.whole(), 0).high;
+    if (saved.dims != schema.dims || saved.size != size || found.header.stack() != set.stack())
         throw InputError(fmt::format("{} holds a grid of {}, but this one is {}", found.path,
-                                     size_text(saved.size, saved.dims),
-                                     size_text(set.whole().size(), schema.dims)));
+                                     found.header.stack().grid_text(saved.size, saved.dims),
+                                     set.stack().grid_text(size, schema.dims)));
+}
+
+CheckpointReader::CheckpointReader(FieldSet& set, const FoundCheckpoint& found)
+    : set_(set), found_(found), fields_(checkpoint_fields(set.schema())) {
+    require_same_grid(set, found);
+    const Schema& schema = set.schema();
     places_ = match_fields(schema, fields_, found);
     set.communicator().agree([&] {
         file_.emplace(found.path);

@@ -6,6 +6,9 @@
 
 namespace halogen::detail {
 
+/// Throws InputError unless they have one size, and as many members.
+void require_same_grid(const FieldSet& set, const FoundCheckpoint& found);
+
 /// Reads a checkpoint's cell, previous and medium fields. Its calls are collective.
 class CheckpointReader {
 public:

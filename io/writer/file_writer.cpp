@@ -129,7 +129,7 @@ void FileWriter::write(int field, const Slab& slab) {
         if (slab.failure) std::rethrow_exception(slab.failure);
         slab.wait();
         checksums_[field] +=
-            checksum_box(header_.fields[field], header_.size, slab.box, slab.block.data());
+            checksum_box(header_.fields[field], header_.whole().high, slab.box, slab.block.data());
         const bool gathers = is_root() && !collective_ && queue_.communicator().size() > 1;
         const Index coming =
             rows_     ? rows_->rows_for(slab.box).count() * header_.fields[field].cell_bytes()
@@ -160,7 +160,8 @@ void FileWriter::store(int field, const Box& box, const void* cells) {
         dataset_ = h5::Handle(H5Dopen2(file_, info.path().c_str(), access), "open a field");
         open_field_ = field;
     }
-    const auto [memory, file] = h5::select_box(dataset_, header_.record.geometry.dims, box);
+    const auto [memory, file] =
+        h5::select_box(dataset_, header_.record.geometry.dims, header_.stack(), box);
     // HDF5 refuses a null buffer even with nothing selected.
     h5::check(H5Dwrite(dataset_, h5::native_type(info.type), memory, file,
                        collective_ ? hid_t{transfer_} : H5P_DEFAULT, box.empty() ? &box : cells),

@@ -34,7 +34,14 @@ Box stored_part(const SavePlan& plan, const Box& box) {
     return part;
 }
 
-/// The least box of the grid from which the stored cells `part` come.
+/// The same from a rank's box, which has whole members along z if there are any.
+Box stored_part(const SavePlan& plan, const FieldSet& fields, const Stack& stored) {
+    const MemberRange members = fields.stack().members_in(fields.owned());
+    const Box part = stored_part(plan, fields.stack().part_of(fields.owned(), members.first));
+    return part.empty() ? part : stored.span(part, members);
+}
+
+/// The least box of a member's grid from which the stored cells `part` come.
 Box source_of(const SavePlan& plan, const Box& part) {
     Box box = {plan.box.low, plan.box.low};
     for (int axis = 0; axis < 3; ++axis) {
@@ -64,16 +71,20 @@ FileHeader make_header(RunView run, const SavePlan& plan) {
 }
 
 /// Starts the copy. What goes wrong is left in the slab, for the writers to agree on.
-std::shared_ptr<Slab> copy_slab(RunView run, const SavePlan& plan, int field, const Box& part,
-                                std::size_t bytes) {
+std::shared_ptr<Slab> copy_slab(RunView run, const SavePlan& plan, const Stack& stored, int field,
+                                const Box& part, std::size_t bytes) {
     auto slab = std::make_shared<Slab>();
     if (part.empty()) return slab;
     try {
         slab->box = part;
         slab->pool = run.fields.staging();
         slab->block = slab->pool->acquire(bytes);
-        slab->arrived =
-            run.fields.read(field, source_of(plan, part), plan.stride, slab->block.data());
+        auto* next = static_cast<std::byte*>(slab->block.data());
+        stored.for_each_part(part, [&](int member, const Box& own) {
+            slab->arrived = run.fields.read(
+                field, run.fields.stack().place(source_of(plan, own), member), plan.stride, next);
+            next += own.count() * run.fields.schema().fields[field].cell_bytes();
+        });
         if (!slab->arrived.empty()) slab->device = current_device();
     } catch (...) {
         slab->failure = std::current_exception();
@@ -93,7 +104,8 @@ void save(RunView run, const Destination& destination, const SavePlan& plan,
     const auto writer =
         std::make_shared<FileWriter>(queue, destination.path_at(run.record.step),
                                      destination.lock(), make_header(run, plan), plan.compression);
-    const Box own = stored_part(plan, run.fields.owned());
+    const Stack stored{run.record.members, stored_part(plan, plan.box).high.z};
+    const Box own = stored_part(plan, run.fields, stored);
     const int row = stored_part(plan, plan.box).high.x;
     const int widest = run.fields.communicator().reduce(own.empty() ? 0 : own.size().x, MPI_MAX);
     const Index slab_bytes =
@@ -125,7 +137,7 @@ void save(RunView run, const Destination& destination, const SavePlan& plan,
                 static_cast<std::size_t>(part.count() * fields[plan.fields[i]].cell_bytes());
             queue.make_room(bytes);
             queue.push(
-                [writer, i, slab = copy_slab(run, plan, plan.fields[i], part, bytes)] {
+                [writer, i, slab = copy_slab(run, plan, stored, plan.fields[i], part, bytes)] {
                     writer->write(i, *slab);
                 },
                 bytes);

@@ -11,7 +11,7 @@ namespace halogen::detail {
 struct SavePlan {
     FileKind kind = FileKind::snapshot;
     std::vector<int> fields;
-    Box box{};
+    Box box{};  ///< In each member.
     Coord stride{1, 1, 1};
     int compression = 0;
 };

@@ -4,6 +4,7 @@
 
 #include <halogen/core/error.hpp>
 #include <halogen/core/wall_clock.hpp>
+#include <halogen/fields/domain.hpp>
 #include <halogen/fields/points/points.hpp>
 #include <halogen/simulators/gradients/replay.hpp>
 #include <halogen/simulators/gradients/reversal.hpp>
@@ -105,6 +106,7 @@ Follower adjoint_follower(Taping& tape, const ModelInstance& adjoint) {
             "the taped model runs on a GPU, but its adjoint was compiled without CUDA");
 
     Follower follower{adjoint, options_beside(tape), taped.placement(), start.boundaries};
+    follower.model.set_members(start.members);
     std::vector<Parameter> known = tape.model().parameters();
     const auto add = [&](const char* name, auto value) {
         known.push_back({name, Scalar::at(scalar_type_of<decltype(value)>(), &value)});
@@ -122,7 +124,8 @@ Follower adjoint_follower(Taping& tape, const ModelInstance& adjoint) {
         if (faces[0].kind != BoundaryKind::periodic) faces = {};
     follower.options.boundary = boundaries_text(zeros, start.geometry.dims);
     follower.options.depth = 1;
-    follower.options.ranks = taped.fields().domain().partition.layout();
+    if (taped.fields().domain().partition.working_ranks() == taped.communicator().size())
+        follower.options.ranks = taped.info().layout;
     return follower;
 }
 

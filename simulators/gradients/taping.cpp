@@ -61,7 +61,7 @@ bool Taping::is_undisturbed() {
 }
 
 void Taping::require_whole() {
-    simulation();
+    simulation().cells().require_all_members("a gradient");
     if (is_following()) begin();
     if (is_following()) is_undisturbed();
     if (!fault_.empty())
@@ -133,7 +133,9 @@ bool Taping::make(int field, const std::function<void(Simulation&)>& change) {
     ModelFields& fields = fields_of(simulation());
     const FieldRole role = fields.schema().fields[field].role;
     // A frame shares its previous level with the one before, so a change to that is not logged.
-    const bool can_log = role != FieldRole::previous && !fields.fills_previous_level(field);
+    // Nor is that of a single member, as an adjoint would undo it in all.
+    const bool can_log = role != FieldRole::previous && !fields.fills_previous_level(field) &&
+                         fields.chosen() == fields.stack().all();
     if (is_following()) begin();
     if (!is_following() || !is_undisturbed() || !can_log) {
         change(simulation_);

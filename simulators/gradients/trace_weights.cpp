@@ -62,10 +62,13 @@ TraceSource::TraceSource(const Taping& tape, Simulation& adjoint, const TraceWei
     for (Index step = last - 1; step > first; --step)
         if (!left_.contains(step))
             std::ranges::copy(row_at(step), rows.begin() + (last - 1 - step) * row_bytes_);
-    adjoint.inject({field_,
-                    request.points,
-                    array_of(rows),
-                    {request.interpolation, 0, fmt::format("traces{}", number)}});
+    Source source{field_,
+                  request.points,
+                  array_of(rows),
+                  {request.interpolation, 0, fmt::format("traces{}", number)}};
+    if (!request.members.empty())
+        source.members = {request.members.front(), request.members.back() + 1};
+    adjoint.inject(std::move(source));
 }
 
 std::span<const std::byte> TraceSource::row_at(Index step) const {
@@ -81,7 +84,7 @@ void TraceSource::add_row_if_left(Index step) {
     const FieldInfo& info = fields.schema().fields[field_];
     const Gauge::Request& request = weights_.recording->request();
     const PointWeights points(tape_.start(), info, request.points, request.interpolation,
-                              "receiver");
+                              "receiver", request.members);
     Box bounds;
     for (Index point = 0; point < points.points(); ++point)
         bounds = bounding(bounds, intersect(points.bounds(point), fields.owned()));

@@ -6,11 +6,11 @@
 namespace halogen::detail {
 
 std::vector<FusedKernel> Allocator::fused_kernels(const Domain& domain) const {
-    const Box stored =
-        grow(domain.owned(), on_axes(bound_.dims(), widest_halo() + bound_.radius()));
+    const Box owned = domain.halo().owned();
+    const Box stored = grow(owned, on_axes(bound_.dims(), widest_halo() + bound_.radius()));
     std::vector<FusedKernel> fused;
     domain.ranks.all.agree([&] {
-        fused = usable_fused_kernels(bound_.kernels, domain.owned().count(),
+        fused = usable_fused_kernels(bound_.kernels, owned.count(),
                                      Grid::length_for(stored, Space::device), max_depth_);
     });
     return fused;
@@ -19,8 +19,8 @@ std::vector<FusedKernel> Allocator::fused_kernels(const Domain& domain) const {
 std::unique_ptr<DistributedFields> Allocator::make_fields(const Domain& domain) {
     fuses_ = !fused_kernels(domain).empty();
     const auto storage = [&](bool fuses) {
-        return plan_storage(bound_.type, domain.partition.whole(), bound_.boundaries, max_depth_,
-                            fuses);
+        return plan_storage(bound_.type, domain.partition.member_box(), bound_.boundaries,
+                            max_depth_, fuses);
     };
     const auto make = [&] {
         return std::make_unique<DistributedFields>(bound_.type.schema.model, domain,

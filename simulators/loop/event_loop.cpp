@@ -192,7 +192,7 @@ void EventLoop::finish() {
     const Index unguarded = simulation_.unguarded_steps();
     const bool is_in_sight = simulation_.has_views() || is_running_or_recording();
     const Index worth_a_look =
-        std::min(is_in_sight ? Simulation::most_unguarded_steps_in_sight : steps_worth_a_last_guard,
+        std::min(is_in_sight ? CellCalls::most_unguarded_steps_in_sight : steps_worth_a_last_guard,
                  timing_.steps - unguarded);
     if (unguarded > 0 && (unguarded >= worth_a_look || simulation_.points().has_read_non_finite()))
         simulation_.fields().check_finite();

@@ -29,6 +29,7 @@ SharedValues& SharedValues::add(const Options& options) {
         .add("dt", fmt::to_string(options.dt))
         .add("the boundary", fmt::format("'{}'", options.boundary))
         .add("the seed", fmt::to_string(options.seed))
+        .add("the number of members", fmt::to_string(options.members))
         .add("the option guard", fmt::to_string(options.guard))
         .add("the option ranks", text(options.ranks))
         .add("the option balance_every", fmt::to_string(options.balance_every));
@@ -37,7 +38,7 @@ SharedValues& SharedValues::add(const Options& options) {
 SharedValues& SharedValues::add(const ModelInstance& model, const ModelInstance* checked) {
     if (ranks_.size() == 1) return *this;
     add("the model", model.type().schema.model);
-    for (const auto& [name, value] : model.parameters()) add("the parameter " + name, value.text());
+    for (const Parameter& one : model.parameters()) add("the parameter " + one.name, one.text());
     const auto tables = model.tables();
     const auto known = checked != nullptr ? checked->tables() : tables;
     for (std::size_t i = 0; i < tables.size(); ++i) {

@@ -1,9 +1,6 @@
-#include <cmath>
-
 #include <fmt/format.h>
 
 #include <halogen/core/error.hpp>
-#include <halogen/core/text.hpp>
 #include <halogen/core/wall_clock.hpp>
 #include <halogen/fields/points/points.hpp>
 #include <halogen/simulators/loop/allocator.hpp>
@@ -20,37 +17,47 @@
 #include <halogen/simulators/state/active_cells.hpp>
 #include <halogen/simulators/state/media_changes.hpp>
 #include <halogen/simulators/state/read_check.hpp>
-#include <halogen/simulators/state/reduction_cache.hpp>
 
 namespace halogen::detail {
+namespace {
+
+ModelInstance with_members(ModelInstance model, int members) {
+    if (members != 0) model.set_members(members);
+    return model;
+}
+
+}  // namespace
 
 Simulation::Simulation(const ModelInstance& model, const EngineOptions& options,
                        std::shared_ptr<Placement> placement)
     : options_(InheritedOptions::applied_to(options, model.type().has_cuda_kernels())),
       placement_(placement
                      ? std::move(placement)
-                     : std::make_shared<Placement>(options_, model.type().has_cuda_kernels())),
-      model_(std::make_unique<RunningModel>(model, placement_->workspace())),
-      fields_(std::make_unique<ModelFields>(model_->bound(), record_.step, options.guard)) {
-    SharedValues(communicator()).add(options).add(model).require_same();
+                     : std::make_shared<Placement>(options_, model.type().has_cuda_kernels())) {
+    if (options_.members == 0) options_.members = model.members();
+    SharedValues(communicator()).add(options_).add(model).require_same();
     communicator().agree([&] {
         record_.boundaries = make_boundaries(model.type(), options.boundary);
-        const Spacetime spacetime = make_spacetime(model.type(), options, record_.boundaries);
+        const Spacetime spacetime = make_spacetime(model.type(), options_, record_.boundaries);
         record_.geometry = spacetime.geometry;
         record_.clock = spacetime.clock;
         record_.seed = spacetime.seed;
+        record_.members = options_.members;
+        model_ = std::make_unique<RunningModel>(with_members(model, options_.members),
+                                                placement_->workspace());
         if (options.balance_every < 0) throw InputError("balance_every must not be negative");
         if (space() == Space::host && model.type().need_cpu_kernels)
             model.type().need_cpu_kernels();
     });
+    fields_ = std::make_unique<ModelFields>(model_->bound(), record_.step, options.guard);
     model_->follow(record_);
     lay_out();
-    take_model(prepared(model, clock().dt));
+    take_model(prepared(this->model(), clock().dt));
     points_ = std::make_shared<Points>(*fields_, record_,
                                        [this] { return fields_->stored().grids().of(0).cells(); });
     checkpoint_state_.add(points_);
     saver_ = std::make_unique<Saver>(*fields_);
-    reductions_ = std::make_unique<ReductionCache>(*fields_);
+    cells_ = std::make_unique<CellCalls>(*fields_, record_);
     media_ = std::make_unique<MediaChanges>(*fields_);
     if (!model.type().chooses_dt()) return;
     communicator().agree(
@@ -80,9 +87,20 @@ bool Simulation::has_views() const { return fields_->has_views(); }
 Index Simulation::unguarded_steps() const { return fields_->guard().unchecked_steps(); }
 double Simulation::given_dt() const { return chooser_ ? chooser_->ceiling().dt : clock().dt; }
 
+Spacetime Simulation::given_spacetime() const {
+    Spacetime given = model_->bound().spacetime;
+    given.clock.dt = given_dt();
+    return given;
+}
+
 FieldSet& Simulation::fields() {
     use_device();
     return *fields_;
+}
+
+CellCalls& Simulation::cells() {
+    use_device();
+    return *cells_;
 }
 
 Points& Simulation::points() {
@@ -113,6 +131,7 @@ void Simulation::require_same(const std::string& name, std::span<const std::byte
 RunInfo Simulation::info() const {
     const Resources& resources = placement_->resources();
     const Tuner& tuner = rounds_->tuner();
+    const Partition& cuts = fields_->domain().partition;
     std::string why_not_fused = rounds_->why_not_fused();
     std::string warning = model().type().why_reads_are_ignored;
     if (allocator_->has_given_up_fusion()) {
@@ -123,7 +142,7 @@ RunInfo Simulation::info() const {
             .device_name = resources.device_name,
             .device = resources.device ? *resources.device : -1,
             .threads = resources.threads,
-            .layout = fields_->domain().partition.layout(),
+            .layout = (record_.members > 0 ? cuts.of_group() : cuts).layout(),
             .depth = tuner.depth(),
             .max_depth = rounds_->max_depth(),
             .tuning = tuner.is_tuning(),
@@ -157,7 +176,7 @@ void Simulation::lay_out() {
 }
 
 ModelInstance Simulation::prepared(ModelInstance changed, double dt) const {
-    communicator().agree([&] { changed.prepare(geometry(), dt); });
+    communicator().agree([&] { changed.prepare(geometry(), dt, fields_->chosen()); });
     // A table that has come out the same keeps its address, so nothing that uses it is done again.
     std::vector<TableBytes> tables = changed.table_bytes();
     for (std::size_t i = 0; i < record_.tables.size(); ++i)
@@ -177,14 +196,16 @@ void Simulation::take_model(const ModelInstance& prepared) {
 }
 
 void Simulation::resume(const RunRecord& saved, NamedArrays arrays) {
-    use_device();
+    cells().require_all_members("restart");
     const Geometry& grid = saved.geometry;
     ModelInstance restored = model();
     communicator().agree([&] {
-        if (grid.dims != geometry().dims || grid.size != geometry().size)
-            throw InputError(fmt::format("the saved grid is {}, but this one is {}",
-                                         size_text(grid.size, grid.dims),
-                                         size_text(geometry().size, geometry().dims)));
+        if (grid.dims != geometry().dims || grid.size != geometry().size ||
+            saved.members != record_.members)
+            throw InputError(
+                fmt::format("the saved grid is {}, but this one is {}",
+                            saved.stack().grid_text(grid.size, grid.dims),
+                            record_.stack().grid_text(geometry().size, geometry().dims)));
         check_boundaries(restored.type(), saved.boundaries);
         check_dt(saved.clock.dt);
         for (const Parameter& parameter : saved.parameters) restored.set_parameter(parameter);
@@ -235,7 +256,7 @@ std::shared_ptr<const SavedRun> Simulation::save() {
 }
 
 void Simulation::restore(const SavedRun* saved) {
-    use_device();
+    cells().require_all_members("restore");
     if (!saver_->has_made(saved))
         throw Error("a simulator can restore only a state that it has saved itself");
     take_record(saved->record, saved->model);
@@ -246,8 +267,17 @@ void Simulation::restore(const SavedRun* saved) {
     update_views();
 }
 
-void Simulation::reset() {
-    points().flush();
+void Simulation::reset(std::optional<std::uint64_t> seed) {
+    cells().require_all_members("reset");
+    std::map<int, std::vector<int>> media;
+    if (seed) {
+        SharedValues(communicator()).add("the seed", fmt::to_string(*seed)).require_same();
+        Spacetime after = given_spacetime();
+        after.seed = *seed;
+        media = media_->outdated({model(), given_spacetime()}, {model(), after});
+        record_.seed = *seed;
+    }
+    points_->flush();
     fields_->close_unused_views();
     if (step() > 0) history_.go_back(-1);
     record_.step = 0;
@@ -256,6 +286,7 @@ void Simulation::reset() {
     for (auto& entry : record_.values) entry.second = 0;
     model_->follow(record_);
     fields_->forget_cells();
+    fields_->remake_media(media);
     points_->note_jump();
     update_views();
 }
@@ -267,37 +298,19 @@ void Simulation::inject(Source source) {
 
 void Simulation::renew_sources(const std::function<void()>& hook) { points_->renew_sources(hook); }
 
-ExposedField Simulation::expose(int field, Space space) {
-    use_device();
-    const std::string& name = fields_->schema().fields[field].name;
-    communicator().agree([&] {
-        if (space != this->space())
-            throw InputError(fmt::format("a view of {} must be of Space::{}, where the cells are",
-                                         name, this->space() == Space::host ? "host" : "device"));
-    });
-    if (unguarded_steps() >= most_unguarded_steps_in_sight) fields_->check_new_steps();
-    fields_->begin_view(field);
-    const std::vector<FieldSet::Target> targets = fields_->targets(field);
-    if (targets[0].region != geometry().box())
-        throw InputError(
-            fmt::format("the field {} lies in a layer, and so is no one array to view", name));
-    wait();
-    return {targets[0].view, fields_->open_view(field)};
-}
-
 void Simulation::change_model(const std::function<void(ModelInstance&)>& change,
                               std::optional<double> dt) {
     use_device();
+    if (dt) cells_->require_all_members("set_dt");
     if (dt) check_new_dt(*fields_, record_, *dt);
     const double new_dt = dt.value_or(given_dt());
     ModelInstance changed = model();
     communicator().agree([&] { change(changed); });
     changed = prepared(changed, new_dt);
 
-    Spacetime before = model_->bound().spacetime, after = before;
-    before.clock.dt = given_dt();
+    Spacetime after = given_spacetime();
     after.clock.dt = new_dt;
-    const std::vector<int> media = media_->outdated({model(), before}, {changed, after});
+    const auto media = media_->outdated({model(), given_spacetime()}, {changed, after});
 
     fields_->recognise_first_cells();
     take_model(changed);
@@ -316,40 +329,8 @@ void Simulation::set_dt(double dt) {
     change_model([](ModelInstance& /*model*/) {}, dt);
 }
 
-Box Simulation::box_to_reduce(const std::optional<Box>& box) const {
-    const Box checked = box ? checked_box(geometry(), *box) : geometry().box();
-    if (checked.empty()) throw InputError("a reduction's box has no cells");
-    return checked;
-}
-
-double Simulation::reduce(Reduction kind, const Operand& operand, const std::optional<Box>& box) {
-    use_device();
-    return reductions_->reduce(kind, operand, box_to_reduce(box));
-}
-
-std::vector<double> Simulation::reduce(Reduction kind, const Operand& operand, const Along& axes) {
-    if ((axes.y && geometry().dims < 2) || (axes.z && geometry().dims < 3))
-        throw InputError(fmt::format("a reduction cannot go along an axis that a {}-D grid lacks",
-                                     geometry().dims));
-    const Box box = box_to_reduce(axes.box);
-    use_device();
-    std::vector<double> results =
-        reduce_along(fields_->domain(), fields_->values(operand), kind, box, axes);
-    if (!std::ranges::all_of(results, [](double result) { return std::isfinite(result); }))
-        fields_->check_new_steps();
-    return results;
-}
-
-void Simulation::measure(const std::function<void()>& monitors) { reductions_->measure(monitors); }
-
-void Simulation::assign(int field, const Operand& function) {
-    use_device();
-    fields_->assign(field, function);
-    update_views();
-}
-
 void Simulation::prepare_to_step(Index goal) {
-    use_device();
+    cells().require_all_members("a run");
     if (const auto tape = tape_.lock()) tape->expect(goal);
     fields_->need_cells();
     if (has_stepped_) return;

@@ -5,9 +5,9 @@
 #include <string>
 
 #include <halogen/fields/recorder.hpp>
+#include <halogen/simulators/loop/cell_calls.hpp>
 #include <halogen/simulators/model/model_instance.hpp>
 #include <halogen/simulators/planning/engine_options.hpp>
-#include <halogen/simulators/state/operand.hpp>
 
 namespace halogen::detail {
 
@@ -16,14 +16,12 @@ class Balancer;
 class MediaChanges;
 class ModelFields;
 class Placement;
-class ReductionCache;
 class RunningModel;
 class SavedMemory;
 class Saver;
 class StepChooser;
 class TunedRounds;
 struct SavedRun;
-struct Source;
 
 /// How this rank runs.
 struct RunInfo {
@@ -31,7 +29,7 @@ struct RunInfo {
     std::string device_name;
     int device;
     int threads;
-    Coord layout;
+    Coord layout;  ///< Of the ranks that share a member.
     int depth, max_depth;
     bool tuning;  ///< Whether depth and variant are still being tried.
     int variants;
@@ -45,12 +43,6 @@ struct RunInfo {
 /// A rank's seconds in its rounds.
 struct RoundSeconds {
     double computing = 0, waiting = 0;
-};
-
-/// A field's memory, which follows the cells for as long as a copy of the lease lives.
-struct ExposedField {
-    FieldView view;
-    std::shared_ptr<const void> lease;
 };
 
 /// What follows a simulation's steps, as a tape does. Unless noted, calls are collective.
@@ -79,10 +71,6 @@ struct Follower {
 /// collective.
 class Simulation {
 public:
-    /// A program can see cells without `read`, through a view or in files. The guard then looks
-    /// after so many steps.
-    static constexpr Index most_unguarded_steps_in_sight = 8;
-
     /// Each throws InputError for bad options, a grid that does not fit, or ranks that disagree.
     Simulation(const ModelInstance& model, const EngineOptions& options)
         : Simulation(model, options, nullptr) {}
@@ -95,6 +83,7 @@ public:
     const EngineOptions& options() const { return options_; }
     const Communicator& communicator() const;
     const ModelInstance& model() const;
+    const void* chosen_model() const { return model().data(cells_->chosen().first); }
     const RunRecord& record() const { return record_; }
     const Geometry& geometry() const { return record_.geometry; }
     const Clock& clock() const { return record_.clock; }
@@ -105,7 +94,10 @@ public:
     /// The cells and media take the model's first values when they are first needed, so a restart
     /// never computes them.
     FieldSet& fields();
-    operator RunView() { return {fields(), record_, history_, *points_, checkpoint_state_}; }
+    CellCalls& cells();
+    operator RunView() {
+        return {fields(), record_, history_, *points_, checkpoint_state_, cells_->chosen()};
+    }
     Points& points();
     const std::shared_ptr<Placement>& placement() const { return placement_; }
     std::shared_ptr<SavedMemory> saved_memory() const;
@@ -126,18 +118,15 @@ public:
     std::shared_ptr<const SavedRun> save();
     /// Throws Error for one that another simulation has saved, or none.
     void restore(const SavedRun* saved);
-    /// Goes back to step 0 and the first cells.
-    void reset();
+    /// Goes back to step 0 and the first cells. A new seed is a change as in `change_model`.
+    void reset(std::optional<std::uint64_t> seed = {});
     /// Throws InputError for a bad one.
     void inject(Source source);
     /// Runs a program's `sources`, in which `inject` counts from step 0 and replaces.
     void renew_sources(const std::function<void()>& hook);
-    /// Readies a stored field of the whole grid for a program to read and write in `space`, and
-    /// waits for the device. Throws InputError for another field or space.
-    ExposedField expose(int field, Space space);
-    /// Applies `change` to a copy of the model and prepares that, for a new `dt` if one is given.
-    /// Media that depend on the change are made anew. Throws InputError, with nothing changed, if
-    /// such a medium has been written, or if a previous level lies the old dt back.
+    /// Applies `change` to a copy of the model and prepares its chosen members, for a new `dt` if
+    /// one is given. Media that depend on the change are made anew. Throws InputError, with nothing
+    /// changed, if such a medium has been written, or if a previous level lies the old dt back.
     void change_model(const std::function<void(ModelInstance&)>& change,
                       std::optional<double> dt = {});
     /// It also throws InputError unless `dt` is positive; or Error, if that is because the cells
@@ -145,13 +134,6 @@ public:
     void set_dt(double dt);
     /// Throws InputError unless all ranks give the same bytes.
     void require_same(const std::string& name, std::span<const std::byte> bytes) const;
-
-    /// Each throws InputError for a box that is empty or not in the grid, or an axis that it lacks.
-    double reduce(Reduction kind, const Operand& operand, const std::optional<Box>& box = {});
-    std::vector<double> reduce(Reduction kind, const Operand& operand, const Along& axes);
-    /// Runs what a model's monitors do, with their reductions taken together.
-    void measure(const std::function<void()>& monitors);
-    void assign(int field, const Operand& function);
 
     /// Readies the first step, and checks the model's reads on a sample of cells. `goal` is the
     /// step to which it is about to run, if that is known.
@@ -177,12 +159,12 @@ private:
     Simulation(const ModelInstance& model, const EngineOptions& options,
                std::shared_ptr<Placement> placement);
 
-    Box box_to_reduce(const std::optional<Box>& box) const;
     void lay_out();
     ModelInstance prepared(ModelInstance changed, double dt) const;
     void take_model(const ModelInstance& prepared);
     /// The dt that the program has given. Self-chosen steps differ from it.
     double given_dt() const;
+    Spacetime given_spacetime() const;
     void choose_steps(Index available, double until);
 
     EngineOptions options_;
@@ -196,7 +178,7 @@ private:
     std::unique_ptr<TunedRounds> rounds_;
     std::unique_ptr<MediaChanges> media_;
     std::shared_ptr<StepChooser> chooser_;
-    std::unique_ptr<ReductionCache> reductions_;
+    std::unique_ptr<CellCalls> cells_;
     std::shared_ptr<Points> points_;
     CheckpointState checkpoint_state_;
     std::unique_ptr<Saver> saver_;

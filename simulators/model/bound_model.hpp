@@ -7,11 +7,16 @@ namespace halogen::detail {
 
 /// A model as one back end runs it, on its grid, with its boundaries.
 struct BoundModel {
+    struct Member {
+        const void* model = nullptr;  ///< As the kernels take it.
+        Spacetime spacetime{};
+    };
+
     const ModelInstance& instance;  ///< On the host.
     const ModelType& type;
     const Kernels& kernels;
-    const void* model = nullptr;  ///< As the kernels take it.
-    Spacetime spacetime{};
+    std::vector<Member> members;  ///< One for a run without any.
+    Spacetime spacetime{};        ///< The members' differ from it only in the seed.
     Boundaries boundaries{};
     Index* least = nullptr;  ///< As in Launch.
 
@@ -25,7 +30,9 @@ struct BoundModel {
     }
 
     Launch launch(const Grid& grid, const Pass& pass, const Box& box, CUstream_st* stream) const {
-        Launch made{model, spacetime, boundaries, pass, grid.layout(), grid.cells(), box, stream};
+        const Member& own = members[pass.member];
+        Launch made{own.model,     own.spacetime, boundaries, pass,
+                    grid.layout(), grid.cells(),  box,        stream};
         made.least = least;
         return made;
     }

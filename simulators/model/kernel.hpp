@@ -40,6 +40,7 @@ struct Pass {
     /// Where the cells that are not active already have their values in the `out` arrays.
     Box settled{};
     bool ends_round = true;
+    int member = 0;  ///< Whose arrays, model and seed it has.
 };
 
 /// A cell's `stable_dt`, in the order in which they bind: NaN, what is not positive, and the rest.

@@ -1,3 +1,6 @@
+#include <algorithm>
+#include <utility>
+
 #include <halogen/simulators/model/running_model.hpp>
 #include <halogen/storage/copy/deep_copy.hpp>
 
@@ -6,9 +9,13 @@ namespace halogen::detail {
 RunningModel::RunningModel(const ModelInstance& model, Workspace& workspace)
     : workspace_(workspace),
       instance_(model),
-      bound_{instance_, model.type(),
+      bound_{instance_,
+             model.type(),
              workspace.space() == Space::device ? model.type().cuda : model.type().cpu,
-             instance_.data()} {}
+             {}} {
+    for (int member = 0; member < instance_.count(); ++member)
+        bound_.members.push_back({instance_.data(member)});
+}
 
 void RunningModel::take(const ModelInstance& prepared) {
     instance_ = prepared;
@@ -20,29 +27,50 @@ void RunningModel::follow(const RunRecord& record) {
     bound_.spacetime = {record.geometry,
                         inside_of(record.geometry.box(), periodic_axes(record.boundaries)),
                         record.clock, record.seed};
+    share_spacetime();
+}
+
+void RunningModel::step_by(const Clock& clock, const ChosenStep* chosen) {
+    bound_.spacetime.clock = clock;
+    bound_.spacetime.chosen = chosen;
+    share_spacetime();
+}
+
+void RunningModel::share_spacetime() {
+    Spacetime own = bound_.spacetime;
+    for (BoundModel::Member& member : bound_.members) {
+        member.spacetime = own;
+        ++own.seed;
+    }
 }
 
 void RunningModel::copy_to_device() {
     const Stream& stream = workspace_.stream();
-    const auto* bytes = static_cast<const std::byte*>(instance_.data());
-    bytes_.assign(bytes, bytes + instance_.type().model_size);
-    const auto tables = instance_.tables();
-    copies_.resize(tables.size());
-    for (std::size_t i = 0; i < tables.size(); ++i) {
-        const TableBytes& table = *tables[i];
-        TableCopy& copy = copies_[i];
-        if (copy.source.data() != table.data()) {
-            copy.source = table;
-            copy.block.release_after(stream);
-            copy.block = workspace_.cells().acquire(table.size());
+    const std::size_t size = instance_.type().model_size;
+    bytes_.resize(instance_.count() * size);
+    std::map<const std::byte*, TableCopy> earlier = std::exchange(copies_, {});
+    const auto copy_of_table = [&](const TableBytes& table) {
+        if (auto kept = earlier.extract(table.data())) copies_.insert(std::move(kept));
+        const auto [found, is_new] = copies_.try_emplace(table.data());
+        TableCopy& copy = found->second;
+        if (is_new) {
+            copy = {table, workspace_.cells().acquire(table.size())};
             copy_bytes(copy.block.data(), Space::device, table.data(), Space::host, table.size(),
                        stream);
             stream.wait();
         }
-        table.redirect(bytes_.data() + (reinterpret_cast<const std::byte*>(&table) - bytes),
-                       copy.block.data());
+        return copy.block.data();
+    };
+    for (int member = 0; member < instance_.count(); ++member) {
+        const auto* model = static_cast<const std::byte*>(instance_.data(member));
+        std::byte* image = &bytes_[member * size];
+        std::copy_n(model, size, image);
+        for (const TableBytes* table : instance_.type().tables(model))
+            table->redirect(image + (reinterpret_cast<const std::byte*>(table) - model),
+                            copy_of_table(*table));
+        bound_.members[member].model = image;
     }
-    bound_.model = bytes_.data();
+    for (auto& unused : earlier) unused.second.block.release_after(stream);
 }
 
 }  // namespace halogen::detail

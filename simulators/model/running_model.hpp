@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <vector>
 
 #include <halogen/fields/memory/workspace.hpp>
@@ -25,10 +26,7 @@ public:
     /// Takes the grid, clock, seed and boundaries.
     void follow(const RunRecord& record);
     /// Until the next `follow`, steps take that clock or, if there is one, the chosen step.
-    void step_by(const Clock& clock, const ChosenStep* chosen) {
-        bound_.spacetime.clock = clock;
-        bound_.spacetime.chosen = chosen;
-    }
+    void step_by(const Clock& clock, const ChosenStep* chosen);
     void set_least(Index* least) { bound_.least = least; }
 
 private:
@@ -37,13 +35,14 @@ private:
         Pool::Block block;
     };
 
+    void share_spacetime();
     void copy_to_device();
 
     Workspace& workspace_;
     ModelInstance instance_;
     BoundModel bound_;
     std::vector<std::byte> bytes_;
-    std::vector<TableCopy> copies_;
+    std::map<const std::byte*, TableCopy> copies_;  ///< By their addresses on the host.
 };
 
 }  // namespace halogen::detail

@@ -46,7 +46,7 @@ std::optional<Rebalancing> propose_balance(const Communicator& communicator,
     std::optional<Rebalancing> best;
     for (int axis = 0; axis < partition.dims(); ++axis) {
         const int parts = partition.layout()[axis];
-        if (parts == 1) continue;
+        if (parts == 1 || (axis == 2 && partition.stack().members > 0)) continue;
         // The ranks between two cuts are as slow as the slowest of them.
         std::vector<double> seconds(parts, shortest);
         if (communicator.rank() < partition.working_ranks())

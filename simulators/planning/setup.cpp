@@ -1,9 +1,11 @@
 #include <cmath>
+#include <numeric>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <halogen/core/error.hpp>
+#include <halogen/core/text.hpp>
 #include <halogen/simulators/planning/round_plan.hpp>
 #include <halogen/simulators/planning/setup.hpp>
 
@@ -54,6 +56,34 @@ bool ignores_function(const ModelType& type, const Boundaries& boundaries) {
     const Periodic periodic = periodic_axes(boundaries);
     return type.checked_ghost != nullptr && !has_model_ghosts(boundaries) &&
            std::ranges::count(periodic, true) < type.schema.dims;
+}
+
+void check_for_members(const ModelType& type) {
+    const Schema& schema = type.schema;
+    if (type.chooses_dt())
+        throw InputError(fmt::format(
+            "members share one clock, so {} cannot have stable_dt with them: give it a fixed dt",
+            schema.model));
+    if (std::ranges::count(schema.fields, "member", &FieldInfo::name) > 0)
+        throw InputError(fmt::format(
+            "with members, {} cannot have a field named member, as the files use that name",
+            schema.model));
+}
+
+/// How many groups of ranks share out the members. Ranks take whole members before they cut one.
+int groups_for(const Options& options, int ranks) {
+    const Coord asked = options.ranks;
+    if (options.members == 0) return 1;
+    if (asked == Coord{})
+        return ranks <= options.members ? ranks : std::gcd(ranks, options.members);
+    const Index each = Index{asked.x} * std::max(asked.y, 1);
+    if (asked.z > 1 || each < 1 || ranks % each != 0 || ranks / each > options.members)
+        throw InputError(fmt::format(
+            "with members, the layout of ranks says how each is cut in x and y, and cannot be "
+            "{}x{}x{} for {} on {}",
+            asked.x, std::max(asked.y, 1), std::max(asked.z, 1), counted(options.members, "member"),
+            counted(ranks, "rank")));
+    return static_cast<int>(ranks / each);
 }
 
 std::string option_text(const ModelType& type, const BoundaryOption& option) {
@@ -121,6 +151,7 @@ Spacetime make_spacetime(const ModelType& type, const Options& options,
     const Geometry geometry =
         make_geometry(type.schema.dims, options.size, options.spacing, options.origin);
     check_dt(options.dt);
+    if (make_stack(options.members, geometry.size).members > 0) check_for_members(type);
     return {geometry, inside_of(geometry.box(), periodic_axes(boundaries)), Clock{options.dt},
             options.seed};
 }
@@ -138,8 +169,14 @@ Decomposition decompose(const ModelType& type, const Geometry& geometry,
         throw InputError(fmt::format("the depth is {}, but must be positive", options.depth));
     const Periodic periodic = periodic_axes(boundaries);
     const int reach = std::max(step_reach(type, boundaries), 1);
+    const int groups = groups_for(options, ranks);
+    Geometry to_cut = geometry;
+    if (options.members > 0) {
+        to_cut.size.z = 1;
+        ranks_per_node = std::gcd(ranks_per_node, ranks / groups);
+    }
     const Coord layout =
-        choose_layout(geometry, periodic, reach, ranks, options.ranks, ranks_per_node);
+        choose_layout(to_cut, periodic, reach, ranks / groups, options.ranks, ranks_per_node);
     Decomposition result{Partition(geometry, periodic, layout, ranks_per_node), reach};
     const Partition& partition = result.partition;
 
@@ -159,6 +196,7 @@ Decomposition decompose(const ModelType& type, const Geometry& geometry,
     while (options.depth == 0 && depth > 1 && too_wide(partition, depth * reach))
         depth = shallower(depth);
     result.max_depth = depth;
+    if (options.members > 0) result.partition = partition.stacked(options.members, groups);
     return result;
 }
 

@@ -6,8 +6,7 @@ std::vector<double> work_along(ModelFields& fields, const ModelType& type, int a
     if (!type.has_active()) return {};
     constexpr double idle_work = 0.03;  // Of finding that a cell is not active.
     const Box whole = fields.whole();
-    const int dims = type.schema.dims;
-    const Along others{axis != 0, axis != 1 && dims > 1, axis != 2 && dims > 2};
+    const Along others{axis != 0, axis != 1, axis != 2};
     std::vector<double> work = reduce_along(
         fields.domain(), fields.values({.derived = &type.active}), Reduction::count, whole, others);
     const double cells = static_cast<double>(whole.count()) / whole.size()[axis];

@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 
 #include <halogen/core/error.hpp>
-#include <halogen/core/text.hpp>
 #include <halogen/simulators/state/guard.hpp>
 
 namespace halogen::detail {
@@ -15,7 +14,8 @@ std::optional<std::string> Guard::find(FieldSet& fields, FieldRole role, Index s
                                      ? fmt::format("at step {}", step)
                                      : fmt::format("between steps {} and {}", finite_at_, step);
         return fmt::format("the field {} became NaN or infinite {}; the first such cell is {}",
-                           schema.fields[field].name, when, position_text(*cell, schema.dims));
+                           schema.fields[field].name, when,
+                           fields.stack().cell_text(*cell, schema.dims));
     }
     return std::nullopt;
 }
@@ -33,7 +33,7 @@ std::optional<std::string> Guard::explain(FieldSet& fields, Index step) const {
     if (auto fault = find(fields, FieldRole::cell, step)) return fault;
     if (function_.first != step) return find(fields, FieldRole::output, step);
     return fmt::format("a function that was reduced is NaN or infinite; the first such cell is {}",
-                       position_text(function_.second, fields.schema().dims));
+                       fields.stack().cell_text(function_.second, fields.schema().dims));
 }
 
 }  // namespace halogen::detail

@@ -16,15 +16,21 @@ public:
     struct Inputs {
         const ModelInstance& model;
         Spacetime spacetime;
+
+        Spacetime spacetime_of(int member) const {
+            Spacetime own = spacetime;
+            own.seed += member;
+            return own;
+        }
     };
 
     explicit MediaChanges(ModelFields& fields) : fields_(fields) {}
 
     /// The field follows a file, whatever the model says.
     void note_forced(int field) { forced_.insert(field); }
-    /// Collective. The media that must be made anew. Throws InputError if one of those holds other
-    /// values than `before` gives.
-    std::vector<int> outdated(const Inputs& before, const Inputs& after);
+    /// Collective. The media that must be made anew, for each of the chosen members that has any.
+    /// Throws InputError if one of those holds other values than `before` gives.
+    std::map<int, std::vector<int>> outdated(const Inputs& before, const Inputs& after);
 
 private:
     using Words = std::vector<WatchedModel::Word>;
@@ -39,14 +45,16 @@ private:
         std::vector<TableBytes> tables;  ///< Held, so that no others can have their addresses.
     };
 
-    bool gives_watched_media(const Inputs& inputs) const;
-    /// For each field of the schema, 1 if it differs in this rank's cells.
-    std::vector<int> compare_and_watch(const Inputs& before, const Inputs& after);
-    std::vector<int> compare_with_stored(const Inputs& inputs) const;
+    /// Collective. What `find` gives for each of the chosen members in turn, on any of its ranks.
+    std::vector<int> by_member(const std::function<std::vector<int>(int)>& find) const;
+    bool gives_watched_media(const Inputs& inputs, int member) const;
+    /// For each field of the schema, 1 if it differs in this rank's cells of the member.
+    std::vector<int> compare_and_watch(const Inputs& before, const Inputs& after, int member);
+    std::vector<int> compare_with_stored(const Inputs& inputs, int member) const;
 
     ModelFields& fields_;
     std::set<int> forced_;
-    std::optional<Reads> reads_;
+    std::map<int, Reads> reads_;  ///< By member.
 };
 
 }  // namespace halogen::detail

@@ -13,7 +13,8 @@ namespace halogen::detail {
 void ModelFields::start_with(std::unique_ptr<DistributedFields> stored, int max_depth) {
     move_to(std::move(stored));
     max_depth_ = max_depth;
-    has_media_ = has_cells_ = false;
+    has_media_ = false;
+    std::ranges::fill(states_, State::missing);
     start_version_ = ++version_;
     ++media_version_;
 }
@@ -24,18 +25,33 @@ void ModelFields::move_to(std::unique_ptr<DistributedFields> stored) {
 }
 
 void ModelFields::note_restart() {
-    has_media_ = has_cells_ = true;
-    cells_are_initial_ = false;
+    has_media_ = true;
+    std::ranges::fill(states_, State::changed);
     viewed_first_cells_.clear();
-    for (const int field : schema().fields_with(FieldRole::previous)) previous_writes_[field] = -1;
+    for (const int field : schema().fields_with(FieldRole::previous))
+        previous_writes_[field] = -stack().count();
     guard_.start_at(step_);
 }
 
 void ModelFields::forget_cells() {
-    has_cells_ = false;
     guard_.start_at(step_);
     note_steps();
-    cells_are_initial_ = true;
+    std::ranges::fill(states_, State::missing);
+}
+
+void ModelFields::forget_first_cells() {
+    for (State& state : std::span(states_).subspan(chosen_.first, chosen_.count())) {
+        if (state == State::changed) continue;
+        state = State::missing;
+        cells_version_ = ++version_;
+        halos_valid_ = false;
+        guard_.note_change();
+    }
+}
+
+void ModelFields::for_own_members(const std::function<void(int)>& visit) const {
+    const MemberRange own = stored_->halo().members();
+    for (int member = own.first; member < own.end; ++member) visit(member);
 }
 
 int ModelFields::marked_stage(int field) const {
@@ -46,14 +62,14 @@ int ModelFields::marked_stage(int field) const {
 }
 
 void ModelFields::note_model_change() {
-    if (cells_are_initial_) forget_cells();
+    forget_first_cells();
     halos_valid_ = medium_terms_valid_ = false;
     ++version_;
 }
 
 void ModelFields::note_steps() {
     cells_version_ = ++version_;
-    cells_are_initial_ = false;
+    std::ranges::fill(states_, State::changed);
     viewed_first_cells_.clear();
     previous_writes_.clear();
     halos_valid_ = false;
@@ -61,30 +77,45 @@ void ModelFields::note_steps() {
 }
 
 void ModelFields::need_media() {
-    if (!has_media_)
-        communicator().agree(
-            [&] { generate_media(bound_, *stored_, schema().fields_with(FieldRole::medium)); });
+    if (has_media_) return;
+    const std::vector<int> media = schema().fields_with(FieldRole::medium);
+    communicator().agree([&] {
+        for_own_members([&](int member) { generate_media(bound_, *stored_, member, media); });
+    });
     has_media_ = true;
 }
 
-void ModelFields::remake_media(std::span<const int> media) {
+void ModelFields::remake_media(const std::map<int, std::vector<int>>& media) {
     if (media.empty()) return;
-    communicator().agree([&] { generate_media(bound_, *stored_, media); });
-    for (const int field : media) note_write(field);
+    communicator().agree([&] {
+        for_own_members([&](int member) {
+            if (media.contains(member)) generate_media(bound_, *stored_, member, media.at(member));
+        });
+    });
+    for (const auto& [member, fields] : media)
+        for (const int field : fields) note_write(field);
 }
 
 void ModelFields::remake_first_previous() {
-    if (step_ > 0 || !has_cells_ || bound_.type.initial_previous == nullptr) return;
+    if (step_ > 0 || bound_.type.initial_previous == nullptr || !has_any(State::changed)) return;
     std::vector<int> levels = schema().fields_with(FieldRole::previous);
     std::erase_if(levels, [&](int field) { return previous_writes_.contains(field); });
-    communicator().agree([&] { generate_previous(bound_, *stored_, levels); });
+    communicator().agree([&] {
+        for_own_members([&](int member) { generate_previous(bound_, *stored_, member, levels); });
+    });
     for (const int field : levels) note_write(field);
 }
 
 void ModelFields::need_cells() {
     need_media();
-    if (!has_cells_) communicator().agree([&] { generate_cells(bound_, *stored_); });
-    has_cells_ = true;
+    if (has_any(State::missing)) {
+        communicator().agree([&] {
+            for_own_members([&](int member) {
+                if (states_[member] == State::missing) generate_cells(bound_, *stored_, member);
+            });
+        });
+        std::ranges::replace(states_, State::missing, State::first);
+    }
     note_writes_through_views();
 }
 
@@ -98,8 +129,8 @@ void ModelFields::begin_view(int field) {
 
 void ModelFields::note_view(int field) {
     if (is_medium(field)) return;
-    if (cells_are_initial_ || !viewed_first_cells_.empty()) viewed_first_cells_.insert(field);
-    cells_are_initial_ = false;
+    if (!has_any(State::changed) || !viewed_first_cells_.empty()) viewed_first_cells_.insert(field);
+    std::ranges::replace(states_, State::first, State::changed);
 }
 
 void ModelFields::recognise_first_cells() {
@@ -114,16 +145,25 @@ void ModelFields::recognise_first_cells() {
     bool is_same = true;
     communicator().agree([&] {
         for (const int field : viewed) held[field] = values_of(field);
-        generate_cells(bound_, *stored_);
+        for_own_members([&](int member) { generate_cells(bound_, *stored_, member); });
         for (const auto& [field, values] : held) is_same = is_same && values == values_of(field);
     });
-    cells_are_initial_ = communicator().reduce(is_same ? 1 : 0, MPI_MIN) != 0;
-    if (cells_are_initial_) return;
-    for (const auto& [field, values] : held) write(field, owned(), values.data());
+    if (communicator().reduce(is_same ? 1 : 0, MPI_MIN) != 0)
+        std::ranges::fill(states_, State::first);
+    else
+        for (const auto& [field, values] : held) write(field, owned(), values.data());
 }
 
-std::shared_ptr<const void> ModelFields::open_view(int field) {
-    return views_.open(field, targets(field)[0].view.data);
+ExposedField ModelFields::open_view(int field) {
+    const auto [piece, level] = bound_.type.storage_of(field);
+    const MemberRange members = stored_->halo().members().shared_with(chosen_);
+    ExposedField exposed{
+        stored_->view(piece, level), {}, members, stored_->grids().of(piece).member_stride(), {}};
+    exposed.lease = views_.open(field, exposed.view.data);
+    if (members.count() == 0) return exposed;
+    exposed.view = stored_->member_view(members.first, piece, level);
+    exposed.cells = stored_->halo().owned();
+    return exposed;
 }
 
 void ModelFields::close_unused_views() {
@@ -136,20 +176,21 @@ void ModelFields::note_writes_through_views() {
         note_write(field);
         note_view(field);
         if (!fills_previous_level(field) || owned().empty()) continue;
+        const int piece = bound_.type.storage_of(field).first;
         const bool has_own_previous = std::ranges::any_of(previous_writes_, [&](const auto& one) {
-            return bound_.type.storage_of(one.first).first == bound_.type.storage_of(field).first &&
+            return bound_.type.storage_of(one.first).first == piece &&
                    (one.second > 0 || views_.contains(one.first));
         });
-        const std::vector<Target> levels = targets(field);
         if (!has_own_previous)
-            domain().workspace.copy(std::array{copy_of(levels[1].view, owned(), levels[0].view)});
+            domain().workspace.copy(std::array{copy_of(
+                stored_->bundle(piece, 1), stored_->halo().owned(), stored_->bundle(piece, 0))});
     }
 }
 
 void ModelFields::update_views() {
     if (views_.empty()) return;
     const auto is_of_cell = [&](int field) { return !is_medium(field); };
-    if (!has_cells_ && std::ranges::any_of(views_.fields(), is_of_cell)) need_cells();
+    if (has_any(State::missing) && std::ranges::any_of(views_.fields(), is_of_cell)) need_cells();
     views_.bring_back(bound_.type, *stored_);
     domain().workspace.stream().wait();
 }
@@ -168,11 +209,11 @@ void ModelFields::check_gathered(int field, std::span<const std::byte> values) {
 }
 
 std::optional<int> ModelFields::previous_level_bound_to_dt() const {
-    if (step_ == 0 && (cells_are_initial_ || bound_.type.initial_previous == nullptr))
+    if (step_ == 0 && (!has_any(State::changed) || bound_.type.initial_previous == nullptr))
         return std::nullopt;
     for (const int field : schema().fields_with(FieldRole::previous))
         if (const auto writes = previous_writes_.find(field);
-            writes == previous_writes_.end() ? step_ > 0 : writes->second <= 0)
+            writes == previous_writes_.end() ? step_ > 0 : writes->second < stack().count())
             return field;
     return std::nullopt;
 }
@@ -218,14 +259,14 @@ void ModelFields::begin_write(int field) {
         throw InputError(
             fmt::format("the field {} is an output, and cannot be written", info.name));
     begin_read(field);
-    if (info.role == FieldRole::previous) ++previous_writes_[field];
+    if (info.role == FieldRole::previous) previous_writes_[field] += chosen_.count();
     // `initial` sees the media, whether or not the cells were read before those were written.
     // But an open view may be written at any time, so its cells must stay.
     if (is_medium(field)) {
         if (views_.empty()) recognise_first_cells();
-        if (cells_are_initial_) forget_cells();
+        forget_first_cells();
     } else {
-        cells_are_initial_ = false;
+        std::fill_n(states_.begin() + chosen_.first, chosen_.count(), State::changed);
         viewed_first_cells_.clear();
     }
     note_write(field);
@@ -257,7 +298,7 @@ std::vector<Box> ModelFields::regions(int field) const {
     if (schema().fields[field].role == FieldRole::output) return {whole()};
     std::vector<Box> boxes;
     for (const int piece : bound_.type.pieces_of(bound_.type.storage_of(field).first))
-        boxes.push_back(stored_->region(piece));
+        std::ranges::copy(stored_->regions(piece), std::back_inserter(boxes));
     return boxes;
 }
 
@@ -273,7 +314,7 @@ std::vector<FieldSet::Target> ModelFields::targets(int field) const {
     std::vector<Target> found;
     for (const int piece : type.pieces_of(stored))
         for (int buffer = level; buffer <= (to_both ? 1 : level); ++buffer)
-            found.push_back({stored_->view(piece, buffer), stored_->region(piece)});
+            std::ranges::copy(stored_->targets_in(piece, buffer), std::back_inserter(found));
     return found;
 }
 
@@ -312,7 +353,7 @@ void ModelFields::note_non_finite(const Operand& function, const Box& box) {
 void ModelFields::assign(int field, const Operand& function) {
     const Values source = values(function);
     begin_write(field);
-    const Box own = owned();
+    const Box own = intersect(owned(), stack().span(domain().partition.member_box(), chosen_));
     if (own.empty()) return;
     const FieldInfo& info = schema().fields[field];
     Workspace& workspace = domain().workspace;

@@ -3,6 +3,7 @@
 #include <set>
 
 #include <halogen/fields/reduce/reducer.hpp>
+#include <halogen/simulators/state/exposed_field.hpp>
 #include <halogen/simulators/state/guard.hpp>
 #include <halogen/simulators/state/open_views.hpp>
 #include <halogen/simulators/state/operand.hpp>
@@ -17,7 +18,11 @@ class ModelFields final : public FieldSet {
 public:
     /// It has no cells until `start_with`. `step` is the simulation's own.
     ModelFields(const BoundModel& bound, const Index& step, bool guarded)
-        : bound_(bound), step_(step), guard_(guarded) {}
+        : bound_(bound),
+          step_(step),
+          guard_(guarded),
+          chosen_{0, bound.instance.count()},
+          states_(chosen_.count()) {}
 
     const Schema& schema() const override { return bound_.type.schema; }
     const Domain& domain() const override { return stored_->domain(); }
@@ -47,15 +52,15 @@ public:
     void need_cells();
     /// Fills the media's halos and ghosts, and then the MediumTerms, unless they are up to date.
     void need_medium_terms();
-    /// Computes these media again, from the present model.
-    void remake_media(std::span<const int> media);
+    /// Computes these media of each member again, from the present model.
+    void remake_media(const std::map<int, std::vector<int>>& media);
     /// At step 0, calls `initial_previous` again for the levels that the program has not written.
     void remake_first_previous();
 
     /// As `begin_write`, for a field that the program may go on only to read.
     void begin_view(int field);
-    /// While a view is open, its field counts as written before every use. Returns its lease.
-    std::shared_ptr<const void> open_view(int field);
+    /// While a view is open, its field counts as written before every use.
+    ExposedField open_view(int field);
     void close_unused_views();
     /// Makes the open views show the present values, once the device has finished.
     void update_views();
@@ -63,6 +68,9 @@ public:
     void recognise_first_cells();
 
     // Not collective.
+    /// The members that writes, assigns and changes of the model are of.
+    MemberRange chosen() const { return chosen_; }
+    void choose(MemberRange members) { chosen_ = members; }
     DistributedFields& stored() { return *stored_; }
     /// Keeps its memory from being freed, also once the cells have moved. It must end before this.
     std::shared_ptr<const void> hold_memory() const { return stored_; }
@@ -91,6 +99,14 @@ public:
     Index version() const { return views_.empty() ? version_ : ++version_; }
 
 private:
+    /// Of a member's cells. `first` ones have not been changed by any step, write or restart.
+    enum class State : char { missing, first, changed };
+
+    bool has_any(State state) const { return std::ranges::count(states_, state) > 0; }
+    /// Calls `visit` with each member that this rank has cells of.
+    void for_own_members(const std::function<void(int)>& visit) const;
+    /// The chosen members take their first values again, unless they have been changed.
+    void forget_first_cells();
     bool is_medium(int field) const { return schema().fields[field].role == FieldRole::medium; }
     void need_media();
     void need_media_halos();
@@ -111,11 +127,12 @@ private:
     Index cells_version_ = 0, start_version_ = 0;
     std::map<int, Index> written_versions_;
 
-    bool has_media_ = false, has_cells_ = false;
-    bool cells_are_initial_ = true;     ///< No step, write or restart has changed them.
+    MemberRange chosen_;
+    std::vector<State> states_;
+    bool has_media_ = false;
     std::set<int> viewed_first_cells_;  ///< Empty unless only their views can have changed them.
-    /// For each previous level, the program's writes since the last step; -1 while a restart has
-    /// yet to fill it.
+    /// For each previous level, the members that the program has written since the last step; less
+    /// than 0 while a restart has yet to fill it.
     std::map<int, int> previous_writes_;
     bool media_halos_valid_ = false, medium_terms_valid_ = false, halos_valid_ = false;
     std::vector<CheckedKernel> checked_;  ///< The observers whose reads have been checked.

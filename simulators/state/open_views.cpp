@@ -43,7 +43,7 @@ std::vector<int> OpenViews::fields() const {
 }
 
 void OpenViews::bring_back(const ModelType& type, DistributedFields& stored) const {
-    const Box cells = stored.owned();
+    const Box cells = stored.halo().owned();
     if (cells.empty()) return;
     Workspace& workspace = stored.domain().workspace;
     for (const auto& [field, view] : views_) {
@@ -51,7 +51,7 @@ void OpenViews::bring_back(const ModelType& type, DistributedFields& stored) con
         int home = 0;
         while (stored.view(piece, home).data != view.array) ++home;
         if (home == level) continue;
-        const FieldView to = stored.view(piece, home), from = stored.view(piece, level);
+        const FieldView to = stored.bundle(piece, home), from = stored.bundle(piece, level);
         if (home < stored.storage(piece).levels)
             exchange_values(to, from, cells, workspace);
         else

@@ -40,11 +40,27 @@ double ReductionCache::reduce(Reduction kind, const Operand& operand, const Box&
     } else {
         value = answer({question})[0];
     }
-    if (std::isfinite(value)) return value;
+    if (!std::isfinite(value)) explain_non_finite(operand, box);
+    return value;
+}
+
+std::vector<double> ReductionCache::reduce(Reduction kind, const Operand& operand,
+                                           std::span<const Box> boxes) {
+    const Values values = fields_.values(operand);
+    std::vector<Reductions> each;
+    for (const Box& box : boxes) each.push_back({values, box, {kind}});
+    std::vector<double> found;
+    for (const Totals& totals : reduce_together(fields_.domain(), each))
+        found.push_back(value_of(kind, totals));
+    const auto first = std::ranges::find_if(found, [](double one) { return !std::isfinite(one); });
+    if (first != found.end()) explain_non_finite(operand, boxes[first - found.begin()]);
+    return found;
+}
+
+void ReductionCache::explain_non_finite(const Operand& operand, const Box& box) {
     fields_.check_new_steps();
     // The cell is found now, as the function will be gone when `set_dt` refuses its result.
     if (operand.derived != nullptr) fields_.note_non_finite(operand, box);
-    return value;
 }
 
 void ReductionCache::measure(const std::function<void()>& monitors) {

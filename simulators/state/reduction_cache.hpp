@@ -12,6 +12,8 @@ public:
     explicit ReductionCache(ModelFields& fields) : fields_(fields) {}
 
     double reduce(Reduction kind, const Operand& operand, const Box& box);
+    /// One for each of the boxes.
+    std::vector<double> reduce(Reduction kind, const Operand& operand, std::span<const Box> boxes);
     /// Runs what a model's monitors do.
     void measure(const std::function<void()>& monitors);
 
@@ -31,6 +33,7 @@ private:
         friend bool operator==(const Question&, const Question&) = default;
     };
 
+    void explain_non_finite(const Operand& operand, const Box& box);
     std::vector<double> answer(const std::vector<Question>& questions);
 
     ModelFields& fields_;

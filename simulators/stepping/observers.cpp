@@ -1,6 +1,7 @@
 #include <halogen/fields/memory/parallel.hpp>
 #include <halogen/simulators/planning/round_plan.hpp>
 #include <halogen/simulators/stepping/levels.hpp>
+#include <halogen/simulators/stepping/member_stepper.hpp>
 #include <halogen/simulators/stepping/observers.hpp>
 #include <halogen/simulators/stepping/single_stage.hpp>
 
@@ -24,20 +25,16 @@ std::vector<FieldView> room_for(const Derived& derived, const Box& box, Workspac
     return views;
 }
 
-}  // namespace
-
-void fill_observed_halos(const BoundModel& bound, DistributedFields& fields, Index step) {
-    if (fields.owned().empty()) return;
-    fields.exchange(halo_for_observers(bound.type));
-    fill_live_ghosts(bound, fields.grids().of(0), Levels(bound.type, fields.grids()).reading(step),
-                     fields.owned(), observing, fields.domain().workspace.stream());
+Pass reading(const BoundModel& bound, DistributedFields& fields, Index step, int member) {
+    Pass pass = Levels(bound.type, fields.grids()).reading(step);
+    move_to_member(pass, fields, member);
+    return pass;
 }
 
-void fill_medium_terms(const BoundModel& bound, DistributedFields& fields) {
-    if (fields.owned().empty()) return;
+void fill_medium_terms_of(const BoundModel& bound, DistributedFields& fields, int member) {
     const Workspace& workspace = fields.domain().workspace;
     const Grid& grid = fields.grids().of(0);
-    const Pass pass = Levels(bound.type, fields.grids()).reading(0);
+    const Pass pass = reading(bound, fields, 0, member);
     int field = bound.type.own_fields;
     for (std::size_t i = 0; i < bound.kernels.medium_terms.size(); ++i) {
         const MediumTerm& term = bound.type.medium_terms[i];
@@ -54,6 +51,23 @@ void fill_medium_terms(const BoundModel& bound, DistributedFields& fields) {
     }
 }
 
+}  // namespace
+
+void fill_observed_halos(const BoundModel& bound, DistributedFields& fields, Index step) {
+    if (fields.owned().empty()) return;
+    fields.exchange(halo_for_observers(bound.type));
+    fields.stack().for_each_part(fields.owned(), [&](int member, const Box& cells) {
+        fill_live_ghosts(bound, fields.grids().of(0), reading(bound, fields, step, member), cells,
+                         observing, fields.domain().workspace.stream());
+    });
+}
+
+void fill_medium_terms(const BoundModel& bound, DistributedFields& fields) {
+    const MemberRange members = fields.halo().members();
+    for (int member = members.first; member < members.end; ++member)
+        fill_medium_terms_of(bound, fields, member);
+}
+
 void observe(const BoundModel& bound, DistributedFields& fields, Index step,
              const Observer& observer, const Box& box, Coord stride,
              const FieldSet::Visitor& visitor) {
@@ -62,7 +76,7 @@ void observe(const BoundModel& bound, DistributedFields& fields, Index step,
     const Derived& derived = observer.derived;
     const Kernel kernel = workspace.space() == Space::host ? derived.cpu : derived.cuda;
     const Grid& grid = fields.grids().of(0);
-    const Pass pass = Levels(bound.type, fields.grids()).reading(step);
+    const Stack& stack = fields.stack();
 
     // Values are computed for all the cells that a slab spans, and must fit at once.
     Index cells = temporary_bytes / static_cast<Index>(derived.size);
@@ -74,11 +88,15 @@ void observe(const BoundModel& bound, DistributedFields& fields, Index step,
         results.reserve(views.size());
         for (const FieldView& view : views) results.push_back(view.data);
         in_parallel_over(span, workspace.cell_threads(), [&](const Box& part) {
-            Launch launch = bound.launch(grid, pass, part, workspace.stream());
-            launch.function = observer.function;
-            launch.results = results.data();
-            launch.packed = views[0].layout;
-            kernel(launch);
+            stack.for_each_part(part, [&](int member, const Box& own) {
+                const Pass pass = reading(bound, fields, step, member);
+                Launch launch = bound.launch(grid, pass, own, workspace.stream());
+                launch.function = observer.function;
+                launch.results = results.data();
+                launch.packed = views[0].layout;
+                launch.packed.offset = launch.packed.index(stack.place(Coord{}, member));
+                kernel(launch);
+            });
         });
         visitor(views[observer.field], span);
     });

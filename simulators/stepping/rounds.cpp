@@ -1,5 +1,6 @@
 #include <halogen/simulators/stepping/cpu/cpu_stepper.hpp>
 #include <halogen/simulators/stepping/cuda/cuda_stepper.hpp>
+#include <halogen/simulators/stepping/member_stepper.hpp>
 #include <halogen/simulators/stepping/rounds.hpp>
 #include <halogen/simulators/stepping/single_stage.hpp>
 #include <halogen/simulators/stepping/wraps.hpp>
@@ -24,10 +25,12 @@ Rounds::Rounds(const BoundModel& bound, DistributedFields& fields, int max_depth
     const Grid& grid = fields.grids().of(0);
     Periodic whole{};
     for (int axis = 0; axis < 3; ++axis) whole[axis] = halo_.beyond(axis, 0) == Beyond::itself;
+    const int threads = threads_take_members(fields) ? 1 : workspace_.threads();
     stepper_ = workspace_.space() == Space::host
-                   ? make_cpu_stepper(bound, grid, workspace_.threads(), whole)
+                   ? make_cpu_stepper(bound, grid, threads, whole)
                    : make_cuda_stepper(bound, fields.grids(), std::move(fused), whole,
                                        workspace_.stream());
+    if (fields.stack().members > 0) stepper_ = make_member_stepper(std::move(stepper_), fields);
     if (all_on_cpus) wrapped_ = Wraps::possible(bound, whole);
     fill_fixed_ghosts(bound, grid, workspace_.stream());
     if (workspace_.space() == Space::device) rim_done_ = Event();

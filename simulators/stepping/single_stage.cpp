@@ -35,7 +35,7 @@ void fill_fixed_ghosts(const BoundModel& bound, const Grid& grid, const Stream& 
     std::vector<FieldView> views;
     for (int field = 0; field < bound.type.cell_fields; ++field)
         for (int buffer = 0; buffer < grid.fields()[field].buffers; ++buffer)
-            views.push_back(grid.view(field, grid.buffer(field, buffer)));
+            views.push_back(grid.bundle(field, grid.buffer(field, buffer)));
     fill_ghosts(views, grid.cells(), bound.spacetime.inside, bound.boundaries, grid.space(),
                 stream);
 }

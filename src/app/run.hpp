@@ -38,8 +38,8 @@ template <class M>
 Program describe_program(const RunOptions& defaults, const Extras<M>& extras) {
     const M model{};
     Program program(model_type(model), &model, defaults, extras.flags);
-    program.make = [](const void* chosen, const Options& options) {
-        const auto made = std::make_shared<Simulator<M>>(*static_cast<const M*>(chosen), options);
+    program.make = [](const ModelInstance& chosen, const Options& options) {
+        const auto made = std::make_shared<Simulator<M>>(chosen, EngineOptions(options));
         return AnySimulator{made, &static_cast<Simulation&>(*made), &loop_of(*made)};
     };
     if (extras.configure)

@@ -65,6 +65,7 @@ struct RunOptions {
     /// Of the spacing and origin, such as "m". Input files in another unit are converted or
     /// refused.
     std::string length_unit{};
+    int members = 0;
 };
 
 }  // namespace halogen

@@ -2,8 +2,10 @@ halogen_module(core
     SOURCES
         geometry/boundary.cpp
         geometry/geometry.cpp
+        geometry/stack.cpp
         model/parameter_help.cpp
         model/records.cpp
+        model/run_record.cpp
         model/schema.cpp
         model/table.cpp
         numerics/exact_sum.cpp
@@ -16,6 +18,7 @@ halogen_module(core
         geometry/coord.hpp
         geometry/geometry.hpp
         geometry/reach.hpp
+        geometry/stack.hpp
         geometry/stencil.hpp
         macros.hpp
         model/aggregates.hpp

@@ -6,6 +6,7 @@ halogen_module(fields
         field_layout.cpp
         field_set.cpp
         ghosts.cpp
+        member_fields.cpp
         memory/grid.cpp
         memory/grid_set.cpp
         memory/parallel.cpp
@@ -28,6 +29,7 @@ halogen_module(fields
         field_set.hpp
         points/gauge.hpp
         points/marks.hpp
+        points/member_points.hpp
         points/point_options.hpp
         points/source.hpp
         points/traces.hpp

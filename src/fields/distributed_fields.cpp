@@ -22,9 +22,10 @@ DistributedFields::DistributedFields(std::string owner, Domain domain,
     check_regions();
     const Workspace& workspace = domain_.workspace;
     const std::vector<GridLayout> layouts = lay_out_grids(fields_, domain_.partition, halo());
-    const Index host_bytes = workspace.space() == Space::host ? bytes_of(layouts, Space::host) : 0;
+    const Index host_bytes =
+        workspace.space() == Space::host ? stored_members() * bytes_of(layouts, Space::host) : 0;
     allocate_or_refuse(domain_, host_bytes, [&] {
-        grids_ = GridSet(layouts, halo().owned().low.x, workspace.space());
+        grids_ = GridSet(layouts, halo().owned().low.x, workspace.space(), stored_members());
         const int threads = workspace.cell_threads();
         in_parallel(threads, [&](int part) {
             for (const Grid& grid : grids_.all())
@@ -36,7 +37,7 @@ DistributedFields::DistributedFields(std::string owner, Domain domain,
 DistributedFields::~DistributedFields() { domain_.workspace.settle(); }
 
 void DistributedFields::check_regions() const {
-    const Box all = domain_.partition.whole();
+    const Box all = domain_.partition.member_box();
     for (const FieldStorage& field : fields_) {
         if (!field.region || field.region->empty()) continue;
         if (intersect(*field.region, all) != *field.region)
@@ -69,17 +70,58 @@ std::unique_ptr<DistributedFields> DistributedFields::moved_to(const Partition& 
     return moved;
 }
 
+FieldView DistributedFields::member_view(int member, int field, int buffer) const {
+    return grids_.view(field, grids_.further(field, grids_.buffer(field, buffer),
+                                             member - halo().members().first));
+}
+
+std::vector<Box> DistributedFields::regions(int field) const {
+    return stack().boxes(region(field), stack().all());
+}
+
+// A member without a z has no ghosts there, so one view can step from member to member along z.
+std::vector<FieldSet::Target> DistributedFields::targets_among(MemberRange members, int field,
+                                                               int buffer) const {
+    const FieldView first = view(field, buffer);
+    if (stack().members == 0) return {{first, region(field)}};
+    const Index apart = grids_.of(field).member_stride();
+    const int together = schema_.dims < 3 ? members.count() : 1;
+    std::vector<Target> found;
+    for (int member = members.first; member < members.end; member += together) {
+        Target& target = found.emplace_back(
+            Target{first, stack().span(region(field), {member, member + together})});
+        Strides& layout = target.view.layout;
+        if (schema_.dims < 3) layout.slice = apart;
+        layout.offset += (member - halo().members().first) * apart -
+                         stack().place(Coord{}, member).z * layout.slice;
+    }
+    return found;
+}
+
+std::vector<FieldSet::Target> DistributedFields::targets_in(int field, int buffer) const {
+    return targets_among(halo().members(), field, buffer);
+}
+
 void DistributedFields::visit_buffer(int field, int buffer, const Box& box, Coord stride,
                                      const Visitor& visitor) const {
-    Box part = intersect(box, region(field));
-    if (part.empty()) return;
-    for (int axis = 0; axis < 3; ++axis)
-        part.low[axis] += wrap(box.low[axis] - part.low[axis], stride[axis]);
-    if (!part.empty()) visitor(view(field, buffer), part);
+    if (box.empty()) return;
+    for (const auto& [values, cells] : targets_among(stack().members_in(box), field, buffer)) {
+        Box part = intersect(box, cells);
+        if (part.empty()) continue;
+        for (int axis = 0; axis < 3; ++axis)
+            part.low[axis] += wrap(box.low[axis] - part.low[axis], stride[axis]);
+        if (!part.empty()) visitor(values, part);
+    }
+}
+
+std::vector<HaloShape> DistributedFields::shapes_of(std::span<const HaloPart> parts) const {
+    std::vector<HaloShape> shapes = halo_shapes(fields_, parts, domain_.partition.member_box());
+    for (HaloShape& shape : shapes) shape.components *= stored_members();
+    return shapes;
 }
 
 void DistributedFields::reserve_exchange(std::span<const HaloPart> parts) {
-    exchange_.reserve(halo_shapes(fields_, parts, whole()));
+    exchange_.reserve(shapes_of(parts));
 }
 
 void DistributedFields::start_exchange(std::span<const HaloPart> parts) {
@@ -89,11 +131,13 @@ void DistributedFields::start_exchange(std::span<const HaloPart> parts) {
         const FieldStorage& field = fields_[part.field];
         if (covering(field.halo, part.reach) != field.halo)
             throw Error(fmt::format("an exchange reaches past the halo of {}", field.info.name));
-        const FieldView all = view(part.field, part.buffer);
-        views.push_back(part.components > 0 ? all.some(part.first_component, part.components)
-                                            : all);
+        const FieldView all = bundle(part.field, part.buffer);
+        const int each = stored_members();
+        views.push_back(part.components > 0
+                            ? all.some(part.first_component * each, part.components * each)
+                            : all);
     }
-    exchange_.start(halo_shapes(fields_, parts, whole()), views);
+    exchange_.start(shapes_of(parts), views);
 }
 
 void DistributedFields::exchange(std::span<const HaloPart> parts) {
@@ -103,11 +147,11 @@ void DistributedFields::exchange(std::span<const HaloPart> parts) {
 
 void DistributedFields::fill_ghosts(int field, const Boundaries& boundaries, int buffer) {
     const Partition& partition = domain_.partition;
-    const Box inside = inside_of(whole(), partition.periodic());
+    const Box inside = inside_of(partition.member_box(), partition.periodic());
     // Its grid may be wider than its own ghosts.
     const Box cells = intersect(grids_.of(field).cells(),
                                 grow(inside, on_axes(partition.dims(), fields_[field].ghosts)));
-    detail::fill_ghosts(std::array{view(field, buffer)}, cells, inside, boundaries,
+    detail::fill_ghosts(std::array{bundle(field, buffer)}, cells, inside, boundaries,
                         domain_.workspace.space(), domain_.workspace.stream());
 }
 

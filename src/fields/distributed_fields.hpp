@@ -27,21 +27,32 @@ public:
 
     const Schema& schema() const override { return schema_; }
     const Domain& domain() const override { return domain_; }
-    std::vector<Box> regions(int field) const override { return {region(field)}; }
+    std::vector<Box> regions(int field) const override;
     void visit(int field, const Box& box, Coord stride, const Visitor& visitor) override {
         visit_buffer(field, 0, box, stride, visitor);
     }
-    std::vector<Target> targets(int field) const override { return {{view(field), region(field)}}; }
+    std::vector<Target> targets(int field) const override { return targets_in(field, 0); }
 
-    Box region(int field) const { return fields_[field].region.value_or(whole()); }
+    std::vector<Target> targets_in(int field, int buffer) const;
     void visit_buffer(int field, int buffer, const Box& box, Coord stride,
                       const Visitor& visitor) const;
+
+    // Boxes and views from here on are in a member's own grid.
+    Box region(int field) const {
+        return fields_[field].region.value_or(domain_.partition.member_box());
+    }
     const FieldStorage& storage(int field) const { return fields_[field]; }
     const Halo& halo() const { return exchange_.halo(); }
     /// Fields of one region share a Grid, in their order.
     GridSet& grids() { return grids_; }
+    /// Of this rank's first member.
     FieldView view(int field, int buffer = 0) const {
         return grids_.view(field, grids_.buffer(field, buffer));
+    }
+    FieldView member_view(int member, int field, int buffer) const;
+    /// As Grid::bundle.
+    FieldView bundle(int field, int buffer = 0) const {
+        return grids_.bundle(field, grids_.buffer(field, buffer));
     }
     /// No cell moves.
     void swap_buffers(int field, int a, int b) { grids_.swap_buffers(field, a, b); }
@@ -64,6 +75,10 @@ public:
 
 private:
     void check_regions() const;
+    int stored_members() const { return std::max(halo().members().count(), 1); }
+    std::vector<HaloShape> shapes_of(std::span<const HaloPart> parts) const;
+    /// Those that hold some of this rank's members.
+    std::vector<Target> targets_among(MemberRange members, int field, int buffer) const;
 
     Schema schema_;
     Domain domain_;

@@ -1,6 +1,5 @@
 #include <fmt/format.h>
 
-#include <halogen/core/text.hpp>
 #include <halogen/fields/domain.hpp>
 #include <halogen/storage/device/errors.hpp>
 #include <halogen/storage/memory/host_memory.hpp>
@@ -9,10 +8,11 @@ namespace halogen::detail {
 
 void allocate_or_refuse(const Domain& domain, Index host_bytes,
                         const std::function<void()>& allocate) {
+    const Partition& partition = domain.partition;
     const auto refuse = [&](std::string_view why) {
-        throw InputError(
-            fmt::format("a grid of {} does not fit: {}",
-                        size_text(domain.partition.whole().size(), domain.partition.dims()), why));
+        throw InputError(fmt::format(
+            "a grid of {} does not fit: {}",
+            partition.stack().grid_text(partition.member_box().size(), partition.dims()), why));
     };
     // The kernel grants host memory that it lacks, and kills a process that then uses it.
     const double on_node = domain.ranks.node.reduce(static_cast<double>(host_bytes), MPI_SUM);

@@ -22,7 +22,7 @@ Box stored_cells(const FieldStorage& field, const Partition& partition, const Ha
     const Coord ghosts = on_axes(partition.dims(), field.ghosts);
     // Round a region there is a margin of zeros, for its cells and its mirrors to read.
     const Box cells = intersect(bounding(halo.with_halo(field.halo), grow(halo.owned(), ghosts)),
-                                grow(extent_of(field, partition.whole()), ghosts));
+                                grow(extent_of(field, partition.member_box()), ghosts));
     return cells.empty() ? Box{} : cells;
 }
 
@@ -47,10 +47,10 @@ std::vector<GridLayout> lay_out_grids(std::span<const FieldStorage> fields,
     for (int i = 0; i < std::ssize(fields); ++i) {
         const FieldStorage& field = fields[i];
         auto grid = std::ranges::find_if(grids, [&](const GridLayout& other) {
-            return fields[other.members[0]].region == field.region;
+            return fields[other.numbers[0]].region == field.region;
         });
         if (grid == grids.end()) grid = grids.emplace(grids.end());
-        grid->members.push_back(i);
+        grid->numbers.push_back(i);
         grid->fields.push_back({field.info.stored_type(), field.info.components, field.buffers});
         grid->cells = bounding(grid->cells, stored_cells(field, partition, halo));
     }

@@ -18,7 +18,8 @@ struct FieldStorage {
     int levels = 1;
     Reach halo{};    ///< The most that an exchange may fill.
     int ghosts = 0;  ///< Cells beyond each face.
-    /// The cells that it has, if not all. Unless empty, it must span each periodic axis.
+    /// The cells that it has in each member, if not all. Unless empty, it must span each periodic
+    /// axis.
     std::optional<Box> region{};
 };
 

@@ -58,6 +58,7 @@ const Links& FieldSet::links() const {
     return staged;
 }
 
+const Stack& FieldSet::stack() const { return domain().partition.stack(); }
 Box FieldSet::whole() const { return domain().partition.whole(); }
 Box FieldSet::owned() const { return domain().owned(); }
 std::shared_ptr<Pool> FieldSet::staging() const { return domain().workspace.host(); }
@@ -96,6 +97,7 @@ void FieldSet::write(int field, const Box& box, const void* in) {
     const FieldInfo& info = schema().fields[field];
     for (const auto& [view, region] : targets(field)) {
         const Column column{view, info.type};
+        if (intersect(box, region).empty()) continue;
         domain().workspace.upload({&column, 1}, box, in, info.cell_bytes(), region);
     }
 }
@@ -117,10 +119,37 @@ std::vector<std::byte> FieldSet::gather(int field, const Box& box) {
     return part;
 }
 
+std::vector<std::byte> FieldSet::gather(int field, const Box& box, MemberRange members) {
+    if (box.empty()) return gather(field, box);
+    std::vector<std::byte> all;
+    for (const Box& some : stack().boxes(box, members)) {
+        std::vector<std::byte> part = gather(field, some);
+        if (all.empty())
+            all = std::move(part);
+        else
+            all.insert(all.end(), part.begin(), part.end());
+    }
+    return all;
+}
+
 void FieldSet::scatter(int field, const Box& box, const void* values) {
-    const FieldInfo& info = schema().fields[field];
     begin_write(field);
+    write_own_part(field, box, values);
+}
+
+void FieldSet::scatter(int field, const Box& box, MemberRange members, const void* values,
+                       bool repeats) {
+    begin_write(field);
+    const Index bytes = repeats ? 0 : box.count() * schema().fields[field].cell_bytes();
+    for (int member = members.first; member < members.end; ++member)
+        write_own_part(field, stack().place(box, member),
+                       static_cast<const std::byte*>(values) + (member - members.first) * bytes);
+}
+
+void FieldSet::write_own_part(int field, const Box& box, const void* values) {
+    const FieldInfo& info = schema().fields[field];
     const Box own = intersect(box, owned());
+    if (own.empty()) return;
     std::vector<std::byte> part(own.count() * info.cell_bytes());
     copy_on_host(info, own, part.data(), own, values, box);
     write(field, own, part.data());
@@ -130,9 +159,11 @@ void FieldSet::copy(int field, FieldSet& from, int from_field) {
     int likeness = MPI_UNEQUAL;
     check_mpi(MPI_Comm_compare(communicator().handle(), from.communicator().handle(), &likeness),
               "MPI_Comm_compare");
-    if (from.whole() != whole() || (likeness != MPI_IDENT && likeness != MPI_CONGRUENT))
+    if (from.whole() != whole() || from.stack() != stack() ||
+        (likeness != MPI_IDENT && likeness != MPI_CONGRUENT))
         throw InputError(
-            "a field can be copied only between simulators of one size on the same ranks");
+            "a field can be copied only between simulators of one size on the same ranks, and with "
+            "as many members");
     if (&from == this && from_field == field) return;
     if (&from == this && schema().fields[from_field].role == FieldRole::output)
         throw InputError("an output cannot be copied into the simulator that it is computed from");
@@ -149,9 +180,10 @@ void FieldSet::copy(int field, FieldSet& from, int from_field) {
     if (here.space() == there.space() &&
         (from.covers(from_field, shared) || from.regions(from_field) == regions(field))) {
         if (&here != &there) here.stream().wait();
+        const std::vector<Target> places = targets(field);
         from.visit(from_field, shared, every_cell, [&](const FieldView& view, const Box& box) {
             std::vector<StridedCopy> copies;
-            for (const Target& target : targets(field))
+            for (const Target& target : places)
                 if (const Box part = intersect(box, target.region); !part.empty())
                     copies.push_back(copy_of(target.view, part, view));
             there.copy(copies);

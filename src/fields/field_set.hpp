@@ -7,6 +7,7 @@
 #include <vector>
 
 #include <halogen/comm/mpi/communicator.hpp>
+#include <halogen/core/geometry/stack.hpp>
 #include <halogen/core/model/schema.hpp>
 #include <halogen/fields/reduce/reduction.hpp>
 #include <halogen/storage/copy/field_view.hpp>
@@ -21,8 +22,8 @@ struct Links;
 inline constexpr Coord every_cell{1, 1, 1};  ///< As a stride.
 
 /// Fields across ranks, stored or computed, and what can be done with their values. A field is
-/// named by its index in the schema. Values in host memory lie as (z, y, x, component). Only the
-/// thread that steps may call it.
+/// named by its index in the schema. Values in host memory lie as (z, y, x, component). Boxes are
+/// places in the stack of all members. Only the thread that steps may call it.
 class FieldSet {
 public:
     /// Is given a part of a box, and a view that holds a field's values there. The view is valid
@@ -43,6 +44,7 @@ public:
 
     // Not collective.
     const Communicator& communicator() const;
+    const Stack& stack() const;
     /// All cells, and this rank's.
     Box whole() const;
     Box owned() const;
@@ -71,6 +73,10 @@ public:
     std::vector<std::byte> gather(int field, const Box& box);
     /// The inverse; every rank has all the values.
     void scatter(int field, const Box& box, const void* values);
+    /// The same for a box of a member's own grid, in one member after another. With `repeats`,
+    /// `values` are of one member, and hold for each.
+    std::vector<std::byte> gather(int field, const Box& box, MemberRange members);
+    void scatter(int field, const Box& box, MemberRange members, const void* values, bool repeats);
     /// From fields of the same size on the same ranks, however they are cut, and on the device
     /// where both are there. Throws InputError for others.
     void copy(int field, FieldSet& from, int from_field);
@@ -96,10 +102,12 @@ public:
     bool covers(int field, const Box& box) const;
     /// The stage after which kernels can add to a field and tap it, or -1 if they cannot.
     virtual int marked_stage(int /*field*/) const { return -1; }
-    /// Where a write to a field goes.
+    /// Where a write to a field goes, for this rank's cells.
     virtual std::vector<Target> targets(int field) const = 0;
 
 private:
+    void write_own_part(int field, const Box& box, const void* values);
+
     Index identity_;
     mutable Index versions_ = 0;
 };

@@ -17,6 +17,8 @@ struct RunView {
     History& history;
     Points& points;
     CheckpointState& state;
+    /// The members that a load or a solve concerns: all of them, or the one in `each_member`.
+    MemberRange chosen;
 };
 
 /// The order of the events that are due at one step. The guard runs before a snapshot.

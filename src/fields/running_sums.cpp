@@ -7,8 +7,10 @@ namespace halogen::detail {
 RunningSums::RunningSums(FieldSet& set, const Box& box, int arrays, int components)
     : set_(set),
       components_(components),
-      box_(box),
-      whole_(box.count() * arrays * components_),
+      cells_(box),
+      stack_{set.stack().members, box.size().z},
+      box_(stack_.span(box, stack_.all())),
+      whole_(box_.count() * arrays * components_),
       pool_(shared_pool(set.domain().workspace.space(), PoolUse::cells)) {}
 
 void RunningSums::move(bool to_whole) {
@@ -40,7 +42,9 @@ double* RunningSums::beside_cells() {
     if (is_shared_out_ && set_.domain().partition != *partition_) whole();
     if (!is_shared_out_) {
         partition_ = std::make_shared<Partition>(set_.domain().partition);
-        own_ = intersect(box_, set_.owned());
+        const Halo halo = set_.domain().halo();
+        own_ = intersect(cells_, halo.owned());
+        if (!own_.empty()) own_ = stack_.span(own_, halo.members());
         allocate_or_refuse(set_.domain(), 0, [&] { move(false); });
         is_shared_out_ = true;
     }
@@ -51,8 +55,15 @@ void RunningSums::sample(int field, const std::function<void(const Sampler&, dou
     double* sums = beside_cells();
     set_.begin_read(field);
     if (own_.empty()) return;
-    set_.visit(field, own_, every_cell,
-               [&](const FieldView& view, const Box& part) { add({view, part, own_}, sums); });
+    const Stack& grids = set_.stack();
+    for (const Box& box : grids.boxes(cells_, grids.members_in(set_.owned()))) {
+        const int left_out = grids.member_at(box.low) * (grids.thickness - stack_.thickness);
+        set_.visit(field, intersect(box, set_.owned()), every_cell,
+                   [&](FieldView view, const Box& part) {
+                       view.layout.offset += left_out * view.layout.slice;
+                       add({view, shift(part, {0, 0, -left_out}), own_}, sums);
+                   });
+    }
 }
 
 std::vector<double>& RunningSums::whole() {

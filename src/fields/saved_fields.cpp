@@ -10,14 +10,19 @@ Index bytes_of(const FieldView& array) {
 }
 
 /// The arrays of a Grid are whole words long.
-StridedCopy copy_of_array(const FieldView& to, const FieldView& from) {
+void copy_arrays(const std::vector<FieldView>& to, const std::vector<FieldView>& from,
+                 const Workspace& workspace) {
     constexpr int word = 8;
-    return {.to = to.data,
-            .from = from.data,
-            .element_size = word,
-            .extent = {bytes_of(to) / word, 1, 1, 1},
-            .to_stride = {1, 0, 0, 0},
-            .from_stride = {1, 0, 0, 0}};
+    std::vector<StridedCopy> copies;
+    copies.reserve(to.size());
+    for (std::size_t i = 0; i < to.size(); ++i)
+        copies.push_back({.to = to[i].data,
+                          .from = from[i].data,
+                          .element_size = word,
+                          .extent = {bytes_of(to[i]) / word, 1, 1, 1},
+                          .to_stride = {1, 0, 0, 0},
+                          .from_stride = {1, 0, 0, 0}});
+    workspace.copy(copies);
 }
 
 }  // namespace
@@ -46,9 +51,7 @@ Index SavedMemory::free_bytes(const Domain& domain) const {
 
 Index SavedFields::bytes_for(FieldSet& set, const std::vector<int>& fields) {
     Index bytes = 0;
-    for (const int field : fields)
-        set.visit(field, set.owned(), every_cell,
-                  [&](const FieldView& view, const Box& /*cells*/) { bytes += bytes_of(view); });
+    for (const FieldView& array : arrays_of(pieces_in(set, fields))) bytes += bytes_of(array);
     return bytes;
 }
 
@@ -63,27 +66,35 @@ SavedFields::SavedFields(FieldSet& from, std::vector<int> fields,
         from.begin_read(field);
         regions_[field] = from.regions(field);
     }
-    pieces_ = pieces_in(from);
+    pieces_ = pieces_in(from, fields_);
+    const std::vector<FieldView> originals = arrays_of(pieces_);
     communicator().agree([&] {
-        for (const Piece& piece : pieces_)
-            blocks_.push_back(memory_->acquire(bytes_of(piece.view)));
+        for (const FieldView& array : originals)
+            blocks_.push_back(memory_->acquire(bytes_of(array)));
     });
-    std::vector<StridedCopy> copies;
-    for (std::size_t i = 0; i < pieces_.size(); ++i) {
-        const FieldView original = pieces_[i].view;
-        pieces_[i].view.data = blocks_[i].data();
-        copies.push_back(copy_of_array(pieces_[i].view, original));
+    std::size_t array = 0;
+    for (Piece& piece : pieces_) {
+        if (piece.view.data != originals[array].data) ++array;
+        piece.view.data = blocks_[array].data();
     }
-    domain_.workspace.copy(copies);
+    copy_arrays(arrays_of(pieces_), originals, domain_.workspace);
 }
 
-std::vector<SavedFields::Piece> SavedFields::pieces_in(FieldSet& set) const {
+std::vector<SavedFields::Piece> SavedFields::pieces_in(FieldSet& set,
+                                                       const std::vector<int>& fields) {
     std::vector<Piece> pieces;
-    for (const int field : fields_)
+    for (const int field : fields)
         set.visit(field, set.owned(), every_cell, [&](const FieldView& view, const Box& cells) {
             pieces.push_back({field, view, cells});
         });
     return pieces;
+}
+
+std::vector<FieldView> SavedFields::arrays_of(const std::vector<Piece>& pieces) {
+    std::vector<FieldView> arrays;
+    for (const Piece& piece : pieces)
+        if (arrays.empty() || arrays.back().data != piece.view.data) arrays.push_back(piece.view);
+    return arrays;
 }
 
 void SavedFields::visit(int field, const Box& box, Coord /*stride*/, const Visitor& visitor) {
@@ -98,12 +109,7 @@ void SavedFields::put_back(FieldSet& to) {
         return;
     }
     for (const int field : fields_) to.begin_write(field);
-    const std::vector<Piece> places = pieces_in(to);
-    std::vector<StridedCopy> copies;
-    copies.reserve(pieces_.size());
-    for (std::size_t i = 0; i < pieces_.size(); ++i)
-        copies.push_back(copy_of_array(places[i].view, pieces_[i].view));
-    domain_.workspace.copy(copies);
+    copy_arrays(arrays_of(pieces_in(to, fields_)), arrays_of(pieces_), domain_.workspace);
 }
 
 }  // namespace halogen::detail

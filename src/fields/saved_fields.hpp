@@ -44,7 +44,9 @@ private:
         Box cells;
     };
 
-    std::vector<Piece> pieces_in(FieldSet& set) const;
+    static std::vector<Piece> pieces_in(FieldSet& set, const std::vector<int>& fields);
+    /// The pieces of several members share one.
+    static std::vector<FieldView> arrays_of(const std::vector<Piece>& pieces);
 
     const Schema& schema_;
     Domain domain_;

@@ -99,6 +99,17 @@ void bind_models(py::module_& module) {
         .def("parameters", [](const LoadedModel& model) { return model.type.parameters; })
         .def_readonly("derived", &LoadedModel::derived)
         .def("fields", [](const LoadedModel& model) { return model.type.schema.fields; });
+    py::class_<ModelInstance>(module, "Models")
+        .def(py::init([](const LoadedModel& model, int members) {
+                 ModelInstance all(model.type, model.sample.get());
+                 all.set_members(members);
+                 return all;
+             }),
+             py::keep_alive<1, 2>())
+        .def("members", &ModelInstance::members)
+        .def("memory", [](ModelInstance& all, int member) {
+            return ModelMemory{&all.type(), all.data(member)};
+        });
     py::class_<Derived, std::unique_ptr<Derived, py::nodelete>>(module, "Function")
         .def(py::init([](const std::string& path) {
             return const_cast<Derived*>(entry_of<const Derived*()>(path, "halogen_function")());

@@ -105,9 +105,7 @@ std::vector<FieldSource> field_sources(
 void bind_request(py::module_& module) {
     using Files = std::vector<std::pair<std::string, std::string>>;
     py::class_<Request>(module, "Request")
-        .def(py::init([](const LoadedModel& model) {
-                 return Request{{model.type, model.sample.get()}, {}};
-             }),
+        .def(py::init([](const ModelInstance& values) { return Request{values, {}}; }),
              py::keep_alive<1, 2>())
         .def_readwrite("options", &Request::options)
         .def("read_texts", read_texts)
@@ -154,11 +152,12 @@ int run_loaded(const std::shared_ptr<LoadedModel>& model, std::vector<std::strin
         std::visit([&](auto& value) { flags.emplace_back(one->name, one->help, &value); },
                    one->value);
     Program program(model->type, model->sample.get(), defaults.options, flags);
-    program.make = [model, made = callback("made")](const void* values, const Options& options) {
+    program.make = [model, made = callback("made")](const ModelInstance& values,
+                                                    const Options& options) {
         const auto session = std::make_shared<Session>(model, values, options);
         const std::shared_ptr<Session> open(session.get(),
                                             [session](Session* own) { own->close(); });
-        made.call(session, ModelMemory{&model->type, const_cast<void*>(values)});
+        made.call(session, &values);
         return AnySimulator{open, &session->simulation(), &session->loop()};
     };
     if (const Callback configure = callback("configure"))
@@ -193,6 +192,7 @@ void bind_program(py::module_& module) {
         .def_readwrite("boundary", &RunOptions::boundary)
         .def_readwrite("seed", &RunOptions::seed)
         .def_readwrite("guard", &RunOptions::guard)
+        .def_readwrite("members", &RunOptions::members)
         .def_readwrite("snapshot_every", &RunOptions::snapshot_every)
         .def_readwrite("monitor_every", &RunOptions::monitor_every)
         .def_readwrite("probe_every", &RunOptions::probe_every)

@@ -78,8 +78,9 @@ void bind_recorders(py::module_& module) {
                });
     module.def("Images", [](const Session& s, const std::string& folder, const std::string& field,
                             std::optional<int> component, const std::string& slice,
-                            const std::string& colormap, const std::string& range) {
-        return held_by(s, Images(folder, {field, component, slice, colormap, range}));
+                            const std::string& colormap, const std::string& range,
+                            std::optional<int> member) {
+        return held_by(s, Images(folder, {field, component, slice, colormap, range, member}));
     });
     module.def("Spectra",
                [](const Session& s, const std::string& file, const std::vector<double>& frequencies,

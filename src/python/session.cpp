@@ -7,14 +7,13 @@
 #include <halogen/io/input/load.hpp>
 #include <halogen/simulators/loop/rank_checks.hpp>
 #include <halogen/simulators/settings.hpp>
-#include <halogen/simulators/state/cell_vectors.hpp>
 
 namespace halogen::python {
 
-Session::Session(const std::shared_ptr<LoadedModel>& model, const void* values,
+Session::Session(const std::shared_ptr<LoadedModel>& model, const ModelInstance& values,
                  const Options& options)
     : model_(model),
-      simulation_(new Simulation(ModelInstance(model->type, values), options),
+      simulation_(new Simulation(values, options),
                   [model](Simulation* simulation) { delete simulation; }),
       loop_(std::make_unique<EventLoop>(*simulation_)) {
     require_same_derived();
@@ -26,11 +25,14 @@ Session::Session(const std::shared_ptr<LoadedModel>& model, const Follower& foll
       loop_(std::make_unique<EventLoop>(*simulation_)) {}
 
 void Session::require_same_derived() const {
-    const auto* bytes = static_cast<const std::byte*>(simulation().model().data());
+    const MemberRange chosen = simulation().cells().chosen();
     SharedValues values(simulation().communicator());
-    for (const FieldInfo& member : model_->derived)
-        values.add("the derived value " + member.name,
-                   Scalar::at(member.type, bytes + member.member_offset).text());
+    for (int member = chosen.first; member < chosen.end; ++member) {
+        const auto* bytes = static_cast<const std::byte*>(simulation().model().data(member));
+        for (const FieldInfo& number : model_->derived)
+            values.add("the derived value " + number.name,
+                       Scalar::at(number.type, bytes + number.member_offset).text());
+    }
     values.require_same();
 }
 
@@ -74,30 +76,37 @@ void bind_stepping(py::class_<Session, std::shared_ptr<Session>>& session) {
         .def("rank", [](Session& s) { return s.simulation().communicator().rank(); })
         .def("communicator",
              [](Session& s) { return MPI_Comm_c2f(s.simulation().communicator().handle()); })
-        .def("owned", [](Session& s) { return s.simulation().fields().owned(); })
+        .def("owned", [](Session& s) { return s.simulation().cells().owned(); })
+        .def("members", [](Session& s) { return s.simulation().record().members; })
+        .def("chosen", [](Session& s) { return s.simulation().cells().chosen(); })
+        .def("is_in_each_member",
+             [](Session& s) { return s.simulation().cells().is_in_each_member(); })
+        .def("value_suffix", [](Session& s) { return s.simulation().cells().value_suffix(); })
+        .def("each_member",
+             [](Session& s, const py::object& work) {
+                 const Callback callback(work);
+                 const py::gil_scoped_release released;
+                 s.simulation().cells().each_member([&](int member) { callback.call(member); });
+             })
         .def("is_on_device", [](Session& s) { return s.simulation().space() == Space::device; })
         .def("values", [](Session& s) { return s.simulation().values(); })
         .def("set_value", [](Session& s, const std::string& name,
                              double value) { s.simulation().values()[name] = value; })
-        .def("memory",
-             [](Session& s) {
-                 return ModelMemory{&s.model()->type,
-                                    const_cast<void*>(s.simulation().model().data())};
-             })
-        .def("note_settings",
-             [](Session& s, const ModelMemory& given, const std::vector<std::string>& at_default) {
-                 note_settings(s.simulation(), ModelInstance(*given.type, given.data),
-                               [&](const Parameter& parameter) {
-                                   return std::ranges::count(at_default, parameter.name) > 0;
-                               });
-             })
+        .def(
+            "models", [](Session& s) { return &s.simulation().model(); },
+            py::return_value_policy::reference)
+        .def(
+            "note_settings",
+            [](Session& s, const ModelInstance& given, const std::vector<std::string>& at_default) {
+                note_settings(s.simulation(), given, [&](const Parameter& parameter) {
+                    return std::ranges::count(at_default, parameter.name) > 0;
+                });
+            })
         .def("change_model",
              [](Session& s, const py::object& change) {
                  const Callback callback(change);
                  const py::gil_scoped_release released;
-                 s.simulation().change_model([&](ModelInstance& copy) {
-                     callback.call(ModelMemory{&copy.type(), copy.data()});
-                 });
+                 s.simulation().change_model([&](ModelInstance& copy) { callback.call(&copy); });
                  s.require_same_derived();
              })
         .def(
@@ -120,9 +129,9 @@ void bind_stepping(py::class_<Session, std::shared_ptr<Session>>& session) {
             Released())
         .def(
             "reset",
-            [](Session& s) {
+            [](Session& s, std::optional<std::uint64_t> seed) {
                 s.loop().require_unrecorded(0);
-                s.simulation().reset();
+                s.simulation().reset(seed);
             },
             Released())
         .def(
@@ -141,19 +150,19 @@ void bind_cells(py::class_<Session, std::shared_ptr<Session>>& session) {
         .def(
             "read",
             [](Session& s, int field, Box box) {
-                return Bytes{s.simulation().fields().gather(field, box)};
+                return Bytes{s.simulation().cells().read(field, box)};
             },
             Released())
         .def("write",
              [](Session& s, int field, Box box, const py::buffer& values) {
                  const py::buffer_info info = values.request();
                  const py::gil_scoped_release released;
-                 s.simulation().fields().scatter(field, box, info.ptr);
+                 s.simulation().cells().write(field, box, info.ptr, info.size);
              })
         .def(
             "copy",
             [](Session& s, int field, Session& other, int from) {
-                s.simulation().fields().copy(field, other.simulation().fields(), from);
+                s.simulation().cells().copy(field, other.simulation().cells(), from);
             },
             Released())
         .def(
@@ -164,39 +173,44 @@ void bind_cells(py::class_<Session, std::shared_ptr<Session>>& session) {
         .def(
             "reduce",
             [](Session& s, Reduction kind, const Subject& what, std::optional<Box> box) {
-                return s.simulation().reduce(kind, what.operand(), box);
+                return s.simulation().cells().reduce_each(kind, what.operand(), box);
             },
             Released())
         .def(
             "reduce_along",
             [](Session& s, Reduction kind, const Subject& what, Vec<bool> axes,
                std::optional<Box> box) {
-                return Bytes::of(s.simulation().reduce(kind, what.operand(),
-                                                       Along{axes.x, axes.y, axes.z, box}));
+                return Bytes::of(s.simulation().cells().reduce(kind, what.operand(),
+                                                               Along{axes.x, axes.y, axes.z, box}));
             },
             Released())
         .def(
             "assign",
             [](Session& s, int field, const Subject& what) {
-                s.simulation().assign(field, what.operand());
+                s.simulation().cells().assign(field, what.operand());
             },
             Released())
         .def("inject",
              [](Session& s, int field, std::vector<Point> points, const py::buffer& samples,
                 Interpolation interpolation, std::optional<Index> first_step,
-                const std::string& name) {
+                const std::string& name, std::optional<MemberRange> members) {
                  Source source{field,
                                std::move(points),
                                TableBytes(bytes_in(samples.request())),
-                               {interpolation, first_step, name}};
+                               {interpolation, first_step, name},
+                               members};
                  const py::gil_scoped_release released;
                  s.simulation().inject(std::move(source));
              })
         .def(
             "record",
-            [](Session& s, int field, std::vector<Point> points, Interpolation interpolation) {
-                return Recording::start(s.simulation(),
-                                        {{field}, std::move(points), interpolation, false});
+            [](Session& s, int field, std::vector<Point> points, Interpolation interpolation,
+               std::optional<MemberRange> members) {
+                Gauge::Request request{{field}, std::move(points), interpolation, false};
+                if (members)
+                    request.members =
+                        members_of_points(*members, std::ssize(request.points) / members->count());
+                return Recording::start(s.simulation(), std::move(request));
             },
             Released());
 }
@@ -257,6 +271,9 @@ void bind_session(py::module_& module) {
         .value("linear", Interpolation::linear)
         .value("sinc", Interpolation::sinc);
     py::class_<Subject>(module, "Subject").def(py::init<int, const Derived*, std::string>());
+    py::class_<MemberRange>(module, "MemberRange")
+        .def_readonly("first", &MemberRange::first)
+        .def_readonly("end", &MemberRange::end);
     bind_options(module);
     py::class_<EventHandle>(module, "EventHandle")
         .def("remove", &EventHandle::remove, Released())
@@ -275,9 +292,10 @@ void bind_session(py::module_& module) {
             Released());
 
     py::class_<Session, std::shared_ptr<Session>> session(module, "Session");
-    session.def(py::init([](const std::shared_ptr<LoadedModel>& model, const Options& options) {
+    session.def(py::init([](const std::shared_ptr<LoadedModel>& model, const ModelInstance& values,
+                            const Options& options) {
         const py::gil_scoped_release released;
-        return std::make_shared<Session>(model, model->sample.get(), options);
+        return std::make_shared<Session>(model, values, options);
     }));
     session.def("is_on_gpu",
                 [](const Session& s) { return s.simulation().space() == Space::device; });

@@ -10,7 +10,8 @@ namespace halogen::python {
 /// What a Simulator is in C++, for a loaded model. Python may hold it for longer than it is open.
 class Session {
 public:
-    Session(const std::shared_ptr<LoadedModel>& model, const void* values, const Options& options);
+    Session(const std::shared_ptr<LoadedModel>& model, const ModelInstance& values,
+            const Options& options);
     Session(const std::shared_ptr<LoadedModel>& model, const Follower& follower);
 
     /// Each throws Error once it is closed. A holder keeps the fields, but not the events.

@@ -45,13 +45,14 @@ void take_back(const HeldTape& held, const Session& adjoint, const std::vector<W
 }
 
 /// Of each run of steps in which the simulator had that source: its first step, and the source's.
-py::list spells_of(const HeldTape& held, int field, const std::string& name) {
+py::list spells_of(const HeldTape& held, int field, const std::string& name,
+                   std::optional<MemberRange> members) {
     py::list spells;
     for (const auto& [step, sources] : held.taping().sources()) {
         py::object found = py::none();
         for (const Source& source : sources)
             if (const auto samples = source.samples.bytes();
-                source.field == field && source.options.name == name)
+                source.field == field && source.options.name == name && source.members == members)
                 found = py::make_tuple(source.first_step(), source.points,
                                        Bytes{{samples.begin(), samples.end()}});
         spells.append(py::make_tuple(step, found));
@@ -87,32 +88,31 @@ void bind_tape(py::module_& module) {
                                                  : parse_boundaries(changed, start.geometry.dims,
                                                                     start.boundaries));
              })
-        .def("memory",
-             [](const HeldTape& held) {
-                 return ModelMemory{&held.model->type,
-                                    const_cast<void*>(held.taping().model().data())};
-             })
+        .def(
+            "models", [](const HeldTape& held) { return &held.taping().model(); },
+            py::return_value_policy::reference)
         .def("spells", spells_of)
         .def(
             "read_first",
-            [](const HeldTape& held, int field, Box box) {
+            [](const HeldTape& held, int field, int member) {
                 const auto& [set, own] = held.taping().frames().first().at(field);
-                return Bytes{set->gather(own, box)};
+                return Bytes{set->gather(own, held.taping().start().geometry.box(),
+                                         MemberRange::only(member))};
             },
             Released())
         .def(
             "assign",
             [](HeldTape& held, int field, const Subject& what) {
                 return held.taping().make(field, [field, what](Simulation& simulation) {
-                    simulation.assign(field, what.operand());
+                    simulation.cells().assign(field, what.operand());
                 });
             },
             Released())
         .def("follower",
-             [](const HeldTape& held, const std::shared_ptr<LoadedModel>& adjoint) {
+             [](const HeldTape& held, const std::shared_ptr<LoadedModel>& adjoint,
+                const ModelInstance& values) {
                  const py::gil_scoped_release released;
-                 return std::make_shared<Session>(
-                     adjoint, held.tape.follower({adjoint->type, adjoint->sample.get()}));
+                 return std::make_shared<Session>(adjoint, held.tape.follower(values));
              })
         .def("go_back", take_back);
 }

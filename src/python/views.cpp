@@ -58,20 +58,21 @@ void write_from_device(const Session& session, int field, std::uintptr_t address
     session.simulation().wait();
 }
 
-/// This rank's cells as (z, y, x, component). A copy of this keeps their memory, and keeps the
-/// cells in it.
+/// This rank's cells as (member, z, y, x, component). A copy of this keeps their memory, and keeps
+/// the cells in it.
 struct Exposed {
     std::shared_ptr<Simulation> simulation;
     std::shared_ptr<const void> memory, lease;
     void* data = nullptr;
     ScalarType type{};
     std::pair<int, int> device;  ///< In DLPack's numbers.
+    MemberRange members;
     std::vector<std::int64_t> shape{}, strides{};
 
     static Exposed view_of(const Session& session, int field) {
         Simulation& simulation = session.simulation();
-        const ExposedField exposed = simulation.expose(field, simulation.space());
-        Exposed own(simulation, field, exposed.view);
+        const ExposedField exposed = simulation.cells().expose(field, simulation.space());
+        Exposed own(simulation, field, exposed);
         own.simulation = session.hold();
         own.memory = static_cast<ModelFields&>(simulation.fields()).hold_memory();
         own.lease = exposed.lease;
@@ -83,7 +84,11 @@ struct Exposed {
         Simulation& simulation = session.simulation();
         FieldSet& fields = simulation.fields();
         const FieldInfo& info = fields.schema().fields[field];
-        const Box box = fields.owned();
+        const Stack& stack = fields.stack();
+        const MemberRange members =
+            stack.members_in(fields.owned()).shared_with(simulation.cells().chosen());
+        const Box cells = simulation.cells().owned();
+        const Box box = cells.empty() ? Box{} : stack.span(cells, members);
         fields.begin_read(field);
         const auto memory =
             std::make_shared<Allocation>(simulation.space(), box.count() * info.cell_bytes());
@@ -95,20 +100,27 @@ struct Exposed {
             workspace.copy(std::array{copy_of(dense, part, view)});
         });
         simulation.wait();
-        Exposed own(simulation, field, dense);
+        const FieldView first = dense_view(memory->data(), info, cells);
+        Exposed own(simulation, field,
+                    {first, cells, members, cells.count() * info.components, {}});
         own.memory = memory;
         return own;
     }
 
-    Exposed(Simulation& run, int field, const FieldView& view) {
+    Exposed(Simulation& run, int field, const ExposedField& exposed) : members(exposed.members) {
         constexpr int cpu = 1, cuda = 2;
         const FieldSet& fields = run.fields();
-        const Box box = fields.owned();
+        const FieldView& view = exposed.view;
+        const Box& box = exposed.cells;
         data = box.empty() ? nullptr : view.at(box.low);
         type = view.type;
         device =
             run.space() == Space::host ? std::pair{cpu, 0} : std::pair{cuda, run.info().device};
         const Vec<Index> apart{view.step, view.layout.row, view.layout.slice};
+        if (run.record().members > 0 && !run.cells().is_in_each_member()) {
+            shape.push_back(members.count());
+            strides.push_back(exposed.member_stride);
+        }
         for (int axis = fields.schema().dims - 1; axis >= 0; --axis) {
             shape.push_back(std::max(box.size()[axis], 0));
             strides.push_back(apart[axis]);
@@ -161,6 +173,7 @@ void bind_views(py::module_& module) {
         .def_static("copy_of", &Exposed::copy_of_cells, Released())
         .def_readonly("shape", &Exposed::shape)
         .def_readonly("strides", &Exposed::strides)
+        .def_readonly("members", &Exposed::members)
         .def_readonly("device", &Exposed::device)
         .def("type", [](const Exposed& view) { return type_name(view.type); })
         .def("address",

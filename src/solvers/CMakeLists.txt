@@ -5,6 +5,7 @@ halogen_module(solvers
         closed_regions.cpp
         conjugate_gradients.cpp
         grid_shapes.cpp
+        member_solves.cpp
         multigrid.cpp
         poisson.cpp
         solver_grid.cpp

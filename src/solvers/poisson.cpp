@@ -7,6 +7,7 @@
 #include <halogen/solvers/balance.hpp>
 #include <halogen/solvers/conjugate_gradients.hpp>
 #include <halogen/solvers/gradient_ops.hpp>
+#include <halogen/solvers/member_solves.hpp>
 #include <halogen/solvers/poisson.hpp>
 #include <halogen/storage/device/profiler.hpp>
 
@@ -94,7 +95,14 @@ public:
         if (!is_floating(info.type) || info.is_half || info.role == FieldRole::output)
             throw InputError(fmt::format(
                 "Poisson's u must be a stored field of float or double, unlike {}", info.name));
+        if (run.record.members == 0) return solve_one(run, u, f, a, b);
+        return members_.for_each(run, u, std::array{f, a, b},
+                                 [&](RunView member) { return solve_one(member, u, f, a, b); });
+    }
 
+private:
+    PoissonResult solve_one(RunView run, int u, Coefficient f, Coefficient a, Coefficient b) {
+        FieldSet& fields = run.fields;
         Equation equation = equation_for(run.record, options_.boundary);
         equation.a_number = a.number;
         equation.b_number = b.number;
@@ -124,7 +132,6 @@ public:
         return result;
     }
 
-private:
     /// All that the grids' memory depends on.
     struct Layout {
         Partition partition;
@@ -240,6 +247,7 @@ private:
     }
 
     PoissonOptions options_;
+    MemberSolves members_;
     std::optional<Layout> layout_;
     std::optional<Workspace> workspace_;
     std::optional<Multigrid> multigrid_;

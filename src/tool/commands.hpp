@@ -15,7 +15,8 @@ void info(const std::string& path, bool json);
 /// What `info` does for a file that is no snapshot or checkpoint. False if it is one.
 bool info_of_input(const std::string& source, bool json);
 
-void stats(const std::string& path, const std::vector<std::string>& fields, bool json);
+void stats(const std::string& path, const std::vector<std::string>& fields,
+           std::optional<int> member, bool json);
 
 bool check(const std::vector<std::string>& paths, bool json);
 
@@ -23,6 +24,7 @@ struct DiffOptions {
     std::string a, b;
     std::vector<std::string> fields;
     std::optional<double> absolute, relative;
+    std::optional<int> member;  ///< Of each file that has any. Otherwise all are compared.
 };
 bool diff(const DiffOptions& options, bool json);
 
@@ -30,6 +32,7 @@ struct ExtractOptions {
     std::string path, output;
     std::vector<std::string> fields;
     std::array<std::string, 3> ranges;  ///< By axis: "", "CELL" or "LOW:HIGH".
+    std::optional<int> member;
 };
 void extract(const ExtractOptions& options);
 /// What `extract` does for an output in SEG-Y.

@@ -37,7 +37,7 @@ FieldComparison compare(FieldStream a, FieldStream b, const FileHeader& header,
     const Index a_bytes = size_of(a_type), b_bytes = size_of(b_type);
     FieldComparison result{label_of(field)};
     const Index cells = slab_cells(std::max(field.cell_bytes(), b.info().cell_bytes()));
-    for_each_slab({{}, header.size}, cells, [&](const Box& slab) {
+    for_each_slab(header.whole(), cells, [&](const Box& slab) {
         const std::vector<std::byte>&left = a.read(slab), &right = b.read(slab);
         if (a_type == b_type && std::memcmp(left.data(), right.data(), left.size()) == 0) return;
         Index i = 0;
@@ -52,6 +52,8 @@ FieldComparison compare(FieldStream a, FieldStream b, const FileHeader& header,
                 result.worst = {run_cell(header, cell),
                                 field.is_array ? std::optional(component) : std::nullopt, x, y,
                                 *size};
+                if (header.record.members > 0)
+                    result.worst->member = header.stack().member_at(cell);
                 if (!result.first) result.first = result.worst;
             }
             result.count += differs ? 1 : 0;
@@ -64,7 +66,7 @@ FieldComparison compare(FieldStream a, FieldStream b, const FileHeader& header,
 
 std::string cells_text(const FileHeader& header) {
     const Geometry& grid = header.record.geometry;
-    std::string whole = size_text(grid.size, grid.dims);
+    std::string whole = header.record.stack().grid_text(grid.size, grid.dims);
     if (header.size == grid.size) return whole;
     return fmt::format("{} from {} in steps of {} of {}", size_text(header.size, grid.dims),
                        position_text(header.first, grid.dims),
@@ -88,8 +90,7 @@ std::vector<std::string> setting_notes(const FileHeader& a, const FileHeader& b)
     note("origin", position_text(grid.origin, grid.dims), position_text(other.origin, other.dims));
     for (const Parameter& first : a.record.parameters)
         for (const Parameter& second : b.record.parameters)
-            if (first.name == second.name)
-                note(first.name, first.value.text(), second.value.text());
+            if (first.name == second.name) note(first.name, first.text(), second.text());
     return notes;
 }
 
@@ -124,7 +125,8 @@ void compare_fields(const StoredFile& a, const StoredFile& b, const DiffOptions&
 }
 
 void say_difference(const char* which, const Difference& d, int dims) {
-    say(fmt::format("  {} at {}{}: {} and {}, {:.6g} apart", which, position_text(d.cell, dims),
+    say(fmt::format("  {} at {}{}{}: {} and {}, {:.6g} apart", which, position_text(d.cell, dims),
+                    d.member ? fmt::format(" of member {}", *d.member) : "",
                     d.component ? fmt::format(", component {}", *d.component) : "", d.a.text(),
                     d.b.text(), d.size));
 }
@@ -136,7 +138,11 @@ bool diff(const DiffOptions& options, bool json) {
         if (tolerance && !(std::isfinite(*tolerance) && *tolerance >= 0))
             throw InputError(
                 fmt::format("a tolerance must be finite and not negative, unlike {}", *tolerance));
-    const StoredFile a = open_latest(options.a), b = open_latest(options.b);
+    StoredFile a(series_of(options.a).back()), b(series_of(options.b).back());
+    const bool has_members = a.header().record.members + b.header().record.members > 0;
+    for (StoredFile* file : {&a, &b})
+        if (options.member && (file->header().record.members > 0 || !has_members))
+            file->choose_member(*options.member);
     DiffReport report;
     report.dims = a.header().record.geometry.dims;
     report.notes = setting_notes(a.header(), b.header());
@@ -161,7 +167,7 @@ bool diff(const DiffOptions& options, bool json) {
             continue;
         }
         say(fmt::format("{}: {} of {} cells differ", field.field, field.count,
-                        Box{{}, a.header().size}.count()));
+                        a.header().whole().count()));
         say_difference("first", *field.first, report.dims);
         say_difference("worst", *field.worst, report.dims);
     }

@@ -127,7 +127,7 @@ void write_npy(const StoredFile& file, int index, const Box& box, const ExtractO
 void extract(const ExtractOptions& options) {
     const std::string extension = extension_of(options.output);
     if (extension == ".sgy" || extension == ".segy") return extract_gather(options);
-    const StoredFile file = open_latest(options.path);
+    const StoredFile file = open_latest(options.path, options.member);
     const std::vector<int> fields = choose_fields(file, options.fields);
     const Box box = chosen_box(file, options);
     if (options.output.empty()) return write_csv(file, fields, box, write_out);

@@ -43,7 +43,18 @@ std::vector<std::string> series_of(const std::string& path) {
     throw InputError(fmt::format("{} holds no snapshot or checkpoint", path));
 }
 
-StoredFile open_latest(const std::string& path) { return StoredFile(series_of(path).back()); }
+StoredFile open_member(const std::string& path, std::optional<int> member) {
+    StoredFile file(path);
+    if (member) file.choose_member(*member);
+    if (const int members = file.header().record.members; members > 0)
+        throw InputError(fmt::format("{} has {}: choose one with --member, counted from 0", path,
+                                     counted(members, "member")));
+    return file;
+}
+
+StoredFile open_latest(const std::string& path, std::optional<int> member) {
+    return open_member(series_of(path).back(), member);
+}
 
 std::string label_of(const StoredField& field) {
     return field.role == FieldRole::previous ? "previous/" + field.name : field.name;
@@ -65,6 +76,7 @@ std::vector<int> choose_fields(const StoredFile& file, const std::vector<std::st
 
 Coord run_cell(const FileHeader& header, Coord stored) {
     const Coord stride = header.stride;
+    stored = header.stack().within(stored);
     return header.first + Coord{stored.x * stride.x, stored.y * stride.y, stored.z * stride.z};
 }
 
@@ -99,12 +111,12 @@ ScalarType number_type(const FieldInfo& field) {
 const std::vector<std::byte>& FieldStream::read(const Box& slab) {
     bytes_.resize(slab.count() * info().cell_bytes());
     file_.read(field_, slab, bytes_.data());
-    checksum_ += checksum_box(info(), file_.header().size, slab, bytes_.data());
+    checksum_ += checksum_box(info(), file_.header().whole().high, slab, bytes_.data());
     return bytes_;
 }
 
 void FieldStream::finish() const {
-    if (checksum_ != info().checksum)
+    if (file_.shows_all() ? checksum_ != info().checksum : !file_.verifies(field_))
         warn(fmt::format("{}: {} does not match its checksum: it is damaged, or was edited",
                          file_.path().string(), label_of(info())));
 }

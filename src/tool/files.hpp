@@ -3,6 +3,7 @@
 // What the subcommands share in reading snapshots and checkpoints.
 
 #include <cstddef>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -18,8 +19,10 @@ std::vector<detail::ListedFile> files_of_one_run(const std::string& folder, deta
 /// The file itself; or a folder's snapshots, or else its checkpoints, by rising step. Never empty.
 std::vector<std::string> series_of(const std::string& path);
 
-/// The last of that series.
-detail::StoredFile open_latest(const std::string& path);
+/// One member of a file that has them. Throws InputError unless one is named just if it has.
+detail::StoredFile open_member(const std::string& path, std::optional<int> member);
+/// The same for the last of that series.
+detail::StoredFile open_latest(const std::string& path, std::optional<int> member);
 
 /// A field's name, or "previous/NAME" for a previous level.
 std::string label_of(const detail::StoredField& field);
@@ -28,7 +31,7 @@ std::string label_of(const detail::StoredField& field);
 std::vector<int> choose_fields(const detail::StoredFile& file,
                                const std::vector<std::string>& labels);
 
-/// The run's cell that a stored cell is.
+/// The cell of its member's grid that a stored cell is.
 Coord run_cell(const detail::FileHeader& header, Coord stored);
 
 /// The stored cells on an axis among the run's cells `low` up to, and not including, `high`, as

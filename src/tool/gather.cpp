@@ -7,6 +7,7 @@
 #include <fmt/ranges.h>
 
 #include <halogen/core/error.hpp>
+#include <halogen/core/text.hpp>
 #include <halogen/io/format/hdf5/attributes.hpp>
 #include <halogen/io/format/probe_rows.hpp>
 #include <halogen/io/input/formats/segy_gather.hpp>
@@ -79,7 +80,16 @@ void write_gather(const std::string& path, const ExtractOptions& options) {
         places_of(file),
         {}};
     const hsize_t samples = times.size(), traces = gather.places.size();
-    if (h5::dataset_shape(dataset) != h5::Shape{samples, traces})
+    h5::Shape shape = h5::dataset_shape(dataset), start{0, 0};
+    const Index members = h5::exists(file, "member") && shape.size() > 2 ? shape[1] : 0;
+    if (options.member ? *options.member < 0 || *options.member >= members : members > 0)
+        throw Error(fmt::format("it has {}, and a gather is of one, which --member counts from 0",
+                                counted(members, "member")));
+    if (members > 0) {
+        shape.erase(shape.begin() + 1);
+        start.insert(start.begin() + 1, *options.member);
+    }
+    if (shape != h5::Shape{samples, traces})
         throw Error(fmt::format("a gather needs one number for each probe and record, unlike {}",
                                 fields[0]));
 
@@ -89,9 +99,12 @@ void write_gather(const std::string& path, const ExtractOptions& options) {
         const hsize_t first = trace - trace % together, count = std::min(together, traces - first);
         if (trace == first) {
             block.resize(samples * count);
+            h5::Shape lengths(start.size(), 1);
+            lengths.front() = samples;
+            lengths.back() = count;
+            start.back() = first;
             h5::check(H5Dread(dataset, H5T_NATIVE_FLOAT, h5::make_space({samples, count}),
-                              h5::select(dataset, {0, first}, {samples, count}), H5P_DEFAULT,
-                              block.data()),
+                              h5::select(dataset, start, lengths), H5P_DEFAULT, block.data()),
                       "read it");
         }
         for (hsize_t i = 0; i < samples; ++i) out[i] = block[i * count + trace - first];

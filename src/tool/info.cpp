@@ -38,6 +38,7 @@ void describe(const std::string& path, const FileHeader& header) {
               {"step", std::to_string(record.step)},
               {"time", fmt::format("{} (dt {})", record.time(), record.clock.dt)},
               {"size", size_text(grid.size, grid.dims)}};
+    if (record.members > 0) rows.push_back({"members", std::to_string(record.members)});
     if (header.size != grid.size)
         rows.push_back({"stored", fmt::format("{} cells from {} in steps of {}",
                                               size_text(header.size, grid.dims),
@@ -60,7 +61,8 @@ void describe(const std::string& path, const FileHeader& header) {
                          field.is_array ? fmt::format("[{}]", field.components) : ""),
              std::string(role_name(field.role)),
              field.stagger == Point{} ? "" : "offset " + position_text(field.stagger, grid.dims)});
-    for (const auto& [name, value] : record.parameters) parameters.push_back({name, value.text()});
+    for (const Parameter& parameter : record.parameters)
+        parameters.push_back({parameter.name, abridged(parameter.text())});
     for (const auto& [name, value] : record.values)
         values.push_back({name, fmt::format("{}", value)});
     for (const auto& [name, text] : header.notes)

@@ -44,7 +44,10 @@ Json json_of(const std::string& path, const FileHeader& header) {
                           {"role", std::string(role_name(field.role))},
                           {"offset", axes(field.stagger, grid.dims)},
                           {"checksum", fmt::format("{:016x}", field.checksum)}});
-    for (const auto& [name, value] : record.parameters) parameters[name] = number(value);
+    for (const auto& [name, value, by_member] : record.parameters) {
+        parameters[name] = by_member.empty() ? number(value) : Json::array();
+        for (const Scalar& own : by_member) parameters[name].push_back(number(own));
+    }
     return {{"file", path},
             {"kind", kind_name(header.kind)},
             {"model", header.model},
@@ -52,6 +55,7 @@ Json json_of(const std::string& path, const FileHeader& header) {
             {"time", record.time()},
             {"dt", record.clock.dt},
             {"size", axes(grid.size, grid.dims)},
+            {"members", record.members},
             {"stored",
              {{"size", axes(header.size, grid.dims)},
               {"first", axes(header.first, grid.dims)},
@@ -73,6 +77,7 @@ Json json_of(const std::string& path, const FileHeader& header) {
 Json json_of(const std::optional<Difference>& d, int dims) {
     if (!d) return nullptr;
     return {{"cell", axes(d->cell, dims)},
+            {"member", d->member ? Json(*d->member) : Json()},
             {"component", d->component ? Json(*d->component) : Json()},
             {"a", number(d->a)},
             {"b", number(d->b)},

@@ -56,6 +56,12 @@ private:
             ->allow_extra_args(false);
     }
 
+    static void add_member(CLI::App* command, std::optional<int>& member) {
+        command->add_option_function<int>(
+            "-m,--member", [&member](int given) { member = given; },
+            "Of a run that has members, from 0");
+    }
+
     void add_reports() {
         CLI::App* command = reporting("info", "Describe an output folder, its files, or any input");
         command->add_option("PATH", path_, "A folder, FILE or FILE:DATASET")->required();
@@ -64,7 +70,8 @@ private:
         command = reporting("stats", "Give each field's extremes, mean, norm, NaNs and infinities");
         add_file(command, "FILE", path_);
         add_fields(command, words_);
-        command->callback([this] { stats(path_, words_, json_); });
+        add_member(command, member_);
+        command->callback([this] { stats(path_, words_, member_, json_); });
 
         command = reporting("check", "Verify checksums");
         command->add_option("PATH", words_, "Snapshots, checkpoints or folders")->required();
@@ -77,6 +84,7 @@ private:
         add_file(command, "A", diff_.a);
         add_file(command, "B", diff_.b);
         add_fields(command, diff_.fields);
+        add_member(command, diff_.member);
         command->add_option_function<double>(
             "--abs", [this](double e) { diff_.absolute = e; }, "Allow this difference");
         command->add_option_function<double>(
@@ -90,6 +98,7 @@ private:
             app_.add_subcommand("extract", "Write a point, line, slice or box as CSV or .npy");
         add_file(command, "FILE", extract_.path);
         add_fields(command, extract_.fields);
+        add_member(command, extract_.member);
         const std::array names{"-x,--x", "-y,--y", "-z,--z"};
         for (int axis = 0; axis < 3; ++axis)
             command
@@ -111,6 +120,7 @@ private:
         command->add_option("-o,--output", render_.output,
                             "OUT.png; a folder gives OUT_STEP.png. Default: the terminal");
         command->add_option("-f,--field", image.field, "Default: the first");
+        add_member(command, image.member);
         command->add_option_function<int>(
             "-c,--component", [&image](int c) { image.component = c; },
             "Of an array field, from 0; default the magnitude");
@@ -158,6 +168,7 @@ private:
     DiffOptions diff_;
     ExtractOptions extract_;
     RenderOptions render_;
+    std::optional<int> member_;
     double seconds_ = 30;
     int dims_ = 2;
     bool json_ = false, well_ = true;

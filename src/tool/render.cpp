@@ -48,7 +48,7 @@ void read_strided(const StoredFile& file, int field, const Plane& plane, const B
 
 Frame read_frame(const std::string& path, const ImageOptions& options, int max_width,
                  int max_height) {
-    const StoredFile file(path);
+    const StoredFile file = open_member(path, options.member);
     const FileHeader& header = file.header();
     const int dims = header.record.geometry.dims;
     const int index = options.field.empty() ? 0 : choose_fields(file, {options.field}).front();
@@ -67,6 +67,7 @@ Frame read_frame(const std::string& path, const ImageOptions& options, int max_w
                                     : "|" + caption + "|";
     if (const int normal = 3 - plane.across - plane.up; dims == 3)
         caption += fmt::format(", {}={}", "xyz"[normal], run_cell(header, plane.first)[normal]);
+    if (options.member) caption += fmt::format(", member {}", *options.member);
     if (plane.stride > 1) caption += fmt::format(", 1 cell in {}", plane.stride);
 
     Pool staging(Space::host);

@@ -56,6 +56,7 @@ struct Difference {
     std::optional<int> component;
     detail::Scalar a, b;
     double size = 0;  ///< Infinite where one side is not finite.
+    std::optional<int> member{};
 };
 
 struct FieldComparison {

@@ -82,8 +82,9 @@ void measure(const StoredFile& file, int index, std::vector<Statistics>& rows) {
 
 }  // namespace
 
-void stats(const std::string& path, const std::vector<std::string>& fields, bool json) {
-    const StoredFile file = open_latest(path);
+void stats(const std::string& path, const std::vector<std::string>& fields,
+           std::optional<int> member, bool json) {
+    const StoredFile file = open_latest(path, member);
     const FileHeader& header = file.header();
     StatsReport report{file.path(), header.record.geometry.dims, header.record.step, {}};
     for (const int field : choose_fields(file, fields))

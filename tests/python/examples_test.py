@@ -77,6 +77,12 @@ def test_the_docs(python, page):
     assert "result: out/snapshot" in python("\n".join(code)).stdout
 
 
+def test_the_page_on_members(python):
+    code = re.findall(r"```python\n(.*?)```", (ROOT / "docs/members.md").read_text(), re.S)
+    printed = python("\n".join(code)).stdout
+    assert "(5, 24, 32)" in printed and "\n4 0.25 " in printed
+
+
 def test_the_page_on_gradients(python):
     code = re.findall(r"```python\n(.*?)```", (ROOT / "docs/gradients.md").read_text(), re.S)
     assert "found the disc" in python("\n".join(code)).stdout

@@ -1,5 +1,6 @@
 halogen_test_program(simulators_test
-    SUITES binomial_test.hpp changes_test.hpp field_plan_test.hpp planning_test.hpp same_bits_test.hpp same_bits_gpu_test.hpp
+    SUITES binomial_test.hpp changes_test.hpp field_plan_test.hpp members_test.hpp planning_test.hpp
+           same_bits_test.hpp same_bits_gpu_test.hpp
            points_test.hpp reads_test.hpp simulator_test.hpp statistics_test.hpp time_test.hpp
            transports_gpu_test.hpp
     LIBRARIES halogen::simulators halogen::io fmt::fmt)
@@ -22,6 +23,7 @@ halogen_suite(simulators_test FieldPlanTest)
 halogen_suite(simulators_test ReadsTest RANKS 1 2)
 halogen_suite(simulators_test SimulatorTest RANKS 1 2 4)
 halogen_suite(simulators_test ChangesTest RANKS 1 2)
+halogen_suite(simulators_test MembersTest RANKS 1 2 4)
 halogen_suite(simulators_test PointsTest RANKS 1 2 4)
 halogen_suite(simulators_test TimeTest RANKS 1 3 TIMEOUT 300)
 halogen_suite(simulators_test StatisticsTest RANKS 1 2 4)
@@ -38,6 +40,7 @@ halogen_suite(simulators_test NcclGpuTest RANKS 1 2 3 8 LABELS gpu)
 halogen_suite(simulators_test LinksGpuTest RANKS 3 LABELS gpu)
 halogen_suite(simulators_test SimulatorGpuTest RANKS 1 4 LABELS gpu)
 halogen_suite(simulators_test ChangesGpuTest RANKS 1 2 LABELS gpu)
+halogen_suite(simulators_test MembersGpuTest RANKS 1 2 4 LABELS gpu)
 halogen_suite(simulators_test PointsGpuTest RANKS 1 4 LABELS gpu)
 halogen_suite(simulators_test TimeGpuTest RANKS 1 2 LABELS gpu)
 halogen_suite(simulators_test StatisticsGpuTest RANKS 1 2 LABELS gpu)

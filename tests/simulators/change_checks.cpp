@@ -224,4 +224,43 @@ void expect_ranks_to_agree(Backend backend) {
     TS_ASSERT_EQUALS(sim.sum(heat), 24);
 }
 
+void expect_calls_for_each_member(Backend backend) {
+    using Numbers = std::vector<double>;
+    const Box first{{}, {1}};
+    Heated sim(std::vector<Heater>{{.watts = 1}, {.watts = 2}, {.watts = 3}}, wire(backend));
+    TS_ASSERT_EQUALS(sim.members(), 3);
+    TS_ASSERT_EQUALS(sim.read(power, first), (Numbers{1, 2, 3}));
+
+    // Member 0's cells are written, but the others must still follow their parameters.
+    sim.each_member([&](int member) {
+        TS_ASSERT_EQUALS(sim.model().watts, member + 1);
+        if (member == 0) sim.write(heat, first, {50});
+        if (member == 1) sim.write(power, {{1}, {2}}, {7});
+        if (member == 2) sim.set(&Heater::watts, 4);
+        sim.set(&Heater::start, 10 * member);
+        sim.value("own") = member;
+    });
+    sim.inject(heat, {{0.5}}, {100}, {.interpolation = Interpolation::nearest});
+    const auto traces = sim.record(heat, {{0.5}, {5.5}});
+    sim.run_to(2);
+    TS_ASSERT_EQUALS(traces.values(),
+                     (Numbers{151, 1, 117, 12, 124, 24, 152, 2, 124, 14, 128, 28}));
+    TS_ASSERT_EQUALS(sim.min(heat, Along{.x = true}), (Numbers{2, 14, 28}));
+    Numbers most;
+    sim.each_member([&](int /*member*/) { most.push_back(sim.max(heat) + sim.value("own")); });
+    TS_ASSERT_EQUALS(most, (Numbers{152, 125, 130}));
+
+    sim.write(heat, first, {5});
+    TS_ASSERT_EQUALS(sim.read(heat, first), (Numbers{5, 5, 5}));
+    sim.write(heat, first, {6, 7, 8});
+    TS_ASSERT_EQUALS(sim.read(first)[2].heat, 8);
+    TS_ASSERT_THROWS(sim.write(heat, first, {6, 7}), const InputError&);
+    TS_ASSERT_THROWS(sim.max(heat), const InputError&);
+    TS_ASSERT_THROWS(sim.set(&Heater::watts, 9), const InputError&);
+    TS_ASSERT_THROWS(sim.each_member([&](int /*member*/) { sim.run_to(3); }), const Error&);
+    TS_ASSERT_THROWS(sim.each_member([&](int /*member*/) { sim.inject(heat, {{1.5}}, {1}); }),
+                     const InputError&);
+    TS_ASSERT_EQUALS(sim.read(heat, first), (Numbers{6, 7, 8}));
+}
+
 }  // namespace test

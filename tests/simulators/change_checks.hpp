@@ -14,5 +14,6 @@ void expect_events_to_go_on_after_an_exception(halogen::Backend backend);
 void expect_short_runs_to_be_guarded(halogen::Backend backend);
 void expect_a_previous_level_to_hold_dt(halogen::Backend backend);
 void expect_ranks_to_agree(halogen::Backend backend);
+void expect_calls_for_each_member(halogen::Backend backend);
 
 }  // namespace test

@@ -142,7 +142,7 @@ void expect_monitors_to_be_right(Backend backend) {
     for (int step = 1; step <= 4; ++step) {
         sim.run_to(step);
         const std::vector<double> expected = ask();
-        static_cast<Simulation&>(sim).measure([&] {
+        static_cast<Simulation&>(sim).cells().measure([&] {
             TS_ASSERT_EQUALS(ask(), expected);
             sim.write(&Cell::u, {{5, 5, 5}, {6, 6, 6}}, {1000. * step});
             TS_ASSERT_EQUALS(sim.max(&Cell::u), 1000. * step);

@@ -33,6 +33,14 @@ Handle bool_type() {
     return type;
 }
 
+void write_numbers_as(hid_t object, const std::string& name, ScalarType type, const Shape& shape,
+                      const void* values) {
+    if (type == ScalarType::boolean)
+        write_attribute(object, name, bool_type(), shape, values);
+    else
+        write_attribute(object, name, native_type(type), shape, values);
+}
+
 }  // namespace
 
 bool has_attribute(hid_t object, const std::string& name) {
@@ -68,11 +76,19 @@ void read_numbers(hid_t object, const std::string& name, ScalarType type, std::s
 }
 
 Scalar read_scalar(hid_t object, const std::string& name) {
-    Scalar value{scalar_type(Attribute(object, name).type).value_or(ScalarType::f64)};
-    read_numbers(object, name, value.type, 1, value.bytes);
-    if (value.type == ScalarType::boolean && value.bytes[0] != std::byte{0})
-        value.bytes[0] = std::byte{1};
-    return value;
+    return read_scalars(object, name, 1)[0];
+}
+
+std::vector<Scalar> read_scalars(hid_t object, const std::string& name, std::size_t count) {
+    const ScalarType type = scalar_type(Attribute(object, name).type).value_or(ScalarType::f64);
+    std::vector<std::byte> bytes(count * size_of(type));
+    read_numbers(object, name, type, count, bytes.data());
+    std::vector<Scalar> values;
+    for (std::size_t at = 0; at < bytes.size(); at += size_of(type)) {
+        if (type == ScalarType::boolean && bytes[at] != std::byte{0}) bytes[at] = std::byte{1};
+        values.push_back(Scalar::at(type, &bytes[at]));
+    }
+    return values;
 }
 
 std::string read_text(hid_t object, const std::string& name) {
@@ -103,10 +119,14 @@ void write_attribute(hid_t object, const std::string& name, hid_t type, const Sh
 }
 
 void write_scalar(hid_t object, const std::string& name, const Scalar& value) {
-    if (value.type == ScalarType::boolean)
-        write_attribute(object, name, bool_type(), {}, value.bytes);
-    else
-        write_attribute(object, name, native_type(value.type), {}, value.bytes);
+    write_numbers_as(object, name, value.type, {}, value.bytes);
+}
+
+void write_scalars(hid_t object, const std::string& name, const std::vector<Scalar>& values) {
+    std::vector<std::byte> bytes;
+    for (const Scalar& value : values)
+        bytes.insert(bytes.end(), value.bytes, value.bytes + size_of(value.type));
+    write_numbers_as(object, name, values[0].type, {values.size()}, bytes.data());
 }
 
 void write_text(hid_t object, const std::string& name, const std::string& text) {

@@ -22,6 +22,8 @@ void read_numbers(hid_t object, const std::string& name, ScalarType type, std::s
                   void* out);
 /// One number, in the type in which it is stored.
 Scalar read_scalar(hid_t object, const std::string& name);
+/// The same for exactly so many.
+std::vector<Scalar> read_scalars(hid_t object, const std::string& name, std::size_t count);
 /// A string of fixed or variable length.
 std::string read_text(hid_t object, const std::string& name);
 
@@ -45,6 +47,8 @@ void write_attribute(hid_t object, const std::string& name, hid_t type, const Sh
                      const void* values);
 /// A bool becomes h5py's enumeration.
 void write_scalar(hid_t object, const std::string& name, const Scalar& value);
+/// They have one type, and there is at least one.
+void write_scalars(hid_t object, const std::string& name, const std::vector<Scalar>& values);
 void write_text(hid_t object, const std::string& name, const std::string& text);
 
 template <class T>

@@ -3,6 +3,16 @@
 #include <halogen/io/format/hdf5/scales.hpp>
 
 namespace halogen::detail::h5 {
+namespace {
+
+void attach_numbered(hid_t dataset, int axis, hid_t file, const std::string& name, int length) {
+    if (!exists(file, name))
+        make_scale(write_sequence(file, name, ScalarType::i32, length, [](int i) { return i; }),
+                   name);
+    attach_scale(dataset, axis, file, name);
+}
+
+}  // namespace
 
 Handle create_dataset(hid_t parent, const std::string& name, hid_t type, const Shape& shape,
                       hid_t creation) {
@@ -35,11 +45,13 @@ void attach_scale(hid_t dataset, int axis, hid_t file, const std::string& name) 
 }
 
 void attach_components(hid_t dataset, int axis, hid_t file, int components) {
-    const std::string name = "component_" + std::to_string(components);
-    if (!exists(file, name))
-        make_scale(write_sequence(file, name, ScalarType::i32, components, [](int i) { return i; }),
-                   name);
-    attach_scale(dataset, axis, file, name);
+    attach_numbered(dataset, axis, file, "component_" + std::to_string(components), components);
+}
+
+int attach_members(hid_t dataset, int axis, hid_t file, int members) {
+    if (members == 0) return axis;
+    attach_numbered(dataset, axis, file, "member", members);
+    return axis + 1;
 }
 
 }  // namespace halogen::detail::h5

@@ -21,5 +21,7 @@ void make_scale(hid_t dataset, const std::string& name);
 void attach_scale(hid_t dataset, int axis, hid_t file, const std::string& name);
 /// Names the axis "component_N", and makes that scale if it is the first of its length.
 void attach_components(hid_t dataset, int axis, hid_t file, int components);
+/// The same for the axis "member". Without members it does nothing. Returns the next axis.
+int attach_members(hid_t dataset, int axis, hid_t file, int members);
 
 }  // namespace halogen::detail::h5

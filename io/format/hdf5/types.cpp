@@ -53,6 +53,12 @@ Shape shape_of(Coord size, int dims) {
     return shape;
 }
 
+Shape shape_of(Coord size, int dims, int members) {
+    Shape shape = shape_of(size, dims);
+    if (members > 0) shape.insert(shape.begin(), members);
+    return shape;
+}
+
 Shape space_shape(hid_t space) {
     Shape shape(check(H5Sget_simple_extent_ndims(space), "read a shape"));
     check(H5Sget_simple_extent_dims(space, shape.data(), nullptr), "read a shape");
@@ -90,6 +96,32 @@ Selection select_box(hid_t dataset, int dims, const Box& box) {
     start.resize(whole.size());
     count.insert(count.end(), whole.begin() + dims, whole.end());
     return {make_space(count), select(dataset, start, count)};
+}
+
+// Only its first and last member can be cut short, so it is up to three blocks.
+Selection select_box(hid_t dataset, int dims, const Stack& stack, const Box& box) {
+    if (stack.members == 0 || box.empty()) return select_box(dataset, dims, box);
+    const Shape whole = dataset_shape(dataset);
+    const MemberRange members = stack.members_in(box);
+    Handle file(H5Dget_space(dataset), "read a shape");
+    check(H5Sselect_none(file), "select no cells");
+    Shape count;
+    for (int member = members.first; member < members.end; member += static_cast<int>(count[0])) {
+        const Box part = stack.part_of(box, member);
+        const bool is_whole = part.size().z == stack.thickness;
+        count = shape_of(part.size(), dims, is_whole ? box.high.z / stack.thickness - member : 1);
+        count.insert(count.end(), whole.begin() + dims + 1, whole.end());
+        Shape start = shape_of(part.low, dims);
+        start.insert(start.begin(), member);
+        start.resize(whole.size());
+        check(
+            H5Sselect_hyperslab(file, H5S_SELECT_OR, start.data(), nullptr, count.data(), nullptr),
+            "select cells");
+    }
+    // HDF5 is much faster where the memory has the shape of the selection.
+    const auto numbers = static_cast<hsize_t>(check(H5Sget_select_npoints(file), "count cells"));
+    const bool is_one_block = static_cast<int>(count[0]) == members.count();
+    return {make_space(is_one_block ? count : Shape{numbers}), std::move(file)};
 }
 
 }  // namespace halogen::detail::h5

@@ -5,6 +5,7 @@
 #include <optional>
 #include <vector>
 
+#include <halogen/core/geometry/stack.hpp>
 #include <halogen/core/model/schema.hpp>
 #include <halogen/io/format/hdf5/handle.hpp>
 
@@ -25,6 +26,8 @@ using Shape = std::vector<hsize_t>;
 
 /// (z, y, x), (y, x) or (x).
 Shape shape_of(Coord size, int dims);
+/// The same after the number of members, if there are any.
+Shape shape_of(Coord size, int dims, int members);
 Shape space_shape(hid_t space);
 Shape dataset_shape(hid_t dataset);
 Handle make_space(const Shape& shape);
@@ -40,5 +43,7 @@ struct Selection {
 /// The cells of `box` in a dataset whose first `dims` axes are the grid's, with all components.
 /// An empty box selects nothing.
 Selection select_box(hid_t dataset, int dims, const Box& box);
+/// The same for a box of a stack, whose members are the dataset's first axis.
+Selection select_box(hid_t dataset, int dims, const Stack& stack, const Box& box);
 
 }  // namespace halogen::detail::h5

@@ -88,6 +88,7 @@ void Shell::run(Side& side, const Pass& pass, const Box& box) {
             left -= bound_.radius();
             Pass single = levels.stage(pass.step + step, stage);
             single.marks = pass.marks;
+            single.member = pass.member;
             single.tapped = box;
             run_stage(bound_, main, single, intersect(around(left), computable), side.stream);
         }

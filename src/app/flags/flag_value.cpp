@@ -71,6 +71,27 @@ Scalar FlagValue::as(ScalarType type) const {
                                        : fmt::format("a number of type {}", type_name(type)));
 }
 
+std::vector<Scalar> FlagValue::by_member(ScalarType type, int members) const {
+    if (members < 2 || text().find_first_of(",:") == std::string::npos) return {as(type)};
+    std::vector<std::optional<Scalar>> values;
+    if (const std::vector<std::string> ends = split(text(), ":"); ends.size() == 2) {
+        const std::optional<double> first = read<double>(ends[0]), last = read<double>(ends[1]);
+        for (int i = 0; i < members && first && last; ++i)
+            values.push_back(Scalar::convert(
+                type, i + 1 == members ? *last : *first + i * ((*last - *first) / (members - 1))));
+    } else {
+        for (const std::string& part : split(text(), ","))
+            values.push_back(Scalar::parse(type, part));
+    }
+    std::vector<Scalar> all;
+    for (const std::optional<Scalar>& value : values)
+        if (value) all.push_back(*value);
+    if (std::ssize(all) != members || all.size() != values.size())
+        refuse(fmt::format("a number of type {} for each of the {} members", type_name(type),
+                           members));
+    return all;
+}
+
 bool FlagValue::truth() const { return as(ScalarType::boolean).value() != 0; }
 
 double FlagValue::number() const {

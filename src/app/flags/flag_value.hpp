@@ -19,6 +19,9 @@ public:
     bool is(std::string_view word) const;
 
     Scalar as(ScalarType type) const;
+    /// One value for all members; or "1,2,5", with one for each; or "0:1", for even steps from the
+    /// first member to the last.
+    std::vector<Scalar> by_member(ScalarType type, int members) const;
     bool truth() const;
     double number() const;
     /// A whole number, which may be typed as 1e6.

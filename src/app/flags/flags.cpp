@@ -113,6 +113,8 @@ std::vector<Flag> grid_flags(int dims) {
          [](Request& r, Value v) {
              r.options.seed = static_cast<std::uint64_t>(v.as(ScalarType::u64).value());
          }},
+        {"members", "N", "Variants to run together; a parameter may then be A,B,... or FIRST:LAST",
+         state, [](Request& r, Value v) { r.options.members = v.small_count(0); }},
         {"no-guard", "", "Go on when a cell has become NaN or infinite", run,
          [](Request& r, Value v) { r.options.guard = !v.truth(); }},
     };
@@ -215,6 +217,8 @@ std::vector<Flag> probe_and_image_flags(int dims) {
          [](Request& r, Value v) { r.options.images.colormap = v.text(); }},
         {"image-range", "LOW:HIGH", "The ends of the colour map; else each frame's own", run,
          [](Request& r, Value v) { r.options.images.range = v.text(); }},
+        {"image-member", "N", "The member to show, from 0", run,
+         [](Request& r, Value v) { r.options.images.member = v.small_count(0); }},
     };
 }
 

@@ -64,9 +64,9 @@ void apply_flags(const std::vector<Flag>& flags, const GivenFlags& given, Reques
 }
 
 void set_flags(const std::vector<Flag>& flags, const GivenFlags& given, Request& request) {
-    for (const Flag& flag : flags) {
+    const auto set = [&](const Flag& flag) {
         const auto found = given.find(flag.key);
-        if (found == given.end() || !flag.set) continue;
+        if (found == given.end() || !flag.set) return;
         try {
             const auto& texts = found->second;
             if (flag.scope != Scope::program && std::ranges::count(texts, "") > 0)
@@ -75,7 +75,12 @@ void set_flags(const std::vector<Flag>& flags, const GivenFlags& given, Request&
         } catch (const InputError& error) {
             throw InputError("--" + flag.name + ": " + error.what());
         }
-    }
+    };
+    // A parameter's value means more if there are members.
+    if (const auto members = std::ranges::find(flags, "members", &Flag::key);
+        members != flags.end())
+        set(*members);
+    std::ranges::for_each(flags, set);
 }
 
 GivenFlags flags_up_to(Scope widest, const std::vector<Flag>& flags, GivenFlags given) {

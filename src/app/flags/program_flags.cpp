@@ -39,6 +39,7 @@ std::map<std::string, std::string> shown_defaults(const Request& request) {
         {"dt", fmt::format("{}", options.dt)},
         {"boundary", changed_boundary(request.model.type(), options.boundary, "")},
         {"seed", std::to_string(options.seed)},
+        {"members", unless_zero(options.members)},
         {"init", files(request.init)},
         {"forcing", files(request.forcing)},
         {"forcing-every", std::to_string(request.forcing_every)},
@@ -76,7 +77,11 @@ std::vector<Flag> own_flags(const Program& owner) {
             flag.help += (flag.help.empty() ? "" : "; ") + range;
         flag.scope = Scope::state;
         flag.set = [parameter](Request& request, const FlagValue& value) {
-            request.model.set_parameter({parameter.name, value.as(parameter.value.type)});
+            const int members = request.options.members;
+            const Parameter given = Parameter::of_members(
+                parameter.name, value.by_member(parameter.value.type, members));
+            if (!given.by_member.empty()) request.model.set_members(members);
+            request.model.set_parameter(given);
         };
     }
     for (const HostFlag& host : owner.flags) {

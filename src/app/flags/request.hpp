@@ -61,6 +61,7 @@ struct Request {
         all.boundary = options.boundary;
         all.seed = options.seed;
         all.guard = options.guard;
+        all.members = options.members;
         return all;
     }
 };

@@ -56,6 +56,16 @@ bool same_cells(const RunOptions& a, const RunOptions& b, int dims) {
     return true;
 }
 
+/// Members share their grid and their clock.
+void require_as_in_first_member(const Settings& own, const Settings& first, int member) {
+    for (const auto& [name, setting] : own)
+        if (setting.value != first.at(name).value)
+            throw InputError(fmt::format(
+                "the program makes {0} {1} for member 0 and {2} for member {3}, but members must "
+                "share it: give --{0}",
+                name, first.at(name).value, setting.value, member));
+}
+
 /// Completes a request that has the defaults and the `given` flags, and returns the settings that
 /// it asks for. `grid` is what the input files say. It overrides the defaults; `configure`
 /// overrides that, except for the size; and the flags override all.
@@ -76,9 +86,17 @@ Settings build_request(const Program& program, const std::vector<Flag>& flags,
     apply_given();
     const Request unconfigured = request;
     if (program.configure) {
-        program.configure(request.model.data(), options);
-        apply_given();
+        const RunOptions before = options;
+        Settings first;
+        for (int member = 0; member < request.model.count(); ++member) {
+            options = before;
+            program.configure(request.model.data(member), options);
+            apply_given();
+            if (member == 0) first = grid_settings(request);
+            require_as_in_first_member(grid_settings(request), first, member);
+        }
     }
+    request.model.set_members(options.members);
     if (options.size == Coord{})
         throw InputError("the grid has no size: give --size, --init or --restart");
     return asked_settings(program, unconfigured, request);

@@ -29,19 +29,12 @@ bool has_any(const SettingNames& names, std::string_view prefix) {
                                [&](const std::string& name) { return name.starts_with(prefix); });
 }
 
-/// It checks nothing, since a request need not be valid before `configure`.
 Settings request_settings(const Request& request) {
-    const RunOptions& options = request.options;
-    Point spacing = options.spacing;
-    if (spacing.y == 0 && spacing.z == 0) spacing = {spacing.x, spacing.x, spacing.x};
-    Settings settings =
-        settings_of({.geometry = {request.dims(), options.size, spacing, options.origin},
-                     .clock = {options.dt},
-                     .seed = options.seed,
-                     .parameters = request.model.parameters(),
-                     .tables = request.model.table_bytes()});
-    settings["size"].value = size_text(options.size, request.dims());
-    settings["boundary"].value = changed_boundary(request.model.type(), options.boundary, "");
+    Settings settings = grid_settings(request);
+    settings.merge(settings_of({.geometry = {},
+                                .clock = {},
+                                .parameters = request.model.parameters(),
+                                .tables = request.model.table_bytes()}));
     std::set<std::string> forcing;
     for (const auto& [field, source] : request.forcing)
         forcing.insert(fmt::format("{}={}", field, source));
@@ -76,26 +69,30 @@ bool first_cells_differ(const Communicator& ranks, ModelInstance before, ModelIn
     constexpr Index cells_at_a_time = 1 << 14;
     const ModelType& type = now.type();
     const RunRecord& run = header.record;
-    const Spacetime spacetime{run.geometry, run.geometry.box(), {run.clock.dt}, run.seed};
     before.prepare(run.geometry, run.clock.dt);
     now.prepare(run.geometry, run.clock.dt);
     bool differ = false;
     Index turn = 0;
-    for_each_slab(run.geometry.box(), cells_at_a_time, [&](const Box& box) {
+    const auto compare = [&](int member, const Box& box) {
         if (turn++ % ranks.size() != ranks.rank() || differ) return;
+        const Spacetime spacetime{
+            run.geometry, run.geometry.box(), {run.clock.dt}, run.seed + member};
         std::vector<std::byte> media(box.count() * type.medium_size);
         std::vector<std::byte> a(box.count() * type.cell_size), b(a.size());
         if (type.medium != nullptr)
-            type.medium(before.data(), spacetime, box, nullptr, media.data());
-        type.initial(before.data(), spacetime, box, media.data(), a.data());
-        type.initial(now.data(), spacetime, box, media.data(), b.data());
+            type.medium(before.data(member), spacetime, box, nullptr, media.data());
+        type.initial(before.data(member), spacetime, box, media.data(), a.data());
+        type.initial(now.data(member), spacetime, box, media.data(), b.data());
         for (const int field : type.schema.fields_with(FieldRole::cell)) {
             const FieldInfo& info = type.schema.fields[field];
             differ |= !loaded_input(header.notes, info.name) &&
                       values_in(info, a.data(), type.cell_size, box.count()) !=
                           values_in(info, b.data(), type.cell_size, box.count());
         }
-    });
+    };
+    for (int member = 0; member < now.count(); ++member)
+        for_each_slab(run.geometry.box(), cells_at_a_time,
+                      [&](const Box& box) { compare(member, box); });
     return differ;
 }
 
@@ -117,7 +114,7 @@ void drop_lost_parameters(const std::vector<Flag>& flags, const GivenFlags& rety
             throw InputError(fmt::format(
                 "{} has the parameter {} = {}, which the model lacks, and no value for {}: give "
                 "--{} once",
-                checkpoint.path, lost->name, lost->value.text(), setting_label(name), flag.name));
+                checkpoint.path, lost->name, lost->text(), setting_label(name), flag.name));
     }
     std::erase_if(saved, is_lost);
 }
@@ -126,6 +123,8 @@ void drop_lost_parameters(const std::vector<Flag>& flags, const GivenFlags& rety
 void take_unchanged(const RunRecord& saved, const SettingNames& changed, Request& request) {
     RunOptions& options = request.options;
     options.size = saved.geometry.size;
+    options.members = saved.members;
+    request.model.set_members(saved.members);
     options.spacing = saved.geometry.spacing;
     options.origin = saved.geometry.origin;
     if (!changed.contains("dt")) options.dt = saved.clock.dt;
@@ -202,6 +201,20 @@ std::string note_in(const Notes& notes, const std::string& name) {
     return found == notes.end() ? "" : found->second;
 }
 
+Settings grid_settings(const Request& request) {
+    const RunOptions& options = request.options;
+    Point spacing = options.spacing;
+    if (spacing.y == 0 && spacing.z == 0) spacing = {spacing.x, spacing.x, spacing.x};
+    Settings settings =
+        settings_of({.geometry = {request.dims(), options.size, spacing, options.origin},
+                     .clock = {options.dt},
+                     .seed = options.seed});
+    settings["size"].value = size_text(options.size, request.dims());
+    settings["members"].value = std::to_string(options.members);
+    settings["boundary"].value = changed_boundary(request.model.type(), options.boundary, "");
+    return settings;
+}
+
 Settings asked_settings(const Program& program, const Request& unconfigured,
                         const Request& request) {
     Settings asked = request_settings(request), given = request_settings(unconfigured);
@@ -221,6 +234,7 @@ void merge_with_checkpoint(const Communicator& ranks, const Program& program,
 
     Settings held = settings_of(header.record);
     held["size"].value = size_text(header.record.geometry.size, request.dims());
+    held["members"].value = std::to_string(header.record.members);
     held["boundary"].value =
         changed_boundary(type, boundary_option(type, header.record.boundaries), "");
     drop_lost_parameters(flags, retyped, asked, held, *resolved.checkpoint);
@@ -245,7 +259,7 @@ void merge_with_checkpoint(const Communicator& ranks, const Program& program,
         return held.contains(name) && held.at(name).value == asked.at(name).value;
     });
 
-    for (const char* name : {"size", "spacing", "origin"})
+    for (const char* name : {"size", "members", "spacing", "origin"})
         if (changed.contains(name))
             throw InputError(
                 fmt::format("{0} holds a grid whose {1} is {2}, but --{1} is {3}: saved cells "

@@ -11,6 +11,10 @@
 
 namespace halogen::detail {
 
+/// The settings that members share. It checks nothing, since a request need not be valid before
+/// `configure`.
+Settings grid_settings(const Request& request);
+
 /// The note that keeps what a job asked for.
 inline constexpr const char* program_settings_note = "program_settings";
 

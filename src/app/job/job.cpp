@@ -93,7 +93,7 @@ void Job::check_finished_run() {
 }
 
 void Job::make_simulator() {
-    simulator_ = program_.make(request_.model.data(), request_.simulator_options());
+    simulator_ = program_.make(request_.model, request_.simulator_options());
     for (const FieldSource& input : request_.forcing) simulation().note_forced(input.field);
     if (resolved_.checkpoint) require_same_init(simulation(), request_, *resolved_.checkpoint);
 }
@@ -117,8 +117,8 @@ void Job::set_up() {
                                !request_.forcing.empty() &&
                                !simulation().points().sources().empty();
     if (program_.sources && !keeps_sources)
-        simulation().renew_sources([&] { call(program_.sources); });
-    call(program_.events);
+        simulation().renew_sources([&] { simulator_.call_for_each_member(program_.sources); });
+    if (program_.events) call([&] { program_.events(simulator_.object.get()); });
     outputs_->start();
 }
 
@@ -130,7 +130,7 @@ void Job::start_afresh() {
         for (const int field : fields.schema().fields_with(FieldRole::medium))
             unfilled[field] = fields.version(field);
     load_inputs(simulation(), request_);
-    call(program_.start);
+    call([&] { simulator_.call_for_each_member(program_.start); });
     for (const auto& [field, version] : unfilled) {
         const std::string& name = fields.schema().fields[field].name;
         if (fields.version(field) == version &&
@@ -146,10 +146,9 @@ void Job::adopt_history() {
     outputs_->claim_folder();
 }
 
-void Job::call(const std::function<void(void*)>& extra) {
-    if (!extra) return;
+void Job::call(const std::function<void()>& extra) {
     const std::string job = simulation().history().job();
-    extra(simulator_.object.get());
+    extra();
     // It may have called `restart`, which brings another job's notes.
     if (job != simulation().history().job()) adopt_history();
 }

@@ -29,7 +29,7 @@ private:
     void restore();
     void start_afresh();
     void adopt_history();
-    void call(const std::function<void(void*)>& extra);
+    void call(const std::function<void()>& extra);
     void take_steps();
     int finish();
     int stop_early(const Interruption& interruption);

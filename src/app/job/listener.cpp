@@ -9,7 +9,7 @@ Listener::Listener(const Program& program, const Request& request, const AnySimu
                    Outputs& outputs, double started)
     : program_(program),
       request_(request),
-      simulator_(simulator.object.get()),
+      simulator_(simulator),
       simulation_(*simulator.simulation),
       outputs_(outputs),
       started_(started) {
@@ -75,7 +75,7 @@ bool Listener::set_parameter(const SteeringInbox::Letter& letter, SteeringReques
         simulation_.change_model([&](ModelInstance& model) { model = changed; });
     };
     const auto renew_sources = [&] {
-        if (program_.sources) simulation_.renew_sources([&] { program_.sources(simulator_); });
+        simulation_.renew_sources([&] { simulator_.call_for_each_member(program_.sources); });
     };
     const ModelInstance before = simulation_.model();
     bool is_taken = false;

@@ -34,7 +34,7 @@ private:
 
     const Program& program_;
     const Request& request_;
-    void* simulator_;
+    const AnySimulator& simulator_;
     Simulation& simulation_;
     Outputs& outputs_;
     double started_;

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <halogen/app/job/monitors.hpp>
+#include <halogen/core/error.hpp>
 #include <halogen/core/model/records.hpp>
 
 namespace halogen::detail {
@@ -33,9 +34,13 @@ Monitors::Monitors(const MonitorType& type, const AnySimulator& simulator,
     : type_(type), simulator_(simulator), simulation_(*simulator.simulation), schedule_(schedule) {
     const Index restart = simulation_.history().restart_step;
     if (!folder.empty()) {
-        std::string names;
-        for (const Parameter& column : columns(type_, room_for(type_).data()))
+        const bool has_members = simulation_.record().members > 0;
+        std::string names = has_members ? ",member" : "";
+        for (const Parameter& column : columns(type_, room_for(type_).data())) {
+            if (has_members && column.name == "member")
+                throw InputError("with members, a monitor cannot be named member");
             names += "," + column.name;
+        }
         file_.emplace(simulation_, folder, names, is_due(restart) ? restart : restart - 1);
     }
     if (simulation_.step() == 0 && restart < 0) record();
@@ -50,16 +55,25 @@ bool Monitors::is_due(Index step) const {
 
 bool Monitors::record() {
     auto values = room_for(type_);
-    simulation_.measure([&] { type_.measure(simulator_.object.get(), values.data()); });
+    std::vector<std::vector<Scalar>> by_column;
+    std::vector<std::string> rows;
+    bool has_converged = type_.converged != nullptr;
+    CellCalls& cells = simulation_.cells();
+    cells.each_member([&](int member) {
+        cells.measure([&] { type_.measure(simulator_.object.get(), values.data()); });
+        newest_ = columns(type_, values.data());
+        by_column.resize(newest_.size());
+        rows.push_back(cells.is_in_each_member() ? fmt::format(",{}", member) : "");
+        for (std::size_t i = 0; i < newest_.size(); ++i)
+            rows.back() += "," + by_column[i].emplace_back(newest_[i].value).text();
+        has_converged = has_converged && type_.converged(simulation_.chosen_model(), values.data());
+    });
+    for (std::size_t i = 0; i < newest_.size(); ++i)
+        newest_[i] = Parameter::of_members(newest_[i].name, std::move(by_column[i]));
     if (schedule_ && schedule_->is_timed())
         simulation_.values()[last_timed_row] = static_cast<double>(simulation_.step());
-    newest_ = columns(type_, values.data());
-    if (file_) {
-        std::string row;
-        for (const Parameter& column : newest_) row += "," + column.value.text();
-        file_->add(simulation_.record(), row);
-    }
-    return type_.converged != nullptr && type_.converged(simulation_.model().data(), values.data());
+    if (file_) file_->add(simulation_.record(), rows);
+    return has_converged;
 }
 
 void Monitors::record_last() {
@@ -75,12 +89,20 @@ void Monitors::sync() {
 }
 
 std::string Monitors::summary() const {
+    const auto short_text = [](const Scalar& value) {
+        return is_floating(value.type) ? fmt::format("{:.6g}", static_cast<double>(value.value()))
+                                       : value.text();
+    };
     std::string text;
-    for (const auto& [name, value] : newest_)
-        text += fmt::format("{}{} {}", text.empty() ? "" : ", ", name,
-                            is_floating(value.type)
-                                ? fmt::format("{:.6g}", static_cast<double>(value.value()))
-                                : value.text());
+    for (const auto& [name, value, by_member] : newest_) {
+        text += fmt::format("{}{} ", text.empty() ? "" : ", ", name);
+        if (by_member.empty()) {
+            text += short_text(value);
+        } else {
+            const auto [least, most] = std::ranges::minmax(by_member, {}, &Scalar::value);
+            text += fmt::format("{} to {}", short_text(least), short_text(most));
+        }
+    }
     return text;
 }
 

@@ -13,7 +13,8 @@ public:
     Monitors(const MonitorType& type, const AnySimulator& simulator,
              std::optional<Schedule> schedule, const std::string& folder);
 
-    /// Measures and adds a row. Returns whether the model says that it has converged.
+    /// Measures, and adds a row for each member. Returns whether the model says that all of them
+    /// have converged.
     bool record();
     /// Adds the last step, unless it has its row. What the model remembers stays as it was, so
     /// that a longer run could continue from here.

@@ -12,6 +12,10 @@
 
 namespace halogen::detail {
 
+void AnySimulator::call_for_each_member(const std::function<void(void*)>& extra) const {
+    if (extra) simulation->cells().each_member([&](int /*member*/) { extra(object.get()); });
+}
+
 Program::Program(const ModelType& type, const void* sample, const RunOptions& preset,
                  const std::vector<HostFlag>& own_flags)
     : model(type, sample), defaults(preset), flags(own_flags) {}

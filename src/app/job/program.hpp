@@ -14,6 +14,9 @@ struct AnySimulator {
     std::shared_ptr<void> object;
     Simulation* simulation = nullptr;
     EventLoop* loop = nullptr;
+
+    /// Calls a program's `start` or `sources`, which concern one member at a time.
+    void call_for_each_member(const std::function<void(void*)>& extra) const;
 };
 
 /// A model's monitors. `values` is its Monitors struct.
@@ -36,7 +39,7 @@ struct Program {
     ModelInstance model;
     RunOptions defaults;
     std::vector<HostFlag> flags;
-    std::function<AnySimulator(const void* model, const Options& options)> make{};
+    std::function<AnySimulator(const ModelInstance& model, const Options& options)> make{};
     std::function<void(void* model, RunOptions& options)> configure{};
     std::function<void(void* simulator)> start{}, events{}, sources{};
     MonitorType monitors{};

@@ -21,7 +21,7 @@ Settings asked_of(Simulation& simulation) {
     Settings asked = settings_from_text(note_in(history.notes, settings_note));
     if (simulation.step() > 0 || history.restart_step >= 0) return asked;
     for (const auto& [name, now] : settings_of(simulation.record())) {
-        const bool can_be_set = name == "dt" || name.starts_with("parameter.");
+        const bool can_be_set = name == "dt" || name == "seed" || name.starts_with("parameter.");
         if (can_be_set && asked.contains(name) && asked[name].value != now.value)
             asked[name] = {now.value, true};
     }
@@ -56,18 +56,19 @@ void require_same_settings(const Settings& asked, const FoundCheckpoint& found, 
 }
 
 /// Throws InputError if a field has been loaded with other values than the run's was.
-void require_same_loads(const Simulation& simulation, const Notes& notes,
-                        const FoundCheckpoint& found) {
+void require_same_loads(const Notes& notes, const FoundCheckpoint& found) {
     const bool notes_loads = found.header.notes.contains(settings_note);  // Older files do not.
-    for (const FieldInfo& field : simulation.model().type().schema.fields) {
-        const auto now = loaded_input(notes, field.name),
-                   then = loaded_input(found.header.notes, field.name);
+    constexpr std::string_view prefix = "loaded_";
+    for (const auto& note : notes) {
+        if (!note.first.starts_with(prefix)) continue;
+        const std::string field = note.first.substr(prefix.size());
+        const auto now = loaded_input(notes, field), then = loaded_input(found.header.notes, field);
         if (now && (then ? now->checksum != then->checksum : notes_loads))
             throw InputError(
                 fmt::format("{} continues a run whose {} came from {}, but {} has given this "
                             "simulator other values: "
                             "load the run's file, or start afresh in another folder",
-                            found.path, field.name, then ? then->source : "no file", now->source));
+                            found.path, field, then ? then->source : "no file", now->source));
     }
 }
 
@@ -116,9 +117,10 @@ bool restart(detail::Simulation& simulator, const std::string& file_or_folder) {
                         [](const std::string& note) { fmt::print(stderr, "halogen: {}\n", note); });
     const Settings asked = asked_of(simulator);
     if (found) {
+        require_same_grid(simulator.fields(), *found);
         ranks.agree([&] {
             require_same_settings(asked, *found, ranks.rank() == 0);
-            require_same_loads(simulator, simulator.history().notes, *found);
+            require_same_loads(simulator.history().notes, *found);
             require_same_sources(simulator, *found);
         });
         restore_checkpoint(simulator, *found);

@@ -63,7 +63,7 @@ std::vector<GivenField> inputs_cut_to(Coord size, const Request& request) {
 std::vector<Source> sources_for(const Program& program, const Request& request,
                                 const Options& options, const std::vector<GivenField>& given) {
     if (!program.sources) return {};
-    const AnySimulator small = program.make(request.model.data(), options);
+    const AnySimulator small = program.make(request.model, options);
     for (const auto& [field, values] : given)
         small.simulation->fields().scatter(field, small.simulation->geometry().box(),
                                            values.data());
@@ -98,8 +98,12 @@ RunInfo compare_variants(const Communicator& ranks, const Verifier& verifier, En
 
 }  // namespace
 
-void verify(const Communicator& ranks, const Program& program, const Request& request,
+// Each member is stepped as a run of its own would be, so the first stands for all.
+void verify(const Communicator& ranks, const Program& program, const Request& asked,
             Console& console) {
+    Request request = asked;
+    request.model = ModelInstance(asked.model.type(), asked.model.data());
+    if (std::exchange(request.options.members, 0) > 0) request.how.ranks = {};
     EngineOptions options = small_run(ranks, request);
     console.say(fmt::format(
         "{}, {} cells, {} steps, against the reference stepper:", request.schema().model,

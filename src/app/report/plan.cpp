@@ -66,15 +66,20 @@ std::string plan_text(const Request& request) {
     while (request.plan % on_a_host != 0) --on_a_host;
     const Decomposition shares =
         decompose(type, grid, boundaries, options, request.plan, on_a_host);
-    const Partition& partition = shares.partition;
-    const Halo halo = shares.halo_of(fullest_rank(partition, shares.max_depth * shares.reach));
+    const Stack& stack = shares.partition.stack();
+    const Partition partition = stack.members > 0 ? shares.partition.of_group() : shares.partition;
+    const int members_a_rank =
+        stack.members > 0 ? ceil_div(stack.members, shares.partition.layout().z) : 1;
+    const Halo halo(partition, fullest_rank(partition, shares.max_depth * shares.reach), false);
 
     std::string text = fmt::format("{}, {} cells, on {}", type.schema.model,
                                    size_text(grid.size, grid.dims), counted(request.plan, "rank"));
     const auto add = [&](const std::string& name, const std::string& value) {
         text += fmt::format("\n  {:<22}{}", name, value);
     };
-    const int idle = request.plan - partition.working_ranks();
+    const int idle = request.plan - shares.partition.working_ranks();
+    if (stack.members > 0)
+        add("members", fmt::format("{}, and up to {} a rank", stack.members, members_a_rank));
     add("split", size_text(partition.layout(), grid.dims) +
                      (idle > 0 ? ", and " + counted(idle, "idle rank") : ""));
     Coord smallest{1, 1, 1}, largest{1, 1, 1};
@@ -90,7 +95,7 @@ std::string plan_text(const Request& request) {
     const auto memory = [&](bool fuses, Space space) {
         const auto grids = lay_out_grids(
             plan_storage(type, grid.box(), boundaries, shares.max_depth, fuses), partition, halo);
-        return size_of_bytes(bytes_of(grids, space) + 2 * deepest.total);
+        return size_of_bytes(members_a_rank * (bytes_of(grids, space) + 2 * deepest.total));
     };
     add("memory a rank", fmt::format("{} on a CPU, {} on a GPU", memory(false, Space::host),
                                      memory(std::ranges::any_of(type.cuda.fused,
@@ -110,14 +115,15 @@ std::string plan_text(const Request& request) {
             const Traffic traffic = traffic_of(type, boundaries, partition, halo, depth);
             add(fmt::format("exchange at depth {}", depth),
                 fmt::format("{} from a rank, the largest {}, in all {}",
-                            counted(traffic.messages, "message"), size_of_bytes(traffic.largest),
-                            size_of_bytes(traffic.total)));
+                            counted(traffic.messages, "message"),
+                            size_of_bytes(members_a_rank * traffic.largest),
+                            size_of_bytes(members_a_rank * traffic.total)));
             if (shares.max_depth == 1) break;
         }
     }
     const Index saved = type.schema.cell_bytes(checkpoint_fields(type.schema));
-    add("checkpoint",
-        bytes_text(static_cast<double>(grid.box().count()) * static_cast<double>(saved)));
+    add("checkpoint", bytes_text(static_cast<double>(shares.partition.whole().count()) *
+                                 static_cast<double>(saved)));
     return text;
 }
 

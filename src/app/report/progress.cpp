@@ -35,7 +35,8 @@ void Progress::update(const Measured& monitors) {
     if (goal_.time || simulation_.time() != static_cast<double>(step))
         line += fmt::format(", time {:.6g}", simulation_.time());
     if (goal_.time) line += fmt::format(" of {:.6g}", *goal_.time);
-    const auto cells = static_cast<double>(simulation_.geometry().box().count());
+    const auto cells = static_cast<double>(simulation_.geometry().box().count() *
+                                           simulation_.record().stack().count());
     line += ", " + rate_text(steps_per_second_ * cells);
     const Index last = std::min(
         goal_.step, goal_.time ? step_reaching(simulation_.clock(), step, *goal_.time) : never);

@@ -26,8 +26,13 @@ Json json_of(Coord counts, int dims) {
 /// NaN and infinity become null.
 Json json_of(const std::vector<Parameter>& numbers) {
     Json object = Json::object();
-    for (const auto& [name, value] : numbers)
-        object[name] = std::isfinite(value.value()) ? Json::parse(value.text()) : Json();
+    const auto number = [](const Scalar& value) {
+        return std::isfinite(value.value()) ? Json::parse(value.text()) : Json();
+    };
+    for (const auto& [name, value, by_member] : numbers) {
+        object[name] = by_member.empty() ? number(value) : Json::array();
+        for (const Scalar& own : by_member) object[name].push_back(number(own));
+    }
     return object;
 }
 
@@ -52,6 +57,7 @@ void write_report(const std::string& path, const Report& report) {
     const Json json{{"model", report.model},
                     {"ended", report.ended},
                     {"size", json_of(report.geometry.size, dims)},
+                    {"members", report.members},
                     {"backend", used.backend()},
                     {"device", used.gpu_ranks > 0 ? Json(used.device_name) : Json()},
                     {"ranks", used.ranks},

@@ -20,6 +20,7 @@ struct Report {
     std::string model{}, ended{};
     std::string analysis{};  ///< As in ModelType.
     Geometry geometry{};
+    int members = 0;
     ResourcesUsed used{};
     RunInfo run{};  ///< Rank 0's.
     Index first_step = 0, last_step = 0;
@@ -32,7 +33,7 @@ struct Report {
     Index steps() const { return last_step - first_step; }
     /// Cell updates a second.
     double rate() const {
-        const auto cells = static_cast<double>(geometry.box().count());
+        const auto cells = static_cast<double>(geometry.box().count() * std::max(members, 1));
         return seconds > 0 ? static_cast<double>(steps()) * cells / seconds : 0;
     }
 };

@@ -19,10 +19,13 @@ void write_if_asked(const Communicator& ranks, const std::string& path, const Re
 void Reporter::open(const Simulation& simulation) const {
     const RunInfo info = simulation.info();
     const ResourcesUsed used = resources_used(ranks_, info);
-    const int dims = request_.dims();
-    console_.say(fmt::format("{}, {} cells, on {}{}", request_.schema().model,
+    const int dims = request_.dims(), members = simulation.record().members;
+    console_.say(fmt::format("{}, {}{} cells, on {}{}", request_.schema().model,
+                             members > 0 ? counted(members, "member") + " of " : "",
                              size_text(simulation.geometry().size, dims), used.text(),
-                             used.ranks > 1 ? ", split " + size_text(info.layout, dims) : ""));
+                             info.layout != Coord{1, 1, 1} || (used.ranks > 1 && members == 0)
+                                 ? ", split " + size_text(info.layout, dims)
+                                 : ""));
     if (!used.warning.empty()) console_.warn("warning: " + used.warning);
 }
 
@@ -41,6 +44,7 @@ void Reporter::close(const std::string& ended, const Simulation& simulation, con
                         .ended = ended,
                         .analysis = simulation.model().type().analysis,
                         .geometry = simulation.geometry(),
+                        .members = simulation.record().members,
                         .used = resources_used(ranks_, simulation.info()),
                         .run = simulation.info(),
                         .first_step = simulation.step() - timing.steps,

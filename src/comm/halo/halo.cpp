@@ -4,7 +4,9 @@
 
 namespace halogen::detail {
 
-Halo::Halo(const Partition& partition, int rank, bool loopback) : owned_(partition.box_of(rank)) {
+Halo::Halo(const Partition& partition, int rank, bool loopback)
+    : owned_(partition.box_of(rank)), members_(partition.stack().members_in(owned_)) {
+    if (partition.stack().members > 0) owned_ = partition.stack().part_of(owned_, members_.first);
     Box directions = cell_box({});
     for (int axis = 0; axis < partition.dims(); ++axis) {
         for (const int side : {0, 1}) {

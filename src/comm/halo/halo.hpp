@@ -14,7 +14,8 @@ enum class Beyond {
     rank,
 };
 
-/// The shape of one rank's halo. It moves no data.
+/// The shape of one rank's halo, which is the same in each of its members' own grids. It moves no
+/// data.
 class Halo {
 public:
     struct Neighbour {
@@ -26,6 +27,7 @@ public:
     Halo(const Partition& partition, int rank, bool loopback);
 
     const Box& owned() const { return owned_; }
+    MemberRange members() const { return members_; }
     Beyond beyond(int axis, int side) const { return beyond_[axis][side]; }
     bool has(Beyond kind) const;
     /// One for each direction, diagonals too, in which there is a rank to send to.
@@ -48,6 +50,7 @@ private:
     Box across(Coord direction, const Reach& reach) const;
 
     Box owned_;
+    MemberRange members_;
     std::array<std::array<Beyond, 2>, 3> beyond_{};
     std::vector<Neighbour> neighbours_;
 };

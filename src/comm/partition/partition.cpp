@@ -1,4 +1,5 @@
 #include <limits>
+#include <utility>
 
 #include <fmt/format.h>
 
@@ -118,10 +119,27 @@ Partition::Partition(const Geometry& geometry, Periodic periodic, Coord layout, 
     : dims_(geometry.dims),
       periodic_(periodic),
       layout_(layout),
-      node_block_(best_block(geometry.size, periodic, layout, ranks_per_node)) {
+      node_block_(best_block(geometry.size, periodic, layout, ranks_per_node)),
+      stack_{0, geometry.size.z} {
     for (int axis = 0; axis < 3; ++axis)
         for (Index part = 0; part <= layout[axis]; ++part)
             cuts_[axis].push_back(static_cast<int>(part * geometry.size[axis] / layout[axis]));
+}
+
+Partition Partition::stacked(int members, int groups) const {
+    Partition all = *this;
+    all.stack_.members = members;
+    all.layout_.z = groups;
+    all.cuts_[2].clear();
+    for (Index group = 0; group <= groups; ++group)
+        all.cuts_[2].push_back(static_cast<int>(group * members / groups) * stack_.thickness);
+    return all;
+}
+
+Partition Partition::of_group() const {
+    Partition own = stacked(1, 1);
+    own.stack_.members = 0;
+    return own;
 }
 
 Coord Partition::place_of(int rank) const {
@@ -155,6 +173,8 @@ Box Partition::box_of(int rank) const {
 
 std::optional<int> Partition::neighbour(int rank, Coord direction) const {
     if (rank >= working_ranks()) return std::nullopt;
+    if (stack_.members > 0 && std::exchange(direction.z, 0) != 0 && !periodic_[2])
+        return std::nullopt;
     Coord place = place_of(rank) + direction;
     for (int axis = 0; axis < 3; ++axis)
         if (periodic_[axis]) place[axis] = wrap(place[axis], layout_[axis]);

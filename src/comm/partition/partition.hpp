@@ -6,6 +6,7 @@
 
 #include <halogen/core/geometry/boundary.hpp>
 #include <halogen/core/geometry/geometry.hpp>
+#include <halogen/core/geometry/stack.hpp>
 
 namespace halogen::detail {
 
@@ -25,6 +26,15 @@ public:
     /// Even cuts. Each run of `ranks_per_node` ranks gets a compact block, if the layout allows.
     Partition(const Geometry& geometry, Periodic periodic, Coord layout, int ranks_per_node = 1);
 
+    /// For a stack of such grids, which must not be cut along z. The members are shared among so
+    /// many *groups* of ranks, each of which is like this partition's.
+    Partition stacked(int members, int groups) const;
+    /// The inverse: how a group cuts each of its members.
+    Partition of_group() const;
+    const Stack& stack() const { return stack_; }
+    /// All cells of one member.
+    Box member_box() const { return stack_.part_of(whole(), 0); }
+
     int dims() const { return dims_; }
     Coord layout() const { return layout_; }
     int working_ranks() const { return layout_.x * layout_.y * layout_.z; }
@@ -38,13 +48,17 @@ public:
     /// Empty for an idle rank.
     Box box_of(int rank) const;
     /// The rank one step away along each axis, if there is one. It may be `rank` itself.
+    /// Members are no neighbours of each other.
     std::optional<int> neighbour(int rank, Coord direction) const;
     /// The ranks that own a part of `box`.
     std::vector<int> ranks_in(const Box& box) const;
 
     /// From 0 to the axis's size.
     const std::vector<int>& cuts(int axis) const { return cuts_[axis]; }
-    void set_cuts(int axis, std::vector<int> cuts) { cuts_[axis] = std::move(cuts); }
+    void set_cuts(int axis, std::vector<int> cuts) {
+        cuts_[axis] = std::move(cuts);
+        stack_.thickness = cuts_[2].back() / stack_.count();
+    }
     /// Keeps the boxes. Any axis that it gains has one cell.
     void reshape(int dims, Periodic periodic) {
         dims_ = dims;
@@ -60,6 +74,7 @@ private:
     Coord layout_;
     Coord node_block_;
     std::array<std::vector<int>, 3> cuts_;
+    Stack stack_;
 };
 
 }  // namespace halogen::detail

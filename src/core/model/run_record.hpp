@@ -12,6 +12,7 @@
 #include <halogen/core/geometry/boundary.hpp>
 #include <halogen/core/geometry/clock.hpp>
 #include <halogen/core/geometry/geometry.hpp>
+#include <halogen/core/geometry/stack.hpp>
 #include <halogen/core/model/schema.hpp>
 #include <halogen/core/model/table.hpp>
 
@@ -19,7 +20,14 @@ namespace halogen::detail {
 
 struct Parameter {
     std::string name;
-    Scalar value;
+    Scalar value;                     ///< That of the first member, if there are any.
+    std::vector<Scalar> by_member{};  ///< Empty unless they differ.
+
+    /// With one value for each member.
+    static Parameter of_members(std::string name, std::vector<Scalar> values);
+    const Scalar& of(int member) const { return by_member.empty() ? value : by_member[member]; }
+    /// Values that differ have commas between them.
+    std::string text() const;
 };
 
 /// Bytes that a checkpoint keeps for sources, traces and spectra.
@@ -34,9 +42,13 @@ struct RunRecord {
     Boundaries boundaries{};
     std::vector<Parameter> parameters{};
     std::map<std::string, double> values{};  ///< What events remember.
-    std::vector<TableBytes> tables{};        ///< The model's, in member order.
+    std::vector<TableBytes> tables{};  ///< The model's, in order, for one member after another.
+    int members = 0;
 
     double time() const { return clock.time_at(step); }
+    Stack stack() const { return {members, geometry.size.z}; }
+    /// The record of a run that is that member alone.
+    RunRecord of_member(int member) const;
 };
 
 /// Texts by name, which every snapshot and checkpoint stores.

@@ -7,7 +7,7 @@ namespace {
 
 constexpr Index padded(Index count, Index multiple) { return ceil_div(count, multiple) * multiple; }
 
-Strides aligned_layout(const Box& cells, int aligned_x, Space space) {
+Strides aligned_layout(const Box& cells, int aligned_x, Space space, int members = 1) {
     const Coord size = cells.size();
     const int wide = space == Space::host ? 16 : 32;
     const int alignment = size.x >= 8 * wide ? wide : max_run;
@@ -21,7 +21,7 @@ Strides aligned_layout(const Box& cells, int aligned_x, Space space) {
     const Index slack =
         padded(2 * Index{max_run}, alignment) + (size.z > 1 ? max_rows * layout.row : 0);
     const Index lead = slack + wrap(cells.low.x - aligned_x, alignment);
-    layout.plane = padded(lead + layout.slice * size.z + slack, 2 * page) + stagger;
+    layout.plane = members * (padded(lead + layout.slice * size.z + slack, 2 * page) + stagger);
     layout.offset = lead - layout.index(cells.low);
     return layout;
 }
@@ -38,10 +38,11 @@ Index total_bytes(const std::vector<GridField>& fields, const Strides& layout) {
 
 }  // namespace
 
-Grid::Grid(std::vector<GridField> fields, const Box& cells, int aligned_x, Space space)
+Grid::Grid(std::vector<GridField> fields, const Box& cells, int aligned_x, Space space, int members)
     : fields_(std::move(fields)),
       cells_(cells),
-      layout_(aligned_layout(cells, aligned_x, space)),
+      members_(members),
+      layout_(aligned_layout(cells, aligned_x, space, members)),
       memory_(space, total_bytes(fields_, layout_)) {
     auto* next = static_cast<std::byte*>(memory_.data());
     for (const GridField& field : fields_) {
@@ -49,6 +50,13 @@ Grid::Grid(std::vector<GridField> fields, const Box& cells, int aligned_x, Space
         for (int i = 0; i < field.buffers; ++i, next += buffer_bytes(field, layout_))
             buffers.push_back(next);
     }
+}
+
+FieldView Grid::bundle(int field, void* buffer) const {
+    FieldView all = view(field, buffer);
+    all.components *= members_;
+    all.layout.plane = member_stride();
+    return all;
 }
 
 Index Grid::length_for(const Box& cells, Space space) {

@@ -14,19 +14,23 @@ struct GridField {
 };
 
 /// Memory for a box of cells: one array for each field, buffer and component, x fastest. All arrays
-/// share one Strides, so that one index serves them all.
+/// share one Strides, so that one index serves them all. With several members, each array has one
+/// such box for each, and its buffers and views are of the first.
 class Grid {
 public:
     /// `cells` includes the halos. Rows are aligned at `aligned_x`. The values are not initialised.
-    Grid(std::vector<GridField> fields, const Box& cells, int aligned_x, Space space);
+    Grid(std::vector<GridField> fields, const Box& cells, int aligned_x, Space space,
+         int members = 1);
 
-    /// What the constructor would allocate: the length of one array, and all bytes.
+    /// What the constructor would allocate for a member: the length of one array, and all bytes.
     static Index length_for(const Box& cells, Space space);
     static Index bytes_for(const std::vector<GridField>& fields, const Box& cells, Space space);
 
     const std::vector<GridField>& fields() const { return fields_; }
     const Box& cells() const { return cells_; }
     const Strides& layout() const { return layout_; }
+    /// The elements from a cell to the same cell of the next member.
+    Index member_stride() const { return layout_.plane / members_; }
     Space space() const { return memory_.space(); }
 
     /// Null for a field that has no buffers.
@@ -40,6 +44,9 @@ public:
     FieldView view(int field, void* buffer) const {
         return {buffer, fields_[field].type, fields_[field].components, layout_};
     }
+    /// The same with all members, as further components: each of the field's becomes one for each
+    /// member. It suits what treats all numbers of a cell alike.
+    FieldView bundle(int field, void* buffer) const;
 
     /// Sets every byte of the `part`-th of `parts` equal shares of each array. On the host, the
     /// thread that does so first gets those pages near it.
@@ -48,6 +55,7 @@ public:
 private:
     std::vector<GridField> fields_;
     Box cells_;
+    int members_;
     Strides layout_;
     Allocation memory_;
     std::vector<std::vector<void*>> buffers_;

@@ -2,15 +2,21 @@
 
 namespace halogen::detail {
 
-GridSet::GridSet(std::vector<GridLayout> layouts, int aligned_x, Space space)
+GridSet::GridSet(std::vector<GridLayout> layouts, int aligned_x, Space space, int members)
     : layouts_(std::move(layouts)) {
     for (const GridLayout& layout : layouts_)
-        places_.resize(places_.size() + layout.members.size());
+        places_.resize(places_.size() + layout.numbers.size());
     for (const GridLayout& layout : layouts_) {
-        for (int i = 0; i < std::ssize(layout.members); ++i)
-            places_[layout.members[i]] = {static_cast<int>(grids_.size()), i};
-        grids_.emplace_back(layout.fields, layout.cells, aligned_x, space);
+        for (int i = 0; i < std::ssize(layout.numbers); ++i)
+            places_[layout.numbers[i]] = {static_cast<int>(grids_.size()), i};
+        grids_.emplace_back(layout.fields, layout.cells, aligned_x, space, members);
     }
+}
+
+void* GridSet::further(int field, void* buffer, int members) const {
+    if (buffer == nullptr) return nullptr;
+    return static_cast<std::byte*>(buffer) +
+           members * of(field).member_stride() * size_of(view(field, buffer).type);
 }
 
 GridSet GridSet::cropped(const Box& box) const {

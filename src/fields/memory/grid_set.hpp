@@ -9,19 +9,20 @@ namespace halogen::detail {
 /// Fields of one region share a Grid, so that one index serves them all. Its arrays are as wide as
 /// the widest of them needs.
 struct GridLayout {
-    std::vector<int> members;
+    std::vector<int> numbers;  ///< Of its fields, in the GridSet.
     std::vector<GridField> fields;
     Box cells;
 };
 
-/// Some Grids, whose fields are numbered throughout as their layouts' members are.
+/// Some Grids, whose fields are numbered throughout as their layouts say.
 class GridSet {
 public:
     GridSet() = default;
     /// As for a Grid, the values are not initialised.
-    GridSet(std::vector<GridLayout> layouts, int aligned_x, Space space);
+    GridSet(std::vector<GridLayout> layouts, int aligned_x, Space space, int members = 1);
 
-    /// The same fields in other memory, with only those of their cells that are in `box`.
+    /// The same fields in other memory, for one member, with only those of their cells that are in
+    /// `box`.
     GridSet cropped(const Box& box) const;
 
     int fields() const { return static_cast<int>(places_.size()); }
@@ -40,6 +41,11 @@ public:
     FieldView view(int field, void* buffer) const {
         return of(field).view(places_[field].index, buffer);
     }
+    FieldView bundle(int field, void* buffer) const {
+        return of(field).bundle(places_[field].index, buffer);
+    }
+    /// Where that buffer is for the member so many further on. Null stays null.
+    void* further(int field, void* buffer, int members) const;
 
 private:
     struct PlaceInGrids {

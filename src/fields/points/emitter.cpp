@@ -7,6 +7,9 @@ namespace halogen::detail {
 
 template <class Visit>
 void Emitter::for_each_image(Coord cell, Visit visit) const {
+    const int member = stack_.member_at(cell);
+    if (!members_.contains(member)) return;
+    cell = stack_.within(cell);
     Coord apart{endless, endless, endless};
     for (int axis = 0; axis < 3; ++axis) {
         if (periods_[axis] == 0) continue;
@@ -17,7 +20,8 @@ void Emitter::for_each_image(Coord cell, Visit visit) const {
     for (Index z = cell.z; z < stored_.high.z; z += apart.z)
         for (Index y = cell.y; y < stored_.high.y; y += apart.y)
             for (Index x = cell.x; x < stored_.high.x; x += apart.x)
-                visit(Coord{static_cast<int>(x), static_cast<int>(y), static_cast<int>(z)});
+                visit(marked_place({static_cast<int>(x), static_cast<int>(y), static_cast<int>(z)},
+                                   member, stored_));
 }
 
 Emitter::Emitter(const Source& source, const RunRecord& run, FieldSet& set, const Box& stored,
@@ -26,13 +30,15 @@ Emitter::Emitter(const Source& source, const RunRecord& run, FieldSet& set, cons
       info_(set.schema().fields[source.field]),
       field_(source.field),
       stage_(set.marked_stage(source.field)),
+      stack_(set.stack()),
+      members_(stack_.members_in(set.owned())),
       stored_(stored),
       place_(place),
       first_step_(source.first_step()) {
     for (int axis = 0; axis < 3; ++axis)
         periods_[axis] = set.domain().partition.periodic(axis) ? run.geometry.size[axis] : 0;
     const PointWeights weights(run, info_, source.points, source.options.interpolation,
-                               "source point");
+                               "source point", source.point_members());
     Box bounds;
     for (Index point = 0; point < weights.points(); ++point)
         bounds = bounding(bounds, weights.bounds(point));

@@ -11,8 +11,8 @@ namespace halogen::detail {
 /// A source on one rank. It also adds to cells in the halos, since the rank computes those too.
 class Emitter {
 public:
-    /// `stored` is the box that the rank's arrays hold. Its values begin at `place` in a step's
-    /// row.
+    /// `stored` is the box that the rank's arrays hold of each member. Its values begin at `place`
+    /// in a step's row.
     Emitter(const Source& source, const RunRecord& run, FieldSet& set, const Box& stored,
             Index place);
 
@@ -23,13 +23,16 @@ public:
     void spread(Index step, Index steps, std::byte* rows, Index row_bytes) const;
 
 private:
-    /// Calls `visit` with each place where the rank stores a cell of the grid.
+    /// Calls `visit` with the marked_place of each copy that the rank stores of a cell of the
+    /// stack.
     template <class Visit>
     void for_each_image(Coord cell, Visit visit) const;
 
     Workspace& workspace_;
     FieldInfo info_;
     int field_, stage_;
+    Stack stack_;
+    MemberRange members_;  ///< This rank's.
     Box stored_;
     Coord periods_;  ///< 0 along an axis that is not periodic.
     Index place_, first_step_;

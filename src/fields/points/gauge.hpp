@@ -3,6 +3,7 @@
 #include <vector>
 
 #include <halogen/core/geometry/clock.hpp>
+#include <halogen/fields/points/member_points.hpp>
 #include <halogen/fields/points/point_options.hpp>
 
 namespace halogen::detail {
@@ -22,6 +23,13 @@ public:
         Interpolation interpolation;
         /// A probe sees what a step's events have written, and `record` does not.
         bool is_probe;
+        std::vector<int> members{};  ///< That of each point, if the run has any.
+
+        /// With the same points in each of these members.
+        Request in_each(MemberRange some) const {
+            return {fields, repeated<Point>(points, some.count()), interpolation, is_probe,
+                    members_of_points(some, std::ssize(points))};
+        }
     };
 
     virtual ~Gauge() = default;

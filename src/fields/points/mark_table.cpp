@@ -92,6 +92,13 @@ void MarkTable::cover(const Box& cell) {
     taker = bounding(taker, cell);
 }
 
+Marks marks_of_member(Marks all, int member, const Box& stored) {
+    const Coord back = Coord{} - marked_place({}, member, stored);
+    all.bounds = shift(all.bounds, back);
+    for (Box& cluster : all.cluster) cluster = shift(cluster, back);
+    return all;
+}
+
 void mark_cell(const MarkVisitor& visit, Coord cell, const FieldInfo& info, int field, int stage,
                bool adds, Index place) {
     const int size = size_of(info.stored_type()), apart = adds ? size_of(info.type) : size;

@@ -6,6 +6,7 @@
 #include <cstring>
 #include <functional>
 
+#include <halogen/core/geometry/stack.hpp>
 #include <halogen/fields/memory/workspace.hpp>
 #include <halogen/fields/points/marks.hpp>
 
@@ -31,6 +32,14 @@ private:
     Marks marks_;
     Pool::Block rows_, starts_, list_, runs_;
 };
+
+/// Where a rank's table has a cell of a member, given the box that its arrays hold of each. Sources
+/// add to halos too, so the members lie further apart there than in the stack of their fields.
+inline Coord marked_place(Coord cell, int member, const Box& stored) {
+    return Stack{.thickness = stored.size().z}.place(cell, member);
+}
+/// The table as that member's kernels need it, whose cells are in its own grid.
+Marks marks_of_member(Marks all, int member, const Box& stored);
 
 /// Visits one mark for each component of a field in a cell. Their values lie side by side in a
 /// step's row, from the byte `place` on.

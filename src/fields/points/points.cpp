@@ -26,7 +26,7 @@ Points::~Points() { workspace_.settle(); }
 // A program that is started again injects what its checkpoint has brought back. But one that fires
 // again and again, or whose signal has been edited, may mean either that source or a new one.
 bool Points::repeats_restored(const Source& source, const Source* restored) {
-    const SourceKey key{source.field, source.options.name};
+    const SourceKey key = key_of(source);
     if (restored != nullptr && restored->first_step() == run_.step)
         return restored->has_signal_of(source);
     if (restored == nullptr && !repeated_after_end_.contains(key)) return false;
@@ -42,9 +42,22 @@ bool Points::repeats_restored(const Source& source, const Source* restored) {
     return true;
 }
 
+void Points::refuse_overlap(const Source& source) const {
+    for (const Source& other : sources_)
+        if (other.field == source.field && other.options.name == source.options.name &&
+            other.members != source.members &&
+            other.members->shared_with(*source.members).count() > 0)
+            throw InputError(fmt::format(
+                "{} has a source of this name for {}: give the new one another name, or first "
+                "remove the old one in the way that it was injected",
+                set_.schema().fields[source.field].name,
+                other.members->count() == 1 ? "a single member" : "all members"));
+}
+
 void Points::inject(Source source) {
     check_source(source, run_, set_);
-    const SourceKey key{source.field, source.options.name};
+    refuse_overlap(source);
+    const SourceKey key = key_of(source);
     const bool waits = !source.options.first_step && !is_in_hook_;
     const auto old = std::ranges::find_if(
         sources_, [&](const Source& other) { return other.has_place_of(source); });
@@ -80,7 +93,7 @@ void Points::renew_sources(const std::function<void()>& hook) {
 void Points::note_jump() {
     repeated_after_end_.clear();
     for (Source& source : sources_) {
-        const auto news = new_sources_.find({source.field, source.options.name});
+        const auto news = new_sources_.find(key_of(source));
         if (news == new_sources_.end()) continue;
         news->second.may_be_replaced = true;
         if (news->second.origin == Origin::checkpoint) news->second.origin = Origin::program;
@@ -113,8 +126,7 @@ void Points::resume(const NamedArrays& arrays) {
     repeated_after_end_.clear();
     for (Source& source : kept_sources(arrays, set_.schema())) {
         check_source(source, run_, set_);
-        new_sources_[{source.field, source.options.name}] = {.origin = Origin::checkpoint,
-                                                             .may_be_replaced = true};
+        new_sources_[key_of(source)] = {.origin = Origin::checkpoint, .may_be_replaced = true};
         insert(std::move(source));
     }
 }
@@ -169,7 +181,8 @@ void Points::allocate() {
     Index row_bytes = 0, result_bytes = 1;
     const RunRecord weighed{.geometry = run_.geometry,
                             .clock = run_.clock,
-                            .boundaries = faces_.value_or(run_.boundaries)};
+                            .boundaries = faces_.value_or(run_.boundaries),
+                            .members = run_.members};
     emitters_.clear();
     for (const Source& source : sources_)
         row_bytes +=
@@ -181,7 +194,7 @@ void Points::allocate() {
         entry.receivers.clear();
         for (const int field : request.fields) {
             PointWeights weights(weighed, set_.schema().fields[field], request.points,
-                                 request.interpolation, noun_for(request));
+                                 request.interpolation, noun_for(request), request.members);
             const Receiver& receiver = entry.receivers.emplace_back(field, std::move(weights), set_,
                                                                     entry.is_marked, row_bytes);
             row_bytes += words * ceil_div<Index>(receiver.bytes(), words);
@@ -196,7 +209,8 @@ void Points::allocate() {
         [&](const MarkVisitor& visit) {
             for (const Emitter& emitter : emitters_) emitter.list_marks(visit);
             for (const Entry& entry : entries_)
-                for (const Receiver& receiver : entry.receivers) receiver.list_marks(visit);
+                for (const Receiver& receiver : entry.receivers)
+                    receiver.list_marks(visit, stored_());
         },
         set_.owned().low.x, workspace_);
 

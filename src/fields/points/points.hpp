@@ -16,15 +16,15 @@ namespace halogen::detail {
 /// on. Unless noted, calls are collective.
 class Points final : public Checkpointed, public std::enable_shared_from_this<Points> {
 public:
-    /// `stored` gives the box that this rank's arrays hold.
+    /// `stored` gives the box that this rank's arrays hold of each member.
     Points(FieldSet& set, const RunRecord& run, std::function<Box()> stored);
     Points(const Points&) = delete;
     Points& operator=(const Points&) = delete;
     ~Points() override;
 
-    /// Replaces the source of that field and name. Throws InputError for a bad one, and if the one
-    /// to replace was injected after the last step or jump, or if a restart has made it unclear
-    /// when this one should begin.
+    /// Replaces the source of that field, name and members. Throws InputError for a bad one, and if
+    /// the one to replace was injected after the last step or jump, or if a restart has made it
+    /// unclear when this one should begin.
     void inject(Source source);
     /// Runs a program's `sources`. What that injects counts from step 0, and replaces what its
     /// earlier calls have injected.
@@ -89,8 +89,13 @@ private:
         bool waits_for_next_step = false;
         bool may_be_replaced = false;
     };
-    using SourceKey = std::pair<int, std::string>;
+    using SourceKey = std::tuple<int, std::string, int>;
 
+    static SourceKey key_of(const Source& source) {
+        return {source.field, source.options.name, source.members.value_or(MemberRange{}).first};
+    }
+    /// Throws InputError if the source would replace another for only some of that one's members.
+    void refuse_overlap(const Source& source) const;
     /// For a source without a first step: whether it is just what a checkpoint has brought back.
     bool repeats_restored(const Source& source, const Source* restored);
     void insert(Source source);

@@ -8,7 +8,7 @@ namespace halogen::detail {
 namespace {
 
 bool is_cut(const Partition& partition, const Box& box) {
-    for (int axis = 0; axis < partition.dims() && !box.empty(); ++axis)
+    for (int axis = 0; axis < 3 && !box.empty(); ++axis)
         if (*std::ranges::upper_bound(partition.cuts(axis), box.low[axis]) < box.high[axis])
             return true;
     return false;
@@ -93,10 +93,12 @@ void Receiver::list_cells() {
     positions_ = beside_cells(positions, workspace);
 }
 
-void Receiver::list_marks(const MarkVisitor& visit) const {
+void Receiver::list_marks(const MarkVisitor& visit, const Box& stored) const {
     if (stage_ < 0) return;
     cells_.for_each([&](Coord cell, std::uint32_t number) {
-        mark_cell(visit, cell, info_, field_, stage_, false, place_ + number * tap_bytes());
+        const Stack& stack = set_.stack();
+        mark_cell(visit, marked_place(stack.within(cell), stack.member_at(cell), stored), info_,
+                  field_, stage_, false, place_ + number * tap_bytes());
     });
 }
 

@@ -23,7 +23,8 @@ public:
                info_.cell_bytes();
     }
 
-    void list_marks(const MarkVisitor& visit) const;
+    /// `stored` is as for marked_place.
+    void list_marks(const MarkVisitor& visit, const Box& stored) const;
     /// Collective. Taps the cells as they now are.
     void gather(std::byte* row) const;
     /// Writes this rank's part of the results for the steps whose rows are so far into `values`.

@@ -14,11 +14,16 @@ struct Source {
     std::vector<Point> points;
     TableBytes samples;  ///< As (row, point, component), of the field's type.
     SourceOptions options;
+    /// If the run has members: which have it. The points are an equal number for each, in order.
+    std::optional<MemberRange> members{};
 
     Index first_step() const { return options.first_step.value_or(0); }
-    /// Whether it is of the same field and name, so that one replaces the other.
+    /// The member of each point; empty if the run has none.
+    std::vector<int> point_members() const;
+    /// Whether it is of the same field, name and members, so that one replaces the other.
     bool has_place_of(const Source& other) const {
-        return field == other.field && options.name == other.options.name;
+        return field == other.field && options.name == other.options.name &&
+               members == other.members;
     }
     /// Apart from when it begins.
     bool has_signal_of(const Source& other) const {

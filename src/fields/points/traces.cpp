@@ -18,6 +18,7 @@ Recording::Recording(RunView run, Request request)
     std::vector numbers{static_cast<double>(request_.interpolation)};
     for (const Point point : request_.points)
         numbers.insert(numbers.end(), {point.x, point.y, point.z});
+    numbers.insert(numbers.end(), request_.members.begin(), request_.members.end());
     key_ = "traces." + run.fields.schema().fields[request_.fields[0]].name + "." +
            fingerprint(numbers);
 }

@@ -110,11 +110,13 @@ void check_interpolation(const FieldInfo& field, Interpolation interpolation) {
 
 PointWeights::PointWeights(const RunRecord& run, const FieldInfo& field,
                            std::span<const Point> points, Interpolation interpolation,
-                           std::string_view noun)
+                           std::string_view noun, std::span<const int> members)
     : dims_(run.geometry.dims),
       width_(interpolation == Interpolation::nearest  ? 1
              : interpolation == Interpolation::linear ? 2
-                                                      : 8) {
+                                                      : 8),
+      stack_(run.stack()),
+      members_(members.begin(), members.end()) {
     const Geometry& grid = run.geometry;
     check_points(grid, field, points, interpolation, noun);
     cells_.resize(points.size() * dims_ * width_);
@@ -141,7 +143,7 @@ Box PointWeights::bounds(Index point) const {
         }
         box = with_range(box, axis, std::min(low, high), high);
     }
-    return box;
+    return stack_.place(box, member_of(point));
 }
 
 }  // namespace halogen::detail

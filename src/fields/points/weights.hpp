@@ -55,15 +55,16 @@ void check_interpolation(const FieldInfo& field, Interpolation interpolation);
 
 class PointWeights {
 public:
-    /// Throws as check_points.
+    /// Throws as check_points. In a run that has `members`, those say which each point is in.
     PointWeights(const RunRecord& run, const FieldInfo& field, std::span<const Point> points,
-                 Interpolation interpolation, std::string_view noun);
+                 Interpolation interpolation, std::string_view noun,
+                 std::span<const int> members = {});
 
     Index points() const { return std::ssize(cells_) / dims_ / width_; }
     WeightTable table() const { return {dims_, width_, factors_.data()}; }
     const std::vector<double>& factors() const { return factors_; }
 
-    /// Calls `visit(term, cell)` for each term that counts. Its cell is in the grid.
+    /// Calls `visit(term, cell)` for each term that counts. Its cell is in the stack.
     template <class Visit>
     void for_each_term(Index point, Visit visit) const {
         const WeightTable weights = table();
@@ -72,14 +73,18 @@ public:
             Coord cell;
             for (int axis = 0; axis < dims_; ++axis)
                 cell[axis] = cells_[weights.place(point, term, axis)];
-            visit(term, cell);
+            visit(term, stack_.place(cell, member_of(point)));
         }
     }
     /// The least box that holds those cells.
     Box bounds(Index point) const;
 
 private:
+    int member_of(Index point) const { return members_.empty() ? 0 : members_[point]; }
+
     int dims_, width_;
+    Stack stack_;
+    std::vector<int> members_;
     std::vector<int> cells_;
     std::vector<double> factors_;
 };

@@ -1,6 +1,5 @@
 """A model and its functions as the engine has them."""
 
-import copy
 import hashlib
 import json
 from collections.abc import Callable, Hashable
@@ -9,6 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ._attributes import Attributes
 from ._compiler import PACKAGE, Part, compiled
 from ._declarations import Number
 from ._emit.library import cpu_library, function_library, gpu_libraries, model_library
@@ -65,39 +65,6 @@ class Grid:
         return Grid(size, spacing, origin, dt)
 
 
-class Members:
-    """Moves a model's members between Python and the engine's copies."""
-
-    def __init__(self, model: Any) -> None:
-        self.model = model
-        self.offsets: dict[str, int] = {}
-        self.tables = [name for name, member in model._members.items() if member.role == "table"]
-
-    def number(self, memory: Any, name: str) -> Any:
-        dtype = self.model._members[name].number.dtype
-        return np.frombuffer(memory.numbers(), dtype, 1, self.offsets[name])
-
-    def read(self, memory: Any, is_settable: bool = True) -> Any:
-        model = copy.copy(self.model)
-        for name, member in model._members.items():
-            if name in self.tables:
-                value = np.frombuffer(memory.table(self.tables.index(name)), member.number.dtype)
-                value.flags.writeable &= is_settable
-            else:
-                value = self.number(memory, name)[0]
-            setattr(model, name, member.checked(name, value))
-        model._settable = tuple(model._members) * is_settable
-        return model
-
-    def write(self, memory: Any, model: Any) -> None:
-        for name, member in model._members.items():
-            value = member.checked(name, getattr(model, name))
-            if name in self.tables:
-                memory.set_table(self.tables.index(name), value)
-            else:
-                self.number(memory, name)[0] = value
-
-
 class Subject(NamedTuple):
     in_engine: Any
     traced: Function
@@ -112,7 +79,8 @@ class Loaded:
     ) -> None:
         """`prepare` makes the function that the engine calls to prepare the model, or gives None."""
         model = traced.model
-        self.traced, self.members, self.gpu, self.is_quiet = traced, Members(model), gpu, is_quiet
+        self.traced, self.gpu, self.is_quiet = traced, gpu, is_quiet
+        self.attributes = Attributes(model)
         self._optimised = optimised(traced)
         fast, place, name = self._optimised, place_of(type(model)), type(model).__name__
         description = Part(model_library(fast), is_hot=False)
@@ -126,13 +94,20 @@ class Loaded:
         self.loaded = engine().LoadedModel(
             self._libraries(parts, description.source, type(model), name, communicator),
             cpu_kernels,
-            prepare and prepare(traced, self.members),
+            prepare and prepare(traced, self.attributes),
             json.dumps(analysis_of(traced, fast)),
         )
-        self.members.offsets = {
+        self.attributes.offsets = {
             m.name: m.offset for m in self.loaded.parameters() + self.loaded.derived
         }
-        self.members.write(self.loaded.sample(), model)
+        self.attributes.write(self.loaded.sample(), model)
+
+    def models(self, members: int, varying: dict[str, Any]) -> Any:
+        """The engine's copies for so many members, which differ by those values."""
+        models = engine().Models(self.loaded, members)
+        if varying:
+            self.attributes.change(models, range(members), varying)
+        return models
 
     def _libraries(
         self, parts: list[Part], same: str, culprit: Any, name: str, communicator: int
@@ -147,17 +122,19 @@ class Loaded:
         return found
 
 
-def preparing(traced: TracedModel, members: Members) -> Callable[[Any, Any, float], None] | None:
+def preparing(
+    traced: TracedModel, attributes: Attributes
+) -> Callable[[Any, Any, float], None] | None:
     """The engine holds the result, which therefore does not refer to what holds the engine's model."""
     checks = ValueChecks(traced)
 
     def prepare(memory: Any, geometry: Any, dt: float) -> None:
-        present, grid = members.read(memory), Grid.of(geometry, dt)
+        present, grid = attributes.read(memory), Grid.of(geometry, dt)
         if hasattr(present, "prepare"):
             with numpy2_promotion():
                 present.prepare(grid)
         checks.check(present, grid)
-        members.write(memory, present)
+        attributes.write(memory, present)
 
     return prepare if hasattr(traced.model, "prepare") or checks.has_any() else None
 

@@ -52,11 +52,16 @@ def plain(value: Any) -> Any:
     return value.decode() if isinstance(value, bytes) else value
 
 
+def is_axis(file: Any, name: str) -> bool:
+    """Without members, a field may be named member."""
+    return name in file and plain(file[name].attrs.get("CLASS")) == "DIMENSION_SCALE"
+
+
 def sums_of(path: Path) -> Any:
     import xarray
 
     with stored().hdf5(path) as file:
-        axes = [axis for axis in ("frequency", "z", "y", "x") if axis in file]
+        axes = [axis for axis in ("frequency", "member", *"zyx") if is_axis(file, axis)]
         names = [name for name, item in file.items() if "DIMENSION_LIST" in item.attrs]
         variables = {name: stored().lazy(path, file[name], axes) for name in names}
         notes = {key: plain(file.attrs[key]) for key in ("model", "first_time", "time")}
@@ -109,7 +114,7 @@ def series(paths: list[Path]) -> Any:
     }
     notes |= last["parameters"]
     with stored().hdf5(paths[-1]) as file:
-        axes = [axis for axis in "zyx" if axis in file]
+        axes = [axis for axis in ("member", *"zyx") if is_axis(file, axis)]
         coordinates |= {axis: (axis, file[axis][()]) for axis in axes}
         names = [name.lstrip("/") for name in last["fields"].split() if "/" not in name.lstrip("/")]
         variables = {
@@ -120,8 +125,11 @@ def series(paths: list[Path]) -> Any:
         }
     for name, value in last["parameters"].items():
         history = [headers[path]["parameters"].get(name, value) for path in paths]
-        if len(set(history)) > 1 and name not in variables:
-            coordinates.setdefault(name, ("time", history))
+        values = np.array(np.broadcast_arrays(*history))
+        changes = any(own.tobytes() != values[0].tobytes() for own in values)
+        if name not in variables and (changes or values.ndim > 1):
+            along = ("time",) * changes + ("member",) * (values.ndim - 1)
+            coordinates.setdefault(name, (along, values if changes else values[0]))
     return xarray.Dataset(variables, coordinates, notes)
 
 
@@ -130,10 +138,12 @@ def probes_of(path: Path) -> Any:
 
     with stored().hdf5(path) as file:
         coordinates = {name: ("time", file[name][()]) for name in ("time", "step")}
+        members = ["member"] * is_axis(file, "member")
+        coordinates |= {name: (name, file[name][()]) for name in members}
         variables = {}
         for name, item in file.items():
             if getattr(item, "ndim", 0) > 1:
-                variables[name] = stored().lazy(path, item, ["time", "probe"])
+                variables[name] = stored().lazy(path, item, ["time", *members, "probe"])
             elif name in ("x", "y", "z") or name.rstrip("_") == "name":
                 coordinates[name] = "probe", (item.asstr() if item.dtype == object else item)[()]
         return xarray.Dataset(variables, coordinates, {"model": plain(file.attrs["model"])})
@@ -149,11 +159,15 @@ def monitors_in(folder: Path) -> Any:
     table = (
         np.loadtxt(io.StringIO(rows), delimiter=",", ndmin=2) if rows else np.empty((0, len(names)))
     )
+    lead, coordinates, first = ["time"], {}, table
+    members = np.sum(table[:, 0] == table[:1, 0]) if names[2:3] == ["member"] else 0
+    if members and np.array_equal(table[:, 2], np.arange(len(table)) % members):
+        table = table[: len(table) - len(table) % members].reshape(-1, members, len(names))
+        lead, coordinates, first = ["time", "member"], {"member": np.arange(members)}, table[:, 0]
     variables = {}
-    for name in dict.fromkeys(each.partition("[")[0] for each in names[2:]):
+    for name in dict.fromkeys(each.partition("[")[0] for each in names[len(lead) + 1 :]):
         parts = [i for i, each in enumerate(names) if each.startswith(f"{name}[")]
-        axes = ["time", f"component_{len(parts)}"] if parts else ["time"]
-        variables[name] = axes, table[:, parts or names.index(name)]
-    return xarray.Dataset(
-        variables, {"time": table[:, 1], "step": ("time", table[:, 0].astype(np.int64))}
-    )
+        axes = [*lead, f"component_{len(parts)}"] if parts else lead
+        variables[name] = axes, table[..., parts or names.index(name)]
+    times = {"time": first[:, 1], "step": ("time", first[:, 0].astype(np.int64))}
+    return xarray.Dataset(variables, coordinates | times)

@@ -39,6 +39,10 @@ class Member:
     number: Number
     described: Described
 
+    def is_by_member(self, value: Any) -> bool:
+        """Whether the value has one more axis, along which a run's members lie."""
+        return np.ndim(value) == 1 + (self.role == "table")
+
     def checked(self, name: str, value: Any) -> Any:
         """The value in the member's own type."""
         dtype = self.number.dtype
@@ -178,7 +182,11 @@ class Model:
         return super().__new__(cls)
 
     def __init__(self, **values: Any) -> None:
-        assign_members(self, values)
+        for name, value in values.items():
+            if name in self._members and self._members[name].is_by_member(value):
+                setattr(self, name, converted(value, self._members[name].number.dtype, name).copy())
+            else:
+                assign_members(self, {name: value})
 
     def __setattr__(self, name: str, value: Any) -> None:
         """In the copies that Halogen hands out, what would have no effect is refused."""

@@ -11,10 +11,11 @@ from . import _checks as checks
 from ._compiled import Compiled
 from ._declarations import names_in
 from ._errors import InputError, mistake, own_exceptions
-from ._model import Model, assign_members, converted, instance_of, parameters_of
+from ._model import Model, converted, instance_of, parameters_of
 from ._process import THREAD_LEVELS, engine, handle_of, program_name
 from ._process import start as start_mpi
 from ._running.simulator import Simulator
+from ._variants import first_variant
 from ._vectors import Vec
 
 T = TypeVar("T", bool, int, float, str)
@@ -93,9 +94,9 @@ def typed_value(name: str, value: Any, dims: int) -> Any:
     return number
 
 
-def request_with(defaults: dict[str, Any], compiled: Compiled, dims: int) -> Any:
+def request_with(defaults: dict[str, Any], models: Any, dims: int) -> Any:
     """The engine's Request, with the keywords of `run` that name Halogen's flags."""
-    request, texts = engine().Request(compiled.loaded), {}
+    request, texts = engine().Request(models), {}
     for name, value in defaults.items():
         if hasattr(engine().RunOptions, name):
             setattr(RunOptions(request.options, dims), name, value)
@@ -117,23 +118,27 @@ class Hooks:
 
     def __init__(self, compiled: Compiled, configure: Callable[[Any, Any], object] | None) -> None:
         self.compiled, self.configuring = compiled, configure
-        self.model = compiled.members.model
+        self.model = compiled.attributes.model
         self.types = self.model.Monitors._types if hasattr(self.model, "Monitors") else {}
 
-    def made(self, session: Any, memory: Any) -> None:
+    def made(self, session: Any, models: Any) -> None:
         self.compiled.require_unchanged(starts_anew=True)
-        given, kind = self.compiled.members.read(memory), type(self.model)
-        names = parameters_of(given)
-        session.note_settings(memory, [k for k in names if getattr(given, k) == getattr(kind, k)])
+        given = self.compiled.attributes.read_together(models, range(models.members() or 1))
+        at_default = [
+            name
+            for name in parameters_of(given)
+            if np.all(getattr(given, name) == getattr(type(self.model), name))
+        ]
+        session.note_settings(models, at_default)
         self.sim = Simulator.__new__(Simulator)
         self.sim._adopt(self.compiled, session)
         self.sim._depth = 1  # As inside an event: the program cannot close or run it.
 
     def configure(self, memory: Any, options: Any) -> Any:
         assert self.configuring is not None
-        model = self.compiled.members.read(memory)
+        model = self.compiled.attributes.read(memory)
         self.configuring(model, RunOptions(options, model.stencil.dims))
-        self.compiled.members.write(memory, model)
+        self.compiled.attributes.write(memory, model)
         return options
 
     def measure(self) -> bytes:
@@ -177,12 +182,14 @@ def run(
     if argv is None:
         argv = [] if "ipykernel" in sys.modules else sys.argv[1:]
     own: Any = instance_of(model)
-    assign_members(own, {k: defaults.pop(k) for k in list(defaults) if k in own._members})
+    Model.__init__(own, **{k: defaults.pop(k) for k in list(defaults) if k in own._members})
     for flag in flags:
         if (value := defaults.pop(flag._name, None)) is not None:
             kind = type(flag.value)
             flag._variable.value = checks.whole(flag._name, value) if kind is int else kind(value)
     defaults = {name.removeprefix("halogen_"): value for name, value in defaults.items()}
+
+    own, varying = first_variant(own, checks.whole("members", defaults.get("members", 0), 32))
 
     words, dims = [os.fsencode(word) for word in (program_name(), *argv)], own.stencil.dims
     values = {name: getattr(own, name) for name in parameters_of(own)}
@@ -201,7 +208,8 @@ def run(
         configure,
     )
     with own_exceptions():
-        request = request_with(defaults, job.compiled, dims)
+        models = job.compiled.models(defaults["members"] if varying else 0, varying)
+        request = request_with(defaults, models, dims)
     if job.types.keys() & {"step", "time"}:
         raise mistake("a monitor cannot be named step or time", type(job.model))
     functions = {

@@ -111,9 +111,10 @@ class Images(FolderRecorder):
         slice: str = "",
         colormap: str = "perceptual",
         range: str | tuple[float, float] = "",
+        member: int | None = None,
     ) -> None:
         ends = range if isinstance(range, str) else ":".join(map(str, range))
-        self._options = os.fsencode(folder), field, component, slice, colormap, ends
+        self._options = os.fsencode(folder), field, component, slice, colormap, ends, member
         self._files = self._options[:2]
 
     def _attach(self, sim: Simulator) -> Any:

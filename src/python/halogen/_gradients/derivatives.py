@@ -1,6 +1,6 @@
 """Takes the derivatives out of an adjoint that has gone back to its tape's start."""
 
-from collections.abc import Container
+from collections.abc import Callable, Container
 from typing import Any
 
 import numpy as np
@@ -17,9 +17,45 @@ def name_in_adjoint(name: str | Previous, target: Target) -> str:
     return f"old_{name.name}" if isinstance(name, Previous) else bar_name(target)
 
 
+class MemberOf:
+    """One member of an adjoint. All members share `taken`, so that each field is read once."""
+
+    def __init__(self, adjoint: Follower, member: int, taken: dict[Any, Any]) -> None:
+        self.has, self._adjoint, self._member, self._taken = adjoint.has, adjoint, member, taken
+
+    def _own(self, call: Callable[[str], Any], name: str) -> Any:
+        if (call, name) not in self._taken:
+            self._taken[call, name] = call(name)
+        return self._taken[call, name][self._member].copy()
+
+    def sum(self, name: str) -> Any:
+        return self._own(self._adjoint.sum, name)
+
+    def read(self, name: str) -> Any:
+        return self._own(self._adjoint.read, name)
+
+
+def derivatives_of(
+    starts: list[Start],
+    adjoint: Follower,
+    problem: Problem,
+    asked: dict[Any, Target],
+    on_gpu: Container[str],
+) -> dict[Any, Any]:
+    """`starts` has one for each member, and so then has each result."""
+    if adjoint.members() == 0:
+        return Derivatives(starts[0], adjoint, problem, asked).all(on_gpu)
+    taken: dict[Any, Any] = {}
+    each = [
+        Derivatives(start, MemberOf(adjoint, member, taken), problem, asked).all(())
+        for member, start in enumerate(starts)
+    ]
+    return {key: np.array([own[key] for own in each]) for key in asked}
+
+
 class Derivatives:
     def __init__(
-        self, start: Start, adjoint: Follower, problem: Problem, asked: dict[Any, Target]
+        self, start: Start, adjoint: Any, problem: Problem, asked: dict[Any, Target]
     ) -> None:
         self._start, self._adjoint, self._problem, self._asked = start, adjoint, problem, asked
         self._found: dict[Target, Any] = {}

@@ -19,21 +19,24 @@ DERIVATIVES = ("bar_", "old_", "share_")
 
 
 class Follower(Cells):
-    def __init__(self, loaded: Loaded, tape: Any, taped_model: Any) -> None:
-        model = copy.copy(loaded.traced.model)
-        vars(model).update({name: getattr(taped_model, name) for name in taped_model._members})
-        loaded.members.write(loaded.loaded.sample(), model)
-        self._adopt(loaded, tape.follower(loaded.loaded))  # type: ignore[arg-type]
+    def __init__(self, loaded: Loaded, tape: Any, taped_models: list[Any]) -> None:
+        models = loaded.models(tape.models().members(), {})
+        for member, taped in enumerate(taped_models):
+            model = copy.copy(loaded.traced.model)
+            vars(model).update({name: getattr(taped, name) for name in taped._members})
+            loaded.attributes.write(models.memory(member), model)
+        self._adopt(loaded, tape.follower(loaded.loaded, models))  # type: ignore[arg-type]
 
     def has(self, name: str) -> bool:
         return name in self._compiled.traced.fields
 
     def set(self, values: dict[str, Any]) -> None:
-        members = self._compiled.members
+        attributes = self._compiled.attributes
 
-        def change(memory: Any) -> None:
-            for name, value in values.items():
-                members.number(memory, name)[0] = value
+        def change(models: Any) -> None:
+            for member in self._chosen():
+                for name, value in values.items():
+                    attributes.number(models.memory(member), name)[0] = value
 
         self._session.change_model(change)
 
@@ -42,12 +45,12 @@ class Follower(Cells):
 
 
 class Followers:
-    def __init__(self, sim: Cells, tape: Any, taped_model: Any, problem: Problem) -> None:
+    def __init__(self, sim: Cells, tape: Any, taped_models: list[Any], problem: Problem) -> None:
         self._compiled: Compiled = sim._compiled
-        self._session, self._tape, self._model, self._problem = (
+        self._session, self._tape, self._models, self._problem = (
             sim._session,
             tape,
-            taped_model,
+            taped_models,
             problem,
         )
         self._made: dict[Hashable, Follower] = {}
@@ -61,7 +64,7 @@ class Followers:
                 gpu = compiled.gpu if self._session.is_on_gpu() else 0
                 communicator = self._session.communicator()
                 compiled.adjoints[key] = Loaded(derive(), gpu, communicator, compiled.is_quiet)
-            self._made[kind] = Follower(compiled.adjoints[key], self._tape, self._model)
+            self._made[kind] = Follower(compiled.adjoints[key], self._tape, self._models)
         return self._made[kind]
 
     def undoing(self, change: Change) -> tuple[Any, Callable[[], None]]:

@@ -19,7 +19,7 @@ from .._running.cells import Cells
 from .._running.interrupts import noting_interrupts
 from .._running.results import Previous, Source, Traces
 from .changes import Log
-from .derivatives import Derivatives, name_in_adjoint
+from .derivatives import derivatives_of, name_in_adjoint
 from .followers import Followers
 
 Input = str | Previous | Source
@@ -97,24 +97,15 @@ class Tape:
         inputs = [wrt] if isinstance(wrt, (str, Previous, Source)) else list(wrt)
         with self._sim._use():
             self._tape.require_whole()
-            model = self._sim._compiled.members.read(self._tape.memory())
-            grid = Grid.of(self._tape.grid(), self._tape.dt())
-            start = Start(
-                self._traced,
-                model,
-                grid,
-                self._tape.seed(),
-                self._tape.first_step(),
-                self._read_first,
-            )
+            starts = [self._start(member) for member in self._sim._chosen()]
             targets = {each: self._target(each, may_be_parameter=True) for each in inputs}
             results = {each: self._target(each, may_be_parameter=False) for each in weights}
-            problem = self._problem(start, targets, results)
-            followers = Followers(self._sim, self._tape, model, problem)
+            problem = self._problem(starts, targets, results)
+            followers = Followers(self._sim, self._tape, [one.model for one in starts], problem)
             try:
                 at_sources = self._go_back(followers, weights, results, inputs, progress)
                 named = {k: v for k, v in targets.items() if not isinstance(k, Source)}
-                found = Derivatives(start, followers.adjoint, problem, named).all(on_gpu)
+                found = derivatives_of(starts, followers.adjoint, problem, named, on_gpu)
                 return {
                     key: self._at_source(key, at_sources.get(key))
                     if isinstance(key, Source)
@@ -124,6 +115,18 @@ class Tape:
             finally:
                 followers.close()
 
+    def _start(self, member: int) -> Start:
+        grid = Grid.of(self._tape.grid(), self._tape.dt())
+
+        def read(field: Field, is_previous: bool) -> Any:
+            index, number = self._sim._find(Previous(field.name) if is_previous else field.name)
+            values = np.frombuffer(self._tape.read_first(index, member), number.dtype)
+            return values.reshape((*grid.size[::-1], *number.shape))
+
+        model = self._sim._compiled.attributes.read(self._tape.models().memory(member))
+        seed = (self._tape.seed() + member) % 2**64
+        return Start(self._traced, model, grid, seed, self._tape.first_step(), read)
+
     def _target(self, given: Input | Result, may_be_parameter: bool) -> Target:
         if isinstance(given, Source) and may_be_parameter:
             return target_named(self._traced, given.field, may_be_parameter=False)
@@ -132,14 +135,15 @@ class Tape:
         return target_named(self._traced, given, may_be_parameter)  # type: ignore[arg-type]
 
     def _problem(
-        self, start: Start, targets: dict[Input, Target], results: dict[Result, Target]
+        self, starts: list[Start], targets: dict[Input, Target], results: dict[Result, Target]
     ) -> Problem:
+        start = starts[0]
         faces = tuple(Rule(*rule) for rule in self._tape.faces(""))
         check_faces(self._traced, faces, start.grid)
         self._log.refuse_doubts(any(isinstance(target, str) for target in targets.values()))
         for target in targets.values():
-            if isinstance(target, str):
-                refuse_prepared(self._traced, start.model, start.grid, target)
+            for each in starts if isinstance(target, str) else ():
+                refuse_prepared(self._traced, each.model, each.grid, str(target))
         changes = {change.function.structure: change.function for change in self._log.changes}
         return Problem.of(
             self._traced,
@@ -172,8 +176,8 @@ class Tape:
                     raise InputError(f"a weight of {result} is NaN or infinite")
                 adjoint.write(name, weights[result])
         recordings = {
-            each: adjoint.record(
-                f"source_{each.field}", each.points, interpolation=each.interpolation
+            each: adjoint._record(
+                f"source_{each.field}", each.points, each.interpolation, each._members
             )
             for each in inputs
             if isinstance(each, Source) and adjoint.has(f"source_{each.field}")
@@ -187,29 +191,23 @@ class Tape:
             except Exception:
                 if not noted:
                     raise
-        return {source: traces.values()[::-1] for source, traces in recordings.items()}
-
-    def _read_first(self, field: Field, is_previous: bool) -> Any:
-        sim = self._sim
-        index, number = sim._find(Previous(field.name) if is_previous else field.name)
-        corners, shape = sim._box(None)
-        values = np.frombuffer(self._tape.read_first(index, corners), number.dtype)
-        return values.reshape(shape + number.shape)
+        return {each: each._rows.joined(own.values())[::-1] for each, own in recordings.items()}
 
     def _at_source(self, source: Source, by_step: Any) -> Any:
         """The derivatives for its samples, from those for what each of the tape's steps may add."""
-        found, first = np.zeros_like(source.samples), self._tape.first_step()
-        spells = self._tape.spells(self._sim._find(source.field)[0], source.name)
+        samples, dims = source._rows.joined(source.samples), self._sim._dims
+        found, first = np.zeros_like(samples), self._tape.first_step()
+        spells = self._tape.spells(self._sim._find(source.field)[0], source.name, source._members)
         ends = [*(step for step, _ in spells[1:]), self._tape.last_step()]
         is_on_tape = not spells
         for (begin, held), end in zip(spells, ends):
-            if held is None or bytes(held[2]) != source.samples.tobytes():
+            if held is None or bytes(held[2]) != samples.tobytes():
                 continue
-            if not np.array_equal(np.array(held[1])[:, : self._sim._dims], source.points):
+            if not np.array_equal(np.array(held[1])[:, :dims], source.points.reshape(-1, dims)):
                 continue
             is_on_tape, steps = True, np.arange(max(begin, held[0]), min(end, held[0] + len(found)))
             if by_step is not None:
                 found[steps - held[0]] += by_step[steps - first].reshape(-1, *found.shape[1:])
         if not is_on_tape:
             raise InputError(f"this source of {source.field} was not there during the tape's steps")
-        return found
+        return source._rows.parted(found).reshape(source.samples.shape)

@@ -16,7 +16,7 @@ from .._ir.model import Function
 from .._ir.operations import FLOAT
 from .._model import converted
 from .._process import engine
-from .results import Previous, Source, Traces, View
+from .results import ByMember, Previous, Source, Traces, View
 from .session import SessionOwner, filled
 
 Field = str | Previous
@@ -56,14 +56,15 @@ class Cells(SessionOwner):
         return known[name], traced.fields[name].number
 
     def _box(self, box: Box | None) -> tuple[Any, tuple[int, ...]]:
-        """Checked, and with its shape."""
+        """Checked, and with the shape of its arrays."""
         low, high = self._session.checked_box(
             checks.corners(box, self._dims) or ((), self.grid().size)
         )
-        return (low, high), tuple(max(b - a, 0) for a, b in zip(low, high))[: self._dims][::-1]
+        lengths = tuple(max(b - a, 0) for a, b in zip(low, high))
+        return (low, high), self._lead() + lengths[: self._dims][::-1]
 
     def read(self, field: Field, box: Box | None = None) -> Any:
-        """An array [z, y, x, component], on every rank."""
+        """An array [member, z, y, x, component], on every rank."""
         (index, number), (corners, shape) = self._find(field), self._box(box)
         self._note_look()
         with self._use() as session:
@@ -82,8 +83,10 @@ class Cells(SessionOwner):
                 )
             return
         given = converted(values, number.dtype, f"the field {field}")
+        of_one = shape[len(self._lead()) :]
         try:
-            whole = np.ascontiguousarray(np.broadcast_to(given, shape))
+            wanted = of_one if given.ndim <= len(of_one) else shape
+            whole = np.ascontiguousarray(np.broadcast_to(given, wanted))
         except ValueError:
             raise InputError(
                 f"{field} needs the shape {shape}, with x after y, not {given.shape}"
@@ -97,6 +100,7 @@ class Cells(SessionOwner):
         wanted = (self._box(None)[1] + number.shape, number.dtype, None)
         return (
             array is not None
+            and not self._session.is_in_each_member()
             and self.space() == "device"
             and (tuple(array["shape"]), np.dtype(array["typestr"]), array.get("strides")) == wanted
             and values.__dlpack_device__()[1] == engine().device_of(self._session)
@@ -162,7 +166,8 @@ class Cells(SessionOwner):
             return View(engine().Exposed.copy_of(session, self._find(field)[0]))
 
     def _has_all_on_gpu(self) -> bool:
-        return self.space() == "device" and self.owned() == ((0,) * self._dims, self.grid().size)
+        has_all = self.owned() == ((0,) * self._dims, self.grid().size) and self.members() == 0
+        return self.space() == "device" and has_all
 
     def _reduce(self, kind: str, what: Subject, box: Box | None, along: str) -> Any:
         how, (corners, shape) = getattr(engine().Reduction, kind), self._box(box)
@@ -175,13 +180,16 @@ class Cells(SessionOwner):
                 subject = self._compiled.subject(what, Number(FLOAT), session).in_engine
             else:
                 subject = engine().Subject(self._find(what)[0], None, b"")
-            if not along:
-                return (int if kind == "count" else float)(session.reduce(how, subject, corners))
-            found = np.frombuffer(
-                session.reduce_along(how, subject, [a in along for a in axes], corners)
-            )
-        kept = [length for length, axis in zip(shape, axes[::-1]) if axis not in along]
-        return found.reshape(kept).astype(np.int64 if kind == "count" else float)
+            if along:
+                found = np.frombuffer(
+                    session.reduce_along(how, subject, [a in along for a in axes], corners)
+                )
+            else:
+                found = np.array(session.reduce(how, subject, corners))
+        names = "m" * len(self._lead()) + axes[::-1]
+        kept = [length for length, axis in zip(shape, names) if axis not in (along or axes)]
+        found = found.reshape(kept).astype(np.int64 if kind == "count" else float)
+        return found if along or kept else found.item()
 
     sum, min, max, count = map(reduction, ("sum", "min", "max", "count"))
     norm1, norm2, norm_max = map(reduction, ("norm1", "norm2", "norm_max"))
@@ -203,28 +211,47 @@ class Cells(SessionOwner):
         By default that is the next step to be taken, and in a program's `sources` it is step 0. The
         result stands for the samples in a gradient.
         """
-        (index, number), places = self._find(field), checks.points_of(points, self._dims)
-        rows, row = converted(samples, number.dtype, "a sample"), (len(places), *number.shape)
-        if rows.size and rows.shape[1:] != row and (row != (1,) or rows.ndim != 1):
-            raise InputError(f"the samples have the shape {rows.shape}, but each step needs {row}")
+        (index, number), places, lead = self._find(field), self._places(points), self._lead()
+        given = converted(samples, number.dtype, "a sample")
+        rows = ByMember(lead, (places.shape[-2], *number.shape))
+        all_rows = rows.joined(given)
+        where, chosen = places.reshape(-1, self._dims), self._chosen_in_engine()
         with self._use() as session:
-            session.inject(
-                index, places, rows, checks.interpolation_of(interpolation), first_step, name
-            )
+            how = checks.interpolation_of(interpolation)
+            session.inject(index, where.tolist(), all_rows, how, first_step, name, chosen)
         if log := self._log():
-            log.note_numbers(f"the inject at step {self.step()}", rows)
-        return Source(field, name, np.array(places), rows.copy(), interpolation)
+            log.note_numbers(f"the inject at step {self.step()}", given)
+        shown = rows.parted(all_rows) if lead else given
+        return Source(field, name, places, shown.copy(), interpolation, rows, chosen)
 
     def record(self, field: str, points: Any, *, interpolation: str = "sinc") -> Traces:
         """Gathers a field at those points after each step, for as long as the result lives."""
-        (index, number), places = self._find(field), checks.points_of(points, self._dims)
+        return self._record(field, self._places(points), interpolation, self._chosen_in_engine())
+
+    def _places(self, points: Any) -> Any:
+        """As [member, point, axis]. Points without that first axis are for each member."""
+        lead = self._lead()
+        if lead and np.ndim(points) == 3:
+            if len(points) != lead[0]:
+                raise InputError(f"there are points for {len(points)} members, but {lead[0]} run")
+            each = [checks.points_of(own, self._dims) for own in points]
+            return np.reshape(each, (*lead, -1, self._dims))
+        found = np.reshape(checks.points_of(points, self._dims), (-1, self._dims))
+        return np.broadcast_to(found, lead + found.shape)
+
+    def _chosen_in_engine(self) -> Any:
+        return self._session.chosen() if self.members() else None
+
+    def _record(self, field: str, places: Any, interpolation: str, chosen: Any) -> Traces:
+        index, number = self._find(field)
+        where, how = places.reshape(-1, self._dims).tolist(), checks.interpolation_of(interpolation)
         with self._use() as session:
-            recording = session.record(index, places, checks.interpolation_of(interpolation))
+            recording = session.record(index, where, how, chosen)
         return Traces(
             recording,
             field,
             number.dtype,
-            (len(places), *number.shape),
+            ByMember(places.shape[:-2], (places.shape[-2], *number.shape)),
             self._lock,
             weakref.WeakMethod(self._note_look),
         )

@@ -1,6 +1,7 @@
 """The small things that a simulator hands out."""
 
 import copy
+import math
 import sys
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
@@ -26,14 +27,16 @@ class Values(Mapping[str, float]):
 
     def _all(self) -> dict[str, float]:
         with self._use() as session:
-            return dict(session.values())
+            suffix = session.value_suffix()
+            own = {k: v for k, v in session.values().items() if k.endswith(suffix)}
+        return {name.removesuffix(suffix): value for name, value in own.items()}
 
     def __getitem__(self, name: str) -> float:
         return self._all().get(name, 0.0)
 
     def __setitem__(self, name: str, value: float) -> None:
         with self._use() as session:
-            session.set_value(name, value)
+            session.set_value(name + session.value_suffix(), value)
 
     def get(self, name: str, default: Any = None) -> Any:
         return self._all().get(name, default)
@@ -56,6 +59,32 @@ class SavedState:
         return self._step
 
 
+@dataclass(frozen=True)
+class ByMember:
+    """Arrays are [member, step, point, component], but the engine has all members in a step's row."""
+
+    lead: tuple[int, ...]
+    row: tuple[int, ...]
+
+    def parted(self, rows: Any) -> Any:
+        steps = rows.size // max(math.prod(self.lead + self.row), 1)
+        return np.moveaxis(rows.reshape(steps, *self.lead, *self.row), 0, len(self.lead))
+
+    def joined(self, given: Any) -> Any:
+        """Samples without the first axis are for each member."""
+        rows = given[:, None] if given.ndim == 1 and self.row == (1,) else given
+        first = len(self.lead) if rows.ndim > 1 + len(self.row) else 0
+        if rows.size == 0:
+            return rows.ravel()
+        if rows.shape[first + 1 :] != self.row or rows.shape[:first] != self.lead[:first]:
+            each = f", in each of {self.lead[0]} members" if self.lead else ""
+            raise InputError(
+                f"the samples have the shape {given.shape}, but each step needs {self.row}{each}"
+            )
+        every = np.broadcast_to(rows, self.lead + rows.shape[first:])
+        return np.ascontiguousarray(np.moveaxis(every, len(self.lead), 0))
+
+
 @dataclass(frozen=True, eq=False)
 class Source:
     """What `inject` was given."""
@@ -65,6 +94,8 @@ class Source:
     points: Any
     samples: Any
     interpolation: str
+    _rows: ByMember
+    _members: Any  # The engine's range of them, or None.
 
 
 class Traces:
@@ -73,20 +104,20 @@ class Traces:
         recording: Any,
         field: str,
         dtype: np.dtype[Any],
-        row: tuple[int, ...],
+        rows: ByMember,
         lock: Any,
         on_look: Any,
     ) -> None:
         """`on_look` is a weak reference to what must be told of each look at the values."""
         self._field, self._on_look = field, on_look
-        self._recording, self._dtype, self._row, self._lock = recording, dtype, row, lock
+        self._recording, self._dtype, self._rows, self._lock = recording, dtype, rows, lock
 
     def values(self) -> Any:
-        """[step, point, component], on every rank. Row k is what the step from `first_step() + k` left."""
+        """[member, step, point, component]. Row k is what the step from `first_step() + k` left."""
         if (note := self._on_look()) is not None:
             note()
         with self._lock:
-            return np.frombuffer(self._recording.values(), self._dtype).reshape(-1, *self._row)
+            return self._rows.parted(np.frombuffer(self._recording.values(), self._dtype))
 
     def first_step(self) -> int:
         return int(self._recording.first_step())
@@ -95,7 +126,7 @@ class Traces:
         """One for each of its values."""
         given, shape = converted(weights, self._dtype, "a weight"), self.values().shape
         try:
-            return np.ascontiguousarray(np.broadcast_to(given, shape))
+            return self._rows.joined(np.broadcast_to(given, shape))
         except ValueError:
             raise InputError(f"the traces have the shape {shape}, not {given.shape}") from None
 
@@ -113,6 +144,7 @@ class View:
         """`copier` is a weak reference to the function that copies the field. A copy has none."""
         self._exposed, self._copier, self._field = exposed, copier, field
         self.shape, self.dtype = tuple(exposed.shape), np.dtype(exposed.type())
+        self.members = range(exposed.members.first, exposed.members.end)  # Those on this rank.
 
     def __dlpack_device__(self) -> tuple[int, int]:
         kind, number = self._exposed.device

@@ -79,11 +79,24 @@ class SessionOwner:
     # What one rank alone may ask.
 
     def model(self) -> Any:
-        """A copy, with the present parameters."""
+        """A copy, with the present parameters. Those that differ have one value for each member."""
         if log := self._log():
             log.has_seen_parameters = True
         with self._use() as session:
-            return self._compiled.members.read(session.memory(), is_settable=False)
+            return self._compiled.attributes.read_together(session.models(), self._chosen())
+
+    def members(self) -> int:
+        return int(self._session.members())
+
+    def _chosen(self) -> range:
+        """The members that calls concern."""
+        chosen = self._session.chosen()
+        return range(chosen.first, chosen.end)
+
+    def _lead(self) -> tuple[int, ...]:
+        """What arrays have before their other axes."""
+        has_axis = self.members() > 0 and not self._session.is_in_each_member()
+        return (self.members(),) * has_axis
 
     def grid(self) -> Grid:
         return Grid.of(self._session.grid())

@@ -11,8 +11,9 @@ from .._checks import FilePath
 from .._compiled import Compiled
 from .._errors import Error, InputError, own_exceptions
 from .._gradients.tape import Tape
-from .._model import Model, assign_members, instance_of, parameters_of
+from .._model import Model, parameters_of
 from .._process import engine, handle_of
+from .._variants import first_variant, value_in
 from .cells import Cells
 from .events import EventHandle, replaced_by
 from .interrupts import noting_interrupts
@@ -54,14 +55,15 @@ class Simulator(Cells):
         balance_every: int = 0,
         communicator: Any = None,
         device: int = -1,
+        members: int = 0,
     ) -> None:
-        own = instance_of(model)
+        own, varying = first_variant(model, checks.whole("members", members, 32))
         where = member_of(engine().Backend, "backend", backend)
         way = member_of(engine().Transport, "transport", transport)
         handle = handle_of(communicator)
         at_default = [name for name in parameters_of(own) if name not in vars(own)]
         compiled = Compiled(own, backend, handle, checks.whole("device", device, 32))
-        dims = compiled.members.model.stencil.dims
+        dims = own.stencil.dims
         if not isinstance(boundary, str):
             raise InputError(
                 f"boundary is {boundary!r}, but must be text such as 'x=periodic,y=mirror'"
@@ -85,8 +87,9 @@ class Simulator(Cells):
             device=device,
         )
         with own_exceptions():
-            session = engine().Session(compiled.loaded, options)
-        session.note_settings(compiled.loaded.sample(), at_default)
+            models = compiled.models(members, varying)
+            session = engine().Session(compiled.loaded, models, options)
+        session.note_settings(models, at_default)
         self._adopt(compiled, session)
 
     def every(self, interval: int | Time, event: Any) -> EventHandle:
@@ -172,16 +175,17 @@ class Simulator(Cells):
 
     def set(self, **values: Any) -> None:
         """Changes parameters or tables, runs `prepare`, and makes anew the media that depend on them."""
-        members = self._compiled.members
-
-        def change(memory: Any) -> None:
-            model = members.read(memory)
-            assign_members(model, values)
-            members.write(memory, model)
-
+        attributes = self._compiled.attributes
         with self._use() as session:
+            for name, value in values.items():
+                value_in(attributes.model, name, value, 0, sum(self._lead()))
             self._compiled.require_unchanged(starts_anew=self.step() == 0)
-            session.change_model(change)
+            session.change_model(lambda models: attributes.change(models, self._chosen(), values))
+
+    def each_member(self, work: Callable[[int], Any]) -> None:
+        """Calls `work(member)` for each. The simulator's calls then concern that member alone."""
+        with self._use() as session:
+            session.each_member(work)
 
     def set_dt(self, dt: float) -> None:
         with self._use() as session:
@@ -199,10 +203,13 @@ class Simulator(Cells):
         with self._use() as session:
             session.restore(saved._state, saved.step())
 
-    def reset(self) -> None:
+    def reset(self, seed: int | None = None) -> None:
+        """Goes back to step 0. A new seed makes anew the media that depend on it."""
+        if seed is not None:
+            seed = filled(engine().Options(), seed=seed).seed
         with self._use() as session:
             self._compiled.require_unchanged(starts_anew=True)
-            session.reset()
+            session.reset(seed)
 
     def restart(self, path: FilePath) -> bool:
         """Continues from a checkpoint, or a folder's newest. False if the folder has none."""

@@ -1,0 +1,82 @@
+#include <halogen/fields/memory/parallel.hpp>
+#include <halogen/fields/points/mark_table.hpp>
+#include <halogen/simulators/stepping/member_stepper.hpp>
+
+namespace halogen::detail {
+namespace {
+
+class MemberStepper final : public Stepper {
+public:
+    MemberStepper(std::unique_ptr<Stepper> lone, DistributedFields& fields)
+        : lone_(std::move(lone)),
+          fields_(fields),
+          members_(fields.halo().members()),
+          threads_(threads_take_members(fields)
+                       ? std::min(fields.domain().workspace.threads(), members_.count())
+                       : 1) {}
+
+    int variants() const override { return lone_->variants(); }
+    std::string describe(int variant) const override { return lone_->describe(variant); }
+    int fused_steps(int variant, int steps, bool marked) const override {
+        return lone_->fused_steps(variant, steps, marked);
+    }
+    int natural_steps(int variant) const override { return lone_->natural_steps(variant); }
+    Coord tile(int variant) const override { return lone_->tile(variant); }
+
+    void advance(int variant, std::span<const Pass> passes, std::span<const Box> boxes,
+                 const Stream& stream, const std::function<void()>& progress) override {
+        const std::function<void()> nothing = [] {};
+        in_parallel(threads_, [&](int thread) {
+            const auto first_of = [&](Index part) {
+                return members_.first + static_cast<int>(part * members_.count() / threads_);
+            };
+            std::vector<Pass> own(passes.size());
+            Marks marks;
+            for (int member = first_of(thread); member < first_of(thread + 1); ++member) {
+                // All passes of a round have the same marks.
+                if (passes[0].marks != nullptr)
+                    marks =
+                        marks_of_member(*passes[0].marks, member, fields_.grids().of(0).cells());
+                for (std::size_t i = 0; i < own.size(); ++i) {
+                    own[i] = passes[i];
+                    move_to_member(own[i], fields_, member);
+                    if (own[i].marks != nullptr) own[i].marks = &marks;
+                }
+                lone_->advance(variant, own, boxes, stream, thread == 0 ? progress : nothing);
+            }
+        });
+    }
+
+private:
+    std::unique_ptr<Stepper> lone_;
+    DistributedFields& fields_;
+    MemberRange members_;
+    int threads_;
+};
+
+}  // namespace
+
+void move_to_member(Pass& pass, DistributedFields& fields, int member) {
+    pass.member = member;
+    for (int piece = 0; piece < std::ssize(pass.fields); ++piece) {
+        FieldBuffers& arrays = pass.fields[piece];
+        for (void** array : {&arrays.in, &arrays.previous, &arrays.out, &arrays.out_previous})
+            *array = fields.grids().further(piece, *array, member - fields.halo().members().first);
+    }
+}
+
+bool threads_take_members(const DistributedFields& fields) {
+    constexpr Index too_small_to_share = 1 << 15;
+    const Workspace& workspace = fields.domain().workspace;
+    const int members = fields.halo().members().count();
+    return workspace.space() == Space::host && members > 1 &&
+           (members % workspace.threads() == 0 || members > 4 * workspace.threads() ||
+            fields.halo().owned().count() < too_small_to_share);
+}
+
+std::unique_ptr<Stepper> make_member_stepper(std::unique_ptr<Stepper> lone,
+                                             DistributedFields& fields) {
+    return std::make_unique<MemberStepper>(std::move(lone), fields);
+}
+
+}  // namespace halogen::detail
