@@ -45,6 +45,7 @@ halogen_module(core
         numerics/powers.hpp
         numerics/quotients.hpp
         numerics/random.hpp
+        numerics/special.hpp
         numerics/stencil_weights.hpp)
 target_link_libraries(halogen_core PUBLIC Boost::headers PRIVATE fmt::fmt)
 target_compile_definitions(halogen_core PUBLIC

@@ -53,9 +53,20 @@ void bind_numerics(py::module_& module) {
     bind_function<Array>(module, "cos", [](auto x) { return math::cos(x); });
     bind_function<Array>(module, "tanh", [](auto x) { return math::tanh(x); });
     bind_function<Array>(module, "cbrt", [](auto x) { return math::cbrt(x); });
+    bind_function<Array>(module, "tan", [](auto x) { return math::tan(x); });
+    bind_function<Array>(module, "asin", [](auto x) { return math::asin(x); });
+    bind_function<Array>(module, "acos", [](auto x) { return math::acos(x); });
+    bind_function<Array>(module, "atan", [](auto x) { return math::atan(x); });
+    bind_function<Array>(module, "sinh", [](auto x) { return math::sinh(x); });
+    bind_function<Array>(module, "cosh", [](auto x) { return math::cosh(x); });
+    bind_function<Array>(module, "erf", [](auto x) { return math::erf(x); });
+    bind_function<Array>(module, "expm1", [](auto x) { return math::expm1(x); });
+    bind_function<Array>(module, "log1p", [](auto x) { return math::log1p(x); });
+    bind_function<Array>(module, "log10", [](auto x) { return math::log10(x); });
     bind_function<Array>(module, "sqrt", [](auto x) { return std::sqrt(x); });
     bind_function<Array, Array>(module, "atan2", [](auto y, auto x) { return math::atan2(y, x); });
     bind_function<Array, Array>(module, "pow", [](auto x, auto y) { return math::pow(x, y); });
+    bind_function<Array, Array>(module, "hypot", [](auto x, auto y) { return math::hypot(x, y); });
     bind_function<Array, Array, Array>(module, "fma", [](auto... x) { return std::fma(x...); });
 }
 

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <limits>
 #include <random>
+#include <string>
 #include <vector>
 
 #include <cxxtest/TestSuite.h>
@@ -27,8 +28,24 @@ class MathTest : public CxxTest::TestSuite {
     }
 
     template <class T>
+    struct Function {
+        std::string name;
+        T (*ours)(T x, T y);
+        long double (*exact)(long double x, long double y);
+        double bound;
+    };
+
+    template <class T>
+    static std::vector<Function<T>> functions() {
+#define ENTRY(name, arguments, bound)                                                \
+    {#name, [](T x, [[maybe_unused]] T y) { return halogen::math::name arguments; }, \
+     [](long double x, [[maybe_unused]] long double y) { return std::name arguments; }, bound},
+        return {FOR_EACH_MATH_FUNCTION(ENTRY)};
+#undef ENTRY
+    }
+
+    template <class T>
     static void check() {
-        namespace math = halogen::math;
         using Limits = std::numeric_limits<T>;
         std::vector<T> xs, ys;
         const auto add = [&](long double y, long double x) {
@@ -60,12 +77,13 @@ class MathTest : public CxxTest::TestSuite {
         std::uniform_real_distribution<long double> within(-1, 1);
         const auto any = [&] { return std::bit_cast<std::array<T, 8 / sizeof(T)>>(random())[0]; };
         const long double quarter = std::acos(0.0L);
-        for (int i = 1; i <= 30'000; ++i) {
-            for (const long double scale : {1.0L, 2.0L, 20.0L, 110.0L, 750.0L, 1.6e9L, 1e15L})
+        for (int i = 1; i <= 20'000; ++i) {
+            for (const long double scale : {1.0L, 2.0L, 6.0L, 20.0L, 110.0L, 750.0L, 1.6e9L, 1e15L})
                 add(scale * within(random), scale * within(random));
             add(any(), any());
             add(Limits::min() * within(random), Limits::min() * within(random));
             add(within(random), 1 + std::ldexp(within(random), -i % 50));
+            add(1, std::ldexp(within(random), -i % 70));
             add(1, i * quarter);
             add(1, std::round(1e9L * within(random)) * quarter);
             // Powers over the whole range, subnormal ones too, where the logarithm's error counts.
@@ -77,32 +95,26 @@ class MathTest : public CxxTest::TestSuite {
         // Among the doubles that come closest to a multiple of pi / 2.
         for (const int k : {29, 204551, 9206271, 73650168}) add(1, k * quarter);
 
-        const long count = std::ssize(xs);
-        std::vector<T> vectorised(8 * count);
-        vector_math(xs.data(), ys.data(), vectorised.data(), count);
-        std::array<long double, 8> worst{};
-        int unlike = 0, astray = 0;
-        for (long i = 0; i < count; ++i) {
-            const T x = xs[i], y = ys[i];
-            const long double w = x, v = y;
-            const std::array got{math::exp(x),  math::log(x),      math::sin(x),    math::cos(x),
-                                 math::tanh(x), math::atan2(y, x), math::pow(x, y), math::cbrt(x)};
-            const std::array exact{std::exp(w),  std::log(w),      std::sin(w),    std::cos(w),
-                                   std::tanh(w), std::atan2(v, w), std::pow(w, v), std::cbrt(w)};
-            for (int f = 0; f < 8; ++f) {
-                unlike += ulps(vectorised[f * count + i], got[f]) != 0;
-                if ((f == 2 || f == 3) && std::isfinite(x) && std::abs(x) > 1.6e9)
-                    astray += !(std::abs(got[f]) <= 1) ||
-                              (std::abs(w) <= 0x1p48 &&
-                               std::abs(got[f] - exact[f]) > std::abs(w) * 0x1p-52);
-                else
-                    worst[f] = std::max(worst[f], ulps(got[f], exact[f]));
+        const auto all = functions<T>();
+        std::vector<T> vectorised(all.size() * xs.size());
+        vector_math(xs.data(), ys.data(), vectorised.data(), std::ssize(xs));
+        auto of_vectors = vectorised.begin();
+        for (const auto& [name, ours, exact, bound] : all) {
+            const bool is_wave = name == "sin" || name == "cos";
+            long double worst = 0;
+            int unlike = 0, astray = 0;
+            for (std::size_t i = 0; i < xs.size(); ++i) {
+                const T got = ours(xs[i], ys[i]), size = std::abs(xs[i]);
+                unlike += ulps(*of_vectors++, got) != 0;
+                if (!(is_wave || name == "tan") || !std::isfinite(size) || size <= 1.6e9)
+                    worst = std::max(worst, ulps(got, exact(xs[i], ys[i])));
+                else if (is_wave)
+                    astray += !(std::abs(got) <= 1) ||
+                              (size <= 0x1p48 && std::abs(got - exact(xs[i], 0)) > size * 0x1p-52);
             }
+            TSM_ASSERT_LESS_THAN(name, static_cast<double>(worst), bound);
+            TSM_ASSERT_EQUALS(name, unlike + astray, 0);
         }
-        for (int f = 0; f < 8; ++f)
-            TS_ASSERT_LESS_THAN(static_cast<double>(worst[f]), f < 6 ? 2 : 1);
-        TS_ASSERT_EQUALS(unlike, 0);
-        TS_ASSERT_EQUALS(astray, 0);
     }
 
     template <class T>
@@ -131,6 +143,13 @@ public:
         check_exact_powers<double>();
         for (int k = -1074; k < 1024; ++k)
             TS_ASSERT_EQUALS(halogen::math::pow(2, k), std::ldexp(1, k));
+    }
+
+    void test_powers_of_ten_have_whole_logarithms() {
+        for (int k = -300; k <= 300; ++k)
+            TS_ASSERT_EQUALS(halogen::math::log10(std::pow(10.0, k)), k);
+        for (int k = -37; k <= 38; ++k)
+            TS_ASSERT_EQUALS(halogen::math::log10(static_cast<float>(std::pow(10.0, k))), k);
     }
 
     void test_integers_and_mixtures_are_computed_in_double() {

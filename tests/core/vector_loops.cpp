@@ -6,15 +6,15 @@
 using namespace halogen;
 
 template <class T>
-void vector_math(const T* x, const T* y, T* out, long count) {
-    for (long i = 0; i < count; ++i) out[i] = math::exp(x[i]);
-    for (long i = 0; i < count; ++i) out[count + i] = math::log(x[i]);
-    for (long i = 0; i < count; ++i) out[2 * count + i] = math::sin(x[i]);
-    for (long i = 0; i < count; ++i) out[3 * count + i] = math::cos(x[i]);
-    for (long i = 0; i < count; ++i) out[4 * count + i] = math::tanh(x[i]);
-    for (long i = 0; i < count; ++i) out[5 * count + i] = math::atan2(y[i], x[i]);
-    for (long i = 0; i < count; ++i) out[6 * count + i] = math::pow(x[i], y[i]);
-    for (long i = 0; i < count; ++i) out[7 * count + i] = math::cbrt(x[i]);
+void vector_math(const T* xs, const T* ys, T* out, long count) {
+#define LOOP(name, arguments, bound)                   \
+    for (long i = 0; i < count; ++i) {                 \
+        [[maybe_unused]] const T x = xs[i], y = ys[i]; \
+        out[i] = math::name arguments;                 \
+    }                                                  \
+    out += count;
+    FOR_EACH_MATH_FUNCTION(LOOP)
+#undef LOOP
 }
 
 template void vector_math(const float*, const float*, float*, long);

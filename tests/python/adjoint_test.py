@@ -62,6 +62,9 @@ FORMULAS = [
     lambda x, y: abs(x - y) + np.copysign(x - 1, y - 1) + np.sqrt(x),
     lambda x, y: hg.math.fma(x, y, x) + hg.math.exp(x) * hg.math.log(y),
     lambda x, y: hg.math.sin(x) * hg.math.cos(y) + hg.math.tanh(x) * hg.math.cbrt(y - 3),
+    lambda x, y: hg.math.tan(x / 2) * hg.math.atan(y) + hg.math.asin(x / 3) * hg.math.acos(y / 3),
+    lambda x, y: hg.math.sinh(x) * hg.math.cosh(y) + hg.math.erf(x) * hg.math.hypot(x, y),
+    lambda x, y: hg.math.expm1(x) * hg.math.log1p(y) + hg.math.log10(x),
     lambda x, y: hg.math.atan2(x - 1, y - 1) + x**y + y**2.5,
 ]
 
@@ -84,6 +87,7 @@ def test_each_operation():
     [
         (lambda x, y: abs(x) + np.copysign(y, x), (0, 0)),
         (lambda x, y: np.sqrt(x * x + y * y) + hg.math.cbrt(x) + hg.math.atan2(x, y), (0, 0)),
+        (lambda x, y: hg.math.hypot(x, y) + hg.math.asin(x + 1) + hg.math.acos(y - 1), (0, 0)),
         (lambda x, y: np.minimum(x, y) + 2 * np.maximum(y, x), (1, 2)),
         (lambda x, y: x**1.5 + y**0.3 + x ** (y + 1), (1, 0)),
         (lambda x, y: hg.where(x > 0, hg.math.log(x) / y, 3 * y), (0, 3)),

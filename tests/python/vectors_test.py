@@ -69,6 +69,9 @@ def test_the_elementary_functions(real):
         a, b, m = cell["a"], cell["b"], hg.math
         return [
             *(f(a) for f in (m.exp, m.log, m.sin, m.cos, m.tanh, m.cbrt)),
+            *(f(a) for f in (m.tan, m.asin, m.acos, m.atan, m.sinh, m.cosh, m.erf)),
+            *(f(a) for f in (m.expm1, m.log1p, m.log10)),
+            m.hypot(a, b),
             m.atan2(a, b),
             m.pow(a, b),
         ]

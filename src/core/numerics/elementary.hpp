@@ -98,7 +98,8 @@ struct Elementary : Ieee<T> {
                               2.0914707069612355e-09);
     }
 
-    HALOGEN_FN static V exp(V x) {
+    /// Times 2^doublings, which may bring a result that would overflow into range.
+    HALOGEN_FN static V exp(V x, int doublings = 0) {
         constexpr T limit = single ? 110 : 750;
         x = x > limit ? limit : x;
         x = x < -limit ? -limit : x;
@@ -106,7 +107,7 @@ struct Elementary : Ieee<T> {
         const V r = (x - k * Format::ln2_high) - k * Format::ln2_low;
         // 2^k comes as two factors, since it may itself overflow or be subnormal.
         const V half = nearest(k * T(0.5));
-        return (1 + (r + r * r * exp_rest(r))) * two_to(half) * two_to(k - half);
+        return (1 + (r + r * r * exp_rest(r))) * two_to(half) * two_to(k - half - T(-doublings));
     }
 
     /// (2 atanh(s) - 2 s) / s^3 of z = s^2 < 0.02944.

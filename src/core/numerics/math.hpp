@@ -1,11 +1,11 @@
 #pragma once
 
-// Elementary functions with the same bits on every back end, within 2 ulp of the true value.
+// Elementary functions with the same bits on every back end, within 2 ulp of the true value
+// unless their comments say otherwise.
 
 #include <type_traits>
 
-#include <halogen/core/numerics/elementary.hpp>
-#include <halogen/core/numerics/powers.hpp>
+#include <halogen/core/numerics/special.hpp>
 
 namespace halogen {
 namespace detail {
@@ -65,6 +65,67 @@ HALOGEN_FN detail::Real<X, Y> pow(X x, Y y) {
 template <class T>
 HALOGEN_FN detail::Real<T> cbrt(T x) {
     return detail::Powers<detail::Real<T>>::cbrt(x);
+}
+
+/// Within 3 ulp, over the same range as `sin`.
+template <class T>
+HALOGEN_FN detail::Real<T> tan(T x) {
+    return detail::Special<detail::Real<T>>::tan(x);
+}
+
+/// Within 3 ulp.
+template <class T>
+HALOGEN_FN detail::Real<T> asin(T x) {
+    return detail::Special<detail::Real<T>>::asin(x);
+}
+
+template <class T>
+HALOGEN_FN detail::Real<T> acos(T x) {
+    return detail::Special<detail::Real<T>>::acos(x);
+}
+
+template <class T>
+HALOGEN_FN detail::Real<T> atan(T x) {
+    return detail::Special<detail::Real<T>>::atan(x);
+}
+
+template <class T>
+HALOGEN_FN detail::Real<T> sinh(T x) {
+    return detail::Special<detail::Real<T>>::sinh(x);
+}
+
+template <class T>
+HALOGEN_FN detail::Real<T> cosh(T x) {
+    return detail::Special<detail::Real<T>>::cosh(x);
+}
+
+template <class T>
+HALOGEN_FN detail::Real<T> erf(T x) {
+    return detail::Special<detail::Real<T>>::erf(x);
+}
+
+/// exp(x) - 1, also where x is tiny.
+template <class T>
+HALOGEN_FN detail::Real<T> expm1(T x) {
+    return detail::Special<detail::Real<T>>::expm1(x);
+}
+
+/// log(1 + x), also where x is tiny.
+template <class T>
+HALOGEN_FN detail::Real<T> log1p(T x) {
+    return detail::Special<detail::Real<T>>::log1p(x);
+}
+
+/// Within 1 ulp, so that a power of ten gives a whole number.
+template <class T>
+HALOGEN_FN detail::Real<T> log10(T x) {
+    return detail::Special<detail::Real<T>>::log10(x);
+}
+
+/// sqrt(x * x + y * y), also where a square would overflow or vanish.
+template <class X, class Y>
+HALOGEN_FN detail::Real<X, Y> hypot(X x, Y y) {
+    return detail::Special<detail::Real<X, Y>>::hypot(x, y);
 }
 
 }  // namespace math

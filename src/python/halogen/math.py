@@ -9,7 +9,30 @@ from ._ir.operations import Op, in_engine
 from ._tracing.values import apply, operand_type
 from ._vectors import Elementwise, each, is_list, is_traced
 
-__all__ = ["atan2", "cbrt", "cos", "exp", "fma", "log", "pi", "pow", "sin", "sqrt", "tanh"]
+__all__ = [
+    "acos",
+    "asin",
+    "atan",
+    "atan2",
+    "cbrt",
+    "cos",
+    "cosh",
+    "erf",
+    "exp",
+    "expm1",
+    "fma",
+    "hypot",
+    "log",
+    "log10",
+    "log1p",
+    "pi",
+    "pow",
+    "sin",
+    "sinh",
+    "sqrt",
+    "tan",
+    "tanh",
+]
 
 pi = np.pi
 
@@ -36,12 +59,23 @@ def _function(op: Op, count: int = 1) -> Callable[..., Any]:
 
 
 exp = _function(Op.EXP)
+expm1 = _function(Op.EXPM1)
 log = _function(Op.LOG)
+log1p = _function(Op.LOG1P)
+log10 = _function(Op.LOG10)
 sin = _function(Op.SIN)
 cos = _function(Op.COS)
-tanh = _function(Op.TANH)
+tan = _function(Op.TAN)
+asin = _function(Op.ASIN)
+acos = _function(Op.ACOS)
+atan = _function(Op.ATAN)
 atan2 = _function(Op.ATAN2, 2)
+sinh = _function(Op.SINH)
+cosh = _function(Op.COSH)
+tanh = _function(Op.TANH)
+erf = _function(Op.ERF)
 pow = _function(Op.POW, 2)
 cbrt = _function(Op.CBRT)
 sqrt = _function(Op.SQRT)
+hypot = _function(Op.HYPOT, 2)
 fma = _function(Op.FMA, 3)

@@ -2,7 +2,7 @@
 
 // The operations of numpy.hpp and math.hpp, with the same bits, on vectors.
 
-#include <halogen/core/numerics/powers.hpp>
+#include <halogen/core/numerics/special.hpp>
 #include <halogen/simulators/stepping/cpu/lanes/vectors.hpp>
 
 namespace halogen::detail::lanes {
@@ -87,6 +87,17 @@ HALOGEN_DETAIL_LANES(tanh, Elementary)
 HALOGEN_DETAIL_LANES(atan2, Elementary)
 HALOGEN_DETAIL_LANES(pow, Powers)
 HALOGEN_DETAIL_LANES(cbrt, Powers)
+HALOGEN_DETAIL_LANES(tan, Special)
+HALOGEN_DETAIL_LANES(asin, Special)
+HALOGEN_DETAIL_LANES(acos, Special)
+HALOGEN_DETAIL_LANES(atan, Special)
+HALOGEN_DETAIL_LANES(sinh, Special)
+HALOGEN_DETAIL_LANES(cosh, Special)
+HALOGEN_DETAIL_LANES(erf, Special)
+HALOGEN_DETAIL_LANES(expm1, Special)
+HALOGEN_DETAIL_LANES(log1p, Special)
+HALOGEN_DETAIL_LANES(log10, Special)
+HALOGEN_DETAIL_LANES(hypot, Special)
 
 #undef HALOGEN_DETAIL_LANES
 

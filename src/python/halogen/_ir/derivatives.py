@@ -10,6 +10,8 @@ from typing import Any
 
 Parts = tuple[Any, ...]
 Derivative = Callable[..., Parts]
+LOG10_OF_E = 0.4342944819032518
+SLOPE_OF_ERF = 1.1283791670955126  # At 0, where it is 2 / sqrt(pi).
 
 
 def same(d: Any, y: Any, a: Any) -> Parts:
@@ -31,6 +33,19 @@ def copysign(d: Any, y: Any, a: Any, b: Any) -> Parts:
 
 def quotient(d: Any, y: Any, a: Any, b: Any) -> Parts:
     return d / b, -(d / b * y)
+
+
+def asin(d: Any, a: Any) -> Parts:
+    square = (a.alike(1) - a) * (a + 1)
+    return ((~square.equals(0), d / square.call("SQRT")),)
+
+
+def erf(d: Any, y: Any, a: Any) -> Parts:
+    return (d * SLOPE_OF_ERF * (-(a * a)).call("EXP"),)
+
+
+def hypot(d: Any, y: Any, a: Any, b: Any) -> Parts:
+    return (y > 0, d * (a / y)), (y > 0, d * (b / y))
 
 
 def atan2(d: Any, y: Any, a: Any, b: Any) -> Parts:

@@ -66,14 +66,15 @@ def in_engine(name: str, *numbers: Any) -> Any:
     return result[()]
 
 
-def portable(name: str, cpp: str, cost: int, lanes: str, derivative: rules.Derivative) -> Row:
-    """A function whose bits in NumPy would depend on the machine."""
+def portable(name: str, cost: int, derivative: rules.Derivative, count: int = 1) -> Row:
+    """A function of halogen::math. NumPy's own would have other bits on each machine."""
+    call = f"{name}({', '.join(f'{{{i}}}' for i in range(count))})"
     return Row(
-        cpp,
+        f"halogen::math::{call}",
         REALS,
         functools.partial(in_engine, name),
         cost=cost,
-        lanes=lanes,
+        lanes=f"lanes::{call}",
         derivative=derivative,
     )
 
@@ -192,45 +193,31 @@ class Op(enum.Enum):
     SQRT = Row(
         "std::sqrt({0})", REALS, np.sqrt, cost=8, derivative=lambda d, y, a: ((y > 0, d / (y + y)),)
     )
-    FMA = portable("fma", "std::fma({0}, {1}, {2})", 1, "", lambda d, y, a, b, c: (d * b, d * a, d))
-    EXP = portable(
-        "exp", "halogen::math::exp({0})", 15, "lanes::exp({0})", lambda d, y, a: (d * y,)
+    FMA = Row(
+        "std::fma({0}, {1}, {2})",
+        REALS,
+        functools.partial(in_engine, "fma"),
+        derivative=lambda d, y, a, b, c: (d * b, d * a, d),
     )
-    LOG = portable(
-        "log", "halogen::math::log({0})", 20, "lanes::log({0})", lambda d, y, a: (d / a,)
-    )
-    SIN = portable(
-        "sin",
-        "halogen::math::sin({0})",
-        25,
-        "lanes::sin({0})",
-        lambda d, y, a: (d * a.call("COS"),),
-    )
-    COS = portable(
-        "cos",
-        "halogen::math::cos({0})",
-        25,
-        "lanes::cos({0})",
-        lambda d, y, a: (-(d * a.call("SIN")),),
-    )
-    TANH = portable(
-        "tanh",
-        "halogen::math::tanh({0})",
-        35,
-        "lanes::tanh({0})",
-        lambda d, y, a: (d * (y.alike(1) - y * y),),
-    )
-    CBRT = portable(
-        "cbrt",
-        "halogen::math::cbrt({0})",
-        40,
-        "lanes::cbrt({0})",
-        lambda d, y, a: ((~y.equals(0), d / (y * y * 3)),),
-    )
-    ATAN2 = portable(
-        "atan2", "halogen::math::atan2({0}, {1})", 40, "lanes::atan2({0}, {1})", rules.atan2
-    )
-    POW = portable("pow", "halogen::math::pow({0}, {1})", 60, "lanes::pow({0}, {1})", rules.power)
+    EXP = portable("exp", 15, lambda d, y, a: (d * y,))
+    EXPM1 = portable("expm1", 20, lambda d, y, a: (d * a.call("EXP"),))
+    LOG = portable("log", 20, lambda d, y, a: (d / a,))
+    LOG1P = portable("log1p", 30, lambda d, y, a: (d / (a + 1),))
+    LOG10 = portable("log10", 45, lambda d, y, a: (d / a * rules.LOG10_OF_E,))
+    SIN = portable("sin", 25, lambda d, y, a: (d * a.call("COS"),))
+    COS = portable("cos", 25, lambda d, y, a: (-(d * a.call("SIN")),))
+    TAN = portable("tan", 35, lambda d, y, a: (d * (y * y + 1),))
+    ASIN = portable("asin", 30, lambda d, y, a: rules.asin(d, a))
+    ACOS = portable("acos", 30, lambda d, y, a: rules.asin(-d, a))
+    ATAN = portable("atan", 40, lambda d, y, a: (d / (a * a + 1),))
+    ATAN2 = portable("atan2", 40, rules.atan2, 2)
+    SINH = portable("sinh", 30, lambda d, y, a: (d * a.call("COSH"),))
+    COSH = portable("cosh", 25, lambda d, y, a: (d * a.call("SINH"),))
+    TANH = portable("tanh", 35, lambda d, y, a: (d * (y.alike(1) - y * y),))
+    ERF = portable("erf", 45, rules.erf)
+    CBRT = portable("cbrt", 40, lambda d, y, a: ((~y.equals(0), d / (y * y * 3)),))
+    POW = portable("pow", 60, rules.power, 2)
+    HYPOT = portable("hypot", 20, rules.hypot, 2)
 
     # Bits, tests and choices.
     AND = Row("{0} & {1}", SAME, np.bitwise_and, lanes="{0} & {1}")

@@ -278,7 +278,7 @@ UFUNCS: dict[str, Callable[..., Value]] = {
     "sign": sign,
     "square": square,
 }
-MATH = {"arctan2": "atan2"} | {name: name for name in ("exp", "log", "sin", "cos", "tanh", "cbrt")}
+MATH = {op.name.lower() for op in Op if op.row.cpp.startswith("halogen::math::")}
 NUMPYS_REDUCTIONS = ("fromnumeric.py", "_methods.py")
 
 
@@ -347,8 +347,8 @@ class Value(Traced):
 
     def __array_ufunc__(self, ufunc: np.ufunc, how: str, *operands: Any, **options: Any) -> Any:
         name = ufunc.__name__
-        if name in MATH:
-            raise mistake(f"np.{name} has other bits on each machine: use hg.math.{MATH[name]}")
+        if (ours := name.replace("arc", "a")) in MATH:
+            raise mistake(f"np.{name} has other bits on each machine: use hg.math.{ours}")
         if name not in UFUNCS or how != "__call__" or options:
             raise mistake(f"np.{name} has no equivalent in a model: see hg.math for what there is")
         return each(lambda *numbers: strong(UFUNCS[name](*numbers)), *operands)
