@@ -115,7 +115,10 @@ void shoot(halogen::Simulator<Model>& sim) {
 
 template <class Model>
 void check_stability(halogen::Simulator<Model>& sim) {
-    const double fastest = sim.norm_max(&Model::Medium::velocity);
+    double fastest = 0;
+    sim.each_member([&](int /*member*/) {
+        fastest = std::max(fastest, sim.norm_max(&Model::Medium::velocity));
+    });
     const double limit = (sim.grid().dims == 2 ? 0.55 : 0.45) * sim.grid().spacing.x / fastest;
     if (sim.dt() > limit)
         throw halogen::InputError(

@@ -40,6 +40,7 @@ halogen_module(simulators
         state/active_cells.cpp
         state/first_values.cpp
         state/guard.cpp
+        state/viewed_fields.cpp
         state/media_changes.cpp
         state/model_fields.cpp
         state/open_views.cpp

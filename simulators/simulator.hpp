@@ -86,7 +86,10 @@ public:
     ~Simulator() = default;
 
     /// With members, that of the first, or of the one in `each_member`.
-    const Model& model() const { return *static_cast<const Model*>(simulation_.chosen_model()); }
+    const Model& model() const {
+        simulation_.cells().require_one_member("model()");
+        return *static_cast<const Model*>(simulation_.chosen_model());
+    }
     /// 0 if it has none.
     int members() const { return simulation_.record().members; }
     const Geometry& grid() const { return simulation_.geometry(); }
@@ -153,7 +156,7 @@ public:
     /// A number for events to remember, at first 0. Checkpoints keep it. In `each_member`, each
     /// member has its own.
     double& value(const std::string& name) {
-        return simulation_.values()[name + simulation_.cells().value_suffix()];
+        return simulation_.values()[simulation_.cells().value_key(name)];
     }
 
     // Reductions of a field, such as &Cell::u, with all its components; or of an object with

@@ -21,6 +21,17 @@ std::string CellCalls::value_suffix() const {
     return is_in_each_member_ ? fmt::format("[{}]", chosen().first) : "";
 }
 
+std::string CellCalls::value_key(const std::string& name) const {
+    const auto own = record_.values.lower_bound(name + "[");
+    const bool has_own = own != record_.values.end() && own->first.starts_with(name + "[");
+    if (is_in_each_member_ ? record_.values.contains(name) : record_.members > 0 && has_own)
+        throw Error(fmt::format(
+            "the value '{}' is used for all members at once, and also for one at a time, as in "
+            "`start` and `monitors`: use it only inside each_member, or only outside",
+            name));
+    return name + value_suffix();
+}
+
 Box CellCalls::owned() const {
     const Halo& halo = fields_.stored().halo();
     return halo.members().shared_with(chosen()).count() > 0 ? halo.owned() : Box{};

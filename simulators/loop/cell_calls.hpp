@@ -33,6 +33,8 @@ public:
     bool is_in_each_member() const { return is_in_each_member_; }
     /// What a named value has after its name there: "[2]" for member 2. It is empty elsewhere.
     std::string value_suffix() const;
+    /// The name with that suffix. Throws Error if it is in use both for all members and for one.
+    std::string value_key(const std::string& name) const;
     /// This rank's cells, of each chosen member that it has.
     Box owned() const;
     /// How many cells the box has in all chosen members.

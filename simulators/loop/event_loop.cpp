@@ -40,6 +40,7 @@ EventLoop::EventLoop(Simulation& simulation) : simulation_(simulation) {}
 EventLoop::~EventLoop() = default;
 
 ScheduledEvent EventLoop::event_for(Schedule schedule) const {
+    simulation_.cells().require_all_members("every");
     if (!schedule.is_timed() || !chooses_dt()) return {.schedule = schedule};
     return {.next_time = [schedule](double now) { return schedule.next_time(now); }};
 }

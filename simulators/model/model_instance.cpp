@@ -34,13 +34,13 @@ ModelInstance& ModelInstance::operator=(const ModelInstance& other) {
     return *this;
 }
 
-void ModelInstance::set_members(int members) {
+void ModelInstance::set_members(int members, const void* like) {
     make_stack(members, {1, 1, 1});
     if (members_ > 0 && members != members_)
         throw InputError(fmt::format("there are models for {}, but the run has {}",
                                      counted(members_, "member"), members));
     members_ = members;
-    while (count() < members) models_.push_back(type_->copy(data()));
+    while (count() < members) models_.push_back(type_->copy(like != nullptr ? like : data()));
 }
 
 void ModelInstance::prepare(const Geometry& geometry, double dt, MemberRange members) {

@@ -28,9 +28,9 @@ public:
     int count() const { return static_cast<int>(models_.size()); }
     const void* data(int member = 0) const { return models_[member].get(); }
     void* data(int member = 0) { return models_[member].get(); }
-    /// Gives one model so many members, which are all alike. Throws InputError if it has another
-    /// number of them already.
-    void set_members(int members);
+    /// Gives one model so many members, which are copies of it, or else of `like`. Throws
+    /// InputError if it has another number of them already.
+    void set_members(int members, const void* like = nullptr);
 
     /// Each throws InputError for a parameter that is out of its bounds.
     void prepare(const Geometry& geometry, double dt) { prepare(geometry, dt, {0, count()}); }

@@ -48,9 +48,14 @@ void RunningModel::copy_to_device() {
     const Stream& stream = workspace_.stream();
     const std::size_t size = instance_.type().model_size;
     bytes_.resize(instance_.count() * size);
-    std::map<const std::byte*, TableCopy> earlier = std::exchange(copies_, {});
+    // Unused copies go first, so that a table and its replacement need no room side by side.
+    std::map<const std::byte*, TableCopy> unused = std::exchange(copies_, {});
+    for (int member = 0; member < instance_.count(); ++member)
+        for (const TableBytes* table : instance_.type().tables(instance_.data(member)))
+            if (auto kept = unused.extract(table->data())) copies_.insert(std::move(kept));
+    for (auto& [address, copy] : unused) copy.block.release_after(stream);
+
     const auto copy_of_table = [&](const TableBytes& table) {
-        if (auto kept = earlier.extract(table.data())) copies_.insert(std::move(kept));
         const auto [found, is_new] = copies_.try_emplace(table.data());
         TableCopy& copy = found->second;
         if (is_new) {
@@ -70,7 +75,6 @@ void RunningModel::copy_to_device() {
                             copy_of_table(*table));
         bound_.members[member].model = image;
     }
-    for (auto& unused : earlier) unused.second.block.release_after(stream);
 }
 
 }  // namespace halogen::detail

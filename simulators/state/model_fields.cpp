@@ -27,9 +27,8 @@ void ModelFields::move_to(std::unique_ptr<DistributedFields> stored) {
 void ModelFields::note_restart() {
     has_media_ = true;
     std::ranges::fill(states_, State::changed);
-    viewed_first_cells_.clear();
     for (const int field : schema().fields_with(FieldRole::previous))
-        previous_writes_[field] = -stack().count();
+        previous_writes_[field].assign(states_.size(), -1);
     guard_.start_at(step_);
 }
 
@@ -40,13 +39,14 @@ void ModelFields::forget_cells() {
 }
 
 void ModelFields::forget_first_cells() {
-    for (State& state : std::span(states_).subspan(chosen_.first, chosen_.count())) {
-        if (state == State::changed) continue;
+    for (State& state : chosen_states()) {
+        if (state > State::first) continue;
         state = State::missing;
         cells_version_ = ++version_;
         halos_valid_ = false;
         guard_.note_change();
     }
+    if (!may_have_changed()) previous_writes_.clear();
 }
 
 void ModelFields::for_own_members(const std::function<void(int)>& visit) const {
@@ -70,7 +70,7 @@ void ModelFields::note_model_change() {
 void ModelFields::note_steps() {
     cells_version_ = ++version_;
     std::ranges::fill(states_, State::changed);
-    viewed_first_cells_.clear();
+    viewed_fields_.clear();
     previous_writes_.clear();
     halos_valid_ = false;
     guard_.note_change();
@@ -97,7 +97,7 @@ void ModelFields::remake_media(const std::map<int, std::vector<int>>& media) {
 }
 
 void ModelFields::remake_first_previous() {
-    if (step_ > 0 || bound_.type.initial_previous == nullptr || !has_any(State::changed)) return;
+    if (step_ > 0 || bound_.type.initial_previous == nullptr || !may_have_changed()) return;
     std::vector<int> levels = schema().fields_with(FieldRole::previous);
     std::erase_if(levels, [&](int field) { return previous_writes_.contains(field); });
     communicator().agree([&] {
@@ -119,82 +119,6 @@ void ModelFields::need_cells() {
     note_writes_through_views();
 }
 
-void ModelFields::begin_view(int field) {
-    begin_read(field);
-    note_view(field);
-    const std::set<int> viewed = viewed_first_cells_;
-    begin_write(field);
-    if (!is_medium(field)) viewed_first_cells_ = viewed;
-}
-
-void ModelFields::note_view(int field) {
-    if (is_medium(field)) return;
-    if (!has_any(State::changed) || !viewed_first_cells_.empty()) viewed_first_cells_.insert(field);
-    std::ranges::replace(states_, State::first, State::changed);
-}
-
-void ModelFields::recognise_first_cells() {
-    const std::set<int> viewed = std::exchange(viewed_first_cells_, {});
-    if (viewed.empty()) return;
-    const auto values_of = [&](int field) {
-        std::vector<std::byte> values(owned().count() * schema().fields[field].cell_bytes());
-        read(field, owned(), every_cell, values.data()).wait();
-        return values;
-    };
-    std::map<int, std::vector<std::byte>> held;
-    bool is_same = true;
-    communicator().agree([&] {
-        for (const int field : viewed) held[field] = values_of(field);
-        for_own_members([&](int member) { generate_cells(bound_, *stored_, member); });
-        for (const auto& [field, values] : held) is_same = is_same && values == values_of(field);
-    });
-    if (communicator().reduce(is_same ? 1 : 0, MPI_MIN) != 0)
-        std::ranges::fill(states_, State::first);
-    else
-        for (const auto& [field, values] : held) write(field, owned(), values.data());
-}
-
-ExposedField ModelFields::open_view(int field) {
-    const auto [piece, level] = bound_.type.storage_of(field);
-    const MemberRange members = stored_->halo().members().shared_with(chosen_);
-    ExposedField exposed{
-        stored_->view(piece, level), {}, members, stored_->grids().of(piece).member_stride(), {}};
-    exposed.lease = views_.open(field, exposed.view.data);
-    if (members.count() == 0) return exposed;
-    exposed.view = stored_->member_view(members.first, piece, level);
-    exposed.cells = stored_->halo().owned();
-    return exposed;
-}
-
-void ModelFields::close_unused_views() {
-    note_writes_through_views();
-    views_.close_unused(communicator());
-}
-
-void ModelFields::note_writes_through_views() {
-    for (const int field : views_.fields()) {
-        note_write(field);
-        note_view(field);
-        if (!fills_previous_level(field) || owned().empty()) continue;
-        const int piece = bound_.type.storage_of(field).first;
-        const bool has_own_previous = std::ranges::any_of(previous_writes_, [&](const auto& one) {
-            return bound_.type.storage_of(one.first).first == piece &&
-                   (one.second > 0 || views_.contains(one.first));
-        });
-        if (!has_own_previous)
-            domain().workspace.copy(std::array{copy_of(
-                stored_->bundle(piece, 1), stored_->halo().owned(), stored_->bundle(piece, 0))});
-    }
-}
-
-void ModelFields::update_views() {
-    if (views_.empty()) return;
-    const auto is_of_cell = [&](int field) { return !is_medium(field); };
-    if (has_any(State::missing) && std::ranges::any_of(views_.fields(), is_of_cell)) need_cells();
-    views_.bring_back(bound_.type, *stored_);
-    domain().workspace.stream().wait();
-}
-
 void ModelFields::check_finite() {
     if (has_views()) guard_.note_change();
     guard_.check(*this, step_);
@@ -209,11 +133,11 @@ void ModelFields::check_gathered(int field, std::span<const std::byte> values) {
 }
 
 std::optional<int> ModelFields::previous_level_bound_to_dt() const {
-    if (step_ == 0 && (!has_any(State::changed) || bound_.type.initial_previous == nullptr))
+    if (step_ == 0 && (!may_have_changed() || bound_.type.initial_previous == nullptr))
         return std::nullopt;
     for (const int field : schema().fields_with(FieldRole::previous))
         if (const auto writes = previous_writes_.find(field);
-            writes == previous_writes_.end() ? step_ > 0 : writes->second < stack().count())
+            writes == previous_writes_.end() ? step_ > 0 : std::ranges::min(writes->second) < 1)
             return field;
     return std::nullopt;
 }
@@ -259,15 +183,18 @@ void ModelFields::begin_write(int field) {
         throw InputError(
             fmt::format("the field {} is an output, and cannot be written", info.name));
     begin_read(field);
-    if (info.role == FieldRole::previous) previous_writes_[field] += chosen_.count();
+    if (info.role == FieldRole::previous) {
+        std::vector<int>& writes = previous_writes_[field];
+        writes.resize(states_.size());
+        for (int member = chosen_.first; member < chosen_.end; ++member) ++writes[member];
+    }
     // `initial` sees the media, whether or not the cells were read before those were written.
     // But an open view may be written at any time, so its cells must stay.
     if (is_medium(field)) {
-        if (views_.empty()) recognise_first_cells();
+        if (!views_.shows_any(chosen_)) recognise_first_cells();
         forget_first_cells();
     } else {
-        std::fill_n(states_.begin() + chosen_.first, chosen_.count(), State::changed);
-        viewed_first_cells_.clear();
+        std::ranges::fill(chosen_states(), State::changed);
     }
     note_write(field);
 }

@@ -64,7 +64,7 @@ public:
     void close_unused_views();
     /// Makes the open views show the present values, once the device has finished.
     void update_views();
-    /// Cells that have been viewed count as first values again if they still hold those.
+    /// The chosen members' viewed cells count as first values again if they still hold those.
     void recognise_first_cells();
 
     // Not collective.
@@ -99,10 +99,15 @@ public:
     Index version() const { return views_.empty() ? version_ : ++version_; }
 
 private:
-    /// Of a member's cells. `first` ones have not been changed by any step, write or restart.
-    enum class State : char { missing, first, changed };
+    /// Of a member's cells. `first` ones have not been changed by any step, write or restart, and
+    /// `viewed` ones can have been changed only through a view.
+    enum class State : char { missing, first, viewed, changed };
 
     bool has_any(State state) const { return std::ranges::count(states_, state) > 0; }
+    bool may_have_changed() const { return has_any(State::viewed) || has_any(State::changed); }
+    std::span<State> chosen_states() {
+        return std::span(states_).subspan(chosen_.first, chosen_.count());
+    }
     /// Calls `visit` with each member that this rank has cells of.
     void for_own_members(const std::function<void(int)>& visit) const;
     /// The chosen members take their first values again, unless they have been changed.
@@ -111,7 +116,6 @@ private:
     void need_media();
     void need_media_halos();
     void note_write(int field);
-    void note_view(int field);
     void note_writes_through_views();
     void prepare_to_observe(const Observer& observer);
     Observer output_observer(int field) const;
@@ -130,10 +134,10 @@ private:
     MemberRange chosen_;
     std::vector<State> states_;
     bool has_media_ = false;
-    std::set<int> viewed_first_cells_;  ///< Empty unless only their views can have changed them.
-    /// For each previous level, the members that the program has written since the last step; less
-    /// than 0 while a restart has yet to fill it.
-    std::map<int, int> previous_writes_;
+    std::set<int> viewed_fields_;  ///< In which `viewed` cells may differ from their first values.
+    /// For each previous level and member, how often the program has written it since the last
+    /// step; -1 while a restart has yet to fill it.
+    std::map<int, std::vector<int>> previous_writes_;
     bool media_halos_valid_ = false, medium_terms_valid_ = false, halos_valid_ = false;
     std::vector<CheckedKernel> checked_;  ///< The observers whose reads have been checked.
 };

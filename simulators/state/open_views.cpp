@@ -17,11 +17,21 @@ void exchange_values(const FieldView& a, const FieldView& b, const Box& cells,
 
 }  // namespace
 
-std::shared_ptr<const void> OpenViews::open(int field, void* array) {
-    std::shared_ptr<const void> lease = views_[field].lease.lock();
+std::shared_ptr<const void> OpenViews::open(int field, void* array, MemberRange members) {
+    Open& view = views_[field];
+    std::shared_ptr<const void> lease = view.lease.lock();
     if (!lease) lease = std::make_shared<int>();
-    views_[field] = {array, lease};
+    view.array = array;
+    view.lease = lease;
+    for (int member = members.first; member < members.end; ++member) view.members.insert(member);
     return lease;
+}
+
+bool OpenViews::shows_any(MemberRange members) const {
+    return std::ranges::any_of(views_, [&](const auto& view) {
+        const auto next = view.second.members.lower_bound(members.first);
+        return next != view.second.members.end() && *next < members.end;
+    });
 }
 
 void OpenViews::close_unused(const Communicator& ranks) {

@@ -81,6 +81,10 @@ void bind_stepping(py::class_<Session, std::shared_ptr<Session>>& session) {
         .def("chosen", [](Session& s) { return s.simulation().cells().chosen(); })
         .def("is_in_each_member",
              [](Session& s) { return s.simulation().cells().is_in_each_member(); })
+        .def("value_key",
+             [](Session& s, const std::string& name) {
+                 return s.simulation().cells().value_key(name);
+             })
         .def("value_suffix", [](Session& s) { return s.simulation().cells().value_suffix(); })
         .def("each_member",
              [](Session& s, const py::object& work) {

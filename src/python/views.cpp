@@ -42,18 +42,21 @@ FieldView dense_view(const void* data, const FieldInfo& info, const Box& box) {
     return FieldView::interleaved(data, info.type, info.components, box, info.cell_bytes());
 }
 
-/// From a whole field without gaps, which another library holds on this rank's GPU.
+/// From the chosen members' whole field without gaps, which another library holds on this rank's
+/// GPU.
 void write_from_device(const Session& session, int field, std::uintptr_t address) {
     FieldSet& fields = session.simulation().fields();
     // NOLINTNEXTLINE(performance-no-int-to-ptr): that is how Python has it.
     const auto* data = reinterpret_cast<const void*>(address);
-    const FieldView dense = dense_view(data, fields.schema().fields[field], fields.whole());
+    const Box whole = fields.stack().span(fields.domain().partition.member_box(),
+                                          session.simulation().cells().chosen());
+    const FieldView dense = dense_view(data, fields.schema().fields[field], whole);
     fields.begin_write(field);
 #if HALOGEN_HAS_CUDA
     HALOGEN_CUDA_CHECK(cudaDeviceSynchronize());
 #endif
     for (const auto& [view, region] : fields.targets(field))
-        if (const Box part = intersect(region, fields.owned()); !part.empty())
+        if (const Box part = intersect(intersect(region, whole), fields.owned()); !part.empty())
             fields.domain().workspace.copy(std::array{copy_of(view, part, dense)});
     session.simulation().wait();
 }
@@ -67,27 +70,36 @@ struct Exposed {
     ScalarType type{};
     std::pair<int, int> device;  ///< In DLPack's numbers.
     MemberRange members;
+    bool has_member_axis = false;
     std::vector<std::int64_t> shape{}, strides{};
 
     static Exposed view_of(const Session& session, int field) {
         Simulation& simulation = session.simulation();
         const ExposedField exposed = simulation.cells().expose(field, simulation.space());
-        Exposed own(simulation, field, exposed);
+        Exposed own(simulation, field, exposed, shows_all_members(simulation));
         own.simulation = session.hold();
         own.memory = static_cast<ModelFields&>(simulation.fields()).hold_memory();
         own.lease = exposed.lease;
         return own;
     }
 
-    /// A copy without gaps, in the same space, which needs nothing of the simulation.
-    static Exposed copy_of_cells(const Session& session, int field) {
+    static bool shows_all_members(Simulation& run) {
+        return run.record().members > 0 && !run.cells().is_in_each_member();
+    }
+
+    /// A copy without gaps, in the same space, which needs nothing of the simulation. It has the
+    /// members of the view `like`, or else the chosen ones.
+    static Exposed copy_of_cells(const Session& session, int field, const Exposed* like) {
         Simulation& simulation = session.simulation();
         FieldSet& fields = simulation.fields();
         const FieldInfo& info = fields.schema().fields[field];
         const Stack& stack = fields.stack();
         const MemberRange members =
-            stack.members_in(fields.owned()).shared_with(simulation.cells().chosen());
-        const Box cells = simulation.cells().owned();
+            like != nullptr
+                ? like->members
+                : stack.members_in(fields.owned()).shared_with(simulation.cells().chosen());
+        const Box cells =
+            members.count() > 0 ? stack.part_of(fields.owned(), members.first) : Box{};
         const Box box = cells.empty() ? Box{} : stack.span(cells, members);
         fields.begin_read(field);
         const auto memory =
@@ -101,13 +113,14 @@ struct Exposed {
         });
         simulation.wait();
         const FieldView first = dense_view(memory->data(), info, cells);
-        Exposed own(simulation, field,
-                    {first, cells, members, cells.count() * info.components, {}});
+        Exposed own(simulation, field, {first, cells, members, cells.count() * info.components, {}},
+                    like != nullptr ? like->has_member_axis : shows_all_members(simulation));
         own.memory = memory;
         return own;
     }
 
-    Exposed(Simulation& run, int field, const ExposedField& exposed) : members(exposed.members) {
+    Exposed(Simulation& run, int field, const ExposedField& exposed, bool with_member_axis)
+        : members(exposed.members), has_member_axis(with_member_axis) {
         constexpr int cpu = 1, cuda = 2;
         const FieldSet& fields = run.fields();
         const FieldView& view = exposed.view;
@@ -117,7 +130,7 @@ struct Exposed {
         device =
             run.space() == Space::host ? std::pair{cpu, 0} : std::pair{cuda, run.info().device};
         const Vec<Index> apart{view.step, view.layout.row, view.layout.slice};
-        if (run.record().members > 0 && !run.cells().is_in_each_member()) {
+        if (has_member_axis) {
             shape.push_back(members.count());
             strides.push_back(exposed.member_stride);
         }

@@ -1,3 +1,5 @@
+#include <exception>
+
 #include <fmt/format.h>
 
 #include <halogen/core/error.hpp>
@@ -16,7 +18,9 @@ PoissonResult MemberSolves::for_each(RunView run, int u, std::span<const Coeffic
 
     std::array most{0.0, 0.0};
     const MemberRange own = fields_->members().shared_with(run.chosen);
-    // A group's ranks fail together, and talk only to each other.
+    // A group's ranks fail together, and talk only to each other. The other members are still
+    // solved, so that what a failure leaves does not depend on the ranks.
+    std::exception_ptr failure;
     all.communicator().agree([&] {
         for (int member = own.first; member < own.end; ++member) {
             const auto about = [&](const Error& error) {
@@ -32,13 +36,16 @@ PoissonResult MemberSolves::for_each(RunView run, int u, std::span<const Coeffic
                                                            {}});
                 most = {std::max<double>(most[0], iterations), std::max(most[1], residual)};
             } catch (const InputError& error) {
-                throw InputError(about(error));
+                if (!failure) failure = std::make_exception_ptr(InputError(about(error)));
             } catch (const Error& error) {
-                throw Error(about(error));
+                if (!failure) failure = std::make_exception_ptr(Error(about(error)));
             }
         }
     });
     all.begin_write(u);
+    all.communicator().agree([&] {
+        if (failure) std::rethrow_exception(failure);
+    });
     all.communicator().reduce(std::span<double>(most), MPI_MAX);
     return {static_cast<int>(most[0]), most[1]};
 }

@@ -43,8 +43,9 @@ public:
 
     /// Collective. Starts from `u`, a float or double field, and replaces it. Each of the others is
     /// a field or a number. Throws InputError for a bad one, and Error if there is no solution or
-    /// it does not converge; `u` then stays as it was. Each member has a solve of its own, and
-    /// the result has the most iterations and the largest residual among those.
+    /// it does not converge; `u` then stays as it was. Each member has a solve of its own,
+    /// which another's failure does not stop. The result has the most iterations and the largest
+    /// residual among those.
     template <class Sim, class U, class F, class A = double, class B = double>
     PoissonResult solve(Sim& sim, U u, F f, A a = 0, B b = 1) const {
         const auto term = [&](auto given) -> detail::Coefficient {

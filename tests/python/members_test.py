@@ -6,6 +6,7 @@ import pickle
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import h5py
 import numpy as np
@@ -307,3 +308,59 @@ def test_the_guard_names_the_member():
     sim = hg.Simulator(Heat(alpha=[0.2, 1e30, 0.1]), (8, 8), members=3, backend="cpu")
     with pytest.raises(hg.Error, match=r"cell is \(\d, \d\) of member 1"):
         sim.run_to(2000)
+
+
+def test_a_view_of_one_member_leaves_the_first_cells_of_the_others():
+    def start(sim, member):
+        sim.set(rate=0.01 * (member + 1))
+        views.append(sim.view("head"))
+        np.asarray(views[-1])[0, 0, 0] += member % 2
+
+    views, sim = [], hg.Simulator(Seepage, (4, 3, 2), members=3, backend="cpu")
+    sim.each_member(lambda member: start(sim, member))
+    copy = SimpleNamespace(__dlpack__=lambda **options: views[1].__dlpack__(copy=True))
+    assert np.array_equal(np.from_dlpack(copy), sim.read("head")[1])
+    sim.set(rate=0.05)
+    for member in range(3):
+        alone = hg.Simulator(Seepage, (4, 3, 2), seed=member, backend="cpu")
+        start(alone, member)
+        alone.set(rate=0.05)
+        for field in "head", "flow":
+            assert np.array_equal(sim.read(field)[member], alone.read(field))
+    assert sim.read("flow")[:, 0, 0, 0, 0] == pytest.approx([0.05, 0.02, 0.05])
+
+
+def test_what_is_for_all_members_is_not_taken_for_one():
+    sim = hg.Simulator(Heat, (4, 4), members=2, backend="cpu")
+    sim.value["shared"] = 1
+    sim.each_member(lambda member: sim.value.__setitem__("own", member))
+    for call, message in [
+        (lambda: sim.each_member(lambda member: sim.value["shared"]), "'shared' is used for all"),
+        (lambda: sim.value["own"], "'own' is used for all"),
+        (lambda: sim.each_member(lambda member: sim.every(1, print)), "every is for all"),
+        (lambda: sim.each_member(lambda member: sim.restart("none")), "restart is for all"),
+    ]:
+        with pytest.raises(hg.Error, match=message):
+            call()
+
+
+def test_configure_sees_each_members_seed_and_sets_one_goal(capfd):
+    def run(configure, *words):
+        hg.run(Seepage, size=(4, 3, 2), steps=1, backend="cpu", configure=configure, argv=words)
+
+    seeds = []
+    run(lambda model, options: seeds.append(options.seed), "--members", "3", "--seed", "7")
+    assert seeds == [7, 8, 9]
+    with pytest.raises(SystemExit, match="2"):
+        sweep = "--members", "2", "--rate", "0.05,0.1"
+        run(lambda model, options: setattr(options, "steps", round(1 / model.rate)), *sweep)
+    assert "steps 20 for member 0 and 10 for member 1" in capfd.readouterr().err
+
+
+def test_a_failed_solve_leaves_only_its_own_member():
+    sim = hg.Simulator(Seepage, (4, 3, 2), members=3, backend="cpu")
+    sim.write("conductivity", np.reshape([1, -1, 1], (3, 1, 1, 1)))
+    before = sim.read("head")
+    with pytest.raises(hg.InputError, match="in member 1"):
+        hg.Poisson().solve(sim, "head", 1.0, 0, "conductivity")
+    assert [np.array_equal(*pair) for pair in zip(before, sim.read("head"))] == [False, True, False]

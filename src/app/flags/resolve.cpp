@@ -56,14 +56,48 @@ bool same_cells(const RunOptions& a, const RunOptions& b, int dims) {
     return true;
 }
 
-/// Members share their grid and their clock.
-void require_as_in_first_member(const Settings& own, const Settings& first, int member) {
-    for (const auto& [name, setting] : own)
-        if (setting.value != first.at(name).value)
-            throw InputError(fmt::format(
-                "the program makes {0} {1} for member 0 and {2} for member {3}, but members must "
-                "share it: give --{0}",
-                name, first.at(name).value, setting.value, member));
+/// Members share their grid, their clock and their files. These are those settings, by their flags.
+std::map<std::string, std::string> shared_settings(const Request& request) {
+    const RunOptions& options = request.options;
+    const auto text = [](auto goal) { return goal ? fmt::format("{}", *goal) : "none"; };
+    std::map<std::string, std::string> shared{
+        {"steps", text(options.steps)},
+        {"until", text(options.until)},
+        {"snapshot-every", std::to_string(options.snapshot_every)},
+        {"monitor-every", std::to_string(options.monitor_every)},
+        {"probe-every", std::to_string(options.probe_every)},
+        {"image-every", std::to_string(options.image_every)},
+        {"probe", ""},
+        {"output", options.output}};
+    for (const Point& point : options.probes)
+        shared["probe"] += fmt::format("({})", numbers_text(point, request.dims()));
+    for (const auto& [name, setting] : grid_settings(request)) shared[name] = setting.value;
+    return shared;
+}
+
+/// Calls `configure` for each member. `apply_given` lets the flags override what it has set.
+void configure_members(const Program& program, Request& request,
+                       const std::function<void()>& apply_given) {
+    const Request before = request;
+    RunOptions& options = request.options;
+    program.configure(request.model.data(), options);
+    const std::uint64_t seed = options.seed;
+    apply_given();
+    request.model.set_members(options.members, before.model.data());
+    const auto first = shared_settings(request);
+    for (int member = 1; member < request.model.count(); ++member) {
+        options = before.options;
+        options.seed += member;
+        program.configure(request.model.data(member), options);
+        if (options.seed == seed + member) options.seed = seed;
+        apply_given();
+        for (const auto& [name, value] : shared_settings(request))
+            if (value != first.at(name))
+                throw InputError(fmt::format(
+                    "the program makes {0} {1} for member 0 and {2} for member {3}, but members "
+                    "must share it: give --{0}",
+                    name, first.at(name), value, member));
+    }
 }
 
 /// Completes a request that has the defaults and the `given` flags, and returns the settings that
@@ -85,17 +119,7 @@ Settings build_request(const Program& program, const std::vector<Flag>& flags,
     };
     apply_given();
     const Request unconfigured = request;
-    if (program.configure) {
-        const RunOptions before = options;
-        Settings first;
-        for (int member = 0; member < request.model.count(); ++member) {
-            options = before;
-            program.configure(request.model.data(member), options);
-            apply_given();
-            if (member == 0) first = grid_settings(request);
-            require_as_in_first_member(grid_settings(request), first, member);
-        }
-    }
+    if (program.configure) configure_members(program, request, apply_given);
     request.model.set_members(options.members);
     if (options.size == Coord{})
         throw InputError("the grid has no size: give --size, --init or --restart");

@@ -111,6 +111,7 @@ void detail::require_restartable(const EventLoop& loop) {
 
 bool restart(detail::Simulation& simulator, const std::string& file_or_folder) {
     using namespace detail;
+    simulator.cells().require_all_members("restart");
     const Communicator& ranks = simulator.communicator();
     const auto found =
         find_checkpoint(ranks, file_or_folder, simulator.fields().schema().model,

@@ -100,7 +100,6 @@ class Cells(SessionOwner):
         wanted = (self._box(None)[1] + number.shape, number.dtype, None)
         return (
             array is not None
-            and not self._session.is_in_each_member()
             and self.space() == "device"
             and (tuple(array["shape"]), np.dtype(array["typestr"]), array.get("strides")) == wanted
             and values.__dlpack_device__()[1] == engine().device_of(self._session)
@@ -160,10 +159,10 @@ class Cells(SessionOwner):
         self._has_device_views = self.space() == "device"
         return View(exposed, weakref.WeakMethod(self._dense), field)
 
-    def _dense(self, field: Field) -> View:
+    def _dense(self, field: Field, like: Any = None) -> View:
         """A copy of this rank's cells, without gaps, in the memory where they lie."""
         with self._use() as session:
-            return View(engine().Exposed.copy_of(session, self._find(field)[0]))
+            return View(engine().Exposed.copy_of(session, self._find(field)[0], like))
 
     def _has_all_on_gpu(self) -> bool:
         has_all = self.owned() == ((0,) * self._dims, self.grid().size) and self.members() == 0

@@ -32,17 +32,18 @@ class Values(Mapping[str, float]):
         return {name.removesuffix(suffix): value for name, value in own.items()}
 
     def __getitem__(self, name: str) -> float:
-        return self._all().get(name, 0.0)
+        return float(self.get(name, 0.0))
 
     def __setitem__(self, name: str, value: float) -> None:
         with self._use() as session:
-            session.set_value(name + session.value_suffix(), value)
+            session.set_value(session.value_key(name), value)
 
     def get(self, name: str, default: Any = None) -> Any:
-        return self._all().get(name, default)
+        with self._use() as session:
+            return session.values().get(session.value_key(name), default)
 
     def __contains__(self, name: object) -> bool:
-        return name in self._all()
+        return isinstance(name, str) and self.get(name) is not None
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._all())
@@ -166,7 +167,7 @@ class View:
         if self._copier is not None and (copy or is_for_jax):
             if (copier := self._copier()) is None:
                 raise BufferError("a view cannot be copied once its simulator has gone")
-            return copier(self._field).__dlpack__(max_version=max_version)
+            return copier(self._field, self._exposed).__dlpack__(max_version=max_version)
         return self._exposed.capsule(max_version is not None and max_version[0] >= 1)
 
     @property
