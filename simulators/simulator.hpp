@@ -215,10 +215,7 @@ public:
     template <class Member>
         requires detail::FieldOf<Model, Member>
     std::vector<detail::ValueOf<Member>> read(Member field, const Box& box) {
-        const auto bytes = simulation_.cells().read(index(field), box);
-        std::vector<detail::ValueOf<Member>> values(bytes.size() / sizeof(detail::ValueOf<Member>));
-        if (!bytes.empty()) std::memcpy(values.data(), bytes.data(), bytes.size());
-        return values;
+        return values_of<Member>(simulation_.cells().read(index(field), box));
     }
     template <class Member>
         requires detail::FieldOf<Model, Member>
@@ -303,6 +300,16 @@ public:
                              {index(field)}, std::move(points), options.interpolation, false})));
     }
 
+    /// The field's present values at those points, on every rank.
+    template <class Member>
+        requires detail::FieldOf<Model, Member>
+    std::vector<detail::ValueOf<Member>> sample(
+        Member field, std::vector<Point> points,
+        Interpolation interpolation = Interpolation::linear) {
+        return values_of<Member>(simulation_.points().sample(simulation_.cells().for_each_member(
+            detail::Gauge::Request{{index(field)}, std::move(points), interpolation, true})));
+    }
+
     /// The fields, the step and time, the model and the named values. They stay beside the grid
     /// while there is room, and then go to the host.
     [[nodiscard]] SavedState save() { return SavedState(simulation_.save()); }
@@ -338,6 +345,13 @@ private:
         each.reserve(members.size());
         for (const Model& member : members) each.push_back(&member);
         return {detail::model_type(members[0]), each};
+    }
+
+    template <class Member>
+    static std::vector<detail::ValueOf<Member>> values_of(const std::vector<std::byte>& bytes) {
+        std::vector<detail::ValueOf<Member>> values(bytes.size() / sizeof(detail::ValueOf<Member>));
+        if (!bytes.empty()) std::memcpy(values.data(), bytes.data(), bytes.size());
+        return values;
     }
 
     int index(auto member) const {

@@ -2,6 +2,7 @@
 
 // All that a snapshot or checkpoint holds besides its cells.
 
+#include <algorithm>
 #include <cstdint>
 #include <map>
 #include <string>
@@ -13,8 +14,11 @@ namespace halogen::detail {
 
 /// The newest that can be read.
 inline constexpr int format_version = 2;
-/// Only a file with members needs version 2.
-inline int format_version_for(int members) { return members > 0 ? 2 : 1; }
+/// Only a file with members or complex fields needs version 2.
+template <class Field = FieldInfo>
+int format_version_for(int members, const std::vector<Field>& fields = {}) {
+    return members > 0 || std::ranges::any_of(fields, &FieldInfo::is_complex) ? 2 : 1;
+}
 
 enum class FileKind { snapshot, checkpoint };
 

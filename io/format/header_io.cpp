@@ -166,7 +166,9 @@ StoredField read_field(hid_t file, const std::string& path, const FileHeader& he
     field.role = static_cast<FieldRole>(role - role_names.begin());
     if (field.path() != path) throw Error("its role does not fit its place");
 
-    const auto type = scalar_type(h5::Handle(H5Dget_type(dataset), "read its type"));
+    const h5::Handle stored(H5Dget_type(dataset), "read its type");
+    field.is_complex = complex_parts(stored).has_value();
+    const auto type = field.is_complex ? complex_parts(stored) : scalar_type(stored);
     if (!type) throw Error("it does not hold numbers");
     const bool is_bool = type == ScalarType::u8 && read_text(dataset, "type") == "bool";
     field.type = is_bool ? ScalarType::boolean : *type;
@@ -177,6 +179,10 @@ StoredField read_field(hid_t file, const std::string& path, const FileHeader& he
     if (field.is_array && shape.back() >= 1 && shape.back() <= max_components) {
         field.components = static_cast<int>(shape.back());
         shape.pop_back();
+    }
+    if (field.is_complex) {
+        field.is_array = true;
+        field.components *= 2;
     }
     if (shape != of_cells)
         throw Error(fmt::format("its shape is not that of {} cells",
@@ -211,7 +217,7 @@ std::string_view role_name(FieldRole role) { return role_names[static_cast<int>(
 
 void write_header(hid_t file, const FileHeader& header) {
     const int dims = header.record.geometry.dims;
-    write_number(file, "format_version", format_version_for(header.record.members));
+    write_number(file, "format_version", format_version_for(header.record.members, header.fields));
     write_text(file, "model", header.model);
     const h5::Handle own = create_group(file, "halogen");
     write_text(own, "kind", kind_name(header.kind));
@@ -236,7 +242,7 @@ void write_header(hid_t file, const FileHeader& header) {
 
 void describe_field(hid_t dataset, const FieldInfo& field, int dims) {
     write_text(dataset, "role", std::string(role_name(field.role)));
-    write_text(dataset, "type", std::string(type_name(field.type)));
+    write_text(dataset, "type", field.number_name());
     write_vec(dataset, "offset", dims, field.stagger);
 }
 

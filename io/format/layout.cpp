@@ -14,7 +14,7 @@ std::string axis_name(int axis) { return std::string(1, "xyz"[axis]); }
 
 Shape shape_in_file(const FieldInfo& field, Coord size, int dims, int members = 0) {
     Shape shape = shape_of(size, dims, members);
-    if (field.is_array) shape.push_back(field.components);
+    if (field.axis_in_files() > 0) shape.push_back(field.axis_in_files());
     return shape;
 }
 
@@ -43,14 +43,14 @@ void create_field(hid_t file, const StoredField& field, const Geometry& grid, in
         check(H5Pset_deflate(creation, compression), "turn on compression");
     }
     const h5::Handle dataset =
-        create_dataset(file, field.path(), native_type(field.type),
+        create_dataset(file, field.path(), number_type(field),
                        shape_in_file(field, grid.size, grid.dims, members), creation);
     describe_field(dataset, field, grid.dims);
     write_number(dataset, "checksum", field.checksum);
     const int end = attach_members(dataset, 0, file, members) + grid.dims;
     for (int axis = 0; axis < grid.dims; ++axis)
         attach_scale(dataset, end - 1 - axis, file, axis_name(axis));
-    if (field.is_array) attach_components(dataset, end, file, field.components);
+    if (field.axis_in_files() > 0) attach_components(dataset, end, file, field.axis_in_files());
 }
 
 /// A virtual dataset of `points` in which each axis of one cell shows that cell twice.
@@ -74,7 +74,7 @@ void create_doubled(hid_t point_data, const StoredField& field, const Geometry& 
 }
 
 /// ParaView 5.11 reads no cell data and crashes on a flat extent, so cell centres are its points,
-/// and there are at least two along each axis.
+/// and there are at least two along each axis. It knows no complex numbers.
 void create_vtk_view(hid_t file, const FileHeader& header, Point first_centre) {
     const Geometry grid = header.geometry();
     Coord points;
@@ -93,7 +93,7 @@ void create_vtk_view(hid_t file, const FileHeader& header, Point first_centre) {
     write_numbers<double>(root, "Direction", {1, 0, 0, 0, 1, 0, 0, 0, 1});
     const h5::Handle point_data = create_group(root, "PointData");
     for (const StoredField& field : header.fields) {
-        if (field.role == FieldRole::previous) continue;
+        if (field.role == FieldRole::previous || field.is_complex) continue;
         const char* name = field.name.c_str();
         if (points == grid.size)
             check(H5Lcreate_hard(file, name, point_data, name, H5P_DEFAULT, H5P_DEFAULT),

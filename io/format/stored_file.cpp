@@ -102,7 +102,7 @@ void StoredFile::read_stack(int field, const Box& box, void* out) const {
         const hid_t dataset = impl_->open(field);
         const auto [memory, file] =
             h5::select_box(dataset, header().record.geometry.dims, impl_->stack, box);
-        h5::check(H5Dread(dataset, h5::native_type(info.type), memory, file, H5P_DEFAULT, out),
+        h5::check(H5Dread(dataset, h5::number_type(info), memory, file, H5P_DEFAULT, out),
                   fmt::format("read the field '{}'", info.name));
     });
 }

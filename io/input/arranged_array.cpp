@@ -33,6 +33,14 @@ bool are_in_order(const std::string& roles) {
     return true;
 }
 
+/// Puts a zero after each.
+template <class T>
+void add_imaginary_parts(std::vector<T>& reals) {
+    std::vector<T> pairs(2 * reals.size());
+    for (std::size_t i = 0; i < reals.size(); ++i) pairs[2 * i] = reals[i];
+    reals = std::move(pairs);
+}
+
 }  // namespace
 
 InputCells decoded(InputValues stored, const Encoding& encoding, bool counts_nan) {
@@ -65,7 +73,9 @@ InputCells decoded(InputValues stored, const Encoding& encoding, bool counts_nan
 
 ArrangedArray::ArrangedArray(StoredArray& stored, const FieldInfo& field, int dims,
                              bool wants_records)
-    : stored_(stored), dims_(dims), components_(field.components) {
+    : stored_(stored), dims_(dims), components_(field.components), is_complex_(field.is_complex) {
+    const int length_of_list = field.axis_in_files();
+    const bool is_array = length_of_list > 0;
     const std::vector<InputAxis>& axes = stored.axes;
     std::vector<int> rest(axes.size());
     std::iota(rest.begin(), rest.end(), 0);
@@ -76,16 +86,15 @@ ArrangedArray::ArrangedArray(StoredArray& stored, const FieldInfo& field, int di
 
     // Units alone do not take from the grid an axis that it needs.
     for (InputAxis& one : stored.axes)
-        if (one.role == 't' && !wants_records &&
-            std::ssize(axes) == dims + (field.is_array ? 1 : 0) &&
+        if (one.role == 't' && !wants_records && std::ssize(axes) == dims + (is_array ? 1 : 0) &&
             !boost::iequals(one.name, "time") && !boost::iequals(one.name, "t"))
             one.role = 0;
     time_ = take_first(rest, has_role('t'));
     component_ = take_first(rest, has_role('c'));
-    if (!field.is_array && component_ >= 0)
+    if (!is_array && component_ >= 0)
         stored.refuse(fmt::format("has {} bands or channels: choose one, as in FILE:1",
                                   axes[component_].length));
-    if (field.is_array && component_ < 0) {
+    if (is_array && component_ < 0) {
         std::ranges::reverse(rest);
         component_ = take_first(rest, has_role(0));
         std::ranges::reverse(rest);
@@ -100,11 +109,11 @@ ArrangedArray::ArrangedArray(StoredArray& stored, const FieldInfo& field, int di
         stored.refuse(
             fmt::format("has '{}' where the grid has a direction in space", axes[time_].name));
     if (std::ssize(rest) != dims ||
-        (field.is_array && (component_ < 0 || axes[component_].length != components_)))
+        (is_array && (component_ < 0 || axes[component_].length != length_of_list)))
         stored.refuse(
             fmt::format("has shape {}, but {} needs ({}{}){}", shape_text(shape()), field.name,
                         std::string_view("nz, ny, nx").substr(std::size_t{4} * (3 - dims)),
-                        field.is_array ? fmt::format(", {}", components_) : "",
+                        is_array ? fmt::format(", {}", length_of_list) : "",
                         std::ssize(rest) == dims + 1 && time_ < 0 && axes[rest[0]].role == 0
                             ? "; if its first axis is time, choose with --init-record"
                             : ""));
@@ -185,7 +194,8 @@ InputCells ArrangedArray::read(const Box& box, Index record, bool counts_nan) co
     Index first = 0;
     const Index across = component_ < 0 ? 1 : stride_of(component_);
     bool is_plain = across == 1;
-    for (Index i = 0, plain = components_; i < dims_; plain *= box.size()[static_cast<int>(i++)]) {
+    const int numbers = components_ / (is_complex_ ? 2 : 1), parts = stored_.is_complex ? 2 : 1;
+    for (Index i = 0, plain = numbers; i < dims_; plain *= box.size()[static_cast<int>(i++)]) {
         const auto one = static_cast<int>(i);
         stride[one] = stride_of(place_[one]) * (axis(one).descends ? -1 : 1);
         if (axis(one).descends) first -= stride[one] * (box.size()[one] - 1);
@@ -197,13 +207,20 @@ InputCells ArrangedArray::read(const Box& box, Index record, bool counts_nan) co
         std::vector<T> arranged(as_stored.size());
         T* next = arranged.data();
         for_each_cell({{}, box.size()}, [&](Coord p) {
-            const T* cell = &as_stored[first + p.x * stride.x + p.y * stride.y + p.z * stride.z];
-            for (int k = 0; k < components_; ++k) *next++ = cell[k * across];
+            const Index cell = first + p.x * stride.x + p.y * stride.y + p.z * stride.z;
+            for (int k = 0; k < numbers; ++k)
+                for (int part = 0; part < parts; ++part)
+                    *next++ = as_stored[(cell + k * across) * parts + part];
         });
         as_stored = std::move(arranged);
     };
     if (!is_plain) std::visit(rearrange, values);
-    return decoded(std::move(values), stored_.encoding, counts_nan);
+    InputCells cells = decoded(std::move(values), stored_.encoding, counts_nan);
+    if (is_complex_ && !stored_.is_complex) {
+        std::visit([](auto& reals) { add_imaginary_parts(reals); }, cells.values);
+        add_imaginary_parts(cells.is_missing);
+    }
+    return cells;
 }
 
 }  // namespace halogen::detail

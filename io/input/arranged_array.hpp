@@ -40,6 +40,7 @@ private:
 
     StoredArray& stored_;
     int dims_, components_;
+    bool is_complex_;              ///< The field, whose stored numbers may be real all the same.
     Coord size_{1, 1, 1}, place_;  ///< Of each of the grid's axes among the stored ones.
     int time_ = -1, component_ = -1;
 };

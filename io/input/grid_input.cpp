@@ -36,7 +36,8 @@ GridInput::GridInput(const std::string& source, const FieldInfo& field, int dims
     request.field = field.name;
     request.dims = dims;
     request.grid = grid;
-    request.components = field.components;
+    request.components = std::max(field.axis_in_files(), 1);
+    request.takes_complex = field.is_complex;
     const InputFormat& format = format_of(request);
     stored_ = format.open(request);
     if (stored_->takes_any_grid && !grid) return;

@@ -34,8 +34,8 @@ Index chunk_rows(Index row_bytes) {
     return std::clamp<Index>(probe_chunk_bytes / row_bytes, 1, 1024);
 }
 
-h5::Handle create_column(hid_t file, const std::string& name, ScalarType type,
-                         const Shape& row_shape, Index row_bytes) {
+h5::Handle create_column(hid_t file, const std::string& name, hid_t type, const Shape& row_shape,
+                         Index row_bytes) {
     const Shape empty = with_rows(0, row_shape);
     const Shape most = with_rows(H5S_UNLIMITED, row_shape);
     const Shape chunk = with_rows(chunk_rows(row_bytes), row_shape);
@@ -43,8 +43,7 @@ h5::Handle create_column(hid_t file, const std::string& name, ScalarType type,
     const h5::Handle space(H5Screate_simple(rank, empty.data(), most.data()), "make a dataspace");
     const h5::Handle creation(H5Pcreate(H5P_DATASET_CREATE), "make a property list");
     check(H5Pset_chunk(creation, rank, chunk.data()), "set chunks");
-    return {H5Dcreate2(file, name.c_str(), native_type(type), space, H5P_DEFAULT, creation,
-                       H5P_DEFAULT),
+    return {H5Dcreate2(file, name.c_str(), type, space, H5P_DEFAULT, creation, H5P_DEFAULT),
             "create the dataset '" + name + "'"};
 }
 
@@ -69,7 +68,7 @@ const char* name_of(Interpolation interpolation) {
 std::string signature(const ProbeLayout& layout) {
     std::string text;
     for (const FieldInfo& field : layout.fields)
-        text += fmt::format("{} {}[{}]; ", field.name, type_name(field.type), field.components);
+        text += fmt::format("{} {}[{}]; ", field.name, field.number_name(), field.components);
     if (layout.interpolation != Interpolation::nearest) {
         text += name_of(layout.interpolation);
         for (const Point point : layout.points) text += position_text(point, layout.grid.dims);
@@ -93,9 +92,10 @@ ProbeFile::ProbeFile(const FolderLock& lock, ProbeLayout layout)
     for (const FieldInfo& field : layout_.fields) {
         Shape row{layout_.cells.size()};
         if (layout_.members > 0) row = with_rows(layout_.members, row);
-        if (field.is_array) row.push_back(field.components);
+        if (field.axis_in_files() > 0) row.push_back(field.axis_in_files());
         const Index values = std::ssize(layout_.cells) * std::max(layout_.members, 1);
-        columns_.push_back({field.name, field.type, row, values * field.cell_bytes()});
+        columns_.push_back(
+            {field.name, field.type, row, values * field.cell_bytes(), field.is_complex});
     }
     const Lock guard;
     if (!process_wide<ClaimedProbeFiles>().insert(lock.identity()).second)
@@ -149,7 +149,7 @@ h5::Handle ProbeFile::create_twin(Index bytes) {
     twin_->reserve(bytes);
     h5::Handle file = create_file(twin_->path());
     twin_->reserve(bytes);  // Creating has emptied the file.
-    write_number(file, "format_version", format_version_for(layout_.members));
+    write_number(file, "format_version", format_version_for(layout_.members, layout_.fields));
     write_text(file, "model", layout_.model);
     write_text(file, "run", layout_.run);
     write_text(file, "interpolation", name_of(layout_.interpolation));
@@ -180,8 +180,9 @@ h5::Handle ProbeFile::create_twin(Index bytes) {
     }
     std::vector<h5::Handle> datasets;
     datasets.reserve(columns_.size());
-    for (const auto& [name, type, row_shape, row_bytes] : columns_)
-        datasets.push_back(create_column(file, name, type, row_shape, row_bytes));
+    for (const auto& [name, type, row_shape, row_bytes, is_complex] : columns_)
+        datasets.push_back(
+            create_column(file, name, number_type(type, is_complex), row_shape, row_bytes));
     const std::string& time = columns_[time_column].name;
     make_scale(datasets[time_column], time);
     attach_scale(datasets[step_column], 0, file, time);
@@ -193,7 +194,8 @@ h5::Handle ProbeFile::create_twin(Index bytes) {
         attach_scale(dataset, 0, file, time);
         const int axis = attach_members(dataset, 1, file, layout_.members);
         attach_scale(dataset, axis, file, "probe");
-        if (field.is_array) attach_components(dataset, axis + 1, file, field.components);
+        if (field.axis_in_files() > 0)
+            attach_components(dataset, axis + 1, file, field.axis_in_files());
     }
     return file;
 }
@@ -219,12 +221,13 @@ void ProbeFile::catch_up(hid_t twin) {
     for (const Column& column : columns_) {
         const h5::Handle from = open_dataset(published, column.name);
         h5::Handle to = open_dataset(twin, column.name);
+        const h5::Handle type = number_type(column.type, column.is_complex);
         const Index batch = std::max<Index>(copy_bytes / column.row_bytes, 1);
         for (Index first = twin_rows_; first < published_rows_; first += batch) {
             const Index count = std::min(batch, published_rows_ - first);
             buffer.resize(count * column.row_bytes);
-            read_rows(from, native_type(column.type), first, count, buffer.data());
-            write_rows(to, native_type(column.type), first, count, buffer.data());
+            read_rows(from, type, first, count, buffer.data());
+            write_rows(to, type, first, count, buffer.data());
         }
         to.close();
     }
@@ -251,7 +254,8 @@ void ProbeFile::append(const Readings& records) {
         h5::Handle file = open_twin(count);
         for (std::size_t i = 0; i < columns_.size(); ++i) {
             h5::Handle dataset = open_dataset(file, columns_[i].name);
-            write_rows(dataset, native_type(columns_[i].type), twin_rows_, count, rows[i]);
+            write_rows(dataset, number_type(columns_[i].type, columns_[i].is_complex), twin_rows_,
+                       count, rows[i]);
             dataset.close();
         }
         file.close();

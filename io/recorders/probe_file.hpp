@@ -50,6 +50,7 @@ private:
         ScalarType type;
         std::vector<hsize_t> row_shape;
         Index row_bytes;
+        bool is_complex = false;
     };
 
     h5::Handle open_twin(Index more_rows);

@@ -15,8 +15,7 @@ std::string field_text(const FieldInfo& field) {
     const char* role = field.role == FieldRole::previous ? "previous "
                        : field.role == FieldRole::medium ? "medium "
                                                          : "";
-    return fmt::format("{}{} ({}{})", role, field.name, type_name(field.type),
-                       field.is_array ? fmt::format("[{}]", field.components) : "");
+    return fmt::format("{}{} ({})", role, field.name, field.type_text());
 }
 
 /// For each of the model's `fields`, its index in the file. Throws InputError unless they match.

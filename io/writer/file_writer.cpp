@@ -163,7 +163,7 @@ void FileWriter::store(int field, const Box& box, const void* cells) {
     const auto [memory, file] =
         h5::select_box(dataset_, header_.record.geometry.dims, header_.stack(), box);
     // HDF5 refuses a null buffer even with nothing selected.
-    h5::check(H5Dwrite(dataset_, h5::native_type(info.type), memory, file,
+    h5::check(H5Dwrite(dataset_, h5::number_type(info), memory, file,
                        collective_ ? hid_t{transfer_} : H5P_DEFAULT, box.empty() ? &box : cells),
               fmt::format("write the field '{}'", info.name));
 }

@@ -1,5 +1,6 @@
 #include "loaded_model.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 
@@ -27,13 +28,16 @@ void add_kernels(LoadedModel& model, const std::string& path) {
 /// those are missing and come to be needed.
 std::shared_ptr<LoadedModel> load_model(const std::vector<std::string>& paths,
                                         const py::object& cpu_path, const py::object& prepare,
-                                        const std::string& analysis) {
+                                        const std::string& analysis,
+                                        const std::vector<std::string>& complex_fields) {
     auto model = std::make_shared<LoadedModel>();
     ModelType& type = model->type;
     entry_of<void(ModelType*, std::vector<FieldInfo>*, std::shared_ptr<void>*)>(
         paths.at(0), "halogen_model")(&type, &model->derived, &model->sample);
     for (const std::string& path : std::span(paths).subspan(1)) add_kernels(*model, path);
     type.analysis = analysis;
+    for (FieldInfo& field : type.schema.fields)
+        field.is_complex = std::ranges::count(complex_fields, field.name) > 0;
     type.need_cpu_kernels = [own = model.get(), callback = Callback(cpu_path)] {
         if (own->type.cpu.ways.empty()) add_kernels(*own, callback.call<std::string>());
     };

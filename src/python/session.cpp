@@ -66,6 +66,14 @@ bool run_session(Session& session, std::optional<Index> step, std::optional<doub
                     check_every);
 }
 
+/// The request has the points of one member after another.
+Gauge::Request with_members(Gauge::Request request, std::optional<MemberRange> members) {
+    if (members)
+        request.members =
+            members_of_points(*members, std::ssize(request.points) / members->count());
+    return request;
+}
+
 void bind_stepping(py::class_<Session, std::shared_ptr<Session>>& session) {
     session.def("close", &Session::close, Released())
         .def("loaded", &Session::model)
@@ -210,11 +218,17 @@ void bind_cells(py::class_<Session, std::shared_ptr<Session>>& session) {
             "record",
             [](Session& s, int field, std::vector<Point> points, Interpolation interpolation,
                std::optional<MemberRange> members) {
-                Gauge::Request request{{field}, std::move(points), interpolation, false};
-                if (members)
-                    request.members =
-                        members_of_points(*members, std::ssize(request.points) / members->count());
-                return Recording::start(s.simulation(), std::move(request));
+                return Recording::start(
+                    s.simulation(),
+                    with_members({{field}, std::move(points), interpolation, false}, members));
+            },
+            Released())
+        .def(
+            "sample",
+            [](Session& s, int field, std::vector<Point> points, Interpolation interpolation,
+               std::optional<MemberRange> members) {
+                return Bytes{s.simulation().points().sample(
+                    with_members({{field}, std::move(points), interpolation, true}, members))};
             },
             Released());
 }

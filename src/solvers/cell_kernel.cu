@@ -1,8 +1,8 @@
 #include <halogen/fields/op_kernel.cuh>
 #include <halogen/solvers/cell_loop.hpp>
-#include <halogen/solvers/cycle_ops.hpp>
-#include <halogen/solvers/gradient_ops.hpp>
-#include <halogen/solvers/setup_ops.hpp>
+#include <halogen/solvers/ops/cycle.hpp>
+#include <halogen/solvers/ops/gradient.hpp>
+#include <halogen/solvers/ops/setup.hpp>
 
 namespace halogen::detail {
 namespace {

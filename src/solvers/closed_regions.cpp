@@ -6,7 +6,7 @@
 #include <set>
 
 #include <halogen/solvers/closed_regions.hpp>
-#include <halogen/solvers/setup_ops.hpp>
+#include <halogen/solvers/ops/setup.hpp>
 
 namespace halogen::detail {
 namespace {

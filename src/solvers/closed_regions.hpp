@@ -1,6 +1,6 @@
 #pragma once
 
-#include <halogen/solvers/gradient_ops.hpp>
+#include <halogen/solvers/ops/gradient.hpp>
 #include <halogen/solvers/solver_grid.hpp>
 
 namespace halogen::detail {

@@ -1,8 +1,8 @@
 #include <cmath>
 
 #include <halogen/core/numerics/math.hpp>
-#include <halogen/solvers/cycle_ops.hpp>
 #include <halogen/solvers/multigrid.hpp>
+#include <halogen/solvers/ops/cycle.hpp>
 
 namespace halogen::detail {
 namespace {

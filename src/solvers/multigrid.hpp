@@ -2,7 +2,7 @@
 
 #include <deque>
 
-#include <halogen/solvers/setup_ops.hpp>
+#include <halogen/solvers/ops/setup.hpp>
 #include <halogen/solvers/solver_grid.hpp>
 
 namespace halogen::detail {

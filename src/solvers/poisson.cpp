@@ -6,8 +6,8 @@
 #include <halogen/core/text.hpp>
 #include <halogen/solvers/balance.hpp>
 #include <halogen/solvers/conjugate_gradients.hpp>
-#include <halogen/solvers/gradient_ops.hpp>
 #include <halogen/solvers/member_solves.hpp>
+#include <halogen/solvers/ops/gradient.hpp>
 #include <halogen/solvers/poisson.hpp>
 #include <halogen/storage/device/profiler.hpp>
 

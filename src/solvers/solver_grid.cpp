@@ -1,4 +1,4 @@
-#include <halogen/solvers/gradient_ops.hpp>
+#include <halogen/solvers/ops/gradient.hpp>
 #include <halogen/solvers/solver_grid.hpp>
 
 namespace halogen::detail {

@@ -91,11 +91,11 @@ void write_csv(const StoredFile& file, const std::vector<int>& fields, const Box
 }
 
 /// Version 1 of the format, whose header is padded to a multiple of 64 bytes.
-std::string npy_header(ScalarType type, const Lengths& shape) {
-    const std::string text =
-        fmt::format("{{'descr': '{}{}{}', 'fortran_order': False, 'shape': {}, }}",
-                    std::endian::native == std::endian::little ? '<' : '>', type_name(type).front(),
-                    size_of(type), shape_text(shape));
+std::string npy_header(const FieldInfo& field, const Lengths& shape) {
+    const std::string text = fmt::format(
+        "{{'descr': '{}{}{}', 'fortran_order': False, 'shape': {}, }}",
+        std::endian::native == std::endian::little ? '<' : '>', field.number_name().front(),
+        size_of(field.type) * (field.is_complex ? 2 : 1), shape_text(shape));
     constexpr int lead = 10;
     const int length = round_up(lead + static_cast<int>(text.size()) + 1, 64) - lead;
     return std::string("\x93NUMPY") +
@@ -113,7 +113,7 @@ void write_npy(const StoredFile& file, int index, const Box& box, const ExtractO
         if (const std::string& text = options.ranges[axis];
             !text.empty() && text.find(':') == std::string::npos)
             shape.erase(shape.begin() + (dims - 1 - axis));
-    out(npy_header(field.type, shape));
+    out(npy_header(field, shape));
     std::string bytes;
     for_each_slab(box, slab_cells(field.cell_bytes()), [&](const Box& slab) {
         bytes.resize(slab.count() * field.cell_bytes());

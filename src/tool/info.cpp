@@ -56,10 +56,7 @@ void describe(const std::string& path, const FileHeader& header) {
     Rows fields, parameters, values, notes;
     for (const StoredField& field : header.fields)
         fields.push_back(
-            {label_of(field),
-             fmt::format("{}{}", type_name(field.type),
-                         field.is_array ? fmt::format("[{}]", field.components) : ""),
-             std::string(role_name(field.role)),
+            {label_of(field), field.type_text(), std::string(role_name(field.role)),
              field.stagger == Point{} ? "" : "offset " + position_text(field.stagger, grid.dims)});
     for (const Parameter& parameter : record.parameters)
         parameters.push_back({parameter.name, abridged(parameter.text())});

@@ -39,7 +39,7 @@ Json json_of(const std::string& path, const FileHeader& header) {
     Json fields = Json::array(), parameters = Json::object();
     for (const StoredField& field : header.fields)
         fields.push_back({{"name", label_of(field)},
-                          {"type", std::string(type_name(field.type))},
+                          {"type", field.number_name()},
                           {"components", field.components},
                           {"role", std::string(role_name(field.role))},
                           {"offset", axes(field.stagger, grid.dims)},

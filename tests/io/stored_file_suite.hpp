@@ -130,7 +130,8 @@ private:
             out << std::hexfloat << file.header().model << record.step << record.seed
                 << record.time() << boundaries_text(record.boundaries, 2)
                 << record.geometry.centre({3, 0}).x << record.geometry.centre({0, 3}).y;
-            for (const auto& [name, value] : record.parameters) out << name << value.text();
+            for (const auto& [name, value, by_member] : record.parameters)
+                out << name << value.text();
             for (const std::byte byte : record.tables.at(0).bytes())
                 out << static_cast<int>(byte) << ' ';
             for (int i = 0; i < std::ssize(file.header().fields); ++i) {

@@ -16,7 +16,7 @@ function(python_test name file marks)
         PYTHONPATH=${halogen_support_dir}:${PROJECT_BINARY_DIR}/python:${PROJECT_SOURCE_DIR}/examples/python:${PROJECT_SOURCE_DIR}/benchmarks/models)
 endfunction()
 
-set(with_gpu_cases expressions gradients members models passes simulator vectors views)
+set(with_gpu_cases algebra expressions gradients members models passes simulator vectors views)
 if(HALOGEN_EXAMPLES)
     list(APPEND with_gpu_cases examples production)
 endif()

@@ -55,6 +55,16 @@ public:
         recordings_.clear();
     }
 
+    /// While it is the chosen member. A sample is the last row of a trace.
+    void expect_samples(Simulation& all, const std::string& what) const {
+        for (std::size_t i = 0; i < traces_.size(); ++i) {
+            const auto found = all.points().sample(all.cells().for_each_member(points_.records[i]));
+            TSM_ASSERT(what.c_str(),
+                       !found.empty() &&
+                           std::ranges::equal(found, std::span(traces_[i]).last(found.size())));
+        }
+    }
+
     void expect_fields(Simulation& all, const std::string& what) const {
         for (const auto& [field, expected] : fields_) {
             const std::vector<std::byte> found = all.cells().read(field, all.geometry().box());
@@ -117,6 +127,7 @@ inline void expect_members_of(const ModelInstance& model, Cases& cases) {
         member.expect_fields(all, what);
         member.expect_traces(what);
     }
+    all.cells().each_member([&](int member) { alone[member].expect_samples(all, what); });
 }
 
 inline void expect_the_bits_of_lone_runs(Backend backend) {

@@ -116,7 +116,15 @@ class ReportsTest(SampleTest):
         value, flow, label, *_ = self.report("diff", FILE, other, status=1)["fields"]
         self.assertEqual((value["count"], value["first"]["cell"]), (2, [2, 1]))
         self.assertEqual(
-            value["worst"], {"cell": [6, 4], "component": None, "a": 406, "b": 407, "difference": 1}
+            value["worst"],
+            {
+                "cell": [6, 4],
+                "member": None,
+                "component": None,
+                "a": 406,
+                "b": 407,
+                "difference": 1,
+            },
         )
         self.assertEqual((flow["count"], flow["worst"]["component"], label["count"]), (1, 1, 0))
         self.assertIn("first at (2, 1): 102 and 102.25", self.tool("diff", FILE, other, status=1))

@@ -19,6 +19,23 @@ hid_t native_type(ScalarType type) {
     // clang-format on
 }
 
+Handle number_type(ScalarType type, bool is_complex) {
+    if (!is_complex) return {H5Tcopy(native_type(type)), "make a type"};
+    const std::size_t bytes = size_of(type);
+    Handle pair(H5Tcreate(H5T_COMPOUND, 2 * bytes), "make a complex type");
+    check(H5Tinsert(pair, "r", 0, native_type(type)), "make a complex type");
+    check(H5Tinsert(pair, "i", bytes, native_type(type)), "make a complex type");
+    return pair;
+}
+
+std::optional<ScalarType> complex_parts(hid_t type) {
+    if (H5Tget_class(type) != H5T_COMPOUND || H5Tget_nmembers(type) != 2 ||
+        H5Tget_member_index(type, "r") < 0 || H5Tget_member_index(type, "i") < 0)
+        return std::nullopt;
+    const auto part = scalar_type(Handle(H5Tget_member_type(type, 0), "read its type"));
+    return part && is_floating(*part) ? part : std::nullopt;
+}
+
 std::optional<ScalarType> scalar_type(hid_t type) {
     const std::size_t bytes = H5Tget_size(type);
     switch (H5Tget_class(type)) {

@@ -14,6 +14,15 @@ namespace halogen::detail::h5 {
 /// Not to be closed. A bool is a byte, since neither VTK nor netCDF reads HDF5's enumerations.
 hid_t native_type(ScalarType type);
 
+/// The same, or if asked for complex numbers of that type, a compound of "r" and "i" as h5py has
+/// it.
+Handle number_type(ScalarType type, bool is_complex);
+inline Handle number_type(const FieldInfo& field) {
+    return number_type(field.type, field.is_complex);
+}
+/// The type of the parts, if `type` is such a compound.
+std::optional<ScalarType> complex_parts(hid_t type);
+
 /// The type that holds the values of `type`, in either byte order; h5py's enumeration of FALSE and
 /// TRUE is a bool. Nothing for any other: strings, compounds, half floats.
 std::optional<ScalarType> scalar_type(hid_t type);

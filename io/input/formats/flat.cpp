@@ -31,11 +31,11 @@ public:
         : StoredArray(path), file_(path, std::ios::binary) {}
 
     InputValues read(const Region& region) override {
-        const Index count = product(region.count);
+        const Index count = product(region.count) * (is_complex ? 2 : 1);
         std::vector<char> bytes = read_bytes(region);
         if (is_big_ != (std::endian::native == std::endian::big))
-            for (auto item = bytes.begin(); item != bytes.end(); item += item_bytes())
-                std::reverse(item, item + item_bytes());
+            for (auto item = bytes.begin(); item != bytes.end(); item += real_bytes())
+                std::reverse(item, item + real_bytes());
         if (stored_) return widened(*stored_, bytes.data(), count);
         std::vector<long double> values(count);
         std::memcpy(values.data(), bytes.data(), bytes.size());
@@ -43,7 +43,8 @@ public:
     }
 
 protected:
-    Index item_bytes() const { return stored_ ? size_of(*stored_) : Index{sizeof(long double)}; }
+    Index real_bytes() const { return stored_ ? size_of(*stored_) : Index{sizeof(long double)}; }
+    Index item_bytes() const { return real_bytes() * (is_complex ? 2 : 1); }
 
     /// Takes the shape as users know it, and gives the bytes that it needs.
     Index set_shape(const Lengths& shape) {
@@ -92,7 +93,7 @@ public:
         const std::string_view order = entry(header, "fortran_order");
         by_columns = order.starts_with("True");
         if (!by_columns && !order.starts_with("False")) refuse("has a damaged .npy header");
-        parse_type(entry(header, "descr"));
+        parse_type(entry(header, "descr"), request.takes_complex);
         const Lengths shape = parse_shape(entry(header, "shape"));
         const Index needed = set_shape(shape), held = file_bytes(request.path) - data_start_;
         if (held < needed)
@@ -130,7 +131,7 @@ private:
         return header;
     }
 
-    void parse_type(std::string_view text) {
+    void parse_type(std::string_view text, bool takes_complex) {
         if (text.starts_with('[')) refuse("holds records: save one of their members");
         if (!text.starts_with('\'')) refuse("has a damaged .npy header");
         const std::string_view descr = text.substr(1, text.find('\'', 1) - 1);
@@ -141,6 +142,8 @@ private:
             if (const auto one = static_cast<ScalarType>(i);
                 code == fmt::format("{}{}", type_name(one).front(), size_of(one)))
                 stored_ = one;
+        is_complex = takes_complex && (code == "c8" || code == "c16");
+        if (is_complex) stored_ = code == "c8" ? ScalarType::f32 : ScalarType::f64;
         if (!stored_ && code != fmt::format("f{}", sizeof(long double)))
             refuse(fmt::format("holds {} ('{:.20}'), not real numbers",
                                code.starts_with('c') ? "complex numbers" : "other data", descr));

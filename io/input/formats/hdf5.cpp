@@ -46,6 +46,10 @@ Attributes attributes_of(hid_t object) {
             [=](const char* name) { return class_of(name) == H5T_FLOAT; }};
 }
 
+bool holds_complex_numbers(hid_t dataset) {
+    return h5::complex_parts(h5::Handle(H5Dget_type(dataset), "read its type")).has_value();
+}
+
 bool holds_numbers(hid_t dataset) {
     const H5T_class_t kind = H5Tget_class(h5::Handle(H5Dget_type(dataset), "read its type"));
     const Attributes attributes = attributes_of(dataset);
@@ -69,7 +73,9 @@ std::vector<std::string> hdf5_datasets(const InputRequest& request) {
                 path.starts_with('#') || names_cell_bounds(path))
                 return true;
             const h5::Handle object(H5Oopen(file, path.c_str(), H5P_DEFAULT), "open " + path);
-            return H5Iget_type(object) != H5I_DATASET || !holds_numbers(object) ||
+            return H5Iget_type(object) != H5I_DATASET ||
+                   !(holds_numbers(object) ||
+                     (request.takes_complex && holds_complex_numbers(object))) ||
                    std::ssize(h5::dataset_shape(object)) < std::max(request.dims, 1) ||
                    attributes_of(object).text("CLASS") == "DIMENSION_SCALE";
         });
@@ -174,7 +180,8 @@ public:
             has_centres = h5::exists(file_, "halogen");
             for (const AuxiliaryCoordinate& one : auxiliaries_of(dataset_))
                 is_curvilinear |= one.rank > 1 && (one.role == 'x' || one.role == 'y');
-            inspect_type();
+            is_complex = request.takes_complex && holds_complex_numbers(dataset_);
+            if (!is_complex) inspect_type();
             inspect_layout();
         });
     }
@@ -220,11 +227,11 @@ private:
 
     template <class T>
     InputValues read_as(const Region& region) {
-        std::vector<T> values(product(region.count));
+        std::vector<T> values(product(region.count) * (is_complex ? 2 : 1));
         reading_hdf5(label, [&] {
             const h5::Shape start(region.start.begin(), region.start.end());
             const h5::Shape count(region.count.begin(), region.count.end());
-            h5::check(H5Dread(dataset_, h5::native_type(wide_), h5::make_space(count),
+            h5::check(H5Dread(dataset_, h5::number_type(wide_, is_complex), h5::make_space(count),
                               h5::select(dataset_, start, count), H5P_DEFAULT, values.data()),
                       "read it");
         });

@@ -78,7 +78,7 @@ Index product(const Lengths& lengths) {
 Lengths field_shape(const FieldInfo& field, Coord size, int dims) {
     Lengths shape;
     for (int axis = dims - 1; axis >= 0; --axis) shape.push_back(size[axis]);
-    if (field.is_array) shape.push_back(field.components);
+    if (field.axis_in_files() > 0) shape.push_back(field.axis_in_files());
     return shape;
 }
 

@@ -31,6 +31,7 @@ struct InputRequest {
     int dims = 0;           ///< Of the grid; 0 if there is none.
     std::optional<Geometry> grid{};
     int components = 1;  ///< Of the field.
+    bool takes_complex = false;
 };
 
 class StoredArray {
@@ -52,6 +53,7 @@ public:
     std::vector<InputAxis> axes;
     bool by_columns = false;  ///< Its users know its axes in the reverse order.
     bool takes_any_grid = false;
+    bool is_complex = false;  ///< `read` then gives two parts for each number.
     /// Its coordinates are of the cells' centres, even for a staggered field.
     bool has_centres = false;
     /// It has an x or a y that depends on several axes, as on a rotated or curvilinear grid.

@@ -86,6 +86,19 @@ std::string Scalar::text() const {
     return with_scalar_type(type, [&]<class T>(T) { return fmt::format("{}", get<T>(*this)); });
 }
 
+int FieldInfo::axis_in_files() const {
+    if (is_complex) return components > 2 ? components / 2 : 0;
+    return is_array ? components : 0;
+}
+
+std::string FieldInfo::number_name() const {
+    return is_complex ? fmt::format("complex{}", 16 * size_of(type)) : std::string(type_name(type));
+}
+
+std::string FieldInfo::type_text() const {
+    return number_name() + (axis_in_files() > 0 ? fmt::format("[{}]", axis_in_files()) : "");
+}
+
 std::vector<int> Schema::fields_with_any(std::initializer_list<FieldRole> roles) const {
     std::vector<int> found;
     for (int i = 0; i < std::ssize(fields); ++i)

@@ -102,7 +102,14 @@ struct FieldInfo {
     Point stagger{};                ///< Where its values lie, in cells from the cell's centre.
     /// Whether its struct and its grid hold it as Half. Its values are floats everywhere else.
     bool is_half = false;
+    /// Whether each pair of its components is one complex number, as a Python model may declare.
+    bool is_complex = false;
 
+    /// The length of its last axis in a file, where a complex number is one; 0 if it has none.
+    int axis_in_files() const;
+    /// NumPy's name for the type of its numbers, and that with the length: "complex64[3]".
+    std::string number_name() const;
+    std::string type_text() const;
     ScalarType stored_type() const { return is_half ? ScalarType::f16 : type; }
     Index cell_bytes() const { return Index{size_of(type)} * components; }
 };

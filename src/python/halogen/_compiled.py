@@ -10,11 +10,11 @@ import numpy as np
 
 from ._attributes import Attributes
 from ._compiler import PACKAGE, Part, compiled
-from ._declarations import Number
 from ._emit.library import cpu_library, function_library, gpu_libraries, model_library
 from ._errors import mistake, own_exceptions, place_of
 from ._ir.model import Function, TracedModel
 from ._model import TRACED, Model, instance_of
+from ._numbers import Number
 from ._passes.analysis import analysis_of, text_of
 from ._passes.pipeline import optimised
 from ._process import engine
@@ -96,6 +96,7 @@ class Loaded:
             cpu_kernels,
             prepare and prepare(traced, self.attributes),
             json.dumps(analysis_of(traced, fast)),
+            [name for name, field in traced.fields.items() if field.number.is_complex],
         )
         self.attributes.offsets = {
             m.name: m.offset for m in self.loaded.parameters() + self.loaded.derived

@@ -1,14 +1,16 @@
 """What a model's class is written with."""
 
 import enum
-from collections.abc import Iterator, Sequence
+import operator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Annotated, Any, Generic, TypeAlias, TypeVar, get_args, get_origin
+from typing import TYPE_CHECKING, Annotated, Any, Generic, TypeAlias, TypeVar
 
 import numpy as np
 
 from ._errors import UnknownName, lacking, mistake, place_of
-from ._vectors import Numbers, is_traced
+from ._numbers import Number
+from ._vectors import Numbers, each, flat, is_list, is_traced, shape_of
 
 T = TypeVar("T")
 Half = np.float16
@@ -97,49 +99,18 @@ def parameter(
     return given  # type: ignore[no-any-return]
 
 
-@dataclass(frozen=True)
-class Number:
-    """The type of a field or a member. A Python number is *weak*: it takes its partner's type."""
-
-    stored: np.dtype[Any]
-    length: int | None = None
-    is_weak: bool = False
-
-    @property
-    def dtype(self) -> np.dtype[Any]:
-        """In which it is read."""
-        return np.dtype(np.float32) if self.stored == np.float16 else self.stored
-
-    @property
-    def shape(self) -> tuple[int, ...]:
-        return () if self.length is None else (self.length,)
-
-    @staticmethod
-    def named(annotation: Any, name: str, owner: type) -> "Number":
-        length = None
-        if get_origin(annotation) is Annotated:
-            annotation, *notes = get_args(annotation)
-            lengths = [note for note in notes if not isinstance(note, str)]
-            if lengths:
-                length = (
-                    int(lengths[0])
-                    if len(lengths) == 1 and np.issubdtype(type(lengths[0]), np.integer)
-                    else 0
-                )
-        is_weak = any(annotation is kind for kind in (bool, int, float))
-        is_number = is_weak or (isinstance(annotation, type) and issubclass(annotation, np.generic))
-        stored = np.dtype(annotation if is_number else object)
-        if stored.kind not in "biuf" or stored.itemsize > 8 or (length is not None and length < 1):
-            raise mistake(
-                f"{name} needs a type such as np.float64, or hg.Array[np.float32, 9]", owner
-            )
-        return Number(stored, length, is_weak)
+def require_shape(value: Any, shape: tuple[int, ...], name: str, culprit: Any = None) -> None:
+    is_even = not is_list(value) or all(shape_of(row) == shape[1:] for row in value)
+    if shape_of(value) != shape or not is_even:
+        wanted = ["one number", "a list of {} numbers", "{} lists of {} numbers"][len(shape)]
+        raise mistake(f"{name} takes {wanted.format(*shape)}", culprit)
 
 
 class Fields:
     """The base of Cell, Medium, Output and Monitors. Only a type checker needs it spelt out."""
 
     _types: dict[str, Number]
+    __array_ufunc__ = None  # So that NumPy's numbers leave a product to __rmul__.
 
     def __init__(self, *in_order: Any, **by_name: Any) -> None:
         if len(in_order) > len(self._types):
@@ -150,19 +121,11 @@ class Fields:
     def __setattr__(self, name: str, value: Any) -> None:
         if name not in self._types:
             self.__getattr__(name)
-        length = self._types[name].length
-        is_list = (
-            isinstance(value, (list, tuple))
-            or hasattr(value, "__next__")
-            or getattr(value, "ndim", 0) > 0
-        )
-        if is_list and value is not self.__dict__.get(name):
-            given, value = value, Numbers(value)
-            value.source = (given, tuple(value)) if isinstance(given, list) else None
-        if (len(value) if is_list else None) != length:
-            raise mistake(
-                f"{name} takes {f'a list of {length} numbers' if length else 'one number'}"
-            )
+        is_several = is_list(value) or hasattr(value, "__next__") or getattr(value, "ndim", 0) > 0
+        if is_several and value is not self.__dict__.get(name):
+            given, value = value, Numbers.of(value)
+            value.source = (given, tuple(flat(value))) if isinstance(given, list) else None
+        require_shape(value, self._types[name].users_shape, name)
         self.__dict__[name] = value
 
     def __getattr__(self, name: str) -> Any:
@@ -183,6 +146,51 @@ class Fields:
 
     def __iter__(self) -> Iterator[Any]:
         return (getattr(self, name) for name in self._types)
+
+    def _each(self, function: Callable[[Any], Any], names: Collection[str]) -> dict[str, Any]:
+        for name in names:
+            if self._types[name].stored.kind != "f":
+                raise mistake(
+                    f"sums and multiples of a {type(self).__name__} take only real and complex "
+                    f"fields, but {name} is {self._types[name].stored}: leave it out"
+                )
+        return {name: function(name) for name in names}
+
+    def _summed(self, other: Any, sign: Callable[[Any, Any], Any]) -> "Fields":
+        """A field that only one of them has counts as zero in the other."""
+        if not isinstance(other, Fields) or other._types is not self._types:
+            raise mistake(f"a {type(self).__name__} can only be added to another")
+        ours, theirs = vars(self), vars(other)
+        changed = [name for name in theirs if name in ours or sign is operator.sub]
+        sums = self._each(lambda name: each(sign, ours.get(name, 0), theirs[name]), changed)
+        return type(self)(**theirs | ours | sums)
+
+    def _scaled(self, function: Callable[[Any], Any], factor: Any = 1) -> "Fields":
+        if isinstance(factor, Fields) or is_list(factor):
+            raise mistake(f"a {type(self).__name__} can only be multiplied by one number")
+        ours = vars(self)
+        return type(self)(**self._each(lambda name: each(function, ours[name]), ours))
+
+    def __add__(self, other: Any) -> Any:
+        return self._summed(other, operator.add)
+
+    def __radd__(self, other: Any) -> Any:
+        """Python's sum starts from 0."""
+        return self.__copy__() if type(other) is int and other == 0 else self + other
+
+    def __sub__(self, other: Any) -> Any:
+        return self._summed(other, operator.sub)
+
+    def __mul__(self, factor: Any) -> Any:
+        return self._scaled(lambda value: value * factor, factor)
+
+    __rmul__ = __mul__
+
+    def __truediv__(self, divisor: Any) -> Any:
+        return self._scaled(lambda value: value / divisor, divisor)
+
+    def __neg__(self) -> Any:
+        return self._scaled(operator.neg)
 
     def _refuse_if_traced(self, other: object = None) -> None:
         if is_traced([*vars(self).values(), other]):

@@ -33,6 +33,10 @@ class ModelError(InputError):
     __module__ = "halogen"
 
 
+class NotReal(ModelError):
+    """A complex number where a real one is needed."""
+
+
 class UnknownName(ModelError, AttributeError):
     pass
 

@@ -11,8 +11,9 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from ._declarations import Described, Fields, Layer, Number, Table, names_in
+from ._declarations import Described, Fields, Layer, Table, names_in
 from ._errors import InputError, lacking, mistake
+from ._numbers import Number, complex_of, converted
 from ._promotion import numpy2_promotion
 
 STRUCTS = ("Cell", "Medium", "Output", "Monitors")
@@ -59,22 +60,6 @@ class Member:
         return number.item() if self.number.is_weak else number[()]
 
 
-def converted(values: Any, dtype: np.dtype[Any], name: str) -> Any:
-    """A contiguous array. Floating-point types round; the others take only their own values."""
-    if isinstance(values, np.ma.MaskedArray) and np.any(values.mask):
-        raise InputError(f"{name} cannot take masked values: fill them first")
-    given = np.asarray(values)
-    if given.dtype.kind not in "biuf":
-        raise InputError(f"{name} takes real numbers, not {given.dtype}")
-    with np.errstate(all="ignore"):
-        found = np.asarray(given, dtype, order="C")
-        if given.dtype != dtype:
-            lost = np.isinf(found) & np.isfinite(given) if dtype.kind == "f" else found != given
-            if lost.any():
-                raise InputError(f"{name} is of type {dtype}, and cannot hold {given[lost][0]}")
-    return found
-
-
 def annotations_of(owner: type, names: dict[str, Any]) -> dict[str, Any]:
     """Those that are text may use `names`. They are evaluated once, as those may be a function's."""
     found: dict[str, Any] = {}
@@ -106,23 +91,59 @@ def as_fields(declared: type, names: dict[str, Any]) -> type[Fields]:
     return type(declared.__name__, bases, {"_types": types, "__module__": declared.__module__})
 
 
-def member_of(owner: type, name: str, annotation: Any, inherited: Member | None) -> Member:
+def parts_of(name: str) -> tuple[str, str]:
+    return f"{name}_real", f"{name}_imag"
+
+
+class ComplexMember:
+    """Stands for the two members that hold its parts."""
+
+    def __init__(self, name: str) -> None:
+        self._parts = parts_of(name)
+
+    def __get__(self, model: Any, owner: type) -> Any:
+        value = complex_of(
+            *(getattr(owner if model is None else model, part) for part in self._parts)
+        )
+        if isinstance(value, np.ndarray):
+            value.flags.writeable = False  # A change to this copy would be lost.
+        return value
+
+
+def members_of(
+    owner: type, name: str, annotation: Any, inherited: dict[str, Member]
+) -> dict[str, Member]:
+    """One, or two for the parts of a complex one."""
     role = "parameter"
     if typing.get_origin(annotation) is Table:
         role, annotation = "table", typing.get_args(annotation)[0]
     elif "derived" in getattr(annotation, "__metadata__", ()):
         role = "derived"
     number = Number.named(annotation, name, owner)
-    if number.length is not None or number.stored == np.float16:
+    if number.users_shape or number.stored == np.float16:
         raise mistake(f"{name} must be one number, or an hg.Table, and not of Half", owner)
     default = getattr(owner, name, None)
     if default is None and role == "parameter":
         raise mistake(f"the parameter {name} needs a default", owner)
     if not isinstance(default, Described):
-        like = inherited.described if inherited else Described(None, "", {})
+        base = inherited.get(parts_of(name)[0] if number.is_complex else name)
+        like = base.described if base else Described(None, "", {})
         empty = () if role == "table" else 0
         default = Described(empty if default is None else default, like.help, like.bounds)
-    return Member(role, number, default)
+    if not number.is_complex:
+        return {name: Member(role, number, default)}
+    if default.bounds:
+        raise mistake(f"the complex parameter {name} cannot have bounds", owner)
+    real = Number(number.stored, is_weak=number.is_weak)
+    return {
+        part: Member(role, real, Described(value, default.help, {}))
+        for part, value in split(name, default.default).items()
+    }
+
+
+def split(name: str, value: Any) -> dict[str, Any]:
+    whole = converted(value, np.dtype(complex), name)
+    return dict(zip(parts_of(name), (whole.real[()], whole.imag[()])))
 
 
 @dataclass(frozen=True)
@@ -150,6 +171,7 @@ class Model:
     """The base of all models. Keyword arguments set parameters and tables."""
 
     _members: ClassVar[dict[str, Member]] = {}
+    _complex: ClassVar[list[str]] = []  # Each of these has two of the members.
     _defined_at: ClassVar[tuple[str, int]]  # A file and a line.
 
     def __init_subclass__(cls) -> None:
@@ -162,11 +184,17 @@ class Model:
         inherited = {
             k: v for base in cls.__mro__[:0:-1] for k, v in vars(base).get("_members", {}).items()
         }
-        cls._members = {
-            name: member_of(cls, name, annotation, inherited.get(name))
-            for name, annotation in annotations_of(cls, names).items()
-            if name not in SETTINGS
-        }
+        cls._members, cls._complex = {}, []
+        for name, annotation in annotations_of(cls, names).items():
+            if name in SETTINGS:
+                continue
+            members = members_of(cls, name, annotation, inherited)
+            if taken := members.keys() & cls._members.keys():
+                raise mistake(f"{taken.pop()} is also the name of a part of a complex member", cls)
+            cls._members |= members
+            if name not in members:
+                cls._complex.append(name)
+                setattr(cls, name, ComplexMember(name))
         for name, member in cls._members.items():
             setattr(cls, name, member.checked(name, member.described.default))
         for name, value in vars(cls).items():
@@ -182,7 +210,7 @@ class Model:
         return super().__new__(cls)
 
     def __init__(self, **values: Any) -> None:
-        for name, value in values.items():
+        for name, value in self._lowered(values).items():
             if name in self._members and self._members[name].is_by_member(value):
                 setattr(self, name, converted(value, self._members[name].number.dtype, name).copy())
             else:
@@ -195,6 +223,10 @@ class Model:
                 f"self.{name} cannot be assigned while the model runs: use a local variable, a "
                 "field for what a cell remembers, or the simulator's set in an event"
             )
+        if name in self._complex:
+            for part, number in split(name, value).items():
+                setattr(self, part, number)
+            return
         if name in vars(self).get("_pinned", ()):  # While __init__ is tried with other parameters.
             return
         settable = vars(self).get("_settable")
@@ -206,6 +238,16 @@ class Model:
                 f"{missing} (declare what prepare sets as hg.Derived[float], or hg.Table)"
             )
         super().__setattr__(name, value)
+
+    def _is_member(self, name: object) -> bool:
+        return name in self._members or name in self._complex
+
+    def _lowered(self, values: dict[str, Any]) -> dict[str, Any]:
+        """With each complex member's value as those of its parts."""
+        lowered: dict[str, Any] = {}
+        for name, value in values.items():
+            lowered |= split(name, value) if name in self._complex else {name: value}
+        return lowered
 
     def _structs(self) -> dict[str, type[Fields]]:
         """Those whose fields lie on the grid."""

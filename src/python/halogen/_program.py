@@ -11,7 +11,8 @@ from . import _checks as checks
 from ._compiled import Compiled
 from ._declarations import names_in
 from ._errors import InputError, mistake, own_exceptions
-from ._model import Model, converted, instance_of, parameters_of
+from ._model import Model, instance_of, parameters_of
+from ._numbers import converted
 from ._process import THREAD_LEVELS, engine, handle_of, program_name
 from ._process import start as start_mpi
 from ._running.simulator import Simulator
@@ -146,7 +147,7 @@ class Hooks:
         if not isinstance(self.measured, self.model.Monitors):
             raise mistake("monitors must return self.Monitors(...)", self.model.monitors)
         columns = [
-            converted(v, t.dtype, k).tobytes()
+            converted(v, t.users_dtype, k).tobytes()
             for (k, t), v in zip(self.types.items(), self.measured)
         ]
         return b"".join(column + bytes(-len(column) % 8) for column in columns)
@@ -182,7 +183,7 @@ def run(
     if argv is None:
         argv = [] if "ipykernel" in sys.modules else sys.argv[1:]
     own: Any = instance_of(model)
-    Model.__init__(own, **{k: defaults.pop(k) for k in list(defaults) if k in own._members})
+    Model.__init__(own, **{k: defaults.pop(k) for k in list(defaults) if own._is_member(k)})
     for flag in flags:
         if (value := defaults.pop(flag._name, None)) is not None:
             kind = type(flag.value)

@@ -131,23 +131,31 @@ class Summing(Recorder):
         if self._recorder is not None:
             raise Error(f"one {type(self).__name__} can be given to every only once")
         self._recorder, self._lock, self._shape = recorder, sim._lock, sim._box(self._box)[1]
-        self._components = {k: v.number.shape for k, v in sim._compiled.traced.fields.items()}
+        self._numbers = {k: v.number for k, v in sim._compiled.traced.fields.items()}
         return recorder
 
     def _array(
-        self, call: str, *arguments: Any, field: str = "", lead: tuple[int, ...] = ()
+        self,
+        call: str,
+        *arguments: Any,
+        field: str = "",
+        lead: tuple[int, ...] = (),
+        imaginary: complex = 1j,
     ) -> Any:
+        """A complex field's is that of its real part, plus `imaginary` times that of the other."""
         if self._recorder is None:
             raise Error(f"the {type(self).__name__} have not been given to a simulator's every")
         with self._lock:
             found = np.frombuffer(
                 getattr(self._recorder, call)(*arguments), complex if lead else float
             )
-        return (
-            found.reshape(lead + self._shape + self._components.get(field, ()))
-            if found.size
-            else found
-        )
+        if not found.size or not field:
+            return found.reshape(self._shape) if found.size else found
+        number = self._numbers[field]
+        found = found.reshape(lead + self._shape + number.shape)
+        if number.is_complex:
+            found = found[..., ::2] + imaginary * found[..., 1::2]
+        return found.reshape(lead + self._shape + number.users_shape)
 
 
 class Spectra(Summing):
@@ -192,7 +200,7 @@ class Averages(Summing):
         return self._array("moment", field, False, field=field)
 
     def variance(self, field: str) -> Any:
-        return self._array("moment", field, True, field=field)
+        return self._array("moment", field, True, field=field, imaginary=1)
 
     def product(self, a: str, b: str) -> Any:
         return self._array("product", a, b, False)

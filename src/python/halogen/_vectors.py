@@ -21,19 +21,40 @@ def is_list(value: Any) -> bool:
     return isinstance(value, (list, tuple)) or (isinstance(value, np.ndarray) and value.ndim > 0)
 
 
+def is_complex(number: Any) -> bool:
+    if isinstance(number, (Traced, np.generic, np.ndarray)):
+        return number.dtype.kind == "c"
+    return isinstance(number, complex)
+
+
+def shape_of(value: Any) -> tuple[int, ...]:
+    """A matrix is a list of rows."""
+    return (len(value), *(shape_of(value[0]) if len(value) else ())) if is_list(value) else ()
+
+
+def flat(value: Any) -> list[Any]:
+    return [number for item in value for number in flat(item)] if is_list(value) else [value]
+
+
 def each(function: Callable[..., Any], *operands: Any) -> Any:
-    """Of numbers; or of the items of lists, beside which a number holds for all."""
+    """Of numbers, or of the items of lists.
+
+    As in NumPy, a number holds for all items, and a vector for each row of a matrix.
+    """
     if not any(map(is_list, operands)):
         return function(*operands)
-    lengths = {len(operand) for operand in operands if is_list(operand)}
+    shapes = [shape_of(operand) for operand in operands]
+    depth = max(map(len, shapes))
+    lengths = {shape[0] for shape in shapes if len(shape) == depth}
     if len(lengths) > 1:
         raise mistake(
             f"lists of {' and '.join(map(str, sorted(lengths)))} numbers do not go together"
         )
-    kind = Vec if any(isinstance(operand, Vec) for operand in operands) else Numbers
+    is_vec = depth == 1 and any(isinstance(operand, Vec) for operand in operands)
     operands = with_typed_lists(*operands)
-    return kind(
-        each(function, *(o[i] if is_list(o) else o for o in operands)) for i in range(lengths.pop())
+    return (Vec if is_vec else Numbers)(
+        each(function, *(o[i] if len(shape) == depth else o for o, shape in zip(operands, shapes)))
+        for i in range(lengths.pop())
     )
 
 
@@ -53,7 +74,7 @@ def with_typed_lists(*operands: Any) -> tuple[Any, ...]:
 
 def widened(number: Any) -> Any:
     """In the type in which np.sum adds it."""
-    if not isinstance(number, (Traced, np.generic)) or number.dtype.kind == "f":
+    if not isinstance(number, (Traced, np.generic)) or number.dtype.kind in "fc":
         return number
     return number.astype(np.uint64 if number.dtype.kind == "u" else np.int64)  # type: ignore[union-attr]
 
@@ -63,12 +84,12 @@ def dot(a: Any, b: Any) -> Any:
     if is_list(a[0]):
         return Numbers(dot(row, b) for row in a)
     if len(a) != len(b):
-        each(operator.mul, a, b)
+        raise mistake(f"lists of {len(a)} and {len(b)} numbers do not go together")
     return added([each(operator.mul, x, y) for x, y in zip(*with_typed_lists(a, b))])
 
 
 def total(items: Any) -> Any:
-    return added([each(widened, item) for item in items])
+    return added([widened(item) for item in flat(items)])
 
 
 def added(items: Any) -> Any:
@@ -89,21 +110,82 @@ def plain(operands: Any) -> list[Any]:
     return [np.array(list(o)) if isinstance(o, (Vec, Numbers)) else o for o in operands]
 
 
+def transposed(matrix: Any) -> Any:
+    return Numbers(map(Numbers, zip(*matrix))) if is_list(matrix[0]) else matrix
+
+
+def outer(a: Any, b: Any) -> Any:
+    return Numbers(each(operator.mul, x, flat(b)) for x in flat(a))
+
+
+def cross(a: Any, b: Any) -> Any:
+    if (shape_of(a), shape_of(b)) != ((3,), (3,)):
+        raise mistake("np.cross takes two vectors of 3 numbers")
+    return Numbers(a[j] * b[k] - a[k] * b[j] for j, k in [(1, 2), (2, 0), (0, 1)])
+
+
+def norm(items: Any) -> Any:
+    parts = [(x.real, x.imag) if is_complex(x) else x for x in flat(items)]
+    return np.sqrt(added([(x * 1.0) * x for x in flat(parts)]))
+
+
+def square_rows(matrix: Any) -> list[list[Any]]:
+    if shape_of(matrix) != (len(matrix), len(matrix)):
+        raise mistake(f"the matrix must be square, but has the shape {shape_of(matrix)}")
+    return [list(row) for row in matrix]
+
+
+def cofactor(rows: list[list[Any]], i: int, j: int) -> Any:
+    rest = [row[:j] + row[j + 1 :] for row in rows[:i] + rows[i + 1 :]]
+    minor = determinant(rest) if rest else 1
+    return -minor if (i + j) % 2 else minor
+
+
+def determinant(matrix: Any) -> Any:
+    """By cofactors, which is neither quick nor accurate for a large one."""
+    rows = square_rows(matrix)
+    if len(rows) > 3:
+        raise mistake("np.linalg.det and inv take a matrix of up to 3 rows in a model")
+    return added([x * cofactor(rows, 0, j) for j, x in enumerate(rows[0])])
+
+
+def inverse(matrix: Any) -> Any:
+    rows, scale = square_rows(matrix), 1 / determinant(matrix)
+    places = range(len(rows))
+    return Numbers(Numbers(cofactor(rows, j, i) * scale for j in places) for i in places)
+
+
+# NumPy's functions that take whole lists, and how many.
+OF_LISTS: dict[Any, tuple[Callable[..., Any], int]] = {
+    np.sum: (total, 1),
+    np.dot: (dot, 2),
+    np.matmul: (dot, 2),
+    np.cross: (cross, 2),
+    np.outer: (outer, 2),
+    np.transpose: (transposed, 1),
+    np.trace: (lambda matrix: total([row[i] for i, row in enumerate(square_rows(matrix))]), 1),
+    np.linalg.norm: (norm, 1),
+    np.linalg.det: (determinant, 1),
+    np.linalg.inv: (inverse, 1),
+}
+
+
 def numpys(function: Any, operands: Any, options: dict[str, Any]) -> Any:
     """One of NumPy's functions, of lists or of traced values."""
     if not is_traced(list(operands)):
         return function(
             *([plain(o) if type(o) in (list, tuple) else o for o in plain(operands)]), **options
         )
-    whole: Any = {np.sum: total, np.dot: dot, np.matmul: dot}.get(function)
-    if (
-        whole is not None
-        and not options
-        and len(operands) == 1 + (whole is dot)
-        and all(map(is_list, operands))
-    ):
+    whole, count = OF_LISTS.get(function, (None, 0))
+    if whole and not options and len(operands) == count and all(map(is_list, operands)):
         return whole(*operands)
-    if isinstance(function, np.ufunc) or function in (np.where, np.clip):
+    if isinstance(function, np.ufunc) or function in (
+        np.where,
+        np.clip,
+        np.real,
+        np.imag,
+        np.angle,
+    ):
         return each(functools.partial(function, **options), *operands)
     raise mistake(f"np.{function.__name__} has no equivalent in a model: write it as a loop")
 
@@ -136,6 +218,15 @@ class Elementwise:
     __lt__, __gt__ = both_ways(operator.lt)
     __le__, __ge__ = both_ways(operator.le)
     __matmul__ = dot
+    real = property(lambda self: each(np.real, self))
+    imag = property(lambda self: each(np.imag, self))
+    T = property(transposed)
+
+    def __rmatmul__(self, other: Any) -> Any:
+        return dot(other, self)
+
+    def conj(self) -> Any:
+        return each(np.conj, self)
 
     def __neg__(self) -> Any:
         return each(operator.neg, self)
@@ -203,12 +294,29 @@ class Numbers(Elementwise, list[Any]):
     __ilshift__, __irshift__ = in_place(operator.lshift), in_place(operator.rshift)
     __ixor__, __ipow__ = in_place(operator.xor), in_place(operator.pow)
 
+    @staticmethod
+    def of(items: Any) -> "Numbers":
+        """A copy, also of a matrix's rows."""
+        return Numbers(Numbers.of(item) if is_list(item) else item for item in items)
+
     def __getitem__(self, index: Any) -> Any:
+        if isinstance(index, tuple):
+            rows, column = self[index[0]], index[1]
+            is_several = isinstance(index[0], slice)
+            return Numbers(row[column] for row in rows) if is_several else rows[column]
         found = super().__getitem__(index)
         return Numbers(found) if isinstance(index, slice) else found
 
+    def __setitem__(self, index: Any, value: Any) -> None:
+        if not isinstance(index, tuple):
+            super().__setitem__(index, value)
+        elif not isinstance(index[0], slice):
+            self[index[0]][index[1]] = value
+        else:
+            raise mistake("a column cannot be assigned: assign its numbers one by one")
+
     def copy(self) -> "Numbers":
-        return Numbers(self)
+        return Numbers.of(self)
 
     def __eq__(self, other: object) -> Any:
         return each(operator.eq, self, other)

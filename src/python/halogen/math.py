@@ -5,9 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from ._ir.operations import Op, in_engine
-from ._tracing.values import apply, operand_type
-from ._vectors import Elementwise, each, is_list, is_traced
+from ._ir.operations import Op
+from ._tracing.complex_values import computed
+from ._tracing.values import evaluated
+from ._vectors import Elementwise, each, is_complex, is_list, is_traced
 
 __all__ = [
     "acos",
@@ -37,23 +38,17 @@ __all__ = [
 pi = np.pi
 
 
-def _computed(op: Op, numbers: tuple[Any, ...]) -> Any:
-    """Now, in the type that a model would use."""
-    samples = [np.zeros((), np.asarray(n).dtype) if np.ndim(n) else n for n in numbers]
-    dtype, is_weak = operand_type(op, *samples)
-    result = in_engine(op.name.lower(), *(np.asarray(number, dtype) for number in numbers))
-    return float(result) if is_weak else result
-
-
 def _function(op: Op, count: int = 1) -> Callable[..., Any]:
     def function(*numbers: Any) -> Any:
         if len(numbers) != count:
             raise TypeError(f"hg.math.{op.name.lower()} takes {count} argument{'s' * (count > 1)}")
-        if is_traced(numbers) and not any(map(is_list, numbers)):
-            return apply(op, *numbers)
-        if is_traced(numbers) or any(isinstance(number, Elementwise) for number in numbers):
+        is_of_cells = is_traced(numbers) and any(map(is_list, numbers))
+        if is_of_cells or any(isinstance(number, Elementwise) for number in numbers):
             return each(function, *numbers)
-        return _computed(op, numbers)
+        numbers = tuple(np.asarray(number) if is_list(number) else number for number in numbers)
+        if any(map(is_complex, numbers)):
+            return computed(op.name.lower(), *numbers)
+        return evaluated(op, *numbers)
 
     return function
 

@@ -3,11 +3,11 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
-from .._declarations import Number
 from .._ir.expressions import Builder, Expression, total
 from .._ir.graph import Field, Line, Node, Read
 from .._ir.model import Function, TracedModel
 from .._ir.operations import FLOAT32, Op
+from .._numbers import Number
 from .forward import Forward
 from .gather import CannotMove, Gathering, Reads, computed_again, slot_of, stored
 from .layout import Layout, Stage

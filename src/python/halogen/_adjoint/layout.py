@@ -11,12 +11,13 @@ For a field F of the model, and its parameter P:
 from dataclasses import replace
 from typing import Any
 
-from .._declarations import Described, Fields, Layer, Number, Stencil
+from .._declarations import Described, Fields, Layer, Stencil
 from .._errors import InputError
 from .._ir.graph import Field, Node
 from .._ir.model import Function, TracedModel
 from .._ir.operations import FLOAT, INT, DType, Op
 from .._model import Member, Model
+from .._numbers import Number
 from .._passes.terms import MOST_FIELDS
 from .._rules.declarations import MOST_STAGES
 from .problem import Target

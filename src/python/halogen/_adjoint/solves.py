@@ -9,11 +9,11 @@ import functools
 import operator
 from dataclasses import dataclass, replace
 
-from .._declarations import Number
 from .._ir.expressions import Builder, Expression
 from .._ir.graph import Field, Node, Offset, Read
 from .._ir.model import Function, TracedModel
 from .._ir.operations import BOOL, FLOAT, Op
+from .._numbers import Number
 from .derive import Reverse, finished, line_of
 from .forward import changed, outward
 from .layout import Layout

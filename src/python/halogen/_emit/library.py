@@ -1,7 +1,7 @@
 """The whole C++ of the shared objects that the extension loads: see loaded_model.cpp."""
 
-from .._declarations import Number
 from .._ir.model import Function, TracedModel
+from .._numbers import Number
 from .body import NumberBody
 from .gpu import GpuBody
 from .lanes import lane_members

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from .._declarations import Number
 from .._ir.model import Function, TracedModel
 from .._ir.operations import FLOAT
+from .._numbers import Number
 from .body import Body
 from .cpp import RESERVED, STRUCTS_OWN, block, cpp_type, literal, quoted
 from .reads import read_list

@@ -28,7 +28,7 @@ class Call:
 
     def stays_on_gpu(self, field: str | Previous | Traces, tensor: Any) -> bool:
         sim = self.sim
-        if isinstance(field, Traces) or field in sim._compiled.traced.model._members:
+        if isinstance(field, Traces) or sim._compiled.traced.model._is_member(field):
             return False
         return sim._has_all_on_gpu() and sim._takes_from_gpu(field, tensor)
 
@@ -37,9 +37,9 @@ class Call:
         on_gpu = {k for k, v in zip(self.names, tensors) if self.stays_on_gpu(k, v)}
         given = {k: v if k in on_gpu else self.to_host(v) for k, v in zip(self.names, tensors)}
         sim.reset()
-        sim.set(**{name: given[name] for name in given if name in traced.model._members})
+        sim.set(**{name: given[name] for name in given if traced.model._is_member(name)})
         # `initial` may read the media, and no longer does once a cell has been written.
-        fields = [name for name in given if name not in traced.model._members]
+        fields = [name for name in given if not traced.model._is_member(name)]
         for name in sorted(fields, key=lambda k: k in traced.model.Cell._types):
             sim.write(name, given[name])
         tape, returned = sim.tape(self.memory), self.run(sim)
@@ -60,7 +60,13 @@ class Call:
             found = tape._gradient(weights, self.names, False, on_gpu)
             return [fitted(found[name], given[name], name in on_gpu) for name in self.names]
 
-        read: Any = sim._dense if on_gpu else sim.read
+        def read(field: str | Previous) -> Any:
+            return (
+                sim._dense(field)
+                if on_gpu and sim._find(field)[1].form is None
+                else sim.read(field)
+            )
+
         return [key.values() if isinstance(key, Traces) else read(key) for key in keys], backward
 
 
@@ -97,7 +103,7 @@ def fitted(derivative: Any, value: Any, is_whole: bool) -> Any:
     """To a value that may have been broadcast, or be of another type."""
     if is_whole:
         return derivative
-    found = np.asarray(derivative)
+    found = np.asarray(derivative if np.iscomplexobj(value) else np.real(derivative))
     found = found.sum(tuple(range(found.ndim - value.ndim)))
     axes = tuple(axis for axis, length in enumerate(value.shape) if length == 1)
     return np.asarray(found.sum(axes, keepdims=True), value.dtype)
@@ -119,13 +125,15 @@ def through_torch(call: Call, tensors: Sequence[Any]) -> Arrays:
     class Run(torch.autograd.Function):  # type: ignore[name-defined,misc]
         @staticmethod
         def forward(context: Any, *inputs: Any) -> Any:
-            results, context.go_back = call.forward([each.detach().contiguous() for each in inputs])
+            results, context.go_back = call.forward(
+                [each.detach().resolve_conj().contiguous() for each in inputs]
+            )
             return tuple(tensor_of(each, device) for each in results)
 
         @staticmethod
         @torch.autograd.function.once_differentiable  # type: ignore[misc]
         def backward(context: Any, *weights: Any) -> Any:
-            found = context.go_back([each.detach().contiguous() for each in weights])
+            found = context.go_back([each.detach().resolve_conj().contiguous() for each in weights])
             return tuple(tensor_of(each, tensor.device) for each, tensor in zip(found, given))
 
     return list(Run.apply(*given))
@@ -139,6 +147,10 @@ def through_jax(call: Call, tensors: Sequence[Any]) -> Arrays:
             (jax.numpy.from_dlpack if isinstance(v, View) else jax.numpy.asarray)(v) for v in found
         ]
 
+    def conjugates(arrays: Arrays) -> Arrays:
+        """JAX has those of the complex derivatives that Halogen and PyTorch have."""
+        return [each.conj() if each.dtype.kind == "c" else each for each in arrays]
+
     def there(*inputs: Any) -> tuple[Arrays, Any]:
         if any(isinstance(each, jax.core.Tracer) for each in inputs):
             raise InputError("a run cannot be inside jax.jit or jax.vmap: apply those around it")
@@ -146,7 +158,8 @@ def through_jax(call: Call, tensors: Sequence[Any]) -> Arrays:
         return arrays_of(results), jax.tree_util.Partial(backward)
 
     def back(backward: Backward, weights: Arrays) -> Any:
-        return tuple(arrays_of(backward(jax.block_until_ready(weights))))
+        found = arrays_of(backward(jax.block_until_ready(conjugates(weights))))
+        return tuple(conjugates(found))
 
     run = jax.custom_vjp(lambda *inputs: there(*inputs)[0])
     run.defvjp(there, back)

@@ -13,6 +13,8 @@ from .._compiled import Grid
 from .._errors import InputError, lacking
 from .._ir.graph import Field
 from .._ir.model import TracedModel
+from .._model import parts_of
+from .._numbers import complex_of, converted
 from .._process import engine
 from .._rules.gradients import check_faces, refuse_prepared
 from .._running.cells import Cells
@@ -81,7 +83,8 @@ class Tape:
         """The derivatives of the sum of each result times its weights.
 
         A result is some Traces, or a field as it is at the tape's end. `wrt` lists media, parameters,
-        sources, and cell fields as they were at its start.
+        sources, and cell fields as they were at its start. A complex weight or derivative has those of
+        the real and the imaginary part as its own.
         """
         return self._gradient(weights, wrt, progress, on_gpu=())
 
@@ -94,7 +97,21 @@ class Tape:
     ) -> dict[Input, Any]:
         if not isinstance(weights, Mapping):
             raise InputError("the weights are a dictionary, such as {traces: residuals}")
-        inputs = [wrt] if isinstance(wrt, (str, Previous, Source)) else list(wrt)
+        asked = [wrt] if isinstance(wrt, (str, Previous, Source)) else list(wrt)
+        parts = {key: parts_of(key) for key in self._traced.model._complex if key in asked}
+        inputs = [each for key in asked for each in parts.get(key, [key])]
+        found = self._of_reals(weights, inputs, progress, on_gpu)
+        found |= {key: complex_of(found[real], found[imag]) for key, (real, imag) in parts.items()}
+        return {key: found[key] for key in asked}
+
+    def _of_reals(
+        self,
+        weights: Mapping[Result, Any],
+        inputs: list[Input],
+        progress: bool,
+        on_gpu: Container[str],
+    ) -> dict[Input, Any]:
+        """No input is a complex parameter."""
         with self._sim._use():
             self._tape.require_whole()
             starts = [self._start(member) for member in self._sim._chosen()]
@@ -110,7 +127,9 @@ class Tape:
                     key: self._at_source(key, at_sources.get(key))
                     if isinstance(key, Source)
                     else found[key]
-                    for key in targets
+                    if isinstance(target, str)
+                    else target.number.for_user(found[key])
+                    for key, target in targets.items()
                 }
             finally:
                 followers.close()
@@ -174,7 +193,7 @@ class Tape:
                 is_on_host = not hasattr(weights[result], "__cuda_array_interface__")
                 if is_on_host and not np.all(np.isfinite(weights[result])):
                     raise InputError(f"a weight of {result} is NaN or infinite")
-                adjoint.write(name, weights[result])
+                adjoint.write(name, self._for_adjoint(result, weights[result]))
         recordings = {
             each: adjoint._record(
                 f"source_{each.field}", each.points, each.interpolation, each._members
@@ -191,7 +210,22 @@ class Tape:
             except Exception:
                 if not noted:
                     raise
-        return {each: each._rows.joined(own.values())[::-1] for each, own in recordings.items()}
+        return {
+            each: each._rows.joined(self._sim._find(each.field)[1].for_user(own.values()))[::-1]
+            for each, own in recordings.items()
+        }
+
+    def _for_adjoint(self, field: str | Previous, weights: Any) -> Any:
+        """The adjoint has only lists of real numbers."""
+        number = self._sim._find(field)[1]
+        if number.form is None:
+            return weights
+        given = converted(weights, number.users_dtype, "a weight")
+        shape = self._sim._box(None)[1] + number.form
+        try:
+            return number.for_engine(np.broadcast_to(given, shape))
+        except ValueError:
+            raise InputError(f"{field} has the shape {shape}, not {given.shape}") from None
 
     def _at_source(self, source: Source, by_step: Any) -> Any:
         """The derivatives for its samples, from those for what each of the tape's steps may add."""

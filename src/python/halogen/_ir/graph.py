@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._declarations import Layer, Number
+from .._declarations import Layer
+from .._numbers import Number
 from .operations import DType, Op
 
 Offset = tuple[int, ...]

@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable
 from dataclasses import replace
 
-from .._declarations import Number
 from .._ir.graph import Field, Graph, Node, Offset, Read
 from .._ir.model import Function, TracedModel
 from .._ir.operations import Op
+from .._numbers import Number
 from .dependence import On
 from .shapes import Shape, Shapes, minus, plus
 

@@ -1,21 +1,25 @@
 """A simulator's calls that read, write and reduce its fields, by boxes and at points."""
 
+import contextlib
+import functools
+import math
 import os
 import weakref
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from .. import _checks as checks
 from .._checks import Box, FilePath
-from .._declarations import Number
-from .._errors import InputError, lacking
+from .._errors import InputError, NotReal, lacking
 from .._gradients.changes import Change
 from .._ir.model import Function
 from .._ir.operations import FLOAT
-from .._model import converted
+from .._numbers import Number, complex_of, converted
 from .._process import engine
+from .._vectors import flat
 from .results import ByMember, Previous, Source, Traces, View
 from .session import SessionOwner, filled
 
@@ -26,7 +30,10 @@ Subject = Field | Callable[[Any], Any]
 def reduction(kind: str) -> Callable[..., Any]:
     def reduce(self: "Cells", what: Subject, box: Box | None = None, along: str = "") -> Any:
         """Of a field or a function of `n`. `along`, such as "xz", gives an array of the other axes."""
-        return self._reduce(kind, what, box, along)
+        if callable(what) or kind == "norm2" or not self._find(what)[1].is_complex:
+            with contextlib.suppress(NotReal):
+                return self._reduce(kind, what, box, along)
+        return self._reduce_complex(kind, what, box, along)
 
     return reduce
 
@@ -68,21 +75,20 @@ class Cells(SessionOwner):
         (index, number), (corners, shape) = self._find(field), self._box(box)
         self._note_look()
         with self._use() as session:
-            return np.frombuffer(session.read(index, corners), number.dtype).reshape(
-                shape + number.shape
-            )
+            values = np.frombuffer(session.read(index, corners), number.users_dtype)
+        return values.reshape(shape + number.users_shape)
 
     def write(self, field: Field, values: Any, box: Box | None = None) -> None:
         """From such an array, in any layout, or from one that broadcasts to it."""
         (index, number), (corners, shape) = self._find(field), self._box(box)
-        shape += number.shape
+        shape += number.users_shape
         if box is None and self._takes_from_gpu(field, values):
             with self._use() as session:
                 engine().write_from_device(
                     session, index, values.__cuda_array_interface__["data"][0]
                 )
             return
-        given = converted(values, number.dtype, f"the field {field}")
+        given = converted(values, number.users_dtype, f"the field {field}")
         of_one = shape[len(self._lead()) :]
         try:
             wanted = of_one if given.ndim <= len(of_one) else shape
@@ -92,7 +98,7 @@ class Cells(SessionOwner):
                 f"{field} needs the shape {shape}, with x after y, not {given.shape}"
             ) from None
         with self._use() as session:
-            session.write(index, corners, whole)
+            session.write(index, corners, number.for_engine(whole))
 
     def _takes_from_gpu(self, field: Field, values: Any) -> bool:
         """Whether they are an array on this rank's GPU that is just as the whole field, without gaps."""
@@ -100,6 +106,7 @@ class Cells(SessionOwner):
         wanted = (self._box(None)[1] + number.shape, number.dtype, None)
         return (
             array is not None
+            and number.form is None
             and self.space() == "device"
             and (tuple(array["shape"]), np.dtype(array["typestr"]), array.get("strides")) == wanted
             and values.__dlpack_device__()[1] == engine().device_of(self._session)
@@ -133,7 +140,7 @@ class Cells(SessionOwner):
     def copy(self, field: Field, other: "Cells", source: Field) -> None:
         """From a simulator of the same size and ranks, without leaving the device."""
         (to, kind), (index, other_kind) = self._find(field), other._find(source)
-        if (kind.stored, kind.length) != (other_kind.stored, other_kind.length):
+        if replace(kind, is_weak=False) != replace(other_kind, is_weak=False):
             raise InputError(f"{field} and {source} are not of one type")
         with self._use() as session, other._use() as theirs:
             session.copy(to, theirs, index)
@@ -153,7 +160,10 @@ class Cells(SessionOwner):
                 log.changes.append(Change(assigned, tuple(subject.captured), self.step()))
 
     def view(self, field: Field) -> View:
-        """This rank's cells where they lie, to read and write. It follows them from step to step."""
+        """This rank's cells where they lie, to read and write. It follows them from step to step.
+
+        Its last axis has a matrix row by row, and a complex number as its two parts.
+        """
         with self._use() as session:
             exposed = engine().Exposed.view_of(session, self._find(field)[0])
         self._has_device_views = self.space() == "device"
@@ -167,6 +177,38 @@ class Cells(SessionOwner):
     def _has_all_on_gpu(self) -> bool:
         has_all = self.owned() == ((0,) * self._dims, self.grid().size) and self.members() == 0
         return self.space() == "device" and has_all
+
+    def _readers_of(self, field: Field) -> list[Callable[[Any], Any]]:
+        """A function of `n` for each of the field's numbers."""
+        name = field.name if isinstance(field, Previous) else field
+        declared = self._compiled.traced.fields[name]
+        if declared.struct == "Output":
+            raise InputError(f"the complex output {name} has only a norm2: reduce a function of n")
+
+        def read(index: int, n: Any) -> Any:
+            if isinstance(field, Previous):
+                return flat(getattr(n.previous(), name))[index]
+            cell = n.medium() if declared.is_fixed else n(*[0] * self._dims)
+            return flat(getattr(cell, name))[index]
+
+        return [functools.partial(read, i) for i in range(math.prod(declared.number.users_shape))]
+
+    def _reduce_complex(self, kind: str, what: Subject, box: Box | None, along: str) -> Any:
+        if kind in ("min", "max"):
+            raise InputError(f"complex numbers have no {kind}: take their .real or abs")
+
+        def reduced(part: Callable[[Any], Any]) -> Any:
+            each = [
+                self._reduce(kind, lambda n, read=read: part(read(n)), box, along)  # type: ignore[misc]
+                for read in ([what] if callable(what) else self._readers_of(what))
+            ]
+            return np.max(each, axis=0) if kind == "norm_max" else np.sum(each, axis=0)
+
+        if kind == "sum":
+            found = complex_of(reduced(np.real), reduced(np.imag))
+        else:
+            found = reduced((lambda z: z != 0) if kind == "count" else abs)
+        return found if found.ndim else found.item()
 
     def _reduce(self, kind: str, what: Subject, box: Box | None, along: str) -> Any:
         how, (corners, shape) = getattr(engine().Reduction, kind), self._box(box)
@@ -211,21 +253,34 @@ class Cells(SessionOwner):
         result stands for the samples in a gradient.
         """
         (index, number), places, lead = self._find(field), self._places(points), self._lead()
-        given = converted(samples, number.dtype, "a sample")
-        rows = ByMember(lead, (places.shape[-2], *number.shape))
+        given = converted(samples, number.users_dtype, "a sample")
+        rows = ByMember(lead, (places.shape[-2], *number.users_shape))
         all_rows = rows.joined(given)
         where, chosen = places.reshape(-1, self._dims), self._chosen_in_engine()
         with self._use() as session:
             how = checks.interpolation_of(interpolation)
             session.inject(index, where.tolist(), all_rows, how, first_step, name, chosen)
         if log := self._log():
-            log.note_numbers(f"the inject at step {self.step()}", given)
+            log.note_numbers(
+                f"the inject at step {self.step()}", np.ravel(given).view(number.dtype)
+            )
         shown = rows.parted(all_rows) if lead else given
         return Source(field, name, places, shown.copy(), interpolation, rows, chosen)
 
     def record(self, field: str, points: Any, *, interpolation: str = "sinc") -> Traces:
         """Gathers a field at those points after each step, for as long as the result lives."""
         return self._record(field, self._places(points), interpolation, self._chosen_in_engine())
+
+    def sample(self, field: Field, points: Any, *, interpolation: str = "linear") -> Any:
+        """The present values at those points, as [member, point, component], on every rank."""
+        (index, number), places = self._find(field), self._places(points)
+        where, how = places.reshape(-1, self._dims).tolist(), checks.interpolation_of(interpolation)
+        self._note_look()
+        with self._use() as session:
+            values = session.sample(index, where, how, self._chosen_in_engine())
+        return np.frombuffer(values, number.users_dtype).reshape(
+            places.shape[:-1] + number.users_shape
+        )
 
     def _places(self, points: Any) -> Any:
         """As [member, point, axis]. Points without that first axis are for each member."""
@@ -249,8 +304,8 @@ class Cells(SessionOwner):
         return Traces(
             recording,
             field,
-            number.dtype,
-            ByMember(places.shape[:-2], (places.shape[-2], *number.shape)),
+            number.users_dtype,
+            ByMember(places.shape[:-2], (places.shape[-2], *number.users_shape)),
             self._lock,
             weakref.WeakMethod(self._note_look),
         )

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from .._errors import Error, InputError
-from .._model import converted
+from .._numbers import converted
 
 
 @dataclass(frozen=True)

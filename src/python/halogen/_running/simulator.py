@@ -176,6 +176,7 @@ class Simulator(Cells):
     def set(self, **values: Any) -> None:
         """Changes parameters or tables, runs `prepare`, and makes anew the media that depend on them."""
         attributes = self._compiled.attributes
+        values = attributes.model._lowered(values)
         with self._use() as session:
             for name, value in values.items():
                 value_in(attributes.model, name, value, 0, sum(self._lead()))

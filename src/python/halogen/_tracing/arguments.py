@@ -9,8 +9,11 @@ import numpy as np
 from .._errors import lacking, mistake
 from .._ir.graph import Field, Node, Offset, Read
 from .._ir.operations import BOOL, FLOAT, INT, INT32, DType, Op
+from .._model import parts_of
+from .._numbers import Number
 from .._vectors import Vec
 from .cells import copy_of_cell
+from .complex_values import Complex
 from .recording import Recording
 from .values import Value, kind_of, node_of, whole_number
 
@@ -85,6 +88,23 @@ class TracedTable(NoNumber):
     __iter__ = __len__
 
 
+class ComplexTable(TracedTable):
+    def __init__(self, real: TracedTable, imag: TracedTable) -> None:
+        super().__init__(real._recording, real._member, np.result_type(real.dtype, np.complex64))
+        self._name, self._parts = real._name.removesuffix("_real"), (real, imag)
+
+    def __getitem__(self, index: Any) -> Any:
+        return Complex(*(part[index] for part in self._parts))
+
+
+def as_declared(parts: list[Value], number: Number) -> Any:
+    """A field's value, from the engine's list of its numbers."""
+    items: list[Any] = list(map(Complex, parts[::2], parts[1::2])) if number.is_complex else parts
+    for length in reversed(number.users_shape):
+        items = [items[i : i + length] for i in range(0, len(items), length)]
+    return items[0]
+
+
 def traced_self(model: Any, recording: Recording) -> Any:
     """A copy of the model whose members are traced, and to which nothing can be assigned."""
     traced = copy.copy(model)
@@ -97,6 +117,9 @@ def traced_self(model: Any, recording: Recording) -> Any:
                 recording, recording.add(Op.MEMBER, dtype, detail=name), member.number.is_weak
             )
         )
+    for name in model._complex:
+        real, imag = (vars(traced)[part] for part in parts_of(name))
+        vars(traced)[name] = (Complex if isinstance(real, Value) else ComplexTable)(real, imag)
     vars(traced)["_is_traced"] = True
     return traced
 
@@ -151,9 +174,7 @@ class Argument(NoNumber):
         key = (struct, offset, is_previous, inward)
         if key not in self._cells:
             self._cells[key] = {
-                name: [read(field, i) for i in range(field.number.length)]
-                if field.number.length
-                else read(field, None)
+                name: as_declared([read(field, i) for i in field.components], field.number)
                 for name, field in self._fields.items()
                 if field.struct == struct
             }

@@ -16,12 +16,15 @@ class CopiedNumbers(Numbers):
     """An array field of such a copy, or a slice of one."""
 
     def __init__(self, items: Any, name: str, recording: Recording, changes: Changes) -> None:
-        super().__init__(items)
+        super().__init__(
+            CopiedNumbers(item, name, recording, changes) if isinstance(item, list) else item
+            for item in items
+        )
         self._name, self._recording, self._changes = name, recording, changes
 
     def __getitem__(self, index: Any) -> Any:
         self._changes.note_read(self._name)
-        found = list.__getitem__(self, index)
+        found = super().__getitem__(index)
         if not isinstance(index, slice):
             return found
         return CopiedNumbers(found, self._name, self._recording, self._recording.new_changes())

@@ -1,20 +1,31 @@
 """Functions that take a cell's values as well as NumPy's."""
 
+from collections.abc import Callable
 from fractions import Fraction
 from math import prod
 from typing import Any
 
 import numpy as np
 
-from .._errors import InputError
-from .._vectors import each, is_traced
-from .values import choose, kind_of
+from .._errors import InputError, mistake
+from .._vectors import each, is_complex, is_traced
+from .complex_values import computed
+from .reals import UFUNCS
+from .values import kind_of
+
+
+def named(name: str) -> Callable[..., Any]:
+    """NumPy's function of that name, for numbers of which at least one is traced."""
+    if name not in UFUNCS:
+        raise mistake(f"np.{name} has no equivalent in a model: see hg.math for what there is")
+    of_reals = UFUNCS[name]
+    return lambda *n: computed(name, *n) if any(map(is_complex, n)) else of_reals(*n)
 
 
 def where(condition: Any, a: Any, b: Any) -> Any:
     """`a` where the condition holds, and otherwise `b`. Both are computed."""
     if is_traced([condition, a, b]):
-        return each(lambda *n: (choose if is_traced(n) else where)(*n), condition, a, b)
+        return each(lambda *n: (named("where") if is_traced(n) else where)(*n), condition, a, b)
     if np.ndim(condition):
         return np.where(condition, a, b)
     chosen = a if condition else b

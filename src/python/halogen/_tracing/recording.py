@@ -67,6 +67,8 @@ class Recording:
         self.captured: list[float] | None = [] if captures_constants else None
         self.changes: list[Changes] = []
         self.is_open = True
+        # NumPy drops this error when an array is indexed, and raises an IndexError of its own.
+        self.refused_index: Exception | None = None
 
     def add(self, op: Op, dtype: DType, *operands: Node, detail: Any = None) -> Node:
         return self.graph.add(op, dtype, operands, detail, users_line())

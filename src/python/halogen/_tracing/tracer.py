@@ -2,17 +2,21 @@
 
 import functools
 import inspect
+import math
 from collections.abc import Callable, Iterable
 from types import CodeType
 from typing import Any
 
-from .._declarations import Fields, Number
+from .._declarations import Fields, require_shape
 from .._errors import ModelError, mistake
 from .._ir.graph import Field, Node, Read
 from .._ir.model import Function, TracedModel
 from .._ir.operations import BOOL, FLOAT, Op
+from .._numbers import Number
 from .._promotion import numpy2_promotion
+from .._vectors import flat
 from .arguments import Alone, Argument, Ghost, Media, Neighbours, Site, SiteWithMedium, traced_self
+from .complex_values import pair_of
 from .purity import refuse_identity, trace_pure
 from .recording import Recording
 from .state import State
@@ -44,6 +48,12 @@ def fields_of(model: Any) -> dict[str, Field]:
     }
 
 
+def nodes_of(value: Any, number: Number, recording: Recording) -> tuple[Node, ...]:
+    """As the engine's list of its numbers."""
+    parts = flat(list(map(pair_of, flat(value))) if number.is_complex else value)
+    return tuple(node_of(part, number.dtype, recording) for part in parts)
+
+
 def field_results(result: Fields, recording: Recording, function: Any) -> Results:
     """Of the fields that it was given, in their types."""
     results = {}
@@ -51,26 +61,34 @@ def field_results(result: Fields, recording: Recording, function: Any) -> Result
         if name not in vars(result):
             continue
         value = getattr(result, name)
-        parts = list(value) if number.length else [value]
-        if len(parts) != (number.length or 1):
-            raise mistake(f"{name} takes a list of {number.length} numbers", function)
-        source, held = (value.source if number.length else None) or ((), ())
-        if any(now is not then for now, then in zip(source, held)):
+        require_shape(value, number.users_shape, name, function)
+        source, held = (value.source if number.users_shape else None) or ((), ())
+        if any(now is not then for now, then in zip(flat(source), held)):
             raise mistake(
                 f"the list for {name} was changed after the field had taken a copy of it: change "
                 f"the field itself, as in cell.{name}[0] = ..., or give it the list last",
                 function,
             )
-        results[name] = tuple(node_of(part, number.dtype, recording) for part in parts)
+        results[name] = nodes_of(value, number, recording)
     return results
 
 
 def number_results(result: Any, number: Number, recording: Recording, function: Any) -> Results:
-    parts = list(result) if isinstance(result, (list, tuple)) else [result]
-    if isinstance(result, Fields) or len(parts) != (number.length or 1):
-        count = f"{number.length} numbers" if number.length else "one number"
-        raise mistake(f"the function must return {count}", function)
-    return {"": tuple(node_of(part, number.dtype, recording) for part in parts)}
+    count = math.prod(number.users_shape)
+    if isinstance(result, Fields) or len(flat(result)) != count:
+        wanted = f"{count} numbers" if number.users_shape else "one number"
+        raise mistake(f"the function must return {wanted}", function)
+    return {"": nodes_of(result, number, recording)}
+
+
+def called(function: Callable[..., Any], recording: Recording, *arguments: Any) -> Any:
+    try:
+        with numpy2_promotion():
+            return function(*arguments)
+    except IndexError:
+        if recording.refused_index is None:
+            raise
+    raise recording.refused_index
 
 
 def finished(name: str, results: Results, recording: Recording) -> Function:
@@ -155,8 +173,7 @@ class Tracer:
         except TypeError:
             wanted = "(self, n, stage) in a model with stages" if more else "self and one argument"
             raise mistake(f"{name} must take {wanted}", function) from None
-        with numpy2_promotion():
-            result = function(given, *more)
+        result = called(function, recording, given, *more)
 
         if struct is None:
             results = number_results(
@@ -180,8 +197,7 @@ class Tracer:
 
         def trace(captures_constants: bool) -> Function:
             recording = Recording(captures_constants)
-            with numpy2_promotion():
-                result = function(Neighbours(self._model, self._fields, recording))
+            result = called(function, recording, Neighbours(self._model, self._fields, recording))
             results = number_results(result, number, recording, function)
             captured.extend(recording.captured or ())
             return finished("the function", results, recording)

@@ -6,7 +6,7 @@
 #include <halogen/core/numerics/exact_sum.hpp>
 #include <halogen/fields/memory/ops.hpp>
 #include <halogen/fields/reduce/reduction.hpp>
-#include <halogen/solvers/setup_ops.hpp>
+#include <halogen/solvers/ops/setup.hpp>
 
 namespace halogen::detail {
 
