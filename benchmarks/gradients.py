@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Seconds for a shot of acoustic waves and the gradient of its traces' misfit, in Halogen and JAX."""
+"""Seconds for shots of acoustic waves and the gradient of their traces' misfit, in Halogen and JAX."""
 
 import argparse
 import functools
@@ -14,8 +14,13 @@ import numpy as np
 
 import halogen as hg
 
-# The size and the steps.
-CASES = {"2d": ((2301, 751), 4000), "3d": ((256, 256, 256), 600), "large": ((768,) * 3, 2000)}
+# The size, the steps, and the shots if there are several, which are then a run's members.
+CASES = {
+    "2d": ((2301, 751), 4000, 0),
+    "shots": ((600, 250), 2000, 32),
+    "3d": ((256, 256, 256), 600, 0),
+    "large": ((768,) * 3, 2000, 0),
+}
 WEIGHTS = [float(weight) for weight in hg.stencil_weights(8, "second")]
 RECEIVERS, SPEED = 200, 0.4
 WAVELET = np.diff(np.hanning(40), 2).astype(np.float32)
@@ -68,14 +73,16 @@ def best_of(run: Callable[[], object], times: int) -> float:
     return min(seconds[1:] or seconds)
 
 
-def with_halogen(size: tuple[int, ...], steps: int, memory: float | None, given: Any) -> float:
+def with_halogen(case: str, memory: float | None, given: Any) -> float:
+    size, steps, shots = CASES[case]
     points = cells_of(size) + 0.5
-    with hg.Simulator(acoustic(len(size)), size, backend=given.backend) as sim:
+    sources = points[1 :: RECEIVERS // shots][:shots, None] if shots else points[:1]
+    with hg.Simulator(acoustic(len(size)), size, members=shots, backend=given.backend) as sim:
         sim.write("speed", SPEED)
 
         def run() -> None:
             sim.reset()
-            sim.inject("u", points[:1], WAVELET, interpolation="nearest")
+            sim.inject("u", sources, WAVELET, interpolation="nearest")
             traces, tape = sim.record("u", points[1:], interpolation="nearest"), sim.tape(memory)
             sim.run_to(steps)
             tape.gradient({traces: traces.values()}, "speed")
@@ -110,18 +117,18 @@ def with_jax(size: tuple[int, ...], steps: int, given: Any) -> float:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", nargs="+", choices=CASES, default=["2d", "3d"])
+    parser.add_argument("--only", nargs="+", choices=CASES, default=["2d", "shots", "3d"])
     parser.add_argument("--backend", choices=["cpu", "cuda"], default="cuda")
     parser.add_argument("--runs", type=int, default=4)
     parser.add_argument("--jax", action="store_true", help="also time JAX, where all states fit")
     given = parser.parse_args()
     for name in given.only:
-        size, steps = CASES[name]
-        seconds = {"Halogen": with_halogen(size, steps, None, given)}
+        size, steps, shots = CASES[name]
+        seconds = {"Halogen": with_halogen(name, None, given)}
         if name != "large":
-            tenth = 4 * math.prod(size) * steps / 10
-            seconds["in a tenth of the memory"] = with_halogen(size, steps, tenth, given)
-            seconds |= {"JAX": with_jax(size, steps, given)} if given.jax else {}
+            tenth = 4 * math.prod(size) * steps * max(shots, 1) / 10
+            seconds["in a tenth of the memory"] = with_halogen(name, tenth, given)
+            seconds |= {"JAX": with_jax(size, steps, given)} if given.jax and not shots else {}
         print(f"{name}:", ", ".join(f"{k} {v:.3f} s" for k, v in seconds.items()), flush=True)
 
 

@@ -306,8 +306,9 @@ public:
     std::vector<detail::ValueOf<Member>> sample(
         Member field, std::vector<Point> points,
         Interpolation interpolation = Interpolation::linear) {
-        return values_of<Member>(simulation_.points().sample(simulation_.cells().for_each_member(
-            detail::Gauge::Request{{index(field)}, std::move(points), interpolation, true})));
+        return values_of<Member>(detail::sample(
+            simulation_, simulation_.cells().for_each_member(detail::Gauge::Request{
+                             {index(field)}, std::move(points), interpolation, true})));
     }
 
     /// The fields, the step and time, the model and the named values. They stay beside the grid

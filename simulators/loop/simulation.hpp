@@ -95,6 +95,7 @@ public:
     /// never computes them.
     FieldSet& fields();
     CellCalls& cells();
+    const CellCalls& cells() const { return *cells_; }
     operator RunView() {
         return {fields(), record_, history_, *points_, checkpoint_state_, cells_->chosen()};
     }

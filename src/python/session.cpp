@@ -227,7 +227,8 @@ void bind_cells(py::class_<Session, std::shared_ptr<Session>>& session) {
             "sample",
             [](Session& s, int field, std::vector<Point> points, Interpolation interpolation,
                std::optional<MemberRange> members) {
-                return Bytes{s.simulation().points().sample(
+                return Bytes{sample(
+                    s.simulation(),
                     with_members({{field}, std::move(points), interpolation, true}, members))};
             },
             Released());

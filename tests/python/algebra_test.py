@@ -35,7 +35,7 @@ def test_complex_formulas(backend):
         class Cell:
             a: np.complex128
             b: np.complex128
-            x: np.float64
+            r: np.float64
 
         class Output:
             wide: hg.Array[np.complex128, len(FORMULAS)]
@@ -48,12 +48,12 @@ def test_complex_formulas(backend):
 
         def output(self, n):
             a = n(0).a.astype(np.complex64)
-            assert (a * 0.1j).dtype == np.complex64 and (a + n(0).x).dtype == np.complex128
+            assert (a * 0.1j).dtype == np.complex64 and (a + n(0).r).dtype == np.complex128
             assert (n.dt() * 1j * a.real).dtype == np.complex64 and abs(a).dtype == np.float32
             return self.Output([formula(hg.math, *n(0)) for formula in FORMULAS], hg.math.exp(a))
 
     sim = hg.Simulator(Formulas, 300, backend=backend)
-    given = {"a": complex_noise(300), "b": complex_noise(300), "x": RANDOM.normal(size=300)}
+    given = {"a": complex_noise(300), "b": complex_noise(300), "r": RANDOM.normal(size=300)}
     for name, values in given.items():
         sim.write(name, values)
     for formula, found in zip(FORMULAS, sim.read("wide").T):
@@ -241,22 +241,22 @@ def test_matrices_and_sums_of_cells(backend):
 @pytest.mark.parametrize(
     ("update", "message"),
     [
-        (lambda self, n: self.Cell(x=n(0).z), "a complex number is no real one"),
-        (lambda self, n: self.Cell(x=n(0).z < 1), "complex numbers have no less"),
-        (lambda self, n: self.Cell(z=complex(n(0).x, 1)), r"write a \+ 1j \* b"),
+        (lambda self, n: self.Cell(r=n(0).c), "a complex number is no real one"),
+        (lambda self, n: self.Cell(r=n(0).c < 1), "complex numbers have no less"),
+        (lambda self, n: self.Cell(c=complex(n(0).r, 1)), r"write a \+ 1j \* b"),
         (lambda self, n: self.Cell(m=[1, 2]), "m takes 2 lists of 2 numbers"),
         (lambda self, n: self.Cell(m=[[1, 2], [3]]), "m takes 2 lists of 2 numbers"),
         (lambda self, n: n(0) / 3, "but count is int32: leave it out"),
         (lambda self, n: n(0) + 1, "can only be added to another"),
-        (lambda self, n: self.Cell(x=np.arange(9.0)[n.position().x]), "an hg.Table"),
-        (lambda self, n: self.Cell(x=np.cross(n(0).m[0], n(0).m[1])), "two vectors of 3"),
+        (lambda self, n: self.Cell(r=np.arange(9.0)[n.position().x]), "an hg.Table"),
+        (lambda self, n: self.Cell(r=np.cross(n(0).m[0], n(0).m[1])), "two vectors of 3"),
     ],
 )
 def test_mistakes_are_named(update, message):
     class Mistaken(hg.Model):
         class Cell:
-            x: np.float64
-            z: np.complex128
+            r: np.float64
+            c: np.complex128
             m: hg.Array[np.float64, 2, 2]
             count: np.int32
 

@@ -58,7 +58,7 @@ public:
     /// While it is the chosen member. A sample is the last row of a trace.
     void expect_samples(Simulation& all, const std::string& what) const {
         for (std::size_t i = 0; i < traces_.size(); ++i) {
-            const auto found = all.points().sample(all.cells().for_each_member(points_.records[i]));
+            const auto found = sample(all, all.cells().for_each_member(points_.records[i]));
             TSM_ASSERT(what.c_str(),
                        !found.empty() &&
                            std::ranges::equal(found, std::span(traces_[i]).last(found.size())));

@@ -151,24 +151,6 @@ void Points::add(const std::shared_ptr<Gauge>& gauge, bool now) {
     note(entries_.back(), true, run_.time());
 }
 
-std::vector<std::byte> Points::sample(Gauge::Request request) {
-    struct Once final : Gauge {
-        const Request& request() const override { return asked; }
-        Index next_step(const Clock& /*clock*/, Index /*step*/) const override {
-            return std::numeric_limits<Index>::max();
-        }
-        void take(Readings readings) override { values = std::move(readings.values[0]); }
-        Request asked;
-        std::vector<std::byte> values;
-    };
-    const auto once = std::make_shared<Once>();
-    once->asked = std::move(request);
-    add(once, true);
-    forget_layout();
-    set_.check_gathered(once->asked.fields[0], once->values);
-    return std::move(once->values);
-}
-
 void Points::forget_layout() {
     flush();
     if (!std::exchange(is_laid_out_, false)) return;

@@ -41,9 +41,6 @@ public:
     /// With `now`, it also gets the present step. Throws InputError for a bad request.
     void add(const std::shared_ptr<Gauge>& gauge, bool now = false);
 
-    /// The present values of a request's one field, as (point, component), on every rank.
-    std::vector<std::byte> sample(Gauge::Request request);
-
     /// Before a round: how many of the `available` steps it may take, if no round has over
     /// `longest`.
     Index begin_round(Index available, int longest);

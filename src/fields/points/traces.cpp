@@ -1,3 +1,5 @@
+#include <limits>
+
 #include <halogen/fields/points/points.hpp>
 #include <halogen/fields/points/traces.hpp>
 
@@ -47,6 +49,24 @@ void Recording::resume(const NamedArrays& arrays) {
     values_ = values_of<std::byte>(arrays, key_ + ".values");
     if (const auto first = values_of<Index>(arrays, key_ + ".first_step"); !first.empty())
         first_step_ = first[0];
+}
+
+std::vector<std::byte> sample(RunView run, Gauge::Request request) {
+    struct Once final : Gauge {
+        const Request& request() const override { return asked; }
+        Index next_step(const Clock& /*clock*/, Index /*step*/) const override {
+            return std::numeric_limits<Index>::max();
+        }
+        void take(Readings readings) override { values = std::move(readings.values[0]); }
+        Request asked;
+        std::vector<std::byte> values;
+    };
+    const auto once = std::make_shared<Once>();
+    once->asked = std::move(request);
+    run.points.add(once, true);
+    run.points.forget_layout();
+    run.fields.check_gathered(once->asked.fields[0], once->values);
+    return std::move(once->values);
 }
 
 }  // namespace halogen::detail

@@ -35,6 +35,9 @@ private:
     std::vector<std::byte> values_;
 };
 
+/// Collective. The present values of a request's one field, as (point, component), on every rank.
+std::vector<std::byte> sample(RunView run, Gauge::Request request);
+
 }  // namespace detail
 
 /// What Simulator::record has gathered. Recording goes on for as long as a copy of this lives, and
