@@ -47,15 +47,17 @@ std::vector<Variant> list_variants(const BoundModel& bound, const Grid& grid) {
         return {{1, {row(0), 8 * r, 32 * r}},
                 {1, {row(0), 3 * r, 32 * r}},
                 {stages(16), {row(0), 8 * r, 8 * r}}};
-    if (bound.dims() == 2)
-        return {{stages(48), {row(80 << 10), 4, 1}}, {stages(24), {row(16 << 10), 4, 1}}};
-    const int width = row(16 << 10);
-    const int row_bytes = std::clamp(grid.cells().size().x, 1, width) * bytes;
-    const auto rows = [&](int slice_bytes, int least) {
-        return round_up(std::max(slice_bytes / row_bytes, std::max(8 * r, least)), 2);
+    // Short rows are taken more at a time, since each part of a tile costs a call and its ghosts.
+    const auto tile = [&](int row_bytes, int slice_bytes, int least_rows) {
+        const int width = row(row_bytes), held = std::clamp(grid.cells().size().x, 1, width);
+        return Coord{width, round_up(std::max(slice_bytes / (held * bytes), least_rows), 2),
+                     bound.dims() == 2 ? 1 : 2};
     };
-    return {{stages(12), {width, rows(128 << 10, 16), 2}},
-            {stages(6), {width, rows(48 << 10, 8), 2}}};
+    if (bound.dims() == 2)
+        return {{stages(48), tile(80 << 10, 128 << 10, 4)},
+                {stages(24), tile(16 << 10, 32 << 10, 4)}};
+    return {{stages(12), tile(16 << 10, 128 << 10, std::max(8 * r, 16))},
+            {stages(6), tile(16 << 10, 48 << 10, 8 * r)}};
 }
 
 /// How far a stage's part of a tile lies behind that of the stage before: as far as it reads ahead,
