@@ -13,7 +13,6 @@ halogen_module(simulators
         loop/event_loop.cpp
         loop/rank_checks.cpp
         loop/saved_run.cpp
-        loop/schedule.cpp
         loop/simulation.cpp
         loop/step_chooser.cpp
         loop/tuned_rounds.cpp
@@ -32,6 +31,7 @@ halogen_module(simulators
         planning/placement.cpp
         planning/resources/resources.cpp
         planning/round_plan.cpp
+        planning/schedule.cpp
         planning/setup.cpp
         planning/resources/thread_trial.cpp
         planning/transport_choice.cpp
@@ -72,7 +72,6 @@ halogen_module(simulators
         loop/cell_calls.hpp
         loop/event_loop.hpp
         loop/saved_state.hpp
-        loop/schedule.hpp
         loop/simulation.hpp
         model/arguments.hpp
         model/host_code.hpp
@@ -91,6 +90,7 @@ halogen_module(simulators
         model/watched_model.hpp
         model/wide_access.hpp
         options.hpp
+        planning/schedule.hpp
         planning/engine_options.hpp
         settings.hpp
         simulator.hpp

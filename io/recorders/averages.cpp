@@ -5,7 +5,7 @@
 
 #include <halogen/core/error.hpp>
 #include <halogen/fields/domain.hpp>
-#include <halogen/fields/running_sums.hpp>
+#include <halogen/fields/reduce/running_sums.hpp>
 #include <halogen/io/recorders/averages.hpp>
 #include <halogen/io/recorders/box_sums.hpp>
 #include <halogen/io/writer/destination.hpp>

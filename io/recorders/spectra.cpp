@@ -6,7 +6,7 @@
 #include <halogen/core/error.hpp>
 #include <halogen/core/numerics/math.hpp>
 #include <halogen/fields/domain.hpp>
-#include <halogen/fields/running_sums.hpp>
+#include <halogen/fields/reduce/running_sums.hpp>
 #include <halogen/io/recorders/box_sums.hpp>
 #include <halogen/io/recorders/spectra.hpp>
 #include <halogen/io/writer/destination.hpp>

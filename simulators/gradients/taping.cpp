@@ -3,7 +3,7 @@
 #include <halogen/core/error.hpp>
 #include <halogen/fields/points/points.hpp>
 #include <halogen/simulators/gradients/taping.hpp>
-#include <halogen/simulators/loop/schedule.hpp>
+#include <halogen/simulators/planning/schedule.hpp>
 #include <halogen/simulators/state/model_fields.hpp>
 
 namespace halogen::detail {

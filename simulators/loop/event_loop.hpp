@@ -3,8 +3,8 @@
 #include <list>
 
 #include <halogen/fields/recorder.hpp>
-#include <halogen/simulators/loop/schedule.hpp>
 #include <halogen/simulators/loop/simulation.hpp>
+#include <halogen/simulators/planning/schedule.hpp>
 
 namespace halogen {
 namespace detail {

@@ -113,6 +113,12 @@ void check_boundaries(const ModelType& type, const Boundaries& boundaries) {
                 throw InputError(
                     fmt::format("the boundary fixed:{} does not fit the field {}, of type {}",
                                 rule.value, field.name, type_name(field.stored_type())));
+        for (int i = 0; i < type.cell_fields && rule.kind == BoundaryKind::fixed; ++i)
+            if (const FieldInfo& field = schema.fields[i]; field.is_complex && rule.value != 0)
+                throw InputError(
+                    fmt::format("the boundary fixed:{} would hold both parts of the complex field "
+                                "{} at that: use a model's boundary",
+                                rule.value, field.name));
     }
 }
 

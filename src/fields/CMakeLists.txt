@@ -19,7 +19,7 @@ halogen_module(fields
         points/traces.cpp
         points/weights.cpp
         reduce/reducer.cpp
-        running_sums.cpp
+        reduce/running_sums.cpp
         saved_fields.cpp
     CUDA_SOURCES
         op_kernel.cu

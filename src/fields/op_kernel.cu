@@ -2,7 +2,7 @@
 #include <halogen/fields/op_kernel.cuh>
 #include <halogen/fields/points/point_ops.hpp>
 #include <halogen/fields/reduce/along_op.hpp>
-#include <halogen/fields/sum_ops.hpp>
+#include <halogen/fields/reduce/sum_ops.hpp>
 
 namespace halogen::detail {
 

@@ -132,9 +132,9 @@ public:
             const h5::Lock lock;
             const h5::Handle file(H5Fopen(checkpoint(2).c_str(), H5F_ACC_RDWR, H5P_DEFAULT),
                                   "open");
-            h5::write_number(file, "format_version", 2);
+            h5::write_number(file, "format_version", 99);
         });
-        ASSERT_REFUSED(InputError, find(folder), "format version 2");
+        ASSERT_REFUSED(InputError, find(folder), "format version 99");
     }
 
     void test_prunes_only_its_own_older_files() {

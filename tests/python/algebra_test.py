@@ -20,7 +20,7 @@ def complex_noise(*shape):
 
 # Each takes NumPy or hg.math, two complex numbers and a real one.
 FORMULAS = [
-    lambda m, a, b, x: (a + b) * (a - 2j) - x * b + (1 + x),
+    lambda m, a, b, x: (a + b) * (a - np.complex64(2j)) - np.float64(1) * a * x * b + (1 + x),
     lambda m, a, b, x: a / b + x / a + b / x - a / 1j,
     lambda m, a, b, x: -np.conj(a) * abs(b) + np.real(a) * b.imag + 1j * np.angle(b),
     lambda m, a, b, x: a**3 + b**-2 + a**0.5 + a**b + 2**a + np.square(b),
@@ -197,10 +197,24 @@ def test_the_soliton_converges_to_its_closed_form(backend):
     assert errors[1] < 2e-5 and np.log2(errors[0] / errors[1]) > 5.5
 
 
+def shuffled(m, u):
+    m[1] = m[0]
+    m[1, 0] = 7
+    m[2] = u
+    m[2, 1:] *= 3
+    row = m[0]
+    m += 1
+    row[2] = u[0]
+    m[:, 1] = [u[1], 0, m[1, 1]]
+    m[1, 2:] = 5
+    return m + u
+
+
 ALGEBRA = [
     lambda m, u, v: m @ u + v @ m + np.cross(u, v) * np.linalg.norm(u),
     lambda m, u, v: (m * u + m.T @ m - np.eye(3)) @ v + m[:, 1] * m[2, 0] + m[1][::-1],
     lambda m, u, v: np.linalg.inv(m) @ u * np.linalg.det(m) + np.trace(np.outer(u, v)) + np.sum(m),
+    lambda m, u, v: shuffled(m.copy(), u.copy()) @ v,
 ]
 
 
@@ -220,7 +234,7 @@ def test_matrices_and_sums_of_cells(backend):
             rate = self.Cell(m=np.outer(n(0).u, n(0).v), u=n(0).v)
             cell = sum([0.5 * n(0), n(1) / 4, -n(-1) * np.float64(0.25)]) - n.dt() * rate
             cell.m[0, 1] += 1
-            return cell
+            return hg.where(n.step() == 0, cell, n(0))
 
         def output(self, n):
             return self.Output([formula(*n(0)) for formula in ALGEBRA])
@@ -246,6 +260,11 @@ def test_matrices_and_sums_of_cells(backend):
         (lambda self, n: self.Cell(c=complex(n(0).r, 1)), r"write a \+ 1j \* b"),
         (lambda self, n: self.Cell(m=[1, 2]), "m takes 2 lists of 2 numbers"),
         (lambda self, n: self.Cell(m=[[1, 2], [3]]), "m takes 2 lists of 2 numbers"),
+        (lambda self, n: setattr(n(0).c, "imag", 0), "cannot be assigned"),
+        (lambda self, n: np.imag([n(0).c, n(0).c]), "make the list an hg.array"),
+        (lambda self, n: n(0).m.T[0].__setitem__(1, 0), "cannot be changed"),
+        (lambda self, n: n(0).m[:, 0].__setitem__(1, 0), "cannot be changed"),
+        (lambda self, n: n(0).m[0, 1, 1], "does not take 3 indices"),
         (lambda self, n: n(0) / 3, "but count is int32: leave it out"),
         (lambda self, n: n(0) + 1, "can only be added to another"),
         (lambda self, n: self.Cell(r=np.arange(9.0)[n.position().x]), "an hg.Table"),
@@ -271,7 +290,47 @@ def test_what_complex_fields_cannot_do_is_refused():
     for call, message in [
         (lambda sim: sim.max("psi"), "have no max"),
         (lambda sim: sim.min(lambda n: n(0, 0).psi), "have no min"),
+        (lambda sim: hg.Simulator(Turning, (4, 4), boundary="fixed:1"), "both parts"),
         (lambda sim: hg.Poisson().solve(sim, "psi", 1.0), "psi"),
     ]:
         with pytest.raises(hg.InputError, match=message):
             call(turning())
+
+
+def test_the_edges_of_roots_and_powers():
+    class Edges(hg.Model):
+        class Cell:
+            root: np.complex128
+            power: np.complex128
+
+        stencil = hg.star(1, 0)
+        square: complex = 4
+        exponent: float = 1
+
+        def __init__(self, square=4):
+            self.square, self.twice = square, 2 * square
+
+        def update(self, n):
+            return self.Cell(np.sqrt(self.square), n(0).power ** self.exponent)
+
+    sim = hg.Simulator(Edges, 1, backend="cpu")
+    tape = sim.tape()
+    sim.run_to(1)
+    found = tape.gradient({"root": 1j, "power": 1}, ["square", "power"])
+    assert (found["square"], *found["power"]) == (0.25j, 1)
+    assert [hg.math.pow(0j, p) for p in (0, 1.5 + 1j)] == [1, 0] and np.isnan(hg.math.pow(0j, -0.5))
+    with pytest.raises(hg.ModelError, match="__init__ derives twice"):
+        sim.set(square=4 + 1j)
+    both = hg.Simulator(Edges(4j), 1, members=2, backend="cpu")
+    assert both.model().square == 4j
+
+
+def test_a_cell_keeps_its_own_operators():
+    class Own(hg.Model):
+        class Cell:
+            u: np.int32
+
+            def __add__(self, other):
+                return type(self)(self.u ^ other.u)
+
+    assert (Own.Cell(3) + Own.Cell(1)).u == 2

@@ -6,7 +6,6 @@ import pickle
 import subprocess
 import sys
 from pathlib import Path
-from types import SimpleNamespace
 
 import h5py
 import numpy as np
@@ -318,8 +317,12 @@ def test_a_view_of_one_member_leaves_the_first_cells_of_the_others():
 
     views, sim = [], hg.Simulator(Seepage, (4, 3, 2), members=3, backend="cpu")
     sim.each_member(lambda member: start(sim, member))
-    copy = SimpleNamespace(__dlpack__=lambda **options: views[1].__dlpack__(copy=True))
-    assert np.array_equal(np.from_dlpack(copy), sim.read("head")[1])
+
+    class Copy:
+        def __dlpack__(self, **options):
+            return views[1].__dlpack__(copy=True)
+
+    assert np.array_equal(np.from_dlpack(Copy()), sim.read("head")[1])
     sim.set(rate=0.05)
     for member in range(3):
         alone = hg.Simulator(Seepage, (4, 3, 2), seed=member, backend="cpu")

@@ -25,6 +25,7 @@ from ._recorders import Averages, Checkpoints, Images, Probes, Snapshots, Spectr
 from ._running.simulator import Simulator, Time
 from ._running.solver import Poisson
 from ._tracing.functions import stencil_weights, where
+from ._vectors import array
 
 
 def __getattr__(name: str) -> str:
@@ -55,6 +56,7 @@ __all__ = [
     "Spectra",
     "Table",
     "Time",
+    "array",
     "box",
     "check_gradient",
     "differentiable",

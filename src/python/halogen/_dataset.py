@@ -106,7 +106,7 @@ def series(paths: list[Path]) -> Any:
             )
 
     last = headers[paths[-1]]
-    coordinates = {
+    coordinates: dict[str, Any] = {
         key: ("time", [headers[path][key] for path in paths]) for key in ("time", "step")
     }
     notes = {

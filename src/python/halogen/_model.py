@@ -32,6 +32,8 @@ TRACED = (
     "active",
 )
 HOOKS = (*TRACED, "prepare", "monitors", "converged")
+# Where a user's struct has one of these, it wins over that of Fields.
+ARITHMETIC = [f"__{name}__" for name in "add radd sub mul rmul truediv neg".split()]
 
 
 @dataclass(frozen=True)
@@ -88,7 +90,10 @@ def as_fields(declared: type, names: dict[str, Any]) -> type[Fields]:
                 f"the field {name} cannot have a default: give it one in initial", declared
             )
     bases: Any = (declared,) if issubclass(declared, Fields) else (Fields, declared)
-    return type(declared.__name__, bases, {"_types": types, "__module__": declared.__module__})
+    own = {name: getattr(declared, name) for name in ARITHMETIC if hasattr(declared, name)}
+    return type(
+        declared.__name__, bases, own | {"_types": types, "__module__": declared.__module__}
+    )
 
 
 def parts_of(name: str) -> tuple[str, str]:
@@ -239,8 +244,9 @@ class Model:
             )
         super().__setattr__(name, value)
 
-    def _is_member(self, name: object) -> bool:
-        return name in self._members or name in self._complex
+    def _declared(self) -> set[str]:
+        """The names of its members, and those of the complex ones as wholes."""
+        return {*self._members, *self._complex}
 
     def _lowered(self, values: dict[str, Any]) -> dict[str, Any]:
         """With each complex member's value as those of its parts."""

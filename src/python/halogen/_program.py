@@ -183,7 +183,7 @@ def run(
     if argv is None:
         argv = [] if "ipykernel" in sys.modules else sys.argv[1:]
     own: Any = instance_of(model)
-    Model.__init__(own, **{k: defaults.pop(k) for k in list(defaults) if own._is_member(k)})
+    Model.__init__(own, **{k: defaults.pop(k) for k in list(defaults) if k in own._declared()})
     for flag in flags:
         if (value := defaults.pop(flag._name, None)) is not None:
             kind = type(flag.value)

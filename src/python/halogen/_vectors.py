@@ -2,7 +2,7 @@
 
 import functools
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any, NoReturn
 
 import numpy as np
@@ -187,7 +187,9 @@ def numpys(function: Any, operands: Any, options: dict[str, Any]) -> Any:
         np.angle,
     ):
         return each(functools.partial(function, **options), *operands)
-    raise mistake(f"np.{function.__name__} has no equivalent in a model: write it as a loop")
+    name = f"np.{'linalg.' * ('linalg' in str(getattr(function, '__module__', '')))}{function.__name__}"
+    lack = "takes only its lists, and no options," if whole else "has no equivalent"
+    raise mistake(f"{name} {lack} in a model: write it as a loop")
 
 
 def both_ways(function: Callable[[Any, Any], Any]) -> tuple[Callable[..., Any], Callable[..., Any]]:
@@ -218,9 +220,11 @@ class Elementwise:
     __lt__, __gt__ = both_ways(operator.lt)
     __le__, __ge__ = both_ways(operator.le)
     __matmul__ = dot
-    real = property(lambda self: each(np.real, self))
-    imag = property(lambda self: each(np.imag, self))
-    T = property(transposed)
+    real = property(lambda self: Frozen.of(each(np.real, self)))
+    imag = property(lambda self: Frozen.of(each(np.imag, self)))
+    T = property(lambda self: Frozen.of(transposed(self)))
+    shape = property(shape_of)
+    sum, dot = total, dot
 
     def __rmatmul__(self, other: Any) -> Any:
         return dot(other, self)
@@ -294,26 +298,38 @@ class Numbers(Elementwise, list[Any]):
     __ilshift__, __irshift__ = in_place(operator.lshift), in_place(operator.rshift)
     __ixor__, __ipow__ = in_place(operator.xor), in_place(operator.pow)
 
-    @staticmethod
-    def of(items: Any) -> "Numbers":
+    @classmethod
+    def of(cls, items: Any) -> "Numbers":
         """A copy, also of a matrix's rows."""
-        return Numbers(Numbers.of(item) if is_list(item) else item for item in items)
+        return cls(cls.of(item) if is_list(item) else item for item in items)
 
     def __getitem__(self, index: Any) -> Any:
-        if isinstance(index, tuple):
-            rows, column = self[index[0]], index[1]
-            is_several = isinstance(index[0], slice)
-            return Numbers(row[column] for row in rows) if is_several else rows[column]
-        found = super().__getitem__(index)
-        return Numbers(found) if isinstance(index, slice) else found
+        if not isinstance(index, tuple):
+            found = super().__getitem__(index)
+            return Numbers(found) if isinstance(index, slice) else found
+        row, column = self._pair(index)
+        if isinstance(row, slice):
+            return Frozen.of([one[column] for one in self[row]])
+        return self[row][column]
 
     def __setitem__(self, index: Any, value: Any) -> None:
-        if not isinstance(index, tuple):
-            super().__setitem__(index, value)
-        elif not isinstance(index[0], slice):
-            self[index[0]][index[1]] = value
-        else:
-            raise mistake("a column cannot be assigned: assign its numbers one by one")
+        """As in NumPy, a matrix keeps its rows, and the values are copied into them."""
+        if len(shape_of(self)) < 2 and not isinstance(index, tuple):
+            is_spread = isinstance(index, slice) and not isinstance(value, Iterable)
+            super().__setitem__(index, [value] * len(self[index]) if is_spread else value)
+            return
+        row, column = self._pair(index if isinstance(index, tuple) else (index, slice(None)))
+        rows, old = list.__getitem__(self, row), self[row, column]
+        values = each(lambda _, new: new, old, value)
+        if shape_of(values) != shape_of(old):
+            raise mistake(f"the shape {shape_of(value)} does not fit {shape_of(old)}")
+        for one, own in zip(rows, values) if isinstance(row, slice) else [(rows, values)]:
+            one[column] = own
+
+    def _pair(self, index: tuple[Any, ...]) -> tuple[Any, ...]:
+        if not len(index) == len(shape_of(self)) == 2:
+            raise mistake(f"the shape {shape_of(self)} does not take {len(index)} indices")
+        return index
 
     def copy(self) -> "Numbers":
         return Numbers.of(self)
@@ -326,3 +342,18 @@ class Numbers(Elementwise, list[Any]):
 
     def __bool__(self) -> NoReturn:
         raise mistake("`if` cannot look at an array field: use hg.where")
+
+
+class Frozen(Numbers):
+    """Where NumPy would give a view, through which the original could be changed."""
+
+    def __setitem__(self, index: Any, value: Any) -> NoReturn:
+        raise mistake(
+            "a column, a transpose or the parts of complex numbers cannot be changed: assign to "
+            "the original, as in m[:, 0] = ..., or take a .copy()"
+        )
+
+
+def array(items: Any) -> Any:
+    """A vector or a matrix of a cell's values, with the operations of an array field."""
+    return Numbers.of(items)

@@ -28,7 +28,7 @@ class Call:
 
     def stays_on_gpu(self, field: str | Previous | Traces, tensor: Any) -> bool:
         sim = self.sim
-        if isinstance(field, Traces) or sim._compiled.traced.model._is_member(field):
+        if isinstance(field, Traces) or field in sim._compiled.traced.model._declared():
             return False
         return sim._has_all_on_gpu() and sim._takes_from_gpu(field, tensor)
 
@@ -37,9 +37,9 @@ class Call:
         on_gpu = {k for k, v in zip(self.names, tensors) if self.stays_on_gpu(k, v)}
         given = {k: v if k in on_gpu else self.to_host(v) for k, v in zip(self.names, tensors)}
         sim.reset()
-        sim.set(**{name: given[name] for name in given if traced.model._is_member(name)})
+        sim.set(**{name: given[name] for name in given if name in traced.model._declared()})
         # `initial` may read the media, and no longer does once a cell has been written.
-        fields = [name for name in given if not traced.model._is_member(name)]
+        fields = [name for name in given if name not in traced.model._declared()]
         for name in sorted(fields, key=lambda k: k in traced.model.Cell._types):
             sim.write(name, given[name])
         tape, returned = sim.tape(self.memory), self.run(sim)

@@ -105,7 +105,7 @@ def check_promotion(model: Any) -> None:
     """Refuses a constant to which NumPy 2 would have given another type."""
     for assignment in used_by(model, list(assignments_of(model))) if IS_NUMPY_1 else ():
         value = assignment.namespace.get(assignment.name)
-        if assignment.name in model._members or not isinstance(
+        if assignment.name in model._declared() or not isinstance(
             value, (np.generic, np.ndarray, list)
         ):
             continue
@@ -146,9 +146,9 @@ def dependences(model: Any) -> Iterator[Dependence]:
     assignments = [
         each
         for each in assignments_of(model)
-        if each.owner is not None and each.name not in (*model._members, *vars(model))
+        if each.owner is not None and each.name not in (*model._declared(), *vars(model))
     ]
     for each in used_by(model, assignments):
         if getattr(type(model), each.name, None) is each.namespace.get(each.name):
-            for name in sorted(each.inputs() & model._members.keys() & vars(each.owner).keys()):
+            for name in sorted(each.inputs() & model._declared() & vars(each.owner).keys()):
                 yield Dependence(each, name)

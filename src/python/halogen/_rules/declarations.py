@@ -113,7 +113,7 @@ def is_used(name: str, owner: type, model: Any) -> bool:
 def misspellings(model: Any) -> Iterator[str]:
     for owner in type(model).__mro__:
         for name in vars(owner) if owner not in (Model, object) else ():
-            if name.startswith("_") or name in (*STRUCTS_OWN, *HOOKS) or model._is_member(name):
+            if name.startswith("_") or name in (*STRUCTS_OWN, *HOOKS, *model._declared()):
                 continue
             if (meant := meant_by(name, owner, model)) and not is_used(name, owner, model):
                 yield (

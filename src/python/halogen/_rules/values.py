@@ -10,7 +10,7 @@ from .._ir.evaluate import evaluate
 from .._ir.graph import Node, needed_by
 from .._ir.model import TracedModel
 from .._ir.operations import Op
-from .._model import Construction
+from .._model import Construction, parts_of
 from .._tracing.state import State
 from .constants import dependences
 
@@ -38,6 +38,12 @@ def rebuilt(model: Any, construction: Construction, changed: dict[str, Any]) -> 
     """A model as its __init__ would have made it with those parameters."""
     fresh = object.__new__(type(model))
     vars(fresh).update(changed, _pinned=changed)
+    for name in model._complex:
+        if changed.keys() & parts_of(name):
+            parts = {part: changed.get(part, getattr(model, part)) for part in parts_of(name)}
+            vars(fresh).update(parts, _pinned=vars(fresh)["_pinned"] | parts)
+            changed = {k: v for k, v in changed.items() if k not in parts}
+            changed[name] = getattr(fresh, name)
     call = inspect.signature(fresh.__init__).bind(*construction.arguments, **construction.keywords)
     for name, parameter in call.signature.parameters.items():
         if parameter.kind is parameter.VAR_KEYWORD:
@@ -60,6 +66,7 @@ class ValueChecks:
         if self._construction is not None:
             state = State({"__init__": model.__init__}, model._packages())
             names = state.names.union(*(code.co_varnames for code in state.codes))
+            names |= {part for name in names & {*model._complex} for part in parts_of(name)}
             self._seen_by_init = [
                 k for k, v in model._members.items() if k in names and v.role != "derived"
             ]

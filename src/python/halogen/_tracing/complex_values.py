@@ -7,12 +7,12 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, NoReturn
 
 import numpy as np
 
 from .._errors import mistake
-from .._ir.operations import FLOAT, FLOAT32, Op
+from .._ir.operations import Op
 from .._numbers import complex_of
 from .._promotion import numpy2_promotion
 from .._vectors import is_complex, is_traced
@@ -36,11 +36,26 @@ def in_kind(part: Any, kind: Kind) -> Any:
 
 class Complex(Operand):
     __slots__ = ("dtype", "imag", "real")
+    real: Any
+    imag: Any
 
     def __init__(self, real: Any, imag: Any) -> None:
         """The parts are of one real type."""
-        self.real, self.imag = real, imag
-        self.dtype = np.result_type(kind_of(real)[0], np.complex64)
+        dtype = np.result_type(kind_of(real)[0], np.complex64)
+        for name, value in ("real", real), ("imag", imag), ("dtype", dtype):
+            object.__setattr__(self, name, value)
+
+    def __setattr__(self, name: str, value: Any) -> NoReturn:
+        raise mistake(
+            "a part of a complex number cannot be assigned: make a new one, as a + 1j * b"
+        )
+
+    def __copy__(self) -> Complex:
+        return self
+
+    def __array__(self, *unused: Any, **options: Any) -> NoReturn:
+        """NumPy would take it for a real object, whose imaginary part is zero."""
+        raise mistake("NumPy cannot hold a cell's complex values: make the list an hg.array")
 
     def _in_kind(self, kind: Kind) -> Complex:
         return Complex(in_kind(self.real, kind), in_kind(self.imag, kind))
@@ -49,9 +64,9 @@ class Complex(Operand):
         return self._in_kind((kind_of(self.real)[0], False))
 
     def astype(self, dtype: Any) -> Complex:
-        if np.dtype(dtype) not in (np.complex64, np.complex128):
+        if np.dtype(dtype).kind != "c":
             kind_of(self)
-        return self._in_kind((FLOAT32 if np.dtype(dtype) == np.complex64 else FLOAT, False))
+        return self._in_kind((kind_of(np.zeros((), dtype).real)[0], False))
 
 
 def is_zero(part: Any) -> bool:
@@ -116,9 +131,11 @@ def log(z: Pair) -> Pair:
 
 def sqrt(z: Pair) -> Pair:
     large = evaluated(Op.SQRT, 0.5 * absolute(z) + 0.5 * abs(z.real))
-    small = 0.5 * abs(z.imag) / either(large == 0, 1, large)
-    is_right = z.real >= 0
-    return Pair(either(is_right, large, small), np.copysign(either(is_right, small, large), z.imag))
+    # Without abs or copysign on the right, where they would flatten the slope across the real axis.
+    small, is_right = 0.5 * z.imag / either(large == 0, 1, large), z.real >= 0
+    return Pair(
+        either(is_right, large, abs(small)), either(is_right, small, np.copysign(large, z.imag))
+    )
 
 
 def power(a: Pair, b: Pair) -> Pair:
@@ -130,7 +147,13 @@ def power(a: Pair, b: Pair) -> Pair:
         return whole if b.real > 0 else quotient(Pair(1.0, 0.0), whole)
     is_nothing = (a.real == 0) & (a.imag == 0)
     found = exp(product(b, log(Pair(either(is_nothing, 1, a.real), a.imag))))
-    return Pair(*(either(is_nothing & (b.real > 0), 0, part) for part in found))
+    # A power of zero is 1, 0 or NaN. The first power is the number itself, and so has its slope.
+    is_first, is_none = (b.real == 1) & (b.imag == 0), (b.real == 0) & (b.imag == 0)
+    of_zero = [
+        either(is_none, one, either(is_first, part, either(b.real > 0, 0.0, np.nan)))
+        for one, part in zip((1.0, 0.0), a)
+    ]
+    return Pair(*(either(is_nothing, *parts) for parts in zip(of_zero, found)))
 
 
 def of_parts(a: Op, b: Op, c: Op, d: Op, sign: int = 1) -> Callable[[Pair], Pair]:
@@ -181,6 +204,7 @@ def computed(name: str, *numbers: Any) -> Any:
     formula = FORMULAS.get(name)
     if name == "where":
         condition, numbers = numbers[0], numbers[1:]
+        kind_of(condition)
 
         def formula(a: Pair, b: Pair) -> Pair:
             return Pair(*(either(condition, *parts) for parts in zip(a, b)))

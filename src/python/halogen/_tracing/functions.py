@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from .._declarations import Fields
 from .._errors import InputError, mistake
 from .._vectors import each, is_complex, is_traced
 from .complex_values import computed
@@ -24,8 +25,13 @@ def named(name: str) -> Callable[..., Any]:
 
 def where(condition: Any, a: Any, b: Any) -> Any:
     """`a` where the condition holds, and otherwise `b`. Both are computed."""
+    if isinstance(a, Fields) and isinstance(b, Fields):
+        if vars(a).keys() != vars(b).keys():
+            raise mistake("hg.where takes two cells only if both were given the same fields")
+        struct: Any = type(a)
+        return struct(**{k: where(condition, v, vars(b)[k]) for k, v in vars(a).items()})
     if is_traced([condition, a, b]):
-        return each(lambda *n: (named("where") if is_traced(n) else where)(*n), condition, a, b)
+        return each(lambda *n: named("where")(*n) if is_traced(n) else where(*n), condition, a, b)
     if np.ndim(condition):
         return np.where(condition, a, b)
     chosen = a if condition else b

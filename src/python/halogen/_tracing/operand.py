@@ -87,7 +87,7 @@ class Operand(Traced):
         if function is np.where and len(operands) == 3:
             choose = operation_named("where")
             return each(
-                lambda *n: strong(choose(*n)) if is_traced(n) else np.where(*n)[()], *operands
+                lambda *n: strong(choose(*n)) if is_traced(n) else strong(np.where(*n)), *operands
             )
         if function is np.where:
             raise mistake("np.where needs a condition and two values")

@@ -167,6 +167,6 @@ UFUNCS: dict[str, Callable[..., Value]] = {
     "where": choose,
     "conjugate": positive,
     "real": positive,
-    "imag": lambda a: a.imag,
+    "imag": lambda a: converted(0, a.dtype, a.recording, a.is_weak),
     "angle": lambda a: apply(Op.ATAN2, 0, a),
 }

@@ -1,5 +1,5 @@
 #include <halogen/fields/domain.hpp>
-#include <halogen/fields/running_sums.hpp>
+#include <halogen/fields/reduce/running_sums.hpp>
 #include <halogen/storage/memory/shared_pool.hpp>
 
 namespace halogen::detail {

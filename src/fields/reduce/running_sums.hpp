@@ -1,7 +1,7 @@
 #pragma once
 
 #include <halogen/fields/field_set.hpp>
-#include <halogen/fields/sum_ops.hpp>
+#include <halogen/fields/reduce/sum_ops.hpp>
 
 namespace halogen::detail {
 

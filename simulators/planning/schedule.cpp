@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include <halogen/core/error.hpp>
-#include <halogen/simulators/loop/schedule.hpp>
+#include <halogen/simulators/planning/schedule.hpp>
 
 namespace halogen::detail {
 
