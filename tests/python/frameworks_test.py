@@ -62,3 +62,36 @@ def test_jax_takes_a_copy_of_a_view(backend):
     expected, found = sim.read("u"), jax.numpy.from_dlpack(sim.view("u"))
     sim.run_to(2)
     assert np.array_equal(found, expected)
+
+
+def test_each_library_gets_its_own_complex_derivatives(backend):
+    """Of a run that multiplies by a parameter, against the library's own product."""
+    torch, jax = pytest.importorskip("torch"), pytest.importorskip("jax")
+    jax.config.update("jax_enable_x64", True)
+
+    class Product(hg.Model):
+        class Cell:
+            psi: np.complex128
+
+        stencil = hg.star(1, 0)
+        factor: complex = 1
+
+        def update(self, n):
+            return self.Cell(self.factor * n(0).psi)
+
+    def step(sim):
+        sim.run_to(1)
+        return "psi"
+
+    run = hg.differentiable(hg.Simulator(Product, 2, backend=backend), step, ["psi", "factor"])
+    given, by_torch, by_jax = (np.array([1 + 2j, -3j]), np.array(0.5 - 1j)), [], []
+    for function in run, lambda psi, factor: factor * psi:
+
+        def loss(*inputs, function=function):
+            return (function(*inputs).conj() ** 2 * (1 + 3j)).real.sum()
+
+        tensors = [torch.tensor(each, device=backend, requires_grad=True) for each in given]
+        by_torch.append([each.cpu() for each in torch.autograd.grad(loss(*tensors), tensors)])
+        by_jax.append(jax.grad(loss, (0, 1))(*map(jax.numpy.asarray, given)))
+    for found, expected in (*zip(*by_torch), *zip(*by_jax)):
+        assert np.allclose(found.tolist(), expected.tolist())

@@ -48,7 +48,7 @@ def place_of(culprit: Any = None) -> str:
             if inspect.isclass(culprit):
                 return f"{inspect.getsourcefile(culprit)}:{inspect.getsourcelines(culprit)[1]}"
             code = getattr(culprit, "__code__", None)
-            if code is not None:
+            if code is not None and not code.co_filename.startswith(PACKAGE + os.sep):
                 return f"{code.co_filename}:{code.co_firstlineno}"
     ours = (PACKAGE + os.sep, os.path.dirname(np.__file__) + os.sep, "<__array_function__")
     for frame, line in traceback.walk_stack(inspect.currentframe()):
