@@ -77,7 +77,7 @@ def test_the_elementary_functions(real):
         ]
 
     given = {"a": any_bits(real, 1 << 16), "b": any_bits(real, (1 << 16) + 2)[2:]}
-    assert_same_bits(*stepped({"a": real, "b": real}, given, functions, real, 8, "cpu"))
+    assert_same_bits(*stepped({"a": real, "b": real}, given, functions, real, 19, "cpu"))
 
 
 def test_divisions(backend):
