@@ -81,7 +81,8 @@ void write_gather(const std::string& path, const ExtractOptions& options) {
         {}};
     const hsize_t samples = times.size(), traces = gather.places.size();
     h5::Shape shape = h5::dataset_shape(dataset), start{0, 0};
-    const Index members = h5::exists(file, "member") && shape.size() > 2 ? shape[1] : 0;
+    const Index members =
+        h5::exists(file, "member") && shape.size() > 2 ? static_cast<Index>(shape[1]) : 0;
     if (options.member ? *options.member < 0 || *options.member >= members : members > 0)
         throw Error(fmt::format("it has {}, and a gather is of one, which --member counts from 0",
                                 counted(members, "member")));
