@@ -75,10 +75,10 @@ std::map<std::string, std::string> shared_settings(const Request& request) {
     return shared;
 }
 
-/// Calls `configure` for each member. `apply_given` lets the flags override what it has set.
-void configure_members(const Program& program, Request& request,
+/// Calls `configure` for each member. `before` is the request as it is now, and `apply_given` lets
+/// the flags override what `configure` has set.
+void configure_members(const Program& program, const Request& before, Request& request,
                        const std::function<void()>& apply_given) {
-    const Request before = request;
     RunOptions& options = request.options;
     program.configure(request.model.data(), options);
     const std::uint64_t seed = options.seed;
@@ -119,7 +119,7 @@ Settings build_request(const Program& program, const std::vector<Flag>& flags,
     };
     apply_given();
     const Request unconfigured = request;
-    if (program.configure) configure_members(program, request, apply_given);
+    if (program.configure) configure_members(program, unconfigured, request, apply_given);
     request.model.set_members(options.members);
     if (options.size == Coord{})
         throw InputError("the grid has no size: give --size, --init or --restart");
