@@ -21,6 +21,28 @@ struct BytesOf {
     HALOGEN_FN const T& get() const { return *reinterpret_cast<const T*>(bytes); }
 };
 
+/// A kernel's model. Where members may differ in theirs, a GPU reads that of the block's member.
+template <class M>
+class ModelArgument {
+public:
+    explicit ModelArgument(const Launch& launch)
+        : first_(launch.model), each_(static_cast<const M*>(launch.models)) {}
+
+    /// `MayDiffer` is false for a kernel that is never given different models.
+    template <bool MayDiffer = true>
+    HALOGEN_FN const M& get() const {
+#ifdef __CUDA_ARCH__
+        if constexpr (MayDiffer && shares_launch_between_models(Traits<M>::dims) && !HasStableDt<M>)
+            return each_[member_in_launch()];
+#endif
+        return first_.get();
+    }
+
+private:
+    BytesOf<M> first_;
+    const M* each_;
+};
+
 /// The first x at or before `x` where runs of V cells are aligned.
 template <int V>
 HALOGEN_FN int aligned_x(const Strides& layout, int x) {
@@ -155,7 +177,7 @@ struct Sweep {
     using M = typename Op::Model;
     using Result = typename Op::Result;
 
-    BytesOf<M> model;
+    ModelArgument<M> model;
     BytesOf<typename Op::Function> function;
     Spacetime spacetime;
     Index step;
@@ -174,7 +196,7 @@ struct Sweep {
     using Layers = std::conditional_t<Op::in_layers, LayerAccess<M>, NoLayerAccess>;
 
     explicit Sweep(const Launch& launch)
-        : model(launch.model),
+        : model(launch),
           function(launch.function),
           spacetime(launch.spacetime),
           step(launch.pass.step),
@@ -226,7 +248,7 @@ struct Limits {
 /// The arguments of a kernel that fills a box of ghosts from the model's `boundary`.
 template <class M>
 struct GhostFill {
-    BytesOf<M> model;
+    ModelArgument<M> model;
     Spacetime spacetime;
     Index step;
     int stage;
@@ -236,7 +258,7 @@ struct GhostFill {
     Inputs<M> in;
 
     explicit GhostFill(const Launch& launch)
-        : model(launch.model),
+        : model(launch),
           spacetime(launch.spacetime),
           step(launch.pass.step),
           stage(launch.pass.stage),
@@ -246,7 +268,7 @@ struct GhostFill {
           in(launch) {}
 
     HALOGEN_FN void fill(const M& self, Coord p) const {
-        const ArrayReader<M> reader{in, in.layout.index(p)};
+        const ArrayReader<M> reader{in, member_index(in.layout, p)};
         const Ghost<M, ArrayReader<M>> ghost(Place(spacetime, spacetime.wrapped(p), step), reader,
                                              face, stage, hidden);
         in.cell.store(~Traits<M>::layered, in.layout, reader.index, call(self, ghost));

@@ -18,7 +18,9 @@ struct BoundModel {
     std::vector<Member> members;  ///< One for a run without any.
     Spacetime spacetime{};        ///< The members' differ from it only in the seed.
     Boundaries boundaries{};
-    Index* least = nullptr;  ///< As in Launch.
+    Index* least = nullptr;                    ///< As in Launch.
+    const std::byte* device_models = nullptr;  ///< On a GPU: the members' models, side by side.
+    bool models_differ = false;                ///< Whether those differ.
 
     int dims() const { return type.stencil.dims; }
     int radius() const { return type.stencil.radius; }
@@ -34,6 +36,7 @@ struct BoundModel {
         Launch made{own.model,     own.spacetime, boundaries, pass,
                     grid.layout(), grid.cells(),  box,        stream};
         made.least = least;
+        if (device_models != nullptr) made.models = device_models + pass.member * type.model_size;
         return made;
     }
 };

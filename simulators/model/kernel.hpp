@@ -41,7 +41,19 @@ struct Pass {
     Box settled{};
     bool ends_round = true;
     int member = 0;  ///< Whose arrays, model and seed it has.
+    /// On a GPU it may also take those that follow. This counts them all.
+    int members = 1;
+    bool models_differ = false;  ///< Among those.
 };
+
+/// Whether members with different models can share a launch. Its kernel then reads them from device
+/// memory, which takes registers that those of 3-D models cannot spare.
+constexpr bool shares_launch_between_models(int dims) { return dims < 3; }
+
+/// Where a cell lies for the member that a kernel's block takes.
+HALOGEN_FN Index member_index(const Strides& layout, Coord cell) {
+    return layout.index(cell) + member_in_launch() * layout.member;
+}
 
 /// A cell's `stable_dt`, in the order in which they bind: NaN, what is not positive, and the rest.
 HALOGEN_FN Index limit_key(double dt) {
@@ -59,6 +71,8 @@ struct Launch {
     Box cells;  ///< What the arrays hold.
     Box box;    ///< What to compute.
     CUstream_st* stream = nullptr;
+
+    const void* models = nullptr;  ///< Those of the pass's members, in device memory.
 
     int shape = 0;          ///< That of the StageKernels.
     int layer_reach = 0;    ///< How far from a cell the pass reads the fields of layers.

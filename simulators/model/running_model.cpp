@@ -75,6 +75,11 @@ void RunningModel::copy_to_device() {
                             copy_of_table(*table));
         bound_.members[member].model = image;
     }
+    if (models_.size() == 0) models_ = workspace_.cells().acquire(bytes_.size());
+    copy_bytes(models_.data(), Space::device, bytes_.data(), Space::host, bytes_.size(), stream);
+    bound_.device_models = static_cast<const std::byte*>(models_.data());
+    bound_.models_differ = !std::ranges::equal(std::span(bytes_).subspan(size),
+                                               std::span(bytes_).first(bytes_.size() - size));
 }
 
 }  // namespace halogen::detail

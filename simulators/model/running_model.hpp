@@ -42,6 +42,7 @@ private:
     ModelInstance instance_;
     BoundModel bound_;
     std::vector<std::byte> bytes_;
+    Pool::Block models_;                            ///< The same on the device.
     std::map<const std::byte*, TableCopy> copies_;  ///< By their addresses on the host.
 };
 

@@ -1,5 +1,3 @@
-#include <cstring>
-
 #include <halogen/fields/memory/parallel.hpp>
 #include <halogen/simulators/state/first_values.hpp>
 
@@ -33,29 +31,37 @@ Record record_of(const ModelType& type, const DistributedFields& fields, int mem
     return record;
 }
 
+void fill_with_zeros(const Record& out, const Box& owned, const Workspace& workspace) {
+    std::vector<StridedCopy> fills;
+    const auto fill = [&](const FieldView& view, const Box& cells) {
+        if (!cells.empty())
+            fills.push_back(fill_of(view, cells, Scalar::convert(view.type, 0).value()));
+    };
+    for (const Column& column : out.columns) fill(column.view, owned);
+    for (const auto& [column, region] : out.strips) fill(column.view, intersect(owned, region));
+    workspace.copy(fills);
+}
+
 /// Without a generator, the values are zero.
 void generate(const BoundModel& bound, const DistributedFields& fields, int member,
               ModelType::Generator generator, const Record& out, const Record& media) {
     if (out.size == 0) return;
     Workspace& workspace = fields.domain().workspace;
     const Box& owned = fields.halo().owned();
+    if (generator == nullptr) return fill_with_zeros(out, owned, workspace);
     const Index cells = std::min(temporary_bytes / (out.size + media.size), owned.count());
     const Pool::Block records = workspace.host()->acquire(cells * out.size);
     const Pool::Block medium_records = workspace.host()->acquire(cells * media.size);
-    if (generator == nullptr && cells > 0) std::memset(records.data(), 0, records.size());
     for_each_slab(owned, cells, [&](const Box& chunk) {
-        if (generator != nullptr) {
-            if (!media.columns.empty())
-                workspace.download(media.columns, chunk, every_cell, medium_records.data(),
-                                   media.size);
-            workspace.downloaded().wait();
-            in_parallel_over(chunk, workspace.threads(), [&](const Box& part) {
-                const Index first = index_in(chunk, part.low);
-                generator(bound.instance.data(member), bound.members[member].spacetime, part,
-                          static_cast<std::byte*>(medium_records.data()) + first * media.size,
-                          static_cast<std::byte*>(records.data()) + first * out.size);
-            });
-        }
+        if (!media.columns.empty())
+            workspace.download(media.columns, chunk, every_cell, medium_records.data(), media.size);
+        workspace.downloaded().wait();
+        in_parallel_over(chunk, workspace.threads(), [&](const Box& part) {
+            const Index first = index_in(chunk, part.low);
+            generator(bound.instance.data(member), bound.members[member].spacetime, part,
+                      static_cast<std::byte*>(medium_records.data()) + first * media.size,
+                      static_cast<std::byte*>(records.data()) + first * out.size);
+        });
         workspace.upload(out.columns, chunk, records.data(), out.size);
         for (const auto& [column, region] : out.strips)
             workspace.upload({&column, 1}, chunk, records.data(), out.size, region);

@@ -53,7 +53,7 @@ ExposedField ModelFields::open_view(int field) {
     const auto [piece, level] = bound_.type.storage_of(field);
     const MemberRange members = stored_->halo().members().shared_with(chosen_);
     ExposedField exposed{
-        stored_->view(piece, level), {}, members, stored_->grids().of(piece).member_stride(), {}};
+        stored_->view(piece, level), {}, members, stored_->grids().of(piece).layout().member, {}};
     exposed.lease = views_.open(field, exposed.view.data, chosen_);
     if (members.count() == 0) return exposed;
     exposed.view = stored_->member_view(members.first, piece, level);

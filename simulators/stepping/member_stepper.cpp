@@ -1,3 +1,6 @@
+#include <algorithm>
+#include <limits>
+
 #include <halogen/fields/memory/parallel.hpp>
 #include <halogen/fields/points/mark_table.hpp>
 #include <halogen/simulators/stepping/member_stepper.hpp>
@@ -7,8 +10,9 @@ namespace {
 
 class MemberStepper final : public Stepper {
 public:
-    MemberStepper(std::unique_ptr<Stepper> lone, DistributedFields& fields)
+    MemberStepper(std::unique_ptr<Stepper> lone, const BoundModel& bound, DistributedFields& fields)
         : lone_(std::move(lone)),
+          bound_(bound),
           fields_(fields),
           members_(fields.halo().members()),
           threads_(threads_take_members(fields)
@@ -18,7 +22,8 @@ public:
     int variants() const override { return lone_->variants(); }
     std::string describe(int variant) const override { return lone_->describe(variant); }
     int fused_steps(int variant, int steps, bool marked) const override {
-        return lone_->fused_steps(variant, steps, marked);
+        return lone_->fused_steps(variant, steps,
+                                  marked || (bound_.models_differ && at_once() > 1));
     }
     int natural_steps(int variant) const override { return lone_->natural_steps(variant); }
     Coord tile(int variant) const override { return lone_->tile(variant); }
@@ -32,7 +37,8 @@ public:
             };
             std::vector<Pass> own(passes.size());
             Marks marks;
-            for (int member = first_of(thread); member < first_of(thread + 1); ++member) {
+            const int end = first_of(thread + 1), together = at_once();
+            for (int member = first_of(thread); member < end; member += together) {
                 // All passes of a round have the same marks.
                 if (passes[0].marks != nullptr)
                     marks =
@@ -40,6 +46,8 @@ public:
                 for (std::size_t i = 0; i < own.size(); ++i) {
                     own[i] = passes[i];
                     move_to_member(own[i], fields_, member);
+                    own[i].members = std::min(together, end - member);
+                    own[i].models_differ = bound_.models_differ && own[i].members > 1;
                     if (own[i].marks != nullptr) own[i].marks = &marks;
                 }
                 lone_->advance(variant, own, boxes, stream, thread == 0 ? progress : nothing);
@@ -48,7 +56,20 @@ public:
     }
 
 private:
+    /// How many members a pass takes. A GPU's grid of blocks has at most 65,535 along y, and some
+    /// kernels index their cells by 32 bits.
+    int at_once() const {
+        const Grid& grid = fields_.grids().of(0);
+        if (grid.space() == Space::host ||
+            (bound_.models_differ && !shares_launch_between_models(bound_.dims())))
+            return 1;
+        const Index indexable = std::numeric_limits<int>::max() / grid.layout().member;
+        return static_cast<int>(
+            std::clamp<Index>(indexable, 1, std::min(members_.count(), 65'535)));
+    }
+
     std::unique_ptr<Stepper> lone_;
+    const BoundModel& bound_;
     DistributedFields& fields_;
     MemberRange members_;
     int threads_;
@@ -74,9 +95,9 @@ bool threads_take_members(const DistributedFields& fields) {
             fields.halo().owned().count() < too_small_to_share);
 }
 
-std::unique_ptr<Stepper> make_member_stepper(std::unique_ptr<Stepper> lone,
+std::unique_ptr<Stepper> make_member_stepper(std::unique_ptr<Stepper> lone, const BoundModel& bound,
                                              DistributedFields& fields) {
-    return std::make_unique<MemberStepper>(std::move(lone), fields);
+    return std::make_unique<MemberStepper>(std::move(lone), bound, fields);
 }
 
 }  // namespace halogen::detail

@@ -30,7 +30,8 @@ Rounds::Rounds(const BoundModel& bound, DistributedFields& fields, int max_depth
                    ? make_cpu_stepper(bound, grid, threads, whole)
                    : make_cuda_stepper(bound, fields.grids(), std::move(fused), whole,
                                        workspace_.stream());
-    if (fields.stack().members > 0) stepper_ = make_member_stepper(std::move(stepper_), fields);
+    if (fields.stack().members > 0)
+        stepper_ = make_member_stepper(std::move(stepper_), bound, fields);
     if (all_on_cpus) wrapped_ = Wraps::possible(bound, whole);
     fill_fixed_ghosts(bound, grid, workspace_.stream());
     if (workspace_.space() == Space::device) rim_done_ = Event();

@@ -24,7 +24,10 @@ void list_read_along(std::vector<FieldView>& views, const BoundModel& bound, con
         for (int first = 0, end = 0; first < components; first = end + 1) {
             for (end = first; end < components && is_read(end);) ++end;
             if (end > first)
-                views.push_back(grid.view(field, pass.fields[field].in).some(first, end - first));
+                grid.view(field, pass.fields[field].in)
+                    .some(first, end - first)
+                    .with_members(pass.members,
+                                  [&](const FieldView& view) { views.push_back(view); });
         }
     }
 }

@@ -73,7 +73,10 @@ void Wraps::fill(const Pass& pass, const Box& box, const Stream& stream) const {
                 const Box halo = image(cells, low, high);
                 Coord source = halo.low;
                 source[axis] += low < 0 ? size : -size;
-                if (!halo.empty()) copies.push_back(copy_of(view, halo, view, source));
+                if (halo.empty()) continue;
+                view.with_members(pass.members, [&](const FieldView& all) {
+                    copies.push_back(copy_of(all, halo, all, source));
+                });
             }
         }
         if (axis == 0 && grid_.space() != Space::host) join_opposite_faces(copies);

@@ -84,7 +84,7 @@ std::vector<FieldSet::Target> DistributedFields::targets_among(MemberRange membe
                                                                int buffer) const {
     const FieldView first = view(field, buffer);
     if (stack().members == 0) return {{first, region(field)}};
-    const Index apart = grids_.of(field).member_stride();
+    const Index apart = grids_.of(field).layout().member;
     const int together = schema_.dims < 3 ? members.count() : 1;
     std::vector<Target> found;
     for (int member = members.first; member < members.end; member += together) {

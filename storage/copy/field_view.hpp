@@ -15,7 +15,8 @@ inline constexpr int max_run = 8, max_rows = 8;
 struct Strides {
     Index offset = 0;  ///< Of the cell (0, 0, 0), which may lie outside the array.
     Index row = 0, slice = 0;
-    Index plane = 0;  ///< From one component to the next.
+    Index plane = 0;   ///< From one component to the next.
+    Index member = 0;  ///< From one of a run's members to the next.
 
     HALOGEN_FN Index index(Coord p) const { return offset + p.x + p.y * row + p.z * slice; }
 
@@ -40,6 +41,18 @@ struct FieldView {
     FieldView some(int first, int count) const {
         return {static_cast<std::byte*>(data) + first * layout.plane * size_of(type), type, count,
                 layout, step};
+    }
+
+    /// Calls `visit` with views that between them have so many members from this one on, as if
+    /// those were further components.
+    template <class Visit>
+    void with_members(int members, Visit visit) const {
+        if (members == 1) return visit(*this);
+        for (int i = 0; i < components; ++i) {
+            FieldView all = some(i, members);
+            all.layout.plane = layout.member;
+            visit(all);
+        }
     }
 
     /// The cells of `box`, one component after another.

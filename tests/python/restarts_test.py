@@ -136,6 +136,9 @@ def test_a_start_must_fill_the_media(capfd):
     with pytest.raises(SystemExit, match="2"):
         run(Driven, 1, start=lambda sim: sim.write("u", 3))
     assert "the medium push is zero everywhere" in capfd.readouterr().err
+    with pytest.raises(SystemExit, match="2"):
+        run(Driven, 1, events=lambda sim: sim.every(1, lambda: sim.write("push", 1)))
+    assert "the medium push is zero everywhere" in capfd.readouterr().err
     assert run(Driven, 1, start=lambda sim: sim.write("push", 0)) == 1
 
 

@@ -96,10 +96,12 @@ inline ModelInstance variant_of(ModelInstance model, int member) {
 inline void expect_members_of(const ModelInstance& model, Cases& cases) {
     const Options problem = cases.problem(model, small_grids[model.type().schema.dims - 1]);
     const int count = cases.between(1, 5), steps = cases.between(5, 11);
+    // A GPU has other kernels for members whose models differ.
+    const bool varies = cases.between(0, 1) == 0;
     std::vector<ModelInstance> models;
     std::vector<LoneMember> alone;
     for (int member = 0; member < count; ++member) {
-        models.push_back(variant_of(model, member));
+        models.push_back(variant_of(model, varies ? member : 0));
         alone.emplace_back(models.back(), problem, member,
                            cases.between(0, 2) == 0 ? GivenPoints{} : cases.points(model, problem),
                            steps);

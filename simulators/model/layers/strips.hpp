@@ -93,7 +93,7 @@ public:
             which = here ? i : which;
             exists |= here;
         }
-        return {strips_[which], strips_[which].shape.layout.index(p), exists};
+        return {strips_[which], member_index(strips_[which].shape.layout, p), exists};
     }
 
     /// Calls `visit(slot, address)` for the numbers of those fields at a cell. Where no strip has

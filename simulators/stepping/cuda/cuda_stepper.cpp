@@ -61,7 +61,7 @@ public:
                 continue;
             }
             const FusedKernel& kernel =
-                *kernel_for(variant, pass.fused_steps, pass.marks != nullptr);
+                *kernel_for(variant, pass.fused_steps, pass.marks != nullptr || pass.models_differ);
             const FieldMask mirrors = mirrored_faces(bound_, kernel);
             shell_.advance(pass, boxes[i], mirrors, stream, [&](const Box& core) {
                 Launch launch = bound_.launch(grid_, pass, core, stream);

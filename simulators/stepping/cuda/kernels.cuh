@@ -29,7 +29,8 @@ __attribute__((visibility("hidden"))) inline int resident_blocks(const void* ker
     return blocks * device.multiprocessors;
 }
 
-/// A fused kernel, in its instances without marks and with them.
+/// A fused kernel, in its plain instance and in the one that also takes marks, and members whose
+/// models differ.
 template <class Arguments>
 class Instances {
 public:
@@ -54,23 +55,25 @@ public:
 
     /// How many slices each of so many columns of tiles should yield at a time.
     int chunk(const Launch& launch, Index columns, int travel, int warm_up, bool is_heavy) const {
-        return best_chunk(columns, launch.box.size()[travel],
+        return best_chunk(columns * launch.pass.members, launch.box.size()[travel],
                           longest_chunk(travel, warm_up, is_heavy), warm_up,
                           capacities_[which(launch)]);
     }
 
     void run(const Launch& launch, unsigned tiles, const Arguments& args) const {
-        functions_[which(launch)]<<<tiles, dim3(32, warps_), shared_bytes_, launch.stream>>>(args);
+        functions_[which(launch)]<<<dim3(tiles, launch.pass.members), dim3(32, warps_),
+                                    shared_bytes_, launch.stream>>>(args);
         HALOGEN_CUDA_CHECK(cudaGetLastError());
     }
 
 private:
     int which(const Launch& launch) const {
-        if (launch.mirrors != 0 && !plain_mirrors_) return 1;
-        const Marks* marks = launch.pass.marks;
-        const Coord reach{launch.pass.reach, launch.pass.reach, launch.pass.reach};
-        return marks != nullptr && !intersect(marks->bounds, grow(launch.box, reach)).empty() ? 1
-                                                                                              : 0;
+        const Pass& pass = launch.pass;
+        if (pass.models_differ || (launch.mirrors != 0 && !plain_mirrors_)) return 1;
+        if (pass.marks == nullptr) return 0;
+        Box read = grow(launch.box, Coord{pass.reach, pass.reach, pass.reach});
+        read.high.z += (pass.members - 1) * pass.marks->member_z;
+        return intersect(pass.marks->bounds, read).empty() ? 0 : 1;
     }
 
     Function functions_[2];

@@ -36,7 +36,7 @@ public:
     __device__ __forceinline__ bool has_any() const { return marks_.clusters > 0; }
 
     __device__ __forceinline__ bool may_have(Coord cell) const {
-        return marks_.bounds.contains(cell);
+        return marks_.bounds.contains(cell + lift());
     }
 
     /// The range along an axis that holds all marks of a box; empty if it has none.
@@ -44,7 +44,7 @@ public:
         int2 range{endless, -endless};
 #pragma unroll 1
         for (int i = 0; i < marks_.clusters; ++i)
-            if (const Box part = intersect(box, marks_.cluster[i]); !part.empty())
+            if (const Box part = intersect(box, cluster(i)); !part.empty())
                 range = {min(range.x, part.low[axis]), max(range.y, part.high[axis])};
         return range;
     }
@@ -63,9 +63,9 @@ public:
             asm volatile("" : "+r"(first.x), "+r"(first.y), "+r"(first.z), "+l"(step));
 #pragma unroll 1
             for (int j = 0; j < Y; ++j, ++first.y) {
-                if (!marks_.bounds.contains(first)) continue;
+                if (!may_have(first)) continue;
                 marks_.apply<sizes>(
-                    first, V, step, Stage,
+                    first + lift(), V, step, Stage,
                     [&](const Mark& mark, int v) {
                         return reinterpret_cast<std::byte*>(&copy[j * V + v]) + mark.offset;
                     },
@@ -95,7 +95,7 @@ public:
             const Coord segment{left + static_cast<int>(i - line * across - lane),
                                 part.low.y + static_cast<int>(line % rows),
                                 part.low.z + static_cast<int>(line / rows)};
-            const Marks::Span span = marks_.of(segment);
+            const Marks::Span span = marks_.of(segment + lift());
             if (span.begin + lane >= span.end) continue;
             // Sources must add in the order of the list, and before any tap reads the cell. So one
             // thread takes all the marks of a segment that has a source.
@@ -106,20 +106,28 @@ public:
                 const Mark mark = marks_.marks[at];
                 const Coord cell = segment + Coord{mark.x};
                 if (mark.stage == stage && part.contains(cell))
-                    mark.apply<sizes>(
-                        mark.number_in(out.field[mark.field], layout.plane, layout.index(cell)),
-                        marks_.row_of(step), tapped_.contains(cell));
+                    mark.apply<sizes>(mark.number_in(out.field[mark.field], layout.plane,
+                                                     member_index(layout, cell)),
+                                      marks_.row_of(step), tapped_.contains(cell));
             }
         }
     }
 
 private:
+    /// From a cell of this block's member to its place in the table.
+    __device__ __forceinline__ Coord lift() const {
+        return {0, 0, member_in_launch() * marks_.member_z};
+    }
+
+    __device__ __forceinline__ Box cluster(int i) const {
+        return shift(marks_.cluster[i], Coord{} - lift());
+    }
+
     /// A part of `box` that holds all its marks.
     __device__ __forceinline__ Box marked_part(const Box& box) const {
         Box part;
 #pragma unroll 1
-        for (int i = 0; i < marks_.clusters; ++i)
-            part = bounding(part, intersect(box, marks_.cluster[i]));
+        for (int i = 0; i < marks_.clusters; ++i) part = bounding(part, intersect(box, cluster(i)));
         return part;
     }
 

@@ -8,7 +8,7 @@ namespace halogen::detail::cuda {
 /// What every kernel that takes several steps is given.
 template <class M>
 struct PassArguments {
-    BytesOf<M> model;
+    ModelArgument<M> model;
     Spacetime spacetime;
     Index step;
     Box box, cells;
@@ -18,7 +18,7 @@ struct PassArguments {
     Marked<M> marked;
 
     explicit PassArguments(const Launch& launch)
-        : model(launch.model),
+        : model(launch),
           spacetime(launch.spacetime),
           step(launch.pass.step),
           box(launch.box),

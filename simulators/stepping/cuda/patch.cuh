@@ -121,7 +121,7 @@ __device__ __forceinline__ void patch_step(const PatchArguments<M>& args, Visibl
     __syncthreads();
     if (depth >= (level + 1) * Traits<M>::radius) {
         const Place place(args.spacetime, args.spacetime.wrapped(p), args.step + step);
-        const auto updated = Update<M, Stage>::apply(args.model.get(), {}, place,
+        const auto updated = Update<M, Stage>::apply(args.model.template get<HasMarks>(), {}, place,
                                                      PatchReader<M>{centre, own, p, args.mirrors});
         own.template move_on<Stage>();
         own.cell = updated;
@@ -147,7 +147,7 @@ __global__ void __launch_bounds__(PatchShape<M>::side* PatchShape<M>::side)
         args.box.low + Coord{static_cast<int>(blockIdx.x % args.tiles_x) * useful + x - margin,
                              static_cast<int>(blockIdx.x / args.tiles_x) * useful + y - margin};
     const Strides& layout = args.in.layout;
-    const Index index = layout.index(p);
+    const Index index = member_index(layout, p);
 
     Carried<M> own{};
     if (args.cells.contains(p)) {

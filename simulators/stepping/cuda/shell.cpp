@@ -66,8 +66,15 @@ void Shell::run(Side& side, const Pass& pass, const Box& box) {
     const auto copy = [&](int piece, const GridSet& to, void* into, const GridSet& from,
                           void* out_of, const Box& cells) {
         const Box part = intersect(cells, thin.of(piece).cells());
-        if (into != nullptr && !part.empty())
-            copies.push_back(copy_of(to.view(piece, into), part, from.view(piece, out_of)));
+        if (into == nullptr || part.empty()) return;
+        std::vector<FieldView> sources;
+        from.view(piece, out_of).with_members(pass.members, [&](const FieldView& source) {
+            sources.push_back(source);
+        });
+        auto source = sources.begin();
+        to.view(piece, into).with_members(pass.members, [&](const FieldView& target) {
+            copies.push_back(copy_of(target, part, *source++));
+        });
     };
     const Pass before = levels.reading(pass.step);
     for (int i = 0; i < type.piece_count(); ++i) {
@@ -89,6 +96,7 @@ void Shell::run(Side& side, const Pass& pass, const Box& box) {
             Pass single = levels.stage(pass.step + step, stage);
             single.marks = pass.marks;
             single.member = pass.member;
+            single.members = pass.members;
             single.tapped = box;
             run_stage(bound_, main, single, intersect(around(left), computable), side.stream);
         }

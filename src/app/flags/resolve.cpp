@@ -134,16 +134,17 @@ std::string init_fields(const Request& request) {
 
 /// A medium that nothing fills is zero everywhere, which is rarely meant.
 void check_media_are_filled(const Program& program, const Request& request, Console& console) {
-    if (request.model.type().medium != nullptr || program.start || request.plan > 0) return;
+    if (request.model.type().medium != nullptr || program.start || program.events ||
+        request.plan > 0)
+        return;
     for (const FieldInfo& field : request.schema().fields) {
         if (field.role != FieldRole::medium ||
             std::ranges::count(request.init, field.name, &FieldSource::field) > 0 ||
             std::ranges::count(request.forcing, field.name, &FieldSource::field) > 0)
             continue;
         const std::string problem = unfilled_medium_text(field.name);
-        // An event may yet fill it, and --verify gives no result.
-        if (!program.events && !request.verify) throw InputError(problem);
-        console.warn("warning: " + problem);
+        if (!request.verify) throw InputError(problem);
+        console.warn("warning: " + problem);  // --verify gives no result.
     }
 }
 

@@ -109,7 +109,7 @@ void Job::set_up() {
     adopt_history();
     const auto check_forcing = add_forcing(simulation(), &loop(), request_,
                                            !resolved_.checkpoint || !resolved_.changes.empty());
-    if (!resolved_.checkpoint) start_afresh();
+    const auto check_media = resolved_.checkpoint ? std::function([] {}) : start_afresh();
     check_forcing();
     // `sources` may read a forced medium, which has changed since the first job called it. So the
     // checkpoint's sources stay, unless something else that they could depend on has changed.
@@ -119,24 +119,28 @@ void Job::set_up() {
     if (program_.sources && !keeps_sources)
         simulation().renew_sources([&] { simulator_.call_for_each_member(program_.sources); });
     if (program_.events) call([&] { program_.events(simulator_.object.get()); });
+    check_media();
     outputs_->start();
 }
 
-// Without a `start`, a medium that nothing fills has been refused before there was a grid.
-void Job::start_afresh() {
+// Without `start` or `events`, a medium that nothing fills has been refused before there was a
+// grid.
+std::function<void()> Job::start_afresh() {
     const FieldSet& fields = simulation().fields();
     std::map<int, Index> unfilled;
-    if (simulation().model().type().medium == nullptr && !program_.events)
+    if (simulation().model().type().medium == nullptr)
         for (const int field : fields.schema().fields_with(FieldRole::medium))
             unfilled[field] = fields.version(field);
     load_inputs(simulation(), request_);
     call([&] { simulator_.call_for_each_member(program_.start); });
-    for (const auto& [field, version] : unfilled) {
-        const std::string& name = fields.schema().fields[field].name;
-        if (fields.version(field) == version &&
-            std::ranges::count(request_.forcing, name, &FieldSource::field) == 0)
-            throw InputError(unfilled_medium_text(name));
-    }
+    return [this, &fields, unfilled] {
+        for (const auto& [field, version] : unfilled) {
+            const std::string& name = fields.schema().fields[field].name;
+            if (fields.version(field) == version &&
+                std::ranges::count(request_.forcing, name, &FieldSource::field) == 0)
+                throw InputError(unfilled_medium_text(name));
+        }
+    };
 }
 
 void Job::adopt_history() {

@@ -27,7 +27,8 @@ private:
     void make_simulator();
     void set_up();
     void restore();
-    void start_afresh();
+    /// Gives a check that throws InputError for a medium that has not been filled by then.
+    std::function<void()> start_afresh();
     void adopt_history();
     void call(const std::function<void()>& extra);
     void take_steps();

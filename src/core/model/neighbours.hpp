@@ -315,7 +315,8 @@ private:
 
     HALOGEN_FN RandomKey key(Index of_step, int of_stage) const {
         static_assert(Role == by_update, "active and terms cannot draw random numbers.");
-        return {spacetime_.seed, of_step, of_stage, index_in(spacetime_.geometry.box(), position_)};
+        return {spacetime_.seed + member_in_launch(), of_step, of_stage,
+                index_in(spacetime_.geometry.box(), position_)};
     }
 
     // A draw without a number is draw 0. Counting the calls instead would depend on the order of

@@ -30,6 +30,16 @@ private:
     unsigned bias_ = 0;  ///< A multiple of the period, beyond any halo.
 };
 
+/// A GPU's kernel may take several members, one for each blockIdx.y. Its arguments are those of the
+/// first, and this counts from there.
+HALOGEN_FN int member_in_launch() {
+#ifdef __CUDA_ARCH__
+    return static_cast<int>(blockIdx.y);
+#else
+    return 0;
+#endif
+}
+
 /// What is the same for every cell and step between two events.
 struct Spacetime {
     Geometry geometry;

@@ -21,7 +21,8 @@ Strides aligned_layout(const Box& cells, int aligned_x, Space space, int members
     const Index slack =
         padded(2 * Index{max_run}, alignment) + (size.z > 1 ? max_rows * layout.row : 0);
     const Index lead = slack + wrap(cells.low.x - aligned_x, alignment);
-    layout.plane = members * (padded(lead + layout.slice * size.z + slack, 2 * page) + stagger);
+    layout.member = padded(lead + layout.slice * size.z + slack, 2 * page) + stagger;
+    layout.plane = members * layout.member;
     layout.offset = lead - layout.index(cells.low);
     return layout;
 }
@@ -55,7 +56,7 @@ Grid::Grid(std::vector<GridField> fields, const Box& cells, int aligned_x, Space
 FieldView Grid::bundle(int field, void* buffer) const {
     FieldView all = view(field, buffer);
     all.components *= members_;
-    all.layout.plane = member_stride();
+    all.layout.plane = layout_.member;
     return all;
 }
 

@@ -29,8 +29,7 @@ public:
     const std::vector<GridField>& fields() const { return fields_; }
     const Box& cells() const { return cells_; }
     const Strides& layout() const { return layout_; }
-    /// The elements from a cell to the same cell of the next member.
-    Index member_stride() const { return layout_.plane / members_; }
+    int members() const { return members_; }
     Space space() const { return memory_.space(); }
 
     /// Null for a field that has no buffers.

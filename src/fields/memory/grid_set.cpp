@@ -16,7 +16,7 @@ GridSet::GridSet(std::vector<GridLayout> layouts, int aligned_x, Space space, in
 void* GridSet::further(int field, void* buffer, int members) const {
     if (buffer == nullptr) return nullptr;
     return static_cast<std::byte*>(buffer) +
-           members * of(field).member_stride() * size_of(view(field, buffer).type);
+           members * of(field).layout().member * size_of(view(field, buffer).type);
 }
 
 GridSet GridSet::cropped(const Box& box) const {
@@ -25,7 +25,7 @@ GridSet GridSet::cropped(const Box& box) const {
         layout.cells = intersect(layout.cells, box);
         if (layout.cells.empty()) layout.cells = {};
     }
-    return {std::move(layouts), 0, grids_.front().space()};
+    return {std::move(layouts), 0, grids_.front().space(), grids_.front().members()};
 }
 
 }  // namespace halogen::detail

@@ -21,8 +21,7 @@ public:
     /// As for a Grid, the values are not initialised.
     GridSet(std::vector<GridLayout> layouts, int aligned_x, Space space, int members = 1);
 
-    /// The same fields in other memory, for one member, with only those of their cells that are in
-    /// `box`.
+    /// The same fields in other memory, with only those of their cells that are in `box`.
     GridSet cropped(const Box& box) const;
 
     int fields() const { return static_cast<int>(places_.size()); }

@@ -94,6 +94,7 @@ void MarkTable::cover(const Box& cell) {
 
 Marks marks_of_member(Marks all, int member, const Box& stored) {
     const Coord back = Coord{} - marked_place({}, member, stored);
+    all.member_z = marked_place({}, 1, stored).z;
     all.bounds = shift(all.bounds, back);
     for (Box& cluster : all.cluster) cluster = shift(cluster, back);
     return all;

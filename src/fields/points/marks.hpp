@@ -85,6 +85,7 @@ struct Marks {
     /// Boxes that between them hold all marks, for a tile to tell whether it has any.
     int clusters = 0;
     Box cluster[most_clusters]{};
+    int member_z = 0;          ///< From the cells of one member to those of the next.
     bool has_sources = false;  ///< Whether any adds something in this round.
 
     struct Span {

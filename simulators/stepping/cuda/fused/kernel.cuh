@@ -260,9 +260,9 @@ private:
             constexpr int j = i / V, v = i % V;
             const Coord at = is_3d ? Coord{part_.wrapped_x[v], part_.wrapped_y[j], wrapped_slice}
                                    : Coord{part_.wrapped_x[v], wrapped_slice};
-            results[j][v] =
-                Update<M, Stage>::apply(args_.model.get(), {}, Place(args_.spacetime, at, step),
-                                        TapReader<S, Stage>{taps, earlier[j][v], j, v});
+            results[j][v] = Update<M, Stage>::apply(args_.model.template get<HasMarks>(), {},
+                                                    Place(args_.spacetime, at, step),
+                                                    TapReader<S, Stage>{taps, earlier[j][v], j, v});
         });
     }
 

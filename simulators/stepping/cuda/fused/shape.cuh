@@ -76,7 +76,7 @@ struct FusedShape {
 
 template <class M, bool Layered, class Offset>
 struct FusedArguments : PassArguments<M>, NumberArrays<M> {
-    Offset origin, row, slice;  ///< As in Strides, but `slice` is the direction of travel.
+    Offset origin, row, slice, member;  ///< As in Strides, but `slice` is the direction of travel.
     StripsIf<M, Layered> strips;
     int left = 0;  ///< Where the first tile's yield begins.
     unsigned tiles_x = 1, tiles_y = 1, tiles = 1;
@@ -88,6 +88,7 @@ struct FusedArguments : PassArguments<M>, NumberArrays<M> {
           origin(launch.layout.offset),
           row(launch.layout.row),
           slice(Traits<M>::dims == 3 ? launch.layout.slice : launch.layout.row),
+          member(launch.layout.member),
           strips(launch.pass) {}
 };
 

@@ -70,7 +70,8 @@ public:
         const int read_y =
             max(min(y, min(cells.high.y - unread, box.high.y + computed.rows.high) - 1),
                 cells.low.y + unread - (Y - 1));
-        column_ = ((args.origin + read_x) & ~Offset{V - 1}) + (is_3d ? read_y * args.row : 0);
+        column_ = ((args.origin + read_x) & ~Offset{V - 1}) + (is_3d ? read_y * args.row : 0) +
+                  member_in_launch() * args.member;
     }
 
     __device__ __forceinline__ static int warp() {

@@ -147,9 +147,8 @@ void run_active_cells(const Launch& launch) {
                   bands = cells.z > 1 ? ceil_div(cells.y, int{Brick::band}) : 1;
         const uint3 bricks = dim3(ceil_div(part.box.high.x - args.left, size.x),
                                   ceil_div(rows, bands), ceil_div(cells.z, size.z));
-        active_kernel<Op>
-            <<<bricks.x * bricks.y * bricks.z * bands, Brick::threads, 0, part.stream>>>(
-                args, brick, bricks);
+        active_kernel<Op><<<dim3(bricks.x * bricks.y * bricks.z * bands, part.pass.members),
+                            Brick::threads, 0, part.stream>>>(args, brick, bricks);
         HALOGEN_CUDA_CHECK(cudaGetLastError());
     });
 }

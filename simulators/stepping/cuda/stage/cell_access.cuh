@@ -17,7 +17,7 @@ inline constexpr int group_cells = 8;
 /// address takes one instruction and an index one register.
 template <class M>
 struct StageArguments : NumberArrays<M> {
-    BytesOf<M> model;
+    ModelArgument<M> model;
     Spacetime spacetime;
     Index step;
     Box box, settled;
@@ -30,7 +30,7 @@ struct StageArguments : NumberArrays<M> {
 
     explicit StageArguments(const Launch& launch)
         : NumberArrays<M>(launch, launch.layout.index(launch.box.low)),
-          model(launch.model),
+          model(launch),
           spacetime(launch.spacetime),
           step(launch.pass.step),
           box(launch.box),
@@ -47,7 +47,9 @@ struct StageArguments : NumberArrays<M> {
         return offset.x + (Traits<M>::dims > 1 ? offset.y * row : 0) +
                (Traits<M>::dims > 2 ? offset.z * slice : 0);
     }
-    HALOGEN_FN int index(Coord cell) const { return apart(cell - box.low); }
+    HALOGEN_FN int index(Coord cell) const {
+        return apart(cell - box.low) + member_in_launch() * static_cast<int>(layout.member);
+    }
     HALOGEN_FN Place place(Coord cell) const { return {spacetime, spacetime.wrapped(cell), step}; }
 };
 

@@ -46,9 +46,10 @@ PlaneTile choose_tile(const PlaneNeeds& needs, Coord size, int shape) {
     constexpr int longest = 64;
     const int blocks = std::clamp(shared_bytes / bytes_for(height), 1,
                                   std::max(needs.most_threads, 512) / threads);
-    return {height, threads,
-            best_chunk(Index{ceil_div(size.x, needs.width)} * tiles_y, size.z, longest,
-                       needs.warm_up / 2, blocks * attribute(cudaDevAttrMultiProcessorCount))};
+    return {
+        height, threads,
+        best_chunk(Index{ceil_div(size.x, needs.width)} * tiles_y * needs.members, size.z, longest,
+                   needs.warm_up / 2, blocks * attribute(cudaDevAttrMultiProcessorCount))};
 }
 
 }  // namespace halogen::detail::cuda

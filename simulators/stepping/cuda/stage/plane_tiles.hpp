@@ -13,7 +13,7 @@ struct PlaneNeeds {
     int width, rows_per_thread;
     int most_threads, most_height;
     int fixed_bytes, row_bytes;  ///< Of shared memory: for the rim, and for each row.
-    int warm_up;
+    int warm_up, members;
     /// The columns and rows that each of the last terms has beyond the tile's. Those are as a rule
     /// the dearest, so each of their cells should have a thread.
     std::vector<Coord> rims{};

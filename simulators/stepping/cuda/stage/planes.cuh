@@ -254,7 +254,7 @@ void run_planes_in(const Launch& launch, const PlaneTile& tile) {
     HALOGEN_CUDA_CHECK(
         cudaFuncSetAttribute(plane_kernel<S>, cudaFuncAttributeMaxDynamicSharedMemorySize, bytes));
     const unsigned tiles = args.tiles_x * args.tiles_y * ceil_div(size.z, tile.chunk);
-    plane_kernel<S><<<tiles, tile.threads, bytes, launch.stream>>>(args);
+    plane_kernel<S><<<dim3(tiles, launch.pass.members), tile.threads, bytes, launch.stream>>>(args);
     HALOGEN_CUDA_CHECK(cudaGetLastError());
 }
 
@@ -268,7 +268,8 @@ void run_planes(const Launch& launch) {
                      .most_height = S::is_3d ? S::threads : 1,
                      .fixed_bytes = layout.bytes(S::spare_rows),
                      .row_bytes = layout.bytes(1) - layout.bytes(0),
-                     .warm_up = layout.warm_up};
+                     .warm_up = layout.warm_up,
+                     .members = launch.pass.members};
     for (int source = plan.numbers; source < plan.sources; ++source)
         if (plan.level[source] == plan.levels && plan.levels > 0)
             needs.rims.push_back(

@@ -98,7 +98,7 @@ __device__ __forceinline__ void sweep_cells(const Sweep<Op>& work, Coord first,
     using M = typename Op::Model;
     constexpr int dims = Traits<M>::dims;
     const auto row = [&](int k) { return first + Coord{0, dims == 2 ? k : 0, dims == 3 ? k : 0}; };
-    const Index start = work.in.layout.index(first);
+    const Index start = member_index(work.in.layout, first);
     const Index pitch = dims == 3 ? work.in.layout.slice : work.in.layout.row;
 
     // These are loaded only as registers come free, so one thread for each cache line asks early.
@@ -121,7 +121,7 @@ __device__ __forceinline__ void sweep_cells(const Sweep<Op>& work, Coord first,
         for (int v = 0; v < V; ++v) {
             const Place place(work.spacetime, work.spacetime.wrapped(row(k) + Coord{v}), work.step);
             results[k][v] = Op::apply(
-                work.model.get(), work.function.get(), place,
+                work.model.template get<Op::is_update>(), work.function.get(), place,
                 layers.reader(ArrayReader<M, V, Op::overwritten>{work.in, start + k * pitch, {v}},
                               0));
             if constexpr (gives_limits<Op>()) {
@@ -143,7 +143,7 @@ __device__ __forceinline__ void sweep_cells(const Sweep<Op>& work, Coord first,
     layers.template store<Sweep<Op>::layered>(results[0][0], 0);
 }
 
-// The grid of blocks is flat, since CUDA's y and z end at 65,535.
+// A member's blocks are numbered along x alone, since CUDA's y and z end at 65,535.
 template <class Op, int Blocks>
 __global__ void __launch_bounds__(SweepShape<Op>::threads, Blocks)
     sweep_kernel(const __grid_constant__ Sweep<Op> work, uint3 blocks,
@@ -205,9 +205,11 @@ void sweep(const Launch& launch) {
     // A few blocks all run at once anyway, and then each is quicker with more registers.
     constexpr unsigned few = 256;
     constexpr int roomy = Op::is_update && Shape::computes ? 2 : Shape::blocks;
-    const auto kernel = count <= few ? sweep_kernel<Op, roomy> : sweep_kernel<Op, Shape::blocks>;
-    kernel<<<count, block, 0, launch.stream>>>(Sweep<Op>(launch), blocks,
-                                               Marked<typename Op::Model>(launch));
+    const int members = launch.pass.members;
+    const auto kernel =
+        Index{count} * members <= few ? sweep_kernel<Op, roomy> : sweep_kernel<Op, Shape::blocks>;
+    kernel<<<dim3(count, members), block, 0, launch.stream>>>(Sweep<Op>(launch), blocks,
+                                                              Marked<typename Op::Model>(launch));
     HALOGEN_CUDA_CHECK(cudaGetLastError());
 }
 
@@ -221,7 +223,8 @@ template <class M>
 void ghosts(const Launch& launch) {
     constexpr Index threads = 128;
     const auto blocks = static_cast<unsigned>(ceil_div(launch.box.count(), threads));
-    ghost_kernel<M><<<blocks, threads, 0, launch.stream>>>(GhostFill<M>(launch));
+    ghost_kernel<M>
+        <<<dim3(blocks, launch.pass.members), threads, 0, launch.stream>>>(GhostFill<M>(launch));
     HALOGEN_CUDA_CHECK(cudaGetLastError());
 }
 

@@ -14,6 +14,7 @@ from .shapes import Shape, Shapes, minus, plus
 # The operations that a stored number must save each cell. One from the media costs what a GPU can
 # compute while it moves four bytes. One that cells share costs a store, some loads and a barrier.
 WORTH_AN_ARRAY, WORTH_A_RING = 40, 24
+LEAST_COST = 8  # Of one that cells share.
 LEAST_SHARE_SAVED = 0.2  # Of a stage's operations, for it to take the kernel that stores terms.
 MOST_ARRAYS = 16
 MOST_RING_BYTES = 512  # For each column of a tile, which then has at least some 300 columns.
@@ -34,12 +35,11 @@ def fixed_shapes(shapes: Shapes, results: set[Shape], room: int) -> list[Shape]:
 
 def repeated_shapes(shapes: Shapes, passed_over: set[Shape]) -> dict[Shape, int]:
     """The dear ones of which some user needs several, each with its cost from the last such."""
-    least_cost = 8
     found: dict[Shape, int] = {}
     for shape, nodes in shapes.nodes.items():
         is_gathered = any(len(shapes.nodes[user]) < len(nodes) for user in shapes.users[shape])
         if is_gathered and shape not in passed_over:
-            if (cost := shape.cost_down_to(found)) >= least_cost:
+            if (cost := shape.cost_down_to(found)) >= LEAST_COST:
                 found[shape] = cost
     return found
 
