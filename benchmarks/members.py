@@ -15,15 +15,18 @@ sys.path.append(str(Path(__file__).parents[1] / "examples/python"))
 from gray_scott import GrayScott  # noqa: E402
 
 
-def seconds_for(feed: Any, size: tuple[int, int], members: int, given: Any) -> float:
-    """With the making of the simulator, and the reading of its result."""
+def seconds_for(feed: Any, size: tuple[int, int], members: int, given: Any) -> Any:
+    """Those of the steps, and those with the making of the simulator and the reading of its result."""
     began, model = time.perf_counter(), GrayScott(feed=feed)
     with hg.Simulator(
         model, size, members=members, boundary="periodic", backend=given.backend
     ) as sim:
+        sim.run_to(0)
+        ready = time.perf_counter()
         sim.run_to(given.steps)
+        stepping = time.perf_counter() - ready
         sim.read("v")
-    return time.perf_counter() - began
+    return np.array([stepping, time.perf_counter() - began])
 
 
 def main() -> None:
@@ -31,7 +34,7 @@ def main() -> None:
     parser.add_argument("--backend", choices=["cpu", "cuda"], default="cuda")
     parser.add_argument("--members", type=int, default=200)
     parser.add_argument("--side", type=int, default=128)
-    parser.add_argument("--steps", type=int, default=10_000)
+    parser.add_argument("--steps", type=int, default=50_000)
     given = parser.parse_args()
     side, feeds = given.side, np.linspace(0.02, 0.06, given.members)
     seconds_for(0.04, (side, side), 0, given)  # It compiles the model.
@@ -41,7 +44,9 @@ def main() -> None:
         "one large grid": seconds_for(0.04, (side, side * given.members), 0, given),
     }
     cells = side * side * given.members * given.steps
-    print(", ".join(f"{name} {cells / taken / 1e9:.3g}" for name, taken in seconds.items()))
+    for name, taken in seconds.items():
+        stepping, whole = cells / taken / 1e9
+        print(f"{name}: {stepping:.3g} in the steps, and {whole:.3g} with all else")
 
 
 if __name__ == "__main__":

@@ -3,6 +3,7 @@ halogen_module(simulators
         gradients/binomial.cpp
         gradients/frames.cpp
         gradients/replay.cpp
+        gradients/feeds.cpp
         gradients/reversal.cpp
         gradients/tape.cpp
         gradients/taping.cpp

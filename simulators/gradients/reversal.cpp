@@ -6,57 +6,13 @@
 #include <halogen/core/wall_clock.hpp>
 #include <halogen/fields/domain.hpp>
 #include <halogen/fields/points/points.hpp>
+#include <halogen/simulators/gradients/feeds.hpp>
 #include <halogen/simulators/gradients/replay.hpp>
 #include <halogen/simulators/gradients/reversal.hpp>
 #include <halogen/simulators/gradients/trace_weights.hpp>
 
 namespace halogen::detail {
 namespace {
-
-/// The fields of a follower that take those of the taped model.
-class Feeds {
-public:
-    Feeds(const Schema& taped, const std::vector<int>& moving_media, FieldSet& follower)
-        : follower_(follower) {
-        for (int from = 0; from < std::ssize(taped.fields); ++from) {
-            const FieldInfo& info = taped.fields[from];
-            if (info.role == FieldRole::previous) add(before_, "previous_", info, from);
-            if (info.role == FieldRole::cell) add(before_, "before_", info, from);
-            if (info.role == FieldRole::cell || info.role == FieldRole::medium)
-                add(after_, "after_", info, from);
-            if (info.role == FieldRole::medium)
-                add(std::ranges::count(moving_media, from) > 0 ? before_ : once_, "", info, from);
-        }
-    }
-
-    void load_before(const Frame& frame) {
-        load(std::exchange(once_, {}), frame);
-        load(before_, frame);
-    }
-    void load_after(const Frame& frame) { load(after_, frame); }
-
-private:
-    struct Feed {
-        int into, from;
-    };
-
-    void add(std::vector<Feed>& feeds, const char* prefix, const FieldInfo& taped, int from) const {
-        const std::vector<FieldInfo>& own = follower_.schema().fields;
-        const auto found = std::ranges::find(own, prefix + taped.name, &FieldInfo::name);
-        if (found == own.end()) return;
-        if (found->stored_type() != taped.stored_type() || found->components != taped.components)
-            throw InputError(
-                fmt::format("the adjoint's {} needs the type of {}", found->name, taped.name));
-        feeds.push_back({static_cast<int>(found - own.begin()), from});
-    }
-
-    void load(const std::vector<Feed>& feeds, const Frame& frame) {
-        for (const auto& [into, from] : feeds) frame.copy_to(follower_, into, from);
-    }
-
-    FieldSet& follower_;
-    std::vector<Feed> once_, before_, after_;
-};
 
 /// Ranks cannot agree on a wall time without talking, so they agree on a number of calls.
 class Polling {
@@ -143,10 +99,7 @@ void go_back(Taping& tape, const Reversal& reversal) {
         const Taping::Change* change = tape.change_at(position);
         Simulation* follower = change ? reversal.changes[change->number].follower : &adjoint;
         if (follower == nullptr) return nullptr;
-        return &feeds
-                    .try_emplace(follower, tape.model().type().schema, tape.frames().moving_media(),
-                                 follower->fields())
-                    .first->second;
+        return &feeds.try_emplace(follower, tape, *follower, change == nullptr).first->second;
     };
     Polling poll(reversal);
     TapeReplay replay(tape, std::ref(poll));
@@ -166,6 +119,7 @@ void go_back(Taping& tape, const Reversal& reversal) {
         if (Feeds* own = position > 0 ? feeds_at(position - 1) : nullptr) own->load_after(frame);
         poll();
     }
+    feeds.clear();
     adjoint.points().flush();
     adjoint.update_views();
     try {

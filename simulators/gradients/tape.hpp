@@ -18,15 +18,23 @@ class Taping;
 class TraceWeights {
 public:
     template <class T>
-    TraceWeights(const Traces<T>& traces, const std::vector<T>& weights)
-        : TraceWeights(traces.recording(), traces.first_step(), detail::array_of(weights)) {}
+    TraceWeights(const Traces<T>& traces, std::vector<T> weights)
+        : recording(traces.recording()), first_step(traces.first_step()) {
+        const auto held = std::make_shared<const std::vector<T>>(std::move(weights));
+        rows = std::as_bytes(std::span(*held));
+        owner_ = held;
+    }
+    /// The rows must outlive it.
     TraceWeights(std::shared_ptr<const detail::Recording> recording, Index first_step,
-                 const detail::TableBytes& rows)
+                 std::span<const std::byte> rows)
         : recording(std::move(recording)), first_step(first_step), rows(rows) {}
 
     std::shared_ptr<const detail::Recording> recording;
     Index first_step;
-    detail::TableBytes rows;
+    std::span<const std::byte> rows;
+
+private:
+    std::shared_ptr<const void> owner_;
 };
 
 /// What Simulator::tape gives. It follows that simulator's steps for as long as a copy of it lives,

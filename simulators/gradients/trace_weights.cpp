@@ -43,28 +43,34 @@ TraceSource::TraceSource(const Taping& tape, Simulation& adjoint, const TraceWei
     const FieldInfo& info = adjoint.fields().schema().fields[field_];
     row_bytes_ = std::ssize(request.points) * info.cell_bytes();
     const Index first = tape.start().step, last = tape.last_step(), size = size_of(info.type);
-    if (std::ssize(weights.rows.bytes()) % row_bytes_ != 0)
+    if (std::ssize(weights.rows) % row_bytes_ != 0)
         throw InputError("the weights of traces are no whole number of rows");
-    if (has_non_finite(info, weights.rows.bytes()))
+    if (has_non_finite(info, weights.rows))
         throw InputError("a weight of the traces is NaN or infinite");
-    for (Index i = 0; i < std::ssize(weights.rows.bytes()) / size; ++i)
-        if (const Index step = weights.first_step + 1 + i * size / row_bytes_;
-            (step <= first || step > last) && number_at(weights.rows.data(), info.type, i) != 0)
-            throw InputError(fmt::format(
-                "the traces have a weight at step {}, but the tape goes from step {} to step {}",
-                step, first, last));
+    for (Index step = weights.first_step + 1; !row_at(step).empty(); ++step)
+        for (Index i = 0; (step <= first || step > last) && i < row_bytes_ / size; ++i)
+            if (number_at(row_at(step).data(), info.type, i) != 0)
+                throw InputError(
+                    fmt::format("the traces have a weight at step {}, but the tape goes from step "
+                                "{} to step {}",
+                                step, first, last));
 
     // A row is of the cells before the changes at its step, which the adjoint undoes after its own.
     left_.insert(last);
     for (const auto& [position, change] : tape.changes())
         if (change.field == request.fields[0]) left_.insert(change.step);
-    std::vector<std::byte> rows(std::max<Index>(last - first - 1, 0) * row_bytes_);
-    for (Index step = last - 1; step > first; --step)
-        if (!left_.contains(step))
-            std::ranges::copy(row_at(step), rows.begin() + (last - 1 - step) * row_bytes_);
+    std::vector<std::byte> rows;
+    rows.reserve((last - first) * row_bytes_ + TableBytes::padding);
+    for (Index step = last - 1; step > first; --step) {
+        const std::span<const std::byte> row = row_at(step);
+        if (row.empty() || left_.contains(step))
+            rows.resize(rows.size() + row_bytes_);
+        else
+            rows.insert(rows.end(), row.begin(), row.end());
+    }
     Source source{field_,
                   request.points,
-                  array_of(rows),
+                  TableBytes::taking(std::move(rows)),
                   {request.interpolation, 0, fmt::format("traces{}", number)}};
     if (!request.members.empty())
         source.members = {request.members.front(), request.members.back() + 1};
@@ -73,8 +79,8 @@ TraceSource::TraceSource(const Taping& tape, Simulation& adjoint, const TraceWei
 
 std::span<const std::byte> TraceSource::row_at(Index step) const {
     const Index begin = (step - 1 - weights_.first_step) * row_bytes_;
-    if (begin < 0 || begin >= std::ssize(weights_.rows.bytes())) return {};
-    return weights_.rows.bytes().subspan(begin, row_bytes_);
+    if (begin < 0 || begin >= std::ssize(weights_.rows)) return {};
+    return weights_.rows.subspan(begin, row_bytes_);
 }
 
 void TraceSource::add_row_if_left(Index step) {

@@ -30,10 +30,10 @@ public:
 
     /// `MayDiffer` is false for a kernel that is never given different models.
     template <bool MayDiffer = true>
-    HALOGEN_FN const M& get() const {
+    HALOGEN_FN const M& get([[maybe_unused]] int member = member_in_launch()) const {
 #ifdef __CUDA_ARCH__
         if constexpr (MayDiffer && shares_launch_between_models(Traits<M>::dims) && !HasStableDt<M>)
-            return each_[member_in_launch()];
+            return each_[member];
 #endif
         return first_.get();
     }

@@ -38,7 +38,8 @@ template <class Real>
 bool any_non_finite(std::span<const std::byte> bytes) {
     const std::span values(reinterpret_cast<const Real*>(bytes.data()),
                            bytes.size() / sizeof(Real));
-    return !std::ranges::all_of(values, [](Real value) { return std::isfinite(value); });
+    // Counting has no early exit, so it vectorises.
+    return std::ranges::count_if(values, [](Real value) { return !std::isfinite(value); }) > 0;
 }
 
 }  // namespace

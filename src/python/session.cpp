@@ -301,6 +301,8 @@ void bind_session(py::module_& module) {
     py::class_<Recording, std::shared_ptr<Recording>>(module, "Recording")
         .def(
             "values", [](Recording& recording) { return Bytes{recording.values()}; }, Released())
+        .def(
+            "bytes", [](Recording& recording) { return recording.values().size(); }, Released())
         .def("first_step", &Recording::first_step)
         .def(
             "kept",

@@ -1,3 +1,5 @@
+#include <deque>
+
 #include <halogen/app/report/progress.hpp>
 #include <halogen/simulators/gradients/reversal.hpp>
 #include <halogen/simulators/planning/setup.hpp>
@@ -25,8 +27,9 @@ void take_back(const HeldTape& held, const Session& adjoint, const std::vector<W
                bool shows_progress) {
     std::vector<TraceWeights> traces;
     traces.reserve(weights.size());
+    std::deque<py::buffer_info> buffers;
     for (const auto& [recording, first_step, rows] : weights)
-        traces.emplace_back(recording, first_step, TableBytes(bytes_in(rows.request())));
+        traces.emplace_back(recording, first_step, bytes_in(buffers.emplace_back(rows.request())));
     Reversal reversal{adjoint.simulation(), traces};
     for (const auto& [follower, undo] : changes)
         reversal.changes.push_back({follower ? &follower->simulation() : nullptr,

@@ -20,6 +20,8 @@ struct Strides {
 
     HALOGEN_FN Index index(Coord p) const { return offset + p.x + p.y * row + p.z * slice; }
 
+    bool operator==(const Strides&) const = default;
+
     /// Without padding.
     static Strides packed(const Box& box);
 };

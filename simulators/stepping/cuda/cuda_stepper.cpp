@@ -10,8 +10,9 @@ namespace halogen::detail {
 namespace {
 
 /// A deep halo is dear to compute: it grows by the radius with each stage, and cuts through tiles.
+/// Nor can its idle cells be skipped.
 bool copies_halos(const BoundModel& bound) {
-    return bound.type.stage_count() > 1 && bound.radius() > 1;
+    return (bound.type.stage_count() > 1 && bound.radius() > 1) || bound.type.has_active();
 }
 
 /// Variant i uses the fused kernels from the i-th on. The rest use none, and take the Kernels'

@@ -54,19 +54,16 @@ public:
     }
 
     /// How many slices each of so many columns of tiles should yield at a time.
-    int chunk(const Launch& launch, Index columns, int travel, int warm_up, bool is_heavy) const {
-        return best_chunk(columns * launch.pass.members, launch.box.size()[travel],
-                          longest_chunk(travel, warm_up, is_heavy), warm_up,
-                          capacities_[which(launch)]);
+    int chunk(int instance, Index columns, int slices, int longest, int warm_up) const {
+        return best_chunk(columns, slices, longest, warm_up, capacities_[instance]);
     }
 
-    void run(const Launch& launch, unsigned tiles, const Arguments& args) const {
-        functions_[which(launch)]<<<dim3(tiles, launch.pass.members), dim3(32, warps_),
-                                    shared_bytes_, launch.stream>>>(args);
+    void run(int instance, dim3 tiles, const Arguments& args, cudaStream_t stream) const {
+        functions_[instance]<<<tiles, dim3(32, warps_), shared_bytes_, stream>>>(args);
         HALOGEN_CUDA_CHECK(cudaGetLastError());
     }
 
-private:
+    /// 0 if the plain instance will do, or else 1.
     int which(const Launch& launch) const {
         const Pass& pass = launch.pass;
         if (pass.models_differ || (launch.mirrors != 0 && !plain_mirrors_)) return 1;
@@ -76,6 +73,7 @@ private:
         return intersect(pass.marks->bounds, read).empty() ? 0 : 1;
     }
 
+private:
     Function functions_[2];
     int capacities_[2]{};  ///< How many tiles the current device runs at once.
     int warps_, shared_bytes_;
@@ -101,10 +99,26 @@ struct Fused {
         args.left = aligned_x<S::align>(launch.layout, box.low.x);
         args.tiles_x = ceil_div(box.high.x - args.left, S::tile.width);
         args.tiles_y = S::travel == 2 ? ceil_div(box.size().y, S::tile.height) : 1;
-        args.chunk = instances.chunk(launch, Index{args.tiles_x} * args.tiles_y, S::travel,
-                                     S::tile.warm_up, !S::is_light);
-        args.tiles = args.tiles_x * args.tiles_y * ceil_div(box.size()[S::travel], args.chunk);
-        instances.run(launch, args.tiles, args);
+        if constexpr (S::joins_members) join_members(args, launch.pass.members);
+        const int instance = args.joined > 1 ? 1 : instances.which(launch);
+        const int members = launch.pass.members / args.joined, slices = box.size()[S::travel];
+        args.chunk = instances.chunk(instance, Index{args.tiles_x} * args.tiles_y * members, slices,
+                                     longest_chunk(S::travel, S::tile.warm_up, !S::is_light),
+                                     S::tile.warm_up);
+        args.tiles = args.tiles_x * args.tiles_y * ceil_div(slices, args.chunk);
+        instances.run(instance, dim3(args.tiles, members), args, launch.stream);
+    }
+
+private:
+    /// Lays them side by side with their margins, if that saves a tenth of the tiles.
+    static void join_members(Arguments& args, int members) {
+        constexpr int margins = S::tile.left + S::flow.loaded.x.high;
+        const int width = args.box.high.x - args.left, pitch = round_up(width + margins, S::V);
+        const Index tiles = ceil_div<Index>(Index{members - 1} * pitch + width, S::tile.width);
+        if (10 * tiles > 9 * Index{args.tiles_x} * members) return;
+        args.joined = members;
+        args.pitch = pitch;
+        args.tiles_x = static_cast<unsigned>(tiles);
     }
 };
 
@@ -122,7 +136,8 @@ struct Patch {
         const int useful = S::side - 2 * launch.pass.reach;
         PatchArguments<M> args(launch);
         args.tiles_x = ceil_div(launch.box.size().x, useful);
-        instances.run(launch, args.tiles_x * ceil_div(launch.box.size().y, useful), args);
+        const dim3 tiles(args.tiles_x * ceil_div(launch.box.size().y, useful), launch.pass.members);
+        instances.run(instances.which(launch), tiles, args, launch.stream);
     }
 };
 

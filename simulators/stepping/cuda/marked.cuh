@@ -14,7 +14,7 @@ HALOGEN_FN unsigned bits_of(const bool (&flags)[Count]) {
     return bits;
 }
 
-/// A launch's Marks.
+/// A launch's Marks. Members count from its first.
 template <class M>
 class Marked {
     using Cell = typename M::Cell;
@@ -35,16 +35,16 @@ public:
 
     __device__ __forceinline__ bool has_any() const { return marks_.clusters > 0; }
 
-    __device__ __forceinline__ bool may_have(Coord cell) const {
-        return marks_.bounds.contains(cell + lift());
+    __device__ __forceinline__ bool may_have(int member, Coord cell) const {
+        return marks_.bounds.contains(cell + lift(member));
     }
 
     /// The range along an axis that holds all marks of a box; empty if it has none.
-    __device__ __forceinline__ int2 range_in(const Box& box, int axis) const {
+    __device__ __forceinline__ int2 range_in(int member, const Box& box, int axis) const {
         int2 range{endless, -endless};
 #pragma unroll 1
         for (int i = 0; i < marks_.clusters; ++i)
-            if (const Box part = intersect(box, cluster(i)); !part.empty())
+            if (const Box part = intersect(box, cluster(member, i)); !part.empty())
                 range = {min(range.x, part.low[axis]), max(range.y, part.high[axis])};
         return range;
     }
@@ -53,7 +53,8 @@ public:
     /// just computed. Overlapping tiles all add, but only the one that yields a row taps it:
     /// `yields` has a bit for each. `cell(j, v)` gives a reference.
     template <int Stage, int Y, int V, class At>
-    __device__ __forceinline__ void apply(Coord first, Index step, unsigned yields, At cell) const {
+    __device__ __forceinline__ void apply(int member, Coord first, Index step, unsigned yields,
+                                          At cell) const {
         if constexpr (fields<Stage> != 0) {
             Cell copy[Y * V];  // In memory, which can be indexed.
             HALOGEN_UNROLL
@@ -63,9 +64,9 @@ public:
             asm volatile("" : "+r"(first.x), "+r"(first.y), "+r"(first.z), "+l"(step));
 #pragma unroll 1
             for (int j = 0; j < Y; ++j, ++first.y) {
-                if (!may_have(first)) continue;
+                if (!may_have(member, first)) continue;
                 marks_.apply<sizes>(
-                    first + lift(), V, step, Stage,
+                    first + lift(member), V, step, Stage,
                     [&](const Mark& mark, int v) {
                         return reinterpret_cast<std::byte*>(&copy[j * V + v]) + mark.offset;
                     },
@@ -95,7 +96,7 @@ public:
             const Coord segment{left + static_cast<int>(i - line * across - lane),
                                 part.low.y + static_cast<int>(line % rows),
                                 part.low.z + static_cast<int>(line / rows)};
-            const Marks::Span span = marks_.of(segment + lift());
+            const Marks::Span span = marks_.of(segment + lift(member_in_launch()));
             if (span.begin + lane >= span.end) continue;
             // Sources must add in the order of the list, and before any tap reads the cell. So one
             // thread takes all the marks of a segment that has a source.
@@ -114,20 +115,21 @@ public:
     }
 
 private:
-    /// From a cell of this block's member to its place in the table.
-    __device__ __forceinline__ Coord lift() const {
-        return {0, 0, member_in_launch() * marks_.member_z};
+    /// From a member's cell to its place in the table.
+    __device__ __forceinline__ Coord lift(int member) const {
+        return {0, 0, member * marks_.member_z};
     }
 
-    __device__ __forceinline__ Box cluster(int i) const {
-        return shift(marks_.cluster[i], Coord{} - lift());
+    __device__ __forceinline__ Box cluster(int member, int i) const {
+        return shift(marks_.cluster[i], Coord{} - lift(member));
     }
 
     /// A part of `box` that holds all its marks.
     __device__ __forceinline__ Box marked_part(const Box& box) const {
         Box part;
 #pragma unroll 1
-        for (int i = 0; i < marks_.clusters; ++i) part = bounding(part, intersect(box, cluster(i)));
+        for (int i = 0; i < marks_.clusters; ++i)
+            part = bounding(part, intersect(box, cluster(member_in_launch(), i)));
         return part;
     }
 

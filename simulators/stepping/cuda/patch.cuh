@@ -126,9 +126,9 @@ __device__ __forceinline__ void patch_step(const PatchArguments<M>& args, Visibl
         own.template move_on<Stage>();
         own.cell = updated;
         if constexpr (HasMarks)
-            if (args.marked.may_have(p))
+            if (args.marked.may_have(member_in_launch(), p))
                 args.marked.template apply<Stage, 1, 1>(
-                    p, args.step + step, yields ? 1 : 0,
+                    member_in_launch(), p, args.step + step, yields ? 1 : 0,
                     [&](int, int) -> auto& { return own.cell; });
     }
     if constexpr (Stage + 1 < Traits<M>::stages)

@@ -315,7 +315,7 @@ private:
 
     HALOGEN_FN RandomKey key(Index of_step, int of_stage) const {
         static_assert(Role == by_update, "active and terms cannot draw random numbers.");
-        return {spacetime_.seed + member_in_launch(), of_step, of_stage,
+        return {spacetime_.seed + this->member_, of_step, of_stage,
                 index_in(spacetime_.geometry.box(), position_)};
     }
 

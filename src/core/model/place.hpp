@@ -62,8 +62,9 @@ private:
 
 class Place {
 public:
-    HALOGEN_FN Place(const Spacetime& spacetime, Coord position, Index step)
-        : spacetime_(spacetime), position_(position), step_(step) {}
+    HALOGEN_FN Place(const Spacetime& spacetime, Coord position, Index step,
+                     int member = member_in_launch())
+        : spacetime_(spacetime), position_(position), step_(step), member_(member) {}
 
     HALOGEN_FN Coord position() const { return position_; }
     HALOGEN_FN Point coordinates() const { return spacetime_.geometry.centre(position_); }
@@ -78,6 +79,7 @@ protected:
     const Spacetime& spacetime_;
     Coord position_;
     Index step_;
+    int member_;  ///< From the one whose Spacetime it has.
 };
 
 }  // namespace halogen::detail

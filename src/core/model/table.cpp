@@ -9,11 +9,20 @@ thread_local std::vector<const TableBytes*>* copied = nullptr;
 
 }  // namespace
 
-TableBytes::TableBytes(std::span<const std::byte> bytes) : size_(bytes.size()) {
-    std::vector<std::byte> padded(size_ + padding);
-    std::ranges::copy(bytes, padded.begin());
-    owner_ = std::make_shared<const std::vector<std::byte>>(std::move(padded));
-    data_ = owner_->data();
+TableBytes::TableBytes(std::span<const std::byte> bytes) {
+    std::vector<std::byte> copy;
+    copy.reserve(bytes.size() + padding);
+    copy.insert(copy.end(), bytes.begin(), bytes.end());
+    *this = taking(std::move(copy));
+}
+
+TableBytes TableBytes::taking(std::vector<std::byte> bytes) {
+    TableBytes table;
+    table.size_ = bytes.size();
+    bytes.resize(bytes.size() + padding);
+    table.owner_ = std::make_shared<const std::vector<std::byte>>(std::move(bytes));
+    table.data_ = table.owner_->data();
+    return table;
 }
 
 TableBytes::TableBytes(const TableBytes& other)

@@ -23,6 +23,8 @@ public:
     /// `Table<float> t[6]{}`.
     TableBytes() noexcept {}  // NOLINT(modernize-use-equals-default)
     explicit TableBytes(std::span<const std::byte> bytes);
+    /// Takes the vector's memory, if that has room for the padding.
+    static TableBytes taking(std::vector<std::byte> bytes);
     TableBytes(const TableBytes& other);
     TableBytes& operator=(const TableBytes&) = default;
     ~TableBytes();

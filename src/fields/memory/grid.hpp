@@ -1,5 +1,6 @@
 #pragma once
 
+#include <utility>
 #include <vector>
 
 #include <halogen/storage/copy/field_view.hpp>
@@ -38,6 +39,10 @@ public:
     }
     void swap_buffers(int field, int a, int b) {
         std::swap(buffers_[field][a], buffers_[field][b]);
+    }
+    /// Puts other memory of this layout in place of a field's first buffer, which it returns.
+    void* replace_buffer(int field, void* other) {
+        return std::exchange(buffers_[field][0], other);
     }
     /// `buffer` is one of this field's.
     FieldView view(int field, void* buffer) const {

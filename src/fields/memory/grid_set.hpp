@@ -36,6 +36,9 @@ public:
     void swap_buffers(int field, int a, int b) {
         grids_[places_[field].grid].swap_buffers(places_[field].index, a, b);
     }
+    void* replace_buffer(int field, void* other) {
+        return grids_[places_[field].grid].replace_buffer(places_[field].index, other);
+    }
     /// `buffer` is one of this field's.
     FieldView view(int field, void* buffer) const {
         return of(field).view(places_[field].index, buffer);

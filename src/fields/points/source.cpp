@@ -47,7 +47,8 @@ void check_source(const Source& source, const RunRecord& run, const FieldSet& se
         throw InputError(
             fmt::format("a source of {} has {} samples, which is no whole number of rows of {}",
                         info.name, numbers, row));
-    for (Index i = 0; i < numbers; ++i)
+    const bool is_finite = !has_non_finite(info, source.samples.bytes());
+    for (Index i = 0; i < numbers && !is_finite; ++i)
         if (!std::isfinite(number_at(source.samples.data(), info.type, i)))
             throw InputError(
                 fmt::format("the sample in row {} for point {} of a source of {} is not finite",

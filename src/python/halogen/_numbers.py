@@ -2,15 +2,15 @@
 
 import math
 from dataclasses import dataclass
-from typing import Annotated, Any, get_args, get_origin
+from typing import Annotated, Any, Literal, get_args, get_origin
 
 import numpy as np
 
 from ._errors import InputError, mistake
 
 
-def converted(values: Any, dtype: np.dtype[Any], name: str) -> Any:
-    """A contiguous array. Floating-point types round; the others take only their own values."""
+def converted(values: Any, dtype: np.dtype[Any], name: str, order: Literal["C", "K"] = "C") -> Any:
+    """An array in NumPy's `order`. Floating-point types round; the others take only their own values."""
     if isinstance(values, np.ma.MaskedArray) and np.any(values.mask):
         raise InputError(f"{name} cannot take masked values: fill them first")
     given = np.asarray(values)
@@ -18,7 +18,7 @@ def converted(values: Any, dtype: np.dtype[Any], name: str) -> Any:
         wanted = "numbers" if dtype.kind == "c" else "real numbers"
         raise InputError(f"{name} takes {wanted}, not {given.dtype}")
     with np.errstate(all="ignore"):
-        found = np.asarray(given, dtype, order="C")
+        found = np.asarray(given, dtype, order=order)
         if given.dtype != dtype:
             lost = np.isinf(found) & np.isfinite(given) if dtype.kind in "fc" else found != given
             if lost.any():

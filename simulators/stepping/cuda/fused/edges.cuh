@@ -7,16 +7,17 @@
 
 namespace halogen::detail::cuda {
 
-/// What some turns of a tile meet: no ghosts; fixed ones at its sides; or any ghosts, and marks. A
-/// light tiling has separate code for each, so that the interior's is lean. Marks cost registers
-/// even so, and only a second instance of the kernel has them.
+/// What some turns of a tile meet: no ghosts; those at its sides; or any ghosts, and marks. A
+/// light tiling has separate code for each, so that the interior's is lean. That for the sides
+/// mirrors only if taps are kept, as it then has few new ones to mirror. Marks cost registers even
+/// so, and only a second instance of the kernel has them.
 enum class Edge { none, sides, any };
 
 /// In x, then y, then z, as ghosts are filled. Media have their ghosts in memory.
-template <class S, int Stage>
+template <class S, int Stage, Edge Meets>
 __device__ __forceinline__ void mirror(const ArgumentsOf<S>& args, Coord first,
                                        AllTaps<S, Stage>& taps) {
-    for_each_index<0, S::T::dims>([&](auto axis) {
+    for_each_index<0, Meets == Edge::sides ? S::travel : S::T::dims>([&](auto axis) {
         constexpr int along = axis == S::travel ? 2 : axis, own = Coord{S::V, S::Y, 1}[along];
         const int low = args.mirrors.low[axis] - first[axis],
                   high = args.mirrors.high[axis] - first[axis];

@@ -84,7 +84,7 @@ private:
     /// Each kind of turn has a loop of its own, so that the others do not take its registers.
     __device__ __forceinline__ void take_light_turns(int turn, int end) {
         const Box& inside = args_.spacetime.inside;
-        const bool has_plain_sides = has_side_code && !args_.has_mirrors;
+        const bool takes_side_code = has_side_code && (S::keeps_taps || !args_.has_mirrors);
 #pragma unroll 1
         while (turn < end) {
             const int low = turn - last_delay, high = turn + S::turns;
@@ -97,8 +97,8 @@ private:
 
             if (!part_.on_edge && !at_end && !marked)
                 take_turns_until<Edge::none>(turn, plain_end);
-            else if (!has_plain_sides || at_end)
-                take_turns_until<Edge::any>(turn, part_.on_edge && !has_plain_sides ? end : turn);
+            else if (!takes_side_code || at_end)
+                take_turns_until<Edge::any>(turn, part_.on_edge && !takes_side_code ? end : turn);
             else if constexpr (has_side_code)
                 take_turns_until<Edge::sides>(turn, plain_end);
         }
@@ -119,10 +119,8 @@ private:
     template <Edge Meets, int... Level>
     __device__ __forceinline__ void take_turns(int first,
                                                std::integer_sequence<int, Level...> /*all*/) {
-        // The code for mirrors is long, and is worth nvcc's time for each turn only where a rolled
-        // loop would have to move many kept taps.
-        [[maybe_unused]] constexpr int copies =
-            has_side_code && Meets == Edge::any && !(S::keeps_taps && is_3d) ? 1 : S::turns;
+        // The code for mirrors is long, and not worth nvcc's time for each turn.
+        [[maybe_unused]] constexpr int copies = has_side_code && Meets == Edge::any ? 1 : S::turns;
         if constexpr (S::ring > 0) ring_.template begin_turns<S::turns>();
 #pragma unroll copies
         for (int i = 0; i < S::turns; ++i) {
@@ -237,7 +235,7 @@ private:
         for_each_index<0, These::count>([&](auto i) {
             constexpr Coord at = These::place(i), next = at + Coord{0, 0, 1};
             constexpr int lanes = (at.x & -V) / V;
-            if constexpr (These::has(at) && S::keeps_taps && lanes != 0 && These::has(next)) {
+            if constexpr (These::has(at) && These::is_kept(at)) {
                 constexpr int was = These::index(next);
                 taps.values[i] = last_taps_.template value<Level, N, was>();
             } else if constexpr (These::has(at)) {
@@ -260,9 +258,10 @@ private:
             constexpr int j = i / V, v = i % V;
             const Coord at = is_3d ? Coord{part_.wrapped_x[v], part_.wrapped_y[j], wrapped_slice}
                                    : Coord{part_.wrapped_x[v], wrapped_slice};
-            results[j][v] = Update<M, Stage>::apply(args_.model.template get<HasMarks>(), {},
-                                                    Place(args_.spacetime, at, step),
-                                                    TapReader<S, Stage>{taps, earlier[j][v], j, v});
+            results[j][v] =
+                Update<M, Stage>::apply(args_.model.template get<HasMarks>(part_.member), {},
+                                        Place(args_.spacetime, at, step, part_.member),
+                                        TapReader<S, Stage>{taps, earlier[j][v], j, v});
         });
     }
 
@@ -270,14 +269,14 @@ private:
     __device__ __forceinline__ void compute(Index step, int slice, int wrapped_slice,
                                             AllTaps<S, Stage>& taps, const Cell (&earlier)[Y][V],
                                             Cell (&results)[Y][V]) const {
-        if constexpr (S::mirrors && Meets == Edge::any)
-            if (!HasMarks || args_.has_mirrors)
-                mirror<S, Stage>(args_, part_.position(0, 0, slice), taps);
+        if constexpr (S::mirrors && (Meets == Edge::any || (Meets == Edge::sides && S::keeps_taps)))
+            if ((!HasMarks && Meets == Edge::any) || args_.has_mirrors)
+                mirror<S, Stage, Meets>(args_, part_.position(0, 0, slice), taps);
         update<Stage>(step, wrapped_slice, taps, earlier, results);
         if constexpr (HasMarks && Meets == Edge::any)
             if (__builtin_expect(slice >= part_.marked.x && slice < part_.marked.y, 0))
                 args_.marked.template apply<Stage, Y, V>(
-                    part_.position(0, 0, slice), step,
+                    part_.member, part_.position(0, 0, slice), step,
                     slice >= part_.first && slice < part_.end ? bits_of(part_.yields) : 0,
                     [&](int j, int v) -> auto& { return results[j][v]; });
     }
@@ -290,7 +289,6 @@ private:
         if constexpr (S::flow.has_exchange(Level)) exchange<Level>();
         AllTaps<S, stage> taps{};
         for_each_index<0, S::numbers>([&](auto n) { gather<Level, n>(taps); });
-        if constexpr (S::keeps_taps) last_taps_.template at<Level>() = taps;
 
         Cell earlier[Y][V]{}, results[Y][V];
         for_each_index<0, T::remembers ? Y * slot_count<Cell> : 0>([&](auto i) {
@@ -304,6 +302,7 @@ private:
         });
         compute<stage, Meets>(args_.step + Level / T::stages, slice, wrapped_slices_[delay], taps,
                               earlier, results);
+        if constexpr (S::keeps_taps) last_taps_.template at<Level>() = taps;
         if constexpr (Level + 1 < S::levels && !S::is_light)
             put_ghosts<S>(args_, part_.position(0, 0, slice), part_.has_ghosts, results);
         if constexpr (Level + 1 < S::levels && S::is_light && Meets != Edge::none)

@@ -46,13 +46,16 @@ struct FusedShape {
     /// in the register that it started in, so none has to be moved.
     static constexpr int turns =
         !is_light || T::dims == 1 ? 1 : 2 * T::radius + (T::diagonals && RY > 0 ? 2 : 1);
-    /// Whether what has come from other lanes is kept for the next turns, or fetched again.
+    /// Whether taps are kept for the next turns, as they have been mirrored, or gathered again.
     static constexpr bool keeps_taps = is_light && T::diagonals;
     static constexpr bool mirrors = is_light && T::radius == 1;
     /// Only the instance for marks does, so that the other loses no registers to it.
     static constexpr bool mirrors_in_x = !is_light && T::radius == 1;
     /// A shallower light tiling is mostly for steps that are left over, and not worth nvcc's time.
     static constexpr bool takes_marks = !is_light || Which == 0;
+
+    /// Whether the instance for marks can take members side by side, so that a tile spans several.
+    static constexpr bool joins_members = takes_marks && is_light && T::dims < 3;
 
     /// With 32 bits, an address takes one instruction and an index one register.
     using Offset = std::conditional_t<is_light, Index, unsigned>;
@@ -81,6 +84,8 @@ struct FusedArguments : PassArguments<M>, NumberArrays<M> {
     int left = 0;  ///< Where the first tile's yield begins.
     unsigned tiles_x = 1, tiles_y = 1, tiles = 1;
     int chunk = 1;  ///< The slices that one tile yields.
+    /// If more than one member lies along a row of tiles: how many, and how far apart in x.
+    int joined = 1, pitch = 0;
 
     explicit FusedArguments(const Launch& launch)
         : PassArguments<M>(launch),

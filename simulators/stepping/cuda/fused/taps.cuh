@@ -26,6 +26,9 @@ struct Taps {
         return false;
     }
 
+    /// Whether that place comes from the last turn's taps, where it was one slice further on.
+    static constexpr bool is_kept(Coord at) { return S::keeps_taps && has(at + Coord{0, 0, 1}); }
+
     static constexpr int count = slices * rows * columns;
     /// Each place as x, row and slice.
     static constexpr Coord place(int i) {
@@ -48,7 +51,10 @@ struct Taps {
             // A star reads no ghost of a cell that is not the thread's own.
             constexpr bool matters =
                 S::T::diagonals ? along >= 0 && along < own[Axis] : Box{{}, own}.contains(cell);
-            if constexpr (matters && has(cell) && has(cell - step) && has(cell + step)) {
+            constexpr bool is_done =
+                Axis < 2 && is_kept(cell - step) && is_kept(cell) && is_kept(cell + step);
+            if constexpr (matters && !is_done && has(cell) && has(cell - step) &&
+                          has(cell + step)) {
                 constexpr int below = index(cell - step), above = index(cell + step);
                 values[below] = along - 1 == low ? values[i] : values[below];
                 values[above] = along + 1 == high ? values[i] : values[above];

@@ -10,10 +10,11 @@ class TilePart {
     using T = typename S::T;
     using Offset = typename S::Offset;
     static constexpr int V = S::V, Y = S::Y, travel = S::travel;
-    static constexpr bool is_3d = T::dims == 3;
+    static constexpr bool is_3d = T::dims == 3, may_join = HasMarks && S::joins_members;
 
 public:
     int x, y;  ///< Of its first cell.
+    int member = member_in_launch();
     /// What the model is told, as wrapping a position takes a division.
     int wrapped_x[V], wrapped_y[Y];
     int first, end;  ///< The slices to yield.
@@ -27,14 +28,20 @@ public:
         constexpr Tile tile = S::tile;
         const Box &box = args.box, &cells = args.cells, &inside = args.spacetime.inside;
         const auto [in_row, line] = place_of(index, args.tiles_x, args.tiles);
-        const int left = args.left + static_cast<int>(in_row) * tile.width;
+        int left = args.left + static_cast<int>(in_row) * tile.width;
         const int top = box.low.y + static_cast<int>(line % args.tiles_y) * tile.height;
         x = left - tile.left + static_cast<int>(threadIdx.x) * V;
+        if (may_join && args.joined > 1) {
+            member = min((x - args.left + tile.left) / args.pitch, args.joined - 1);
+            x -= member * args.pitch;
+            left -= member * args.pitch;
+        }
+        const int least_x = may_join ? max(left, args.left) : left;
         y = is_3d ? top - tile.top + warp() * Y : 0;
         first = box.low[travel] + static_cast<int>(line / args.tiles_y) * args.chunk;
         end = min(first + args.chunk, box.high[travel]);
 
-        const bool yields_x = x >= left && x < min(left + tile.width, box.high.x);
+        const bool yields_x = x >= least_x && x < min(left + tile.width, box.high.x);
         HALOGEN_UNROLL
         for (int j = 0; j < Y; ++j)
             yields[j] = yields_x &&
@@ -52,14 +59,16 @@ public:
         const Coord corner{left - tile.left, is_3d ? top - tile.top : 0};
         const Box all{corner, corner + Coord{32 * V, S::warps * Y, 1}};
         // Only the code for edges stores part of a run.
-        const bool splits_runs = left < box.low.x || (left + tile.width > box.high.x &&
-                                                      (args.origin + box.high.x) % V != 0);
+        const bool splits_runs = least_x < box.low.x || (left + tile.width > box.high.x &&
+                                                         (args.origin + box.high.x) % V != 0);
         on_edge = splits_runs || all.low.x < inside.low.x || all.high.x > inside.high.x ||
                   (is_3d && (all.low.y <= inside.low.y || all.high.y >= inside.high.y));
         if constexpr (HasMarks)
             marked = args.marked.range_in(
+                member,
                 with_range(all, travel, first + loaded.slices.low, end + loaded.slices.high),
                 travel);
+        if constexpr (may_join) agree_in_warp();
 
         // A thread whose cells nobody needs reads the nearest ones that somebody does.
         const int read_x =
@@ -71,7 +80,7 @@ public:
             max(min(y, min(cells.high.y - unread, box.high.y + computed.rows.high) - 1),
                 cells.low.y + unread - (Y - 1));
         column_ = ((args.origin + read_x) & ~Offset{V - 1}) + (is_3d ? read_y * args.row : 0) +
-                  member_in_launch() * args.member;
+                  member * args.member;
     }
 
     __device__ __forceinline__ static int warp() {
@@ -105,6 +114,15 @@ public:
     }
 
 private:
+    /// All lanes must take the same code, whichever member they have.
+    __device__ __forceinline__ void agree_in_warp() {
+        on_edge = __any_sync(~0U, on_edge) != 0;
+        HALOGEN_UNROLL
+        for (int apart = 16; apart > 0; apart /= 2)
+            marked = {min(marked.x, __shfl_xor_sync(~0U, marked.x, apart)),
+                      max(marked.y, __shfl_xor_sync(~0U, marked.y, apart))};
+    }
+
     /// Which tile of its row it is, and which row. A light tiling's tiles on the edges in x are
     /// slower. In 2-D tiles are few and long, so there the first and the last two of every row
     /// start first.

@@ -79,9 +79,9 @@ struct SweepShape {
         if (Op::in_layers) return 4;
         return computes || (DeclaresReads<M> && registers <= medium_cell) ? 3 : 1;
     }();
-    /// Threads along x. Light cells gain from rows that share cached neighbours, and heavy ones
-    /// from long runs.
-    static constexpr int width = dims == 1 ? threads : K > 1 ? 32 : 128;
+    /// Threads along x. Light cells and wide stencils gain from rows that share cached neighbours,
+    /// and heavy cells from long runs.
+    static constexpr int width = dims == 1 ? threads : K > 1 || Traits<M>::radius > 2 ? 32 : 128;
     /// In 3-D, blocks go through z in bands of so many rows, to find their neighbours in L2.
     static constexpr int band = K == 1 ? 1 << 30 : wide_star ? 64 : 128;
 };

@@ -67,8 +67,12 @@ class ByMember:
     lead: tuple[int, ...]
     row: tuple[int, ...]
 
+    def shape_of(self, count: int) -> tuple[int, ...]:
+        """Of an array of so many numbers."""
+        return (*self.lead, count // max(math.prod(self.lead + self.row), 1), *self.row)
+
     def parted(self, rows: Any) -> Any:
-        steps = rows.size // max(math.prod(self.lead + self.row), 1)
+        steps = self.shape_of(rows.size)[len(self.lead)]
         return np.moveaxis(rows.reshape(steps, *self.lead, *self.row), 0, len(self.lead))
 
     def joined(self, given: Any) -> Any:
@@ -125,7 +129,10 @@ class Traces:
 
     def _rows_like(self, weights: Any) -> Any:
         """One for each of its values."""
-        given, shape = converted(weights, self._dtype, "a weight"), self.values().shape
+        with self._lock:
+            count = self._recording.bytes() // self._dtype.itemsize
+        shape = self._rows.shape_of(count)
+        given = converted(weights, self._dtype, "a weight", order="K")
         try:
             return self._rows.joined(np.broadcast_to(given, shape))
         except ValueError:
