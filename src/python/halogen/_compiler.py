@@ -11,16 +11,21 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from collections import Counter
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from pathlib import Path
 
+from ._emit.library import CPU_HEADERS
 from ._errors import Error, InputError, ModelError
 from ._process import engine
 
 PACKAGE = Path(__file__).parent
 SILENT_SECONDS = 2  # After so long, the user is told what is being compiled.
+PARTS_WORTH_HEADERS = 5
+
+compiles: Counter[str] = Counter()  # By this process, for each set of precompiled headers.
 
 
 @dataclass(frozen=True)
@@ -84,16 +89,63 @@ def fingerprint(gpu: int) -> bytes:
     return digest.digest()
 
 
+def temporary_folder() -> Path | None:
+    """The user's own, on this host."""
+    folder = Path(tempfile.gettempdir(), f"halogen-cache-{os.getuid()}")
+    with contextlib.suppress(OSError):
+        folder.mkdir(0o700, exist_ok=True)
+        # What lies there is run, so nobody else may have written it.
+        if folder.lstat().st_uid == os.getuid() and folder.lstat().st_mode & 0o022 == 0:
+            return folder
+    return None
+
+
 def cache_folders() -> Iterator[Path]:
     """The user's, and then one for where that cannot be written."""
     home = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
     yield Path(os.environ.get("HALOGEN_CACHE") or Path(home, "halogen")).absolute()
-    spare = Path(tempfile.gettempdir(), f"halogen-cache-{os.getuid()}")
-    with contextlib.suppress(OSError):
-        spare.mkdir(0o700, exist_ok=True)
-        # What lies there is run, so nobody else may have written it.
-        if spare.lstat().st_uid == os.getuid() and spare.lstat().st_mode & 0o022 == 0:
-            yield spare
+    if spare := temporary_folder():
+        yield spare
+
+
+@contextlib.contextmanager
+def making(target: Path) -> Iterator[None]:
+    """Keeps others from making it meanwhile. Without locks several do, which does no harm."""
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with open(target.with_suffix(".lock"), "a") as lock:
+        with contextlib.suppress(OSError):
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            for left in target.parent.glob(f"{target.stem}-*"):
+                shutil.rmtree(left, ignore_errors=True)
+        yield
+
+
+def command_for(part: Part) -> list[str]:
+    level = "-O3" if part.is_hot and not part.gpu else "-O1"
+    return [*command(part.gpu), level, f"-I{PACKAGE / 'include'}"]
+
+
+def precompiled_headers(part: Part) -> list[str]:
+    """g++'s flags for them, which halve its time for a small part.
+
+    They take as long to make as three parts, and 90 MB. So only a program that compiles many parts
+    makes them, and they lie among the temporary files.
+    """
+    line, folder = command_for(part), temporary_folder()
+    if part.gpu or folder is None or "clang" in Path(line[0]).resolve().name:
+        return []
+    key = hashlib.sha256(fingerprint(0) + repr(line).encode()).hexdigest()[:32]
+    target = folder / f"{key}.gch"
+    compiles[key] += 1
+    if compiles[key] == PARTS_WORTH_HEADERS:
+        with contextlib.suppress(OSError, subprocess.CalledProcessError), making(target):
+            if not target.exists():
+                with tempfile.TemporaryDirectory(prefix=f"{key}-", dir=folder) as scratch:
+                    (folder / key).write_text(CPU_HEADERS)
+                    line += ["-x", "c++-header", str(folder / key), "-o", f"{scratch}/made"]
+                    subprocess.run(line, capture_output=True, check=True)
+                    Path(scratch, "made").replace(target)
+    return ["-include", str(folder / key)] if target.exists() and (folder / key).exists() else []
 
 
 def compiled(parts: list[Part], place: str, what: str) -> list[str]:
@@ -118,13 +170,7 @@ def cached(part: Part, place: str) -> Path:
         target = folder / f"{key}.so"
         try:
             if not target.exists():
-                folder.mkdir(parents=True, exist_ok=True)
-                with open(target.with_suffix(".lock"), "a") as lock:
-                    # Without locks, several compile the same, which does no harm.
-                    with contextlib.suppress(OSError):
-                        fcntl.flock(lock, fcntl.LOCK_EX)
-                        for left in folder.glob(f"{key}-*"):
-                            shutil.rmtree(left, ignore_errors=True)
+                with making(target):
                     if not target.exists():
                         build(part, target, place)
             return target
@@ -141,13 +187,7 @@ def build(part: Part, target: Path, place: str) -> None:
         folder = Path(scratch)
         (folder / "model.cpp").write_text(part.source, encoding="utf-8")
         (folder / "libengine.so").symlink_to(engine().__file__)
-        line = [
-            *command(part.gpu),
-            "-O3" if part.is_hot and not part.gpu else "-O1",
-            f"-I{PACKAGE / 'include'}",
-            "-shared",
-            "model.cpp",
-        ]
+        line = [*command_for(part), *precompiled_headers(part), "-shared", "model.cpp"]
         done = subprocess.run(
             [*line, "-o", "model.so", "-L.", "-lengine"],
             cwd=folder,

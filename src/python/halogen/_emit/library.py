@@ -5,7 +5,7 @@ from .._numbers import Number
 from .body import NumberBody
 from .gpu import GpuBody
 from .lanes import lane_members
-from .source import function_source, model_source, stored_type, struct_name
+from .source import PREAMBLE, function_source, model_source, stored_type, struct_name
 
 # The tracer has seen every read, so the compiler need not look for unlisted ones.
 TRUST = "#define HALOGEN_TRUST_READS\n"
@@ -24,6 +24,7 @@ SWEEP = {
     "cpu": KERNELS["cpu"],
     "cuda": "#include <halogen/simulators/stepping/cuda/stage/sweep.cuh>\n",
 }
+CPU_HEADERS = TRUST + DESCRIPTION + KERNELS["cpu"] + LANES + PREAMBLE
 
 MODEL_ENTRY = """
 static_assert(halogen::detail::is_model<struct {name}>);
