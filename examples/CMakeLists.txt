@@ -1,5 +1,5 @@
 foreach(example heat2d heat3d life gray_scott wave2d wave3d cavity channel3d fdtd ising shock_tube
-                windtunnel elastic3d scatter3d migration darcy convection tsunami tti)
+                windtunnel elastic3d scatter3d migration darcy convection channel tsunami tti)
     halogen_add_executable(${example} ${example}.cpp)
     halogen_warnings(${example})
 endforeach()

@@ -8,7 +8,7 @@
 #include <halogen/halogen.hpp>
 
 struct Convection {
-    // u and v lie on the cell's low faces. They are 0 on the walls, and so are the ghosts'.
+    // u and v lie on the cell's low faces. The boundary holds them at 0 on the walls.
     struct Cell {
         double temperature, u, v, potential;
         HALOGEN_FIELDS(Cell, temperature, u, v, potential)
@@ -47,10 +47,8 @@ struct Convection {
     HALOGEN_FN static double heat_flux(const auto& n, int axis, int way) {
         const halogen::Coord to{axis == 0 ? way : 0, axis == 1 ? way : 0};
         const Cell own = n(0, 0), other = n(to), high = way > 0 ? other : own;
-        const double at_wall = axis == 0 ? -way - own.temperature : own.temperature;
-        const double beyond = n.inside(to) ? other.temperature : at_wall;
-        return (axis == 0 ? high.u : high.v) * 0.5 * (own.temperature + beyond) -
-               way * (beyond - own.temperature) / n.spacing()[axis];
+        return (axis == 0 ? high.u : high.v) * 0.5 * (own.temperature + other.temperature) -
+               way * (other.temperature - own.temperature) / n.spacing()[axis];
     }
 
     HALOGEN_FN static double warming(const auto& n) {
@@ -58,7 +56,7 @@ struct Convection {
                (heat_flux(n, 1, -1) - heat_flux(n, 1, 1)) / n.spacing().y;
     }
 
-    // Of the velocity along an axis, by advection and viscosity. The walls allow no slip.
+    // Of the velocity along an axis, by advection and viscosity.
     HALOGEN_FN double acceleration(const auto& n, int axis) const {
         const auto to = [&](int along, int across) {
             return axis == 0 ? halogen::Coord{along, across} : halogen::Coord{across, along};
@@ -71,7 +69,7 @@ struct Convection {
             return mean * mean - prandtl * way * (own(way, 0) - w) / h;
         };
         const auto aside = [&](int way) {
-            const double there = own(0, way), other = n.inside(to(0, way)) ? there : -w;
+            const double other = own(0, way);
             const int face = way > 0 ? 1 : 0;
             return 0.25 * (cross(-1, face) + cross(0, face)) * (w + other) -
                    prandtl * way * (other - w) / k;
@@ -82,10 +80,8 @@ struct Convection {
     HALOGEN_FN Cell update(const auto& n) const {
         const Cell c = n(0, 0);
         const double lift = rayleigh * prandtl * 0.5 * (c.temperature + n(0, -1).temperature);
-        const double u = c.u + n.dt() * acceleration(n, 0);
-        const double v = c.v + n.dt() * (acceleration(n, 1) + lift);
-        return {c.temperature + n.dt() * warming(n), n.inside(-1, 0) ? u : 0,
-                n.inside(0, -1) ? v : 0, c.potential};
+        return {c.temperature + n.dt() * warming(n), c.u + n.dt() * acceleration(n, 0),
+                c.v + n.dt() * (acceleration(n, 1) + lift), c.potential};
     }
 
     HALOGEN_FN Output output(const auto& n) const {
@@ -118,8 +114,7 @@ struct Projected {
     HALOGEN_FN double operator()(const auto& n) const {
         const halogen::Coord back{Axis - 1, -Axis};
         const Convection::Cell c = n(0, 0);
-        const double slope = (c.potential - n(back).potential) / n.spacing()[Axis];
-        return n.inside(back) ? (Axis == 0 ? c.u : c.v) + slope : 0;
+        return (Axis == 0 ? c.u : c.v) + (c.potential - n(back).potential) / n.spacing()[Axis];
     }
 };
 
@@ -129,7 +124,7 @@ int main(int argc, char** argv) {
         options.spacing = {1.0 / options.size.x};
     };
     const auto events = [](halogen::Simulator<Convection>& sim) {
-        const halogen::Poisson poisson({.boundary = "mirror", .tolerance = sim.model().tolerance});
+        const halogen::Poisson poisson({.tolerance = sim.model().tolerance});
         sim.every(1, [poisson](auto& s) {
             poisson.solve(s, &Cell::potential, &Convection::Output::divergence);
             s.assign(&Cell::u, Projected<0>{});
@@ -138,6 +133,10 @@ int main(int argc, char** argv) {
     };
     return halogen::run<Convection>(
         argc, argv,
-        {.size = {64, 64}, .until = 2, .description = "A heated cavity, until its flow is steady."},
+        {.size = {64, 64},
+         .until = 2,
+         .boundary = "gradient:0, u.x=value:0, u.y=value:0, v.x=value:0, v.y=value:0,"
+                     "temperature.x-=value:0.5, temperature.x+=value:-0.5",
+         .description = "A heated cavity, until its flow is steady."},
         {.configure = configure, .events = events});
 }

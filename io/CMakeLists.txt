@@ -27,6 +27,7 @@ halogen_module(io
         input/arranged_array.cpp
         input/cf/times.cpp
         input/cf/units.cpp
+        input/edges.cpp
         input/forcing.cpp
         input/formats/absent.cpp
         input/formats/choice.cpp
@@ -54,11 +55,13 @@ halogen_module(io
         recorders/box_sums.cpp
         recorders/checkpoints.cpp
         recorders/images.cpp
+        recorders/point_series.cpp
         recorders/probe_file.cpp
         recorders/probes.cpp
         recorders/snapshots.cpp
         recorders/spectra.cpp
         recorders/table_file.cpp
+        recorders/tracers.cpp
         restart/checkpoint_reader.cpp
         restart/found_checkpoint.cpp
         writer/destination.cpp
@@ -75,6 +78,7 @@ halogen_module(io
         recorders/probes.hpp
         recorders/snapshots.hpp
         recorders/spectra.hpp
+        recorders/tracers.hpp
         writer/output_buffer.hpp)
 target_link_libraries(halogen_io PUBLIC halogen::fields PRIVATE
     HDF5::HDF5 hdf5::hdf5_hl fmt::fmt PNG::PNG ZLIB::ZLIB Threads::Threads ${CMAKE_DL_LIBS})

@@ -28,6 +28,7 @@ halogen_module(simulators
         planning/resources/cores.cpp
         planning/resources/devices.cpp
         planning/engine_options.cpp
+        planning/face_checks.cpp
         planning/field_plan.cpp
         planning/placement.cpp
         planning/resources/resources.cpp
@@ -106,6 +107,7 @@ halogen_module(simulators
         stepping/cpu/planes.hpp
         stepping/cpu/runs.hpp
         stepping/cpu/wide_media.hpp
+        stepping/cuda/face_rules.cuh
         stepping/cuda/fixed_faces.cuh
         stepping/cuda/fused/columns.cuh
         stepping/cuda/fused/dataflow.hpp

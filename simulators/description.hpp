@@ -63,14 +63,15 @@ template <class M, Generated What>
     const Geometry& grid = spacetime.geometry;
     InitialSite<M> site{};
     site.size = grid.size;
-    site.spacing = grid.spacing;
     site.dt = dt;
     Index i = 0;
     for (int z = box.low.z; z < box.high.z; ++z) {
         for (int y = box.low.y; y < box.high.y; ++y) {
             for (int x = box.low.x; x < box.high.x; ++x, ++i) {
                 site.position = {x, y, z};
-                site.coordinates = grid.centre(site.position);
+                const ModelPlace<M> place(Place(spacetime, site.position, 0));
+                site.coordinates = place.coordinates();
+                site.spacing = place.spacing();
                 static_cast<SiteDraws&>(site) =
                     SiteDraws({spacetime.seed, 0, stream, index_in(grid.box(), site.position)});
                 if (media != nullptr) site.medium = static_cast<const MediumOf<M>*>(media)[i];
@@ -140,6 +141,7 @@ ModelType describe_model(const M& sample) {
         type.checked_stages.push_back(&reference::apply<Update<M, stage>>);
     });
     type.remembers = T::remembers;
+    type.stretched = T::stretched;
     type.layers = LayerSet(T::layers);
     type.model_size = sizeof(M);
     type.cell_size = sizeof(typename T::Cell);
@@ -157,6 +159,8 @@ ModelType describe_model(const M& sample) {
     }
     if constexpr (HasOutput<M>) type.output = describe_derived<ComputeOutput<M>>();
     if constexpr (HasActive<M>) type.active = describe_derived<ComputeActive<M>>();
+    // The Python package finds such a function by itself, but then for speed alone.
+    type.declares_active = HasActive<M> && !requires { M::halogen_has_found_active; };
     type.medium_terms = describe_medium_terms<M>();
     type.list_fields(describe_staggered<M, typename T::Cell>(),
                      describe_staggered<M, MediumOf<M>>(), T::scratch);

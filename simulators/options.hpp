@@ -6,7 +6,7 @@
 #include <mpi.h>
 
 #include <halogen/comm/transport/transport_kind.hpp>
-#include <halogen/core/geometry/coord.hpp>
+#include <halogen/core/geometry/geometry.hpp>
 
 namespace halogen {
 
@@ -33,6 +33,8 @@ struct Options {
 
     /// So many variants of the model run together, each on its own grid and with the next seed.
     int members = 0;
+    /// For the axes that are stretched. They set the spacing and origin there, and a size of 0.
+    Edges edges{};
 };
 
 }  // namespace halogen

@@ -25,13 +25,24 @@ Settings settings_of(const RunRecord& record) {
     settings["seed"].value = std::to_string(record.seed);
     for (const Parameter& parameter : record.parameters)
         settings["parameter." + parameter.name].value = parameter.text();
+    const auto checksum_of = [](std::span<const std::byte> bytes) {
+        boost::crc_32_type crc;
+        crc.process_bytes(bytes.data(), bytes.size());
+        return crc.checksum();
+    };
     for (std::size_t i = 0; i < record.tables.size(); ++i) {
         const TableBytes& table = record.tables[i];
-        boost::crc_32_type crc;
-        crc.process_bytes(table.data(), table.size());
         settings[fmt::format("table.{}", i)].value =
-            fmt::format("{} bytes with checksum {:08x}", table.size(), crc.checksum());
+            fmt::format("{} bytes with checksum {:08x}", table.size(), checksum_of(table.bytes()));
     }
+    const Edges edges = edges_of(record.geometry);
+    std::string& stretched = settings["edges"].value;
+    for (int axis = 0; axis < dims; ++axis)
+        if (!edges[axis].empty())
+            stretched +=
+                fmt::format("{}{} with checksum {:08x}", stretched.empty() ? "" : ", ", "xyz"[axis],
+                            checksum_of(std::as_bytes(std::span(edges[axis]))));
+    if (stretched.empty()) stretched = "none";
     return settings;
 }
 
@@ -71,6 +82,7 @@ void note_settings(Simulation& simulation, const ModelInstance& given,
         settings["spacing"].is_chosen |= grid.spacing[axis] != plain.spacing.x;
         settings["origin"].is_chosen |= grid.origin[axis] != plain.origin[axis];
     }
+    settings["edges"].is_chosen = grid.is_stretched();
     settings["dt"].is_chosen = record.clock.dt != plain.dt;
     settings["boundary"].is_chosen = simulation.options().boundary != plain.boundary;
     settings["seed"].is_chosen = record.seed != plain.seed;

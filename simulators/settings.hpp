@@ -20,8 +20,8 @@ struct Setting {
     bool is_chosen = false;  ///< False if the value is a default.
 };
 
-/// By the names "spacing", "origin", "dt", "boundary", "seed", "parameter.NAME" and "table.INDEX".
-/// A table's value is its size and checksum.
+/// By the names "spacing", "origin", "edges", "dt", "boundary", "seed", "parameter.NAME" and
+/// "table.INDEX". A table's value is its size and checksum.
 using Settings = std::map<std::string, Setting>;
 
 Settings settings_of(const RunRecord& record);

@@ -34,6 +34,7 @@ inline std::vector<Index> whole_numbers(const std::vector<double>& counts) {
 /// So that a box can be given in braces, or left out.
 struct BoxOrAll : std::optional<Box> {
     BoxOrAll() = default;
+    BoxOrAll(const Box& box) : std::optional<Box>(box) {}
     BoxOrAll(Coord low, Coord high) : std::optional<Box>(Box{low, high}) {}
 };
 
@@ -106,7 +107,7 @@ public:
         simulation_.cells().each_member(work);
     }
 
-    /// `event` is a function of this simulator, or Snapshots, Checkpoints, Probes or Images. It
+    /// `event` is a function of this simulator, or a recorder such as Snapshots or Tracers. It
     /// runs on reaching each positive multiple of so many steps, or of so much Time, until it is
     /// removed through the handle.
     template <class Event>
@@ -223,22 +224,17 @@ public:
         simulation_.cells().write(index(field), box, values.data(), values.size());
     }
 
-    /// Sets a cell or medium field to a field of another simulator of the same size and ranks,
-    /// without leaving the device.
-    template <class T, class To, class Other, class From>
-        requires detail::FieldOf<Model, T To::*> && detail::FieldOf<Other, T From::*>
-    void copy(T To::* field, Simulator<Other>& other, T From::* from) {
-        simulation_.cells().copy(index(field), other.simulation_.cells(), other.index(from));
-    }
-
-    /// The same where either is an earlier level.
+    /// Sets a cell or medium field, or an earlier level, to a field of a simulator on the same
+    /// ranks, without leaving the device. The two boxes have one size; each is its whole grid by
+    /// default.
     template <class To, class Other, class From>
         requires(
             detail::FieldOf<Model, To> && detail::FieldOf<Other, From> &&
-            !detail::alike<To, From> &&
-            detail::alike<typename detail::Named<To>::Member, typename detail::Named<From>::Member>)
-    void copy(To field, Simulator<Other>& other, From from) {
-        simulation_.cells().copy(index(field), other.simulation_.cells(), other.index(from));
+            std::same_as<typename detail::ShapeOf<To>::Type, typename detail::ShapeOf<From>::Type>)
+    void copy(To field, Simulator<Other>& other, From from, const detail::BoxOrAll& box = {},
+              const detail::BoxOrAll& from_box = {}) {
+        simulation_.cells().copy(index(field), other.simulation_.cells(), other.index(from), box,
+                                 from_box);
     }
 
     /// Stands for a field one step earlier, in `read`, `write`, `copy`, `view` and reductions.

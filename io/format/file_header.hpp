@@ -14,10 +14,10 @@ namespace halogen::detail {
 
 /// The newest that can be read.
 inline constexpr int format_version = 2;
-/// Only a file with members or complex fields needs version 2.
+/// A file needs version 2 only for members, for complex fields, or where `has_more` says so.
 template <class Field = FieldInfo>
-int format_version_for(int members, const std::vector<Field>& fields = {}) {
-    return members > 0 || std::ranges::any_of(fields, &FieldInfo::is_complex) ? 2 : 1;
+int format_version_for(int members, const std::vector<Field>& fields = {}, bool has_more = false) {
+    return members > 0 || has_more || std::ranges::any_of(fields, &FieldInfo::is_complex) ? 2 : 1;
 }
 
 enum class FileKind { snapshot, checkpoint };
@@ -60,15 +60,21 @@ struct FileHeader {
     Stack stack() const { return {record.members, size.z}; }
     Box whole() const { return stack().span({{}, size}, stack().all()); }
 
-    /// The stored cells as a grid of their own, whose cell centres are theirs.
+    /// The stored cells as a grid of their own. Along a uniform axis, its centres are theirs.
     Geometry geometry() const {
-        Geometry stored = record.geometry;
-        stored.size = size;
-        for (int axis = 0; axis < stored.dims; ++axis) {
-            stored.origin[axis] += (first[axis] + 0.5 - 0.5 * stride[axis]) * stored.spacing[axis];
-            stored.spacing[axis] *= stride[axis];
+        const Geometry& run = record.geometry;
+        Point spacing = run.spacing, origin = run.origin;
+        Edges edges;
+        for (int axis = 0; axis < run.dims; ++axis) {
+            origin[axis] += (first[axis] + 0.5 - 0.5 * stride[axis]) * spacing[axis];
+            spacing[axis] *= stride[axis];
+            for (Index i = 0; run.is_stretched(axis) && i <= size[axis]; ++i)
+                edges[axis].push_back(
+                    run.edge(axis, static_cast<int>(std::min<Index>(first[axis] + i * stride[axis],
+                                                                    run.size[axis]))));
         }
-        return stored;
+        return run.is_stretched() ? make_geometry(run.dims, size, spacing, origin, edges)
+                                  : Geometry{run.dims, size, spacing, origin};
     }
 };
 

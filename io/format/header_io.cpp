@@ -7,6 +7,7 @@
 
 #include <halogen/io/format/checksum.hpp>
 #include <halogen/io/format/hdf5/attributes.hpp>
+#include <halogen/io/format/hdf5/scales.hpp>
 #include <halogen/io/format/header_io.hpp>
 #include <halogen/io/format/stored_file.hpp>
 
@@ -86,6 +87,39 @@ NamedArrays read_arrays(hid_t parent, hsize_t room) {
     return arrays;
 }
 
+std::string edges_name(int axis) { return fmt::format("edges_{}", "xyz"[axis]); }
+
+void write_edges(hid_t own, const Edges& edges) {
+    for (int axis = 0; axis < 3; ++axis) {
+        const std::vector<double>& all = edges[axis];
+        if (all.empty()) continue;
+        const h5::Handle dataset =
+            write_sequence(own, edges_name(axis), ScalarType::f64, static_cast<int>(all.size()),
+                           [&](int i) { return all[i]; });
+        write_number(dataset, "checksum", checksum_of(std::as_bytes(std::span(all))));
+    }
+}
+
+Edges read_edges(hid_t own) {
+    Edges edges;
+    for (int axis = 0; axis < 3; ++axis) {
+        const std::string name = edges_name(axis);
+        if (!exists(own, name)) continue;
+        const h5::Handle dataset = open_dataset(own, name);
+        const Shape shape = dataset_shape(dataset);
+        if (shape.size() != 1 || shape[0] < 2 || shape[0] > max_stretched_axis + 1)
+            throw Error(fmt::format("{} has an impossible size", name));
+        edges[axis].resize(shape[0]);
+        check(
+            H5Dread(dataset, H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT, edges[axis].data()),
+            "read the edges");
+        if (checksum_of(std::as_bytes(std::span(edges[axis]))) !=
+            read_number<std::uint64_t>(dataset, "checksum"))
+            throw Error(fmt::format("{} does not match its checksum", name));
+    }
+    return edges;
+}
+
 void write_record(hid_t file, hid_t own, const RunRecord& record) {
     const Geometry& grid = record.geometry;
     write_number(file, "step", record.step);
@@ -93,6 +127,7 @@ void write_record(hid_t file, hid_t own, const RunRecord& record) {
     write_vec(own, "grid_size", grid.dims, grid.size);
     write_vec(own, "spacing", grid.dims, grid.spacing);
     write_vec(own, "origin", grid.dims, grid.origin);
+    write_edges(own, edges_of(grid));
     write_number(own, "dt", record.clock.dt);
     write_number(own, "base_step", record.clock.base_step);
     write_number(own, "base_time", record.clock.base_time);
@@ -115,7 +150,7 @@ RunRecord read_record(hid_t file, hid_t own, Index file_bytes) {
     RunRecord record;
     record.geometry = make_geometry(dims, read_vec<int>(own, "grid_size", dims),
                                     read_vec<double>(own, "spacing", dims, {1, 1, 1}),
-                                    read_vec<double>(own, "origin", dims));
+                                    read_vec<double>(own, "origin", dims), read_edges(own));
     if (has_attribute(own, "members"))
         record.members = make_stack(read_number<int>(own, "members"), record.geometry.size).members;
     record.step = read_number<Index>(file, "step");
@@ -217,7 +252,10 @@ std::string_view role_name(FieldRole role) { return role_names[static_cast<int>(
 
 void write_header(hid_t file, const FileHeader& header) {
     const int dims = header.record.geometry.dims;
-    write_number(file, "format_version", format_version_for(header.record.members, header.fields));
+    write_number(file, "format_version",
+                 format_version_for(header.record.members, header.fields,
+                                    header.record.geometry.is_stretched() ||
+                                        !header.record.boundaries.is_plain()));
     write_text(file, "model", header.model);
     const h5::Handle own = create_group(file, "halogen");
     write_text(own, "kind", kind_name(header.kind));

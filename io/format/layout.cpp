@@ -116,11 +116,18 @@ void lay_out(hid_t file, const FileHeader& header, int compression) {
             return whole.centre(cell)[axis];
         };
         const std::string name = axis_name(axis);
-        make_scale(write_sequence(file, name, ScalarType::f64, header.size[axis], centre), name);
+        const h5::Handle scale =
+            write_sequence(file, name, ScalarType::f64, header.size[axis], centre);
+        make_scale(scale, name);
+        for (const char* attribute : {"long_name", "units"})
+            if (const auto note = header.notes.find(axis_note(axis, attribute));
+                note != header.notes.end())
+                write_text(scale, attribute, note->second);
     }
     for (const StoredField& field : header.fields)
         create_field(file, field, header.geometry(), header.record.members, compression);
-    if (header.record.members == 0) create_vtk_view(file, header, whole.centre(header.first));
+    if (header.record.members == 0 && !whole.is_stretched())
+        create_vtk_view(file, header, whole.centre(header.first));
 }
 
 Index file_bytes_bound(const FileHeader& header, int compression) {
@@ -135,6 +142,9 @@ Index file_bytes_bound(const FileHeader& header, int compression) {
         bytes +=
             per_object + 4 * Index{field.components} + data + (compression > 0 ? data / 16 : 0);
     }
+    for (int axis = 0; axis < 3; ++axis)
+        if (record.geometry.is_stretched(axis))
+            bytes += per_object + 8 * Index{record.geometry.size[axis]};
     for (const auto& table : record.tables) bytes += per_object + std::ssize(table.bytes());
     for (const auto& [name, array] : header.arrays) bytes += per_object + std::ssize(array.bytes());
     for (const auto& [name, text] : header.notes) bytes += per_object + std::ssize(text);

@@ -83,11 +83,12 @@ ProbeRows probe_rows_up_to(hid_t file, Index step) {
     return rows;
 }
 
-std::optional<ProbeSummary> summarise_probes(const std::filesystem::path& path) {
+std::optional<ProbeSummary> summarise_probes(const std::filesystem::path& path,
+                                             const std::string& kind) {
     try {
         const Lock lock;
         const h5::Handle file = open_file(path);
-        if (read_text(open_group(file, "halogen"), "kind") != "probes") return std::nullopt;
+        if (read_text(open_group(file, "halogen"), "kind") != kind) return std::nullopt;
         const ProbeRows all = probe_rows_up_to(file, std::numeric_limits<Index>::max());
         return ProbeSummary{read_text(file, "run"),
                             all.count > 0 ? step_of_row(open_dataset(file, "step"), 0) : -1,

@@ -18,7 +18,7 @@ void cut_rows(const FolderLock& lock, const std::string& name, Index last_step) 
     const fs::path path = lock.folder() / name;
     writing_to(lock.name() / name, &lock, [&] {
         PendingFile shorter(path, &lock);
-        if (name == probes_file_name) {
+        if (is_series_of_points(name)) {
             shorter.copy(path, static_cast<Index>(fs::file_size(path)));
             cut_probes(shorter.path(), last_step);
         } else {

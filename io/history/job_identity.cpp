@@ -3,6 +3,7 @@
 #include <halogen/core/runtime.hpp>
 #include <halogen/io/folder/pending_file.hpp>
 #include <halogen/io/history/job_identity.hpp>
+#include <halogen/io/restart/partners.hpp>
 
 namespace halogen::detail {
 
@@ -31,6 +32,7 @@ JobIdentity::JobIdentity(RunView view)
 History resumed_history(const Communicator& ranks, const FileHeader& checkpoint) {
     History history{checkpoint.run, checkpoint.record.step, checkpoint.notes,
                     job_of(checkpoint.run, checkpoint.notes)};
+    history.notes.erase(partners_name);
     history.notes["job"] = ranks.broadcast(unique_token());
     process_wide<RunsOfThisProcess>().add(history.run);
     return history;

@@ -1,7 +1,7 @@
 #pragma once
 
 // The kinds of file that a folder holds under plain names. Each is named by a pattern, in which a
-// star stands for the step. Those with a row for each step, probes.hdf and monitors.csv, have none.
+// star stands for the step. Those with a row for each step, such as monitors.csv, have none.
 
 #include <string>
 

@@ -22,8 +22,8 @@ constexpr const char* owners_file_name = ".halogen.owners";
 /// What the file says of itself, if its name is like one of Halogen's.
 std::optional<PlainFile> identify(const fs::path& path) {
     const std::string name = path.filename();
-    if (name == probes_file_name) {
-        const ProbeSummary rows = summarise_probes(path).value_or(ProbeSummary{});
+    if (is_series_of_points(name)) {
+        const ProbeSummary rows = summarise_probes(path, path.stem()).value_or(ProbeSummary{});
         return PlainFile{name, rows.run, rows.first_step, rows.last_step};
     }
     if (name == monitors_file_name) {

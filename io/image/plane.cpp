@@ -43,6 +43,35 @@ Box Plane::samples_in(const Box& cells) const {
     return intersect(box, {{}, samples});
 }
 
+Raster raster_of(std::vector<double> samples, const Plane& plane, const Geometry& grid,
+                 int max_width, int max_height) {
+    if (!grid.is_stretched()) return {std::move(samples), plane.width()};
+    const auto length = [&](int axis) { return grid.spacing[axis] * grid.size[axis]; };
+    const bool is_line = grid.dims == 1;
+    double pixel = HUGE_VAL;
+    for (const int axis : {plane.across, is_line ? plane.across : plane.up})
+        for (int i = 0; i < grid.size[axis]; ++i) pixel = std::min(pixel, grid.width(axis, i));
+    pixel = std::max(
+        {pixel, length(plane.across) / max_width, is_line ? 0 : length(plane.up) / max_height});
+
+    const auto samples_along = [&](int axis) {
+        std::vector<int> found(axis < grid.dims ? std::max(std::lround(length(axis) / pixel), 1L)
+                                                : 1);
+        for (int i = 0; i < std::ssize(found); ++i)
+            found[i] = cell_at(grid, axis,
+                               grid.origin[axis] +
+                                   (i + 0.5) * length(axis) / static_cast<double>(found.size())) /
+                       plane.stride;
+        return found;
+    };
+    const std::vector<int> columns = samples_along(plane.across);
+    Raster raster{{}, static_cast<int>(columns.size())};
+    for (const Index row : samples_along(plane.up))
+        for (const int column : columns)
+            raster.values.push_back(samples[row * plane.width() + column]);
+    return raster;
+}
+
 void check_component(const FieldInfo& field, std::optional<int> component) {
     if (component && (*component < 0 || *component >= field.components))
         throw InputError(fmt::format("{} has no component {}: it has {}, counted from 0",

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include <halogen/core/geometry/geometry.hpp>
 #include <halogen/core/model/schema.hpp>
 #include <halogen/storage/memory/pool.hpp>
 
@@ -37,6 +38,17 @@ struct Plane {
     /// The samples whose cells lie in a box.
     Box samples_in(const Box& cells) const;
 };
+
+/// A picture's values, as rows of `width` from the bottom.
+struct Raster {
+    std::vector<double> values;
+    int width;
+};
+
+/// The samples of a plane of that grid. If it is stretched, they are drawn to scale, in square
+/// pixels as small as its cells where that fits.
+Raster raster_of(std::vector<double> samples, const Plane& plane, const Geometry& grid,
+                 int max_width = max_picture_side, int max_height = max_picture_side);
 
 /// Throws InputError unless the field has that component.
 void check_component(const FieldInfo& field, std::optional<int> component);

@@ -111,10 +111,11 @@ void fill_field(RunView run, std::string_view name, const std::string& source,
     const int field = loadable_field(run.fields.schema(), name);
     const std::unique_ptr<GridInput> input = open_for(run, field, source, options);
     run.fields.communicator().agree([&] {
-        if (!must_lie_on_grid) return;
         const std::string problem =
             misplacement(input->placement(), run.record.geometry, options.length_unit);
-        if (!problem.empty())
+        if (problem.empty())
+            note_coordinates(input->placement(), options.length_unit, run.history.notes);
+        else if (must_lie_on_grid)
             throw InputError(problem +
                              ": give the simulator the file's spacing and origin, or load with "
                              "length_unit to convert them, or with ignore_coordinates");

@@ -39,6 +39,7 @@ void convert_to(std::string& unit, FilePlacement& file) {
         };
         convert(axis->spacing);
         if (axis->origin) convert(*axis->origin);
+        for (double& edge : axis->edges) edge *= *ratio;
         axis->unit = unit;
     }
 }
@@ -47,8 +48,55 @@ bool only_counts_cells(const FilePlacement& file) {
     return std::ranges::all_of(file.axes, [](auto& axis) { return !axis || axis->counts_cells; });
 }
 
+/// Edges that are made from centres are known only to a part of a cell.
+bool edges_coincide(const AxisPlacement& a, const AxisPlacement& b, int cells, double shift) {
+    constexpr double slack_in_cells = 0.1;
+    if (!a.origin || !b.origin) return false;
+    const auto edge = [](const AxisPlacement& axis, int i) {
+        return axis.edges.empty() ? axis.origin->value + i * axis.spacing.value : axis.edges[i];
+    };
+    for (int i = 0; i < cells; ++i) {
+        const double apart = (edge(a, i) + edge(a, i + 1) - edge(b, i) - edge(b, i + 1)) / 2;
+        const double width = std::max(edge(a, i + 1) - edge(a, i), edge(b, i + 1) - edge(b, i));
+        if (std::abs(apart) > (slack_in_cells + shift) * width) return false;
+    }
+    return true;
+}
+
+/// Of cells with those rising centres, and of `pad` more like the last on each side.
+std::vector<double> edges_around(const std::vector<double>& centres, int pad) {
+    const std::size_t count = centres.size();
+    std::vector<double> midway{1.5 * centres[0] - 0.5 * centres[1]};
+    for (std::size_t i = 1; i < count; ++i) midway.push_back((centres[i - 1] + centres[i]) / 2);
+    midway.push_back(1.5 * centres.back() - 0.5 * centres[count - 2]);
+
+    // Edges that have each centre in their middle follow from the first. A wrong first one makes
+    // the widths zigzag, so it is chosen to leave their second differences least.
+    std::vector<double> edges{midway[0]};
+    for (const double centre : centres) edges.push_back(2 * centre - edges.back());
+    const auto sign = [](std::size_t i) { return i % 2 == 0 ? 1.0 : -1.0; };
+    double zigzag = 0;
+    for (std::size_t i = 0; i + 3 <= count; ++i)
+        zigzag += sign(i) * (edges[i] - 3 * edges[i + 1] + 3 * edges[i + 2] - edges[i + 3]) / 8 /
+                  static_cast<double>(count - 2);
+    for (std::size_t i = 0; i <= count; ++i) edges[i] -= sign(i) * zigzag;
+    // Where the spacing jumps, they zigzag even so.
+    for (std::size_t i = 0; i < count; ++i)
+        if (std::abs((edges[i + 1] - edges[i]) / (midway[i + 1] - midway[i]) - 1) > 0.25)
+            edges = midway;
+
+    const double first = edges[0], low = edges[1] - first, high = edges[count] - edges[count - 1];
+    edges.insert(edges.begin(), pad, 0);
+    for (int i = 0; i < pad; ++i) {
+        edges[i] = first - (pad - i) * low;
+        edges.push_back(edges.back() + high);
+    }
+    return edges;
+}
+
 /// Whether two rows of so many cells are equally long, and start within `shift` cells.
 bool coincide(const AxisPlacement& a, const AxisPlacement& b, int cells, double shift) {
+    if (!a.edges.empty() || !b.edges.empty()) return edges_coincide(a, b, cells, shift);
     const double slack = InputAxis::slack_in_cells * a.spacing.value;
     if (std::abs(a.spacing.value - b.spacing.value) >
         slack / cells + a.spacing.error + b.spacing.error)
@@ -60,6 +108,9 @@ bool coincide(const AxisPlacement& a, const AxisPlacement& b, int cells, double 
 }
 
 std::string placement_text(const AxisPlacement& axis) {
+    if (!axis.edges.empty())
+        return fmt::format("uneven cells from {:.6g} to {:.6g}{}{}", axis.edges.front(),
+                           axis.edges.back(), axis.unit.empty() ? "" : " in ", axis.unit);
     return fmt::format("the spacing {}{}{}{}", simplest(axis.spacing),
                        axis.origin ? fmt::format(" and the origin {}", simplest(*axis.origin)) : "",
                        axis.unit.empty() ? "" : " in ", axis.unit);
@@ -84,7 +135,8 @@ void require_same_grid(const FilePlacement& a, const FilePlacement& b) {
 void share_spacings(FilePlacement& grid) {
     for (std::optional<AxisPlacement>& axis : grid.axes)
         for (const std::optional<AxisPlacement>& other : grid.axes)
-            if (axis && other && other->spacing.error <= axis->spacing.error &&
+            if (axis && other && other->edges.empty() &&
+                other->spacing.error <= axis->spacing.error &&
                 std::abs(axis->spacing.value - other->spacing.value) <=
                     axis->spacing.error + other->spacing.error)
                 axis->spacing = other->spacing;
@@ -100,10 +152,18 @@ std::optional<AxisPlacement> placement_along(const StoredArray& array, InputAxis
         all = std::vector(all.begin() + low, all.begin() + high);
         axis.length = high - std::exchange(low, 0);
     }
-    if (axis.is_uneven())
-        array.refuse(fmt::format(
-            "has unevenly spaced coordinates '{}': interpolate it to even ones; or else {}",
-            axis.name, way_to_ignore_coordinates));
+    if (axis.is_uneven()) {
+        if (std::ssize(all) != axis.length || axis.length + Index{2} * pad > max_stretched_axis ||
+            std::ranges::adjacent_find(all, std::greater_equal{}) != all.end())
+            array.refuse(fmt::format(
+                "has unevenly spaced coordinates '{}', which must all rise or all fall, and be at "
+                "most {}: interpolate it to even ones; or else {}",
+                axis.name, max_stretched_axis, way_to_ignore_coordinates));
+        AxisPlacement uneven{axis.name, axis.units, {*axis.spacing()}, std::nullopt};
+        uneven.edges = edges_around(all, pad);
+        uneven.origin = Rounded{uneven.edges.front()};
+        return uneven;
+    }
     const std::optional<double> step = axis.spacing();
     if (!step) return std::nullopt;
 
@@ -133,11 +193,12 @@ InputGrid common_grid(std::vector<FilePlacement> files, const std::string& unit,
             if (unit.empty() || axis->unit.empty() || axis->unit == common_unit) {
                 auto& best = grid.axes[i];
                 if (!best || (axis->origin && (!best->origin || best->is_staggered))) best = axis;
-            } else if (needs_spacing) {
+            } else if (needs_spacing || !axis->edges.empty()) {
                 throw InputError(fmt::format(
                     "{} has coordinates '{}' in {}, but this program's lengths are in {}: project "
-                    "the file, or give the size of its cells with --spacing",
-                    file.label, axis->name, axis->unit, unit));
+                    "the file, or give the size of its cells with {}",
+                    file.label, axis->name, axis->unit, unit,
+                    axis->edges.empty() ? "--spacing" : "--edges and --ignore-coordinates"));
             }
         }
     }
@@ -151,10 +212,26 @@ InputGrid common_grid(std::vector<FilePlacement> files, const std::string& unit,
     };
     for (int i = 0; i < 3; ++i) {
         const auto& axis = grid.axes[i];
+        if (axis && !axis->edges.empty()) {
+            found.edges[i] = axis->edges;
+            continue;
+        }
         if (axis) take(found.spacing, defaults.spacing, i, axis->spacing);
         if (axis && axis->origin) take(found.origin, defaults.origin, i, *axis->origin);
     }
     return found;
+}
+
+void note_coordinates(const FilePlacement& file, const std::string& unit, Notes& notes) {
+    for (int i = 0; i < 3 && !only_counts_cells(file); ++i) {
+        const auto& axis = file.axes[i];
+        if (!axis || !axis->origin) continue;
+        if (!axis->name.empty() && axis->name != std::string(1, "xyz"[i]))
+            notes.try_emplace(axis_note(i, "long_name"), axis->name);
+        const bool is_as_in_file = unit.empty() || boost::istarts_with(axis->unit, "degree");
+        if (!axis->unit.empty())
+            notes.try_emplace(axis_note(i, "units"), is_as_in_file ? axis->unit : unit);
+    }
 }
 
 std::string misplacement(FilePlacement file, const Geometry& grid, const std::string& unit) {
@@ -162,7 +239,8 @@ std::string misplacement(FilePlacement file, const Geometry& grid, const std::st
     convert_to(common_unit, file);
     for (int i = 0; i < grid.dims && !only_counts_cells(file); ++i) {
         const auto& axis = file.axes[i];
-        const AxisPlacement own{"", unit, {grid.spacing[i]}, Rounded{grid.origin[i]}};
+        AxisPlacement own{"", unit, {grid.spacing[i]}, Rounded{grid.origin[i]}};
+        own.edges = edges_of(grid)[i];
         const bool is_foreign =
             axis && !unit.empty() && !axis->unit.empty() && axis->unit != common_unit;
         // A program may have its values on the cells' corners or faces, half a cell away.

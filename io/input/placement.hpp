@@ -4,6 +4,7 @@
 
 #include <array>
 
+#include <halogen/core/model/run_record.hpp>
 #include <halogen/io/input/formats/stored_array.hpp>
 
 namespace halogen::detail {
@@ -23,6 +24,8 @@ struct AxisPlacement {
     std::optional<Rounded> origin;  ///< The low face of the first cell.
     bool counts_cells = false;      ///< Its coordinates are 0, 1, 2 or 1, 2, 3, without a unit.
     bool is_staggered = false;  ///< The coordinates may be the field's own, or the cells' centres.
+    /// If its coordinates are uneven. The spacing is then their mean.
+    std::vector<double> edges{};
 };
 
 struct FilePlacement {
@@ -32,7 +35,7 @@ struct FilePlacement {
 };
 
 /// Of the cells from `low` up to `high`, counted from the lowest coordinate, with `pad` more on
-/// each side. Throws if their coordinates are uneven.
+/// each side. Throws if their coordinates are out of order.
 std::optional<AxisPlacement> placement_along(const StoredArray& array, InputAxis axis, int low,
                                              int high, int pad);
 
@@ -40,6 +43,7 @@ std::optional<AxisPlacement> placement_along(const StoredArray& array, InputAxis
 struct InputGrid {
     std::optional<Coord> size;
     std::optional<Point> spacing, origin;
+    Edges edges{};
 };
 
 /// The grid that all the files lie on, in `unit` or, if that is empty, in the first that they name.
@@ -47,6 +51,9 @@ struct InputGrid {
 /// rounding. Throws if two files disagree, and with `needs_spacing` if a unit cannot be converted.
 InputGrid common_grid(std::vector<FilePlacement> files, const std::string& unit, bool needs_spacing,
                       const Geometry& defaults);
+
+/// Notes the names and units of the coordinates of a file that lies on the grid.
+void note_coordinates(const FilePlacement& file, const std::string& unit, Notes& notes);
 
 /// A sentence that says how the file lies elsewhere than the grid, or else an empty string.
 std::string misplacement(FilePlacement file, const Geometry& grid, const std::string& unit);

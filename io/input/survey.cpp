@@ -55,7 +55,8 @@ void survey_grid(StoredArray& array, SurveyedVariable& variable) {
         variable.units.push_back(axis.units);
         if (axis.is_uneven())
             variable.warnings.push_back(array.label + " has unevenly spaced coordinates '" +
-                                        axis.name + "'");
+                                        axis.name +
+                                        "', which need a model that is stretched there");
         if (const auto spacing = axis.spacing()) {
             variable.spacing.push_back(*spacing);
             variable.origin.push_back(axis.origin());

@@ -3,9 +3,12 @@
 #include <fmt/format.h>
 
 #include <halogen/core/error.hpp>
+#include <halogen/io/folder/descriptor.hpp>
+#include <halogen/io/folder/pending_file.hpp>
 #include <halogen/io/format/stored_file.hpp>
 #include <halogen/io/history/kinds.hpp>
 #include <halogen/io/recorders/checkpoints.hpp>
+#include <halogen/io/restart/partners.hpp>
 #include <halogen/io/writer/save.hpp>
 
 namespace halogen {
@@ -52,6 +55,26 @@ struct Checkpoints::Impl {
         }
     }
 
+    /// Returns the note that lists them.
+    std::string save_partners(RunView run) const {
+        std::string names;
+        for (const RunView& other : options.together) {
+            if (&other.fields == &run.fields)
+                throw InputError("a simulator cannot be checkpointed together with itself");
+            const std::string name = fmt::format(
+                "{:08}_{}", run.record.step, run.fields.communicator().broadcast(unique_token()));
+            Checkpoints own((std::filesystem::path(folder) / partners_name / name).string());
+            own.record(other);
+            own.finish(other);
+            names += name + ' ';
+        }
+        on_rank_0(run.fields.communicator(), [&] {
+            sync_folder(std::filesystem::path(folder) / partners_name);
+            sync_folder(folder);
+        });
+        return names;
+    }
+
     /// Removes this run's checkpoints that are older than the newest good ones up to `durable`.
     void prune(Index durable) {
         unreadable.erase(durable);
@@ -68,6 +91,8 @@ struct Checkpoints::Impl {
                 destination->lock()->check();
                 std::error_code failure;
                 std::filesystem::remove(file->path, failure);
+                for (const auto& partner : partner_folders(folder, header->notes))
+                    if (!failure) std::filesystem::remove_all(partner, failure);
                 if (failure)
                     throw Error(fmt::format("cannot remove the old checkpoint {}: {}",
                                             file->path.string(), failure.message()));
@@ -77,7 +102,7 @@ struct Checkpoints::Impl {
 };
 
 Checkpoints::Checkpoints(std::string folder, CheckpointOptions options)
-    : impl_(new Impl{std::move(folder), options}) {}
+    : impl_(new Impl{std::move(folder), std::move(options)}) {}
 Checkpoints::Checkpoints(Checkpoints&&) noexcept = default;
 Checkpoints& Checkpoints::operator=(Checkpoints&&) noexcept = default;
 Checkpoints::~Checkpoints() = default;
@@ -91,6 +116,11 @@ void Checkpoints::record(RunView run) {
     impl_->destination->queue().collect_backlogs();
     const SavePlan plan{FileKind::checkpoint, checkpoint_fields(run.fields.schema()),
                         run.record.geometry.box()};
+    struct Noting {
+        Notes& notes;
+        ~Noting() { notes.erase(partners_name); }
+    } const noting{run.history.notes};
+    if (!impl_->options.together.empty()) noting.notes[partners_name] = impl_->save_partners(run);
     save(run, *impl_->destination, plan,
          [self = impl_.get(), step = run.record.step] { self->prune(step); });
     impl_->last_step = run.record.step;

@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <string>
+#include <vector>
 
 #include <halogen/core/geometry/coord.hpp>
 #include <halogen/fields/recorder.hpp>
@@ -10,6 +11,9 @@ namespace halogen {
 
 struct CheckpointOptions {
     int keep = 2;  ///< How many of this run's checkpoints stay; at least 1.
+    /// Other simulators on the same ranks, which each checkpoint also holds as they then are. They
+    /// must outlive the recorder.
+    std::vector<detail::RunView> together{};
 };
 
 /// Writes FOLDER/checkpoint_STEP.hdf, from which `restart` continues bit for bit:

@@ -109,10 +109,11 @@ void Images::record(RunView run) {
     on_rank_0(ranks, [&] {
         Palette palette(options_.colormap, options_.range);
         palette.cover(values);
+        const Raster raster = raster_of(std::move(values), plane, run.record.geometry);
         replace_file(
             destination_->path_at(run.record.step),
-            encode_png(run.record.geometry.dims == 1 ? graph(values, graph_height, palette)
-                                                     : paint(values, plane.width(), palette)),
+            encode_png(run.record.geometry.dims == 1 ? graph(raster.values, graph_height, palette)
+                                                     : paint(raster.values, raster.width, palette)),
             destination_->lock());
     });
 }

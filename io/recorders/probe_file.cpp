@@ -22,8 +22,8 @@ namespace fs = std::filesystem;
 constexpr int step_column = 0, time_column = 1, first_field_column = 2;
 constexpr Index probe_chunk_bytes = 256 << 10, copy_bytes = 4 << 20;
 
-/// The folders that have a ProbeFile. The HDF5 lock guards it.
-struct ClaimedProbeFiles : std::set<FolderLock::Identity> {};
+/// The folder and the kind of each ProbeFile. The HDF5 lock guards it.
+struct ClaimedProbeFiles : std::set<std::pair<FolderLock::Identity, std::string>> {};
 
 Shape with_rows(hsize_t rows, Shape row_shape) {
     row_shape.insert(row_shape.begin(), rows);
@@ -66,7 +66,7 @@ const char* name_of(Interpolation interpolation) {
 
 /// Equal for two sets of probes only if the records of one can go on with the other's.
 std::string signature(const ProbeLayout& layout) {
-    std::string text;
+    std::string text = layout.key;
     for (const FieldInfo& field : layout.fields)
         text += fmt::format("{} {}[{}]; ", field.name, field.number_name(), field.components);
     if (layout.interpolation != Interpolation::nearest) {
@@ -86,34 +86,34 @@ std::string signature(const ProbeLayout& layout) {
 
 ProbeFile::ProbeFile(const FolderLock& lock, ProbeLayout layout)
     : lock_(lock),
-      path_(lock.folder() / probes_file_name),
+      path_(lock.folder() / layout.file_name()),
       layout_(std::move(layout)),
       columns_{{"step", ScalarType::i64, {}, 8}, {"time", ScalarType::f64, {}, 8}} {
     for (const FieldInfo& field : layout_.fields) {
-        Shape row{layout_.cells.size()};
+        Shape row{static_cast<hsize_t>(layout_.count())};
         if (layout_.members > 0) row = with_rows(layout_.members, row);
         if (field.axis_in_files() > 0) row.push_back(field.axis_in_files());
-        const Index values = std::ssize(layout_.cells) * std::max(layout_.members, 1);
+        const Index values = layout_.count() * std::max(layout_.members, 1);
         columns_.push_back(
             {field.name, field.type, row, values * field.cell_bytes(), field.is_complex});
     }
     const Lock guard;
-    if (!process_wide<ClaimedProbeFiles>().insert(lock.identity()).second)
-        throw InputError(fmt::format("two sets of probes cannot share {}: give each its own folder",
-                                     (lock.name() / probes_file_name).string()));
+    if (!process_wide<ClaimedProbeFiles>().insert({lock.identity(), layout_.kind()}).second)
+        throw InputError(fmt::format("two sets of {} cannot share {}: give each its own folder",
+                                     layout_.kind(), (lock.name() / layout_.file_name()).string()));
 }
 
 ProbeFile::~ProbeFile() {
     const Lock lock;
-    process_wide<ClaimedProbeFiles>().erase(lock_.identity());
+    process_wide<ClaimedProbeFiles>().erase({lock_.identity(), layout_.kind()});
 }
 
-Index ProbeFile::resume(Index step) {
-    if (!fs::exists(path_)) return -1;
+void ProbeFile::resume(Index step) {
+    if (!fs::exists(path_)) return;
     try {
         const Lock lock;
         const h5::Handle file = open_file(path_);
-        if (read_text(file, "run") != layout_.run) return -1;
+        if (read_text(file, "run") != layout_.run) return;
         if (read_text(open_group(file, "halogen"), "probes") != signature(layout_))
             throw Error("it has other points or fields");
         const h5::Handle steps = open_dataset(file, columns_[step_column].name);
@@ -125,16 +125,16 @@ Index ProbeFile::resume(Index step) {
         const ProbeRows kept = probe_rows_up_to(file, step);
         published_rows_ = kept.count;
         changed_ = published_rows_ != static_cast<Index>(rows[0]);
-        return kept.last_step;
     } catch (const Error& error) {
         throw InputError(fmt::format("cannot continue {}: {}; move it away to start a new one",
-                                     (lock_.name() / probes_file_name).string(), error.what()));
+                                     (lock_.name() / layout_.file_name()).string(), error.what()));
     }
 }
 
 Index ProbeFile::bytes_bound(Index rows) const {
     constexpr Index metadata = 32 << 10;
-    Index bytes = 2 * metadata + 128 * std::ssize(layout_.cells) + 4 * Index{layout_.members};
+    Index bytes =
+        2 * metadata + 128 * std::ssize(layout_.cells) + 4 * (layout_.tracers + layout_.members);
     for (const std::string& name : layout_.names) bytes += 2 * (64 + std::ssize(name));
     for (const Column& column : columns_) {
         const Index data = (rows + chunk_rows(column.row_bytes)) * column.row_bytes;
@@ -143,24 +143,9 @@ Index ProbeFile::bytes_bound(Index rows) const {
     return bytes;
 }
 
-h5::Handle ProbeFile::create_twin(Index bytes) {
-    twin_ = std::make_unique<PendingFile>(path_, &lock_);
-    twin_rows_ = 0;
-    twin_->reserve(bytes);
-    h5::Handle file = create_file(twin_->path());
-    twin_->reserve(bytes);  // Creating has emptied the file.
-    write_number(file, "format_version", format_version_for(layout_.members, layout_.fields));
-    write_text(file, "model", layout_.model);
-    write_text(file, "run", layout_.run);
-    write_text(file, "interpolation", name_of(layout_.interpolation));
-    const h5::Handle own = create_group(file, "halogen");
-    write_text(own, "kind", "probes");
-    write_text(own, "probes", signature(layout_));
-
-    const int count = static_cast<int>(layout_.cells.size());
-    make_scale(write_sequence(file, "probe", ScalarType::i32, count, [](int i) { return i; }),
-               "probe");
-    std::string coordinates = columns_[step_column].name;
+std::string ProbeFile::write_points(hid_t file) const {
+    const int count = static_cast<int>(layout_.count());
+    std::string coordinates;
     for (int axis = 0; axis < layout_.grid.dims; ++axis) {
         const std::string name(1, "xyz"[axis]);
         const auto centre = [&](int i) {
@@ -178,6 +163,29 @@ h5::Handle ProbeFile::create_twin(Index bytes) {
         attach_scale(write_texts(file, name, layout_.names), 0, file, "probe");
         coordinates += " " + name;
     }
+    return coordinates;
+}
+
+h5::Handle ProbeFile::create_twin(Index bytes) {
+    twin_ = std::make_unique<PendingFile>(path_, &lock_);
+    twin_rows_ = 0;
+    twin_->reserve(bytes);
+    h5::Handle file = create_file(twin_->path());
+    twin_->reserve(bytes);  // Creating has emptied the file.
+    write_number(file, "format_version", format_version_for(layout_.members, layout_.fields));
+    write_text(file, "model", layout_.model);
+    write_text(file, "run", layout_.run);
+    write_text(file, "interpolation", name_of(layout_.interpolation));
+    const h5::Handle own = create_group(file, "halogen");
+    write_text(own, "kind", layout_.kind());
+    write_text(own, "probes", signature(layout_));
+
+    const char* const point = layout_.tracers > 0 ? "tracer" : "probe";
+    make_scale(write_sequence(file, point, ScalarType::i32, static_cast<int>(layout_.count()),
+                              [](int i) { return i; }),
+               point);
+    const std::string coordinates =
+        columns_[step_column].name + (layout_.tracers > 0 ? "" : write_points(file));
     std::vector<h5::Handle> datasets;
     datasets.reserve(columns_.size());
     for (const auto& [name, type, row_shape, row_bytes, is_complex] : columns_)
@@ -193,7 +201,7 @@ h5::Handle ProbeFile::create_twin(Index bytes) {
         write_text(dataset, "coordinates", coordinates);
         attach_scale(dataset, 0, file, time);
         const int axis = attach_members(dataset, 1, file, layout_.members);
-        attach_scale(dataset, axis, file, "probe");
+        attach_scale(dataset, axis, file, point);
         if (field.axis_in_files() > 0)
             attach_components(dataset, axis + 1, file, field.axis_in_files());
     }
@@ -237,7 +245,7 @@ void ProbeFile::catch_up(hid_t twin) {
 template <class Work>
 void ProbeFile::writing(Work work) {
     try {
-        writing_to(lock_.name() / probes_file_name, &lock_, work);
+        writing_to(lock_.name() / layout_.file_name(), &lock_, work);
     } catch (const Error&) {
         twin_.reset();
         throw;

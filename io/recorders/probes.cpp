@@ -4,11 +4,8 @@
 
 #include <halogen/core/error.hpp>
 #include <halogen/fields/points/points.hpp>
-#include <halogen/io/format/probe_rows.hpp>
-#include <halogen/io/recorders/probe_file.hpp>
+#include <halogen/io/recorders/point_series.hpp>
 #include <halogen/io/recorders/probes.hpp>
-#include <halogen/io/writer/destination.hpp>
-#include <halogen/storage/device/profiler.hpp>
 
 namespace halogen {
 
@@ -51,11 +48,7 @@ struct Probes::Impl final : Gauge {
         return step + 1;
     };
     std::optional<RunView> started;
-    OutputQueue::Backlog backlog;
-    Index last_step = -1;
-    bool unpublished = true;
-    std::optional<Destination> destination;
-    std::optional<ProbeFile> file;  ///< The writer's, on rank 0.
+    std::optional<PointSeries> series;
 
     Impl(std::string where, std::vector<Point> places, ProbeOptions options)
         : folder(std::move(where)),
@@ -63,15 +56,8 @@ struct Probes::Impl final : Gauge {
           stations(std::move(options.names)),
           points(std::move(places)),
           asked{{}, {}, options.interpolation, true} {}
-    Impl(const Impl&) = delete;
-    Impl& operator=(const Impl&) = delete;
-    // Tasks use `file`, which must go before the folder is given up.
-    ~Impl() override {
-        if (destination) destination->queue().wait();
-    }
 
     void open(RunView run) {
-        const Communicator& ranks = run.fields.communicator();
         asked.fields = chosen_fields(run.fields.schema(), names);
         ProbeLayout layout = layout_for(run, points, asked.fields, asked.interpolation);
         if (!stations.empty() && stations.size() != points.size())
@@ -80,50 +66,17 @@ struct Probes::Impl final : Gauge {
         asked.points = points;
         if (run.record.members > 0) asked = asked.in_each(run.record.stack().all());
         layout.names = stations;
-        file.reset();
-        destination.emplace(run, folder, probes_file_name);
-        layout.run = run.history.run;
-        const Index kept = run.record.step > 0 ? destination->last_kept_row(run) : -1;
-        on_rank_0(ranks, [&] {
-            file.emplace(*destination->lock(), layout);
-            if (kept >= 0) last_step = file->resume(kept);
-        });
-        last_step = ranks.broadcast(last_step);
-        backlog = destination->queue().add_backlog([this] { flush(); });
+        series.emplace(run, folder, std::move(layout), [this] { flush(); });
     }
 
     const Request& request() const override { return asked; }
     Index next_step(const Clock& clock, Index step) const override { return next(clock, step); }
-    void take(Readings readings) override {
-        last_step = readings.steps.back();
-        hand_on(std::move(readings), false);
-    }
+    void take(Readings readings) override { series->append(std::move(readings)); }
 
     void flush() {
         if (!started) return;
         started->points.flush();
-        if (unpublished) hand_on({}, true);
-    }
-
-    void hand_on(Readings records, bool publish) {
-        const NvtxRange range("halogen: queue probes");
-        if (publish) destination->make_way(*started);
-        if (!file) records = {};
-        std::size_t bytes = 0;
-        for (const auto& values : records.values) bytes += values.size();
-        OutputQueue& queue = destination->queue();
-        queue.open_batch();
-        queue.make_room(bytes);
-        queue.push(
-            [this, &queue, publish, records = std::move(records)] {
-                queue.agree([&] {
-                    if (file) file->append(records);
-                    if (file && publish) file->publish();
-                });
-            },
-            bytes);
-        queue.close_batch();
-        unpublished = !publish;
+        series->publish();
     }
 };
 
@@ -155,7 +108,7 @@ void Probes::record(RunView run) { run.points.read_now(*impl_); }
 void Probes::finish(RunView /*run*/) {
     if (!impl_->started) return;
     impl_->flush();
-    impl_->destination->queue().finish();
+    impl_->series->finish();
 }
 
 // The simulator reads a gauge for as long as that lives.

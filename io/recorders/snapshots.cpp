@@ -21,6 +21,10 @@ SavePlan plan_for(RunView run, const SnapshotOptions& options) {
                   .fields = chosen_fields(run.fields.schema(), options.fields),
                   .box = checked_box(grid, options.box.value_or(grid.box())),
                   .compression = options.compression};
+    const std::vector<FieldInfo>& all = run.fields.schema().fields;
+    if (const auto last = static_cast<int>(all.size()) - 1;
+        all[last].name == active_field && std::ranges::count(plan.fields, last) == 0)
+        plan.fields.push_back(last);
     if (plan.box.empty())
         throw InputError(fmt::format("the snapshot's box from {} to {} holds no cells",
                                      position_text(plan.box.low, grid.dims),

@@ -3,8 +3,10 @@
 
 #include <fmt/format.h>
 
+#include <halogen/core/text.hpp>
 #include <halogen/io/format/stored_file.hpp>
 #include <halogen/io/restart/found_checkpoint.hpp>
+#include <halogen/io/restart/partners.hpp>
 #include <halogen/storage/device/profiler.hpp>
 
 namespace halogen::detail {
@@ -37,6 +39,7 @@ std::vector<std::string> candidates(const Communicator& ranks, const std::string
 struct Verdict {
     FileHeader header;
     std::string refusal;
+    std::vector<FoundCheckpoint> partners;
 };
 
 /// Collective. Throws InputError for a damaged file.
@@ -63,24 +66,45 @@ Verdict examine(const Communicator& ranks, const std::string& path, const std::s
     return verdict;
 }
 
+/// Collective. The same with its partners, whose damage counts as its own.
+Verdict examine_set(const Communicator& ranks, const std::string& path, const std::string& model,
+                    const std::vector<std::string>& partners) {
+    Verdict verdict = examine(ranks, path, model);
+    const auto folders = partner_folders(fs::absolute(path).parent_path(), verdict.header.notes);
+    if (verdict.refusal.empty() && folders.size() != partners.size())
+        verdict.refusal =
+            fmt::format("{} was taken together with {}, but the restart is given {}", path,
+                        counted(std::ssize(folders), "other simulator"), partners.size());
+    for (std::size_t i = 0; i < partners.size() && verdict.refusal.empty(); ++i) {
+        const std::vector<std::string> files = candidates(ranks, folders[i].string());
+        if (files.empty())
+            throw InputError(fmt::format("{}: its part {} is missing", path, folders[i].string()));
+        Verdict own = examine(ranks, files[0], partners[i]);
+        verdict.refusal = own.refusal;
+        verdict.partners.push_back({files[0], std::move(own.header)});
+    }
+    return verdict;
+}
+
 }  // namespace
 
 std::optional<FoundCheckpoint> find_checkpoint(
     const Communicator& communicator, const std::string& file_or_folder, const std::string& model,
-    const std::function<void(const std::string&)>& skipped) {
+    const std::function<void(const std::string&)>& skipped,
+    const std::vector<std::string>& partners) {
     const NvtxRange range("halogen: verify checkpoint");
     const std::vector<std::string> paths = candidates(communicator, file_or_folder);
     for (const std::string& path : paths) {
         Verdict verdict;
         try {
-            verdict = examine(communicator, path, model);
+            verdict = examine_set(communicator, path, model, partners);
         } catch (const InputError& damage) {
             if (path == file_or_folder) throw;
             if (communicator.rank() == 0) skipped(fmt::format("skipped {}", damage.what()));
             continue;
         }
         if (!verdict.refusal.empty()) throw InputError(verdict.refusal);
-        return FoundCheckpoint{path, std::move(verdict.header)};
+        return FoundCheckpoint{path, std::move(verdict.header), std::move(verdict.partners)};
     }
     if (!paths.empty())
         throw InputError(fmt::format(

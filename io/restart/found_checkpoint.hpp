@@ -14,13 +14,16 @@ namespace halogen::detail {
 struct FoundCheckpoint {
     std::string path;
     FileHeader header;
+    std::vector<FoundCheckpoint> partners{};
 };
 
 /// Collective; the ranks share the verifying. Nothing if there is no checkpoint at all. `skipped`
-/// gets, on rank 0, a sentence for each damaged file that is passed over. Throws InputError.
+/// gets, on rank 0, a sentence for each damaged file that is passed over. It must have been taken
+/// together with checkpoints of the models `partners`, and of no others. Throws InputError.
 std::optional<FoundCheckpoint> find_checkpoint(
     const Communicator& communicator, const std::string& file_or_folder, const std::string& model,
-    const std::function<void(const std::string&)>& skipped);
+    const std::function<void(const std::string&)>& skipped,
+    const std::vector<std::string>& partners = {});
 
 /// Collective. Adds up the ranks' shares, and throws InputError for the first field that differs.
 void require_checksums(const Communicator& ranks, const std::string& path, const FileHeader& header,

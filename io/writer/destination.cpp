@@ -50,7 +50,11 @@ std::filesystem::path Destination::path_at(Index step) const {
 }
 
 std::vector<int> chosen_fields(const Schema& schema, const std::vector<std::string>& names) {
-    if (names.empty()) return schema.fields_with_any({FieldRole::cell, FieldRole::output});
+    if (names.empty()) {
+        std::vector<int> all = schema.fields_with_any({FieldRole::cell, FieldRole::output});
+        std::erase_if(all, [&](int field) { return schema.fields[field].name == active_field; });
+        return all;
+    }
     std::vector<int> fields;
     for (const std::string& name : names) {
         const int field = schema.find(name);

@@ -43,7 +43,7 @@ void Feeds::add(std::vector<Feed>& feeds, const char* prefix, const FieldInfo& t
 
 bool Feeds::never_writes(int field) const {
     return follower_.schema().fields[field].role == FieldRole::cell && !type_.remembers &&
-           !has_field(type_.changed_fields(), field) && type_.pieces_of(field)[0] == field;
+           !has_field(type_.changed_fields(), field) && !type_.is_layered(field);
 }
 
 void* Feeds::like_array(const Feed& feed, const Frame& frame) const {

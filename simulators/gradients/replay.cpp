@@ -11,6 +11,7 @@ EngineOptions options_beside(const Taping& tape) {
     EngineOptions options = tape.simulation().options();
     options.spacing = start.geometry.spacing;
     options.origin = start.geometry.origin;
+    options.edges = edges_of(start.geometry);
     options.dt = start.clock.dt;
     options.seed = start.seed;
     options.boundary = boundary_option(tape.model().type(), start.boundaries);

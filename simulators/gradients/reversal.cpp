@@ -75,7 +75,12 @@ Follower adjoint_follower(Taping& tape, const ModelInstance& adjoint) {
             found != known.end())
             follower.model.set_parameter(*found);
 
+    follower.point_faces.entries.clear();
+    for (const char* prefix : {"bar_", "source_"})
+        for (const auto& [field, component, face, rule] : start.boundaries.entries)
+            follower.point_faces.entries.push_back({prefix + field, component, face, rule});
     Boundaries zeros = start.boundaries;
+    zeros.entries.clear();
     for (auto& faces : zeros)
         if (faces[0].kind != BoundaryKind::periodic) faces = {};
     follower.options.boundary = boundaries_text(zeros, start.geometry.dims);

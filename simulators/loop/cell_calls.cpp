@@ -125,9 +125,15 @@ void CellCalls::write_cells(const Box& box, const void* cells, std::size_t cell_
     }
 }
 
-void CellCalls::copy(int field, CellCalls& from, int from_field) {
+void CellCalls::copy(int field, CellCalls& from, int from_field, const std::optional<Box>& box,
+                     const std::optional<Box>& from_box) {
     for (const CellCalls* calls : {this, &from}) calls->require_all_members("copy");
-    fields_.copy(field, from.fields_, from_field);
+    if (!box && !from_box) return fields_.copy(field, from.fields_, from_field);
+    const auto cells = [](const Geometry& grid, const std::optional<Box>& given) {
+        return given ? checked_box(grid, *given) : grid.box();
+    };
+    fields_.copy(field, cells(record_.geometry, box), from.fields_, from_field,
+                 cells(from.record_.geometry, from_box));
 }
 
 void CellCalls::assign(int field, const Operand& function) {

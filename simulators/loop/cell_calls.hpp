@@ -54,8 +54,9 @@ public:
     /// The same for the model's Cell structs. Scratch fields are left as they are.
     void read_cells(const Box& box, void* cells, std::size_t cell_size);
     void write_cells(const Box& box, const void* cells, std::size_t cell_size, std::size_t given);
-    /// As FieldSet::copy, of all members.
-    void copy(int field, CellCalls& from, int from_field);
+    /// As FieldSet::copy, of all members. One box that is left out is its whole grid.
+    void copy(int field, CellCalls& from, int from_field, const std::optional<Box>& box = {},
+              const std::optional<Box>& from_box = {});
     void assign(int field, const Operand& function);
     /// Readies a stored field of the whole grid for a program to read and write in `space`, and
     /// waits for the device. Throws InputError for another field or space.

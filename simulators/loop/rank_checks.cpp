@@ -23,6 +23,9 @@ SharedValues& SharedValues::add(std::string name, std::span<const std::byte> byt
 
 SharedValues& SharedValues::add(const Options& options) {
     const auto text = [](const auto& v) { return fmt::format("({}, {}, {})", v.x, v.y, v.z); };
+    for (int axis = 0; axis < 3; ++axis)
+        add(fmt::format("the list of {}'s edges", "xyz"[axis]),
+            std::as_bytes(std::span(options.edges[axis])));
     return add("the size", text(options.size))
         .add("the spacing", text(options.spacing))
         .add("the origin", text(options.origin))

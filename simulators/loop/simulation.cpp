@@ -12,6 +12,7 @@
 #include <halogen/simulators/loop/tuned_rounds.hpp>
 #include <halogen/simulators/model/running_model.hpp>
 #include <halogen/simulators/planning/balance.hpp>
+#include <halogen/simulators/planning/face_checks.hpp>
 #include <halogen/simulators/planning/placement.hpp>
 #include <halogen/simulators/planning/transport_choice.hpp>
 #include <halogen/simulators/state/active_cells.hpp>
@@ -197,7 +198,7 @@ void Simulation::take_model(const ModelInstance& prepared) {
 
 void Simulation::resume(const RunRecord& saved, NamedArrays arrays) {
     cells().require_all_members("restart");
-    const Geometry& grid = saved.geometry;
+    const Geometry grid = with_periods(saved.geometry, periodic_axes(saved.boundaries));
     ModelInstance restored = model();
     communicator().agree([&] {
         if (grid.dims != geometry().dims || grid.size != geometry().size ||
@@ -207,6 +208,7 @@ void Simulation::resume(const RunRecord& saved, NamedArrays arrays) {
                             saved.stack().grid_text(grid.size, grid.dims),
                             record_.stack().grid_text(geometry().size, geometry().dims)));
         check_boundaries(restored.type(), saved.boundaries);
+        check_geometry(restored.type(), grid, saved.boundaries);
         check_dt(saved.clock.dt);
         for (const Parameter& parameter : saved.parameters) restored.set_parameter(parameter);
         restored.prepare(grid, saved.clock.dt);
@@ -226,10 +228,9 @@ void Simulation::take_record(const RunRecord& saved, const ModelInstance& prepar
                 "holds a view of them: drop it first");
     }
     points_->flush();
-    if (saved.boundaries != record_.boundaries || saved.geometry.spacing != geometry().spacing ||
-        saved.geometry.origin != geometry().origin)
-        points_->forget_layout();
-    record_.geometry = saved.geometry;
+    const Geometry grid = with_periods(saved.geometry, periodic_axes(saved.boundaries));
+    if (saved.boundaries != record_.boundaries || grid != geometry()) points_->forget_layout();
+    record_.geometry = grid;
     record_.step = saved.step;
     record_.clock = saved.clock;
     record_.seed = saved.seed;

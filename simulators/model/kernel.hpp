@@ -77,6 +77,8 @@ struct Launch {
     int shape = 0;          ///< That of the StageKernels.
     int layer_reach = 0;    ///< How far from a cell the pass reads the fields of layers.
     FieldMask mirrors = 0;  ///< For a fused kernel: a bit for each Face that it must mirror.
+    /// If those faces do more than that: their rules, by Face and then for each number of Cell.
+    const GhostRule* rules = nullptr;
 
     Face face = Face::x_low;  ///< For ghosts.
     FieldMask hidden = 0;
@@ -103,6 +105,7 @@ struct FusedKernel {
     /// Then it mirrors only across x, and takes only arrays of under 2^32 cells.
     bool is_heavy = false;
     bool takes_marks = true;
+    bool takes_rules = false;        ///< Whether a launch may have `rules`, if it takes marks too.
     Kernel run_in_layers = nullptr;  ///< `run` is for cells beyond their reach.
     int width_in_layers = 0;         ///< As `tile.x`.
 };
@@ -123,7 +126,8 @@ struct Kernels {
     Kernel ghosts = nullptr;
     std::vector<FusedKernel> fused{};  ///< Deepest first.
     const char* why_not_fused = "";    ///< If there are none of those.
-    /// Takes each cell's `stable_dt`. On a device, so does the last stage, unless it has marks.
+    /// Takes each cell's `stable_dt`. On a device, so does the last stage, unless it has marks,
+    /// or no `least`.
     Kernel limits = nullptr;
     bool has_planes = false;  ///< On a CPU: whether a stage fills rings around each box.
 };

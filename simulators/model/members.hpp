@@ -31,12 +31,6 @@ concept FieldOf = std::is_member_object_pointer_v<typename Named<Field>::Member>
                    std::is_same_v<typename ShapeOf<Field>::Struct, MediumOf<M>> ||
                    std::is_same_v<typename ShapeOf<Field>::Struct, OutputOf<M>>);
 
-/// Whether two fields have the same C++ type.
-template <class A, class B>
-inline constexpr bool alike = false;
-template <class T, class A, class B>
-inline constexpr bool alike<T A::*, T B::*> = true;
-
 /// What a vector holds a field's values as. A vector of bool would pack them.
 template <class Field, class T = typename ShapeOf<Field>::Scalar>
 using ValueOf = std::conditional_t<std::is_same_v<T, bool>, std::uint8_t,

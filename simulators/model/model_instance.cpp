@@ -124,6 +124,7 @@ std::vector<const TableBytes*> ModelInstance::tables() const {
     std::vector<const TableBytes*> all;
     for (const auto& model : models_)
         std::ranges::copy(type_->tables(model.get()), std::back_inserter(all));
+    std::erase_if(all, [](const TableBytes* table) { return table->is_derived(); });
     return all;
 }
 

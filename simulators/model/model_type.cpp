@@ -32,6 +32,9 @@ void ModelType::list_fields(std::vector<FieldInfo> cell, std::vector<FieldInfo> 
         if (remembers && field.role == FieldRole::cell) add(field, FieldRole::previous);
     for (const FieldInfo& field : media) add(field, FieldRole::medium);
     for (const FieldInfo& field : output.fields) add(field, FieldRole::output);
+    if (!declares_active) return;
+    add(active.fields[0], FieldRole::output);
+    schema.fields.back().name = active_field;
 }
 
 void ModelType::take_reads(const std::vector<DeclaredRead>& reads, FieldMask local,
@@ -72,6 +75,12 @@ std::pair<int, int> ModelType::storage_of(int field) const {
     const FieldInfo& info = schema.fields[field];
     const auto found = std::ranges::find(stored, info.name, &FieldInfo::name);
     return {found - stored.begin(), info.role == FieldRole::previous ? 1 : 0};
+}
+
+std::pair<const Derived&, int> ModelType::source_of(int field) const {
+    const auto end = static_cast<int>(schema.fields.size()) - (declares_active ? 1 : 0);
+    if (field == end) return {active, 0};
+    return {output, field - (end - static_cast<int>(output.fields.size()))};
 }
 
 std::string readable_name(const std::type_info& type) {

@@ -58,8 +58,10 @@ struct ModelType {
     /// Why the access table ignores the model's `reads` and `Local`; empty if it follows them.
     std::string why_reads_are_ignored;
     bool remembers = false;
-    int cell_fields = 0;  ///< They come first in the schema, scratch included.
-    int own_fields = 0;   ///< Cell's and Medium's. The access table has no others.
+    int stretched = 0;             ///< A bit for each axis whose cells may differ in width.
+    bool declares_active = false;  ///< Then the schema ends with the output `active_field`.
+    int cell_fields = 0;           ///< They come first in the schema, scratch included.
+    int own_fields = 0;            ///< Cell's and Medium's. The access table has no others.
     std::size_t model_size = 0, cell_size = 0, medium_size = 0;
 
     std::shared_ptr<void> (*copy)(const void* model) = nullptr;
@@ -107,10 +109,14 @@ struct ModelType {
     }
     /// Those that hold a field of `stored`.
     std::vector<int> pieces_of(int field) const;
+    bool is_layered(int field) const { return pieces_of(field)[0] != field; }
 
     /// For a field of the schema that is no output: its index in `stored`, and 1 for a previous
     /// level or else 0.
     std::pair<int, int> storage_of(int field) const;
+
+    /// For an output of the schema: what computes it, and which of its fields it is.
+    std::pair<const Derived&, int> source_of(int field) const;
 
     /// Makes `stored` and the schema's list from the members of Cell and Medium. The stages, the
     /// terms and the output must be there.

@@ -23,11 +23,34 @@ void RunningModel::take(const ModelInstance& prepared) {
 }
 
 void RunningModel::follow(const RunRecord& record) {
-    bound_.boundaries = record.boundaries;
+    const Geometry& grid = record.geometry;
+    for (int axis = 0; axis < 3 && workspace_.space() == Space::device; ++axis) {
+        if (grid.tables[axis] == bound_.spacetime.geometry.tables[axis]) continue;
+        axis_tables_[axis].release_after(workspace_.stream());
+        if (grid.is_stretched(axis))
+            axis_tables_[axis] = workspace_.beside_cells(std::as_bytes(table_of(grid, axis)));
+    }
+    if (record.boundaries != bound_.boundaries || grid != bound_.spacetime.geometry)
+        take_faces(record);
     bound_.spacetime = {record.geometry,
                         inside_of(record.geometry.box(), periodic_axes(record.boundaries)),
                         record.clock, record.seed};
     share_spacetime();
+}
+
+void RunningModel::take_faces(const RunRecord& record) {
+    const ModelType& type = bound_.type;
+    bound_.boundaries = record.boundaries;
+    bound_.rules = {};
+    bound_.holds.clear();
+    if (record.boundaries.is_plain()) return;
+    bound_.rules = face_rules(record.boundaries, record.geometry,
+                              std::span(type.stored).first(type.cell_fields), bound_.radius());
+    for (std::vector<NumberRule>& rules : bound_.rules) {
+        std::erase_if(rules, [&](const NumberRule& rule) { return type.is_layered(rule.field); });
+        std::ranges::copy_if(rules, std::back_inserter(bound_.holds),
+                             [](const NumberRule& rule) { return !rule.held.empty(); });
+    }
 }
 
 void RunningModel::step_by(const Clock& clock, const ChosenStep* chosen) {
@@ -39,7 +62,10 @@ void RunningModel::step_by(const Clock& clock, const ChosenStep* chosen) {
 void RunningModel::share_spacetime() {
     Spacetime own = bound_.spacetime;
     for (BoundModel::Member& member : bound_.members) {
-        member.spacetime = own;
+        member.for_kernels = member.spacetime = own;
+        for (int axis = 0; axis < 3 && workspace_.space() == Space::device; ++axis)
+            member.for_kernels.geometry.tables[axis] =
+                static_cast<const double*>(axis_tables_[axis].data());
         ++own.seed;
     }
 }

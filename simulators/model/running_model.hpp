@@ -35,6 +35,7 @@ private:
         Pool::Block block;
     };
 
+    void take_faces(const RunRecord& record);
     void share_spacetime();
     void copy_to_device();
 
@@ -42,7 +43,8 @@ private:
     ModelInstance instance_;
     BoundModel bound_;
     std::vector<std::byte> bytes_;
-    Pool::Block models_;                            ///< The same on the device.
+    Pool::Block models_;  ///< The same on the device.
+    std::array<Pool::Block, 3> axis_tables_;
     std::map<const std::byte*, TableCopy> copies_;  ///< By their addresses on the host.
 };
 

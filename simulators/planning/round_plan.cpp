@@ -106,9 +106,8 @@ private:
 }  // namespace
 
 bool has_model_ghosts(const Boundaries& boundaries) {
-    return std::ranges::any_of(boundaries, [](const auto& faces) {
-        return faces[0].kind == BoundaryKind::model || faces[1].kind == BoundaryKind::model;
-    });
+    return std::ranges::any_of(std::array{0, 1, 2, 3, 4, 5},
+                               [&](int face) { return boundaries.has_model(face); });
 }
 
 RoundPlan plan_round(const ModelType& type, const Boundaries& boundaries, int steps,
@@ -141,7 +140,13 @@ std::vector<HaloPart> halo_for_observers(const ModelType& type) {
 
 int step_reach(const ModelType& type, const Boundaries& boundaries) {
     const RoundPlan plan = plan_round(type, boundaries, 1);
-    Reach all = Reach::all_round(type.stencil.dims, type.stencil.radius);
+    // The image of a ghost may lie one cell further in if values lie on the face, and the rank at
+    // the face must own that cell.
+    const auto is_staggered = [](const FieldInfo& field) { return field.stagger != Point{}; };
+    const bool has_deep_images =
+        !boundaries.is_plain() && std::ranges::any_of(type.stored, is_staggered);
+    Reach all =
+        Reach::all_round(type.stencil.dims, type.stencil.radius + (has_deep_images ? 1 : 0));
     for (const Reach& reach : plan.by_stage) all = covering(all, reach);
     for (const auto& parts : {plan.halo, plan.media})
         for (const HaloPart& part : parts) all = covering(all, part.reach);

@@ -6,6 +6,7 @@
 
 #include <halogen/core/error.hpp>
 #include <halogen/core/text.hpp>
+#include <halogen/simulators/planning/face_checks.hpp>
 #include <halogen/simulators/planning/round_plan.hpp>
 #include <halogen/simulators/planning/setup.hpp>
 
@@ -93,35 +94,6 @@ std::string option_text(const ModelType& type, const BoundaryOption& option) {
 
 }  // namespace
 
-void check_boundaries(const ModelType& type, const Boundaries& boundaries) {
-    const Schema& schema = type.schema;
-    for (int face = 0; face < 2 * schema.dims; ++face) {
-        const Boundary& rule = boundaries[face / 2][face % 2];
-        if (rule.kind == BoundaryKind::model && type.checked_ghost == nullptr)
-            throw InputError(
-                fmt::format("the boundary 'model' needs a function boundary(ghost), which {} lacks",
-                            schema.model));
-        for (int i = 0; i < type.cell_fields && rule.kind == BoundaryKind::antimirror; ++i)
-            if (const FieldInfo& field = schema.fields[i]; !is_floating(field.type))
-                throw InputError(
-                    fmt::format("the boundary antimirror cannot negate the field {}, of type {}: "
-                                "use a model's boundary",
-                                field.name, type_name(field.type)));
-        for (int i = 0; i < type.cell_fields && rule.kind == BoundaryKind::fixed; ++i)
-            if (const FieldInfo& field = schema.fields[i];
-                !Scalar::convert(field.stored_type(), rule.value))
-                throw InputError(
-                    fmt::format("the boundary fixed:{} does not fit the field {}, of type {}",
-                                rule.value, field.name, type_name(field.stored_type())));
-        for (int i = 0; i < type.cell_fields && rule.kind == BoundaryKind::fixed; ++i)
-            if (const FieldInfo& field = schema.fields[i]; field.is_complex && rule.value != 0)
-                throw InputError(
-                    fmt::format("the boundary fixed:{} would hold both parts of the complex field "
-                                "{} at that: use a model's boundary",
-                                rule.value, field.name));
-    }
-}
-
 Boundaries make_boundaries(const ModelType& type, std::string_view text) {
     const auto [boundaries, has_no_model] = parse_option(type, text);
     check_boundaries(type, boundaries);
@@ -155,7 +127,10 @@ void check_dt(double dt) {
 Spacetime make_spacetime(const ModelType& type, const Options& options,
                          const Boundaries& boundaries) {
     const Geometry geometry =
-        make_geometry(type.schema.dims, options.size, options.spacing, options.origin);
+        with_periods(make_geometry(type.schema.dims, options.size, options.spacing, options.origin,
+                                   options.edges),
+                     periodic_axes(boundaries));
+    check_geometry(type, geometry, boundaries);
     check_dt(options.dt);
     if (make_stack(options.members, geometry.size).members > 0) check_for_members(type);
     return {geometry, inside_of(geometry.box(), periodic_axes(boundaries)), Clock{options.dt},

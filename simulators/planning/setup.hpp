@@ -21,7 +21,6 @@ std::string changed_boundary(const ModelType& type, std::string_view before,
                              std::string_view faces);
 
 // Each throws InputError.
-void check_boundaries(const ModelType& type, const Boundaries& boundaries);
 void check_dt(double dt);
 Spacetime make_spacetime(const ModelType& type, const Options& options,
                          const Boundaries& boundaries);

@@ -66,9 +66,7 @@ bool MediaChanges::gives_watched_media(const Inputs& inputs, int member) const {
     if (!reads_.contains(member)) return false;
     const Reads& reads = reads_.at(member);
     const Spacetime &then = reads.spacetime, &now = inputs.spacetime;
-    if (reads.cells != fields_.owned() || then.seed != now.seed ||
-        then.geometry.spacing != now.geometry.spacing ||
-        then.geometry.origin != now.geometry.origin)
+    if (reads.cells != fields_.owned() || then.seed != now.seed || then.geometry != now.geometry)
         return false;
     const Words words = words_of(inputs, member);
     for (std::size_t i = 0; i < words.size(); ++i)

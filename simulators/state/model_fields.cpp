@@ -56,8 +56,7 @@ void ModelFields::for_own_members(const std::function<void(int)>& visit) const {
 
 int ModelFields::marked_stage(int field) const {
     const ModelType& type = bound_.type;
-    const bool is_plain =
-        schema().fields[field].role == FieldRole::cell && type.pieces_of(field)[0] == field;
+    const bool is_plain = schema().fields[field].role == FieldRole::cell && !type.is_layered(field);
     return is_plain ? type.last_writer(field) : -1;
 }
 
@@ -148,7 +147,7 @@ void ModelFields::need_media_halos() {
     medium_terms_valid_ = false;
     stored_->exchange(plan_round(bound_.type, bound_.boundaries, max_depth_).media);
     constexpr Boundary mirror{BoundaryKind::mirror};
-    constexpr Boundaries mirrors{{{mirror, mirror}, {mirror, mirror}, {mirror, mirror}}};
+    const Boundaries mirrors{{{{mirror, mirror}, {mirror, mirror}, {mirror, mirror}}}};
     for (int field = bound_.type.cell_fields; field < bound_.type.own_fields; ++field)
         stored_->fill_ghosts(field, mirrors);
 }
@@ -209,8 +208,8 @@ void ModelFields::note_write(int field) {
 }
 
 Observer ModelFields::output_observer(int field) const {
-    const Derived& output = bound_.type.output;
-    return {output, field - static_cast<int>(schema().fields.size() - output.fields.size())};
+    const auto [derived, index] = bound_.type.source_of(field);
+    return {derived, index};
 }
 
 void ModelFields::visit(int field, const Box& box, Coord stride, const Visitor& visitor) {
@@ -307,6 +306,20 @@ void ModelFields::assign(int field, const Operand& function) {
     }
     workspace.copy(waiting);
     for (Pool::Block& block : blocks) block.release_after(workspace.stream());
+    hold(field, own);
+}
+
+void ModelFields::hold(int field, const Box& box) const {
+    for (const NumberRule& rule : bound_.holds) {
+        if (rule.field != field) continue;
+        const Box face = intersect(rule.held, domain().partition.member_box());
+        std::vector<StridedCopy> fills;
+        for (const auto& [view, region] : targets(field))
+            for (const Box& cells : stack().boxes(face, stack().members_in(region)))
+                if (const Box part = intersect(cells, box); !part.empty())
+                    fills.push_back(rule.holding(view.some(rule.component, 1), part));
+        domain().workspace.copy(fills);
+    }
 }
 
 }  // namespace halogen::detail

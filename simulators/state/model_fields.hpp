@@ -113,6 +113,8 @@ private:
     /// The chosen members take their first values again, unless they have been changed.
     void forget_first_cells();
     bool is_medium(int field) const { return schema().fields[field].role == FieldRole::medium; }
+    /// Sets those cells of a box that a `value` holds.
+    void hold(int field, const Box& box) const;
     void need_media();
     void need_media_halos();
     void note_write(int field);

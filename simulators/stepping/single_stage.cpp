@@ -8,17 +8,20 @@
 namespace halogen::detail {
 namespace {
 
-/// Of the numbers that `reader`, a stage or `observing`, reads in other cells along an axis.
+/// Whether `reader`, a stage or `observing`, reads a number in other cells along an axis. A model's
+/// ghost in a corner may be made from any number of a mirror's.
+bool is_read_along(const BoundModel& bound, int reader, int field, int component, int axis) {
+    const Reach& reach = bound.type.access->reach(reader, field, component);
+    return reach.low[axis] > 0 || reach.high[axis] > 0 || has_model_ghosts(bound.boundaries);
+}
+
 void list_read_along(std::vector<FieldView>& views, const BoundModel& bound, const Grid& grid,
                      const Pass& pass, int reader, int axis) {
     const ModelType& type = bound.type;
-    // A model's ghost in a corner may be made from any number of a mirror's.
-    const bool is_all_read = has_model_ghosts(bound.boundaries);
     views.clear();
     for (int field = 0; field < type.cell_fields; ++field) {
         const auto is_read = [&](int component) {
-            const Reach& reach = type.access->reach(reader, field, component);
-            return is_all_read || reach.low[axis] > 0 || reach.high[axis] > 0;
+            return is_read_along(bound, reader, field, component, axis);
         };
         const int components = pass.fields[field].in != nullptr ? type.stored[field].components : 0;
         for (int first = 0, end = 0; first < components; first = end + 1) {
@@ -29,6 +32,52 @@ void list_read_along(std::vector<FieldView>& views, const BoundModel& bound, con
                     .with_members(pass.members,
                                   [&](const FieldView& view) { views.push_back(view); });
         }
+    }
+}
+
+/// Fills the ghosts in `region` that lie beyond those faces of an axis which are not plain.
+void fill_by_rules(const BoundModel& bound, const Grid& grid, const Pass& pass, const Box& region,
+                   int reader, int axis, const Stream& stream) {
+    thread_local std::vector<StridedCopy> copies;
+    copies.clear();
+    for (const int face : {2 * axis, 2 * axis + 1}) {
+        const Box ghosts = beyond(bound.spacetime.inside, region, axis, face % 2);
+        if (bound.boundaries.is_plain(face) || ghosts.empty()) continue;
+        for (const NumberRule& rule : bound.rules[face]) {
+            void* array = pass.fields[rule.field].in;
+            if (array == nullptr || rule.ghosts.empty() ||
+                !is_read_along(bound, reader, rule.field, rule.component, axis))
+                continue;
+            grid.view(rule.field, array)
+                .some(rule.component, 1)
+                .with_members(pass.members, [&](const FieldView& view) {
+                    rule.add_ghost_copies(view, ghosts, bound.spacetime.geometry.size[axis],
+                                          copies);
+                });
+        }
+    }
+    copy_batch(copies, grid.space(), stream);
+}
+
+/// Sets the cells of `box` that a `value` holds, in the fields that the pass has written. In an
+/// edge the later axis holds.
+void hold_cells(const BoundModel& bound, const Grid& grid, const Pass& pass, const Box& box,
+                const Stream& stream) {
+    thread_local std::vector<StridedCopy> fills;
+    for (int axis = 0; axis < bound.dims(); ++axis) {
+        fills.clear();
+        for (const NumberRule& rule : bound.holds) {
+            const Box cells = intersect(box, rule.held);
+            if (rule.face / 2 != axis || cells.empty() ||
+                !bound.type.access->writes(pass.stage, rule.field))
+                continue;
+            grid.view(rule.field, pass.fields[rule.field].out)
+                .some(rule.component, 1)
+                .with_members(pass.members, [&](const FieldView& view) {
+                    fills.push_back(rule.holding(view, cells));
+                });
+        }
+        copy_batch(fills, grid.space(), stream);
     }
 }
 
@@ -60,17 +109,20 @@ void fill_live_ghosts(const BoundModel& bound, const Grid& grid, const Pass& pas
         if (!bound.is_live(axis, 0) && !bound.is_live(axis, 1)) continue;
 
         // The model's first: on a very short axis, a mirror shows the ghosts of the other face.
-        const auto& [low, high] = bound.boundaries[axis];
+        std::array<Boundary, 2> plain{};
         for (const int side : {0, 1}) {
             Launch launch = bound.launch(grid, pass, beyond(inside, region, axis, side), stream);
-            if ((side == 0 ? low : high).kind != BoundaryKind::model || launch.box.empty())
-                continue;
+            if (bound.boundaries.is_plain(2 * axis + side))
+                plain[side] = bound.boundaries[axis][side];
+            if (!bound.boundaries.has_model(2 * axis + side) || launch.box.empty()) continue;
             launch.face = static_cast<Face>(2 * axis + side);
             launch.hidden = bound.type.stages[pass.stage].hidden;
             bound.kernels.ghosts(launch);
         }
         list_read_along(views, bound, grid, pass, reader, axis);
-        mirror_ghosts(views, region, inside, axis, bound.boundaries[axis], grid.space(), stream);
+        mirror_ghosts(views, region, inside, axis, plain, grid.space(), stream);
+        if (!bound.rules[2 * axis + 1].empty())
+            fill_by_rules(bound, grid, pass, region, reader, axis, stream);
     }
 }
 
@@ -82,6 +134,7 @@ void run_stage(const BoundModel& bound, const Grid& grid, const Pass& pass, cons
     const Kernel kernel = kernels.ways[way].stages[pass.stage];
     Launch launch = bound.launch(grid, pass, box, stream);
     launch.shape = kernels.ways[way].shape;
+    if (!bound.holds.empty()) launch.least = nullptr;
     const int width = grid.space() == Space::host ? 1 : 32;  // A warp's cells.
     if (bound.type.layers.empty())
         kernel(launch);
@@ -90,8 +143,9 @@ void run_stage(const BoundModel& bound, const Grid& grid, const Pass& pass, cons
     if (pass.marks != nullptr && grid.space() == Space::host)
         apply_marks(*pass.marks, box, pass.step, pass.stage, grid.layout(),
                     [&](int field) { return pass.fields[field].out; });
+    if (!bound.holds.empty()) hold_cells(bound, grid, pass, box, stream);
     if (kernels.limits != nullptr && pass.stage + 1 == bound.type.stage_count() &&
-        (pass.marks != nullptr || grid.space() == Space::host)) {
+        (pass.marks != nullptr || !bound.holds.empty() || grid.space() == Space::host)) {
         thread_local Pass after;
         after = pass;
         for (FieldBuffers& field : after.fields)

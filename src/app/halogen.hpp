@@ -17,6 +17,7 @@
 #include <halogen/io/recorders/probes.hpp>
 #include <halogen/io/recorders/snapshots.hpp>
 #include <halogen/io/recorders/spectra.hpp>
+#include <halogen/io/recorders/tracers.hpp>
 #include <halogen/io/writer/output_buffer.hpp>
 #include <halogen/simulators/simulator.hpp>
 #include <halogen/solvers/poisson.hpp>

@@ -66,6 +66,7 @@ struct RunOptions {
     /// refused.
     std::string length_unit{};
     int members = 0;
+    Edges edges{};  ///< As in Options.
 };
 
 }  // namespace halogen

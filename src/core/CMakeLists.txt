@@ -1,6 +1,7 @@
 halogen_module(core
     SOURCES
         geometry/boundary.cpp
+        geometry/boundary_text.cpp
         geometry/geometry.cpp
         geometry/stack.cpp
         model/parameter_help.cpp
@@ -20,6 +21,7 @@ halogen_module(core
         geometry/reach.hpp
         geometry/stack.hpp
         geometry/stencil.hpp
+        model/axis_table.hpp
         macros.hpp
         model/aggregates.hpp
         model/expanded_reads.hpp
@@ -28,6 +30,7 @@ halogen_module(core
         model/lattice.hpp
         model/layers.hpp
         model/model_checks.hpp
+        model/model_place.hpp
         model/neighbours.hpp
         model/parameter_help.hpp
         model/place.hpp

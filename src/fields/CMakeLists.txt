@@ -3,6 +3,7 @@ halogen_module(fields
         checkpoint_state.cpp
         distributed_fields.cpp
         domain.cpp
+        face_rules.cpp
         field_layout.cpp
         field_set.cpp
         ghosts.cpp
@@ -21,6 +22,9 @@ halogen_module(fields
         reduce/reducer.cpp
         reduce/running_sums.cpp
         saved_fields.cpp
+        tracers/sampled_fields.cpp
+        tracers/tracer_set.cpp
+        tracers/tracer_store.cpp
     CUDA_SOURCES
         op_kernel.cu
         reduce/reduce_kernel.cu

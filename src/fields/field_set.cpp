@@ -2,10 +2,13 @@
 #include <cmath>
 #include <cstring>
 
+#include <fmt/format.h>
+
 #include <halogen/comm/links/links.hpp>
 #include <halogen/comm/partition/redistribute.hpp>
 #include <halogen/core/error.hpp>
 #include <halogen/core/runtime.hpp>
+#include <halogen/core/text.hpp>
 #include <halogen/fields/domain.hpp>
 #include <halogen/fields/field_set.hpp>
 #include <halogen/fields/reduce/reducer.hpp>
@@ -157,36 +160,63 @@ void FieldSet::write_own_part(int field, const Box& box, const void* values) {
 }
 
 void FieldSet::copy(int field, FieldSet& from, int from_field) {
+    const Box all = domain().partition.member_box();
+    if (from.domain().partition.member_box() != all)
+        throw InputError(
+            "a whole field can be copied only between simulators of one size: give two boxes");
+    copy(field, all, from, from_field, all);
+}
+
+void FieldSet::copy(int field, const Box& box, FieldSet& from, int from_field,
+                    const Box& from_box) {
     int likeness = MPI_UNEQUAL;
     check_mpi(MPI_Comm_compare(communicator().handle(), from.communicator().handle(), &likeness),
               "MPI_Comm_compare");
-    if (from.whole() != whole() || from.stack() != stack() ||
+    if (from.stack().members != stack().members ||
         (likeness != MPI_IDENT && likeness != MPI_CONGRUENT))
         throw InputError(
-            "a field can be copied only between simulators of one size on the same ranks, and with "
-            "as many members");
-    if (&from == this && from_field == field) return;
+            "a field can be copied only between simulators on the same ranks, and with as many "
+            "members");
+    if (box.size() != from_box.size())
+        throw InputError(fmt::format("a box of {} cannot be copied to one of {}",
+                                     size_text(from_box.size(), from.schema().dims),
+                                     size_text(box.size(), schema().dims)));
+    if (&from == this && from_field == field && box == from_box) return;
+    if (&from == this && from_field == field && !intersect(box, from_box).empty())
+        throw InputError("a field cannot be copied between two of its boxes that overlap");
     if (&from == this && schema().fields[from_field].role == FieldRole::output)
         throw InputError("an output cannot be copied into the simulator that it is computed from");
     from.begin_read(from_field);
     begin_write(field);
+    if (from.stack() == stack()) {
+        for (const Box& cells : stack().boxes(from_box, stack().all()))
+            copy_cells(field, from, from_field, cells, box.low - from_box.low);
+        return;
+    }
+    for (int member = 0; member < stack().count(); ++member) {
+        const Box cells = from.stack().place(from_box, member);
+        copy_cells(field, from, from_field, cells, stack().place(box.low, member) - cells.low);
+    }
+}
 
+void FieldSet::copy_cells(int field, FieldSet& from, int from_field, const Box& cells, Coord by) {
     const Index bytes = schema().fields[field].cell_bytes();
     const auto read_box = [&](const Box& box, void* out) {
         from.read(from_field, box, every_cell, out).wait();
     };
     const auto write_box = [&](const Box& box, const void* in) { write(field, box, in); };
     const Workspace &here = domain().workspace, &there = from.domain().workspace;
-    const Box shared = intersect(owned(), from.owned());
+    const Box shared = intersect(intersect(cells, from.owned()), shift(owned(), Coord{} - by));
     if (here.space() == there.space() &&
-        (from.covers(from_field, shared) || from.regions(from_field) == regions(field))) {
+        (from.covers(from_field, shared) ||
+         (by == Coord{} && from.regions(from_field) == regions(field)))) {
         if (&here != &there) here.stream().wait();
         const std::vector<Target> places = targets(field);
         from.visit(from_field, shared, every_cell, [&](const FieldView& view, const Box& box) {
             std::vector<StridedCopy> copies;
             for (const Target& target : places)
-                if (const Box part = intersect(box, target.region); !part.empty())
-                    copies.push_back(copy_of(target.view, part, view));
+                if (const Box part = intersect(shift(box, by), target.region); !part.empty())
+                    copies.push_back(copy_of(target.view, part, view, part.low - by));
             there.copy(copies);
         });
         if (&here != &there) there.stream().wait();
@@ -194,12 +224,12 @@ void FieldSet::copy(int field, FieldSet& from, int from_field) {
         for_each_slab(shared, temporary_bytes / bytes, [&](const Box& slab) {
             const Pool::Block block = staging()->acquire(slab.count() * bytes);
             read_box(slab, block.data());
-            write_box(slab, block.data());
+            write_box(shift(slab, by), block.data());
         });
     }
     // Models of different reach, and balancing, can cut one grid differently.
-    redistribute(domain().ranks.placed, from.domain().partition, domain().partition, bytes,
-                 read_box, write_box);
+    redistribute(domain().ranks.placed, from.domain().partition, domain().partition, cells, by,
+                 bytes, read_box, write_box);
 }
 
 double FieldSet::reduce(Reduction kind, int field) {

@@ -80,6 +80,8 @@ public:
     /// From fields of the same size on the same ranks, however they are cut, and on the device
     /// where both are there. Throws InputError for others.
     void copy(int field, FieldSet& from, int from_field);
+    /// The same between boxes of one size, in each member of two grids of any sizes.
+    void copy(int field, const Box& box, FieldSet& from, int from_field, const Box& from_box);
     /// Over all cells and components.
     double reduce(Reduction kind, int field);
     /// The first cell, x fastest, that is NaN or infinite.
@@ -106,6 +108,8 @@ public:
     virtual std::vector<Target> targets(int field) const = 0;
 
 private:
+    /// Those cells of the stack of `from` go to `by` further on in this one.
+    void copy_cells(int field, FieldSet& from, int from_field, const Box& cells, Coord by);
     void write_own_part(int field, const Box& box, const void* values);
 
     Index identity_;

@@ -3,6 +3,7 @@
 #include <halogen/fields/points/point_ops.hpp>
 #include <halogen/fields/reduce/along_op.hpp>
 #include <halogen/fields/reduce/sum_ops.hpp>
+#include <halogen/fields/tracers/tracer_ops.hpp>
 
 namespace halogen::detail {
 
@@ -14,5 +15,8 @@ template void run_on_device(const Average&, Index, const Stream&);
 template void run_on_device(const Covary&, Index, const Stream&);
 template void run_on_device(const Blend&, Index, const Stream&);
 template void run_on_device(const ReduceAlong&, Index, const Stream&);
+template void run_on_device(const MoveTracer&, Index, const Stream&);
+template void run_on_device(const SampleAtTracer&, Index, const Stream&);
+template void run_on_device(const BinTracer&, Index, const Stream&);
 
 }  // namespace halogen::detail

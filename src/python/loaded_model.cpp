@@ -72,7 +72,13 @@ void bind_models(py::module_& module) {
         .def_readonly("dims", &Geometry::dims)
         .def_readonly("size", &Geometry::size)
         .def_readonly("spacing", &Geometry::spacing)
-        .def_readonly("origin", &Geometry::origin);
+        .def_readonly("origin", &Geometry::origin)
+        .def_property_readonly("edges", edges_of);
+    py::class_<Edges>(module, "Edges")
+        .def(py::init<>())
+        .def_readwrite("x", &Edges::x)
+        .def_readwrite("y", &Edges::y)
+        .def_readwrite("z", &Edges::z);
     py::class_<FieldInfo>(module, "FieldInfo")
         .def_readonly("name", &FieldInfo::name)
         .def_readonly("components", &FieldInfo::components)

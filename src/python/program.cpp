@@ -188,6 +188,7 @@ void bind_program(py::module_& module) {
         .def_readwrite("until", &RunOptions::until)
         .def_readwrite("spacing", &RunOptions::spacing)
         .def_readwrite("origin", &RunOptions::origin)
+        .def_readwrite("edges", &RunOptions::edges)
         .def_readwrite("dt", &RunOptions::dt)
         .def_readwrite("boundary", &RunOptions::boundary)
         .def_readwrite("seed", &RunOptions::seed)

@@ -4,6 +4,7 @@
 #include <halogen/io/recorders/probes.hpp>
 #include <halogen/io/recorders/snapshots.hpp>
 #include <halogen/io/recorders/spectra.hpp>
+#include <halogen/io/recorders/tracers.hpp>
 
 #include "session.hpp"
 
@@ -43,6 +44,10 @@ void bind_recorders(py::module_& module) {
             "finish", [](const HeldRecorder& held) { held.recorder->finish(*held.simulation); },
             Released())
         .def(
+            "positions",
+            [](const HeldRecorder& held) { return Bytes::of(held.as<Tracers>().positions()); },
+            Released())
+        .def(
             "spectrum",
             [](const HeldRecorder& held, const std::string& field) {
                 return Bytes::of(held.as<Spectra>().values(field));
@@ -68,8 +73,24 @@ void bind_recorders(py::module_& module) {
                                std::optional<Box> box, Coord stride, int compression) {
         return held_by(s, Snapshots(folder, {fields, box, stride, compression}));
     });
-    module.def("Checkpoints", [](const Session& s, const std::string& folder, int keep) {
-        return held_by(s, Checkpoints(folder, {keep}));
+    module.def("Checkpoints", [](const Session& s, const std::string& folder, int keep,
+                                 const std::vector<Session*>& together) {
+        CheckpointOptions options{keep};
+        std::vector<std::shared_ptr<Simulation>> others;
+        for (const Session* other : together)
+            options.together.push_back(*others.emplace_back(other->hold()));
+        // The loop may keep it for longer than Python keeps the others.
+        const auto end = [others](Checkpoints* made) { delete made; };
+        return HeldRecorder{s.hold(), {new Checkpoints(folder, std::move(options)), end}};
+    });
+    module.def("Tracers", [](const Session& s, const py::buffer& numbers, const Names& velocity,
+                             double diffusivity, const std::string& folder, const Names& fields,
+                             int store_every) {
+        const py::buffer_info buffer = numbers.request();
+        const std::span points(static_cast<const Point*>(buffer.ptr), buffer.size / 3);
+        const Tracers made({points.begin(), points.end()},
+                           {velocity, diffusivity, folder, fields, store_every});
+        return held_by(s, made);
     });
     module.def("Probes",
                [](const Session& s, const std::string& folder, const std::vector<Point>& points,

@@ -148,9 +148,14 @@ void bind_stepping(py::class_<Session, std::shared_ptr<Session>>& session) {
             Released())
         .def(
             "restart",
-            [](Session& s, const std::string& path) {
+            [](Session& s, const std::string& path, const std::vector<Session*>& together) {
                 require_restartable(s.loop());
-                return restart(s.simulation(), path);
+                std::vector<Simulation*> partners;
+                for (const Session* other : together) {
+                    require_restartable(other->loop());
+                    partners.push_back(&other->simulation());
+                }
+                return restart(s.simulation(), path, partners);
             },
             Released());
 }
@@ -173,8 +178,9 @@ void bind_cells(py::class_<Session, std::shared_ptr<Session>>& session) {
              })
         .def(
             "copy",
-            [](Session& s, int field, Session& other, int from) {
-                s.simulation().cells().copy(field, other.simulation().cells(), from);
+            [](Session& s, int field, Session& other, int from, std::optional<Box> box,
+               std::optional<Box> from_box) {
+                s.simulation().cells().copy(field, other.simulation().cells(), from, box, from_box);
             },
             Released())
         .def(
@@ -250,6 +256,7 @@ void bind_options(py::module_& module) {
         .def_readwrite("size", &Options::size)
         .def_readwrite("spacing", &Options::spacing)
         .def_readwrite("origin", &Options::origin)
+        .def_readwrite("edges", &Options::edges)
         .def_readwrite("dt", &Options::dt)
         .def_readwrite("boundary", &Options::boundary)
         .def_readwrite("seed", &Options::seed)

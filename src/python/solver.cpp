@@ -5,32 +5,20 @@
 
 namespace halogen::python {
 
-/// A simulation as Poisson takes it, with fields by their numbers.
-struct Solvable {
-    struct Field {
-        int index;
-    };
-
-    Simulation& simulation;
-    operator RunView() const { return simulation; }
-    friend int halogen_index_of(const Solvable& /*run*/, Field field) { return field.index; }
-};
-
 namespace {
 
-using Term = std::variant<Solvable::Field, double>;
+/// A field's number, or -1 and a plain number.
+using Term = std::pair<int, double>;
 
 /// Gives the iterations, the residual, and whether the solve is on the tape, if there is one.
 std::tuple<int, double, bool> solve_for(const Poisson& poisson, Session& session,
-                                        const HeldTape* tape, Solvable::Field u, Term f, Term a,
-                                        Term b) {
+                                        const HeldTape* tape, int u, Term f, Term a,
+                                        const std::vector<Term>& b, bool has_volumes) {
+    PoissonTerms terms{u, {f.first, f.second}, {a.first, a.second}, {}, has_volumes};
+    for (const auto& [field, number] : b) terms.b.push_back({field, number});
     const auto result = std::make_shared<PoissonResult>();
-    const auto solve = [=](Simulation& simulation) {
-        Solvable run{simulation};
-        *result =
-            std::visit([&](auto... terms) { return poisson.solve(run, u, terms...); }, f, a, b);
-    };
-    const bool is_logged = tape != nullptr && tape->taping().make(u.index, solve);
+    const auto solve = [=](Simulation& simulation) { *result = poisson.solve(simulation, terms); };
+    const bool is_logged = tape != nullptr && tape->taping().make(u, solve);
     if (tape == nullptr) solve(session.simulation());
     return {result->iterations, result->residual, is_logged};
 }
@@ -38,7 +26,6 @@ std::tuple<int, double, bool> solve_for(const Poisson& poisson, Session& session
 }  // namespace
 
 void bind_solver(py::module_& module) {
-    py::class_<Solvable::Field>(module, "Field").def(py::init<int>());
     py::class_<Poisson>(module, "Poisson")
         .def(
             py::init([](const std::string& boundary, double tolerance, int most, bool remove_mean) {

@@ -3,19 +3,25 @@
 #include <halogen/app/report/progress.hpp>
 #include <halogen/simulators/gradients/reversal.hpp>
 #include <halogen/simulators/planning/setup.hpp>
+#include <halogen/solvers/poisson.hpp>
 
 #include "session.hpp"
 
 namespace halogen::python {
 namespace {
 
-/// The kind and the value of each Face's rule.
-std::vector<std::pair<std::string, double>> faces_of(const Boundaries& boundaries) {
-    constexpr std::array kinds{"fixed", "periodic", "mirror", "model", "antimirror"};
-    std::vector<std::pair<std::string, double>> faces;
-    for (const auto& sides : boundaries)
-        for (const Boundary& rule : sides)
-            faces.emplace_back(kinds[static_cast<int>(rule.kind)], rule.value);
+/// For each Face: its rule's kind and value, and those of its entries, after their fields and
+/// components.
+py::list faces_of(const Boundaries& boundaries) {
+    py::list faces;
+    for (int face = 0; face < 6; ++face) {
+        py::list entries;
+        for (const auto& [field, component, where, rule] : boundaries.entries)
+            if (where == face)
+                entries.append(py::make_tuple(field, component, kind_name(rule.kind), rule.value));
+        const auto [kind, value] = boundaries[face / 2][face % 2];
+        faces.append(py::make_tuple(kind_name(kind), value, py::tuple(entries)));
+    }
     return faces;
 }
 
@@ -85,11 +91,10 @@ void bind_tape(py::module_& module) {
         .def("seed", [](const HeldTape& held) { return held.taping().start().seed; })
         .def("grid", [](const HeldTape& held) { return held.taping().start().geometry; })
         .def("faces",
-             [](const HeldTape& held, const std::string& changed) {
-                 const RunRecord& start = held.taping().start();
-                 return faces_of(changed.empty() ? start.boundaries
-                                                 : parse_boundaries(changed, start.geometry.dims,
-                                                                    start.boundaries));
+             [](const HeldTape& held) { return faces_of(held.taping().start().boundaries); })
+        .def("poisson_faces",
+             [](const HeldTape& held, const std::string& boundary, const std::string& u) {
+                 return faces_of(poisson_faces(held.taping().start(), boundary, u));
              })
         .def(
             "models", [](const HeldTape& held) { return &held.taping().model(); },

@@ -8,7 +8,9 @@ halogen_module(solvers
         member_solves.cpp
         multigrid.cpp
         poisson.cpp
+        separable.cpp
         solver_grid.cpp
+        terms.cpp
     CUDA_SOURCES
         cell_kernel.cu
     HEADERS

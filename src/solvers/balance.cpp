@@ -29,7 +29,9 @@ double noise_from_fields(RunView run, const PoissonTerms& terms, double conducta
     constexpr double roundings = 4;
     const Geometry& grid = run.record.geometry;
     double shortest = 1;
-    for (int axis = 0; axis < grid.dims; ++axis) shortest = std::min(shortest, grid.spacing[axis]);
+    for (int axis = 0; axis < grid.dims; ++axis)
+        for (int i = 0; i < (grid.is_stretched(axis) ? grid.size[axis] : 1); ++i)
+            shortest = std::min(shortest, grid.width(axis, i));
     const double gain = 1 / (shortest * std::min(run.record.clock.dt, 1.0));
 
     double noise = 0;
@@ -37,7 +39,7 @@ double noise_from_fields(RunView run, const PoissonTerms& terms, double conducta
     const double epsilon_of_f = terms.f.field < 0 ? 0 : epsilon_of(schema.fields[terms.f.field]);
     for (const int field : schema.fields_with_any({FieldRole::cell, FieldRole::medium})) {
         if (!is_floating(schema.fields[field].type) || field == terms.f.field ||
-            field == terms.a.field || field == terms.b.field)
+            field == terms.a.field || std::ranges::count(terms.b, field, &Coefficient::field) > 0)
             continue;
         // A uniform part cancels exactly, and f is as precise as what it was computed from.
         const double range =
@@ -70,7 +72,8 @@ double noise_in_source(RunView run, const PoissonTerms& terms, const SolverGrid&
 void check_balance(RunView run, const PoissonTerms& terms, const SolverGrid& grid,
                    const ClosedRegions& closed, double conductance) {
     const Schema& schema = run.fields.schema();
-    const double share = terms.f.field < 0 ? 0 : share_lost_in(schema.fields[terms.f.field]);
+    const double share =
+        share_lost_in(terms.f.field < 0 ? FieldInfo{} : schema.fields[terms.f.field]);
     const std::vector<double> sums = closed.totals(SolverGrid::residual, Reduction::sum),
                               norms = closed.totals(SolverGrid::residual, Reduction::norm1);
     std::optional<double> noise;
@@ -78,12 +81,12 @@ void check_balance(RunView run, const PoissonTerms& terms, const SolverGrid& gri
         // A NaN passes, to be named by its cell later.
         if (!(std::abs(sums[i]) > share * norms[i])) continue;
         if (!noise) noise = noise_in_source(run, terms, grid, conductance);
-        const auto& [first, cells] = closed.all()[i];
+        const auto& [first, cells, volume] = closed.all()[i];
         if (std::abs(sums[i]) <= *noise * std::sqrt(static_cast<double>(cells))) continue;
         throw Error(fmt::format(
             "Poisson has no solution: f has a mean of {:.3g} in {}, which has no fixed face and "
             "where a is 0. Make f sum to zero there, or set the option remove_mean",
-            sums[i] / static_cast<double>(cells),
+            sums[i] / volume,
             cells == run.fields.whole().count()
                 ? "the grid"
                 : fmt::format("the region of {} that walls cut off at {}", counted(cells, "cell"),

@@ -5,14 +5,8 @@
 
 namespace halogen::detail {
 
-/// What a solve was given.
-struct PoissonTerms {
-    int u;
-    Coefficient f, a, b;
-};
-
 /// Collective. Throws Error unless `f`, which the grid's `residual` holds, sums to zero in each
-/// closed region as nearly as rounding allows. `conductance` is the largest between two cells.
+/// closed region as nearly as rounding allows. `conductance` is the largest between two mean cells.
 void check_balance(RunView run, const PoissonTerms& terms, const SolverGrid& grid,
                    const ClosedRegions& closed, double conductance);
 

@@ -2,7 +2,8 @@
 #include <halogen/solvers/cell_loop.hpp>
 #include <halogen/solvers/ops/cycle.hpp>
 #include <halogen/solvers/ops/gradient.hpp>
-#include <halogen/solvers/ops/setup.hpp>
+#include <halogen/solvers/ops/sums.hpp>
+#include <halogen/solvers/ops/transfer.hpp>
 
 namespace halogen::detail {
 namespace {
@@ -108,25 +109,34 @@ void run_cells_on_device(const Op& op, const Box& box, const Strides& layout, Ex
 #define HALOGEN_OP(sums, ...)                                                               \
     template void run_cells_on_device<sums>(const __VA_ARGS__&, const Box&, const Strides&, \
                                             ExactSum*, const Stream&)
-#define HALOGEN_OPS_OF_MATRIX(Dims, Cycle, Exact)        \
-    HALOGEN_OP(false, Relax<Cycle, Plain<float>>);       \
-    HALOGEN_OP(true, Relax<Cycle, Plain<float>>);        \
-    HALOGEN_OP(false, Relax<Cycle, Corrected>);          \
-    HALOGEN_OP(false, Evaluate<Residuals<Cycle>, Dims>); \
-    HALOGEN_OP(false, Restrict<Residuals<Cycle>, Dims>); \
-    HALOGEN_OP(true, Turn<Exact>);                       \
-    HALOGEN_OP(true, Descend<Exact, Cycle>);             \
-    HALOGEN_OP(true, StartResidual<Exact, Cycle>);       \
+#define HALOGEN_OPS_OF_MATRIX(Cycle, Exact, Coarse)             \
+    HALOGEN_OP(false, Relax<Cycle, Plain<float>>);              \
+    HALOGEN_OP(true, Relax<Cycle, Plain<float>>);               \
+    HALOGEN_OP(false, Relax<Cycle, Corrected>);                 \
+    HALOGEN_OP(false, Evaluate<Residuals<Cycle>, Cycle::dims>); \
+    HALOGEN_OP(false, Restrict<Residuals<Cycle>, Coarse>);      \
+    HALOGEN_OP(true, Turn<Exact>);                              \
+    HALOGEN_OP(true, Descend<Exact, Cycle>);                    \
+    HALOGEN_OP(true, StartResidual<Exact, Cycle>);              \
     HALOGEN_OP(true, FeedCycle<Cycle>)
+#define HALOGEN_OPS_OF_GRID(Dims)                                                            \
+    HALOGEN_OPS_OF_MATRIX(UniformMatrix<Dims>, UniformFluxMatrix<Dims>, StoredMatrix<Dims>); \
+    HALOGEN_OPS_OF_MATRIX(StoredMatrix<Dims>, FluxMatrix<Dims>, StoredMatrix<Dims>);         \
+    HALOGEN_OPS_OF_MATRIX(ShortSeparable<Dims>, LongSeparable<Dims>, ShortSeparable<Dims>);  \
+    HALOGEN_OP(false, Restrict<Plain<float>, StoredMatrix<Dims>>);                           \
+    HALOGEN_OP(false, Restrict<Plain<float>, ShortSeparable<Dims>>)
 
-HALOGEN_OPS_OF_MATRIX(2, UniformMatrix<2>, UniformFluxMatrix<2>);
-HALOGEN_OPS_OF_MATRIX(3, UniformMatrix<3>, UniformFluxMatrix<3>);
-HALOGEN_OPS_OF_MATRIX(2, StoredMatrix<2>, FluxMatrix<2>);
-HALOGEN_OPS_OF_MATRIX(3, StoredMatrix<3>, FluxMatrix<3>);
-HALOGEN_OP(false, Restrict<Plain<float>, 2>);
-HALOGEN_OP(false, Restrict<Plain<float>, 3>);
+template <int Dims>
+using ShortSeparable = SeparableMatrix<Dims, float>;
+template <int Dims>
+using LongSeparable = SeparableMatrix<Dims, double>;
+
+HALOGEN_OPS_OF_GRID(2);
+HALOGEN_OPS_OF_GRID(3);
 HALOGEN_OP(true, Moment);
+HALOGEN_OP(true, WeightedSum);
 HALOGEN_OP(false, Adjust);
+HALOGEN_OP(false, AddInflow);
 HALOGEN_OP(false, Import);
 HALOGEN_OP(false, Export);
 HALOGEN_OP(false, Discretise);

@@ -134,6 +134,7 @@ std::vector<T> from_all_ranks(const std::vector<T>& own, const Communicator& ran
 
 ClosedRegions::ClosedRegions(SolverGrid& grid, bool is_closed) : grid_(grid), is_whole_(is_closed) {
     if (is_closed) regions_.push_back({{}, grid.domain().partition.whole().count()});
+    measure();
 }
 
 ClosedRegions::ClosedRegions(SolverGrid& grid) : grid_(grid) {
@@ -166,37 +167,51 @@ ClosedRegions::ClosedRegions(SolverGrid& grid) : grid_(grid) {
     // A region of one cell has a diagonal of zero, so passes over the grid take it for a wall.
     is_whole_ = regions_.size() == 1 && regions_[0].cells > 1 &&
                 grid.total(SolverGrid::sink, Reduction::sum) == 0;
-    if (is_whole_) return;
+    if (is_whole_) {
+        measure();
+        return;
+    }
     for (RowSegment& segment : segments)
         segment.set = region_of[sets.find(patch_of(own[segment.set].label))];
     std::erase_if(segments, [](const RowSegment& segment) { return segment.set < 0; });
     segment_count_ = std::ssize(segments);
     if (segment_count_ > 0) segments_ = beside_cells(segments, grid.domain().workspace);
+    measure();
 }
 
-std::vector<double> ClosedRegions::totals(SolverGrid::Array array, Reduction kind) const {
+void ClosedRegions::measure() {
+    for (Region& region : regions_) region.volume = static_cast<double>(region.cells);
+    if (!grid_.has(SolverGrid::volume)) return;
+    const std::vector<double> volumes = totals(SolverGrid::volume, Reduction::sum);
+    for (std::size_t i = 0; i < volumes.size(); ++i) regions_[i].volume = volumes[i];
+}
+
+std::vector<double> ClosedRegions::totals(SolverGrid::Array array, Reduction kind,
+                                          bool by_volume) const {
     if (regions_.empty()) return {};
-    if (is_whole_) return {grid_.total(array, kind)};
+    if (is_whole_) return {grid_.total(array, kind, by_volume)};
     Workspace& workspace = grid_.domain().workspace;
     const auto add = [&](ExactSum* sums) {
         run_op(SumSegment{data_of<RowSegment>(segments_), grid_.layout(), grid_.data<double>(array),
-                          kind, sums},
+                          by_volume ? grid_.data<double>(SolverGrid::volume) : nullptr, kind, sums},
                segment_count_, workspace, grid_.owned().size().x);
     };
     return exact_totals(grid_.domain().ranks.all, workspace, std::ssize(regions_), 1, add);
 }
 
 void ClosedRegions::remove_means(SolverGrid::Array array) const {
-    std::vector<double> means = totals(array, Reduction::sum);
-    for (std::size_t i = 0; i < means.size(); ++i)
-        means[i] /= static_cast<double>(regions_[i].cells);
+    const bool has_volumes = array == SolverGrid::residual;
+    std::vector<double> means = totals(array, Reduction::sum, !has_volumes);
+    for (std::size_t i = 0; i < means.size(); ++i) means[i] /= regions_[i].volume;
     auto* values = grid_.data<double>(array);
-    if (is_whole_) grid_.run(Adjust{values, grid_.data(SolverGrid::diagonal), -means[0]});
+    const double* weights = has_volumes ? grid_.data<double>(SolverGrid::volume) : nullptr;
+    if (is_whole_)
+        grid_.run(Adjust{values, grid_.data(SolverGrid::diagonal), -means[0], false, weights});
     if (segment_count_ == 0) return;
     Workspace& workspace = grid_.domain().workspace;
     const Pool::Block block = beside_cells(means, workspace);
     run_op(LowerSegment{data_of<RowSegment>(segments_), grid_.layout(), data_of<double>(block),
-                        values},
+                        weights, values},
            segment_count_, workspace, grid_.owned().size().x);
     workspace.stream().wait();
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <halogen/solvers/ops/gradient.hpp>
+#include <halogen/solvers/ops/sums.hpp>
 #include <halogen/solvers/solver_grid.hpp>
 
 namespace halogen::detail {
@@ -14,6 +14,7 @@ public:
     struct Region {
         Coord first;
         Index cells;
+        double volume = 0;  ///< In mean cells.
     };
 
     /// For a grid without walls, which is one closed region or has none.
@@ -24,10 +25,14 @@ public:
 
     const std::vector<Region>& all() const { return regions_; }
     /// Each region's `sum` or `norm1`.
-    std::vector<double> totals(SolverGrid::Array array, Reduction kind) const;
+    std::vector<double> totals(SolverGrid::Array array, Reduction kind,
+                               bool by_volume = false) const;
+    /// Over the regions' volumes. The `residual` has been multiplied by those already.
     void remove_means(SolverGrid::Array array) const;
 
 private:
+    void measure();
+
     SolverGrid& grid_;
     std::vector<Region> regions_;
     /// Whether one region has all cells but the walls. Passes over the grid then serve, and are

@@ -13,6 +13,7 @@
 #include <limits>
 
 #include <halogen/solvers/conjugate_gradients.hpp>
+#include <halogen/solvers/ops/gradient.hpp>
 
 namespace halogen::detail {
 namespace {

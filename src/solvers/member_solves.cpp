@@ -7,13 +7,13 @@
 
 namespace halogen::detail {
 
-PoissonResult MemberSolves::for_each(RunView run, int u, std::span<const Coefficient> terms,
+PoissonResult MemberSolves::for_each(RunView run, const PoissonTerms& terms,
                                      const std::function<PoissonResult(RunView)>& solve) {
     FieldSet& all = run.fields;
     if (!fields_ || !fields_->is_of(all)) fields_.emplace(all);
-    all.begin_write(u);
+    all.begin_write(terms.u);
     for (const int field : all.schema().fields_with(FieldRole::cell)) all.begin_read(field);
-    for (const Coefficient term : terms)
+    for (const Coefficient term : terms.given())
         if (term.field >= 0) all.begin_read(term.field);
 
     std::array most{0.0, 0.0};
@@ -42,7 +42,7 @@ PoissonResult MemberSolves::for_each(RunView run, int u, std::span<const Coeffic
             }
         }
     });
-    all.begin_write(u);
+    all.begin_write(terms.u);
     all.communicator().agree([&] {
         if (failure) std::rethrow_exception(failure);
     });

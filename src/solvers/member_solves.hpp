@@ -11,7 +11,7 @@ class MemberSolves {
 public:
     /// Collective. `solve` writes the field `u`, and reads the `terms`. Gives the most iterations
     /// and the largest residual of the run's chosen members.
-    PoissonResult for_each(RunView run, int u, std::span<const Coefficient> terms,
+    PoissonResult for_each(RunView run, const PoissonTerms& terms,
                            const std::function<PoissonResult(RunView)>& solve);
 
 private:

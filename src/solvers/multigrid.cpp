@@ -8,12 +8,10 @@ namespace halogen::detail {
 namespace {
 
 /// A coarse cell is with the first of its fine cells.
-int coarse_cut(int cut, int halved) { return (cut + halved) >> halved; }
-
-Partition coarse_partition(Partition partition, Coord halved) {
+Partition coarse_partition(Partition partition, const GridPlan& fine) {
     for (int axis = 0; axis < 3; ++axis) {
         std::vector<int> cuts = partition.cuts(axis);
-        for (int& cut : cuts) cut = coarse_cut(cut, halved[axis]);
+        for (int& cut : cuts) cut = fine[axis].parents_before(cut);
         partition.set_cuts(axis, std::move(cuts));
     }
     return partition;
@@ -25,19 +23,20 @@ bool is_worth_cutting(const Partition& partition) {
            std::min({partition.thinnest(0), partition.thinnest(1), partition.thinnest(2)}) > 0;
 }
 
-bool cuts_coarse_cells(const Partition& partition, Coord halved) {
+bool cuts_coarse_cells(const Partition& partition, const GridPlan& fine) {
     for (int axis = 0; axis < 3; ++axis)
         for (const int cut : partition.cuts(axis))
-            if ((cut & halved[axis]) != 0 && cut != partition.cuts(axis).back()) return true;
+            if (fine[axis].shape().child(fine[axis].parents_before(cut)) != cut) return true;
     return false;
 }
 
 /// Of the Jacobi steps that make a Chebyshev smoother, for errors that the next grid cannot hold.
 /// Coarse grids are cheap, and a third step there keeps the iterations from growing with the size.
-std::vector<float> smoothing_weights(std::size_t index, Coord halved) {
+std::vector<float> smoothing_weights(std::size_t index, const GridShape& shape) {
     const int steps = index == 0 ? 2 : 3;
     const double lowest =
-        std::array{0.7, 0.7, 0.5, 0.36}[halved.x + halved.y + halved.z] * 2 / steps;
+        std::array{0.7, 0.7, 0.5, 0.36}[shape.x.halved + shape.y.halved + shape.z.halved] * 2 /
+        steps;
     std::vector<float> weights(steps);
     for (int i = 0; i < steps; ++i)
         weights[i] = static_cast<float>(
@@ -71,32 +70,29 @@ void correct_on_host(const SolverGrid& grid, const Corrected& corrected) {
 
 }  // namespace
 
-Multigrid::Multigrid(const Domain& domain, const Links& links, Point spacing, bool is_uniform)
-    : is_uniform_(is_uniform) {
-    for (const GridShape& shape : grid_shapes(domain.partition.whole().size(), spacing)) {
-        if (grids_.empty()) {
-            grids_.emplace_back(shape,
-                                is_uniform ? SolverGrid::Kind::uniform : SolverGrid::Kind::varying,
-                                domain, links);
-            continue;
-        }
+Multigrid::Multigrid(const Domain& domain, const Links& links, const std::vector<GridPlan>& plans,
+                     SolverGrid::Kind kind)
+    : kind_(kind), tables_(plans.size()) {
+    grids_.emplace_back(plans[0], kind, true, domain, links);
+    for (const GridPlan& plan : std::span(plans).subspan(1)) {
         Domain coarse = grids_.back().domain();
-        coarse.partition = coarse_partition(coarse.partition, grids_.back().shape().halved);
+        coarse.partition = coarse_partition(coarse.partition, grids_.back().plan());
         if (coarse.ranks.all.size() > 1 && !is_worth_cutting(coarse.partition)) {
             coarse.ranks = RankGroup(MPI_COMM_SELF);
-            coarse.partition = {
-                {coarse.partition.dims(), shape.size}, coarse.partition.periodic(), {1, 1, 1}};
+            coarse.partition = {{coarse.partition.dims(), coarse.partition.whole().size()},
+                                coarse.partition.periodic(),
+                                {1, 1, 1}};
         }
-        grids_.emplace_back(shape, SolverGrid::Kind::coarse, coarse, links);
+        grids_.emplace_back(plan, kind, false, coarse, links);
     }
 }
 
 Box Multigrid::parents_of(std::size_t index) const {
     Box box = grids_[index].owned();
     for (int axis = 0; axis < 3; ++axis) {
-        const int halved = grids_[index].shape().halved[axis];
-        box = with_range(box, axis, coarse_cut(box.low[axis], halved),
-                         coarse_cut(box.high[axis], halved));
+        const AxisPlan& fine = grids_[index].plan()[axis];
+        box = with_range(box, axis, fine.parents_before(box.low[axis]),
+                         fine.parents_before(box.high[axis]));
     }
     return box;
 }
@@ -124,10 +120,18 @@ void Multigrid::set_up(const Equation& equation, double largest) {
     SolverGrid& top = finest();
     equation_ = equation;
     equation_.a = top.data<double>(SolverGrid::a);
-    equation_.b = top.data<double>(SolverGrid::b);
+    for (int axis = 0; axis < 3; ++axis)
+        equation_.b[axis] =
+            top.data<double>(SolverGrid::b_x + (top.has(SolverGrid::b_x + axis) ? axis : 0));
     scale_ = largest > 0 ? std::ldexp(1, -std::ilogb(largest)) : 1;
-    if (!is_uniform_) {
-        top.exchange(SolverGrid::a, top.box(), 2);
+    if (kind_ == SolverGrid::Kind::separable) {
+        exact_tables_.fill(top, equation_, 1);
+        for (std::size_t index = 0; index < grids_.size(); ++index)
+            tables_[index].fill(grids_[index], equation_, scale_);
+        return;
+    }
+    if (kind_ != SolverGrid::Kind::uniform) {
+        top.exchange(SolverGrid::a, top.box(), 4);
         Discretise op{equation_, scale_, top.data<double>(SolverGrid::sink), {}, {}};
         for (int axis = 0; axis < 3; ++axis) {
             op.faces[axis] = top.data<double>(SolverGrid::long_face_x + axis);
@@ -149,16 +153,16 @@ template <class Matrix>
 void Multigrid::restrict_residual(std::size_t index, const Matrix& matrix) {
     SolverGrid &fine = grids_[index], &coarse = grids_[index + 1];
     const Workspace& workspace = fine.domain().workspace;
-    const GridShape& shape = fine.shape();
     const auto restrict_to_coarse = [&]<class Values>(const Values& values) {
-        run_cells(Restrict<Values, Matrix::dims>{values, fine.layout(), shape.size, shape.halved,
-                                                 coarse.data(SolverGrid::diagonal),
-                                                 coarse.data(SolverGrid::right)},
-                  parents_of(index), coarse.layout(), workspace);
+        run_cells(
+            Restrict<Values, decltype(next_matrix(index, matrix))>{
+                values, fine.layout(), fine.shape(), next_matrix(index, matrix),
+                coarse.data(SolverGrid::right)},
+            parents_of(index), coarse.layout(), workspace);
     };
     const Residuals<Matrix> residuals{matrix, fine.data(SolverGrid::right),
                                       fine.data(SolverGrid::value)};
-    const bool straddles = cuts_coarse_cells(fine.domain().partition, shape.halved);
+    const bool straddles = cuts_coarse_cells(fine.domain().partition, fine.plan());
     if (workspace.space() == Space::device && !straddles) {
         restrict_to_coarse(residuals);
     } else {
@@ -193,7 +197,7 @@ double Multigrid::cycle(std::size_t index, const Matrix& matrix) {
     }
 
     // The first step, from zero, gives a multiple of the right-hand side.
-    const std::vector<float> weights = smoothing_weights(index, fine.shape().halved);
+    const std::vector<float> weights = smoothing_weights(index, fine.shape());
     fine.exchange(SolverGrid::right, fine.star());
     relax(Plain<float>{right},
           {weights[0] * (1 - weights[1]), weights[1], weights[0] * weights[1]});
@@ -201,10 +205,10 @@ double Multigrid::cycle(std::size_t index, const Matrix& matrix) {
 
     restrict_residual(index, matrix);
     const SolverGrid& coarse = grids_[index + 1];
-    cycle(index + 1, stored<Matrix::dims>(coarse));
+    coarse_cycle(index + 1, next_matrix(index, matrix));
 
     const Corrected corrected{fine.data(SolverGrid::value), coarse.data(SolverGrid::value),
-                              coarse.layout(), fine.shape().size, fine.shape().halved};
+                              coarse.layout(), fine.shape()};
     if (fine.domain().workspace.space() == Space::device) {
         relax(corrected, step(weights.back()));
     } else {
@@ -213,6 +217,26 @@ double Multigrid::cycle(std::size_t index, const Matrix& matrix) {
     }
     for (std::size_t i = weights.size() - 1; i-- > 0;) relax(present(), step(weights[i]), i == 0);
     return product;
+}
+
+// Its many small kernels take less time than launching them one by one. The graph stays right, as
+// the matrices are in arrays that never move, and each cycle overwrites all of `value`.
+template <class Matrix>
+void Multigrid::coarse_cycle(std::size_t index, const Matrix& matrix) {
+    const Domain& domain = grids_[index].domain();
+    if (domain.workspace.space() == Space::host || domain.ranks.all.size() > 1 || is_capturing_) {
+        cycle(index, matrix);
+        return;
+    }
+    if (coarse_work_.empty())
+        coarse_work_ = Graph::capture(domain.workspace.stream(), [&] {
+            struct Capturing {
+                bool& flag;
+                ~Capturing() { flag = false; }
+            } const capturing{is_capturing_ = true};
+            cycle(index, matrix);
+        });
+    coarse_work_.launch(domain.workspace.stream());
 }
 
 double Multigrid::cycle() {

@@ -2,8 +2,8 @@
 
 #include <deque>
 
-#include <halogen/solvers/ops/setup.hpp>
-#include <halogen/solvers/solver_grid.hpp>
+#include <halogen/solvers/separable.hpp>
+#include <halogen/storage/device/graph.hpp>
 
 namespace halogen::detail {
 
@@ -13,9 +13,10 @@ namespace halogen::detail {
 class Multigrid {
 public:
     /// Throws InputError if it does not fit.
-    Multigrid(const Domain& domain, const Links& links, Point spacing, bool is_uniform);
+    Multigrid(const Domain& domain, const Links& links, const std::vector<GridPlan>& plans,
+              SolverGrid::Kind kind);
 
-    /// Makes the matrices. Unless it is uniform, the finest grid's `a` and `b` must hold those.
+    /// Makes the matrices. If the finest grid has arrays for `a` and `b`, they must hold those.
     /// None of its diagonal may be far above `largest`.
     void set_up(const Equation& equation, double largest);
 
@@ -37,11 +38,14 @@ public:
 private:
     template <int Dims, class Visit>
     auto with_matrices(Visit visit) {
-        if (is_uniform_) return visit(uniform_fluxes<Dims>(), uniform<Dims>());
+        if (kind_ == SolverGrid::Kind::uniform)
+            return visit(uniform_fluxes<Dims>(), uniform<Dims>());
+        if (kind_ == SolverGrid::Kind::separable)
+            return visit(exact_tables_.matrix<Dims>(), tables_[0].matrix<Dims>());
         const auto array = [&](int which) { return finest().data<double>(which); };
         return visit(
             FluxMatrix<Dims>{array(SolverGrid::a),
-                             array(SolverGrid::b),
+                             {equation_.b[0], equation_.b[1], equation_.b[2]},
                              array(SolverGrid::sink),
                              {array(SolverGrid::long_face_x), array(SolverGrid::long_face_x + 1),
                               array(SolverGrid::long_face_x + 2)}},
@@ -59,10 +63,21 @@ private:
                  grid.data(SolverGrid::face_x + 2)}};
     }
 
+    /// The matrix of the grid after that one.
+    template <class Matrix>
+    auto next_matrix(std::size_t index, const Matrix& /*fine*/) const {
+        if constexpr (std::is_same_v<Matrix, SeparableMatrix<Matrix::dims, float>>)
+            return tables_[index + 1].matrix<Matrix::dims>();
+        else
+            return stored<Matrix::dims>(grids_[index + 1]);
+    }
+
     template <class Fine>
     void coarsen(std::size_t index, const Fine& terms, double scale);
     template <class Matrix>
     double cycle(std::size_t index, const Matrix& matrix);
+    template <class Matrix>
+    void coarse_cycle(std::size_t index, const Matrix& matrix);
     template <class Matrix>
     void restrict_residual(std::size_t index, const Matrix& matrix);
     /// The cells of the next grid whose first fine cell this rank owns.
@@ -71,7 +86,12 @@ private:
     void share_parents(std::size_t index, int array, int count = 1);
 
     std::deque<SolverGrid> grids_;
-    bool is_uniform_;
+    SolverGrid::Kind kind_;
+    SeparableTables<double> exact_tables_;
+    std::vector<SeparableTables<float>> tables_;  ///< For each grid.
+    /// On a GPU, the cycle from the first coarse grid that needs no messages.
+    Graph coarse_work_{nullptr};
+    bool is_capturing_ = false;
     Equation equation_{};
     double scale_ = 1;  ///< Of the cycle's matrices, to keep them within a float's range.
 };
@@ -82,7 +102,7 @@ UniformFluxMatrix<Dims> Multigrid::uniform_fluxes() const {
     for (int axis = 0; axis < Dims; ++axis) {
         const bool wraps = equation_.periodic[axis] != 0;
         if (!wraps || equation_.size[axis] > 1)
-            matrix.conductance[axis] = equation_.b_number * equation_.per_square[axis];
+            matrix.conductance[axis] = equation_.b_number[axis] * equation_.per_square[axis];
         matrix.at_low_face[axis] = wraps ? 0 : 2 * equation_.is_fixed[0][axis] - 1;
         matrix.at_high_face[axis] = wraps ? 0 : 2 * equation_.is_fixed[1][axis] - 1;
         matrix.last[axis] = equation_.size[axis] - 1;
@@ -95,7 +115,7 @@ UniformMatrix<Dims> Multigrid::uniform() const {
     UniformMatrix<Dims> matrix{};
     double inner = scale_ * equation_.a_number;
     for (int axis = 0; axis < Dims; ++axis) {
-        const double full = scale_ * equation_.b_number * equation_.per_square[axis];
+        const double full = scale_ * equation_.b_number[axis] * equation_.per_square[axis];
         const double between = equation_.size[axis] > 1 ? full : 0;
         const auto at_face = [&](int side) {
             if (equation_.periodic[axis] != 0) return 0.F;

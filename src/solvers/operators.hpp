@@ -3,6 +3,9 @@
 // The matrix of one grid. Each face between two cells has a *conductance*, and each cell a *sink*,
 // which is `a` and the conductances to fixed faces. All ghosts are zero. `Dims` is 2 or 3: a 1-D
 // grid is one row.
+//
+// On a stretched grid, each cell's equation is multiplied by its volume, which makes the matrix
+// symmetric. It is then that of a uniform grid with other coefficients: see `Import`.
 
 #include <halogen/storage/copy/field_view.hpp>
 
@@ -84,14 +87,14 @@ template <int Dims>
 struct UniformFluxMatrix {
     static constexpr int dims = Dims;
 
-    double a_number, b_number;
-    Point conductance;
+    double a_number;
+    Point b_number, conductance;
     /// What a cell's own weight of 2 gains there: 1 at a fixed face, and -1 at a closed one.
     Point at_low_face, at_high_face;
     Coord last;
 
     HALOGEN_FN double a(const Spot& /*at*/) const { return a_number; }
-    HALOGEN_FN double b(const Spot& /*at*/) const { return b_number; }
+    HALOGEN_FN double b(const Spot& /*at*/, int axis) const { return b_number[axis]; }
     HALOGEN_FN double low_face(const Spot& /*at*/, int axis) const { return conductance[axis]; }
 
     template <class Values>
@@ -114,11 +117,11 @@ template <int Dims>
 struct FluxMatrix {
     static constexpr int dims = Dims;
 
-    const double *as, *bs, *sinks;
+    const double *as, *bs[3], *sinks;
     const double* faces[3];
 
     HALOGEN_FN double a(const Spot& at) const { return as[at.index]; }
-    HALOGEN_FN double b(const Spot& at) const { return bs[at.index]; }
+    HALOGEN_FN double b(const Spot& at, int axis) const { return bs[axis][at.index]; }
     HALOGEN_FN double low_face(const Spot& at, int axis) const { return faces[axis][at.index]; }
 
     template <class Values>
@@ -132,6 +135,65 @@ struct FluxMatrix {
                      faces[axis][next.index] * (own - value(next));
         }
         return total;
+    }
+};
+
+/// If the coefficients are numbers but the grid is stretched. Over a cell's volume, each of its
+/// entries depends only on the place along one axis. It serves all grids in float, and the residual
+/// in double.
+template <int Dims, class Real>
+struct SeparableMatrix {
+    static constexpr int dims = Dims;
+    /// Each has a number for every cell, and for one more. `own` is what the diagonal gets, and
+    /// `edge` is its part that goes to fixed faces. That of x also has `a` in both.
+    enum Column { width, low, high, own, edge, columns };
+
+    Real a_number;
+    Point b_number;
+    const Real* tables[Dims];
+    Coord rows;
+
+    HALOGEN_FN Real entry(const Spot& at, int axis, Column column) const {
+        return tables[axis][Index{column} * rows[axis] + at.cell[axis]];
+    }
+    HALOGEN_FN Real volume(const Spot& at) const {
+        const Real across = entry(at, 1, width) * (Dims == 2 ? 1 : entry(at, Dims - 1, width));
+        return entry(at, 0, width) * across;
+    }
+
+    HALOGEN_FN Real diagonal(const Spot& at) const {
+        Real sum = 0;
+        HALOGEN_UNROLL
+        for (int axis = Dims - 1; axis >= 0; --axis) sum += entry(at, axis, own);
+        return sum * volume(at);
+    }
+    template <class Values>
+    HALOGEN_FN Real around(const Spot& at, const Values& value) const {
+        const auto along = [&](int axis) {
+            return entry(at, axis, low) * value(at.beside(axis, -1)) +
+                   entry(at, axis, high) * value(at.beside(axis, 1));
+        };
+        return (Dims == 2 ? along(0) + along(1) : along(0) + along(1) + along(Dims - 1)) *
+               volume(at);
+    }
+
+    HALOGEN_FN Real a(const Spot& at) const { return a_number * volume(at); }
+    HALOGEN_FN Real b(const Spot& at, int axis) const {
+        return b_number[axis] * volume(at) / (entry(at, axis, width) * entry(at, axis, width));
+    }
+    HALOGEN_FN Real low_face(const Spot& at, int axis) const {
+        return entry(at, axis, low) * volume(at);
+    }
+    template <class Values>
+    HALOGEN_FN Real times(const Spot& at, const Values& value) const {
+        const Real centre = value(at);
+        Real total = 0;
+        HALOGEN_UNROLL
+        for (int axis = 0; axis < Dims; ++axis)
+            total += entry(at, axis, edge) * centre +
+                     entry(at, axis, low) * (centre - value(at.beside(axis, -1))) +
+                     entry(at, axis, high) * (centre - value(at.beside(axis, 1)));
+        return total * volume(at);
     }
 };
 

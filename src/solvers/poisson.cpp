@@ -7,76 +7,12 @@
 #include <halogen/solvers/balance.hpp>
 #include <halogen/solvers/conjugate_gradients.hpp>
 #include <halogen/solvers/member_solves.hpp>
-#include <halogen/solvers/ops/gradient.hpp>
-#include <halogen/solvers/poisson.hpp>
+#include <halogen/solvers/ops/transfer.hpp>
+#include <halogen/solvers/terms.hpp>
 #include <halogen/storage/device/profiler.hpp>
 
 namespace halogen {
 namespace detail {
-namespace {
-
-/// Without its coefficients.
-Equation equation_for(const RunRecord& run, const std::string& boundary) {
-    const Geometry& grid = run.geometry;
-    const Boundaries faces =
-        boundary.empty() ? run.boundaries : parse_boundaries(boundary, grid.dims, run.boundaries);
-    Equation equation{};
-    equation.size = grid.size;
-    for (int face = 0; face < 2 * grid.dims; ++face) {
-        const int axis = face / 2, side = face % 2;
-        const auto [kind, value] = faces[axis][side];
-        if (kind == BoundaryKind::model)
-            throw InputError(
-                "Poisson cannot take the boundary 'model': give it a boundary of its own");
-        equation.per_square[axis] = 1 / (grid.spacing[axis] * grid.spacing[axis]);
-        equation.periodic[axis] = kind == BoundaryKind::periodic ? 1 : 0;
-        equation.is_fixed[side][axis] =
-            kind == BoundaryKind::fixed || kind == BoundaryKind::antimirror ? 1 : 0;
-        equation.held[side][axis] = kind == BoundaryKind::fixed ? value : 0;
-    }
-    return equation;
-}
-
-void check_shape(const FieldSet& fields, int field, const char* letter) {
-    if (field < 0) return;
-    const FieldInfo& info = fields.schema().fields[field];
-    if (info.components != 1 || !fields.covers(field, fields.whole()))
-        throw InputError(fmt::format(
-            "Poisson's {} needs one number in every cell, which the field {} does not have", letter,
-            info.name));
-}
-
-/// Collective.
-void refuse_non_finite(FieldSet& fields, Coefficient term, const char* letter) {
-    if (term.field < 0 && !std::isfinite(term.number))
-        throw InputError(fmt::format("Poisson's {} is {}", letter, term.number));
-    if (term.field < 0) return;
-    if (const auto cell = fields.first_non_finite(term.field))
-        throw Error(fmt::format("Poisson's {}, the field {}, is NaN or infinite in cell {}", letter,
-                                fields.schema().fields[term.field].name,
-                                position_text(*cell, fields.schema().dims)));
-}
-
-struct CoefficientRange {
-    double least, most;
-};
-
-/// Collective. Throws for a coefficient that is negative or no number.
-CoefficientRange range_of(FieldSet& fields, Coefficient term, const char* letter) {
-    refuse_non_finite(fields, term, letter);
-    if (term.field < 0 && term.number < 0)
-        throw InputError(
-            fmt::format("Poisson's {} is {}, but must not be negative", letter, term.number));
-    if (term.field < 0) return {term.number, term.number};
-    const double least = fields.reduce(Reduction::min, term.field);
-    if (least < 0)
-        throw InputError(
-            fmt::format("Poisson's {}, the field {}, goes down to {}, but must not be negative",
-                        letter, fields.schema().fields[term.field].name, least));
-    return {least, fields.reduce(Reduction::max, term.field)};
-}
-
-}  // namespace
 
 /// Keeps a Multigrid for as long as it suits, and moves fields to and from it. It has its own
 /// workspace, so it may outlive a simulator.
@@ -84,126 +20,162 @@ class PoissonSolver {
 public:
     explicit PoissonSolver(PoissonOptions options) : options_(std::move(options)) {}
 
-    PoissonResult solve(RunView run, int u, Coefficient f, Coefficient a, Coefficient b) {
+    PoissonResult solve(RunView run, const PoissonTerms& terms) {
         const NvtxRange range("halogen: solve");
-        FieldSet& fields = run.fields;
-        fields.domain().workspace.use_device();
-        for (const auto& [field, letter] :
-             {std::pair{u, "u"}, {f.field, "f"}, {a.field, "a"}, {b.field, "b"}})
-            check_shape(fields, field, letter);
-        const FieldInfo& info = fields.schema().fields[u];
-        if (!is_floating(info.type) || info.is_half || info.role == FieldRole::output)
-            throw InputError(fmt::format(
-                "Poisson's u must be a stored field of float or double, unlike {}", info.name));
-        if (run.record.members == 0) return solve_one(run, u, f, a, b);
-        return members_.for_each(run, u, std::array{f, a, b},
-                                 [&](RunView member) { return solve_one(member, u, f, a, b); });
+        run.fields.domain().workspace.use_device();
+        check_terms(run.fields, terms);
+        if (run.record.members == 0) return solve_one(run, terms);
+        return members_.for_each(run, terms,
+                                 [&](RunView member) { return solve_one(member, terms); });
     }
 
 private:
-    PoissonResult solve_one(RunView run, int u, Coefficient f, Coefficient a, Coefficient b) {
+    using Kind = SolverGrid::Kind;
+
+    PoissonResult solve_one(RunView run, const PoissonTerms& terms) {
         FieldSet& fields = run.fields;
-        Equation equation = equation_for(run.record, options_.boundary);
-        equation.a_number = a.number;
-        equation.b_number = b.number;
-        lay_out(fields, run.record.geometry, equation, a.field < 0 && b.field < 0 && b.number > 0);
-        set_up(fields, equation, a, b);
+        const Geometry& grid = run.record.geometry;
+        const Boundaries faces =
+            poisson_faces(run.record, options_.boundary, fields.schema().fields[terms.u].name);
+        set_up(fields, grid, equation_for(run.record, faces, terms), terms);
 
         const SolverGrid& top = multigrid_->finest();
-        take(fields, {u}, SolverGrid::solution);
+        take(fields, {terms.u}, SolverGrid::solution, {});
         bool is_checked = options_.remove_mean;
         const auto load_source = [&] {
-            take(fields, f, SolverGrid::residual);
+            take(fields, terms.f, SolverGrid::residual,
+                 terms.has_volumes ? GridShape{} : top.shape());
+            add_inflows(grid, faces);
             if (!std::exchange(is_checked, true))
-                check_balance(run, {u, f, a, b}, top, *closed_, conductance_);
+                check_balance(run, terms, top, *closed_, conductance_);
             // Twice, as a large mean leaves one of rounding errors.
             for (int time = 0; time < 2; ++time) closed_->remove_means(SolverGrid::residual);
         };
         const auto [result, has_converged] =
             conjugate_gradients({*multigrid_, *closed_, contrast_, load_source}, options_);
-        if (!has_converged) fail(fields, result, u, f);
+        if (!has_converged) fail(fields, result, terms.u, terms.f);
 
-        fields.begin_write(u);
+        fields.begin_write(terms.u);
         workspace_->stream().wait();
-        for (const FieldSet::Target& target : fields.targets(u))
+        for (const FieldSet::Target& target : fields.targets(terms.u))
             run_cells(Export{top.data<double>(SolverGrid::solution), target.view}, top.owned(),
                       top.layout(), fields.domain().workspace);
         fields.domain().workspace.stream().wait();
         return result;
     }
 
+    void add_inflows(const Geometry& grid, const Boundaries& faces) {
+        const SolverGrid& top = multigrid_->finest();
+        const Equation& equation = multigrid_->equation();
+        for (int face = 0; face < 2 * grid.dims; ++face) {
+            const int axis = face / 2, side = face % 2;
+            const auto [kind, gradient] = faces[axis][side];
+            if (kind != BoundaryKind::gradient || gradient == 0) continue;
+            const double width = grid.width(axis, side * (grid.size[axis] - 1));
+            run_cells(
+                AddInflow{equation, top.shape(), axis, gradient * width * equation.per_square[axis],
+                          top.data<double>(SolverGrid::residual)},
+                split_off(top.owned(), grid.size, axis, side, 1).first, top.layout(), *workspace_);
+        }
+    }
+
     /// All that the grids' memory depends on.
     struct Layout {
         Partition partition;
-        Point spacing;
-        bool is_uniform;
+        std::vector<GridPlan> plans;
+        Kind kind;
         Index fields;  ///< Their identity.
 
         friend bool operator==(const Layout&, const Layout&) = default;
     };
 
-    void lay_out(const FieldSet& fields, const Geometry& grid, const Equation& equation,
-                 bool is_uniform) {
-        const Domain& domain = fields.domain();
-        Layout wanted{domain.partition, grid.spacing, is_uniform, fields.identity()};
-        wanted.partition.reshape(
-            std::max(grid.dims, 2),
-            {equation.periodic.x != 0, equation.periodic.y != 0, equation.periodic.z != 0});
+    static Kind kind_for(const Geometry& grid, const PoissonTerms& terms) {
+        const auto is_plain = [](Coefficient b) { return b.field < 0 && b.number > 0; };
+        if (terms.a.field < 0 && std::ranges::all_of(terms.b, is_plain))
+            return grid.is_stretched() ? Kind::separable : Kind::uniform;
+        return terms.b.size() > 1 || grid.is_stretched() ? Kind::directed : Kind::varying;
+    }
+
+    void lay_out(FieldSet& fields, const Geometry& grid, Partition partition,
+                 const PoissonTerms& terms) {
+        Point mean_b;
+        for (int axis = 0; axis < grid.dims; ++axis) {
+            const auto [field, number] = terms.b_along(axis);
+            mean_b[axis] = terms.b.size() == 1 ? 1
+                           : field < 0         ? number
+                                               : fields.reduce(Reduction::sum, field) /
+                                                     static_cast<double>(grid.box().count());
+        }
+        Layout wanted{std::move(partition), plan_grids(grid, mean_b), kind_for(grid, terms),
+                      fields.identity()};
         if (layout_ == wanted) return;
+        const Domain& domain = fields.domain();
         layout_.reset();
-        matrix_key_.clear();
         closed_.reset();
         multigrid_.reset();
         workspace_.emplace(domain.workspace.space(), domain.workspace.threads());
         multigrid_.emplace(Domain{domain.ranks, wanted.partition, *workspace_}, fields.links(),
-                           grid.spacing, is_uniform);
-        layout_ = wanted;
+                           wanted.plans, wanted.kind);
+        layout_ = std::move(wanted);
     }
 
-    void set_up(FieldSet& fields, const Equation& equation, Coefficient a, Coefficient b) {
-        std::vector<double> key;
-        for (const Coefficient term : {a, b})
-            key.insert(
-                key.end(),
-                {1. * term.field,
-                 term.field < 0 ? term.number : static_cast<double>(fields.version(term.field))});
+    /// All that the matrices depend on.
+    struct MatrixKey {
+        Partition partition;
+        Geometry grid;
+        Index fields;
+        std::vector<double> numbers{};
+
+        friend bool operator==(const MatrixKey&, const MatrixKey&) = default;
+    };
+
+    static MatrixKey key_of(const FieldSet& fields, const Geometry& grid, const Equation& equation,
+                            const PoissonTerms& terms) {
+        MatrixKey key{fields.domain().partition, grid, fields.identity()};
+        key.partition.reshape(
+            std::max(grid.dims, 2),
+            {equation.periodic.x != 0, equation.periodic.y != 0, equation.periodic.z != 0});
+        std::vector<Coefficient> coefficients = terms.b;
+        coefficients.push_back(terms.a);
+        for (const auto [field, number] : coefficients)
+            key.numbers.insert(
+                key.numbers.end(),
+                {1. * field, field < 0 ? number : static_cast<double>(fields.version(field))});
         for (int face = 0; face < 6; ++face)
-            key.insert(key.end(), {1. * equation.is_fixed[face % 2][face / 2],
-                                   equation.held[face % 2][face / 2]});
+            key.numbers.insert(key.numbers.end(), {1. * equation.is_fixed[face % 2][face / 2],
+                                                   equation.held[face % 2][face / 2]});
+        return key;
+    }
+
+    void set_up(FieldSet& fields, const Geometry& grid, const Equation& equation,
+                const PoissonTerms& terms) {
+        MatrixKey key = key_of(fields, grid, equation, terms);
         if (key == matrix_key_) return;
 
-        matrix_key_.clear();
-        const CoefficientRange as = range_of(fields, a, "a"), bs = range_of(fields, b, "b");
-        if (!layout_->is_uniform) {
-            take(fields, a, SolverGrid::a);
-            take(fields, b, SolverGrid::b);
+        matrix_key_.reset();
+        const CoefficientRange as = range_of(fields, terms.a, "a");
+        CoefficientRange bs;
+        double least_b = HUGE_VAL;
+        conductance_ = 0;
+        for (int axis = 0; axis < grid.dims; ++axis) {
+            if (axis < std::ssize(terms.b)) bs = range_of(fields, terms.b[axis], "b");
+            least_b = std::min(least_b, bs.least);
+            conductance_ += bs.most * equation.per_square[axis];
         }
-        const double per_square =
-            equation.per_square.x + equation.per_square.y + equation.per_square.z;
-        conductance_ = bs.most * per_square;
+        lay_out(fields, grid, key.partition, terms);
+        SolverGrid& top = multigrid_->finest();
+        const auto fill = [&](int array, Coefficient from, int axis) {
+            if (top.has(array)) take(fields, from, array, top.shape(), axis);
+        };
+        fill(SolverGrid::a, terms.a, -1);
+        fill(SolverGrid::volume, {.number = 1}, -1);
+        for (int axis = 0; axis < grid.dims; ++axis)
+            fill(SolverGrid::b_x + axis, terms.b_along(axis), axis);
         multigrid_->set_up(equation, as.most + conductance_);
 
-        SolverGrid& top = multigrid_->finest();
-        contrast_ = 1;
-        if (!layout_->is_uniform) {
-            const Coord size = equation.size;
-            top.run(ClassifyCell{top.data<double>(SolverGrid::a), top.data<double>(SolverGrid::b),
-                                 top.data<double>(SolverGrid::sink), per_square,
-                                 bs.least == 0 ? std::max({size.x, size.y, size.z}) : 0.0,
-                                 top.data(SolverGrid::right),
-                                 top.data<double>(SolverGrid::residual)});
-            const double weakest = top.least(SolverGrid::residual);
-            contrast_ = conductance_ / weakest;
-            constexpr double range_of_floats =
-                1e35;  // The cycle would take weaker cells for walls.
-            if (const double span = (as.most + conductance_) / weakest; span > range_of_floats)
-                throw InputError(fmt::format(
-                    "Poisson's a and b vary by a factor of {:.0e}, which is more than {}: give "
-                    "walls a b of 0",
-                    span, range_of_floats));
-        }
-        const bool is_one_cell = !layout_->is_uniform && fields.whole().count() == 1;
-        if (as.least == 0 && (bs.least == 0 || is_one_cell))
+        const bool has_arrays = top.has(SolverGrid::a);
+        contrast_ = has_arrays ? conductance_ / classify_cells(as, least_b == 0) : 1;
+        if (as.least == 0 && (least_b == 0 || (has_arrays && fields.whole().count() == 1)))
             closed_.emplace(top);
         else
             closed_.emplace(top,
@@ -211,12 +183,35 @@ private:
         matrix_key_ = std::move(key);
     }
 
+    /// Returns the weakest hold.
+    double classify_cells(CoefficientRange as, bool has_walls) {
+        SolverGrid& top = multigrid_->finest();
+        const Coord size = multigrid_->equation().size;
+        top.run(ClassifyCell{multigrid_->equation(), top.shape(),
+                             top.data<double>(SolverGrid::sink),
+                             has_walls ? std::max({size.x, size.y, size.z}) : 0.0, as.least == 0,
+                             top.data(SolverGrid::right), top.data<double>(SolverGrid::residual)});
+        const double weakest = top.least(SolverGrid::residual);
+        if (weakest == ClassifyCell::channel)
+            throw InputError(
+                "Poisson's b is 0 along only some axes of a cell, which needs an a above 0 in all "
+                "cells: a wall has a b of 0 along every axis");
+        constexpr double range_of_floats = 1e35;  // The cycle would take weaker cells for walls.
+        if (const double span = (as.most + conductance_) / weakest; span > range_of_floats)
+            throw InputError(
+                fmt::format("Poisson's a and b vary by a factor of {:.0e}, which is more than {}: "
+                            "give walls a b of 0",
+                            span, range_of_floats));
+        return weakest;
+    }
+
     // On the simulator's stream, for which alone an output's values are valid.
-    void take(FieldSet& fields, Coefficient from, SolverGrid::Array to) {
+    void take(FieldSet& fields, Coefficient from, int to, const GridShape& shape, int axis = -1) {
         const SolverGrid& top = multigrid_->finest();
         const Workspace& theirs = fields.domain().workspace;
         const auto copy = [&](const FieldView& view, const Box& box) {
-            run_cells(Import{view, from.number, top.data<double>(to)}, box, top.layout(), theirs);
+            run_cells(Import{view, from.number, shape, axis, top.data<double>(to)}, box,
+                      top.layout(), theirs);
         };
         workspace_->stream().wait();
         if (from.field >= 0) {
@@ -251,7 +246,7 @@ private:
     std::optional<Layout> layout_;
     std::optional<Workspace> workspace_;
     std::optional<Multigrid> multigrid_;
-    std::vector<double> matrix_key_;  ///< All else that the matrices depend on.
+    std::optional<MatrixKey> matrix_key_;
     std::optional<ClosedRegions> closed_;
     double conductance_ = 0;  ///< The largest `b` over the spacing squared, summed over the axes.
     double contrast_ = 1;     ///< As LinearSystem's.
@@ -269,9 +264,8 @@ Poisson::Poisson(PoissonOptions options) {
     solver_ = std::make_shared<detail::PoissonSolver>(std::move(options));
 }
 
-PoissonResult Poisson::solve_fields(detail::RunView run, int u, detail::Coefficient f,
-                                    detail::Coefficient a, detail::Coefficient b) const {
-    return solver_->solve(run, u, f, a, b);
+PoissonResult Poisson::solve(detail::RunView run, const detail::PoissonTerms& terms) const {
+    return solver_->solve(run, terms);
 }
 
 }  // namespace halogen

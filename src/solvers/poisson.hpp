@@ -2,6 +2,8 @@
 
 #include <memory>
 #include <string>
+#include <tuple>
+#include <vector>
 
 #include <halogen/fields/recorder.hpp>
 
@@ -30,6 +32,25 @@ struct Coefficient {
     double number = 0;
 };
 
+/// What a solve was given.
+struct PoissonTerms {
+    int u;
+    Coefficient f, a;
+    std::vector<Coefficient> b;  ///< One for all axes, or one for each.
+    /// Whether `f` has been multiplied by each cell's volume over the mean, as an adjoint's has.
+    bool has_volumes = false;
+
+    Coefficient b_along(int axis) const { return b[b.size() > 1 ? axis : 0]; }
+    std::vector<Coefficient> given() const {
+        std::vector<Coefficient> all = b;
+        all.insert(all.begin(), {f, a});
+        return all;
+    }
+};
+
+/// The faces that a Poisson with that option `boundary` has for the field `u`. Throws InputError.
+Boundaries poisson_faces(const RunRecord& run, const std::string& boundary, const std::string& u);
+
 class PoissonSolver;
 
 }  // namespace detail
@@ -42,10 +63,10 @@ public:
     explicit Poisson(PoissonOptions options = {});
 
     /// Collective. Starts from `u`, a float or double field, and replaces it. Each of the others is
-    /// a field or a number. Throws InputError for a bad one, and Error if there is no solution or
-    /// it does not converge; `u` then stays as it was. Each member has a solve of its own,
-    /// which another's failure does not stop. The result has the most iterations and the largest
-    /// residual among those.
+    /// a field or a number, and `b` may be a std::tuple of one for each axis. Throws InputError for
+    /// a bad one, and Error if there is no solution or it does not converge; `u` then stays as it
+    /// was. Each member has a solve of its own, which another's failure does not stop. The result
+    /// has the most iterations and the largest residual among those.
     template <class Sim, class U, class F, class A = double, class B = double>
     PoissonResult solve(Sim& sim, U u, F f, A a = 0, B b = 1) const {
         const auto term = [&](auto given) -> detail::Coefficient {
@@ -54,13 +75,16 @@ public:
             else
                 return {halogen_index_of(sim, given)};
         };
-        return solve_fields(sim, halogen_index_of(sim, u), term(f), term(a), term(b));
+        detail::PoissonTerms terms{halogen_index_of(sim, u), term(f), term(a), {}};
+        if constexpr (requires { std::tuple_size<B>::value; })
+            std::apply([&](auto... each) { terms.b = {term(each)...}; }, b);
+        else
+            terms.b = {term(b)};
+        return solve(sim, terms);
     }
+    PoissonResult solve(detail::RunView run, const detail::PoissonTerms& terms) const;
 
 private:
-    PoissonResult solve_fields(detail::RunView run, int u, detail::Coefficient f,
-                               detail::Coefficient a, detail::Coefficient b) const;
-
     std::shared_ptr<detail::PoissonSolver> solver_;
 };
 

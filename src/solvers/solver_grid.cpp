@@ -1,29 +1,39 @@
-#include <halogen/solvers/ops/gradient.hpp>
+#include <halogen/solvers/ops/sums.hpp>
 #include <halogen/solvers/solver_grid.hpp>
 
 namespace halogen::detail {
 namespace {
 
-int buffers_of(int array, SolverGrid::Kind kind, int dims) {
+int buffers_of(int array, SolverGrid::Kind kind, bool is_finest, bool is_stretched) {
     using enum SolverGrid::Kind;
-    if (dims == 2 && (array == SolverGrid::face_x + 2 || array == SolverGrid::edge_x + 2 ||
-                      array == SolverGrid::long_face_x + 2))
-        return 0;
+    const bool has_fields = kind == varying || kind == directed;
+    const bool has_matrix = has_fields || (kind == uniform && !is_finest);
     if (array <= SolverGrid::value) return array == SolverGrid::value ? 2 : 1;
-    if (array < SolverGrid::absorption) return kind != uniform ? 1 : 0;
-    if (array < SolverGrid::direction) return kind == coarse ? 1 : 0;
-    if (array <= SolverGrid::residual)
-        return kind == coarse ? 0 : array == SolverGrid::direction ? 2 : 1;
-    return kind == varying ? 1 : 0;
+    if (array < SolverGrid::absorption) return has_matrix ? 1 : 0;
+    if (array < SolverGrid::direction) return has_matrix && !is_finest ? 1 : 0;
+    if (!is_finest) return 0;
+    if (array <= SolverGrid::residual) return array == SolverGrid::direction ? 2 : 1;
+    if (array == SolverGrid::volume) return is_stretched ? 1 : 0;
+    if (array > SolverGrid::b_x && array < SolverGrid::volume) return kind == directed ? 1 : 0;
+    return has_fields ? 1 : 0;
 }
 
-std::vector<FieldStorage> arrays_of_grid(SolverGrid::Kind kind, int dims) {
+bool is_of_z(int array) {
+    return array == SolverGrid::face_x + 2 || array == SolverGrid::edge_x + 2 ||
+           array == SolverGrid::b_x + 2 || array == SolverGrid::long_face_x + 2;
+}
+
+std::vector<FieldStorage> arrays_of_grid(const GridPlan& plan, SolverGrid::Kind kind,
+                                         bool is_finest, int dims) {
+    const bool is_stretched =
+        std::ranges::any_of(plan, [](const AxisPlan& axis) { return !axis.widths.empty(); });
     std::vector<FieldStorage> arrays;
     arrays.reserve(SolverGrid::array_count);
     for (int array = 0; array < SolverGrid::array_count; ++array)
         arrays.push_back(
             {.info = {"", array < SolverGrid::solution ? ScalarType::f32 : ScalarType::f64},
-             .buffers = buffers_of(array, kind, dims),
+             .buffers =
+                 dims == 2 && is_of_z(array) ? 0 : buffers_of(array, kind, is_finest, is_stretched),
              .halo = Reach::all_round(dims, 1),
              .ghosts = 1});
     return arrays;
@@ -31,14 +41,27 @@ std::vector<FieldStorage> arrays_of_grid(SolverGrid::Kind kind, int dims) {
 
 }  // namespace
 
-SolverGrid::SolverGrid(const GridShape& shape, Kind kind, const Domain& domain, const Links& links)
-    : shape_(shape),
-      fields_("Poisson", domain, arrays_of_grid(kind, domain.partition.dims())),
+SolverGrid::SolverGrid(GridPlan plan, Kind kind, bool is_finest, const Domain& domain,
+                       const Links& links)
+    : plan_(std::move(plan)),
+      fields_("Poisson", domain, arrays_of_grid(plan_, kind, is_finest, domain.partition.dims())),
       layout_(fields_.grids().of(0).layout()) {
     fields_.use_links(links);
+    const auto move = [&]<class T>(const std::vector<T>& table, const T*& start) {
+        if (!table.empty())
+            start = data_of<T>(tables_.emplace_back(beside_cells(table, domain.workspace)));
+    };
+    for (int axis = 0; axis < 3; ++axis) {
+        AxisShape& shape = shape_[axis] = plan_[axis].shape();
+        move(plan_[axis].widths, shape.widths);
+        move(plan_[axis].parents, shape.parents);
+        move(plan_[axis].children, shape.children);
+    }
 }
 
-double SolverGrid::total(Array array, Reduction kind) const {
+double SolverGrid::total(Array array, Reduction kind, bool by_volume) const {
+    if (by_volume && has(volume))
+        return sum(WeightedSum{data<double>(array), data<double>(volume), data(diagonal)});
     return sum(Moment{data<double>(array), data(diagonal), kind});
 }
 

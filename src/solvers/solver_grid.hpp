@@ -24,22 +24,27 @@ public:
         solution,
         residual,
         a,
-        b,
+        b_x,
+        volume = b_x + 3,
         sink,
         long_face_x,
         array_count = long_face_x + 3,
     };
-    /// The finest has no matrix if it is `uniform`.
-    enum class Kind { uniform, varying, coarse };
+    /// What the coefficients are: numbers, on a `uniform` grid or on a stretched one, whose matrix
+    /// is `separable`; fields, with one `b`; or fields, with a `b` for each axis.
+    enum class Kind { uniform, separable, varying, directed };
 
     /// Throws InputError if it does not fit.
-    SolverGrid(const GridShape& shape, Kind kind, const Domain& domain, const Links& links);
+    SolverGrid(GridPlan plan, Kind kind, bool is_finest, const Domain& domain, const Links& links);
 
     // Not collective.
+    const GridPlan& plan() const { return plan_; }
+    /// With its tables beside the cells.
     const GridShape& shape() const { return shape_; }
     const Domain& domain() const { return fields_.domain(); }
     const Box& owned() const { return fields_.halo().owned(); }
     const Strides& layout() const { return layout_; }
+    bool has(int array) const { return fields_.storage(array).buffers > 0; }
     /// Null for one that it lacks. `value` and `direction` have a spare buffer, which is 1.
     template <class T = float>
     T* data(int array, int buffer = 0) const {
@@ -66,8 +71,9 @@ public:
     double sum(const Op& op) const {
         return sum_cells(op, owned(), layout_, domain().workspace, domain().ranks.all);
     }
-    /// The `sum`, `norm1` or squared `norm2` of an array of doubles, without the walls.
-    double total(Array array, Reduction kind) const;
+    /// The `sum`, `norm1` or squared `norm2` of an array of doubles, without the walls. Each
+    /// value may be weighed by its cell's volume first.
+    double total(Array array, Reduction kind, bool by_volume = false) const;
     /// Of an array's values, with the walls.
     double least(Array array) { return fields_.reduce(Reduction::min, array); }
     /// Fills the halos of `count` arrays, from that one on.
@@ -80,7 +86,9 @@ public:
     Reach box() const { return Reach::all_round(domain().partition.dims(), 1); }
 
 private:
+    GridPlan plan_;
     GridShape shape_;
+    std::vector<Pool::Block> tables_;
     DistributedFields fields_;
     Strides layout_;
 };

@@ -88,6 +88,9 @@ std::vector<std::string> setting_notes(const FileHeader& a, const FileHeader& b)
     note("spacing", position_text(grid.spacing, grid.dims),
          position_text(other.spacing, other.dims));
     note("origin", position_text(grid.origin, grid.dims), position_text(other.origin, other.dims));
+    for (int axis = 0; axis < 3; ++axis)
+        if (edges_of(grid)[axis] != edges_of(other)[axis])
+            notes.push_back(fmt::format("the edges of {} differ", "xyz"[axis]));
     for (const Parameter& first : a.record.parameters)
         for (const Parameter& second : b.record.parameters)
             if (first.name == second.name) note(first.name, first.text(), second.text());

@@ -1,3 +1,4 @@
+#include <ranges>
 #include <tuple>
 
 #include <fmt/format.h>
@@ -46,6 +47,14 @@ void describe(const std::string& path, const FileHeader& header) {
                                               position_text(header.stride, grid.dims))});
     rows.push_back({"spacing", position_text(grid.spacing, grid.dims)});
     rows.push_back({"origin", position_text(grid.origin, grid.dims)});
+    for (int axis = 0; axis < grid.dims; ++axis) {
+        if (!grid.is_stretched(axis)) continue;
+        const auto [least, most] =
+            std::ranges::minmax(std::views::iota(0, grid.size[axis]) |
+                                std::views::transform([&](int i) { return grid.width(axis, i); }));
+        rows.push_back({"stretched", fmt::format("{}, with widths from {:.6g} to {:.6g}",
+                                                 "xyz"[axis], least, most)});
+    }
     rows.push_back({"boundary", boundaries_text(record.boundaries, grid.dims)});
     rows.push_back({"seed", std::to_string(record.seed)});
     rows.push_back(

@@ -26,7 +26,7 @@ bool is_state_file(const InputRequest& request) {
         if (!h5::has_attribute(file, "format_version") || !h5::exists(file, "halogen"))
             return false;
         const std::string kind = h5::read_text(h5::open_group(file, "halogen"), "kind");
-        return kind != "probes" && kind != "spectra" && kind != "averages";
+        return kind != "probes" && kind != "tracks" && kind != "spectra" && kind != "averages";
     } catch (const Error&) {
         return true;
     }

@@ -48,6 +48,7 @@ Json json_of(const std::string& path, const FileHeader& header) {
         parameters[name] = by_member.empty() ? number(value) : Json::array();
         for (const Scalar& own : by_member) parameters[name].push_back(number(own));
     }
+    const Edges edges = edges_of(grid);
     return {{"file", path},
             {"kind", kind_name(header.kind)},
             {"model", header.model},
@@ -62,6 +63,7 @@ Json json_of(const std::string& path, const FileHeader& header) {
               {"stride", axes(header.stride, grid.dims)}}},
             {"spacing", axes(grid.spacing, grid.dims)},
             {"origin", axes(grid.origin, grid.dims)},
+            {"edges", {{"x", edges.x}, {"y", edges.y}, {"z", edges.z}}},
             {"boundary", boundaries_text(record.boundaries, grid.dims)},
             {"seed", record.seed},
             {"written", header.provenance.written},

@@ -71,15 +71,14 @@ Frame read_frame(const std::string& path, const ImageOptions& options, int max_w
     if (plane.stride > 1) caption += fmt::format(", 1 cell in {}", plane.stride);
 
     Pool staging(Space::host);
-    return {read_samples(plane, {{}, plane.samples}, field, options.component, staging,
-                         [&](const Box& box, Coord /*stride*/, void* out) {
-                             read_strided(file, index, plane, box, static_cast<std::byte*>(out));
-                         }),
-            plane.width(),
-            plane.height(),
-            dims == 1,
-            header.record.step,
-            caption};
+    const auto read = [&](const Box& box, Coord /*stride*/, void* out) {
+        read_strided(file, index, plane, box, static_cast<std::byte*>(out));
+    };
+    auto [values, width] =
+        raster_of(read_samples(plane, {{}, plane.samples}, field, options.component, staging, read),
+                  plane, header.geometry(), max_width, max_height);
+    const auto height = static_cast<int>(values.size() / width);
+    return {std::move(values), width, height, dims == 1, header.record.step, caption};
 }
 
 std::string legend(const Frame& frame, const Palette& palette) {

@@ -19,8 +19,8 @@ struct Batch {
 };
 
 // A launch pays for all of its parameter, used or not. Before CUDA 12.1 the limit is 4 KiB.
-constexpr int small_capacity = 32;
-constexpr int large_capacity = CUDART_VERSION >= 12010 ? 256 : small_capacity;
+constexpr int small_capacity = 30;
+constexpr int large_capacity = CUDART_VERSION >= 12010 ? 240 : small_capacity;
 static_assert(sizeof(Batch<small_capacity>) <= 4096 && sizeof(Batch<large_capacity>) <= 32764,
               "A batch must fit in a kernel's parameters.");
 
@@ -36,7 +36,7 @@ __device__ __forceinline__ Word word_of(std::uint64_t pattern) {
 }
 
 // All loads come before the first store, so that their latencies overlap.
-template <class Word, class To = Word>
+template <class Word, class To = Word, class Real = void>
 __device__ __forceinline__ void copy_words(const WordCopy& copy, unsigned first) {
     Word words[thread_words]{};
     Index places[thread_words]{};
@@ -46,12 +46,18 @@ __device__ __forceinline__ void copy_words(const WordCopy& copy, unsigned first)
         if (word >= copy.words) continue;
         const WordCopy::Offsets offsets = copy.offsets_of(word);
         places[i] = offsets.to;
-        if (copy.is_fill)
+        if (copy.from == nullptr)
             words[i] = word_of<Word>(copy.pattern);
         else
             words[i] = *reinterpret_cast<const Word*>(copy.from + offsets.from);
     }
-    if constexpr (std::is_integral_v<Word>) {
+    if constexpr (!std::is_void_v<Real>) {
+        Real constant;
+        memcpy(&constant, &copy.pattern, sizeof constant);
+        const Real sign = copy.conversion == Conversion::add ? 1 : -1;
+#pragma unroll
+        for (Word& word : words) word = constant + sign * static_cast<Real>(word);
+    } else if constexpr (std::is_integral_v<Word>) {
         const Word sign =
             copy.conversion == Conversion::negate ? Word{1} << (8 * sizeof(Word) - 1) : 0;
 #pragma unroll
@@ -78,6 +84,10 @@ __global__ void __launch_bounds__(block_threads)
     const unsigned first = (blockIdx.x - batch.first_block[low]) * block_words + threadIdx.x;
     if (copy.conversion == Conversion::half_to_float) return copy_words<Half, float>(copy, first);
     if (copy.conversion == Conversion::float_to_half) return copy_words<float, Half>(copy, first);
+    if (copy.conversion == Conversion::add || copy.conversion == Conversion::subtract_from)
+        return copy.word_size == 2   ? copy_words<Half, Half, float>(copy, first)
+               : copy.word_size == 4 ? copy_words<float, float, float>(copy, first)
+                                     : copy_words<double, double, double>(copy, first);
     // clang-format off
     switch (copy.word_size) {
         case 1:  return copy_words<std::uint8_t>(copy, first);

@@ -59,11 +59,11 @@ void copy_on_host(const StridedCopy& copy) {
 }
 
 template <class To, class From, class Convert = std::identity>
-void convert_on_host(const StridedCopy& copy) {
+void convert_on_host(const StridedCopy& copy, Convert convert = {}) {
     for_each_row(copy, [&](Index to_row, Index from_row) {
         for (Index x = 0; x < copy.extent[0]; ++x)
             static_cast<To*>(copy.to)[to_row + x * copy.to_stride[0]] =
-                Convert{}(static_cast<const From*>(copy.from)[from_row + x * copy.from_stride[0]]);
+                convert(static_cast<const From*>(copy.from)[from_row + x * copy.from_stride[0]]);
     });
 }
 
@@ -74,7 +74,19 @@ void negate_on_host(const StridedCopy& copy) {
                     })>(copy);
 }
 
+template <class Number, class Real = Number>
+void shift_on_host(const StridedCopy& copy) {
+    Real constant;
+    std::memcpy(&constant, copy.value, sizeof constant);
+    const Real sign = copy.conversion == Conversion::add ? 1 : -1;
+    convert_on_host<Number, Number>(copy, [=](Real number) { return constant + sign * number; });
+}
+
 void copy_on_host(const StridedCopy& copy) {
+    if (copy.conversion == Conversion::add || copy.conversion == Conversion::subtract_from)
+        return copy.element_size == 2   ? shift_on_host<Half, float>(copy)
+               : copy.element_size == 4 ? shift_on_host<float>(copy)
+                                        : shift_on_host<double>(copy);
     if (copy.conversion == Conversion::negate)
         return copy.element_size == 2   ? negate_on_host<std::uint16_t>(copy)
                : copy.element_size == 4 ? negate_on_host<std::uint32_t>(copy)
@@ -93,7 +105,8 @@ void copy_on_host(const StridedCopy& copy) {
 
 bool can_join(const StridedCopy& a, const StridedCopy& b) {
     using std::ranges::equal;
-    return a.element_size == b.element_size && equal(a.extent, b.extent) &&
+    return a.element_size == b.element_size && a.conversion == b.conversion &&
+           equal(a.value, b.value) && equal(a.extent, b.extent) &&
            equal(a.to_stride, b.to_stride) && equal(a.from_stride, b.from_stride) &&
            std::ranges::count(a.extent, 1) > 0;
 }
@@ -119,9 +132,7 @@ StridedCopy joined(const StridedCopy& a, const StridedCopy& b) {
 void join_opposite_faces(std::vector<StridedCopy>& copies) {
     const std::span first = std::span(copies).first(copies.size() / 2);
     const std::span second = std::span(copies).subspan(first.size());
-    if (!std::ranges::equal(first, second, can_join) ||
-        !std::ranges::equal(first, second, {}, &StridedCopy::conversion, &StridedCopy::conversion))
-        return;
+    if (!std::ranges::equal(first, second, can_join)) return;
     std::ranges::transform(first, second, first.begin(), joined);
     copies.resize(first.size());
 }

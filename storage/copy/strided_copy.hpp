@@ -10,8 +10,16 @@
 
 namespace halogen::detail {
 
-/// `negate` is for floating numbers, whose highest bit it flips.
-enum class Conversion : std::uint8_t { none, half_to_float, float_to_half, negate };
+/// The last three are for floating numbers. `negate` flips the highest bit. `add` and
+/// `subtract_from` work with the copy's `value`, which for a Half is a float.
+enum class Conversion : std::uint8_t {
+    none,
+    half_to_float,
+    float_to_half,
+    negate,
+    add,
+    subtract_from
+};
 
 /// A copy, or a fill, of a box of up to four axes. Axis 0 should be the fastest. Strides count
 /// elements and may be negative or, in the source, zero. An unused axis has extent 1.
@@ -41,7 +49,7 @@ void join_opposite_faces(std::vector<StridedCopy>& copies);
 /// Does all the copies. None may write an element that it or another reads, or another writes.
 ///
 /// `where` says who copies. For host and pinned it is the calling thread, at once, in order and
-/// whatever the stream. For device and managed it is one kernel for each 256 copies, which
+/// whatever the stream. For device and managed it is one kernel for each 240 copies, which
 /// allocates nothing and reaches pinned memory too; on an empty stream the call waits for it.
 void copy_batch(std::span<const StridedCopy> copies, Space where, const Stream& stream);
 

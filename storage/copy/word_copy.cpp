@@ -28,12 +28,10 @@ std::uint64_t repeated_value(const StridedCopy& copy) {
 WordCopy make_word_copy(const StridedCopy& copy) {
     WordCopy result{};
     result.to = static_cast<std::byte*>(copy.to);
-    result.is_fill = copy.from == nullptr;
+    result.from = static_cast<const std::byte*>(copy.from);
     result.conversion = copy.conversion;
-    if (result.is_fill)
-        result.pattern = repeated_value(copy);
-    else
-        result.from = static_cast<const std::byte*>(copy.from);
+    result.pattern =
+        copy.from == nullptr ? repeated_value(copy) : std::bit_cast<std::uint64_t>(copy.value);
 
     const int word_size = widest_word(copy);
     const int per_word = word_size / copy.element_size;

@@ -19,10 +19,8 @@ struct WordCopy {
     };
 
     std::byte* to;
-    union {
-        const std::byte* from;
-        std::uint64_t pattern;  ///< A fill's element, repeated.
-    };
+    const std::byte* from;  ///< Null for a fill.
+    std::uint64_t pattern;  ///< A fill's element, repeated; or else the copy's `value`.
     Index to_stride[4], from_stride[4];  ///< In bytes.
     std::uint32_t words;
     /// Dividing by an extent is a multiplication and a shift: T. Granlund and P. Montgomery,
@@ -30,7 +28,6 @@ struct WordCopy {
     std::uint32_t extent[3], multiplier[3];
     std::uint8_t shift[3];
     std::uint8_t word_size;  ///< 1 to 16: dense, aligned rows move in words wider than elements.
-    bool is_fill;
     Conversion conversion;
 
     HALOGEN_FN Offsets offsets_of(std::uint32_t word) const {

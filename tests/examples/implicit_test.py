@@ -1,4 +1,4 @@
-"""The darcy and convection examples, against exact and published solutions."""
+"""The darcy, convection and channel examples, against exact and published solutions."""
 
 import numpy as np
 from example_case import ExampleTest
@@ -84,6 +84,27 @@ class ConvectionLong(ConvectionTest):
     def test_nusselt_numbers(self):
         self.check(1e5, 96)
         self.check(1e6, 208)
+
+
+class Channel(ExampleTest):
+    program = "channel"
+
+    def test_the_laminar_profile_to_second_order(self):
+        errors = []
+        for cells in (8, 16):
+            end = self.simulate(f"--re-tau 2 --disturbance 0 --size 2x{cells}x2 --until 10")
+            errors.append(np.abs(end["u"][0, :, 0] - (1 - end["y"] ** 2)).max())
+            self.assertAlmostEqual(self.monitors()[-1]["friction"], 1, delta=1e-4)
+        self.assertLess(errors[1], 0.02)
+        self.assertAlmostEqual(np.log2(errors[0] / errors[1]), 2, delta=0.15)
+
+    def test_eddies_are_projected_and_restart_on_other_ranks(self):
+        whole = self.simulate("--size 12x14x10 --steps 12 --tolerance 1e-10")
+        self.assertLess(self.monitors()[-1]["divergence"], 1e-8)
+        self.simulate("--size 12x14x10 --steps 5 --tolerance 1e-10 --checkpoint-every 5", ranks=2)
+        again = self.simulate("--steps 12 --restart", self.out, ranks=3)
+        for name in "uvw":
+            self.assertEqual(again[name].tobytes(), whole[name].tobytes(), name)
 
 
 if __name__ == "__main__":

@@ -13,10 +13,11 @@ function(python_test name file marks)
                  -q -p no:cacheprovider -m ${marks} ${CMAKE_CURRENT_SOURCE_DIR}/${file})
     set_property(TEST python.${name} APPEND PROPERTY ENVIRONMENT
         HALOGEN_CACHE=${CMAKE_CURRENT_BINARY_DIR}/cache NPY_PROMOTION_STATE=weak
-        PYTHONPATH=${halogen_support_dir}:${PROJECT_BINARY_DIR}/python:${PROJECT_SOURCE_DIR}/examples/python:${PROJECT_SOURCE_DIR}/benchmarks/models)
+        PYTHONPATH=${halogen_support_dir}:${CMAKE_CURRENT_SOURCE_DIR}:${PROJECT_BINARY_DIR}/python:${PROJECT_SOURCE_DIR}/examples/python:${PROJECT_SOURCE_DIR}/benchmarks/models)
 endfunction()
 
-set(with_gpu_cases algebra expressions gradients members models passes simulator vectors views)
+set(with_gpu_cases algebra expressions geometry gradients members models passes simulator tracers
+                   vectors views)
 if(HALOGEN_EXAMPLES)
     list(APPEND with_gpu_cases examples production)
 endif()

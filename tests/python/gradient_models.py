@@ -8,7 +8,7 @@ import pytest
 import halogen as hg
 
 SIZES = {1: (19,), 2: (9, 7), 3: (6, 5, 4)}
-KINDS = ["fixed:0", "fixed:0.4", "mirror", "antimirror", "model"]
+KINDS = ["fixed:0", "fixed:0.4", "mirror", "antimirror", "model", "value:0.3", "gradient:-0.5"]
 GRID = {"spacing": 0.3, "origin": -1.0, "dt": 0.125, "seed": 5}
 
 
@@ -20,6 +20,9 @@ def random_faces(seed, dims):
         else f"{axis}-={draw.choice(KINDS)},{axis}+={draw.choice(KINDS)}"
         for axis in "xyz"[:dims]
     ]
+    walls = [axis for axis in "xyz"[:dims] if f"{axis}=periodic" not in items]
+    for name in draw.sample(["a", "b", "b[0]", "b[1]", "half"], seed % 2 * 4) if walls else ():
+        items.append(f"{name}.{draw.choice(walls)}{draw.choice('-+')}={draw.choice(KINDS)}")
     return ",".join(items) + ("" if any("model" in item for item in items) else ",no-model")
 
 
@@ -50,6 +53,7 @@ def random_model(seed, stencil, count):
         remembers_previous = True
         stages = count
         Scratch = ["half"]
+        offsets = {"b": (-0.5, 0.5, 0)[:dims], "half": (0.5, 0, -0.5)[:dims]}
         Layers = [hg.Layer(["lost"], 2, hg.Face.x_low, hg.Face.x_high)]
         gain: float = 0.7
         inflow: float = 0.2
@@ -111,6 +115,7 @@ def assert_matches_differences(misfit, values, gradient, tolerance=1e-6):
 def random_run(**options):
     """A misfit as a function of the inputs, a function that gives its gradient, and the inputs."""
     size, boundary = (26, 9), "x-=model,x+=fixed:0.4,y-=antimirror,y+=mirror"
+    boundary += ",b[1].x+=gradient:0.2,b.y+=value:0.3,a.y-=value:0"
     sim = hg.Simulator(
         random_model(1, hg.star(2, 1), 2), size, boundary=boundary, **GRID, **options
     )

@@ -238,20 +238,22 @@ class Ground(hg.Model):
     class Output:
         right: np.float64
 
-    stencil = hg.star(2, 1)
+    stencil, stretched = hg.star(2, 1), "y"
+    offsets = {"tracer": (-0.5, 0)}
     rain: float = 0.3
 
     def output(self, n):
         return self.Output(n.medium().storage * n(0, 0).head + self.rain * n(1, 0).tracer)
 
     def update(self, n):
-        drift = n.medium(1, 0).potential * (n(0, 1).head - n(0, 0).head)
+        drift = n.medium(1, 0).potential * (n(0, 1).head - n(0, 0).head) / n.spacing(0, 1).y
         return self.Cell(n(0, 0).head, n(0, 0).tracer + 0.1 * hg.math.tanh(drift))
 
 
 def test_assigns_and_solves(backend):
     size, draw = (8, 6), np.random.default_rng(0)
-    sim = hg.Simulator(Ground, size, spacing=(0.5, 0.7), boundary="mirror", backend=backend)
+    faces, edges = "mirror,tracer.x=value:0.5,head.y-=gradient:0.4", {"y": np.geomspace(1, 6, 7)}
+    sim = hg.Simulator(Ground, size, spacing=0.5, edges=edges, boundary=faces, backend=backend)
     held = hg.Poisson(boundary="x-=fixed:1.5,y+=antimirror", tolerance=1e-13)
     closed = hg.Poisson(tolerance=1e-13, remove_mean=True)
     is_open = np.ones(size[::-1])
@@ -259,7 +261,7 @@ def test_assigns_and_solves(backend):
 
     def solve(sim):
         held.solve(sim, "head", "right", "storage", "conductivity")
-        closed.solve(sim, "potential", "tracer", 0, 2.0)
+        closed.solve(sim, "potential", "tracer", 0, (2.0, 0.5))
         share = 1 / (1 + sim.step())
         sim.assign("tracer", lambda n: n(0, 0).tracer + share * n(-1, 0).head * n.time())
 

@@ -84,6 +84,8 @@ public:
             options.boundary += "," + axis_boundary(axis, choice > 12 ? 0 : std::min(choice, 9),
                                                     model.type().checked_ghost != nullptr, negated);
         }
+        add_entries(model.type(), options);
+        stretch(model.type(), options);
         if (takes_one_only) options.boundary = between(0, 1) == 0 ? "fixed:1" : "periodic";
         return options;
     }
@@ -159,10 +161,10 @@ public:
         for (int left = world_size(), factor = 2; left > 1; ++factor)
             for (; left % factor == 0; left /= factor)
                 ranks[between(0, model.type().schema.dims - 1)] *= factor;
+        const int reach = std::max(model.type().reach(), model.type().stencil.radius + 1);
         bool fits = true;
         for (int axis = 0; axis < 3; ++axis)
-            fits = fits && (ranks[axis] == 1 ||
-                            options.size[axis] / ranks[axis] >= std::max(model.type().reach(), 1));
+            fits = fits && (ranks[axis] == 1 || options.size[axis] / ranks[axis] >= reach);
         if (fits) options.ranks = ranks;
         return options;
     }
@@ -184,7 +186,42 @@ public:
         }
     }
 
+    /// Gives some faces rules for single fields and components.
+    void add_entries(const ModelType& type, Options& options) {
+        const std::array<std::string, 8> kinds{"fixed:1",       "mirror",    "antimirror",
+                                               "value:0",       "value:0.3", "gradient:0",
+                                               "gradient:-0.2", "model"};
+        for (int left = between(0, 1) * between(1, 8); left > 0; --left) {
+            const int axis = between(0, type.schema.dims - 1),
+                      index = between(0, type.cell_fields - 1);
+            const FieldInfo& field = type.stored[index];
+            const char name = "xyz"[axis];
+            if (options.size[axis] <= type.stencil.radius || type.is_layered(index) ||
+                options.boundary.find(fmt::format("{}=periodic", name)) != std::string::npos)
+                continue;
+            const int last = !is_floating(field.type) ? 1 : type.checked_ghost != nullptr ? 7 : 6;
+            const int component = field.is_array ? between(-1, field.components - 1) : -1;
+            const char* side = std::array{"", "-", "+"}[between(0, 2)];
+            options.boundary += fmt::format(",{}{}.{}{}={}", field.name,
+                                            component < 0 ? "" : fmt::format("[{}]", component),
+                                            name, side, kinds[between(0, last)]);
+        }
+    }
+
 private:
+    /// Within the same ends.
+    void stretch(const ModelType& type, Options& options) {
+        for (int axis = 0; axis < type.schema.dims; ++axis) {
+            const int size = options.size[axis];
+            if (!has_field(type.stretched, axis) || between(0, 2) == 0) continue;
+            for (int i = 0; i <= size; ++i) {
+                const double shift = i % size == 0 ? 0 : between(-9, 9) / 20.;
+                options.edges[axis].push_back(options.origin[axis] +
+                                              options.spacing[axis] * (i + shift));
+            }
+        }
+    }
+
     Backend backend_;
     std::mt19937 random_;
 };

@@ -93,7 +93,12 @@ private:
                                    halogen::Coord{70, 66, 9}};
             const std::string fixed = "fixed:1,no-model";
             const std::string mirror = type.checked_ghost != nullptr ? "mirror,x+=model" : "mirror";
-            for (const std::string& boundary : {fixed, mirror}) {
+            std::vector boundaries{fixed, mirror};
+            if (test::can_be_negated(type) && type.stencil.radius == 1)
+                boundaries.push_back(
+                    dims == 1 ? "value:0.3,x+=gradient:0.2,no-model"
+                              : "gradient:0.2,x-=value:0.3,x+=mirror,y-=fixed:2,no-model");
+            for (const std::string& boundary : boundaries) {
                 test::EngineOptions options = halogen::Options{.size = sizes[dims - 1],
                                                                .boundary = boundary,
                                                                .backend = test::cuda,
@@ -112,7 +117,7 @@ private:
                     type.cuda.fused = {test::CountedKernel::of(kernel)};
                     test::expect_reference_bits(verifier, model, options);
                     // Near mirrors, single stages may take all of so thin a grid.
-                    if (boundary == mirror || (marked && !kernel.takes_marks)) continue;
+                    if (boundary != fixed || (marked && !kernel.takes_marks)) continue;
                     TSM_ASSERT_LESS_THAN(type.schema.model, 0, test::CountedKernel::launches);
                     ++fused;
                 }

@@ -48,6 +48,7 @@ struct Rotation {
         HALOGEN_FIELDS(Cell, re, im)
     };
     static constexpr auto stencil = halogen::star<2>(1);
+    static constexpr std::tuple offsets{halogen::offset(&Cell::im, {-0.5, 0.5})};
     double turn = 0.3;
 
     Cell initial(const halogen::Site<2>& site) const {

@@ -25,6 +25,7 @@ struct Leapfrog {
     static constexpr auto stencil = halogen::star<Dims>(Radius);
     static constexpr bool remembers_previous = true;
     static constexpr int max_fused_steps = 3;
+    static constexpr auto stretched = std::array{"x", "y", "xz"}[Dims - 1];
 
     halogen::Table<float> source;
 
@@ -52,7 +53,10 @@ struct Leapfrog {
                 around * 0.5F + n(up).u * n.medium(Coord{} - up).speed - 0.25F * n(Coord{} - up).u;
         }
         const bool centre = n.position() == Coord{n.size().x / 2, n.size().y / 2, n.size().z / 2};
-        return Cell{0.5F * n(Coord{}).u - 0.4F * n.previous().u + 0.3F * around +
+        return Cell{0.5F * n(Coord{}).u - 0.4F * n.previous().u +
+                    0.3F * around *
+                        static_cast<float>(n.spacing(cut<Dims>(1, -1, 1))[Dims - 1] /
+                                           n.spacing()[Dims - 1]) +
                     (centre ? source[n.step() % 7] : 0)};
     }
 };
@@ -81,6 +85,8 @@ struct Staged {
     static constexpr int max_fused_steps = 2;
     using Writes =
         halogen::Stages<halogen::Fields<&Cell::flux, &Cell::age>, halogen::Fields<&Cell::v>>;
+    static constexpr std::tuple offsets{halogen::offset(&Cell::flux, {0.5, -0.5}),
+                                        halogen::offset(&Cell::v, {-0.5, 0.5})};
     using Scratch = halogen::Fields<&Cell::flux>;
     using Local = halogen::Fields<&Cell::age>;
 

@@ -21,6 +21,8 @@ struct Hurried {
     };
     static constexpr auto stencil = halogen::star<Dims>(1);
     static constexpr int stages = Stages;
+    static constexpr auto stretched = "x";
+    static constexpr std::tuple offsets{halogen::offset(&Cell::u, {-0.5})};
     using Writes =
         std::conditional_t<Stages == 1, void,
                            halogen::Stages<halogen::Fields<&Cell::lag>, halogen::Fields<&Cell::u>>>;
@@ -34,7 +36,7 @@ struct Hurried {
 
     HALOGEN_FN double stable_dt(const auto& n) const {
         const Cell c = n(Coord{});
-        return (0.1 + n.medium(Coord{-1}).ease + 1e-3 * n.position().x) /
+        return (0.1 + n.medium(Coord{-1}).ease + 1e-3 * n.position().x + n.spacing().x / 8) /
                (4 + c.u * c.u + std::abs(c.lag));
     }
 

@@ -5,6 +5,7 @@
 #include <random>
 
 #include <cxxtest/TestSuite.h>
+#include <fmt/format.h>
 
 #include <halogen/simulators/simulator.hpp>
 #include <halogen/solvers/poisson.hpp>
@@ -26,12 +27,13 @@ struct Rock {
         HALOGEN_FIELDS(Cell, u, f, v, pair)
     };
     struct Medium {
-        double b;
+        double b, across;
         float a;
-        HALOGEN_FIELDS(Medium, b, a)
+        HALOGEN_FIELDS(Medium, b, across, a)
     };
     static constexpr auto stencil = star<Dims>(0);
     static constexpr int max_fused_steps = 0;
+    static constexpr auto stretched = std::array{"x", "xy", "xyz"}[Dims - 1];
 
     HALOGEN_FN Cell update(const auto& n) const {
         Cell cell = n(Coord{});
@@ -45,52 +47,59 @@ struct Problem {
     bool has_fields;  ///< Or else `a` and `b` are the same in all cells.
     std::vector<double> b, f, start;
     std::vector<float> a;
+    double along_x = 1;  ///< What `b` is multiplied by for that axis.
 };
 
-/// The relative residual by the equation's definition. Without sinks, `f` loses its
-/// mean.
+/// The relative residual by the equation's definition, with each cell's balance times its volume.
+/// Without sinks, `f` loses its mean.
 double residual_of(const Problem& problem, const Geometry& grid, const std::vector<double>& u) {
     const Boundaries faces = parse_boundaries(problem.options.boundary, grid.dims);
     struct Row {
-        double left, right;
+        double left, right, volume;
     };
     std::vector<Row> rows;
     bool has_sinks = false;
+    double all_volume = 0;
     for_each_cell(grid.box(), [&](Coord cell) {
         const Index i = index_in(grid.box(), cell);
-        const double b = problem.b[i];
+        const Point h = grid.widths(cell);
         double diagonal = problem.a[i];
-        Row row{diagonal * u[i], problem.f[i]};
+        Row row{diagonal * u[i], problem.f[i], h.x * h.y * h.z};
         has_sinks = has_sinks || diagonal > 0;
         for (int face = 0; face < 2 * grid.dims; ++face) {
             const int axis = face / 2;
-            const double h2 = grid.spacing[axis] * grid.spacing[axis];
+            const auto half_resistance = [&](Coord of) {
+                return grid.widths(of)[axis] / (2 * problem.b[index_in(grid.box(), of)] *
+                                                (axis == 0 ? problem.along_x : 1));
+            };
             const Boundary& rule = faces[axis][face % 2];
+            const double to_face = 1 / half_resistance(cell) / h[axis];
             Coord other = cell;
             other[axis] += 2 * (face % 2) - 1;
             if (rule.kind == BoundaryKind::periodic)
                 other[axis] = wrap(other[axis], grid.size[axis]);
             if (grid.box().contains(other)) {
-                const Index j = index_in(grid.box(), other);
-                const double c = b > 0 && other != cell ? 2 / (1 / b + 1 / problem.b[j]) / h2 : 0;
-                row.left += c * (u[i] - u[j]);
-                diagonal += c;
-            } else if (rule.kind != BoundaryKind::mirror && b > 0) {
-                row.left += 2 * b / h2 * u[i];
-                row.right += 2 * b / h2 * rule.value;
-                diagonal += b;
+                const double c = 1 / (half_resistance(cell) + half_resistance(other)) / h[axis];
+                row.left += c * (u[i] - u[index_in(grid.box(), other)]);
+                diagonal += other != cell ? c : 0;
+            } else if (rule.kind == BoundaryKind::gradient) {
+                row.right += to_face * rule.value * h[axis] / 2;
+            } else if (rule.kind != BoundaryKind::mirror && to_face > 0) {
+                row.left += to_face * u[i];
+                row.right += to_face * rule.value;
+                diagonal += to_face;
                 has_sinks = true;
             }
         }
         if (diagonal > 0) rows.push_back(row);
+        all_volume += diagonal > 0 ? row.volume : 0;
         if (diagonal == 0 && problem.has_fields) TS_ASSERT_EQUALS(u[i], problem.start[i]);
     });
     double mean = 0, misfit = 0, norm = 0;
-    for (const Row& row : rows)
-        mean += has_sinks ? 0 : row.right / static_cast<double>(rows.size());
-    for (const auto& [left, right] : rows) {
-        misfit += std::pow(right - mean - left, 2);
-        norm += std::pow(right - mean, 2);
+    for (const Row& row : rows) mean += has_sinks ? 0 : row.right * row.volume / all_volume;
+    for (const auto& [left, right, volume] : rows) {
+        misfit += std::pow(volume * (right - mean - left), 2);
+        norm += std::pow(volume * (right - mean), 2);
     }
     return norm > 0 ? static_cast<double>(std::sqrt(misfit / norm)) : 0;
 }
@@ -109,11 +118,17 @@ Problem random_problem(std::mt19937& random, int dims) {
         problem.options.size[axis] = 1 + (up_to(5) == 0 ? up_to(3) : up_to(large));
         problem.options.spacing[axis] = std::array{1., 1., 0.7, 3.}[up_to(3)];
         const std::string name(1, "xyz"[axis]);
-        const std::array rules{"mirror", "mirror", "fixed:2", "antimirror"};
-        problem.options.boundary += "," + name + "-=" + rules[up_to(3)];
-        problem.options.boundary += "," + name + "+=" + rules[up_to(3)];
+        const std::array rules{"mirror",     "mirror",   "fixed:2",
+                               "antimirror", "value:-1", "gradient:0.5"};
+        problem.options.boundary += "," + name + "-=" + rules[up_to(5)];
+        problem.options.boundary += "," + name + "+=" + rules[up_to(5)];
+        std::vector<double>& edges = problem.options.edges[axis];
+        if (up_to(3) == 0) edges = {-1};
+        while (!edges.empty() && std::ssize(edges) <= problem.options.size[axis])
+            edges.push_back(edges.back() + 0.2 + share() + 2. * std::ssize(edges) / large);
         if (up_to(2) == 0) problem.options.boundary += "," + name + "=periodic";
     }
+    if (up_to(3) == 0) problem.along_x = up_to(1) == 0 ? 0.02 : 7;
     const Box all{{}, problem.options.size};
     const double scale = std::array{1e-30, 1., 1., 1e25}[up_to(3)];
     const double a = up_to(2) == 0 ? 0.01 * scale : 0;
@@ -134,25 +149,45 @@ template <int Dims>
 std::pair<std::vector<double>, int> solved(const Problem& problem, Options options) {
     using Cell = typename Rock<Dims>::Cell;
     using Medium = typename Rock<Dims>::Medium;
-    // A model with integers cannot have that boundary itself.
-    const bool negates = options.boundary.find("antimirror") != std::string::npos;
-    const Poisson poisson({.boundary = negates ? std::exchange(options.boundary, "mirror") : "",
-                           .tolerance = 1e-7,
-                           .remove_mean = true});
+    // The other fields have mirrors, as their integers could not have all of these rules.
+    std::string own = "mirror";
+    const Boundaries faces = parse_boundaries(options.boundary, Dims);
+    for (int face = 0; face < 2 * Dims; ++face) {
+        const auto [kind, value] = faces[face / 2][face % 2];
+        const bool has_number = kind == BoundaryKind::fixed || kind >= BoundaryKind::value;
+        own += fmt::format(",{}{}{}={}{}", kind == BoundaryKind::periodic ? "" : "u.",
+                           "xyz"[face / 2], "-+"[face % 2], kind_name(kind),
+                           has_number ? fmt::format(":{}", value) : "");
+    }
+    const bool takes_entries = options.size.x % 2 == 0;
+    const std::string whole = std::exchange(options.boundary, takes_entries ? own : "mirror");
+    const Poisson poisson(
+        {.boundary = takes_entries ? "" : whole, .tolerance = 1e-7, .remove_mean = true});
     Simulator sim(Rock<Dims>{}, options);
     const Box all = sim.grid().box();
     sim.write(&Medium::a, all, problem.a);
     sim.write(&Medium::b, all, problem.b);
     sim.write(&Cell::f, all, problem.f);
     sim.write(&Cell::u, all, problem.start);
-    const auto [iterations, residual] =
-        problem.has_fields ? poisson.solve(sim, &Cell::u, &Cell::f, &Medium::a, &Medium::b)
-                           : poisson.solve(sim, &Cell::u, &Cell::f, problem.a[0], problem.b[0]);
+    std::vector<double> across = problem.b;
+    for (double& b : across) b *= problem.along_x;
+    sim.write(&Medium::across, all, across);
+    const auto solve = [&](auto a, auto b_x, auto b) {
+        if (problem.along_x == 1) return poisson.solve(sim, &Cell::u, &Cell::f, a, b);
+        const auto others = std::tuple_cat(std::array<decltype(b), Dims - 1>{});
+        return std::apply(
+            [&](auto... each) {
+                return poisson.solve(sim, &Cell::u, &Cell::f, a, std::tuple{b_x, (each = b)...});
+            },
+            others);
+    };
+    const auto [iterations, residual] = problem.has_fields
+                                            ? solve(&Medium::a, &Medium::across, &Medium::b)
+                                            : solve(problem.a[0], across[0], problem.b[0]);
     const std::vector<double> u = sim.read(&Cell::u, all);
     // Rounding u itself leaves a residual that grows with the square of a long axis.
     const double floor = 1e-15 * std::pow(std::max({all.high.x, all.high.y, all.high.z}), 2);
-    TSM_ASSERT_DELTA(options.boundary, residual_of(problem, sim.grid(), u), residual,
-                     1e-10 + floor);
+    TSM_ASSERT_DELTA(whole, residual_of(problem, sim.grid(), u), residual, 1e-10 + floor);
     TS_ASSERT_LESS_THAN_EQUALS(residual, 1e-7);
     TS_ASSERT_LESS_THAN(iterations, 40);
     return {u, iterations};
@@ -200,6 +235,52 @@ void expect_few_iterations(Backend backend) {
 }
 
 // A cosine between mirrors is an eigenvector, so each backward Euler step divides it by a number.
+void expect_few_iterations_on_uneven_grids(Backend backend) {
+    using Cell = Rock<3>::Cell;
+    using Medium = Rock<3>::Medium;
+    // Widths that vary 50-fold: finest at both walls, or at one.
+    const auto edges = [](int cells, bool has_two_walls) {
+        std::vector<double> all{0};
+        for (int i = 0; i < cells; ++i) {
+            const double far =
+                has_two_walls ? 1 - std::abs(2. * i / (cells - 1) - 1) : i / (cells - 1.);
+            all.push_back(all.back() + std::pow(50, far) / 12);
+        }
+        return all;
+    };
+    const std::vector<std::pair<Edges, Point>> problems{
+        {{.y = edges(48, true)}, {1, 1, 1}},
+        {{.z = edges(33, false)}, {1, 1, 1}},
+        {{edges(40, true), edges(48, false), edges(33, true)}, {1, 1, 1}},
+        {{}, {100, 100, 1}},
+        {{}, {1, 100, 1}},
+        {{.z = edges(33, false)}, {100, 100, 1}}};
+    for (const auto& [stretched, b] : problems) {
+        for (const char* boundary : {"fixed", "mirror,x=periodic"}) {
+            Simulator sim(Rock<3>{}, {.size = {40, 48, 33},
+                                      .boundary = boundary,
+                                      .backend = backend,
+                                      .edges = stretched});
+            std::mt19937 random(1);
+            std::vector<double> f(sim.grid().box().count());
+            for (double& value : f) value = static_cast<double>(random() % 1000);
+            sim.write(&Cell::f, sim.grid().box(), f);
+            const Poisson poisson({.remove_mean = true});
+            TSM_ASSERT_LESS_THAN_EQUALS(
+                boundary,
+                poisson.solve(sim, &Cell::u, &Cell::f, 0, std::tuple{b.x, b.y, b.z}).iterations,
+                15);
+            sim.write(&Medium::b, sim.grid().box(), std::vector(f.size(), b.z));
+            sim.write(&Cell::u, sim.grid().box(), std::vector(f.size(), 0.));
+            TSM_ASSERT_LESS_THAN_EQUALS(
+                boundary,
+                poisson.solve(sim, &Cell::u, &Cell::f, 0, std::tuple{b.x, b.y, &Medium::b})
+                    .iterations,
+                15);
+        }
+    }
+}
+
 void expect_a_ripple_on_an_offset_to_decay(Backend backend) {
     using Cell = Rock<1>::Cell;
     constexpr int cells = 64, steps = 20;

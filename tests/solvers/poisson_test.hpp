@@ -12,6 +12,7 @@ class PoissonTest : public CxxTest::TestSuite {
 public:
     void test_random_problems() { test::expect_random_problems_to_be_solved(cpu, false); }
     void test_iterations() { test::expect_few_iterations(cpu); }
+    void test_uneven_grids() { test::expect_few_iterations_on_uneven_grids(cpu); }
     void test_offset() { test::expect_a_ripple_on_an_offset_to_decay(cpu); }
     void test_contrast() { test::expect_heads_between_walls(cpu); }
     void test_bad_start() { test::expect_a_tiny_source_to_be_solved(cpu); }
@@ -29,6 +30,7 @@ class PoissonGpuTest : public CxxTest::TestSuite {
 public:
     void test_random_problems() { test::expect_random_problems_to_be_solved(gpu(), true); }
     void test_iterations() { test::expect_few_iterations(gpu()); }
+    void test_uneven_grids() { test::expect_few_iterations_on_uneven_grids(gpu()); }
     void test_offset() { test::expect_a_ripple_on_an_offset_to_decay(gpu()); }
     void test_contrast() { test::expect_heads_between_walls(gpu()); }
     void test_bad_start() { test::expect_a_tiny_source_to_be_solved(gpu()); }

@@ -131,7 +131,7 @@ public:
         };
         TS_ASSERT_EQUALS(launches(0), 0U);
         TS_ASSERT_EQUALS(launches(32), 1U);
-        TS_ASSERT_EQUALS(launches(256), 1U);
+        TS_ASSERT_EQUALS(launches(240), 1U);
         TS_ASSERT_EQUALS(launches(257), 2U);
     }
 };

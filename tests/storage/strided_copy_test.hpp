@@ -180,13 +180,15 @@ public:
 private:
     static void run_as_job(const StridedCopy& piece) {
         const detail::WordCopy job = detail::make_word_copy(piece);
-        const std::uint64_t pattern = job.is_fill ? job.pattern : 0, wide[] = {pattern, pattern};
+        const std::uint64_t pattern = job.from == nullptr ? job.pattern : 0,
+                            wide[] = {pattern, pattern};
         bool aligned = true;
         for (std::uint32_t word = 0; word < job.words; ++word) {
             const auto [to, from] = job.offsets_of(word);
-            const void* source = job.is_fill ? static_cast<const void*>(wide) : job.from + from;
+            const void* source =
+                job.from == nullptr ? static_cast<const void*>(wide) : job.from + from;
             aligned = aligned && is_aligned(job.to + to, job.word_size) &&
-                      (job.is_fill || is_aligned(source, job.word_size));
+                      (job.from == nullptr || is_aligned(source, job.word_size));
             std::memcpy(job.to + to, source, job.word_size);
         }
         TS_ASSERT(aligned);
@@ -197,7 +199,7 @@ class StridedCopyGpuTest : public CxxTest::TestSuite {
 public:
     void test_batches_of_every_capacity() {
         need_gpu();
-        for (const int count : {0, 1, 2, 32, 33, 256, 257, 700})
+        for (const int count : {0, 1, 2, 30, 31, 240, 241, 700})
             check_random_batch(count, Space::device, Space::device, [](const auto& copies) {
                 const auto before = detail::allocation_count();
                 detail::copy_batch(copies, Space::device, nullptr);

@@ -53,8 +53,11 @@ public:
         for (int axis = 0; axis < 3; ++axis) {
             if (!(std::abs(low[axis]) < 1e12 && std::abs(high[axis]) < 1e12))
                 refuse("is too large for this grid: scale it");
-            is_outside = is_outside || high[axis] < 0 || low[axis] > grid_.size[axis] - 1;
-            is_small = is_small && high[axis] - low[axis] < 1;
+            is_outside = is_outside || high[axis] < centre(axis, 0) ||
+                         low[axis] > centre(axis, grid_.size[axis] - 1);
+            const int there = cell_at(grid_, axis, placed(mesh_.low)[axis]);
+            is_small =
+                is_small && high[axis] - low[axis] < grid_.width(axis, there) / grid_.spacing[axis];
         }
         if (is_outside || is_small)
             refuse(fmt::format("{}, with {}: place it as in FILE:length=40,centre=50x40x40",
@@ -109,11 +112,32 @@ private:
     }
 
     Point placed(Point p) const { return Point{scale_ * p.x, scale_ * p.y, scale_ * p.z} + shift_; }
+    /// In cells of the mean size, so that triangles stay flat. A uniform axis's centres are whole.
     Point in_cells(Point p) const {
         p = placed(p);
         for (int axis = 0; axis < 3; ++axis)
             p[axis] = (p[axis] - grid_.origin[axis]) / grid_.spacing[axis] - 0.5;
         return p;
+    }
+
+    /// Of a cell along an axis, in those units.
+    double centre(int axis, int i) const {
+        if (!grid_.is_stretched(axis)) return i;
+        return (grid_.centre(axis, i) - grid_.origin[axis]) / grid_.spacing[axis] - 0.5;
+    }
+    /// Among the cells that are held, the first whose centre is not below that, or else their end.
+    int first_from(int axis, double place) const {
+        int low = held_.low[axis], high = held_.high[axis];
+        if (!grid_.is_stretched(axis))
+            return static_cast<int>(std::clamp<double>(std::ceil(place), low, high));
+        while (low < high) {
+            const int middle = (low + high) / 2;
+            if (centre(axis, middle) < place)
+                low = middle + 1;
+            else
+                high = middle;
+        }
+        return low;
     }
 
     /// With one more cell in each row, for the crossings beyond it.
@@ -148,20 +172,24 @@ private:
         }
         const auto [low_y, high_y] = std::minmax({at[0].y, at[1].y, at[2].y});
         const auto [low_z, high_z] = std::minmax({at[0].z, at[1].z, at[2].z});
-        const Index last_y = std::min<Index>(high_y / unit, held_.high.y - 1);
-        const Index last_z = std::min<Index>(high_z / unit, held_.high.z - 1);
-        for (Index z = std::max<Index>(low_z / unit, held_.low.z); z <= last_z; ++z) {
-            for (Index y = std::max<Index>(low_y / unit, held_.low.y); y <= last_y; ++y) {
-                const auto [a, side] = side_of(y * unit, z * unit, at[1], at[2]);
-                const auto [b, second] = side_of(y * unit, z * unit, at[2], at[0]);
-                const auto [c, third] = side_of(y * unit, z * unit, at[0], at[1]);
+        const auto rays = [&](int axis, Index low, Index high) {
+            return std::pair{first_from(axis, static_cast<double>(low - 1) / unit),
+                             first_from(axis, static_cast<double>(high + 1) / unit)};
+        };
+        const auto [first_y, end_y] = rays(1, low_y, high_y);
+        const auto [first_z, end_z] = rays(2, low_z, high_z);
+        for (int z = first_z; z < end_z; ++z) {
+            for (int y = first_y; y < end_y; ++y) {
+                const Index ray_y = std::llround(centre(1, y) * unit),
+                            ray_z = std::llround(centre(2, z) * unit);
+                const auto [a, side] = side_of(ray_y, ray_z, at[1], at[2]);
+                const auto [b, second] = side_of(ray_y, ray_z, at[2], at[0]);
+                const auto [c, third] = side_of(ray_y, ray_z, at[0], at[1]);
                 if (side == 0 || side != second || side != third) continue;
                 const double x = at[0].x + (static_cast<double>(b) * (at[1].x - at[0].x) +
                                             static_cast<double>(c) * (at[2].x - at[0].x)) /
                                                static_cast<double>(a + b + c);
-                const Coord next{
-                    static_cast<int>(std::clamp<double>(std::ceil(x), held_.low.x, held_.high.x)),
-                    static_cast<int>(y), static_cast<int>(z)};
+                const Coord next{first_from(0, x), y, z};
                 std::int16_t& cell = cells_[index_in(padded(), next)];
                 cell = static_cast<std::int16_t>(cell + (mesh_.is_oriented ? side : 1));
             }

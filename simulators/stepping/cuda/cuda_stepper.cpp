@@ -63,10 +63,11 @@ public:
             }
             const FusedKernel& kernel =
                 *kernel_for(variant, pass.fused_steps, pass.marks != nullptr || pass.models_differ);
-            const FieldMask mirrors = mirrored_faces(bound_, kernel);
-            shell_.advance(pass, boxes[i], mirrors, stream, [&](const Box& core) {
+            const KernelFaces faces(bound_, kernel);
+            shell_.advance(pass, boxes[i], faces.mirrors, stream, [&](const Box& core) {
                 Launch launch = bound_.launch(grid_, pass, core, stream);
-                launch.mirrors = mirrors;
+                launch.mirrors = faces.mirrors;
+                launch.rules = faces.rules.empty() ? nullptr : faces.rules.data();
                 bound_.type.layers.run(launch, kernel.width_in_layers, kernel.run,
                                        kernel.run_in_layers);
             });
@@ -78,6 +79,7 @@ private:
 
     const FusedKernel* kernel_for(int variant, int steps, bool marked) const {
         if (variant >= std::ssize(fused_)) return nullptr;
+        marked = marked || (fused_[0].takes_rules && !bound_.boundaries.is_plain());
         if (marked && variant > 0 && !fused_[variant].takes_marks) --variant;
         for (const FusedKernel& kernel : std::span(fused_).subspan(variant))
             if ((kernel.steps <= steps || kernel.for_small_grids) &&

@@ -29,8 +29,8 @@ __attribute__((visibility("hidden"))) inline int resident_blocks(const void* ker
     return blocks * device.multiprocessors;
 }
 
-/// A fused kernel, in its plain instance and in the one that also takes marks, and members whose
-/// models differ.
+/// A fused kernel, in its plain instance and in the one that also takes marks, the rules of
+/// single numbers, and members whose models differ.
 template <class Arguments>
 class Instances {
 public:
@@ -66,7 +66,9 @@ public:
     /// 0 if the plain instance will do, or else 1.
     int which(const Launch& launch) const {
         const Pass& pass = launch.pass;
-        if (pass.models_differ || (launch.mirrors != 0 && !plain_mirrors_)) return 1;
+        if (pass.models_differ || launch.rules != nullptr ||
+            (launch.mirrors != 0 && !plain_mirrors_))
+            return 1;
         if (pass.marks == nullptr) return 0;
         Box read = grow(launch.box, Coord{pass.reach, pass.reach, pass.reach});
         read.high.z += (pass.members - 1) * pass.marks->member_z;
@@ -154,6 +156,7 @@ void add_fused(std::vector<FusedKernel>& kernels) {
                                &Fused<S>::run};
             kernel.is_heavy = !S::is_light;
             kernel.takes_marks = S::takes_marks;
+            kernel.takes_rules = S::is_light && takes_rules<M>;
             if constexpr (Traits<M>::layered != 0) {
                 using Near = Fused<FusedShape<M, Which, true>>;
                 kernel.prepare = [] { return Fused<S>::prepare() && Near::prepare(); };
@@ -181,8 +184,12 @@ void add_fused_kernels([[maybe_unused]] ModelType& type) {
     if constexpr (!HasStableDt<M> && declared_max_fused_steps<M>() > 0) {
         add_fused<M>(type.cuda.fused);
         if constexpr (PatchShape<M>::suits)
-            type.cuda.fused.push_back(
-                {PatchShape<M>::steps, {}, &Patch<M>::prepare, &Patch<M>::run, true});
+            type.cuda.fused.push_back({.steps = PatchShape<M>::steps,
+                                       .tile = {},
+                                       .prepare = &Patch<M>::prepare,
+                                       .run = &Patch<M>::run,
+                                       .for_small_grids = true,
+                                       .takes_rules = takes_rules<M>});
     }
 }
 

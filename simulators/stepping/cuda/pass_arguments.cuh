@@ -1,5 +1,6 @@
 #pragma once
 
+#include <halogen/simulators/stepping/cuda/face_rules.cuh>
 #include <halogen/simulators/stepping/cuda/fixed_faces.cuh>
 #include <halogen/simulators/stepping/cuda/marked.cuh>
 
@@ -15,6 +16,7 @@ struct PassArguments {
     Box mirrors;  ///< The planes of ghosts that mirror, or else places far from every cell.
     bool has_mirrors;
     FixedFaces faces;
+    GhostMaps<M> maps;  ///< Only the instance for marks applies them.
     Marked<M> marked;
 
     explicit PassArguments(const Launch& launch)
@@ -25,6 +27,7 @@ struct PassArguments {
           cells(launch.cells),
           has_mirrors(launch.mirrors != 0),
           faces(launch.boundaries, Traits<M>::dims),
+          maps(launch),
           marked(launch) {
         for (int axis = 0; axis < 3; ++axis)
             mirrors = with_range(

@@ -82,28 +82,41 @@ struct PatchShape {
         T::dims == 2 && T::layered == 0 && steps * T::stages >= 2 && sizeof(Visible<M>) <= 48;
 };
 
-template <class M>
+template <class M, bool Maps>
 struct PatchReader {
     static constexpr bool has_layers = false;
 
     const Visible<M>* centre;
     const Carried<M>& own;
     Coord position;
-    const Box& mirrors;
+    const PatchArguments<M>& args;
 
     HALOGEN_FN const Visible<M>& at(Coord offset) const {
         return centre[offset.y * PatchShape<M>::side + offset.x];
     }
     HALOGEN_FN typename M::Cell cell(Coord offset) const {
         if (offset == Coord{}) return own.cell;
-        if constexpr (Traits<M>::radius == 1) {
-            const Coord p = position + offset;
-            if (offset.x != 0 && p.x == (offset.x < 0 ? mirrors.low.x : mirrors.high.x))
-                offset.x = 0;
-            if (offset.y != 0 && p.y == (offset.y < 0 ? mirrors.low.y : mirrors.high.y))
-                offset.y = 0;
+        int faces[2]{-1, -1};
+        HALOGEN_UNROLL
+        for (int axis = 0; axis < 2; ++axis) {
+            const int by = offset[axis];
+            if (Traits<M>::radius != 1 || by == 0 ||
+                position[axis] + by != (by < 0 ? args.mirrors.low : args.mirrors.high)[axis])
+                continue;
+            faces[axis] = 2 * axis + (by < 0 ? 0 : 1);
+            offset[axis] = 0;
         }
-        return at(offset).cell;
+        typename M::Cell found = at(offset).cell;
+        if constexpr (Maps) {
+            HALOGEN_UNROLL
+            for (const int face : faces)
+                for_each_slot<typename M::Cell>([&](auto slot) {
+                    if (face >= 0)
+                        slot.of(found) =
+                            args.maps.template ghost<decltype(slot)>(face, slot.of(found));
+                });
+        }
+        return found;
     }
     HALOGEN_FN StoredMedium<M> medium(Coord offset) const { return at(offset).medium; }
     HALOGEN_FN typename M::Cell previous() const { return own.earlier(); }
@@ -121,8 +134,9 @@ __device__ __forceinline__ void patch_step(const PatchArguments<M>& args, Visibl
     __syncthreads();
     if (depth >= (level + 1) * Traits<M>::radius) {
         const Place place(args.spacetime, args.spacetime.wrapped(p), args.step + step);
-        const auto updated = Update<M, Stage>::apply(args.model.template get<HasMarks>(), {}, place,
-                                                     PatchReader<M>{centre, own, p, args.mirrors});
+        const auto updated =
+            Update<M, Stage>::apply(args.model.template get<HasMarks>(), {}, place, PatchReader < M,
+                                    HasMarks && takes_rules < M >> {centre, own, p, args});
         own.template move_on<Stage>();
         own.cell = updated;
         if constexpr (HasMarks)

@@ -4,13 +4,41 @@
 
 namespace halogen::detail {
 
-FieldMask mirrored_faces(const BoundModel& bound, const FusedKernel& kernel) {
-    FieldMask faces = 0;
+namespace {
+
+/// Whether each of the face's ghosts follows from the cell beside it, and no cell is held.
+bool maps_cells(const BoundModel& bound, int face) {
+    const std::vector<NumberRule>& rules = bound.rules[face];
+    return !rules.empty() && std::ranges::all_of(rules, [](const NumberRule& rule) {
+        return !rule.ghosts.empty() && rule.ghosts[0].inward == 0 && rule.held.empty();
+    });
+}
+
+/// How far a pass of that reach can feel a face. A held cell feels it without any.
+int felt_within(const BoundModel& bound, int reach) {
+    return std::max(reach, bound.holds.empty() ? 0 : 1);
+}
+
+}  // namespace
+
+KernelFaces::KernelFaces(const BoundModel& bound, const FusedKernel& kernel) {
     const int axes = bound.radius() != 1 ? 0 : kernel.is_heavy ? 1 : bound.dims();
-    for (int face = 0; face < 2 * axes; ++face)
-        if (bound.boundaries[face / 2][face % 2].kind == BoundaryKind::mirror)
-            faces |= FieldMask{1} << face;
-    return faces;
+    bool needs_rules = false;
+    for (int face = 0; face < 2 * axes && kernel.takes_rules; ++face)
+        needs_rules = needs_rules || (!bound.boundaries.is_plain(face) && maps_cells(bound, face));
+    // With rules it takes the fixed faces too, whose corners those of an earlier axis would spoil.
+    for (int face = 0; face < 2 * axes; ++face) {
+        const bool is_mirror = bound.boundaries.is_plain(face) &&
+                               bound.boundaries[face / 2][face % 2].kind == BoundaryKind::mirror;
+        if (needs_rules ? maps_cells(bound, face) : is_mirror) mirrors |= FieldMask{1} << face;
+    }
+    for (int face = 0; face < 6 && needs_rules; ++face) {
+        if (!has_field(mirrors, face)) continue;
+        const std::vector<NumberRule>& numbers = bound.rules[face];
+        rules.resize(6 * numbers.size());
+        for (std::size_t n = 0; n < numbers.size(); ++n)
+            rules[face * numbers.size() + n] = numbers[n].ghosts[0];
+    }
 }
 
 Shell::Shell(const BoundModel& bound, const GridSet& grids, std::span<const FusedKernel> kernels,
@@ -21,8 +49,8 @@ Shell::Shell(const BoundModel& bound, const GridSet& grids, std::span<const Fuse
         for (const int side : {0, 1}) {
             int reach = 0;
             for (const FusedKernel& kernel : kernels)
-                if (!has_field(mirrored_faces(bound, kernel), 2 * axis + side))
-                    reach = std::max(reach, kernel.steps * bound.type.reach());
+                if (!has_field(KernelFaces(bound, kernel).mirrors, 2 * axis + side))
+                    reach = std::max(reach, felt_within(bound, kernel.steps * bound.type.reach()));
             const Box cells =
                 split_off(grids.of(0).cells(), bound.spacetime.geometry.size, axis, side, 2 * reach)
                     .first;
@@ -40,8 +68,8 @@ void Shell::advance(const Pass& pass, Box box, FieldMask mirrored, const Stream&
     std::vector<std::pair<Side*, Box>> parts;
     for (Side& side : sides_) {
         if (has_field(mirrored, 2 * side.axis + side.side)) continue;
-        const auto [part, rest] =
-            split_off(box, bound_.spacetime.geometry.size, side.axis, side.side, pass.reach);
+        const auto [part, rest] = split_off(box, bound_.spacetime.geometry.size, side.axis,
+                                            side.side, felt_within(bound_, pass.reach));
         if (!part.empty()) parts.emplace_back(&side, part);
         box = rest;
     }

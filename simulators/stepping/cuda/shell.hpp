@@ -11,11 +11,16 @@
 
 namespace halogen::detail {
 
-/// A bit for each Face that mirrors, and that the kernel can handle by itself.
-FieldMask mirrored_faces(const BoundModel& bound, const FusedKernel& kernel);
+/// The faces whose ghosts a fused kernel makes by itself from the cells beside them.
+struct KernelFaces {
+    FieldMask mirrors = 0;         ///< A bit for each Face.
+    std::vector<GhostRule> rules;  ///< As in Launch; none if they only mirror.
 
-/// The part of a fused pass within its reach of any other mirror, or of a face of the model's.
-/// Their ghosts would cost the fused kernel registers everywhere, so these few cells are copied to
+    KernelFaces(const BoundModel& bound, const FusedKernel& kernel);
+};
+
+/// The part of a fused pass within its reach of any other face whose ghosts change.
+/// Those ghosts would cost the fused kernel registers everywhere, so these few cells are copied to
 /// a thin grid of their own and take single stages there, on streams that run beside the fused
 /// kernel.
 class Shell {

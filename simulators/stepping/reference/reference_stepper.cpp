@@ -15,6 +15,21 @@ namespace {
 
 int mirrored(int i, int size) { return i < 0 ? -1 - i : size - 1 - (i - size); }
 
+void negate(std::byte* number, ScalarType type) {
+    number[std::endian::native == std::endian::little ? size_of(type) - 1 : 0] ^= std::byte{0x80};
+}
+
+/// In the number's own precision, which for a Half is a float's. Zero leaves all bits as they are.
+void add_to(Scalar& number, double amount) {
+    if (amount == 0) return;
+    const double wide = static_cast<double>(number.value()) + amount;
+    const float narrow = static_cast<float>(number.value()) + static_cast<float>(amount);
+    const Half half = narrow;
+    number = number.type == ScalarType::f64   ? Scalar::at(number.type, &wide)
+             : number.type == ScalarType::f32 ? Scalar::at(number.type, &narrow)
+                                              : Scalar::at(number.type, &half);
+}
+
 }  // namespace
 
 /// The reads of one call of `update`, `output` or `boundary`.
@@ -163,15 +178,6 @@ void ReferenceStepper::clear_outside_layers(Coord position, void* cell) const {
     }
 }
 
-void ReferenceStepper::negate(void* cell) const {
-    for (const StructNumber& number : numbers_) {
-        if (!is_of_cell(number)) continue;
-        const std::size_t highest =
-            std::endian::native == std::endian::little ? size_of(number.type) - 1 : 0;
-        static_cast<std::byte*>(cell)[number.place + highest] ^= std::byte{0x80};
-    }
-}
-
 // The last axis's rule is the outermost: it applies to the result of those before it.
 void ReferenceStepper::cell_at(Coord position, int stage, void* out) const {
     position = spacetime_.wrapped(position);
@@ -179,11 +185,15 @@ void ReferenceStepper::cell_at(Coord position, int stage, void* out) const {
         const int size = spacetime_.geometry.size[axis];
         if (position[axis] >= 0 && position[axis] < size) continue;
         const int side = position[axis] < 0 ? 0 : 1;
+        if (!boundaries_.is_plain(2 * axis + side))
+            return ghost_by_numbers(position, 2 * axis + side, stage, out);
         const Boundary& rule = boundaries_[axis][side];
         if (rule.reflects()) {
             position[axis] = mirrored(position[axis], size);
             cell_at(position, stage, out);
-            if (rule.kind == BoundaryKind::antimirror) negate(out);
+            for (const StructNumber& number : numbers_)
+                if (rule.kind == BoundaryKind::antimirror && is_of_cell(number))
+                    negate(static_cast<std::byte*>(out) + number.place, number.type);
             return;
         }
         if (rule.kind == BoundaryKind::model)
@@ -197,6 +207,61 @@ void ReferenceStepper::cell_at(Coord position, int stage, void* out) const {
         return;
     }
     fetch(cells_, type().cell_size, position, out);
+}
+
+// The image of a value lies as far inside the face as the value lies outside it.
+void ReferenceStepper::ghost_by_numbers(Coord position, int face, int stage, void* out) const {
+    const Geometry& grid = spacetime_.geometry;
+    const int axis = face / 2, size = grid.size[axis], i = position[axis];
+    if (boundaries_.has_model(face))
+        type().checked_ghost(model_.data(), Place(spacetime_, position, step_),
+                             Reads(*this, position, stage, true), static_cast<Face>(face), stage,
+                             out);
+    Records image(type().cell_size);
+    for (const StructNumber& number : numbers_) {
+        const FieldInfo& field = type().stored[number.field];
+        const Boundary rule = boundaries_.of(field.name, number.component, face);
+        if (!is_of_cell(number) || rule.kind == BoundaryKind::model) continue;
+        const double stagger = rule.is_on_face() ? field.stagger[axis] : 0;
+        const int own_image = mirrored(i, size) - static_cast<int>(2 * stagger);
+        Scalar ghost = *Scalar::convert(number.type, rule.value);
+        if (rule.kind != BoundaryKind::fixed &&
+            (rule.kind != BoundaryKind::value || own_image != i)) {
+            Coord inside = position;
+            const int j = inside[axis] = std::clamp(own_image, 0, size - 1);
+            cell_at(inside, stage, image.data());
+            ghost = Scalar::at(number.type, &image[number.place]);
+            if (rule.kind == BoundaryKind::antimirror || rule.kind == BoundaryKind::value)
+                negate(ghost.bytes, number.type);
+            add_to(ghost, rule.value * (rule.kind == BoundaryKind::value
+                                            ? 2
+                                            : distance_of_values(grid, axis, std::min(i, j),
+                                                                 std::max(i, j), stagger)));
+        }
+        std::memcpy(static_cast<std::byte*>(out) + number.place, ghost.bytes, size_of(number.type));
+    }
+}
+
+// The cells whose values lie on a face of the kind `value`.
+void ReferenceStepper::hold(int stage) {
+    const Geometry& grid = spacetime_.geometry;
+    for (const StructNumber& number : numbers_) {
+        if (!is_of_cell(number) || !type().access->writes(stage, number.field) ||
+            type().is_layered(number.field))
+            continue;
+        const FieldInfo& field = type().stored[number.field];
+        for (int face = 0; face < 2 * grid.dims; ++face) {
+            const Boundary rule = boundaries_.of(field.name, number.component, face);
+            if (rule.kind != BoundaryKind::value) continue;
+            const int axis = face / 2, place = face % 2 * grid.size[axis];
+            const Scalar value = *Scalar::convert(number.type, rule.value);
+            for_each_cell(window_, [&](Coord cell) {
+                if (cell[axis] + 0.5 + field.stagger[axis] == place)
+                    std::memcpy(&cells_[index_in(window_, cell) * type().cell_size + number.place],
+                                value.bytes, size_of(number.type));
+            });
+        }
+    }
 }
 
 void ReferenceStepper::medium_at(Coord position, void* out) const {
@@ -319,6 +384,7 @@ void ReferenceStepper::advance(const std::function<void(int)>& before_stage) {
         run_stage(stage);
         for (const Source& source : sources_)
             if (type().last_writer(source.field) == stage) add(source);
+        hold(stage);
     }
     previous_ = std::move(start);
     ++step_;
@@ -331,7 +397,8 @@ std::vector<std::byte> ReferenceStepper::evaluate(const Derived& derived,
 
 std::vector<std::byte> ReferenceStepper::values(int field) const {
     const FieldInfo& info = type().schema.fields[field];
-    Records records = info.role == FieldRole::output     ? evaluate(type().output, nullptr)
+    Records records = info.role == FieldRole::output
+                          ? evaluate(type().source_of(field).first, nullptr)
                       : info.role == FieldRole::medium   ? media_
                       : info.role == FieldRole::previous ? previous_
                                                          : cells_;

@@ -71,7 +71,8 @@ private:
     void choose_dt();
     void run_stage(int stage);
     void add(const Source& source);
-    void negate(void* cell) const;
+    void ghost_by_numbers(Coord position, int face, int stage, void* out) const;
+    void hold(int stage);
     /// The records keep what is written outside a layer, but nobody gets to see it.
     void clear_outside_layers(Coord position, void* cell) const;
     void cell_at(Coord position, int stage, void* out) const;

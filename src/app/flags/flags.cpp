@@ -10,6 +10,7 @@
 #include <halogen/core/error.hpp>
 #include <halogen/core/text.hpp>
 #include <halogen/io/input/cf/units.hpp>
+#include <halogen/io/input/edges.hpp>
 #include <halogen/io/recorders/probes.hpp>
 #include <halogen/simulators/planning/setup.hpp>
 
@@ -23,6 +24,17 @@ void set_boundary(Request& request, Value value) {
     const std::string faces = fmt::format("{}", fmt::join(value.all(), ","));
     request.options.boundary =
         changed_boundary(request.model.type(), request.options.boundary, faces);
+}
+
+void set_edges(Request& request, Value value) {
+    for (const std::string& text : value.all()) {
+        const auto named = std::string_view("xyzXYZ").find(text[0]);
+        if (named == std::string_view::npos || text.find('=') != 1)
+            throw InputError(fmt::format("'{}' is not AXIS=FILE, such as y=edges.txt", text));
+        const auto axis = static_cast<int>(named % 3);
+        request.options.edges[axis] =
+            read_edge_file(text.substr(2), fmt::format("edges_{}", "xyz"[axis]));
+    }
 }
 
 std::vector<FieldSource> sources_in(Value value, const Schema& schema) {
@@ -105,6 +117,9 @@ std::vector<Flag> grid_flags(int dims) {
          state, [](Request& r, Value v) { r.options.spacing = v.numbers(); }},
         {"origin", point, "The low corner of the grid; else from input files", state,
          [](Request& r, Value v) { r.options.origin = v.numbers(); }},
+        {"edges", "AXIS=FILE",
+         "The edges of a stretched axis's cells, from text, .npy, HDF5 or netCDF; repeatable", job,
+         set_edges, "", true},
         {"dt", "T", "The time step", state, [](Request& r, Value v) { r.options.dt = v.number(); }},
         {"boundary", "KIND",
          "periodic, mirror, antimirror, fixed[:VALUE] or model; by face, x-=KIND,x+=KIND,y=KIND",

@@ -57,6 +57,7 @@ struct Request {
         all.size = options.size;
         all.spacing = options.spacing;
         all.origin = options.origin;
+        all.edges = options.edges;
         all.dt = options.dt;
         all.boundary = options.boundary;
         all.seed = options.seed;

@@ -69,6 +69,7 @@ std::map<std::string, std::string> shared_settings(const Request& request) {
         {"image-every", std::to_string(options.image_every)},
         {"probe", ""},
         {"output", options.output}};
+    for (int axis = 0; axis < 3; ++axis) shared["edges"] += fmt::format("{}", options.edges[axis]);
     for (const Point& point : options.probes)
         shared["probe"] += fmt::format("({})", numbers_text(point, request.dims()));
     for (const auto& [name, setting] : grid_settings(request)) shared[name] = setting.value;
@@ -112,6 +113,10 @@ Settings build_request(const Program& program, const std::vector<Flag>& flags,
     const auto apply_given = [&] {
         if (grid.contains("size")) options.size = of_files.size;
         apply_flags(flags, given, request);
+        const bool follows_edges = given.contains("edges") && !given.contains("size");
+        for (int axis = 0; axis < request.dims(); ++axis)
+            if (!options.edges[axis].empty() && (follows_edges || options.size[axis] == 0))
+                options.size[axis] = static_cast<int>(options.edges[axis].size()) - 1;
         // A file's origin is in the file's units, so it holds only with the file's spacing.
         if (grid.contains("spacing") && !given.contains("origin") &&
             options.origin == of_files.origin && !same_cells(of_files, options, request.dims()))
@@ -152,8 +157,10 @@ void resolve_fresh(const Communicator& ranks, const Program& program,
                    const std::vector<Flag>& flags, const GivenFlags& given, Resolved& resolved,
                    Console& console) {
     Request& request = resolved.request;
-    const GivenFlags grid =
-        grid_as_flags(input_grid(ranks, request, given.contains("spacing")), request.dims());
+    const InputGrid of_files = input_grid(ranks, request, given.contains("spacing"));
+    const GivenFlags grid = grid_as_flags(of_files, request.dims());
+    for (int axis = 0; axis < 3; ++axis)
+        if (!of_files.edges[axis].empty()) request.options.edges[axis] = of_files.edges[axis];
     ranks.agree([&] {
         resolved.notes[program_settings_note] =
             settings_text(build_request(program, flags, given, grid, request));
@@ -237,6 +244,14 @@ void resolve_restart(const Communicator& ranks, const Program& program,
     // `configure` may have set the size from a file that a restart does not read.
     if (request.options.size == Coord{}) request.options.size = stored.size;
 
+    // A job need not be given them again, but `configure` may need them.
+    const Edges edges = edges_of(stored);
+    for (int axis = 0; axis < 3; ++axis) {
+        if (edges[axis].empty()) continue;
+        request.options.size[axis] = stored.size[axis];
+        if (request.options.edges[axis].empty()) request.options.edges[axis] = edges[axis];
+    }
+
     GivenFlags retyped = given;
     for (const Flag& flag : flags)
         if (std::ranges::equal(texts_of(saved, flag), texts_of(given, flag), same_value))
@@ -246,6 +261,15 @@ void resolve_restart(const Communicator& ranks, const Program& program,
     Settings asked;
     request.options.restarting = true;
     ranks.agree([&] { asked = build_request(program, flags, applied, grid, request); });
+    constexpr double rounding = 1e-9;  // Another machine's tanh may have made them.
+    for (int axis = 0; axis < 3; ++axis)
+        if (!std::ranges::equal(request.options.edges[axis], edges[axis], [&](double a, double b) {
+                return std::abs(a - b) <= rounding * stored.spacing[axis];
+            }))
+            throw InputError(fmt::format(
+                "{} holds a grid with other edges along {}: saved cells cannot move to another "
+                "grid, so start afresh in another folder",
+                checkpoint.path, "xyz"[axis]));
     merge_with_checkpoint(ranks, program, flags, retyped, asked, resolved, console);
     resolved.notes[program_settings_note] = settings_text(asked);
     resolved.notes["flags"] = flags_text(flags_up_to(Scope::run, flags, given));

@@ -35,6 +35,7 @@ Settings request_settings(const Request& request) {
                                 .clock = {},
                                 .parameters = request.model.parameters(),
                                 .tables = request.model.table_bytes()}));
+    settings.erase("edges");
     std::set<std::string> forcing;
     for (const auto& [field, source] : request.forcing)
         forcing.insert(fmt::format("{}={}", field, source));
@@ -127,6 +128,7 @@ void take_unchanged(const RunRecord& saved, const SettingNames& changed, Request
     request.model.set_members(saved.members);
     options.spacing = saved.geometry.spacing;
     options.origin = saved.geometry.origin;
+    options.edges = edges_of(saved.geometry);
     if (!changed.contains("dt")) options.dt = saved.clock.dt;
     if (!changed.contains("seed")) options.seed = saved.seed;
     if (!changed.contains("boundary"))
@@ -209,6 +211,7 @@ Settings grid_settings(const Request& request) {
         settings_of({.geometry = {request.dims(), options.size, spacing, options.origin},
                      .clock = {options.dt},
                      .seed = options.seed});
+    settings.erase("edges");  // A restart compares those by themselves.
     settings["size"].value = size_text(options.size, request.dims());
     settings["members"].value = std::to_string(options.members);
     settings["boundary"].value = changed_boundary(request.model.type(), options.boundary, "");

@@ -39,8 +39,25 @@ InputGrid input_grid(const Communicator& ranks, const Request& request, bool spa
         for (int axis = 1; axis < schema.dims; ++axis)  // One number holds for all axes.
             if (defaults.spacing[axis] == 0) defaults.spacing[axis] = defaults.spacing.x;
         grid = common_grid(files, request.loading.length_unit, !spacing_is_typed, defaults);
+        for (int axis = 0; axis < schema.dims; ++axis)
+            for (const FilePlacement& file : files)
+                if (const auto& own = file.axes[axis];
+                    own && !own->edges.empty() && !has_field(request.model.type().stretched, axis))
+                    throw InputError(
+                        fmt::format("{} has unevenly spaced coordinates '{}', but {} does not say "
+                                    "that {} may be "
+                                    "stretched: interpolate the file to even ones; or else {}",
+                                    file.label, own->name, schema.model, "xyz"[axis],
+                                    way_to_ignore_coordinates));
     });
-    return ranks.broadcast(grid);
+    InputGrid shared{ranks.broadcast(grid.size), ranks.broadcast(grid.spacing),
+                     ranks.broadcast(grid.origin)};
+    for (int axis = 0; axis < 3; ++axis) {
+        std::vector<double>& edges = shared.edges[axis] = grid.edges[axis];
+        edges.resize(ranks.broadcast(edges.size()));
+        ranks.merge(std::as_writable_bytes(std::span(edges)));
+    }
+    return shared;
 }
 
 void load_inputs(Simulation& simulation, const Request& request) {

@@ -109,25 +109,40 @@ void detail::require_restartable(const EventLoop& loop) {
             "recorder: restart a new one");
 }
 
-bool restart(detail::Simulation& simulator, const std::string& file_or_folder) {
+bool restart(detail::Simulation& simulator, const std::string& file_or_folder,
+             const std::vector<detail::Simulation*>& together) {
     using namespace detail;
-    simulator.cells().require_all_members("restart");
+    std::vector<Simulation*> all{&simulator};
+    all.insert(all.end(), together.begin(), together.end());
+    std::vector<std::string> models;
+    std::vector<Settings> asked;
+    for (Simulation* each : all) {
+        each->cells().require_all_members("restart");
+        models.push_back(each->fields().schema().model);
+        asked.push_back(asked_of(*each));
+    }
     const Communicator& ranks = simulator.communicator();
     const auto found =
-        find_checkpoint(ranks, file_or_folder, simulator.fields().schema().model,
-                        [](const std::string& note) { fmt::print(stderr, "halogen: {}\n", note); });
-    const Settings asked = asked_of(simulator);
-    if (found) {
-        require_same_grid(simulator.fields(), *found);
+        find_checkpoint(ranks, file_or_folder, models[0],
+                        [](const std::string& note) { fmt::print(stderr, "halogen: {}\n", note); },
+                        {models.begin() + 1, models.end()});
+    const auto own = [&](std::size_t i) -> auto& {
+        return i == 0 ? *found : found->partners[i - 1];
+    };
+    for (std::size_t i = 0; found && i < all.size(); ++i) {
+        require_same_grid(all[i]->fields(), own(i));
         ranks.agree([&] {
-            require_same_settings(asked, *found, ranks.rank() == 0);
-            require_same_loads(simulator.history().notes, *found);
-            require_same_sources(simulator, *found);
+            require_same_settings(asked[i], own(i), ranks.rank() == 0);
+            require_same_loads(all[i]->history().notes, own(i));
+            require_same_sources(*all[i], own(i));
         });
-        restore_checkpoint(simulator, *found);
+        if (i > 0) const CheckpointReader checks_the_fields(all[i]->fields(), own(i));
     }
-    // The next job will be compared with what this one had asked for at this point.
-    if (!asked.empty()) simulator.history().notes[settings_note] = settings_text(asked);
+    for (std::size_t i = 0; i < all.size(); ++i) {
+        if (found) restore_checkpoint(*all[i], own(i));
+        // The next job will be compared with what this one had asked for at this point.
+        if (!asked[i].empty()) all[i]->history().notes[settings_note] = settings_text(asked[i]);
+    }
     return found.has_value();
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 namespace halogen {
 
@@ -30,14 +31,18 @@ void require_restartable(const EventLoop& loop);
 /// folder has no checkpoint or does not exist. Settings that the simulator leaves at their defaults
 /// come from the checkpoint. Collective. Throws InputError, changing nothing, if none verifies; for
 /// a snapshot, a newer format, or another model or size; and if the simulator was given a setting
-/// or has loaded a file that is not the run's.
-bool restart(detail::Simulation& simulator, const std::string& file_or_folder);
+/// or has loaded a file that is not the run's. `together` are those that Checkpoints was given.
+bool restart(detail::Simulation& simulator, const std::string& file_or_folder,
+             const std::vector<detail::Simulation*>& together = {});
 
-/// It also throws Error from an event, and once the simulator has been run with a recorder.
-template <class Model>
-bool restart(Simulator<Model>& simulator, const std::string& file_or_folder) {
+/// It also throws Error from an event, and once a simulator has been run with a recorder.
+template <class Model, class... Others>
+bool restart(Simulator<Model>& simulator, const std::string& file_or_folder,
+             Simulator<Others>&... together) {
     detail::require_restartable(detail::loop_of(simulator));
-    return restart(static_cast<detail::Simulation&>(simulator), file_or_folder);
+    (detail::require_restartable(detail::loop_of(together)), ...);
+    return restart(static_cast<detail::Simulation&>(simulator), file_or_folder,
+                   {&static_cast<detail::Simulation&>(together)...});
 }
 
 }  // namespace halogen

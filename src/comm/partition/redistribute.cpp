@@ -4,25 +4,31 @@
 namespace halogen::detail {
 
 void redistribute(const Communicator& communicator, const Partition& from, const Partition& to,
-                  Index cell_bytes, const std::function<void(const Box&, void*)>& read,
+                  const Box& box, Coord by, Index cell_bytes,
+                  const std::function<void(const Box&, void*)>& read,
                   const std::function<void(const Box&, const void*)>& write) {
     constexpr Index buffer_bytes = Index{64} << 20;
     constexpr int tag = 32767;  // Past those of the halos.
     const int self = communicator.rank();
 
+    const auto given_by = [&](int rank) { return intersect(box, from.box_of(rank)); };
+    const auto wanted_by = [&](int rank) {
+        return intersect(box, shift(to.box_of(rank), Coord{} - by));
+    };
+
     // Every rank takes its transfers in one order that all share, so blocking calls cannot deadlock
     // and one buffer is enough.
     std::vector<std::pair<int, int>> transfers;
-    for (const int receiver : to.ranks_in(from.box_of(self)))
+    for (const int receiver : to.ranks_in(shift(given_by(self), by)))
         transfers.emplace_back(self, receiver);
-    for (const int sender : from.ranks_in(to.box_of(self))) transfers.emplace_back(sender, self);
+    for (const int sender : from.ranks_in(wanted_by(self))) transfers.emplace_back(sender, self);
     std::erase(transfers, std::pair{self, self});
     // Even ranks send first. In plain order, each rank of a chain would wait for the one before it.
     std::ranges::sort(transfers, {}, [](auto pair) { return std::pair{pair.first % 2, pair}; });
 
     for (const auto& transfer : transfers) {
         const int sender = transfer.first, receiver = transfer.second;
-        const Box moved = intersect(from.box_of(sender), to.box_of(receiver));
+        const Box moved = intersect(given_by(sender), wanted_by(receiver));
         for_each_slab(moved, buffer_bytes / cell_bytes, [&](const Box& part) {
             const Allocation buffer(Space::host, part.count() * cell_bytes);
             const auto bytes = static_cast<int>(buffer.size());
@@ -35,7 +41,7 @@ void redistribute(const Communicator& communicator, const Partition& from, const
                 check_mpi(MPI_Recv(buffer.data(), bytes, MPI_BYTE, sender, tag,
                                    communicator.handle(), MPI_STATUS_IGNORE),
                           "MPI_Recv");
-                write(part, buffer.data());
+                write(shift(part, by), buffer.data());
             }
         });
     }

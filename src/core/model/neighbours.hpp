@@ -6,37 +6,24 @@
 #include <concepts>
 
 #include <halogen/core/geometry/boundary.hpp>
-#include <halogen/core/model/place.hpp>
-#include <halogen/core/model/traits.hpp>
+#include <halogen/core/model/model_place.hpp>
 #include <halogen/core/numerics/random.hpp>
 
 namespace halogen::detail {
 
-template <int Dims, class... Offsets>
-HALOGEN_FN Coord make_offset(Offsets... offsets) {
-    if constexpr ((std::is_same_v<Offsets, Coord> && ...) && sizeof...(Offsets) == 1) {
-        return Coord{offsets...};
-    } else {
-        static_assert(sizeof...(Offsets) == Dims,
-                      "A neighbour is read with one offset for each dimension of the stencil.");
-        static_assert((std::is_integral_v<Offsets> && ...), "Offsets are whole numbers of cells.");
-        return Coord{static_cast<int>(offsets)...};
-    }
-}
-
 /// `n` in `stable_dt(n)`: a cell that a step has just given, whose neighbours are not known yet.
 template <class M, class Reader>
-class Alone : Place {
+class Alone : ModelPlace<M> {
 public:
     HALOGEN_FN Alone(const Place& place, const typename M::Cell& cell, const Reader& reader)
-        : Place(place), cell_(cell), reader_(reader) {
+        : ModelPlace<M>(place), cell_(cell), reader_(reader) {
         clear_fields(Traits<M>::scratch | Traits<M>::layered, cell_);
     }
 
-    using Place::coordinates;
-    using Place::position;
-    using Place::size;
-    using Place::spacing;
+    using ModelPlace<M>::coordinates;
+    using ModelPlace<M>::position;
+    using ModelPlace<M>::size;
+    using ModelPlace<M>::spacing;
 
     template <class... Offsets>
     HALOGEN_FN typename M::Cell operator()([[maybe_unused]] Offsets... offsets) const {
@@ -74,9 +61,9 @@ concept HasStableDt = requires(const M& model, const Alone<M, SomeReader<M>>& n)
 
 /// A Place in a model's step, whose dt a device may have chosen.
 template <class M>
-class TimedPlace : public Place {
+class TimedPlace : public ModelPlace<M> {
 public:
-    HALOGEN_FN explicit TimedPlace(const Place& place) : Place(place) {}
+    HALOGEN_FN explicit TimedPlace(const Place& place) : ModelPlace<M>(place) {}
 
     // NOLINTBEGIN(bugprone-derived-method-shadowing-base-method): a model sees only this class.
     HALOGEN_FN double time() const { return chosen() != nullptr ? chosen()->time : Place::time(); }
@@ -86,7 +73,7 @@ public:
 private:
     HALOGEN_FN const ChosenStep* chosen() const {
 #ifdef __CUDA_ARCH__
-        if constexpr (HasStableDt<M>) return spacetime_.chosen;
+        if constexpr (HasStableDt<M>) return this->spacetime_.chosen;
 #endif
         return nullptr;
     }
@@ -147,6 +134,7 @@ HALOGEN_DETAIL_CALLER T call_term(const M& model, const N& n) {
 template <class M, int Stage, class Reader, int Role = by_update>
 class Neighbours : public TimedPlace<M> {
     using TimedPlace<M>::position_, TimedPlace<M>::spacetime_, TimedPlace<M>::step_;
+    using TimedPlace<M>::offset_or_own;
     using Cell = typename M::Cell;
     static constexpr int dims = Traits<M>::dims;
     static constexpr int stage = Stage == observing ? 0 : Stage;
@@ -292,14 +280,6 @@ public:
     }
 
 private:
-    template <class... Offsets>
-    HALOGEN_FN static Coord offset_or_own(Offsets... offsets) {
-        if constexpr (sizeof...(Offsets) == 0)
-            return {};
-        else
-            return make_offset<dims>(offsets...);
-    }
-
     HALOGEN_FN int inside_on(int axis, int offset) const {
         if (offset == 0) return 1;
         return offset < 0 ? position_[axis] >= spacetime_.inside.low[axis] - offset

@@ -67,9 +67,7 @@ public:
         : spacetime_(spacetime), position_(position), step_(step), member_(member) {}
 
     HALOGEN_FN Coord position() const { return position_; }
-    HALOGEN_FN Point coordinates() const { return spacetime_.geometry.centre(position_); }
     HALOGEN_FN Coord size() const { return spacetime_.geometry.size; }
-    HALOGEN_FN Point spacing() const { return spacetime_.geometry.spacing; }
     /// Of the cells that are read; the same in all stages of a step.
     HALOGEN_FN Index step() const { return step_; }
     HALOGEN_FN double time() const { return spacetime_.clock.time_at(step_); }

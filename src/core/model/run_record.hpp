@@ -54,6 +54,11 @@ struct RunRecord {
 /// Texts by name, which every snapshot and checkpoint stores.
 using Notes = std::map<std::string, std::string>;
 
+/// The name of the note with an axis's "long_name" or "units", as an input file had them.
+inline std::string axis_note(int axis, const std::string& attribute) {
+    return "xyz"[axis] + ("_" + attribute);
+}
+
 /// The identity of the job that has these notes. A run's first job has the identity of the run.
 inline std::string job_of(const std::string& run, const Notes& notes) {
     const auto job = notes.find("job");

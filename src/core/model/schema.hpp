@@ -114,6 +114,9 @@ struct FieldInfo {
     Index cell_bytes() const { return Index{size_of(type)} * components; }
 };
 
+/// The output that says which cells are in the domain, if a model declares `active`.
+inline constexpr const char* active_field = "halogen_active";
+
 /// A list of fields.
 struct Schema {
     std::string model;  ///< Whose they are.

@@ -26,7 +26,7 @@ TableBytes TableBytes::taking(std::vector<std::byte> bytes) {
 }
 
 TableBytes::TableBytes(const TableBytes& other)
-    : data_(other.data_), size_(other.size_), owner_(other.owner_) {
+    : data_(other.data_), size_(other.size_), owner_(other.owner_), is_derived_(other.is_derived_) {
     if (copied != nullptr) copied->push_back(&other);
 }
 

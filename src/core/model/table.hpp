@@ -33,6 +33,10 @@ public:
     HALOGEN_FN std::size_t size() const { return size_; }
     std::span<const std::byte> bytes() const { return {data_, size_}; }
 
+    /// Then it follows from the rest of its model, and no checkpoint holds it.
+    void set_derived() { is_derived_ = true; }
+    bool is_derived() const { return is_derived_; }
+
     /// In `image`, a bytewise copy of this object, points the table at a copy of its bytes.
     void redirect(std::byte* image, const void* copy) const;
 
@@ -42,6 +46,7 @@ private:
     const std::byte* data_ = empty_;
     std::size_t size_ = 0;
     std::shared_ptr<const std::vector<std::byte>> owner_;
+    bool is_derived_ = false;
 };
 
 /// The tables that `copy` copies, in order. Copying a model thus finds its tables, however nested.

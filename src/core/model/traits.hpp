@@ -3,6 +3,7 @@
 // What a model declares, with the defaults for what it leaves out.
 
 #include <limits>
+#include <string_view>
 #include <tuple>
 
 #include <boost/mp11/algorithm.hpp>
@@ -90,6 +91,17 @@ constexpr FieldMask written_in(int /*stage*/, void* /*writes*/) {
     return all_fields;
 }
 
+/// A bit for each axis that the model's `stretched` names.
+template <class M>
+constexpr int stretched_axes() {
+    int axes = 0;
+    if constexpr (requires { typename std::bool_constant<std::string_view(M::stretched).empty()>; })
+        for (const char letter : std::string_view(M::stretched))
+            if (const auto axis = std::string_view("xyzXYZ").find(letter); axis < 6)
+                axes |= 1 << axis % 3;
+    return axes;
+}
+
 /// What a stage does with each field of the cell.
 struct StageMasks {
     FieldMask written;  ///< Takes the value that `update` returns.
@@ -105,6 +117,7 @@ struct Traits {
     static constexpr int dims = M::stencil.dims;
     static constexpr int radius = M::stencil.radius;
     static constexpr bool diagonals = M::stencil.diagonals && dims > 1;
+    static constexpr int stretched = stretched_axes<M>();
     static constexpr int stages = declared_stages<M>();
     static constexpr bool remembers = declared_remembers_previous<M>();
     static constexpr FieldMask scratch = mask_of<Cell>(typename DeclaredScratch<M>::Type{});

@@ -20,7 +20,7 @@ struct RandomKey {
 };
 
 /// The stages of draws that are made outside a step.
-inline constexpr int initial_stage = 255, medium_stage = 254;
+inline constexpr int initial_stage = 255, medium_stage = 254, tracer_stage = 253;
 
 struct PhiloxBlock {
     std::uint32_t w0, w1, w2, w3;

@@ -2,6 +2,7 @@
 
 #include <halogen/core/error.hpp>
 #include <halogen/fields/domain.hpp>
+#include <halogen/fields/face_rules.hpp>
 #include <halogen/fields/points/points.hpp>
 
 namespace halogen::detail {
@@ -134,17 +135,15 @@ void Points::resume(const NamedArrays& arrays) {
 void Points::add(const std::shared_ptr<Gauge>& gauge, bool now) {
     const Gauge::Request& request = gauge->request();
     if (request.points.empty()) throw InputError("there are no points to record");
-    bool is_marked = true;
     for (const int field : request.fields) {
         if (const FieldInfo& info = set_.schema().fields[field]; info.role == FieldRole::scratch)
             throw InputError(
                 fmt::format("the field {} is scratch, and has no value between steps", info.name));
         check_points(run_.geometry, set_.schema().fields[field], request.points,
                      request.interpolation, noun_for(request));
-        is_marked = is_marked && set_.marked_stage(field) >= 0;
     }
     forget_layout();
-    entries_.push_back({gauge, request.is_probe, is_marked});
+    entries_.push_back({gauge, request.is_probe});
     entries_.back().due = now ? run_.step : -1;
     if (!now) return;
     lay_out();
@@ -192,6 +191,11 @@ void Points::allocate() {
     for (Entry& entry : entries_) {
         const Gauge::Request& request = entry.gauge.lock()->request();
         entry.receivers.clear();
+        // A kernel would tap a cell before its face has set it.
+        entry.is_marked = std::ranges::all_of(request.fields, [&](int field) {
+            return set_.marked_stage(field) >= 0 &&
+                   !is_held(run_.boundaries, set_.schema().fields[field]);
+        });
         for (const int field : request.fields) {
             PointWeights weights(weighed, set_.schema().fields[field], request.points,
                                  request.interpolation, noun_for(request), request.members);

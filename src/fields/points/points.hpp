@@ -75,7 +75,7 @@ private:
 
     struct Entry {
         std::weak_ptr<Gauge> gauge;
-        bool is_probe, is_marked;
+        bool is_probe, is_marked = false;
         std::vector<Receiver> receivers{};
         Index due = 0;
         Readings tapped{};  ///< Those in the ring, without their values.

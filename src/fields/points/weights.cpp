@@ -1,4 +1,5 @@
 #include <cmath>
+#include <optional>
 
 #include <fmt/format.h>
 
@@ -29,56 +30,112 @@ double windowed_sinc(double distance) {
     return math::sin(angle) / angle * bessel(peak * (1 - distance * distance / 16)) / middle;
 }
 
-/// One axis of one field.
-struct Axis {
-    int size;
-    double stagger;
-    std::array<Boundary, 2> faces;
-    bool has_ghosts;  ///< Whether the faces' rules hold for the field, as they do not for a medium.
-
-    /// Moves a cell beyond a face to the one that stands for it, and changes its weight to suit.
-    void fold(int& cell, double& weight) const {
-        if (faces[0].kind == BoundaryKind::periodic) cell = wrap(cell, size);
-        while (cell < 0 || cell >= size) {
-            const Boundary& rule = faces[cell < 0 ? 0 : 1];
-            const int image = cell < 0 ? -1 - cell : 2 * size - 1 - cell;
-            if (has_ghosts && rule.reflects()) {
-                if (rule.kind == BoundaryKind::antimirror) weight = -weight;
-                cell = image;
-            } else {
-                // Other ghosts are no multiple of a cell, so the field is taken to be even in the
-                // face.
-                if (has_ghosts && rule == Boundary{}) weight = 0;
-                cell = std::clamp(image - static_cast<int>(2 * stagger), 0, size - 1);
-            }
+/// One axis of a field, or of some of its components.
+class Axis {
+public:
+    Axis(const RunRecord& run, const FieldInfo& field, int axis, int first, int end)
+        : grid_(run.geometry),
+          axis_(axis),
+          size_(grid_.size[axis]),
+          stagger_(field.stagger[axis]),
+          is_periodic_(periodic_axes(run.boundaries)[axis]) {
+        for (const int side : {0, 1}) {
+            const auto rule_of = [&](int i) {
+                return run.boundaries.of(field.name, i, 2 * axis + side);
+            };
+            const Boundary rule = rule_of(first);
+            // The faces' rules do not hold for a medium or an output.
+            if (field.role != FieldRole::cell) continue;
+            extrapolates_[side] = rule.is_on_face() && rule.value != 0;
+            for (int i = first + 1; i < end; ++i)
+                extrapolates_[side] = extrapolates_[side] || rule_of(i) != rule;
+            if (rule.value == 0 && rule.kind != BoundaryKind::model) linear_[side] = rule;
         }
     }
+
+    double stagger() const { return stagger_; }
 
     /// `place` counts cells from the low face.
     void weigh(double place, int width, int* cells, double* weights) const {
         if (width == 1) {
-            const auto cell = static_cast<int>(std::floor(place - stagger + tolerance));
-            *cells = faces[0].kind == BoundaryKind::periodic ? wrap(cell, size)
-                                                             : std::clamp(cell, 0, size - 1);
+            const auto cell = static_cast<int>(std::floor(place - stagger_ + tolerance));
+            *cells = is_periodic_ ? wrap(cell, size_) : std::clamp(cell, 0, size_ - 1);
             *weights = 1;
             return;
         }
-        const double at = place - stagger - 0.5, below = std::floor(at + tolerance);
+        const double at = place - stagger_ - 0.5, below = std::floor(at + tolerance);
         const bool on_a_value = at - below < tolerance;
+        const int first = std::min(static_cast<int>(below) + 1 - width / 2, size_ - 1);
         for (int i = 0; i < width; ++i) {
-            const int step = i + 1 - width / 2;
-            const double distance = std::abs(below + step - at);
-            cells[i] = static_cast<int>(below) + step;
-            weights[i] = on_a_value   ? (step == 0 ? 1 : 0)
+            cells[i] = first + i;
+            const double distance = std::abs(cells[i] - at);
+            weights[i] = on_a_value   ? (cells[i] == below ? 1 : 0)
                          : width == 2 ? 1 - distance
                                       : windowed_sinc(distance);
-            fold(cells[i], weights[i]);
+        }
+        fold(width, cells, weights);
+    }
+
+    /// Moves the cells beyond the faces to those that stand for them, and changes the weights to
+    /// suit. The cells follow each other, and one of them is inside.
+    void fold(int width, int* cells, double* weights) const {
+        const int first = cells[0];
+        for (int i = 0; i < width; ++i) {
+            int& cell = cells[i];
+            if (is_periodic_) cell = wrap(cell, size_);
+            if ((cell < 0 || cell >= size_) && extrapolates_[cell < 0 ? 0 : 1]) {
+                const int outermost = std::clamp(cell, 0, size_ - 1);
+                const int image = std::clamp(2 * outermost - cell, 0, size_ - 1);
+                const double ratio =
+                    image == outermost ? 0 : apart(cell, outermost) / apart(outermost, image);
+                weights[outermost - first] += (1 + ratio) * weights[i];
+                weights[i] *= -ratio;
+                cell = image;
+            }
+            while (cell < 0 || cell >= size_) reflect(cell, weights[i]);
         }
     }
+
+private:
+    double apart(int a, int b) const {
+        return distance_of_values(grid_, axis_, std::min(a, b), std::max(a, b), stagger_);
+    }
+
+    void reflect(int& cell, double& weight) const {
+        const int side = cell < 0 ? 0 : 1, depth = side == 0 ? -1 - cell : cell - size_;
+        const auto from_face = [&](int inward) { return side == 0 ? inward : size_ - 1 - inward; };
+        const std::optional<Boundary>& rule = linear_[side];
+        const GhostRule ghost =
+            rule ? ghost_rule(*rule, grid_, 2 * axis_ + side, stagger_, depth) : GhostRule{};
+        if (rule) weight *= ghost.sign;
+        // Where a ghost is no multiple of a cell, the field is taken to be even in the face.
+        cell = ghost.sign != 0
+                   ? from_face(ghost.inward)
+                   : std::clamp(from_face(depth) - static_cast<int>(2 * stagger_), 0, size_ - 1);
+    }
+
+    const Geometry& grid_;
+    int axis_, size_;
+    double stagger_;
+    bool is_periodic_;
+    /// For each side: the rule, if it makes each ghost a multiple of a cell.
+    std::array<std::optional<Boundary>, 2> linear_;
+    std::array<bool, 2> extrapolates_{};
 };
 
 double cells_from_face(const Geometry& grid, const Point& point, int axis) {
-    return (point[axis] - grid.origin[axis]) / grid.spacing[axis];
+    if (!grid.is_stretched(axis)) return (point[axis] - grid.origin[axis]) / grid.spacing[axis];
+    const int cell = cell_at(grid, axis, point[axis]);
+    return cell + (point[axis] - grid.edge(axis, cell)) / grid.width(axis, cell);
+}
+
+/// The same as a field with that offset has it: between two of its values, it is linear.
+double place_among_values(const Geometry& grid, const Point& point, int axis, double stagger) {
+    if (!grid.is_stretched(axis)) return cells_from_face(grid, point, axis);
+    const auto at = [&](int i) { return place_of_value(grid, axis, i, stagger); };
+    int below = cell_at(grid, axis, point[axis]);
+    if (point[axis] < at(below)) --below;
+    return below + 0.5 + stagger + (point[axis] - at(below)) / (at(below + 1) - at(below));
 }
 
 }  // namespace
@@ -89,6 +146,10 @@ void check_points(const Geometry& grid, const FieldInfo& field, std::span<const 
         throw InputError(
             fmt::format("there are {} {}s, and the limit is {}", points.size(), noun, max_points));
     check_interpolation(field, interpolation);
+    check_inside(grid, points, noun);
+}
+
+void check_inside(const Geometry& grid, std::span<const Point> points, std::string_view noun) {
     for (std::size_t i = 0; i < points.size(); ++i) {
         for (int axis = 0; axis < grid.dims; ++axis) {
             const double place = cells_from_face(grid, points[i], axis);
@@ -97,9 +158,20 @@ void check_points(const Geometry& grid, const FieldInfo& field, std::span<const 
                     "the {} at {} is outside the grid, whose {} is from {} to {}; it is number {}, "
                     "counted from 0",
                     noun, position_text(points[i], grid.dims), "xyz"[axis], grid.origin[axis],
-                    grid.origin[axis] + grid.size[axis] * grid.spacing[axis], i));
+                    grid.edge(axis, grid.size[axis]), i));
         }
     }
+}
+
+std::array<double, 2> ghost_shares(const RunRecord& run, const FieldInfo& field, int component,
+                                   int face) {
+    const int axis = face / 2, side = face % 2, last = run.geometry.size[axis] - 1;
+    std::array cells = side == 0 ? std::array{-1, 0} : std::array{last, last + 1};
+    std::array weights{1.0 - side, 1.0 * side};
+    Axis(run, field, axis, component, component + 1).fold(2, cells.data(), weights.data());
+    std::array<double, 2> shares{};
+    for (const int i : {0, 1}) shares[cells[i] == side * last ? 0 : 1] += weights[i];
+    return shares;
 }
 
 void check_interpolation(const FieldInfo& field, Interpolation interpolation) {
@@ -121,13 +193,12 @@ PointWeights::PointWeights(const RunRecord& run, const FieldInfo& field,
     check_points(grid, field, points, interpolation, noun);
     cells_.resize(points.size() * dims_ * width_);
     factors_.resize(cells_.size());
-    for (std::size_t i = 0; i < points.size(); ++i) {
-        for (int axis = 0; axis < dims_; ++axis) {
-            const Axis along{grid.size[axis], field.stagger[axis], run.boundaries[axis],
-                             field.role == FieldRole::cell};
+    for (int axis = 0; axis < dims_; ++axis) {
+        const Axis along(run, field, axis, 0, field.components);
+        for (std::size_t i = 0; i < points.size(); ++i) {
             const std::size_t first = (i * dims_ + axis) * width_;
-            along.weigh(cells_from_face(grid, points[i], axis), width_, &cells_[first],
-                        &factors_[first]);
+            along.weigh(place_among_values(grid, points[i], axis, along.stagger()), width_,
+                        &cells_[first], &factors_[first]);
         }
     }
 }

@@ -50,8 +50,14 @@ struct WeightTable {
 /// is what messages call a point.
 void check_points(const Geometry& grid, const FieldInfo& field, std::span<const Point> points,
                   Interpolation interpolation, std::string_view noun);
+void check_inside(const Geometry& grid, std::span<const Point> points, std::string_view noun);
 /// Throws InputError for whole numbers that would be interpolated.
 void check_interpolation(const FieldInfo& field, Interpolation interpolation);
+
+/// What stands for the first ghost beyond a face that is not periodic, when one number is
+/// interpolated: these shares of the outermost cell and of the next.
+std::array<double, 2> ghost_shares(const RunRecord& run, const FieldInfo& field, int component,
+                                   int face);
 
 class PointWeights {
 public:

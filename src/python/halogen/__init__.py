@@ -21,7 +21,16 @@ from ._gradients.frameworks import differentiable
 from ._model import Model
 from ._printing import source
 from ._program import Flag, run
-from ._recorders import Averages, Checkpoints, Images, Probes, Snapshots, Spectra, read_points
+from ._recorders import (
+    Averages,
+    Checkpoints,
+    Images,
+    Probes,
+    Snapshots,
+    Spectra,
+    Tracers,
+    read_points,
+)
 from ._running.simulator import Simulator, Time
 from ._running.solver import Poisson
 from ._tracing.functions import stencil_weights, where
@@ -56,6 +65,7 @@ __all__ = [
     "Spectra",
     "Table",
     "Time",
+    "Tracers",
     "array",
     "box",
     "check_gradient",

@@ -2,12 +2,13 @@
 
 import operator
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from ._errors import InputError
+from ._numbers import converted
 from ._process import engine
 
 FilePath = str | os.PathLike[str]
@@ -53,6 +54,26 @@ def spacing_of(given: Any, dims: int) -> list[float]:
     return by_axis("spacing", given, dims, True) + [1.0] * (3 - dims)
 
 
+def edges_of(given: Any) -> Any:
+    """The engine's, from a dictionary."""
+    edges = engine().Edges()
+    if not isinstance(given or {}, Mapping) or not set(given or {}) <= set("xyz"):
+        raise InputError("edges is a dictionary of axes, such as {'y': np.linspace(0, 1, 65) ** 2}")
+    for axis, values in (given or {}).items():
+        numbers = converted(values, np.dtype(float), f"the edges of {axis}")
+        if numbers.ndim != 1 or numbers.size < 2:
+            raise InputError(
+                f"the edges of {axis} must be a list of numbers, one more than its cells"
+            )
+        setattr(edges, axis, numbers.tolist())
+    return edges
+
+
+def by_name(edges: Any) -> dict[str, Any]:
+    """The reverse."""
+    return {axis: np.array(own) for axis in "xyz" if (own := getattr(edges, axis))}
+
+
 def corners(box: Box | None, dims: int) -> list[list[int]] | None:
     if box is None:
         return None
@@ -61,7 +82,7 @@ def corners(box: Box | None, dims: int) -> list[list[int]] | None:
     return [counts("a box's corner", corner, dims) for corner in box]
 
 
-def points_of(points: Any, dims: int) -> list[list[float]]:
+def point_array(points: Any, dims: int) -> Any:
     found = np.asarray(points, float)
     if found.size == 0 or (dims == 1 and found.ndim == 1):
         found = found.reshape(-1, dims)
@@ -69,7 +90,11 @@ def points_of(points: Any, dims: int) -> list[list[float]]:
         raise InputError(
             f"the points have the shape {found.shape}, but need (count, {dims}), x first"
         )
-    return list(found.tolist())
+    return found
+
+
+def points_of(points: Any, dims: int) -> list[list[float]]:
+    return list(point_array(points, dims).tolist())
 
 
 def interpolation_of(given: str) -> Any:

@@ -3,12 +3,13 @@
 import hashlib
 import json
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ._attributes import Attributes
+from ._checks import by_name
 from ._compiler import PACKAGE, Part, compiled
 from ._emit.library import cpu_library, function_library, gpu_libraries, model_library
 from ._errors import mistake, own_exceptions, place_of
@@ -52,6 +53,22 @@ class Grid:
     spacing: Vec
     origin: Vec
     dt: float | None = None
+    edges: dict[str, Any] = field(default_factory=dict, compare=False)  # Of the stretched axes.
+
+    def centres(self, axis: str) -> Any:
+        """Of all cells along "x", "y" or "z"."""
+        if axis in self.edges:
+            return (self.edges[axis][:-1] + self.edges[axis][1:]) / 2
+        i = "xyz".index(axis)
+        return self.origin[i] + (np.arange(self.size[i]) + 0.5) * self.spacing[i]
+
+    def widths(self, axis: str) -> Any:
+        i = "xyz".index(axis)
+        return (
+            np.diff(self.edges[axis])
+            if axis in self.edges
+            else np.full(self.size[i], self.spacing[i])
+        )
 
     @property
     def dims(self) -> int:
@@ -62,7 +79,7 @@ class Grid:
         size, spacing, origin = (
             Vec(v[: geometry.dims]) for v in (geometry.size, geometry.spacing, geometry.origin)
         )
-        return Grid(size, spacing, origin, dt)
+        return Grid(size, spacing, origin, dt, by_name(geometry.edges))
 
 
 class Subject(NamedTuple):
@@ -96,7 +113,7 @@ class Loaded:
             cpu_kernels,
             prepare and prepare(traced, self.attributes),
             json.dumps(analysis_of(traced, fast)),
-            [name for name, field in traced.fields.items() if field.number.is_complex],
+            [name for name, each in traced.fields.items() if each.number.is_complex],
         )
         self.attributes.offsets = {
             m.name: m.offset for m in self.loaded.parameters() + self.loaded.derived

@@ -14,7 +14,7 @@ from ._errors import InputError
 
 
 def open(path: FilePath | Iterable[FilePath], kind: str = "snapshots") -> Any:
-    """A folder's "snapshots", "probes" or "monitors", along `time`.
+    """A folder's "snapshots", "probes", "tracks" or "monitors", along `time`.
 
     `path` may also be one of Halogen's files, or a list of snapshots.
 
@@ -23,6 +23,7 @@ def open(path: FilePath | Iterable[FilePath], kind: str = "snapshots") -> Any:
     readers = {
         "snapshots": snapshots_in,
         "probes": lambda folder: probes_of(folder / "probes.hdf"),
+        "tracks": lambda folder: probes_of(folder / "tracks.hdf"),
         "monitors": monitors_in,
     }
     choice("kind", kind, list(readers))
@@ -38,7 +39,7 @@ def open(path: FilePath | Iterable[FilePath], kind: str = "snapshots") -> Any:
 def file_at(path: Path) -> Any:
     with stored().hdf5(path) as file:
         kind = plain(file["halogen"].attrs["kind"])
-    return {"probes": probes_of, "averages": sums_of, "spectra": sums_of}.get(
+    return {"probes": probes_of, "tracks": probes_of, "averages": sums_of, "spectra": sums_of}.get(
         kind, lambda p: series([p])
     )(path)
 
@@ -115,11 +116,20 @@ def series(paths: list[Path]) -> Any:
     notes |= last["parameters"]
     with stored().hdf5(paths[-1]) as file:
         axes = [axis for axis in ("member", *"zyx") if is_axis(file, axis)]
-        coordinates |= {axis: (axis, file[axis][()]) for axis in axes}
         names = [name.lstrip("/") for name in last["fields"].split() if "/" not in name.lstrip("/")]
+        is_masked = stored().ACTIVE in names
+        names = [name for name in names if name != stored().ACTIVE]
+        for axis in axes:
+            said = {k: plain(v) for k, v in file[axis].attrs.items() if k in ("long_name", "units")}
+            coordinates[axis] = axis, file[axis][()], said
+            if "long_name" in said and said["long_name"] not in (*names, *axes):
+                coordinates.setdefault(said["long_name"], coordinates[axis])
         variables = {
             name + "_" * (name in coordinates): stored().lazy_series(
-                {path: headers[path]["checksums"][name] for path in paths}, file[name], axes
+                {path: headers[path]["checksums"][name] for path in paths},
+                file[name],
+                axes,
+                is_masked,
             )
             for name in names
         }
@@ -140,10 +150,10 @@ def probes_of(path: Path) -> Any:
         coordinates = {name: ("time", file[name][()]) for name in ("time", "step")}
         members = ["member"] * is_axis(file, "member")
         coordinates |= {name: (name, file[name][()]) for name in members}
-        variables = {}
+        point, variables = "tracer" if is_axis(file, "tracer") else "probe", {}
         for name, item in file.items():
             if getattr(item, "ndim", 0) > 1:
-                variables[name] = stored().lazy(path, item, ["time", *members, "probe"])
+                variables[name] = stored().lazy(path, item, ["time", *members, point])
             elif name in ("x", "y", "z") or name.rstrip("_") == "name":
                 coordinates[name] = "probe", (item.asstr() if item.dtype == object else item)[()]
         return xarray.Dataset(variables, coordinates, {"model": plain(file.attrs["model"])})

@@ -19,7 +19,7 @@ from ._promotion import numpy2_promotion
 STRUCTS = ("Cell", "Medium", "Output", "Monitors")
 SETTINGS = (
     *STRUCTS,
-    *"name stencil stages remembers_previous max_fused_steps Scratch Layers offsets".split(),
+    *"name stencil stages remembers_previous max_fused_steps Scratch Layers offsets stretched".split(),
 )
 TRACED = (
     "update",

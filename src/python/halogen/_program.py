@@ -2,6 +2,7 @@
 
 import os
 import sys
+import types
 from collections.abc import Callable, Sequence
 from typing import Any, Generic, TypeVar
 
@@ -51,6 +52,8 @@ class RunOptions:
         value = getattr(self._options, name)
         if name == "spacing" and value[1:] == (0, 0):
             return Vec(value[:1] * self._dims)
+        if name == "edges":
+            return types.MappingProxyType(checks.by_name(value))
         if name == "probes":
             return tuple(Vec(point[: self._dims]) for point in value)
         return Vec(value[: self._dims]) if isinstance(value, tuple) else value
@@ -60,6 +63,7 @@ class RunOptions:
             "size": lambda: checks.counts(name, value, self._dims),
             "spacing": lambda: checks.spacing_of(value, self._dims),
             "origin": lambda: checks.by_axis(name, value, self._dims, True),
+            "edges": lambda: checks.edges_of(value),
             "probes": lambda: checks.points_of(value, self._dims),
             "probe_fields": lambda: names_in(value),
             "boundary": lambda: ",".join(np.ravel(value)),

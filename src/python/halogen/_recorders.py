@@ -2,6 +2,7 @@
 
 import copy
 import os
+import weakref
 from collections.abc import Sequence
 from typing import Any
 
@@ -74,12 +75,17 @@ class Snapshots(Saving):
 
 
 class Checkpoints(Saving):
-    def __init__(self, folder: FilePath, *, keep: int = 2) -> None:
-        self._options = os.fsencode(folder), keep
+    """Each also holds the simulators in `together`, as they then are."""
+
+    def __init__(
+        self, folder: FilePath, *, keep: int = 2, together: Sequence[Simulator] = ()
+    ) -> None:
+        self._options, self._together = (os.fsencode(folder), keep), list(together)
         self._files = self._options[:1]
 
     def _attach(self, sim: Simulator) -> Any:
-        return engine().Checkpoints(sim._session, *self._options)
+        others = [other._session for other in self._together]
+        return engine().Checkpoints(sim._session, *self._options, others)
 
 
 class Probes(FolderRecorder):
@@ -207,6 +213,55 @@ class Averages(Summing):
 
     def covariance(self, a: str, b: str) -> Any:
         return self._array("product", a, b, True)
+
+
+class Tracers(Recorder):
+    """Points that the flow carries. With a `folder`, their tracks go to its tracks.hdf."""
+
+    _recorder: Any = None
+
+    def __init__(
+        self,
+        points: Any,
+        *,
+        velocity: Names,
+        diffusivity: float = 0,
+        folder: FilePath = "",
+        fields: Names = (),
+        store_every: int = 1,
+    ) -> None:
+        self._points, self._files = np.array(points, float), (os.fsencode(folder),)
+        every = checks.whole("store_every", store_every, 32)
+        self._options = (
+            names_in(velocity),
+            float(diffusivity),
+            *self._files,
+            names_in(fields),
+            every,
+        )
+
+    def _attach(self, sim: Simulator) -> Any:
+        if self._recorder is not None:
+            raise Error("one Tracers can be given to every only once")
+        self._points = checks.point_array(self._points, sim._dims)
+        padded = np.pad(self._points, ((0, 0), (0, 3 - sim._dims)))
+        self._recorder = engine().Tracers(sim._session, padded.ravel(), *self._options)
+        self._simulator, self._lock = weakref.ref(sim), sim._lock
+        self._shape = (sim.members(),) * (sim.members() > 0) + self._points.shape
+        return self._recorder
+
+    def positions(self) -> Any:
+        """[point, axis] in the order given, with the members first if there are any, on every rank."""
+        if self._recorder is None:
+            return self._points.copy()
+        if (sim := self._simulator()) is not None and (log := sim._log()) is not None:
+            log.has_seen_cells = True
+        with self._lock:
+            found = np.frombuffer(self._recorder.positions(), float).reshape(
+                -1, len(self._points), 3
+            )
+        found = found[..., : self._shape[-1]]
+        return np.broadcast_to(found if len(self._shape) > 2 else found[0], self._shape).copy()
 
 
 def read_points(path: FilePath, dims: int, columns: str = "") -> Any:

@@ -12,6 +12,8 @@ from xarray.core import indexing
 
 from ._errors import Error
 
+ACTIVE = "halogen_active"  # The cells of the domain, for a model that declares them.
+
 
 @contextlib.contextmanager
 def hdf5(path: Path) -> Iterator[Any]:
@@ -27,7 +29,10 @@ def mark_of(dataset: Any) -> Any:
 
 
 class Stored(xarray.backends.BackendArray):  # type: ignore[misc]
-    def __init__(self, marks: dict[Path, Any], dataset: Any, stacks: bool) -> None:
+    def __init__(
+        self, marks: dict[Path, Any], dataset: Any, stacks: bool, is_masked: bool = False
+    ) -> None:
+        self.is_masked = is_masked and dataset.dtype.kind in "fc"
         self.marks, self.name, self.stacks = list(marks.items()), dataset.name, stacks
         self.shape = (len(marks),) * stacks + dataset.shape
         self.dtype = (
@@ -55,7 +60,11 @@ class Stored(xarray.backends.BackendArray):  # type: ignore[misc]
             with hdf5(path) as file:
                 if self.name not in file or mark_of(file[self.name]) != mark:
                     raise Error(f"another run has replaced {path}: open it again")
-                found[place] = file[self.name][inner]
+                values = file[self.name][inner]
+                if self.is_masked:
+                    inside = file[ACTIVE][inner[: file[ACTIVE].ndim]] != 0
+                    values = np.where(np.transpose(inside), np.transpose(values), np.nan).T
+                found[place] = values
         return found
 
 
@@ -69,6 +78,6 @@ def lazy(path: Path, dataset: Any, axes: list[str]) -> Any:
     return variable(Stored({path: mark_of(dataset)}, dataset, False), dataset, axes)
 
 
-def lazy_series(checksums: dict[Path, Any], dataset: Any, axes: list[str]) -> Any:
-    """Of such a dataset in each file, along time."""
-    return variable(Stored(checksums, dataset, True), dataset, ["time", *axes])
+def lazy_series(checksums: dict[Path, Any], dataset: Any, axes: list[str], is_masked: bool) -> Any:
+    """Of such a dataset in each file, along time. If masked, it is NaN outside the domain."""
+    return variable(Stored(checksums, dataset, True, is_masked), dataset, ["time", *axes])

@@ -11,15 +11,12 @@ namespace halogen::detail {
 struct Corrected {
     const float *fine, *coarse;
     Strides coarse_layout;
-    Coord size, halved;
+    GridShape shape;
 
     HALOGEN_FN float operator()(const Spot& at) const {
-        // Beyond an odd size, too, lies the coarse grid's halo or ghost.
-        const auto parent = [&](int axis) {
-            return (at.cell[axis] + (at.cell[axis] == size[axis] ? halved[axis] : 0)) >>
-                   halved[axis];
-        };
-        return fine[at.index] + coarse[coarse_layout.index({parent(0), parent(1), parent(2)})];
+        const Coord parent{shape.x.parent(at.cell.x), shape.y.parent(at.cell.y),
+                           shape.z.parent(at.cell.z)};
+        return fine[at.index] + coarse[coarse_layout.index(parent)];
     }
 };
 
@@ -70,29 +67,30 @@ struct Relax {
 };
 
 /// Gives each coarse cell the sum of its fine cells' values as its right-hand side.
-template <class Values, int Dims>
+template <class Values, class Coarse>
 struct Restrict {
-    static constexpr int dims = Dims, cells_at_once = 1;
+    static constexpr int dims = Coarse::dims, cells_at_once = 1;
 
     Values values;
     Strides fine_layout;
-    Coord fine_size, halved;
-    const float* diagonals;
+    GridShape fine;
+    Coarse coarse;
     float* out;
 
     HALOGEN_FN float compute(const Spot& at) const {
-        const Coord first{at.cell.x << halved.x, at.cell.y << halved.y, at.cell.z << halved.z};
+        const Coord first = first_child(fine, at.cell),
+                    end = first_child(fine, at.cell + Coord{1, 1, 1});
         const Spot corner{first, fine_layout.index(first), fine_layout};
         const auto pair = [&](const Spot& low, int axis, const auto& value) {
             // Where there is no second cell, the first is read again: a branch would be slower.
-            const bool has_two = halved[axis] != 0 && first[axis] + 1 < fine_size[axis];
+            const bool has_two = first[axis] + 1 < end[axis];
             const float second = value(low.beside(axis, has_two ? 1 : 0));
             return value(low) + (has_two ? second : 0);
         };
         const auto row = [&](const Spot& low) { return pair(low, 0, values); };
         const auto slice = [&](const Spot& low) { return pair(low, 1, row); };
-        return over_diagonal(Dims == 2 ? slice(corner) : pair(corner, 2, slice),
-                             diagonals[at.index]);
+        return over_diagonal(dims == 2 ? slice(corner) : pair(corner, 2, slice),
+                             coarse.diagonal(at));
     }
     HALOGEN_FN void store(const Spot& at, float value) const { out[at.index] = value; }
 };

@@ -3,9 +3,6 @@
 // The passes of conjugate gradients. A direction is rounded to float, which changes where the next
 // step goes; the solution and its residual then follow it in double.
 
-#include <halogen/core/numerics/exact_sum.hpp>
-#include <halogen/fields/memory/ops.hpp>
-#include <halogen/fields/reduce/reduction.hpp>
 #include <halogen/solvers/ops/setup.hpp>
 
 namespace halogen::detail {
@@ -27,7 +24,7 @@ struct StartResidual {
     double* residual;
 
     HALOGEN_FN Result compute(const Spot& at) const {
-        const double own = solution[at.index], b = matrix.b(at);
+        const double own = solution[at.index];
         double right = residual[at.index], left = right - matrix.a(at) * own;
         HALOGEN_UNROLL
         for (int face = 0; face < 2 * dims; ++face) {
@@ -35,7 +32,7 @@ struct StartResidual {
             const int end = equation.periodic[axis] != 0 ? -1 : side * (equation.size[axis] - 1);
             const double held = equation.held[side][axis];
             const double to_face =
-                2 * equation.is_fixed[side][axis] * equation.per_square[axis] * b;
+                2 * equation.is_fixed[side][axis] * equation.per_square[axis] * matrix.b(at, axis);
             const double inner = matrix.low_face(at.beside(axis, side), axis) *
                                  (own - solution[at.beside(axis, 2 * side - 1).index]);
             left -= at.cell[axis] == end ? to_face * (own - held) : inner;
@@ -128,116 +125,6 @@ struct Descend {
     }
     HALOGEN_FN static double term(Result result) {
         return double{result.direction} * result.direction;
-    }
-};
-
-/// What a value adds to a `sum`, a `norm1` or the square of a `norm2`.
-HALOGEN_FN double term_of(Reduction kind, double value) {
-    return kind == Reduction::sum     ? value
-           : kind == Reduction::norm1 ? std::fabs(value)
-                                      : value * value;
-}
-
-/// Sums over the cells that are no walls.
-struct Moment {
-    static constexpr int dims = 3;
-
-    const double* values;
-    const float* diagonals;  ///< Null if there are no walls.
-    Reduction kind;
-
-    HALOGEN_FN double compute(const Spot& at) const {
-        const double term = term_of(kind, values[at.index]);
-        return diagonals != nullptr && diagonals[at.index] == 0 ? 0 : term;
-    }
-    HALOGEN_FN void store(const Spot& /*at*/, double /*value*/) const {}
-    HALOGEN_FN static double term(double value) { return value; }
-};
-
-/// Cells that follow each other along x, and the number of the set that they belong to.
-struct RowSegment {
-    Coord first;
-    int length;
-    Index set;
-};
-
-/// Adds a segment's cells to its set's sum.
-struct SumSegment {
-    const RowSegment* segments;
-    Strides layout;
-    const double* values;
-    Reduction kind;
-    ExactSum* sums;
-
-    HALOGEN_FN void operator()(Index i) const {
-        const RowSegment segment = segments[i];
-        const double* row = values + layout.index(segment.first);
-        const auto spill = [&](double rest) { sums[segment.set].add_atomically(rest); };
-        Accumulator<> sum;
-        for (int x = 0; x < segment.length; ++x)
-            if (const double rest = sum.add(term_of(kind, row[x])); rest != 0) spill(rest);
-        sum.flush(spill);
-    }
-};
-
-/// Takes its set's amount from each cell of a segment.
-struct LowerSegment {
-    const RowSegment* segments;
-    Strides layout;
-    const double* amounts;
-    double* values;
-
-    HALOGEN_FN void operator()(Index i) const {
-        const RowSegment segment = segments[i];
-        double* row = values + layout.index(segment.first);
-        for (int x = 0; x < segment.length; ++x) row[x] -= amounts[segment.set];
-    }
-};
-
-/// Adds `shift` to the cells that are no walls, or clears them.
-struct Adjust {
-    static constexpr int dims = 3;
-
-    double* values;
-    const float* diagonals;
-    double shift;
-    bool clears = false;
-
-    HALOGEN_FN double compute(const Spot& at) const {
-        const bool is_wall = diagonals != nullptr && diagonals[at.index] == 0;
-        return is_wall ? values[at.index] : clears ? 0 : values[at.index] + shift;
-    }
-    HALOGEN_FN void store(const Spot& at, double value) const { values[at.index] = value; }
-};
-
-/// Reads a simulator's field of any type, or a number if it has no data.
-struct Import {
-    static constexpr int dims = 3;
-
-    FieldView from;
-    double number;
-    double* out;
-
-    HALOGEN_FN double compute(const Spot& at) const {
-        return from.data == nullptr ? number
-                                    : number_at(from.data, from.type, from.layout.index(at.cell));
-    }
-    HALOGEN_FN void store(const Spot& at, double value) const { out[at.index] = value; }
-};
-
-/// Writes a simulator's float or double field.
-struct Export {
-    static constexpr int dims = 3;
-
-    const double* values;
-    FieldView to;
-
-    HALOGEN_FN double compute(const Spot& at) const { return values[at.index]; }
-    HALOGEN_FN void store(const Spot& at, double value) const {
-        if (to.type == ScalarType::f64)
-            static_cast<double*>(to.data)[to.layout.index(at.cell)] = value;
-        else
-            static_cast<float*>(to.data)[to.layout.index(at.cell)] = static_cast<float>(value);
     }
 };
 

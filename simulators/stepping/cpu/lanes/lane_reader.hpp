@@ -164,6 +164,15 @@ public:
                 reader_.in.previous.at(NumberAt<M, N>{}, reader_.in.layout, reader_.row({})));
     }
 
+    /// From an AxisTable.
+    template <class Table>
+    HALOGEN_FN auto along(const Table& table) const {
+        if constexpr (Table::axis == 0)
+            return Types<M>::load(table.at(position_));
+        else
+            return Types<M>::all(*table.at(position_));
+    }
+
     template <class Term, int Slot, class... Offsets>
     HALOGEN_FN auto term(Offsets... offsets) const {
         return Types<M>::load(

@@ -14,7 +14,7 @@ namespace halogen::detail::cuda {
 enum class Edge { none, sides, any };
 
 /// In x, then y, then z, as ghosts are filled. Media have their ghosts in memory.
-template <class S, int Stage, Edge Meets>
+template <class S, int Stage, Edge Meets, bool Maps>
 __device__ __forceinline__ void mirror(const ArgumentsOf<S>& args, Coord first,
                                        AllTaps<S, Stage>& taps) {
     for_each_index<0, Meets == Edge::sides ? S::travel : S::T::dims>([&](auto axis) {
@@ -24,7 +24,15 @@ __device__ __forceinline__ void mirror(const ArgumentsOf<S>& args, Coord first,
         // Few warps touch the faces in y and z, and all lanes of a warp agree on it.
         if (axis > 0 && low < -1 && (high < 1 || high > own)) return;
         for_each_index<0, S::Reads::cell_numbers>([&](auto n) {
-            static_cast<Taps<S, Stage, n>&>(taps).template mirror<along>(low, high);
+            using Slot = typename S::template SlotAt<n>;
+            constexpr int low_face = 2 * decltype(axis)::value;
+            static_cast<Taps<S, Stage, n>&>(taps).template mirror<along>(
+                low, high, [&]([[maybe_unused]] int side, auto value) {
+                    if constexpr (Maps)
+                        return args.maps.template ghost<Slot>(low_face + side, value);
+                    else
+                        return value;
+                });
         });
     });
 }

@@ -11,7 +11,8 @@
 // neighbours and thrown away, so tiles overlap.
 //
 // It handles fixed faces and, at radius 1, mirrors: with a light tiling all of them, and otherwise
-// those across x. The stepper keeps it away from the others.
+// those across x. With a light tiling and few numbers, it also handles the other faces whose ghosts
+// follow from the cell beside them. The stepper keeps it away from the rest.
 
 #include <halogen/simulators/stepping/cuda/fused/edges.cuh>
 #include <halogen/simulators/stepping/cuda/fused/ring.cuh>
@@ -271,7 +272,8 @@ private:
                                             Cell (&results)[Y][V]) const {
         if constexpr (S::mirrors && (Meets == Edge::any || (Meets == Edge::sides && S::keeps_taps)))
             if ((!HasMarks && Meets == Edge::any) || args_.has_mirrors)
-                mirror<S, Stage, Meets>(args_, part_.position(0, 0, slice), taps);
+                mirror<S, Stage, Meets, HasMarks && takes_rules<M>>(
+                    args_, part_.position(0, 0, slice), taps);
         update<Stage>(step, wrapped_slice, taps, earlier, results);
         if constexpr (HasMarks && Meets == Edge::any)
             if (__builtin_expect(slice >= part_.marked.x && slice < part_.marked.y, 0))

@@ -40,10 +40,11 @@ struct Taps {
 
     typename S::template TypeAt<N> values[any ? count : 1];
 
-    /// For radius 1: gives each ghost on a mirroring face of an axis the value of the cell beside
-    /// it. The ghosts lie at `low` and `high`, which count from the thread's first cell.
-    template <int Axis>
-    __device__ __forceinline__ void mirror(int low, int high) {
+    /// For radius 1: gives each ghost on a mirroring face of an axis `ghost(side, value)` of the
+    /// cell beside it. The ghosts lie at `low` and `high`, which count from the thread's first
+    /// cell.
+    template <int Axis, class Ghost>
+    __device__ __forceinline__ void mirror(int low, int high, Ghost ghost) {
         for_each_index<0, count>([&](auto i) {
             constexpr Coord cell = place(i), own{S::V, S::Y, 1},
                             step = Coord{Axis == 0, Axis == 1, Axis == 2};
@@ -56,8 +57,8 @@ struct Taps {
             if constexpr (matters && !is_done && has(cell) && has(cell - step) &&
                           has(cell + step)) {
                 constexpr int below = index(cell - step), above = index(cell + step);
-                values[below] = along - 1 == low ? values[i] : values[below];
-                values[above] = along + 1 == high ? values[i] : values[above];
+                values[below] = along - 1 == low ? ghost(0, values[i]) : values[below];
+                values[above] = along + 1 == high ? ghost(1, values[i]) : values[above];
             }
         });
     }

@@ -18,6 +18,7 @@ constexpr bool gives_limits() {
 
 /// All threads of the block must call it.
 __device__ __forceinline__ void offer_limit(Index key, Index* least) {
+    if (least == nullptr) return;
     const unsigned thread = threadIdx.x + threadIdx.y * blockDim.x, lane = thread % 32;
     const unsigned lanes = min(blockDim.x * blockDim.y - (thread - lane), 32U);
     for (unsigned apart = 16; apart > 0; apart /= 2) {

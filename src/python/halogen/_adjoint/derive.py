@@ -60,6 +60,11 @@ class Reverse:
         for component in to.components:
             self.added[to, component].append(self.forward.read(source, component))
 
+    def bar_of_result(self, field: Field, component: int | None) -> Expression:
+        """Where a face sets the field, the result is of no account."""
+        bar = self.forward.read(self.layout.bar(field), component)
+        return self.forward.held(field, component, bar, free=True)
+
     def seeds(self) -> Seeds:
         """The derivatives for the results."""
         forward = self.forward
@@ -68,7 +73,7 @@ class Reverse:
             for field in self.written
             if field in self.problem.carried
             for component, node in zip(field.components, self.function.results[field.name])
-            for seed in [forward.read(self.layout.bar(field), component).cast(node.dtype)]
+            for seed in [self.bar_of_result(field, component).cast(node.dtype)]
         ]
 
     def stages(self, seeds: Seeds) -> list[Stage]:
@@ -132,7 +137,9 @@ def repeated_stages(layout: Layout, problem: Problem, later: list[Stage]) -> lis
         values = forward.values(function)
         stage = {
             needed[f"stage{k}_{name}"]: [
-                forward.has(traced.fields[name]).choose(values[node], 0).node for node in parts
+                forward.has(field).choose(forward.held(field, component, values[node]), 0).node
+                for field in [traced.fields[name]]
+                for component, node in zip(field.components, parts)
             ]
             for name, parts in function.results.items()
             if f"stage{k}_{name}" in needed
@@ -162,8 +169,10 @@ def step_adjoint(traced: TracedModel, problem: Problem) -> TracedModel:
                 reverse.move(waiting, layout.bar(field))
         for field in (each for each in reverse.written if each in problem.sources):
             if all(field.name not in each.results for each in traced.stages[k + 1 :]):
-                reverse.cleared.add(layout.derivative("source", field))
-                reverse.move(layout.bar(field), layout.derivative("source", field))
+                source = layout.derivative("source", field)
+                reverse.cleared.add(source)
+                for component in field.components:
+                    reverse.added[source, component].append(reverse.bar_of_result(field, component))
         stages += reverse.stages(reverse.seeds())
     return finished(layout, problem, repeated_stages(layout, problem, stages), kept)
 

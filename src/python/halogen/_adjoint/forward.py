@@ -7,13 +7,16 @@ distance of the cell from a face.
 from collections.abc import Hashable
 from typing import TypeVar
 
+import numpy as np
+
 from .._declarations import Half
 from .._ir.expressions import Builder, Expression
 from .._ir.graph import Field, Node, Offset, Read
-from .._ir.model import Function
+from .._ir.model import Function, centre_of, width_of
 from .._ir.operations import BOOL, FLOAT, INT, Op
+from .._passes.shapes import plus
 from .layout import CLOCK, Layout
-from .problem import Problem, target_of
+from .problem import Problem, Rule, target_of
 from .sweep import Values, values_of
 
 T = TypeVar("T")
@@ -95,7 +98,7 @@ class Forward:
         if depth_of(offset[axis], near[axis]) >= 0:
             return self.ghost(read, near, axis)
         found, rule = self.value(read, near, axis), self.problem.faces[2 * axis + side]
-        is_zero = rule == ("fixed", 0) and found.node.op is Op.READ
+        is_zero = rule.of(field, component) == Rule("fixed") and found.node.op is Op.READ
         if is_zero or (near[axis] or (None,))[0] == side:
             return found
         for distance in range(cells):
@@ -115,18 +118,60 @@ class Forward:
         assert near is not None
         return outward(near[0], near[1] - cells)
 
+    def stagger(self, field: Field, axis: int) -> float:
+        offset = getattr(self.traced.model, "offsets", {}).get(field.name, ())
+        return float((*np.ravel(offset), 0, 0, 0)[axis])
+
+    def image(self, field: Field, rule: Rule, face: int, depth: int) -> tuple[int, int]:
+        """The sign with which a ghost has a cell, or else 0; and how far in from the face that is."""
+        inward = depth + outward(face % 2, int(2 * self.stagger(field, face // 2)))
+        return {
+            "mirror": (1, depth),
+            "antimirror": (-1, depth),
+            "value": (-1 if inward >= 0 else 0, inward),
+            "gradient": (1, max(inward, 0)),
+        }.get(rule.kind, (0, 0))
+
+    def held(
+        self, field: Field, component: int | None, value: Expression, free: bool = False
+    ) -> Expression:
+        """What is left of a value where faces set the field: theirs or, with `free`, zero."""
+        for face, rules in enumerate(self.problem.faces[: 2 * self.dims]):
+            rule, (axis, side) = rules.of(field, component), divmod(face, 2)
+            is_on_face = self.stagger(field, axis) == side - 0.5
+            if rule.kind == "value" and is_on_face and field.struct == "Cell" and not field.layer:
+                value = self.is_at(axis, side, 0).choose(
+                    value.alike(0 if free else rule.value), value
+                )
+        return value
+
     def ghost(self, read: Read, near: Near, axis: int) -> Expression:
         field, component, offset, _ = read
-        rule = self.problem.faces[2 * axis + (offset[axis] > 0)]
-        if rule.kind in ("mirror", "antimirror"):
-            image = self.inward(near[axis], depth_of(offset[axis], near[axis]))
-            found = self.value(read._replace(offset=changed(offset, axis, image)), near, axis)
-            return found if rule.kind == "mirror" else -found
+        face = 2 * axis + (offset[axis] > 0)
+        rule = self.problem.faces[face].of(field, component)
+        sign, inward = self.image(field, rule, face, depth_of(offset[axis], near[axis]))
         found = self.builder.constant(rule.value, field.number.dtype)
+        if sign != 0:
+            image = self.inward(near[axis], inward)
+            cell = self.value(read._replace(offset=changed(offset, axis, image)), near, axis)
+            if rule.value == 0:
+                return cell if sign > 0 else -cell
+            apart = self._distance(field, axis, *sorted((image, offset[axis])))
+            found = (
+                (apart * rule.value).cast(cell.node.dtype) + cell if sign > 0 else found * 2 - cell
+            )
         if rule.kind == "model" and field.name in self.traced.others["boundary"].results:
             parts = self.traced.others["boundary"].results[field.name]
             found = self.ghost_values(offset, near, axis)[parts[component or 0]]
         return found.call("ROUND_TO_HALF") if field.number.stored == Half else found
+
+    def _distance(self, field: Field, axis: int, low: int, high: int) -> Expression:
+        """Between the field's values at those offsets."""
+        found, stagger = self.builder.constant(0, FLOAT), self.stagger(field, axis)
+        for at in range(low, high):
+            own, following = (self.width(axis, changed(self.centre, axis, at + i)) for i in (0, 1))
+            found = found + (own * (0.5 - stagger) + following * (0.5 + stagger))
+        return found
 
     def ghost_values(self, offset: Offset, near: Near, axis: int) -> Values:
         """Those of the model's `boundary`, for the ghost at that offset."""
@@ -151,7 +196,7 @@ class Forward:
                     cell = self.value(node.detail._replace(offset=there), near, axis)
                     found = operands[0].equals(k).choose(cell, found)
                 return found
-            if node.op in (Op.POSITION, Op.COORDINATE):
+            if node.op in (Op.POSITION, Op.COORDINATE, Op.CENTRE, Op.WIDTH):
                 return self._place(node, offset)
             return self._shared(node, operands)
 
@@ -160,19 +205,28 @@ class Forward:
             self._ghosts[offset, near, axis] = values_of(boundary, self.builder, resolve)
         return self._ghosts[offset, near, axis]
 
-    def _place(self, node: Node, offset: Offset) -> Expression | None:
-        axis = "xyz".index(node.detail)
-        if offset[axis] == 0:
-            return None
-        there = self.position(axis) + offset[axis]
-        if self.problem.is_periodic(axis):
-            there = there.call("REMAINDER", self.size(axis))
+    def width(self, axis: int, offset: Offset) -> Expression:
+        op, detail = width_of(self.traced.model, "xyz"[axis], offset)
+        return self.builder.make(op, FLOAT, detail=detail)
+
+    def coordinate(self, axis: int, offset: Offset) -> Expression:
+        op, detail = centre_of("xyz"[axis], offset)
+        return self.builder.make(op, FLOAT, detail=detail)
+
+    def _place(self, node: Node, offset: Offset) -> Expression:
+        """What the ghost at that offset has for a node."""
+        name, by = node.detail if node.op in (Op.CENTRE, Op.WIDTH) else (node.detail, self.centre)
+        axis = "xyz".index(name)
+        if node.op is Op.WIDTH:
+            return self.width(axis, plus(offset, by))
+        there = plain = self.position(axis) + offset[axis]
+        if self.problem.is_periodic(axis) and offset[axis] != 0:
+            there = plain.call("REMAINDER", self.size(axis))
         if node.op is Op.POSITION:
             return there
-        own, spacing = (
-            self.builder.make(op, FLOAT, detail=node.detail) for op in (node.op, Op.SPACING)
-        )
-        return own + (there - self.position(axis)).cast(FLOAT) * spacing
+        found = self.coordinate(axis, plus(offset, by))
+        mean = self.builder.make(Op.SPACING, FLOAT, detail=name)
+        return found if there is plain else found + (there - plain).cast(FLOAT) * mean
 
     def _shared(self, node: Node, operands: list[Expression]) -> Expression | None:
         """What the model took from its clock, or from the numbers that a function had captured."""

@@ -40,9 +40,14 @@ def computed_again(forward: Forward) -> Fetch:
                 if forward.layout.stencil.contains(read.offset):
                     return builder.make(Op.READ, node.dtype, detail=read).node
                 raise CannotMove
+            if node.op is Op.WIDTH:
+                return forward.width(
+                    "xyz".index(node.detail.axis), plus(node.detail.offset, by)
+                ).node
             if node.op in (
                 Op.POSITION,
                 Op.COORDINATE,
+                Op.CENTRE,
                 Op.INSIDE,
                 Op.HAS,
                 Op.RANDOM_AT,
@@ -145,17 +150,20 @@ class Gathering:
         """What a cell at that distance from a face gets from the face's ghosts."""
         (side, distance), target = near[axis] or (0, 0), slot[0]
         radius = self._forward.layout.stencil.radius
-        kind = self._forward.problem.faces[2 * axis + side].kind
+        face, rules = 2 * axis + side, self._forward.problem.faces[2 * axis + side]
         ghosts = [changed(place, axis, outward(side, distance + 1 + d)) for d in range(radius)]
-        # Media are mirrored in any face. So are the shares of parameters that corners collect.
-        is_cell = isinstance(target, Field) and target.struct == "Cell"
         if isinstance(target, Field) and target.layer is not None:
             return None
         parts: list[Expression | None] = []
-        if distance < radius and (kind in ("mirror", "antimirror") or not is_cell):
-            image = self._sum(slot, ghosts[distance], near, axis + 1)
-            parts.append(-image if image is not None and is_cell and kind != "mirror" else image)
-        for ghost in ghosts if kind == "model" else ():
+        for depth, ghost in enumerate(ghosts):
+            # Media are mirrored in any face. So are the shares of parameters that corners collect.
+            sign, inward = 1, depth
+            if isinstance(target, Field) and target.struct == "Cell":
+                sign, inward = self._forward.image(target, rules.of(target, slot[1]), face, depth)
+            if sign != 0 and inward == distance:
+                image = self._sum(slot, ghost, near, axis + 1)
+                parts.append(-image if image is not None and sign < 0 else image)
+        for ghost in ghosts if "model" in rules.kinds() else ():
             parts += self._through_boundary(ghost, near, axis).get((slot, distance), [])
         return total(parts)
 
@@ -167,11 +175,13 @@ class Gathering:
             return self._from_ghosts[ghost, near, axis]
         forward = self._forward
         function = forward.traced.others["boundary"]
+        rules = forward.problem.faces[2 * axis + (ghost[axis] > 0)]
         seeds = [
             (node, Part(derivative))
             for name, nodes in function.results.items()
             if (field := forward.traced.fields[name]).layer is None
             for component, node in zip(field.components, nodes)
+            if rules.of(field, component).kind == "model"
             if (derivative := self._sum((field, component), ghost, near, axis + 1)) is not None
         ]
         found: dict[tuple[Slot, int], list[Expression]] = defaultdict(list)

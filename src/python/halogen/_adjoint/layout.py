@@ -14,7 +14,7 @@ from typing import Any
 from .._declarations import Described, Fields, Layer, Stencil
 from .._errors import InputError
 from .._ir.graph import Field, Node
-from .._ir.model import Function, TracedModel
+from .._ir.model import Function, TracedModel, stretched_axes
 from .._ir.operations import FLOAT, INT, DType, Op
 from .._model import Member, Model
 from .._numbers import Number
@@ -96,6 +96,7 @@ class Layout:
         }
         declared |= {
             "stencil": self.stencil,
+            "stretched": stretched_axes(self.traced.model),
             "Scratch": [f.name for f in cells if f.is_scratch],
             "offsets": {f.name: self._offsets[f.name] for f in cells if f.name in self._offsets},
         }

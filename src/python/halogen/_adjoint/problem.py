@@ -17,6 +17,17 @@ class Rule(NamedTuple):
 
     kind: str  # As in --boundary.
     value: float = 0.0
+    # A field's name, a component or -1 for all, a kind and a value. The last that applies holds.
+    entries: tuple[tuple[str, int, str, float], ...] = ()
+
+    def of(self, field: Field, component: int | None) -> "Rule":
+        own = [
+            each for each in self.entries if each[:2] in ((field.name, -1), (field.name, component))
+        ]
+        return Rule(*own[-1][2:]) if own else Rule(self.kind, self.value)
+
+    def kinds(self) -> set[str]:
+        return {self.kind, *(kind for _, _, kind, _ in self.entries)}
 
 
 Faces = tuple[Rule, ...]  # By Face.
@@ -73,7 +84,7 @@ class Problem:
     ) -> "Problem":
         """`functions` are those that have run besides the steps."""
         functions = [*traced.stages, *functions]
-        if any(rule.kind == "model" for rule in faces):
+        if any("model" in rule.kinds() for rule in faces):
             functions.append(traced.others["boundary"])
         edges = [
             (source, field)

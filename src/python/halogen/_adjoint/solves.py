@@ -1,8 +1,9 @@
 """The adjoint of a solve of a u - div(b grad u) = f.
 
 Let r be f less the left side. A change of f, a or b changes r, and then u by the solution for that
-right side. The operator is symmetric, so the derivative for r is the solution for bar_u, which is
-called the *multiplier*. From there on, r is a function like any other.
+right side. With each cell's r multiplied by its volume over the mean, the operator is symmetric. So
+the derivative for r is the solution for bar_u, which is called the *multiplier*. From there on, r is
+a function like any other.
 """
 
 import functools
@@ -11,13 +12,13 @@ from dataclasses import dataclass, replace
 
 from .._ir.expressions import Builder, Expression
 from .._ir.graph import Field, Node, Offset, Read
-from .._ir.model import Function, TracedModel
+from .._ir.model import Function, TracedModel, stretched_axes, width_of
 from .._ir.operations import BOOL, FLOAT, Op
 from .._numbers import Number
 from .derive import Reverse, finished, line_of
 from .forward import changed, outward
 from .layout import Layout
-from .problem import Faces, Problem
+from .problem import Faces, Problem, Rule
 from .sweep import Part, values_of
 
 Term = Read | None  # None stands for a number, which is captured.
@@ -26,8 +27,12 @@ Term = Read | None  # None stands for a number, which is captured.
 @dataclass(frozen=True)
 class Equation:
     u: Field
-    terms: tuple[Term, Term, Term]  # f, a and b.
+    terms: tuple[Term, ...]  # f, a, and one b or that of each axis.
     faces: Faces
+
+
+def is_held(rule: Rule) -> bool:
+    return rule.kind in ("fixed", "value", "antimirror")
 
 
 def residual(traced: TracedModel, equation: Equation, solution: Field) -> tuple[Node, Node]:
@@ -49,19 +54,28 @@ def residual(traced: TracedModel, equation: Equation, solution: Field) -> tuple[
         given = equation.terms[i]
         return read(given, offset) if given else builder.make(Op.CAPTURED, FLOAT, detail=i)
 
+    def width(axis: str, offset: Offset = centre) -> Expression:
+        op, detail = width_of(traced.model, axis, offset)
+        return builder.make(op, FLOAT, detail=detail)
+
     solved = Read(solution, solution.components[0], centre)
-    u, b = read(solved, centre), term(2)
-    parts = [term(0), -(term(1) * u)]
+    u = read(solved, centre)
+    parts, is_wall = [term(0), -(term(1) * u)], term(1).equals(0)
     for face, rule in enumerate(equation.faces[: 2 * dims]):
-        offset = changed(centre, face // 2, outward(face % 2, 1))
-        other, spacing = term(2, offset), builder.make(Op.SPACING, FLOAT, detail="xyz"[face // 2])
-        mean = (b + other > 0).choose(b * other * 2 / (b + other), 0)
-        flow = mean * (read(solved, offset) - u)
+        axis, offset = "xyz"[face // 2], changed(centre, face // 2, outward(face % 2, 1))
+        which = min(2 + face // 2, len(equation.terms) - 1)
+        b, other, own_width = term(which), term(which, offset), width(axis)
+        spread = b * width(axis, offset) + other * own_width
+        flow = (spread > 0).choose(b * other * 2 / spread, 0) * (read(solved, offset) - u)
         if rule.kind != "periodic":
-            is_inside, is_held = builder.make(Op.INSIDE, BOOL, detail=offset), rule.kind != "mirror"
-            flow = is_inside.choose(flow, b * 2 * (u.alike(rule.value) - u) if is_held else 0)
-        parts.append(flow / (spacing * spacing))
-    return functools.reduce(operator.add, parts).node, (term(1).equals(0) & b.equals(0)).node
+            inward = (u.alike(rule.value) - u) * 2 / own_width if is_held(rule) else rule.value
+            flow = builder.make(Op.INSIDE, BOOL, detail=offset).choose(flow, b * inward)
+        parts.append(flow / own_width)
+        is_wall &= b.equals(0)
+    found = functools.reduce(operator.add, parts)
+    for axis in stretched_axes(traced.model):
+        found *= width(axis) / builder.make(Op.SPACING, FLOAT, detail=axis)
+    return found.node, is_wall.node
 
 
 def solve_function(traced: TracedModel, equation: Equation) -> Function:

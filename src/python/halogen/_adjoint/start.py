@@ -67,10 +67,12 @@ class Start:
             if op in (Op.MEMBER, Op.TABLE_SIZE, Op.DT):
                 value = self.grid.dt if op is Op.DT else getattr(self.model, detail)
                 return len(value) if op is Op.TABLE_SIZE else value
-            axis = "xyz".index(detail)
+            name = detail.axis if op is Op.WIDTH else detail
+            axis = "xyz".index(name)
+            if op in (Op.COORDINATE, Op.WIDTH):
+                along = self.grid.widths if op is Op.WIDTH else self.grid.centres
+                return along(name)[positions[axis]]
             spacing = self.grid.spacing[axis]
-            if op is Op.COORDINATE:
-                return self.grid.origin[axis] + (positions[axis] + 0.5) * spacing
             return {Op.POSITION: positions[axis], Op.SIZE: size[axis], Op.SPACING: spacing}[op]
 
         return [np.broadcast_to(each, count) for each in evaluate(nodes, given)]

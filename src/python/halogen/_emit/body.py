@@ -54,6 +54,7 @@ class Body:
             *RESERVED,
             *traced.model._members,
             *traced.uniform.results,
+            *(table.name for table in traced.along),
             *LOCAL_NAMES,
             "constants",
         }
@@ -144,6 +145,14 @@ class Body:
             return self.member_of(f"ghost.inside({operands[0]})", node.detail)
         if node.op is Op.READ:
             return self.read(node.detail)
+        if node.op is Op.ALONG:
+            return f"{node.detail.name}.at(n.position())[0]"
+        if node.op in (Op.CENTRE, Op.WIDTH):
+            axis, offset = node.detail
+            call = (
+                "" if self.argument == "site" else f"({offset_text(offset) if any(offset) else ''})"
+            )
+            return f"{call}.{axis}"
         if node.op is Op.INSIDE:
             return offset_text(node.detail)
         if node.op in (Op.MEMBER, Op.TABLE, Op.TABLE_SIZE) and node.detail in LOCAL_NAMES:

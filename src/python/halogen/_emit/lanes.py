@@ -35,6 +35,8 @@ class LaneBody(Body):
         form = self.form_of(node)
         if node.op is Op.READ:
             return self.read(node.detail), ATOM
+        if node.op is Op.ALONG:
+            return f"n.along({node.detail.name})", ATOM
         if not self._varies(node):
             return self.scalar(node, form, operands, "n.lane(0)")
         types = {operand.dtype for operand in node.operands}

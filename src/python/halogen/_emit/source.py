@@ -5,14 +5,15 @@ from typing import Any
 
 import numpy as np
 
-from .._ir.model import Function, TracedModel
+from .._ir.model import Function, TracedModel, stretched_axes
 from .._ir.operations import FLOAT
 from .._numbers import Number
 from .body import Body
 from .cpp import RESERVED, STRUCTS_OWN, block, cpp_type, literal, quoted
 from .reads import read_list
 
-PREAMBLE = """#include <halogen/core/model/parameter_help.hpp>
+PREAMBLE = """#include <halogen/core/model/axis_table.hpp>
+#include <halogen/core/model/parameter_help.hpp>
 #include <halogen/core/model/reads.hpp>
 #include <halogen/core/model/site.hpp>
 #include <halogen/core/model/table.hpp>
@@ -83,6 +84,10 @@ def settings(traced: TracedModel) -> list[str]:
         lines.append(f"static constexpr int max_fused_steps = {int(traced.max_fused_steps)};")
     if getattr(model, "remembers_previous", False):
         lines.append("static constexpr bool remembers_previous = true;")
+    if stretched_axes(model):
+        lines.append(f'static constexpr auto stretched = "{stretched_axes(model)}";')
+    if "active" in traced.others and not callable(getattr(model, "active", None)):
+        lines.append("static constexpr bool halogen_has_found_active = true;")
     if any(list(stage.results) != list(model.Cell._types) for stage in traced.stages):
         writes = ", ".join(fields_list(stage.results) for stage in traced.stages)
         lines.append(f"using Writes = halogen::Stages<{writes}>;")
@@ -126,11 +131,19 @@ def members(model: Any, with_values: bool) -> list[str]:
 
 
 def uniform_members(traced: TracedModel) -> list[str]:
-    if not traced.uniform.results:
+    if not traced.uniform.results and not traced.along:
         return []
     body, values = Body(traced, traced.uniform, "grid"), traced.uniform.results
     stores = [f"{name} = {text};" for name, text in zip(values, body.results())]
     members = [f"{cpp_type(node.dtype)} {name}{{}};" for name, (node,) in values.items()]
+    for (name, axis), function in traced.along.items():
+        own, kind = Body(traced, function), cpp_type(function.results[""][0].dtype)
+        (text,) = own.results()
+        members.append(f"halogen::detail::AxisTable<{kind}, {'xyz'.index(axis)}> {name}{{}};")
+        call = (
+            f"{name}.fill<{struct_name(traced.model)}>(grid, [&]([[maybe_unused]] const auto& n) {{"
+        )
+        stores += block(call, [*own.lines, f"return {text};"], "});")
     opening = "void prepare([[maybe_unused]] const halogen::GridInfo& grid) {"
     return ["", *members, *block(opening, [*body.lines, *stores])]
 

@@ -66,7 +66,7 @@ class Log:
             )
 
     def add_solve(self, traced: TracedModel, step: int, settings: Settings, *terms: Any) -> None:
-        """`terms` are u, f, a and b."""
+        """`terms` are u, f, a, and one b or that of each axis."""
         centre = (0,) * traced.model.stencil.dims
 
         def read(term: Any) -> Read | None:
@@ -75,12 +75,12 @@ class Log:
             found = traced.fields[term if isinstance(term, str) else term.name]
             return Read(found, found.components[0], centre, isinstance(term, Previous))
 
-        u, f, a, b = map(read, terms)
+        u, *given = map(read, terms)
         assert u is not None
-        faces = tuple(Rule(*rule) for rule in self.tape.faces(settings.boundary))
-        equation = Equation(u.field, (f, a, b), faces)
+        rules = self.tape.poisson_faces(settings.boundary, u.field.name)
+        equation = Equation(u.field, tuple(given), tuple(Rule(*rule) for rule in rules))
         if equation not in self.solves:
             self.solves[equation] = solve_function(traced, equation)
-        numbers = tuple(0.0 if each else float(term) for each, term in zip((f, a, b), terms[1:]))
+        numbers = tuple(0.0 if each else float(term) for each, term in zip(given, terms[1:]))
         self.note_numbers(f"the solve at step {step}", numbers)
         self.changes.append(Change(self.solves[equation], numbers, step, (equation, settings)))

@@ -7,7 +7,7 @@ from typing import Any
 from .._adjoint.derive import assign_adjoint, step_adjoint
 from .._adjoint.layout import bar_name
 from .._adjoint.problem import Problem
-from .._adjoint.solves import Equation, coefficient_name, solve_adjoint
+from .._adjoint.solves import Equation, coefficient_name, is_held, solve_adjoint
 from .._compiled import Compiled, Loaded
 from .._errors import InputError
 from .._ir.model import TracedModel
@@ -121,7 +121,7 @@ class Followers:
     ) -> None:
         if (equation, settings) not in self._solvers:
             faces = [
-                f"{'xyz'[face // 2]}{'-+'[face % 2]}={'mirror' if rule.kind == 'mirror' else 'fixed:0'}"
+                f"{'xyz'[face // 2]}{'-+'[face % 2]}={'fixed:0' if is_held(rule) else 'mirror'}"
                 for face, rule in enumerate(equation.faces[: 2 * own._dims])
                 if rule.kind != "periodic"
             ]
@@ -131,8 +131,10 @@ class Followers:
                 max_iterations=settings.max_iterations,
                 remove_mean=True,
             )
-        a, b = (coefficient_name(equation.terms[i]) or numbers[i] for i in (1, 2))
-        self._solvers[equation, settings].solve(own, "multiplier", bar_name(equation.u), a, b)
+        a, *b = (coefficient_name(term) or n for term, n in zip(equation.terms[1:], numbers[1:]))
+        self._solvers[equation, settings]._solve(
+            own, "multiplier", bar_name(equation.u), a, tuple(b), has_volumes=True
+        )
 
     def close(self) -> None:
         for follower in self._made.values():

@@ -157,7 +157,7 @@ class Tape:
         self, starts: list[Start], targets: dict[Input, Target], results: dict[Result, Target]
     ) -> Problem:
         start = starts[0]
-        faces = tuple(Rule(*rule) for rule in self._tape.faces(""))
+        faces = tuple(Rule(*rule) for rule in self._tape.faces())
         check_faces(self._traced, faces, start.grid)
         self._log.refuse_doubts(any(isinstance(target, str) for target in targets.values()))
         for target in targets.values():

@@ -47,6 +47,20 @@ class Read(NamedTuple):
     is_previous: bool = False
 
 
+class Beside(NamedTuple):
+    """One axis of the cell at an offset."""
+
+    axis: str
+    offset: Offset
+
+
+class Along(NamedTuple):
+    """A table with a number for each place along an axis."""
+
+    name: str
+    axis: str
+
+
 @dataclass(eq=False, repr=False, slots=True)
 class Node:
     """One operation. Its operands already have the types in which it is carried out."""

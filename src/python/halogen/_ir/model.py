@@ -6,11 +6,27 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from .._declarations import Layer
-from .graph import Field, Graph, Node, Read, exact, needed_by
+from .graph import Along, Beside, Field, Graph, Node, Offset, Read, exact, needed_by
 from .operations import Op
 
 # Is given a node and its new operands. It returns the node to take its place, or None to keep it.
 Change = Callable[[Node, tuple[Node, ...]], Node | None]
+
+
+def stretched_axes(model: Any) -> str:
+    named = getattr(model, "stretched", "")
+    return "".join(axis for axis in "xyz" if isinstance(named, str) and axis in named)
+
+
+def width_of(model: Any, axis: str, offset: Offset) -> tuple[Op, Any]:
+    """The operation and the detail of a node for the width of the cell at an offset."""
+    return (Op.WIDTH, Beside(axis, offset)) if axis in stretched_axes(model) else (Op.SPACING, axis)
+
+
+def centre_of(axis: str, offset: Offset) -> tuple[Op, Any]:
+    """The same for its coordinate."""
+    own = tuple(by * (letter == axis) for letter, by in zip("xyz", offset))
+    return (Op.CENTRE, Beside(axis, own)) if any(own) else (Op.COORDINATE, axis)
 
 
 def rewritten(results: Sequence[Node], graph: Graph, change: Change | None = None) -> list[Node]:
@@ -85,6 +101,7 @@ class TracedModel:
     uniform: Function = Function("prepare", {})
     medium_terms: list[Function] = field(default_factory=list)
     terms: list[Function] = field(default_factory=list)
+    along: dict[Along, Function] = field(default_factory=dict)
 
     def functions(self) -> Iterator[Function]:
         yield from self.stages

@@ -100,6 +100,9 @@ class Op(enum.Enum):
     READ = Row("{detail}", cost=0)  # A Read.
     POSITION = Row("std::int64_t{{{n}.position{call}.{detail}}}", cost=0)  # The axis.
     COORDINATE = Row("{n}.coordinates{call}.{detail}", cost=4)
+    CENTRE = Row("{n}.coordinates{detail}", cost=4)  # A Beside, which is not the cell itself.
+    WIDTH = Row("{n}.spacing{detail}", cost=1)  # A Beside, of an axis that may be stretched.
+    ALONG = Row("{detail}", cost=1)  # An Along.
     INSIDE = Row("{n}.inside({detail})", cost=2)  # An offset.
     HAS = Row("{n}.has(&Cell::{detail})", cost=0)  # A field's name.
     RANDOM = Row("{n}.random({0})", cost=60)

@@ -4,7 +4,7 @@ import enum
 from collections.abc import Iterable
 
 from .._ir.graph import Node
-from .._ir.model import TracedModel
+from .._ir.model import TracedModel, stretched_axes
 from .._ir.operations import Op
 
 
@@ -20,7 +20,7 @@ class On(enum.Flag):
 
 LEAVES = {
     On.TABLE: (Op.TABLE, Op.TABLE_SIZE, Op.CAPTURED),
-    On.PLACE: (Op.POSITION, Op.COORDINATE, Op.INSIDE),
+    On.PLACE: (Op.POSITION, Op.COORDINATE, Op.CENTRE, Op.WIDTH, Op.ALONG, Op.INSIDE),
     On.STEP: (Op.STEP, Op.TIME),
     On.CELLS: (
         Op.HAS,
@@ -50,4 +50,19 @@ def dependences(traced: TracedModel, nodes: Iterable[Node]) -> dict[Node, On]:
         for operand in node.operands:
             on |= found[operand]
         found[node] = on
+    return found
+
+
+def along_axes(traced: TracedModel, nodes: list[Node]) -> dict[Node, str]:
+    """Those nodes that depend only on the place along one stretched axis, with that axis."""
+    on, stretched = dependences(traced, nodes), stretched_axes(traced.model)
+    found: dict[Node, str] = {}
+    for node in nodes if stretched else ():
+        axes = {found.get(operand, "") for operand in node.operands if on[operand]}
+        if node.op in (Op.POSITION, Op.COORDINATE):
+            axes = {node.detail}
+        elif node.op in (Op.CENTRE, Op.WIDTH):
+            axes = {node.detail.axis}
+        if on[node] == On.PLACE and len(axes) == 1 and axes <= set(stretched):
+            (found[node],) = axes
     return found

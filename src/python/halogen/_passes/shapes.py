@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from .._ir.graph import Node, Offset, exact
 from .._ir.model import Function, TracedModel
 from .._ir.operations import Op
-from .dependence import On, dependences
+from .dependence import On, along_axes, dependences
 
 
 def plus(a: Offset, b: Offset) -> Offset:
@@ -52,20 +52,22 @@ class Shapes:
         self.users: dict[Shape, set[Shape]] = defaultdict(set)
         self._known: dict[Hashable, Shape] = {}
         for stage in stages:
+            in_tables = along_axes(traced, stage.nodes)
             for node, on in dependences(traced, stage.nodes).items():
-                self._add(node, on)
+                self._add(node, on, node in in_tables)
 
-    def _add(self, node: Node, on: On) -> None:
+    def _add(self, node: Node, on: On, is_in_table: bool) -> None:
+        """What will be in a table costs as much as a read."""
         operands = [self.of[operand] for operand in node.operands]
         places = [place for shape, place in operands if On.PLACE in shape.on]
         place, detail = (places[0] if places else self.centre), exact(node.detail)
-        if node.op is Op.READ:
+        if node.op in (Op.READ, Op.WIDTH):
             place, detail = node.detail.offset, node.detail._replace(offset=())
         parts = tuple((s, minus(at, place) if On.PLACE in s.on else ()) for s, at in operands)
         key = (node.op, node.dtype, detail, parts)
         if key not in self._known:
-            cost = 1 if node.op is Op.READ else node.op.row.cost
-            varying = tuple(part for part in parts if part[1])
+            cost = 1 if node.op is Op.READ or is_in_table else node.op.row.cost
+            varying = tuple(part for part in parts if part[1] and not is_in_table)
             self._known[key] = Shape(cost, node.dtype.itemsize, on, varying)
         shape = self._known[key]
         self.of[node] = shape, place

@@ -107,12 +107,14 @@ class Terms:
                 shape, place = shapes.of[node]
                 if shape in reads:
                     detail = reads[shape]._replace(offset=plus(reads[shape].offset, place))
-                elif node.op is Op.READ:
+                elif node.op in (Op.READ, Op.WIDTH):
                     detail = node.detail
                 else:
                     return None
                 detail = detail._replace(offset=minus(detail.offset, origin))
-                return graph.add(Op.READ, node.dtype, (), detail, node.line)
+                return graph.add(
+                    Op.READ if shape in reads else node.op, node.dtype, (), detail, node.line
+                )
 
             return function.rewritten(graph, read)
 

@@ -43,6 +43,10 @@ def broken_rules(model: Any) -> Iterator[str]:
     stages = getattr(model, "stages", 1)
     if type(stages) is not int or not 1 <= stages <= MOST_STAGES:
         yield f"a model has from 1 to {MOST_STAGES} stages"
+    axes = "xyz"[: getattr(getattr(model, "stencil", None), "dims", 3)]
+    named = "" if "stretched" in model._members else getattr(model, "stretched", "")
+    if not isinstance(named, str) or not set(named) <= {*axes, ",", " "}:
+        yield f"stretched names some of the axes {axes}, as in 'stretched = \"{axes[-1]}\"'"
     if has("Output") != has("output"):
         yield "a class Output and 'def output(self, n)' need each other"
     if has("Monitors") != has("monitors"):

@@ -16,7 +16,7 @@ def check_faces(traced: TracedModel, faces: Faces, grid: Any) -> None:
     """On a shorter axis, one face's ghosts would be made from the other's."""
     radius = traced.model.stencil.radius
     for axis, size in enumerate(grid.size):
-        kinds = {rule.kind for rule in faces[2 * axis : 2 * axis + 2]} - {"periodic"}
+        kinds = (faces[2 * axis].kinds() | faces[2 * axis + 1].kinds()) - {"periodic"}
         has_images = bool(kinds - {"fixed"}) or (bool(kinds) and hasattr(traced.model, "Medium"))
         least = radius + ("model" in kinds)
         if has_images and size < least:

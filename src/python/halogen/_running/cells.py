@@ -137,13 +137,21 @@ class Cells(SessionOwner):
         with self._use() as session:
             session.load(field, os.fsencode(source), options)
 
-    def copy(self, field: Field, other: "Cells", source: Field) -> None:
-        """From a simulator of the same size and ranks, without leaving the device."""
+    def copy(
+        self,
+        field: Field,
+        other: "Cells",
+        source: Field,
+        box: Box | None = None,
+        source_box: Box | None = None,
+    ) -> None:
+        """From a simulator on the same ranks, without leaving the device. The boxes have one size."""
         (to, kind), (index, other_kind) = self._find(field), other._find(source)
         if replace(kind, is_weak=False) != replace(other_kind, is_weak=False):
             raise InputError(f"{field} and {source} are not of one type")
         with self._use() as session, other._use() as theirs:
-            session.copy(to, theirs, index)
+            boxes = checks.corners(box, self._dims), checks.corners(source_box, other._dims)
+            session.copy(to, theirs, index, *boxes)
 
     def assign(self, field: Field, function: Callable[[Any], Any]) -> None:
         """Fills a field from a function of `n`, which sees the cells as they were."""

@@ -1,8 +1,9 @@
 """A model on a grid: its settings, its steps and its events."""
 
+import contextlib
 import os
 import weakref
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -43,6 +44,7 @@ class Simulator(Cells):
         *,
         spacing: float | Sequence[float] = 1.0,
         origin: float | Sequence[float] = 0.0,
+        edges: Mapping[str, Any] | None = None,
         dt: float = 1.0,
         boundary: str = "",
         seed: int = 0,
@@ -73,6 +75,7 @@ class Simulator(Cells):
             size=checks.counts("size", size, dims),
             spacing=checks.spacing_of(spacing, dims),
             origin=checks.by_axis("origin", origin, dims, True),
+            edges=checks.edges_of(edges),
             dt=dt,
             boundary=boundary,
             seed=seed,
@@ -212,7 +215,10 @@ class Simulator(Cells):
             self._compiled.require_unchanged(starts_anew=True)
             session.reset(seed)
 
-    def restart(self, path: FilePath) -> bool:
-        """Continues from a checkpoint, or a folder's newest. False if the folder has none."""
-        with self._use() as session:
-            return bool(session.restart(os.fsencode(path)))
+    def restart(self, path: FilePath, *, together: Sequence["Simulator"] = ()) -> bool:
+        """Continues from a checkpoint, or a folder's newest. False if the folder has none.
+
+        `together` are the simulators that Checkpoints was given."""
+        with self._use() as session, contextlib.ExitStack() as stack:
+            others = [stack.enter_context(other._use()) for other in together]
+            return bool(session.restart(os.fsencode(path), others))

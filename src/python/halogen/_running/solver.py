@@ -1,6 +1,6 @@
 """The Poisson solver."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from .._checks import whole
 from .._errors import InputError
@@ -9,6 +9,8 @@ from .._process import engine
 from .._vectors import is_list
 from .cells import Cells, Field
 from .results import Previous
+
+Term = Field | float
 
 
 class PoissonResult(NamedTuple):
@@ -36,19 +38,28 @@ class Poisson:
         )
 
     def solve(
-        self, sim: Cells, u: Field, f: Field | float, a: Field | float = 0, b: Field | float = 1
+        self, sim: Cells, u: Field, f: Term, a: Term = 0, b: Term | tuple[Term, ...] = 1
     ) -> PoissonResult:
-        if any(map(is_list, (f, a, b))):
+        """`b` may be a tuple with one for each axis, x first."""
+        return self._solve(sim, u, f, a, b if isinstance(b, tuple) and is_list(b) else (b,))
+
+    def _solve(
+        self, sim: Cells, u: Field, f: Term, a: Term, b: tuple[Any, ...], has_volumes: bool = False
+    ) -> PoissonResult:
+        if any(map(is_list, (f, a, *b))):
             raise InputError(
-                "f, a and b are numbers or the names of fields: write an array to a field"
+                "f, a and b are numbers or the names of fields, and b may be a tuple of those for "
+                "the axes: write an array to a field"
             )
-        terms = [
-            engine().Field(sim._find(term)[0]) if isinstance(term, (str, Previous)) else float(term)
-            for term in (u, f, a, b)
-        ]
+
+        def term(given: Term) -> tuple[int, float]:
+            is_field = isinstance(given, (str, Previous))
+            return (sim._find(given)[0], 0) if is_field else (-1, float(given))  # type: ignore[arg-type]
+
+        terms = sim._find(u)[0], term(f), term(a), list(map(term, b)), has_volumes
         with sim._use() as session:
             log = sim._log()
             *result, is_logged = self._solver.solve(session, log and log.tape, *terms)
             if log is not None and is_logged:
-                log.add_solve(sim._compiled.traced, sim.step(), self._settings, u, f, a, b)
+                log.add_solve(sim._compiled.traced, sim.step(), self._settings, u, f, a, *b)
         return PoissonResult(*result)

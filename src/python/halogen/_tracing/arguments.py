@@ -8,6 +8,7 @@ import numpy as np
 
 from .._errors import lacking, mistake
 from .._ir.graph import Field, Node, Offset, Read
+from .._ir.model import centre_of, width_of
 from .._ir.operations import BOOL, FLOAT, INT, INT32, DType, Op
 from .._model import parts_of
 from .._numbers import Number
@@ -16,6 +17,8 @@ from .cells import copy_of_cell
 from .complex_values import Complex
 from .recording import Recording
 from .values import Value, kind_of, node_of, whole_number
+
+FURTHEST_PLACE = 64
 
 
 class NoNumber:
@@ -156,6 +159,10 @@ class Argument(NoNumber):
         axes = "xyz"[: self._model.stencil.dims]
         return Vec(self._value(op, dtype, detail=axis, is_weak=is_weak) for axis in axes)
 
+    def _widths(self, offset: Offset) -> Vec:
+        kinds = (width_of(self._model, axis, offset) for axis in "xyz"[: len(offset)])
+        return Vec(self._value(op, FLOAT, detail=detail, is_weak=True) for op, detail in kinds)
+
     def _centre(self) -> Offset:
         return (0,) * int(self._model.stencil.dims)
 
@@ -211,7 +218,7 @@ class Site(Drawing):
             position=self._vec(Op.POSITION, INT),
             coordinates=self._vec(Op.COORDINATE, FLOAT),
             size=self._vec(Op.SIZE, INT, is_weak=True),
-            spacing=self._vec(Op.SPACING, FLOAT, is_weak=True),
+            spacing=self._widths(self._centre()),
             dt=self._value(Op.DT, FLOAT, is_weak=True),
         )
 
@@ -234,13 +241,33 @@ class Place(Argument):
     def size(self) -> Vec:
         return self._vec(Op.SIZE, INT, is_weak=True)
 
-    @method
-    def coordinates(self) -> Vec:
-        return self._vec(Op.COORDINATE, FLOAT)
+    def _offset(self, given: tuple[Any, ...], is_read: bool = True) -> Offset:
+        stencil = self._model.stencil
+        if len(given) == 1 and isinstance(given[0], (tuple, list, np.ndarray)):
+            given = tuple(given[0])
+        offset = tuple(map(whole_number, given))
+        if len(offset) != stencil.dims:
+            raise mistake(f"a neighbour needs {stencil.dims} offsets, one for each axis")
+        if is_read and not stencil.contains(offset):
+            text = ", ".join(map(str, offset))
+            raise mistake(f"the offset ({text}) is outside the stencil, which is hg.{stencil}")
+        return offset
+
+    def _near(self, given: tuple[Any, ...]) -> Offset:
+        offset = self._offset(given or self._centre(), is_read=False)
+        if max(map(abs, offset)) > FURTHEST_PLACE:
+            raise mistake(f"coordinates and spacing take offsets of up to {FURTHEST_PLACE} cells")
+        return offset
 
     @method
-    def spacing(self) -> Vec:
-        return self._vec(Op.SPACING, FLOAT, is_weak=True)
+    def coordinates(self, *given: Any) -> Vec:
+        offset = self._near(given)
+        kinds = (centre_of(axis, offset) for axis in "xyz"[: len(offset)])
+        return Vec(self._value(op, FLOAT, detail=detail) for op, detail in kinds)
+
+    @method
+    def spacing(self, *given: Any) -> Vec:
+        return self._widths(self._near(given))
 
 
 class Timed(Place):
@@ -259,18 +286,6 @@ class Timed(Place):
 
 class Alone(Place):
     """For `stable_dt`."""
-
-    def _offset(self, given: tuple[Any, ...], is_read: bool = True) -> Offset:
-        stencil = self._model.stencil
-        if len(given) == 1 and isinstance(given[0], (tuple, list, np.ndarray)):
-            given = tuple(given[0])
-        offset = tuple(map(whole_number, given))
-        if len(offset) != stencil.dims:
-            raise mistake(f"a neighbour needs {stencil.dims} offsets, one for each axis")
-        if is_read and not stencil.contains(offset):
-            text = ", ".join(map(str, offset))
-            raise mistake(f"the offset ({text}) is outside the stencil, which is hg.{stencil}")
-        return offset
 
     def __call__(self, *given: Any) -> Any:
         offset = self._offset(given)

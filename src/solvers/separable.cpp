@@ -1,0 +1,60 @@
+#include <halogen/solvers/separable.hpp>
+#include <halogen/storage/copy/deep_copy.hpp>
+
+namespace halogen::detail {
+namespace {
+
+template <class Real>
+std::vector<Real> table_along(int axis, const AxisPlan& plan, const Equation& equation,
+                              double scale) {
+    using Matrix = SeparableMatrix<3, Real>;
+    const int size = plan.size;
+    const bool wraps = equation.periodic[axis] != 0;
+    const double full = scale * equation.b_number[axis] * equation.per_square[axis];
+    const auto width = [&](int i) -> double {
+        return plan.widths.empty() ? plan.shape().width(i) : plan.widths[wrap(i, size)];
+    };
+    const auto face_before = [&](int i) {
+        const bool is_open = size > 1 && (wraps || (i > 0 && i < size));
+        return is_open ? 2 * full / (width(i - 1) + width(i)) : 0;
+    };
+    const Index rows = Index{size} + 1;
+    std::vector<Real> table(Matrix::columns * rows);
+    for (int i = 0; i <= size; ++i) {
+        const int fixed_faces = (i == 0 ? equation.is_fixed[0][axis] : 0) +
+                                (i == size - 1 ? equation.is_fixed[1][axis] : 0);
+        const double low = face_before(i) / width(i), high = face_before(i + 1) / width(i);
+        const double edge = 2 * full * fixed_faces / (width(i) * width(i)) +
+                            (axis == 0 ? scale * equation.a_number : 0);
+        for (const auto& [column, value] : {std::pair{Matrix::width, width(i)},
+                                            {Matrix::low, low},
+                                            {Matrix::high, high},
+                                            {Matrix::own, low + high + edge},
+                                            {Matrix::edge, edge}})
+            table[column * rows + i] = static_cast<Real>(value);
+    }
+    return table;
+}
+
+}  // namespace
+
+template <class Real>
+void SeparableTables<Real>::fill(const SolverGrid& grid, const Equation& equation, double scale) {
+    Workspace& workspace = grid.domain().workspace;
+    a_number_ = static_cast<Real>(scale * equation.a_number);
+    b_number_ = equation.b_number;
+    for (int axis = 0; axis < 3; ++axis) {
+        const std::vector<Real> table = table_along<Real>(axis, grid.plan()[axis], equation, scale);
+        const std::size_t bytes = table.size() * sizeof(Real);
+        rows_[axis] = grid.plan()[axis].size + 1;
+        if (tables_[axis].size() == 0) tables_[axis] = workspace.cells().acquire(bytes);
+        copy_bytes(tables_[axis].data(), workspace.space(), table.data(), Space::host, bytes,
+                   workspace.stream());
+        workspace.stream().wait();
+    }
+}
+
+template class SeparableTables<float>;
+template class SeparableTables<double>;
+
+}  // namespace halogen::detail
