@@ -138,62 +138,65 @@ struct FluxMatrix {
     }
 };
 
-/// If the coefficients are numbers but the grid is stretched. Over a cell's volume, each of its
-/// entries depends only on the place along one axis. It serves all grids in float, and the residual
-/// in double.
+/// What a SeparableMatrix has for one place along an axis: over the cell's volume, its conductances
+/// to the cells before and after it and to fixed faces. The `sink` along x also has `a`.
+template <class Real>
+struct alignas(16) AxisTerms {
+    Real low, high, sink, width;
+};
+
+/// If the coefficients are numbers but the grid is stretched. It serves all grids in float, and the
+/// residual in double.
 template <int Dims, class Real>
 struct SeparableMatrix {
     static constexpr int dims = Dims;
-    /// Each has a number for every cell, and for one more. `own` is what the diagonal gets, and
-    /// `edge` is its part that goes to fixed faces. That of x also has `a` in both.
-    enum Column { width, low, high, own, edge, columns };
 
     Real a_number;
     Point b_number;
-    const Real* tables[Dims];
-    Coord rows;
+    const AxisTerms<Real>* tables[Dims];  ///< For every cell, and for one more.
 
-    HALOGEN_FN Real entry(const Spot& at, int axis, Column column) const {
-        return tables[axis][Index{column} * rows[axis] + at.cell[axis]];
+    HALOGEN_FN AxisTerms<Real> terms(const Spot& at, int axis) const {
+        return tables[axis][at.cell[axis]];
     }
     HALOGEN_FN Real volume(const Spot& at) const {
-        const Real across = entry(at, 1, width) * (Dims == 2 ? 1 : entry(at, Dims - 1, width));
-        return entry(at, 0, width) * across;
+        const Real area = terms(at, 0).width * terms(at, 1).width;
+        return Dims == 2 ? area : area * terms(at, Dims - 1).width;
     }
 
     HALOGEN_FN Real diagonal(const Spot& at) const {
-        Real sum = 0;
-        HALOGEN_UNROLL
-        for (int axis = Dims - 1; axis >= 0; --axis) sum += entry(at, axis, own);
-        return sum * volume(at);
+        return over_axes(
+            at, [](int /*axis*/, AxisTerms<Real> own) { return own.low + own.high + own.sink; });
     }
     template <class Values>
     HALOGEN_FN Real around(const Spot& at, const Values& value) const {
-        const auto along = [&](int axis) {
-            return entry(at, axis, low) * value(at.beside(axis, -1)) +
-                   entry(at, axis, high) * value(at.beside(axis, 1));
-        };
-        return (Dims == 2 ? along(0) + along(1) : along(0) + along(1) + along(Dims - 1)) *
-               volume(at);
+        return over_axes(at, [&](int axis, AxisTerms<Real> own) {
+            return own.low * value(at.beside(axis, -1)) + own.high * value(at.beside(axis, 1));
+        });
     }
 
     HALOGEN_FN Real a(const Spot& at) const { return a_number * volume(at); }
     HALOGEN_FN Real b(const Spot& at, int axis) const {
-        return b_number[axis] * volume(at) / (entry(at, axis, width) * entry(at, axis, width));
+        const Real width = terms(at, axis).width;
+        return b_number[axis] * volume(at) / (width * width);
     }
     HALOGEN_FN Real low_face(const Spot& at, int axis) const {
-        return entry(at, axis, low) * volume(at);
+        return terms(at, axis).low * volume(at);
     }
     template <class Values>
     HALOGEN_FN Real times(const Spot& at, const Values& value) const {
         const Real centre = value(at);
-        Real total = 0;
-        HALOGEN_UNROLL
-        for (int axis = 0; axis < Dims; ++axis)
-            total += entry(at, axis, edge) * centre +
-                     entry(at, axis, low) * (centre - value(at.beside(axis, -1))) +
-                     entry(at, axis, high) * (centre - value(at.beside(axis, 1)));
-        return total * volume(at);
+        return over_axes(at, [&](int axis, AxisTerms<Real> own) {
+            return own.sink * centre + own.low * (centre - value(at.beside(axis, -1))) +
+                   own.high * (centre - value(at.beside(axis, 1)));
+        });
+    }
+
+private:
+    /// The sum of the axes' parts, times the volume.
+    template <class Part>
+    HALOGEN_FN Real over_axes(const Spot& at, Part part) const {
+        const Real plane = part(0, terms(at, 0)) + part(1, terms(at, 1));
+        return (Dims == 2 ? plane : plane + part(Dims - 1, terms(at, Dims - 1))) * volume(at);
     }
 };
 

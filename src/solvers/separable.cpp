@@ -5,9 +5,8 @@ namespace halogen::detail {
 namespace {
 
 template <class Real>
-std::vector<Real> table_along(int axis, const AxisPlan& plan, const Equation& equation,
-                              double scale) {
-    using Matrix = SeparableMatrix<3, Real>;
+std::vector<AxisTerms<Real>> table_along(int axis, const AxisPlan& plan, const Equation& equation,
+                                         double scale) {
     const int size = plan.size;
     const bool wraps = equation.periodic[axis] != 0;
     const double full = scale * equation.b_number[axis] * equation.per_square[axis];
@@ -18,20 +17,15 @@ std::vector<Real> table_along(int axis, const AxisPlan& plan, const Equation& eq
         const bool is_open = size > 1 && (wraps || (i > 0 && i < size));
         return is_open ? 2 * full / (width(i - 1) + width(i)) : 0;
     };
-    const Index rows = Index{size} + 1;
-    std::vector<Real> table(Matrix::columns * rows);
+    std::vector<AxisTerms<Real>> table;
     for (int i = 0; i <= size; ++i) {
         const int fixed_faces = (i == 0 ? equation.is_fixed[0][axis] : 0) +
                                 (i == size - 1 ? equation.is_fixed[1][axis] : 0);
-        const double low = face_before(i) / width(i), high = face_before(i + 1) / width(i);
-        const double edge = 2 * full * fixed_faces / (width(i) * width(i)) +
+        const double sink = 2 * full * fixed_faces / (width(i) * width(i)) +
                             (axis == 0 ? scale * equation.a_number : 0);
-        for (const auto& [column, value] : {std::pair{Matrix::width, width(i)},
-                                            {Matrix::low, low},
-                                            {Matrix::high, high},
-                                            {Matrix::own, low + high + edge},
-                                            {Matrix::edge, edge}})
-            table[column * rows + i] = static_cast<Real>(value);
+        table.push_back({static_cast<Real>(face_before(i) / width(i)),
+                         static_cast<Real>(face_before(i + 1) / width(i)), static_cast<Real>(sink),
+                         static_cast<Real>(width(i))});
     }
     return table;
 }
@@ -44,9 +38,8 @@ void SeparableTables<Real>::fill(const SolverGrid& grid, const Equation& equatio
     a_number_ = static_cast<Real>(scale * equation.a_number);
     b_number_ = equation.b_number;
     for (int axis = 0; axis < 3; ++axis) {
-        const std::vector<Real> table = table_along<Real>(axis, grid.plan()[axis], equation, scale);
-        const std::size_t bytes = table.size() * sizeof(Real);
-        rows_[axis] = grid.plan()[axis].size + 1;
+        const auto table = table_along<Real>(axis, grid.plan()[axis], equation, scale);
+        const std::size_t bytes = table.size() * sizeof(table[0]);
         if (tables_[axis].size() == 0) tables_[axis] = workspace.cells().acquire(bytes);
         copy_bytes(tables_[axis].data(), workspace.space(), table.data(), Space::host, bytes,
                    workspace.stream());

@@ -14,15 +14,15 @@ public:
 
     template <int Dims>
     SeparableMatrix<Dims, Real> matrix() const {
-        SeparableMatrix<Dims, Real> made{a_number_, b_number_, {}, rows_};
-        for (int axis = 0; axis < Dims; ++axis) made.tables[axis] = data_of<Real>(tables_[axis]);
+        SeparableMatrix<Dims, Real> made{a_number_, b_number_, {}};
+        for (int axis = 0; axis < Dims; ++axis)
+            made.tables[axis] = data_of<AxisTerms<Real>>(tables_[axis]);
         return made;
     }
 
 private:
     Real a_number_ = 0;
     Point b_number_;
-    Coord rows_;
     std::array<Pool::Block, 3> tables_;
 };
 

@@ -45,7 +45,7 @@ def test_a_straight_profile_is_steady_and_is_sampled_up_to_the_walls(faces, back
 def test_values_on_a_face(backend):
     sim = walled("x=periodic,v.y-=value:2,v.y+=value:5", backend=backend)
     sim.write("v", 3)
-    traces = sim.record("v", [(0, -1)])
+    traces = sim.record("v", [(0.125, -1)])
     sim.run_to(1)
     assert np.all(sim.read("v")[:, 0] == [2] + [3] * 11) and traces.values()[-1] == 2
     assert np.all(sim.read("above")[-1] == 5) and np.all(sim.read("below")[0] == 1)
@@ -149,7 +149,7 @@ def test_uneven_coordinates_of_an_input_become_edges(python):
     code = "from walled import Walled\nhg.run(Walled, steps=0, dt=1e-3)"
     python(code, "--init", "T=in.nc", "--snapshot-every", 1)
     found = hg.open("out")
-    assert np.allclose(found.latitude, CENTRES) and found.y.units == "degrees_north"
+    assert np.allclose(found.lat, CENTRES) and found.y.units == "degrees_north"
     assert np.array_equal(found["T"][0], heat)
 
 

@@ -93,7 +93,7 @@ double residual_of(const Problem& problem, const Geometry& grid, const std::vect
         }
         if (diagonal > 0) rows.push_back(row);
         all_volume += diagonal > 0 ? row.volume : 0;
-        if (diagonal == 0 && problem.has_fields) TS_ASSERT_EQUALS(u[i], problem.start[i]);
+        if (diagonal == 0 && problem.b[i] == 0) TS_ASSERT_EQUALS(u[i], problem.start[i]);
     });
     double mean = 0, misfit = 0, norm = 0;
     for (const Row& row : rows) mean += has_sinks ? 0 : row.right * row.volume / all_volume;

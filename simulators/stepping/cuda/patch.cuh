@@ -109,9 +109,9 @@ struct PatchReader {
         typename M::Cell found = at(offset).cell;
         if constexpr (Maps) {
             HALOGEN_UNROLL
-            for (const int face : faces)
+            for (int axis = 0; axis < 2; ++axis)
                 for_each_slot<typename M::Cell>([&](auto slot) {
-                    if (face >= 0)
+                    if (const int face = faces[axis]; face >= 0)
                         slot.of(found) =
                             args.maps.template ghost<decltype(slot)>(face, slot.of(found));
                 });

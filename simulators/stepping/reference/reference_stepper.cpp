@@ -218,6 +218,7 @@ void ReferenceStepper::ghost_by_numbers(Coord position, int face, int stage, voi
                              Reads(*this, position, stage, true), static_cast<Face>(face), stage,
                              out);
     Records image(type().cell_size);
+    int fetched = -1;
     for (const StructNumber& number : numbers_) {
         const FieldInfo& field = type().stored[number.field];
         const Boundary rule = boundaries_.of(field.name, number.component, face);
@@ -229,7 +230,7 @@ void ReferenceStepper::ghost_by_numbers(Coord position, int face, int stage, voi
             (rule.kind != BoundaryKind::value || own_image != i)) {
             Coord inside = position;
             const int j = inside[axis] = std::clamp(own_image, 0, size - 1);
-            cell_at(inside, stage, image.data());
+            if (std::exchange(fetched, j) != j) cell_at(inside, stage, image.data());
             ghost = Scalar::at(number.type, &image[number.place]);
             if (rule.kind == BoundaryKind::antimirror || rule.kind == BoundaryKind::value)
                 negate(ghost.bytes, number.type);

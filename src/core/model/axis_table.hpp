@@ -3,6 +3,7 @@
 // For the Python package: a number that depends only on the place along a stretched axis, which
 // `prepare` computes once for each place.
 
+#include <halogen/core/model/aggregates.hpp>
 #include <halogen/core/model/model_place.hpp>
 #include <halogen/core/model/site.hpp>
 #include <halogen/core/model/table.hpp>
@@ -43,5 +44,8 @@ private:
     TableBytes bytes_;
     int size_ = 0;
 };
+
+template <class T, int Axis>
+inline constexpr bool is_table<AxisTable<T, Axis>> = true;
 
 }  // namespace halogen::detail

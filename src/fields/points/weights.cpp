@@ -197,8 +197,10 @@ PointWeights::PointWeights(const RunRecord& run, const FieldInfo& field,
         const Axis along(run, field, axis, 0, field.components);
         for (std::size_t i = 0; i < points.size(); ++i) {
             const std::size_t first = (i * dims_ + axis) * width_;
-            along.weigh(place_among_values(grid, points[i], axis, along.stagger()), width_,
-                        &cells_[first], &factors_[first]);
+            const double place = width_ == 1
+                                     ? cells_from_face(grid, points[i], axis)
+                                     : place_among_values(grid, points[i], axis, along.stagger());
+            along.weigh(place, width_, &cells_[first], &factors_[first]);
         }
     }
 }
