@@ -68,7 +68,7 @@ void hold_cells(const BoundModel& bound, const Grid& grid, const Pass& pass, con
         fills.clear();
         for (const NumberRule& rule : bound.holds) {
             const Box cells = intersect(box, rule.held);
-            if (rule.face / 2 != axis || cells.empty() ||
+            if (rule.face / 2 != axis || cells.empty() || pass.fields[rule.field].out == nullptr ||
                 !bound.type.access->writes(pass.stage, rule.field))
                 continue;
             grid.view(rule.field, pass.fields[rule.field].out)

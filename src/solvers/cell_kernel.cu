@@ -110,9 +110,8 @@ void run_cells_on_device(const Op& op, const Box& box, const Strides& layout, Ex
     template void run_cells_on_device<sums>(const __VA_ARGS__&, const Box&, const Strides&, \
                                             ExactSum*, const Stream&)
 #define HALOGEN_OPS_OF_MATRIX(Cycle, Exact, Coarse)             \
-    HALOGEN_OP(false, Relax<Cycle, Plain<float>>);              \
-    HALOGEN_OP(true, Relax<Cycle, Plain<float>>);               \
-    HALOGEN_OP(false, Relax<Cycle, Corrected>);                 \
+    HALOGEN_OP(false, Relax<Cycle>);                            \
+    HALOGEN_OP(true, Relax<Cycle>);                             \
     HALOGEN_OP(false, Evaluate<Residuals<Cycle>, Cycle::dims>); \
     HALOGEN_OP(false, Restrict<Residuals<Cycle>, Coarse>);      \
     HALOGEN_OP(true, Turn<Exact>);                              \
@@ -123,6 +122,7 @@ void run_cells_on_device(const Op& op, const Box& box, const Strides& layout, Ex
     HALOGEN_OPS_OF_MATRIX(UniformMatrix<Dims>, UniformFluxMatrix<Dims>, StoredMatrix<Dims>); \
     HALOGEN_OPS_OF_MATRIX(StoredMatrix<Dims>, FluxMatrix<Dims>, StoredMatrix<Dims>);         \
     HALOGEN_OPS_OF_MATRIX(ShortSeparable<Dims>, LongSeparable<Dims>, ShortSeparable<Dims>);  \
+    HALOGEN_OP(false, Evaluate<Corrected, Dims>);                                            \
     HALOGEN_OP(false, Restrict<Plain<float>, StoredMatrix<Dims>>);                           \
     HALOGEN_OP(false, Restrict<Plain<float>, ShortSeparable<Dims>>)
 

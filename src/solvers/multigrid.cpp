@@ -60,12 +60,14 @@ void sum_diagonal(const SolverGrid& grid, const Own& terms, double scale) {
     grid.run(SumDiagonal<Own>{terms, scale, {x, y, z}, grid.data(SolverGrid::diagonal)});
 }
 
-/// With the halo, in a pass of its own, so that the smoother's is vectorised.
-void correct_on_host(const SolverGrid& grid, const Corrected& corrected) {
-    if (grid.owned().empty()) return;
-    const Evaluate<Corrected, 3> op{corrected, grid.data(SolverGrid::value)};
-    run_cells_on_host<false>(op, grow(grid.owned(), grid.box()), grid.layout(), nullptr,
-                             grid.domain().workspace.threads());
+/// With the halo, in a pass of its own, so that the smoother's looks up no coarse cells.
+template <int Dims>
+void correct(const SolverGrid& fine, const SolverGrid& coarse) {
+    if (fine.owned().empty()) return;
+    const Corrected corrected{fine.data(SolverGrid::value), coarse.data(SolverGrid::value),
+                              coarse.layout(), fine.shape()};
+    run_cells(Evaluate<Corrected, Dims>{corrected, fine.data(SolverGrid::value)},
+              grow(fine.owned(), fine.box()), fine.layout(), fine.domain().workspace);
 }
 
 }  // namespace
@@ -147,8 +149,8 @@ void Multigrid::set_up(const Equation& equation, double largest) {
         coarsen(index, terms_of(grids_[index]), 1);
 }
 
-// A device does it in one pass, unless a coarse cell has fine ones on several ranks. A CPU would
-// not vectorise that pass.
+// A device does it in one pass, unless a coarse cell has fine ones on several ranks, or so few that
+// the pass would compute each several times. A CPU would not vectorise that pass.
 template <class Matrix>
 void Multigrid::restrict_residual(std::size_t index, const Matrix& matrix) {
     SolverGrid &fine = grids_[index], &coarse = grids_[index + 1];
@@ -163,7 +165,10 @@ void Multigrid::restrict_residual(std::size_t index, const Matrix& matrix) {
     const Residuals<Matrix> residuals{matrix, fine.data(SolverGrid::right),
                                       fine.data(SolverGrid::value)};
     const bool straddles = cuts_coarse_cells(fine.domain().partition, fine.plan());
-    if (workspace.space() == Space::device && !straddles) {
+    constexpr Index launch_bound = 1 << 16;
+    const bool repeats = fine.owned().count() > launch_bound &&
+                         (parents_of(index).count() << Matrix::dims) > fine.owned().count() * 3 / 2;
+    if (workspace.space() == Space::device && !straddles && !repeats) {
         restrict_to_coarse(residuals);
     } else {
         fine.run(
@@ -179,12 +184,10 @@ double Multigrid::cycle(std::size_t index, const Matrix& matrix) {
     SolverGrid& fine = grids_[index];
     const float* right = fine.data(SolverGrid::right);
     double product = 0;
-    const auto relax = [&]<class Values>(const Values& values, Vec<float> shares,
-                                         bool is_last = false) {
-        const Relax<Matrix, Values> op{
+    const auto relax = [&](Plain<float> values, Vec<float> shares, bool is_last = false) {
+        const Relax<Matrix> op{
             matrix, values, right, shares.x, shares.y, shares.z, fine.data(SolverGrid::value, 1)};
-        if constexpr (std::is_same_v<Values, Plain<float>>)
-            if (is_last && index == 0) product = fine.sum(op);
+        if (is_last && index == 0) product = fine.sum(op);
         if (!is_last || index > 0) fine.run(op);
         fine.take_spare(SolverGrid::value);
         fine.exchange(SolverGrid::value, is_last && index > 0 ? fine.box() : fine.star());
@@ -204,18 +207,9 @@ double Multigrid::cycle(std::size_t index, const Matrix& matrix) {
     for (const float weight : std::span(weights).subspan(2)) relax(present(), step(weight));
 
     restrict_residual(index, matrix);
-    const SolverGrid& coarse = grids_[index + 1];
     coarse_cycle(index + 1, next_matrix(index, matrix));
-
-    const Corrected corrected{fine.data(SolverGrid::value), coarse.data(SolverGrid::value),
-                              coarse.layout(), fine.shape()};
-    if (fine.domain().workspace.space() == Space::device) {
-        relax(corrected, step(weights.back()));
-    } else {
-        correct_on_host(fine, corrected);
-        relax(present(), step(weights.back()));
-    }
-    for (std::size_t i = weights.size() - 1; i-- > 0;) relax(present(), step(weights[i]), i == 0);
+    correct<Matrix::dims>(fine, grids_[index + 1]);
+    for (std::size_t i = weights.size(); i-- > 0;) relax(present(), step(weights[i]), i == 0);
     return product;
 }
 

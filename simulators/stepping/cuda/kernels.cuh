@@ -29,8 +29,8 @@ __attribute__((visibility("hidden"))) inline int resident_blocks(const void* ker
     return blocks * device.multiprocessors;
 }
 
-/// A fused kernel, in its plain instance and in the one that also takes marks, the rules of
-/// single numbers, and members whose models differ.
+/// A fused kernel, in its plain instance and in the one that also takes marks, and members whose
+/// models differ.
 template <class Arguments>
 class Instances {
 public:
@@ -66,9 +66,7 @@ public:
     /// 0 if the plain instance will do, or else 1.
     int which(const Launch& launch) const {
         const Pass& pass = launch.pass;
-        if (pass.models_differ || launch.rules != nullptr ||
-            (launch.mirrors != 0 && !plain_mirrors_))
-            return 1;
+        if (pass.models_differ || (launch.mirrors != 0 && !plain_mirrors_)) return 1;
         if (pass.marks == nullptr) return 0;
         Box read = grow(launch.box, Coord{pass.reach, pass.reach, pass.reach});
         read.high.z += (pass.members - 1) * pass.marks->member_z;
@@ -139,7 +137,9 @@ struct Patch {
         PatchArguments<M> args(launch);
         args.tiles_x = ceil_div(launch.box.size().x, useful);
         const dim3 tiles(args.tiles_x * ceil_div(launch.box.size().y, useful), launch.pass.members);
-        instances.run(instances.which(launch), tiles, args, launch.stream);
+        // Only its instance for marks applies rules.
+        instances.run(launch.rules != nullptr ? 1 : instances.which(launch), tiles, args,
+                      launch.stream);
     }
 };
 

@@ -14,9 +14,9 @@ struct PassArguments {
     Index step;
     Box box, cells;
     Box mirrors;  ///< The planes of ghosts that mirror, or else places far from every cell.
-    bool has_mirrors;
+    bool has_mirrors, has_rules;
     FixedFaces faces;
-    GhostMaps<M> maps;  ///< Only the instance for marks applies them.
+    GhostMaps<M> maps;
     Marked<M> marked;
 
     explicit PassArguments(const Launch& launch)
@@ -26,6 +26,7 @@ struct PassArguments {
           box(launch.box),
           cells(launch.cells),
           has_mirrors(launch.mirrors != 0),
+          has_rules(launch.rules != nullptr),
           faces(launch.boundaries, Traits<M>::dims),
           maps(launch),
           marked(launch) {

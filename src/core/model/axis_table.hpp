@@ -13,7 +13,7 @@ namespace halogen::detail {
 template <class T, int Axis>
 class AxisTable {
     /// Terms are computed in ghosts, and vectors reach past the end of a row.
-    static constexpr int margin = axis_margin / 2;
+    static constexpr int margin = axis_margin * 3 / 4;
 
 public:
     /// `value` is given the `n` of each place.
@@ -35,9 +35,17 @@ public:
     AxisTable() { bytes_.set_derived(); }
 
     static constexpr int axis = Axis;
+    /// Only along x can a GPU's tile reach past the margin.
     HALOGEN_FN const T* at(Coord position) const {
         return reinterpret_cast<const T*>(bytes_.data()) + margin +
-               within_margin(position[Axis], size_, margin);
+               (Axis == 0 ? within_margin(position.x, size_, margin) : position[Axis]);
+    }
+    HALOGEN_FN T operator()(Coord position) const {
+#ifdef __CUDA_ARCH__
+        // So that the load may be moved out of a loop that stores.
+        if constexpr (std::is_floating_point_v<T>) return __ldg(at(position));
+#endif
+        return *at(position);
     }
 
 private:

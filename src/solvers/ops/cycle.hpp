@@ -43,7 +43,7 @@ struct Evaluate {
 };
 
 /// A weighted Jacobi step. Its term is the result times the right-hand side.
-template <class Matrix, class Values>
+template <class Matrix>
 struct Relax {
     static constexpr int dims = Matrix::dims;
     struct Result {
@@ -51,7 +51,7 @@ struct Relax {
     };
 
     Matrix matrix;
-    Values values;
+    Plain<float> values;
     const float* right;
     float kept, of_right, of_neighbours;
     float* out;

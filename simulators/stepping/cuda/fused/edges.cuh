@@ -22,7 +22,8 @@ __device__ __forceinline__ void mirror(const ArgumentsOf<S>& args, Coord first,
         const int low = args.mirrors.low[axis] - first[axis],
                   high = args.mirrors.high[axis] - first[axis];
         // Few warps touch the faces in y and z, and all lanes of a warp agree on it.
-        if (axis > 0 && low < -1 && (high < 1 || high > own)) return;
+        const bool is_far = low < -1 && (high < 1 || high > own);
+        if (axis > 0 ? is_far : Maps && __all_sync(~0U, is_far)) return;
         for_each_index<0, S::Reads::cell_numbers>([&](auto n) {
             using Slot = typename S::template SlotAt<n>;
             constexpr int low_face = 2 * decltype(axis)::value;

@@ -85,7 +85,8 @@ private:
     /// Each kind of turn has a loop of its own, so that the others do not take its registers.
     __device__ __forceinline__ void take_light_turns(int turn, int end) {
         const Box& inside = args_.spacetime.inside;
-        const bool takes_side_code = has_side_code && (S::keeps_taps || !args_.has_mirrors);
+        const bool takes_side_code =
+            has_side_code && (S::keeps_taps ? !args_.has_rules : !args_.has_mirrors);
 #pragma unroll 1
         while (turn < end) {
             const int low = turn - last_delay, high = turn + S::turns;
@@ -270,10 +271,14 @@ private:
     __device__ __forceinline__ void compute(Index step, int slice, int wrapped_slice,
                                             AllTaps<S, Stage>& taps, const Cell (&earlier)[Y][V],
                                             Cell (&results)[Y][V]) const {
-        if constexpr (S::mirrors && (Meets == Edge::any || (Meets == Edge::sides && S::keeps_taps)))
-            if ((!HasMarks && Meets == Edge::any) || args_.has_mirrors)
-                mirror<S, Stage, Meets, HasMarks && takes_rules<M>>(
-                    args_, part_.position(0, 0, slice), taps);
+        if constexpr (S::mirrors &&
+                      (Meets == Edge::any || (Meets == Edge::sides && S::keeps_taps))) {
+            constexpr bool may_map = takes_rules<M> && Meets == Edge::any;
+            if (may_map && args_.has_rules)
+                mirror<S, Stage, Meets, may_map>(args_, part_.position(0, 0, slice), taps);
+            else if ((!HasMarks && Meets == Edge::any) || args_.has_mirrors)
+                mirror<S, Stage, Meets, false>(args_, part_.position(0, 0, slice), taps);
+        }
         update<Stage>(step, wrapped_slice, taps, earlier, results);
         if constexpr (HasMarks && Meets == Edge::any)
             if (__builtin_expect(slice >= part_.marked.x && slice < part_.marked.y, 0))

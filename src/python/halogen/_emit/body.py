@@ -146,7 +146,7 @@ class Body:
         if node.op is Op.READ:
             return self.read(node.detail)
         if node.op is Op.ALONG:
-            return f"{node.detail.name}.at(n.position())[0]"
+            return f"{node.detail.name}(n.position())"
         if node.op in (Op.CENTRE, Op.WIDTH):
             axis, offset = node.detail
             call = (
