@@ -22,15 +22,20 @@ HALOGEN_FN double gap(const auto& n, Coord cell, int axis) {
     return (n.spacing(cell - along(axis, 1))[axis] + n.spacing(cell)[axis]) / 2;
 }
 
+// How long the stage was that has just ended.
+HALOGEN_FN double last_stage(const auto& n) {
+    return 3 * n.dt() * (n.step() % 3 == 1 ? 8. / 15 : n.step() % 3 == 2 ? 2. / 15 : 1. / 3);
+}
+
 struct Channel {
     // Each velocity lies on the cell's low face. `rate` is its acceleration in the last stage.
     struct Cell {
-        double u, v, w, rate[3], potential;
-        HALOGEN_FIELDS(Cell, u, v, w, rate, potential)
+        double u, v, w, rate[3], pressure;
+        HALOGEN_FIELDS(Cell, u, v, w, rate, pressure)
     };
     struct Output {
-        double divergence;
-        HALOGEN_FIELDS(Output, divergence)
+        double divergence, source;  // The source is that of the pressure.
+        HALOGEN_FIELDS(Output, divergence, source)
     };
     static constexpr auto stencil = halogen::box<3>(1);
     static constexpr auto stretched = "y";
@@ -75,7 +80,7 @@ struct Channel {
     HALOGEN_FN double flux(const auto& n, int axis, int across, Coord cell) const {
         const Coord before = cell - along(across, 1), behind = cell - along(axis, 1);
         const double own = speed(n, axis, cell), other = speed(n, axis, before);
-        const double mean = (own + other) / 2, stress = (own - other) / re_tau;
+        const double mean = (own + other) / 2, stress = (own - other) * (1 / re_tau);
         if (across == axis) return mean * mean - stress / n.spacing(before)[axis];
         const double carrier = speed(n, across, cell) * n.spacing(cell)[axis] +
                                speed(n, across, behind) * n.spacing(behind)[axis];
@@ -104,8 +109,9 @@ struct Channel {
     HALOGEN_FN Output output(const auto& n) const {
         const Cell c = n(Coord{});
         const halogen::Point h = n.spacing();
-        return Output{(n(1, 0, 0).u - c.u) / h.x + (n(0, 1, 0).v - c.v) / h.y +
-                      (n(0, 0, 1).w - c.w) / h.z};
+        const double divergence =
+            (n(1, 0, 0).u - c.u) / h.x + (n(0, 1, 0).v - c.v) / h.y + (n(0, 0, 1).w - c.w) / h.z;
+        return {divergence, -divergence / last_stage(n)};
     }
 
     struct Monitors {
@@ -129,13 +135,11 @@ struct Channel {
     }
 };
 
-// The potential is minus the pressure times the stage's time: its gradient is what the velocity
-// lacks.
 template <int Axis>
 struct Projected {
     HALOGEN_FN double operator()(const auto& n) const {
-        return Channel::speed(n, Axis, {}) +
-               (n(Coord{}).potential - n(along(Axis, -1)).potential) / gap(n, {}, Axis);
+        const double rise = n(Coord{}).pressure - n(along(Axis, -1)).pressure;
+        return Channel::speed(n, Axis, {}) - last_stage(n) * rise / gap(n, {}, Axis);
     }
 };
 
@@ -157,7 +161,7 @@ void configure(Channel& model, halogen::RunOptions& options) {
 void project_after_each_step(halogen::Simulator<Channel>& sim) {
     using Cell = Channel::Cell;
     sim.every(1, [poisson = halogen::Poisson({.tolerance = sim.model().tolerance})](auto& s) {
-        poisson.solve(s, &Cell::potential, &Channel::Output::divergence);
+        poisson.solve(s, &Cell::pressure, &Channel::Output::source);
         s.assign(&Cell::u, Projected<0>{});
         s.assign(&Cell::v, Projected<1>{});
         s.assign(&Cell::w, Projected<2>{});
@@ -171,7 +175,7 @@ int main(int argc, char** argv) {
         argc, argv,
         {.size = {128, 96, 96},
          .until = 40,
-         .boundary = "x=periodic, z=periodic, y=value:0, potential.y=gradient:0",
+         .boundary = "x=periodic, z=periodic, y=value:0, pressure.y=gradient:0",
          .monitor_every = 150,
          .description = "Turbulent flow in a channel, by projection on a stretched grid."},
         {.configure = configure, .events = project_after_each_step});

@@ -94,8 +94,8 @@ void FolderHistory::carry_out(const Takeover& plan, const JobIdentity& job) {
         for (const PlainFile& kept : plan.kept)
             if (is_snapshot(kept)) times[kept.last_step] = kept.time;
         series_.replace(job.run, times);
-        if (times.empty() && fs::exists(lock_.folder() / series_file_name))
-            set_aside(move_aside, series_file_name);
+        for (const char* name : series_file_names)
+            if (times.empty() && fs::exists(lock_.folder() / name)) set_aside(move_aside, name);
     }
     for (; file != plan.moved.end(); ++file) set_aside(move_aside, file->name());
     for (const PlainFile& rows : plan.cut) set_aside(copy_aside, rows.name());

@@ -89,8 +89,8 @@ void TraceSource::add_row_if_left(Index step) {
     FieldSet& fields = adjoint_.fields();
     const FieldInfo& info = fields.schema().fields[field_];
     const Gauge::Request& request = weights_.recording->request();
-    const PointWeights points(tape_.start(), info, request.points, request.interpolation,
-                              "receiver", request.members);
+    const PointWeights points(tape_.start(), tape_.model().type().schema.fields[request.fields[0]],
+                              request.points, request.interpolation, "receiver", request.members);
     Box bounds;
     for (Index point = 0; point < points.points(); ++point)
         bounds = bounding(bounds, intersect(points.bounds(point), fields.owned()));

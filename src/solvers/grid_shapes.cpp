@@ -18,8 +18,11 @@ double least_gap(const AxisPlan& axis) {
     return least;
 }
 
-/// Joins the cells whose gap, in that unit, is at most `longest`. Returns the next grid's axis.
-AxisPlan join_cells(AxisPlan& fine, double unit, double longest) {
+/// Joins the cells whose gap, in that unit, is not much over the `shortest` along the other axes.
+/// Returns the next grid's axis.
+AxisPlan join_cells(AxisPlan& fine, double unit, double shortest) {
+    // A uniform axis must take all cells or none, and is best halved within the root of 2.
+    const double longest = (fine.widths.empty() ? 1.42 : 1.1) * shortest;
     const auto joins = [&](int i) {
         return i + 1 < fine.size && gap_after(fine, i) * unit <= longest;
     };
@@ -50,7 +53,6 @@ AxisShape AxisPlan::shape() const {
 }
 
 std::vector<GridPlan> plan_grids(const Geometry& grid, Point b) {
-    constexpr double nearly_as_short = 1.42;
     std::vector<GridPlan> plans(1);
     Point unit;  // A better conductor is like a shorter cell.
     const double best = std::max({b.x, b.y, b.z});
@@ -67,9 +69,8 @@ std::vector<GridPlan> plan_grids(const Geometry& grid, Point b) {
             shortest[axis] = fine[axis].size > 1 ? least_gap(fine[axis]) * unit[axis] : HUGE_VAL;
         GridPlan coarse;
         for (int axis = 0; axis < 3; ++axis)
-            coarse[axis] = join_cells(
-                fine[axis], unit[axis],
-                nearly_as_short * std::min(shortest[(axis + 1) % 3], shortest[(axis + 2) % 3]));
+            coarse[axis] = join_cells(fine[axis], unit[axis],
+                                      std::min(shortest[(axis + 1) % 3], shortest[(axis + 2) % 3]));
         plans.push_back(std::move(coarse));
     }
     return plans;

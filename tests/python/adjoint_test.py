@@ -125,6 +125,10 @@ def step_back(adjoint, cells, members, faces, draws):
             return np.all([(p >= 0) & (p < n) | w for (p, n), w in zip(at, is_periodic)], 0)
         if node.op is Op.NORMAL_AT:
             return draws[int(operands[0])][..., node.detail]
+        if node.op is Op.CENTRE:
+            axis = "xyz".index(node.detail.axis)
+            at = position[axis] + node.detail.offset[axis]
+            return GRID["origin"] + (at + 0.5) * GRID["spacing"]
         if node.op in (Op.POSITION, Op.COORDINATE, Op.SIZE):
             axis = "xyz".index(node.detail)
             place = GRID["origin"] + (position[axis] + 0.5) * GRID["spacing"]

@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 from pathlib import Path
+from xml.etree import ElementTree
 
 import h5py
 import numpy as np
@@ -111,6 +112,9 @@ def test_files_have_the_true_coordinates_and_restart():
     assert np.array_equal(found.y, CENTRES) and np.array_equal(found["T"][-1].notnull(), wet)
     with xarray.open_dataset("out/snapshot_00000010.hdf", engine="netcdf4") as plain:
         assert np.array_equal(plain.y, CENTRES)
+    grids = ElementTree.parse("out/snapshot.xdmf").findall(".//Grid/Grid")
+    assert [float(grid.find("Time").get("Value")) for grid in grids] == list(found.time)
+    assert grids[-1].find("Geometry")[1].text == "snapshot_00000010.hdf:/y"
     with h5py.File("out/checkpoint_00000005.hdf") as file:
         assert file.attrs["format_version"] == 2
 
