@@ -2,10 +2,13 @@
 // Moin and R. Moser, Journal of Fluid Mechanics 177 (1987). The units are half the height and the
 // friction velocity, so speeds are in wall units. The cells are finest at the walls.
 //
+// The box is 4 pi long and 4 pi / 3 wide. The grid slides along with the flow, which makes the
+// differences more accurate and allows longer steps, but the velocities are relative to the walls.
+//
 // Each of Halogen's steps is one stage of Wray's third-order Runge-Kutta scheme, after which a
 // pressure takes the divergence out of the velocity. So look at every third step.
 //
-//   channel --until 40 --tolerance 1e-3
+//   channel --tolerance 1e-3
 //   channel --re-tau 2 --disturbance 0 --size 2x32x2
 
 #include <halogen/halogen.hpp>
@@ -39,6 +42,7 @@ struct Channel {
     };
     static constexpr auto stencil = halogen::box<3>(1);
     static constexpr auto stretched = "y";
+    static constexpr double sliding = 12;
     static constexpr int max_fused_steps = 0;  // A solve follows each step.
     static constexpr std::tuple offsets{halogen::offset(&Cell::u, {-0.5, 0, 0}),
                                         halogen::offset(&Cell::v, {0, -0.5, 0}),
@@ -46,7 +50,7 @@ struct Channel {
     using Writes = halogen::Stages<halogen::Fields<&Cell::u, &Cell::v, &Cell::w, &Cell::rate>>;
     using Local = halogen::Fields<&Cell::rate>;
 
-    double re_tau = 180, stretching = 1.7, disturbance = 1, tolerance = 1e-6;
+    double re_tau = 180, stretching = 1.55, disturbance = 1, tolerance = 1e-6;
     HALOGEN_PARAMETERS(Channel, re_tau, stretching, disturbance, tolerance)
     static constexpr std::tuple help{
         halogen::parameter(&Channel::re_tau, "The Reynolds number of friction").above(0),
@@ -61,7 +65,7 @@ struct Channel {
         const double wall = (1 - std::abs(y)) * re_tau, bump = 1 - y * y;
         const double mean = 2.5 * math::log(1 + 0.4 * wall) +
                             7.8 * (1 - math::exp(-wall / 11) - wall / 11 * math::exp(-wall / 3));
-        const double phase = 6 * z + math::sin(2 * x + 2 * y) + 0.5 * math::sin(x + 2 * z);
+        const double phase = 6 * z + math::sin(2 * x + 2 * y) + 0.5 * math::sin(x + 1.5 * z);
         const double noise = disturbance * bump;
         return {
             mean + noise * site.normal(0),
@@ -81,10 +85,12 @@ struct Channel {
         const Coord before = cell - along(across, 1), behind = cell - along(axis, 1);
         const double own = speed(n, axis, cell), other = speed(n, axis, before);
         const double mean = (own + other) / 2, stress = (own - other) * (1 / re_tau);
-        if (across == axis) return mean * mean - stress / n.spacing(before)[axis];
+        const double of_grid = across == 0 ? sliding : 0;
+        if (across == axis) return mean * (mean - of_grid) - stress / n.spacing(before)[axis];
         const double carrier = speed(n, across, cell) * n.spacing(cell)[axis] +
                                speed(n, across, behind) * n.spacing(behind)[axis];
-        return mean * carrier / (2 * gap(n, cell, axis)) - stress / gap(n, cell, across);
+        return mean * (carrier / (2 * gap(n, cell, axis)) - of_grid) -
+               stress / gap(n, cell, across);
     }
 
     HALOGEN_FN Cell update(const auto& n) const {
@@ -151,11 +157,11 @@ void configure(Channel& model, halogen::RunOptions& options) {
     for (int j = y.empty() ? 0 : size.y + 1; j <= size.y; ++j)
         y.push_back(math::tanh(model.stretching * (2. * j / size.y - 1)) /
                     math::tanh(model.stretching));
-    const double dx = 2 * math::pi / size.x, dy = y[1] - y[0], dz = math::pi / size.z;
+    const double dx = 4 * math::pi / size.x, dy = y[1] - y[0], dz = 4 * math::pi / 3 / size.z;
     options.spacing = {dx, 1, dz};
     // The scheme's limits, for viscosity at the walls and for the speeds that occur.
     const double viscous = 0.6 * model.re_tau / (1 / (dx * dx) + 1 / (dy * dy) + 1 / (dz * dz));
-    options.dt = std::min(viscous, 1.7 / (21 / dx + 2 * size.y + 4 / dz)) / 3;
+    options.dt = std::min(viscous, 1.7 / (10 / dx + 2 * size.y + 4 / dz)) / 3;
 }
 
 void project_after_each_step(halogen::Simulator<Channel>& sim) {
@@ -173,7 +179,7 @@ void project_after_each_step(halogen::Simulator<Channel>& sim) {
 int main(int argc, char** argv) {
     return halogen::run<Channel>(
         argc, argv,
-        {.size = {128, 96, 96},
+        {.size = {256, 96, 128},
          .until = 40,
          .boundary = "x=periodic, z=periodic, y=value:0, pressure.y=gradient:0",
          .monitor_every = 150,

@@ -83,6 +83,12 @@ def test_the_page_on_members(python):
     assert "(5, 24, 32)" in printed and "\n4 0.25 " in printed
 
 
+@pytest.mark.parametrize("page, printed", [("geometry", "[0.75]"), ("tracers", "-1.5")])
+def test_the_pages_on_geometry(python, page, printed):
+    code = re.findall(r"```python\n(.*?)```", (ROOT / f"docs/{page}.md").read_text(), re.S)
+    assert printed in python("\n".join(code)).stdout
+
+
 def test_the_page_on_gradients(python):
     code = re.findall(r"```python\n(.*?)```", (ROOT / "docs/gradients.md").read_text(), re.S)
     assert "found the disc" in python("\n".join(code)).stdout
