@@ -1,10 +1,10 @@
 # The optional libraries of input formats.
 
-# halogen_format(NAME SOURCE HEADER LIBRARY MARK)
+# halogen_format(NAME HEADER LIBRARY MARK SOURCE...)
 #
-# Adds SOURCE to halogen_io if there is that library, with a HEADER that has the text MARK. It is
+# Adds each SOURCE to halogen_io if there is that library, with a HEADER that has the text MARK. It is
 # loaded at run time by the name of its major version, which needs no development package.
-function(halogen_format name source header library mark)
+function(halogen_format name header library mark)
     option(HALOGEN_${name} "Read the files that need lib${library}, if it is there" ON)
     find_path(${name}_INCLUDE_DIR ${header})
     find_library(${name}_LIBRARY ${CMAKE_SHARED_LIBRARY_PREFIX}${library}${CMAKE_SHARED_LIBRARY_SUFFIX})
@@ -21,7 +21,7 @@ function(halogen_format name source header library mark)
     if(EXISTS ${major})
         set(path ${major})
     endif()
-    target_sources(halogen_io PRIVATE ${source})
+    target_sources(halogen_io PRIVATE ${ARGN})
     target_include_directories(halogen_io SYSTEM PRIVATE ${${name}_INCLUDE_DIR})
     target_compile_definitions(halogen_io PRIVATE HALOGEN_${name}="${path}")
     set_property(GLOBAL APPEND PROPERTY HALOGEN_FORMAT_PACKAGES lib${library}-dev)

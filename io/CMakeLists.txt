@@ -52,19 +52,20 @@ halogen_module(io
         input/text/stations.cpp
         input/text/text_file.cpp
         recorders/averages.cpp
-        recorders/box_file.cpp
-        recorders/box_sums.cpp
         recorders/checkpoints.cpp
         recorders/images.cpp
-        recorders/point_series.cpp
-        recorders/probe_file.cpp
+        recorders/points/point_series.cpp
+        recorders/points/probe_file.cpp
         recorders/probes.cpp
         recorders/snapshots.cpp
         recorders/spectra.cpp
+        recorders/sums/box_file.cpp
+        recorders/sums/box_sums.cpp
         recorders/table_file.cpp
         recorders/tracers.cpp
         restart/checkpoint_reader.cpp
         restart/found_checkpoint.cpp
+        restart/partners.cpp
         writer/destination.cpp
         writer/file_writer.cpp
         writer/queue.cpp
@@ -85,5 +86,6 @@ target_link_libraries(halogen_io PUBLIC halogen::fields PRIVATE
     HDF5::HDF5 hdf5::hdf5_hl fmt::fmt PNG::PNG ZLIB::ZLIB Threads::Threads ${CMAKE_DL_LIBS})
 
 include(../cmake/formats.cmake)
-halogen_format(NETCDF input/formats/netcdf.cpp netcdf.h netcdf NC_64BIT_DATA)
-halogen_format(SEGYIO input/formats/segy.cpp segyio/segy.h segyio SEGY_LSB)
+halogen_format(NETCDF netcdf.h netcdf NC_64BIT_DATA input/formats/netcdf.cpp)
+halogen_format(SEGYIO segyio/segy.h segyio SEGY_LSB input/formats/segy/array.cpp
+               input/formats/segy/gather.cpp)

@@ -39,6 +39,7 @@ public:
     void add_to_series(const std::string& run, Index step, double time);
     /// The most that any recorder has asked for.
     std::atomic<int> checkpoints_to_keep = 1;
+    int checkpoint_partners = -1;  ///< How many they are taken together with, once that is known.
 
 private:
     struct LastFile {

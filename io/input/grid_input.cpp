@@ -96,7 +96,9 @@ void GridInput::locate(Point stagger, bool has_origin) {
     if (options_.ignore_coordinates) return;
     for (int i = 0; i < dims_; ++i) {
         auto& axis = placement_.axes[i];
-        axis = placement_along(*stored_, array_->axis(i), box_.low[i], box_.high[i], options_.pad);
+        const double offset = stored_->has_centres ? 0 : stagger[i];
+        axis = placement_along(*stored_, array_->axis(i), box_.low[i], box_.high[i], options_.pad,
+                               offset);
         // A projected file has even coordinates along its axes, beside its longitudes and
         // latitudes.
         if (stored_->is_curvilinear && i < 2 && array_->axis(i).length > 1 &&
@@ -110,9 +112,7 @@ void GridInput::locate(Point stagger, bool has_origin) {
         }
         if (!axis) continue;
         if (!has_origin) axis->origin.reset();
-        axis->is_staggered = stagger[i] != 0 && !stored_->has_centres;
-        if (axis->origin && axis->is_staggered)
-            axis->origin->value -= stagger[i] * axis->spacing.value;
+        axis->is_staggered = offset != 0;
     }
 }
 

@@ -116,9 +116,10 @@ void fill_field(RunView run, std::string_view name, const std::string& source,
         if (problem.empty())
             note_coordinates(input->placement(), options.length_unit, run.history.notes);
         else if (must_lie_on_grid)
-            throw InputError(problem +
-                             ": give the simulator the file's spacing and origin, or load with "
-                             "length_unit to convert them, or with ignore_coordinates");
+            throw InputError(
+                problem +
+                ": give the simulator the file's spacing and origin or its edges, or load with "
+                "length_unit to convert them, or with ignore_coordinates");
     });
     run.history.inputs.insert(input->path());
 

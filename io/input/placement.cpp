@@ -63,28 +63,44 @@ bool edges_coincide(const AxisPlacement& a, const AxisPlacement& b, int cells, d
     return true;
 }
 
-/// Of cells with those rising centres, and of `pad` more like the last on each side.
-std::vector<double> edges_around(const std::vector<double>& centres, int pad) {
+/// Of cells with those rising centres.
+std::vector<double> edges_around(const std::vector<double>& centres) {
     const std::size_t count = centres.size();
     std::vector<double> midway{1.5 * centres[0] - 0.5 * centres[1]};
     for (std::size_t i = 1; i < count; ++i) midway.push_back((centres[i - 1] + centres[i]) / 2);
     midway.push_back(1.5 * centres.back() - 0.5 * centres[count - 2]);
 
     // Edges that have each centre in their middle follow from the first. A wrong first one makes
-    // the widths zigzag, so it is chosen to leave their second differences least.
+    // the widths zigzag, so it is chosen to leave most of their second differences least.
     std::vector<double> edges{midway[0]};
     for (const double centre : centres) edges.push_back(2 * centre - edges.back());
     const auto sign = [](std::size_t i) { return i % 2 == 0 ? 1.0 : -1.0; };
-    double zigzag = 0;
+    std::vector<double> errors;
     for (std::size_t i = 0; i + 3 <= count; ++i)
-        zigzag += sign(i) * (edges[i] - 3 * edges[i + 1] + 3 * edges[i + 2] - edges[i + 3]) / 8 /
-                  static_cast<double>(count - 2);
+        errors.push_back(sign(i) * (edges[i] - 3 * edges[i + 1] + 3 * edges[i + 2] - edges[i + 3]) /
+                         8);
+    std::ranges::sort(errors);
+    const double zigzag = (errors[errors.size() / 2] + errors[(errors.size() - 1) / 2]) / 2;
     for (std::size_t i = 0; i <= count; ++i) edges[i] -= sign(i) * zigzag;
-    // Where the spacing jumps, they zigzag even so.
-    for (std::size_t i = 0; i < count; ++i)
-        if (std::abs((edges[i + 1] - edges[i]) / (midway[i + 1] - midway[i]) - 1) > 0.25)
-            edges = midway;
 
+    // Centres that were not made from edges make them zigzag even so.
+    const auto roughness = [&](const std::vector<double>& all) {
+        double sum = 0;
+        for (std::size_t i = 1; i < count; ++i)
+            sum += std::abs(all[i + 1] - 2 * all[i] + all[i - 1]);
+        return sum;
+    };
+    const bool rises = std::ranges::adjacent_find(edges, std::greater_equal{}) == edges.end();
+    return rises && roughness(edges) <= 2 * roughness(midway) ? edges : midway;
+}
+
+/// Of cells whose values lie at those rising places, so far from their centres, and of `pad` more
+/// like the last on each side.
+std::vector<double> edges_for(const std::vector<double>& places, double stagger, int pad) {
+    const std::size_t count = places.size();
+    std::vector<double> edges = std::abs(stagger) == 0.5 ? places : edges_around(places);
+    if (stagger == -0.5) edges.push_back(2 * places.back() - places[count - 2]);
+    if (stagger == 0.5) edges.insert(edges.begin(), 2 * places[0] - places[1]);
     const double first = edges[0], low = edges[1] - first, high = edges[count] - edges[count - 1];
     edges.insert(edges.begin(), pad, 0);
     for (int i = 0; i < pad; ++i) {
@@ -145,7 +161,7 @@ void share_spacings(FilePlacement& grid) {
 }  // namespace
 
 std::optional<AxisPlacement> placement_along(const StoredArray& array, InputAxis axis, int low,
-                                             int high, int pad) {
+                                             int high, int pad, double stagger) {
     std::vector<double>& all = axis.coordinates;
     if (axis.is_uneven() && std::ssize(all) == axis.length) {  // The box may still be even.
         if (std::exchange(axis.descends, false)) std::ranges::reverse(all);
@@ -160,7 +176,7 @@ std::optional<AxisPlacement> placement_along(const StoredArray& array, InputAxis
                 "most {}: interpolate it to even ones; or else {}",
                 axis.name, max_stretched_axis, way_to_ignore_coordinates));
         AxisPlacement uneven{axis.name, axis.units, {*axis.spacing()}, std::nullopt};
-        uneven.edges = edges_around(all, pad);
+        uneven.edges = edges_for(all, stagger, pad);
         uneven.origin = Rounded{uneven.edges.front()};
         return uneven;
     }
@@ -172,7 +188,7 @@ std::optional<AxisPlacement> placement_along(const StoredArray& array, InputAxis
     const double cells = low - pad;
     // The lowest cell of a descending axis may lie far beyond the coordinates that are held.
     const auto beyond = static_cast<double>(axis.descends ? axis.length - std::ssize(all) : 0);
-    const Rounded origin{axis.origin() + cells * *step,
+    const Rounded origin{axis.origin() + cells * *step - stagger * *step,
                          error + (beyond + std::abs(cells - 0.5)) * spacing.error};
     const double lowest = std::min(all.front(), all.back());
     return AxisPlacement{axis.name, axis.units, spacing, origin,

@@ -35,9 +35,10 @@ struct FilePlacement {
 };
 
 /// Of the cells from `low` up to `high`, counted from the lowest coordinate, with `pad` more on
-/// each side. Throws if their coordinates are out of order.
+/// each side. The coordinates lie `stagger` cells from the centres. Throws if their coordinates are
+/// out of order.
 std::optional<AxisPlacement> placement_along(const StoredArray& array, InputAxis axis, int low,
-                                             int high, int pad);
+                                             int high, int pad, double stagger);
 
 /// What files say of a grid. A member is empty if no file tells it.
 struct InputGrid {

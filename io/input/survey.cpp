@@ -57,7 +57,7 @@ void survey_grid(StoredArray& array, SurveyedVariable& variable) {
             variable.warnings.push_back(array.label + " has unevenly spaced coordinates '" +
                                         axis.name +
                                         "', which need a model that is stretched there");
-        if (const auto spacing = axis.spacing()) {
+        if (const auto spacing = axis.spacing(); spacing && !axis.is_uneven()) {
             variable.spacing.push_back(*spacing);
             variable.origin.push_back(axis.origin());
         }

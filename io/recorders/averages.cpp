@@ -7,7 +7,7 @@
 #include <halogen/fields/domain.hpp>
 #include <halogen/fields/reduce/running_sums.hpp>
 #include <halogen/io/recorders/averages.hpp>
-#include <halogen/io/recorders/box_sums.hpp>
+#include <halogen/io/recorders/sums/box_sums.hpp>
 #include <halogen/io/writer/destination.hpp>
 
 namespace halogen {

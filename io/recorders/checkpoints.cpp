@@ -34,6 +34,12 @@ struct Checkpoints::Impl {
             destination->queue().finish();
             on_rank_0(ranks, [&] {
                 survey(run.history);
+                int& partners = destination->history()->checkpoint_partners;
+                if (partners >= 0 && partners != std::ssize(options.together))
+                    throw InputError(fmt::format(
+                        "the checkpoints of {} must all be together with the same simulators",
+                        folder));
+                partners = static_cast<int>(options.together.size());
                 std::atomic<int>& keep = destination->history()->checkpoints_to_keep;
                 keep = std::max(keep.load(), options.keep);
             });
@@ -91,13 +97,12 @@ struct Checkpoints::Impl {
                 destination->lock()->check();
                 std::error_code failure;
                 std::filesystem::remove(file->path, failure);
-                for (const auto& partner : partner_folders(folder, header->notes))
-                    if (!failure) std::filesystem::remove_all(partner, failure);
                 if (failure)
                     throw Error(fmt::format("cannot remove the old checkpoint {}: {}",
                                             file->path.string(), failure.message()));
             }
         }
+        if (!options.together.empty()) remove_unnamed_partners(folder, durable);
     }
 };
 

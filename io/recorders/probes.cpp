@@ -4,7 +4,7 @@
 
 #include <halogen/core/error.hpp>
 #include <halogen/fields/points/points.hpp>
-#include <halogen/io/recorders/point_series.hpp>
+#include <halogen/io/recorders/points/point_series.hpp>
 #include <halogen/io/recorders/probes.hpp>
 
 namespace halogen {

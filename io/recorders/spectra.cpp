@@ -7,8 +7,8 @@
 #include <halogen/core/numerics/math.hpp>
 #include <halogen/fields/domain.hpp>
 #include <halogen/fields/reduce/running_sums.hpp>
-#include <halogen/io/recorders/box_sums.hpp>
 #include <halogen/io/recorders/spectra.hpp>
+#include <halogen/io/recorders/sums/box_sums.hpp>
 #include <halogen/io/writer/destination.hpp>
 
 namespace halogen {

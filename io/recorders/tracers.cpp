@@ -2,7 +2,7 @@
 
 #include <halogen/core/error.hpp>
 #include <halogen/fields/tracers/tracer_set.hpp>
-#include <halogen/io/recorders/point_series.hpp>
+#include <halogen/io/recorders/points/point_series.hpp>
 #include <halogen/io/recorders/tracers.hpp>
 #include <halogen/storage/device/profiler.hpp>
 
@@ -66,12 +66,15 @@ struct Tracers::Impl {
 };
 
 Tracers::Tracers(std::vector<Point> points, TracerOptions options) {
-    TracerSet::Request request{std::move(points), {}, options.diffusivity, {}};
+    TracerSet::Request request{std::move(points), {}, options.diffusivity, {}, options.name};
     impl_ = std::make_shared<Impl>(Impl{std::move(options), std::move(request)});
 }
 
 std::vector<Point> Tracers::positions() const {
-    return impl_->set ? impl_->set->positions() : impl_->request.points;
+    if (!impl_->set)
+        throw Error(
+            "the tracers have no positions until a run has begun, if only to the present step");
+    return impl_->set->positions();
 }
 
 void Tracers::start(RunView run) {
@@ -79,8 +82,9 @@ void Tracers::start(RunView run) {
     impl_->choose_fields(run.fields.schema());
     const auto set = std::make_shared<TracerSet>(run, impl_->request);
     if (!impl_->options.folder.empty())
-        file_ = std::make_shared<PointSeries>(run, impl_->options.folder, impl_->layout(run, *set),
-                                              [this] { file_->publish(); });
+        file_ = std::make_shared<PointSeries>(
+            run, impl_->options.folder, impl_->layout(run, *set), [this] { file_->publish(); },
+            set->is_continued());
     run.state.add(impl_->set = set);
     if (file_ && !set->is_continued()) file_->append(impl_->present(run));
 }

@@ -3,38 +3,16 @@
 #include <fmt/format.h>
 
 #include <halogen/core/error.hpp>
-#include <halogen/core/wall_clock.hpp>
 #include <halogen/fields/domain.hpp>
 #include <halogen/fields/points/points.hpp>
 #include <halogen/simulators/gradients/feeds.hpp>
 #include <halogen/simulators/gradients/replay.hpp>
 #include <halogen/simulators/gradients/reversal.hpp>
 #include <halogen/simulators/gradients/trace_weights.hpp>
+#include <halogen/simulators/loop/poll_pace.hpp>
 
 namespace halogen::detail {
 namespace {
-
-/// Ranks cannot agree on a wall time without talking, so they agree on a number of calls.
-class Polling {
-public:
-    explicit Polling(const Reversal& reversal) : reversal_(reversal) {}
-
-    void operator()() {
-        if (!reversal_.is_interrupted || ++calls_ < due_) return;
-        constexpr double period = 0.1, most_growth = 4;
-        const Communicator& all = reversal_.adjoint.communicator();
-        reversal_.adjoint.wait();
-        const double elapsed = all.reduce(wall_seconds() - polled_at_, MPI_MAX);
-        due_ = std::exchange(calls_, 0) * std::min(period / elapsed, most_growth);
-        if (all.reduce(reversal_.is_interrupted() ? 1 : 0, MPI_MAX) != 0)
-            throw Error("the gradient was interrupted");
-        polled_at_ = wall_seconds();
-    }
-
-private:
-    const Reversal& reversal_;
-    double calls_ = 0, due_ = 0, polled_at_ = wall_seconds();
-};
 
 void check(const Taping& tape, const Reversal& reversal) {
     if (reversal.adjoint.placement() != tape.simulation().placement() ||
@@ -106,8 +84,17 @@ void go_back(Taping& tape, const Reversal& reversal) {
         if (follower == nullptr) return nullptr;
         return &feeds.try_emplace(follower, tape, *follower, change == nullptr).first->second;
     };
-    Polling poll(reversal);
-    TapeReplay replay(tape, std::ref(poll));
+    PollPace pace;
+    Index calls = 0;
+    const auto poll = [&] {
+        if (!reversal.is_interrupted || !pace.is_due(++calls)) return;
+        adjoint.wait();
+        pace.run(adjoint.communicator(), calls, [&] {
+            if (adjoint.communicator().reduce(reversal.is_interrupted() ? 1 : 0, MPI_MAX) != 0)
+                throw Error("the gradient was interrupted");
+        });
+    };
+    TapeReplay replay(tape, poll);
     for (Index position = tape.length(); position >= 0; --position) {
         const Frame frame = replay.frame_at(position);
         if (position < tape.length()) {

@@ -7,6 +7,7 @@
 #include <halogen/core/wall_clock.hpp>
 #include <halogen/fields/points/points.hpp>
 #include <halogen/simulators/loop/event_loop.hpp>
+#include <halogen/simulators/loop/poll_pace.hpp>
 #include <halogen/simulators/loop/rank_checks.hpp>
 
 namespace halogen {
@@ -134,6 +135,7 @@ void EventLoop::start_recorders() {
         event.recorder->start(simulation_);
         event.failed_to_start = false;
         event.is_started = true;
+        if (event.recorder->records_its_start()) event.recorded_step = step();
     }
 }
 
@@ -172,18 +174,13 @@ void EventLoop::fire_events() {
     if (simulation_.unguarded_steps() >= steps_between_guards) simulation_.fields().check_finite();
 }
 
-// Ranks cannot agree on a wall time without talking, so they agree on the step that should be
-// reached by then.
-void EventLoop::poll() {
-    constexpr double period = 0.1, most_growth = 4;
+void EventLoop::poll(PollPace& pace) {
     simulation_.update_views();
     simulation_.wait();
-    const double elapsed = simulation_.communicator().reduce(wall_seconds() - polled_at_, MPI_MAX);
-    const auto steps = static_cast<double>(step() - std::exchange(polled_step_, step()));
-    next_poll_ = step() + static_cast<Index>(steps * std::min(period / elapsed, most_growth));
-    poll_();
-    agree_on_stop();
-    polled_at_ = wall_seconds();
+    pace.run(simulation_.communicator(), step(), [&] {
+        poll_();
+        agree_on_stop();
+    });
 }
 
 // The guard looks at the end of the first run, and then whenever the steps have doubled. A program
@@ -226,7 +223,7 @@ bool EventLoop::run(const Goal& goal, const std::function<bool()>& done, Index c
 
     running_ = true;
     stopping_ = false;
-    running_since_ = polled_at_ = wall_seconds();
+    running_since_ = wall_seconds();
     const auto leave = [&] {
         if (running_) timing_.seconds += wall_seconds() - running_since_;
         running_ = false;
@@ -255,7 +252,8 @@ bool EventLoop::take_steps(const Goal& goal, const std::function<bool()>& done, 
         fire_events();
         start_recorders();
     }
-    const Index first = polled_step_ = next_poll_ = step();
+    const Index first = step();
+    PollPace pace(first);
 
     bool satisfied = done && is_done();
     while (!satisfied && !stopping_ && step() < last_step(goal)) {
@@ -265,7 +263,7 @@ bool EventLoop::take_steps(const Goal& goal, const std::function<bool()>& done, 
         advance(std::min({last_step(goal), check, balancing}), goal.time.value_or(HUGE_VAL));
         fire_events();
         start_recorders();
-        if (poll_ && step() >= next_poll_) poll();
+        if (poll_ && pace.is_due(step())) poll(pace);
         satisfied = step() == check && is_done();
         if (step() == balancing) {
             // The speeds are expected to last about as long as the run has so far.
@@ -286,10 +284,11 @@ bool EventLoop::is_running_or_recording() const {
 void EventLoop::require_unrecorded(Index step) const {
     for (const auto& event : events_)
         if (step < event->recorded_step)
-            throw Error(fmt::format(
-                "the simulator cannot go back to step {}, as its files have reached step {}: "
-                "remove its recorders first, or use Snapshots and Checkpoints by hand",
-                step, event->recorded_step));
+            throw Error(
+                fmt::format("the simulator cannot go back to step {}, as its files or tracers have "
+                            "reached step {}: "
+                            "remove its recorders first, or use Snapshots and Checkpoints by hand",
+                            step, event->recorded_step));
 }
 
 Timing EventLoop::timing() {

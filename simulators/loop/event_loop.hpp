@@ -11,6 +11,7 @@ namespace detail {
 
 class EventLoop;
 class FailureVote;
+class PollPace;
 struct ScheduledEvent;
 
 }  // namespace detail
@@ -105,7 +106,7 @@ private:
     void advance(Index last, double until);
     void start_recorders();
     void fire_events();
-    void poll();
+    void poll(PollPace& pace);
     void finish();
     void finish_failed();
     void agree_on_stop();
@@ -119,8 +120,7 @@ private:
     bool running_ = false, stopping_ = false;
     bool is_firing_ = false;  ///< It stays true when an event throws.
 
-    Index polled_step_ = 0, next_poll_ = 0;
-    double polled_at_ = 0, running_since_ = 0;
+    double running_since_ = 0;
     Timing timing_;
 };
 

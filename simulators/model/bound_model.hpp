@@ -1,6 +1,6 @@
 #pragma once
 
-#include <halogen/fields/face_rules.hpp>
+#include <halogen/fields/faces/face_rules.hpp>
 #include <halogen/fields/memory/grid.hpp>
 #include <halogen/simulators/model/model_instance.hpp>
 

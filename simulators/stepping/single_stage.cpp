@@ -1,4 +1,4 @@
-#include <halogen/fields/ghosts.hpp>
+#include <halogen/fields/faces/ghosts.hpp>
 #include <halogen/fields/points/mark_table.hpp>
 #include <halogen/simulators/model/access_table.hpp>
 #include <halogen/simulators/planning/round_plan.hpp>

@@ -3,10 +3,10 @@ halogen_module(fields
         checkpoint_state.cpp
         distributed_fields.cpp
         domain.cpp
-        face_rules.cpp
+        faces/face_rules.cpp
+        faces/ghosts.cpp
         field_layout.cpp
         field_set.cpp
-        ghosts.cpp
         member_fields.cpp
         memory/grid.cpp
         memory/grid_set.cpp

@@ -2,7 +2,7 @@
 
 #include <halogen/core/error.hpp>
 #include <halogen/fields/distributed_fields.hpp>
-#include <halogen/fields/ghosts.hpp>
+#include <halogen/fields/faces/ghosts.hpp>
 #include <halogen/fields/memory/parallel.hpp>
 
 namespace halogen::detail {

@@ -40,6 +40,8 @@ public:
     }
     /// Once, before its first step is taken, at step 0 or at the step of a restart.
     virtual void start(RunView /*run*/) {}
+    /// Whether the run must not go back before that step either.
+    virtual bool records_its_start() const { return false; }
     /// At each step at which it is due.
     virtual void record(RunView run) = 0;
     /// When a run returns: waits until all is stored, and throws if that failed.

@@ -85,11 +85,11 @@ void bind_recorders(py::module_& module) {
     });
     module.def("Tracers", [](const Session& s, const py::buffer& numbers, const Names& velocity,
                              double diffusivity, const std::string& folder, const Names& fields,
-                             int store_every) {
+                             int store_every, const std::string& name) {
         const py::buffer_info buffer = numbers.request();
         const std::span points(static_cast<const Point*>(buffer.ptr), buffer.size / 3);
         const Tracers made({points.begin(), points.end()},
-                           {velocity, diffusivity, folder, fields, store_every});
+                           {velocity, diffusivity, folder, fields, store_every, name});
         return held_by(s, made);
     });
     module.def("Probes",

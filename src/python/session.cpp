@@ -10,18 +10,27 @@
 
 namespace halogen::python {
 
+namespace {
+
+/// It runs the model's code, which must so stay loaded.
+std::shared_ptr<Simulation> simulation_of(const std::shared_ptr<LoadedModel>& model,
+                                          const auto&... arguments) {
+    return {new Simulation(arguments...), [model](Simulation* simulation) { delete simulation; }};
+}
+
+}  // namespace
+
 Session::Session(const std::shared_ptr<LoadedModel>& model, const ModelInstance& values,
                  const Options& options)
     : model_(model),
-      simulation_(new Simulation(values, options),
-                  [model](Simulation* simulation) { delete simulation; }),
+      simulation_(simulation_of(model, values, options)),
       loop_(std::make_unique<EventLoop>(*simulation_)) {
     require_same_derived();
 }
 
 Session::Session(const std::shared_ptr<LoadedModel>& model, const Follower& follower)
     : model_(model),
-      simulation_(new Simulation(follower), [model](Simulation* simulation) { delete simulation; }),
+      simulation_(simulation_of(model, follower)),
       loop_(std::make_unique<EventLoop>(*simulation_)) {}
 
 void Session::require_same_derived() const {

@@ -1,18 +1,18 @@
 halogen_module(solvers
     SOURCES
         balance.cpp
-        cell_loop.cpp
         closed_regions.cpp
         conjugate_gradients.cpp
-        grid_shapes.cpp
         member_solves.cpp
-        multigrid.cpp
+        multigrid/grid_shapes.cpp
+        multigrid/multigrid.cpp
+        multigrid/separable.cpp
+        multigrid/solver_grid.cpp
+        ops/cell_loop.cpp
         poisson.cpp
-        separable.cpp
-        solver_grid.cpp
         terms.cpp
     CUDA_SOURCES
-        cell_kernel.cu
+        ops/cell_kernel.cu
     HEADERS
         poisson.hpp)
 target_link_libraries(halogen_solvers PUBLIC halogen::fields PRIVATE fmt::fmt)

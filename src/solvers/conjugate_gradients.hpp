@@ -1,7 +1,7 @@
 #pragma once
 
 #include <halogen/solvers/closed_regions.hpp>
-#include <halogen/solvers/multigrid.hpp>
+#include <halogen/solvers/multigrid/multigrid.hpp>
 #include <halogen/solvers/poisson.hpp>
 
 namespace halogen::detail {

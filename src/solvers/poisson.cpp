@@ -35,9 +35,9 @@ private:
     PoissonResult solve_one(RunView run, const PoissonTerms& terms) {
         FieldSet& fields = run.fields;
         const Geometry& grid = run.record.geometry;
-        const Boundaries faces =
-            poisson_faces(run.record, options_.boundary, fields.schema().fields[terms.u].name);
-        set_up(fields, grid, equation_for(run.record, faces, terms), terms);
+        const FieldInfo& u = fields.schema().fields[terms.u];
+        const Boundaries faces = poisson_faces(run.record, options_.boundary, u.name);
+        set_up(fields, grid, equation_for(run.record, faces, terms, u), terms);
 
         const SolverGrid& top = multigrid_->finest();
         take(fields, {terms.u}, SolverGrid::solution, {});

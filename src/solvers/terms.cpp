@@ -52,7 +52,8 @@ void check_terms(const FieldSet& fields, const PoissonTerms& terms) {
             "Poisson's u must be a stored field of float or double, unlike {}", info.name));
 }
 
-Equation equation_for(const RunRecord& run, const Boundaries& faces, const PoissonTerms& terms) {
+Equation equation_for(const RunRecord& run, const Boundaries& faces, const PoissonTerms& terms,
+                      const FieldInfo& u) {
     const Geometry& grid = run.geometry;
     Equation equation{};
     equation.size = grid.size;
@@ -63,6 +64,11 @@ Equation equation_for(const RunRecord& run, const Boundaries& faces, const Poiss
         if (kind == BoundaryKind::model)
             throw InputError(
                 "Poisson cannot take the boundary 'model': give it a boundary of its own");
+        if (u.stagger[axis] != 0 && (grid.is_stretched(axis) || faces[axis][side].is_on_face()))
+            throw InputError(fmt::format(
+                "Poisson solves at the centres of cells, but {} has an offset along {}, where the "
+                "grid is stretched or has a face of the kind value or gradient",
+                u.name, "xyz"[axis]));
         const bool is_fixed = kind == BoundaryKind::fixed || kind == BoundaryKind::value ||
                               kind == BoundaryKind::antimirror;
         equation.per_square[axis] = 1 / (grid.spacing[axis] * grid.spacing[axis]);

@@ -10,7 +10,8 @@ namespace halogen::detail {
 void check_terms(const FieldSet& fields, const PoissonTerms& terms);
 
 /// Without the arrays of its coefficients.
-Equation equation_for(const RunRecord& run, const Boundaries& faces, const PoissonTerms& terms);
+Equation equation_for(const RunRecord& run, const Boundaries& faces, const PoissonTerms& terms,
+                      const FieldInfo& u);
 
 /// Collective. Throws Error for a field.
 void refuse_non_finite(FieldSet& fields, Coefficient term, const char* letter);

@@ -10,7 +10,7 @@
 #include <halogen/core/text.hpp>
 #include <halogen/io/format/hdf5/attributes.hpp>
 #include <halogen/io/format/probe_rows.hpp>
-#include <halogen/io/input/formats/segy_gather.hpp>
+#include <halogen/io/input/formats/segy/gather.hpp>
 #include <halogen/io/input/formats/stored_array.hpp>
 
 #include "commands.hpp"

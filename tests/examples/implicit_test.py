@@ -98,6 +98,9 @@ class Channel(ExampleTest):
         self.assertLess(errors[1], 0.02)
         self.assertAlmostEqual(np.log2(errors[0] / errors[1]), 2, delta=0.15)
 
+    def test_it_verifies(self):
+        self.launch("channel", "--size", "6x40x4", "--verify")
+
     def test_eddies_are_projected_and_restart_on_other_ranks(self):
         whole = self.simulate("--size 12x14x10 --steps 12 --tolerance 1e-10")
         self.assertLess(self.monitors()[-1]["divergence"], 1e-8)

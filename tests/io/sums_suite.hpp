@@ -3,8 +3,8 @@
 #include <cmath>
 
 #include <halogen/io/recorders/averages.hpp>
-#include <halogen/io/recorders/box_file.hpp>
 #include <halogen/io/recorders/spectra.hpp>
+#include <halogen/io/recorders/sums/box_file.hpp>
 
 #include "folder_suite.hpp"
 

@@ -43,6 +43,20 @@ def test_a_straight_profile_is_steady_and_is_sampled_up_to_the_walls(faces, back
     assert np.allclose(sim.sample("T", np.transpose([0 * y, y])), 4 + 3 * y, rtol=1e-13)
 
 
+def test_a_wall_adds_to_samples_but_does_not_change_sources():
+    added = []
+    for faces in ("value:0", "value:2"):
+        sim = walled(faces, dt=1e-300)
+        assert np.array_equal(sim.grid().edges("y"), EDGES) and sim.grid().edges("x")[-1] == 1
+        assert np.allclose(sim.sample("T", [(0.3, 1), (-1, 0), (1, -1)]), float(faces[-1]))
+        sim.inject("T", [(0.3, 0.99)], [[1.0]])
+        sim.run_to(1)
+        added.append(sim.read("T"))
+    assert added[0].any() and np.allclose(*added)
+    with pytest.raises(hg.InputError, match="v has an offset along y"):
+        hg.Poisson(boundary="x=mirror").solve(sim, "v", 1)
+
+
 def test_values_on_a_face(backend):
     sim = walled("x=periodic,v.y-=value:2,v.y+=value:5", backend=backend)
     sim.write("v", 3)
@@ -155,6 +169,16 @@ def test_uneven_coordinates_of_an_input_become_edges(python):
     found = hg.open("out")
     assert np.allclose(found.lat, CENTRES) and found.y.units == "degrees_north"
     assert np.array_equal(found["T"][0], heat)
+
+
+@pytest.mark.parametrize("name, offset", [("T", 0.5), ("v", 0)])
+def test_an_input_whose_spacing_jumps(name, offset, python):
+    edges = np.cumsum([0] + [0.1] * 6 + [0.5] * 5)
+    places = {"y": edges[:-1] + offset * np.diff(edges), "x": np.arange(4.0) / 2}
+    xarray.Dataset({name: (("y", "x"), np.ones((11, 4)))}, places).to_netcdf("in.nc")
+    code = "from walled import Walled\nhg.run(Walled, steps=0, dt=1e-3)"
+    python(code, "--init", f"{name}=in.nc", "--snapshot-every", 1)
+    assert np.allclose(hg.open("out").y, (edges[1:] + edges[:-1]) / 2)
 
 
 COUPLED = """

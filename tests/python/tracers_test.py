@@ -18,7 +18,8 @@ def test_second_order_in_an_unsteady_flow(backend):
         sim.write("u", -places(sim, (-0.5, 0))[1])
         sim.write("v", places(sim, (0, -0.5))[0])
         sim.every(interval, tracers := hg.Tracers(start, velocity=("u", "v")))
-        assert np.array_equal(tracers.positions(), start)
+        with pytest.raises(hg.Error, match="until a run has begun"):
+            tracers.positions()
         sim.run_to(1000)
         turned = start @ [1, 1j] * np.exp(2j)  # By the integral of 1 + 2 t.
         errors.append(abs(tracers.positions() @ [1, 1j] - turned).max())
@@ -95,6 +96,43 @@ def test_the_same_bits_on_any_ranks_and_across_a_restart(python, backend):
     )
     assert whole.tobytes() == parts.tobytes()
     assert hg.open("whole", "tracks").equals(hg.open("parts", "tracks"))
+
+
+def test_a_sliding_lid_carries_those_that_touch_it(backend):
+    sim = walled("x=periodic,u.y+=value:3", backend=backend)
+    sim.every(10, tracers := hg.Tracers([(0, 1)], velocity=("u", "v")))
+    sim.run_to(100)
+    assert np.allclose(tracers.positions(), [(0.3, 1)])
+
+
+def test_a_late_release_and_a_second_puff():
+    def run(folder, steps):
+        sim = walled()
+        sim.restart(folder)
+        options = {"velocity": ("u", "v"), "diffusivity": 1}
+        first = hg.Tracers([(0, 0)], **options)
+        second = hg.Tracers([(0, 0)], name="late", folder=folder, **options)
+        sim.every(1, first), sim.every(10, hg.Checkpoints(folder))
+        sim.run_to(10)
+        sim.every(1, second)
+        sim.run_to(steps)
+        found = np.array([first.positions(), second.positions()])
+        sim.close()
+        return found
+
+    run("parts", 13), run("parts", 24)
+    assert np.array_equal(run("parts", 30), run("whole", 30))
+    assert list(hg.open("parts", "tracks").step) == list(range(10, 31))
+
+    sim = walled()
+    sim.run_to(5)
+    sim.every(10, hg.Tracers([(0, 0)], velocity=("u", "v")))
+    sim.run_to(6)
+    with pytest.raises(hg.Error, match="tracers have reached step 5"):
+        sim.reset()
+    sim.every(20, hg.Tracers([(0, 0)], velocity=("u", "v")))
+    with pytest.raises(hg.InputError, match="give each its own name"):
+        sim.run_to(7)
 
 
 class Box(hg.Model):

@@ -1,7 +1,7 @@
 // The formats whose libraries this build lacks.
 
 #include <halogen/core/error.hpp>
-#include <halogen/io/input/formats/segy_gather.hpp>
+#include <halogen/io/input/formats/segy/gather.hpp>
 #include <halogen/io/input/formats/stored_array.hpp>
 
 namespace halogen::detail {

@@ -362,6 +362,7 @@ std::vector<std::byte> ReferenceStepper::values_at(int field, const PointWeights
             found.insert(found.end(), value.bytes, value.bytes + size);
         }
     }
+    weights.add_constants(info, found.data());
     return found;
 }
 

@@ -122,7 +122,8 @@ std::vector<Flag> grid_flags(int dims) {
          set_edges, "", true},
         {"dt", "T", "The time step", state, [](Request& r, Value v) { r.options.dt = v.number(); }},
         {"boundary", "KIND",
-         "periodic, mirror, antimirror, fixed[:VALUE] or model; by face, x-=KIND,x+=KIND,y=KIND",
+         "periodic, mirror, antimirror, fixed[:V], value:V, gradient:G or model; by face and "
+         "field, x-=KIND,y=KIND,u.y=KIND",
          state, set_boundary, "", true},
         {"seed", "N", "Of the random numbers", state,
          [](Request& r, Value v) {

@@ -117,6 +117,8 @@ bool restart(detail::Simulation& simulator, const std::string& file_or_folder,
     std::vector<std::string> models;
     std::vector<Settings> asked;
     for (Simulation* each : all) {
+        if (std::ranges::count(all, each) > 1)
+            throw InputError("a restart has been given one simulator twice");
         each->cells().require_all_members("restart");
         models.push_back(each->fields().schema().model);
         asked.push_back(asked_of(*each));

@@ -31,6 +31,10 @@ EngineOptions small_run(const Communicator& ranks, const Request& request) {
         const int length = std::max(small[grid.dims - 1][axis], thick);
         // An even axis stays even, as a red-black model may need.
         options.size[axis] = std::min(grid.size[axis], length + (1 - grid.size[axis] % 2));
+        if (std::vector<double>& edges = options.edges[axis]; !edges.empty()) {
+            edges.erase(edges.begin(), edges.begin() + (grid.size[axis] - options.size[axis]) / 2);
+            edges.resize(options.size[axis] + 1);
+        }
     }
     if (partition.working_ranks() == ranks.size()) options.ranks = partition.layout();
     options.balance_every = 0;

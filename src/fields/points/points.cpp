@@ -2,7 +2,7 @@
 
 #include <halogen/core/error.hpp>
 #include <halogen/fields/domain.hpp>
-#include <halogen/fields/face_rules.hpp>
+#include <halogen/fields/faces/face_rules.hpp>
 #include <halogen/fields/points/points.hpp>
 
 namespace halogen::detail {

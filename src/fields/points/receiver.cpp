@@ -139,6 +139,7 @@ std::vector<std::byte> Receiver::finish(std::span<std::byte> results) const {
                                             (first + term) * components + i % components);
                        }));
         }
+        weights_.add_constants(info_, row);
         values.insert(values.end(), row, row + row_bytes);
     }
     return values;

@@ -1,4 +1,5 @@
 #include <cmath>
+#include <numeric>
 #include <optional>
 
 #include <fmt/format.h>
@@ -30,6 +31,12 @@ double windowed_sinc(double distance) {
     return math::sin(angle) / angle * bessel(peak * (1 - distance * distance / 16)) / middle;
 }
 
+/// The sums of an axis's weights before and after the ghosts are replaced, and what their constants
+/// add.
+struct Folded {
+    double before, after, constant;
+};
+
 /// One axis of a field, or of some of its components.
 class Axis {
 public:
@@ -46,22 +53,21 @@ public:
             const Boundary rule = rule_of(first);
             // The faces' rules do not hold for a medium or an output.
             if (field.role != FieldRole::cell) continue;
-            extrapolates_[side] = rule.is_on_face() && rule.value != 0;
             for (int i = first + 1; i < end; ++i)
                 extrapolates_[side] = extrapolates_[side] || rule_of(i) != rule;
-            if (rule.value == 0 && rule.kind != BoundaryKind::model) linear_[side] = rule;
+            if (rule.is_on_face() || rule.reflects() || rule == Boundary{}) known_[side] = rule;
         }
     }
 
     double stagger() const { return stagger_; }
 
     /// `place` counts cells from the low face.
-    void weigh(double place, int width, int* cells, double* weights) const {
+    Folded weigh(double place, int width, int* cells, double* weights) const {
         if (width == 1) {
             const auto cell = static_cast<int>(std::floor(place - stagger_ + tolerance));
             *cells = is_periodic_ ? wrap(cell, size_) : std::clamp(cell, 0, size_ - 1);
             *weights = 1;
-            return;
+            return {1, 1, 0};
         }
         const double at = place - stagger_ - 0.5, below = std::floor(at + tolerance);
         const bool on_a_value = at - below < tolerance;
@@ -73,12 +79,13 @@ public:
                          : width == 2 ? 1 - distance
                                       : windowed_sinc(distance);
         }
-        fold(width, cells, weights);
+        return fold(width, cells, weights);
     }
 
     /// Moves the cells beyond the faces to those that stand for them, and changes the weights to
     /// suit. The cells follow each other, and one of them is inside.
-    void fold(int width, int* cells, double* weights) const {
+    Folded fold(int width, int* cells, double* weights) const {
+        Folded sums{std::accumulate(weights, weights + width, 0.0), 0, 0};
         const int first = cells[0];
         for (int i = 0; i < width; ++i) {
             int& cell = cells[i];
@@ -92,8 +99,10 @@ public:
                 weights[i] *= -ratio;
                 cell = image;
             }
-            while (cell < 0 || cell >= size_) reflect(cell, weights[i]);
+            while (cell < 0 || cell >= size_) sums.constant += reflect(cell, weights[i]);
         }
+        sums.after = std::accumulate(weights, weights + width, 0.0);
+        return sums;
     }
 
 private:
@@ -101,25 +110,27 @@ private:
         return distance_of_values(grid_, axis_, std::min(a, b), std::max(a, b), stagger_);
     }
 
-    void reflect(int& cell, double& weight) const {
+    /// Returns what the ghost's constant adds.
+    double reflect(int& cell, double& weight) const {
         const int side = cell < 0 ? 0 : 1, depth = side == 0 ? -1 - cell : cell - size_;
         const auto from_face = [&](int inward) { return side == 0 ? inward : size_ - 1 - inward; };
-        const std::optional<Boundary>& rule = linear_[side];
+        const std::optional<Boundary>& rule = known_[side];
         const GhostRule ghost =
             rule ? ghost_rule(*rule, grid_, 2 * axis_ + side, stagger_, depth) : GhostRule{};
+        const double constant = weight * ghost.constant;
         if (rule) weight *= ghost.sign;
-        // Where a ghost is no multiple of a cell, the field is taken to be even in the face.
+        // Where a ghost is not known, the field is taken to be even in the face.
         cell = ghost.sign != 0
                    ? from_face(ghost.inward)
                    : std::clamp(from_face(depth) - static_cast<int>(2 * stagger_), 0, size_ - 1);
+        return constant;
     }
 
     const Geometry& grid_;
     int axis_, size_;
     double stagger_;
     bool is_periodic_;
-    /// For each side: the rule, if it makes each ghost a multiple of a cell.
-    std::array<std::optional<Boundary>, 2> linear_;
+    std::array<std::optional<Boundary>, 2> known_;  ///< For each side, if points follow its rule.
     std::array<bool, 2> extrapolates_{};
 };
 
@@ -163,13 +174,13 @@ void check_inside(const Geometry& grid, std::span<const Point> points, std::stri
     }
 }
 
-std::array<double, 2> ghost_shares(const RunRecord& run, const FieldInfo& field, int component,
+std::array<double, 3> ghost_shares(const RunRecord& run, const FieldInfo& field, int component,
                                    int face) {
     const int axis = face / 2, side = face % 2, last = run.geometry.size[axis] - 1;
     std::array cells = side == 0 ? std::array{-1, 0} : std::array{last, last + 1};
     std::array weights{1.0 - side, 1.0 * side};
-    Axis(run, field, axis, component, component + 1).fold(2, cells.data(), weights.data());
-    std::array<double, 2> shares{};
+    const Axis along(run, field, axis, component, component + 1);
+    std::array shares{0.0, 0.0, along.fold(2, cells.data(), weights.data()).constant};
     for (const int i : {0, 1}) shares[cells[i] == side * last ? 0 : 1] += weights[i];
     return shares;
 }
@@ -193,14 +204,33 @@ PointWeights::PointWeights(const RunRecord& run, const FieldInfo& field,
     check_points(grid, field, points, interpolation, noun);
     cells_.resize(points.size() * dims_ * width_);
     factors_.resize(cells_.size());
-    for (int axis = 0; axis < dims_; ++axis) {
-        const Axis along(run, field, axis, 0, field.components);
-        for (std::size_t i = 0; i < points.size(); ++i) {
+    std::vector<Axis> axes;
+    axes.reserve(dims_);
+    for (int axis = 0; axis < dims_; ++axis)
+        axes.emplace_back(run, field, axis, 0, field.components);
+    for (std::size_t i = 0; i < points.size(); ++i) {
+        // Each axis's rule applies to the ghosts of those before it.
+        double constant = 0, across = 1;
+        for (int axis = 0; axis < dims_; ++axis) {
             const std::size_t first = (i * dims_ + axis) * width_;
-            const double place = width_ == 1
-                                     ? cells_from_face(grid, points[i], axis)
-                                     : place_among_values(grid, points[i], axis, along.stagger());
-            along.weigh(place, width_, &cells_[first], &factors_[first]);
+            const double place =
+                width_ == 1 ? cells_from_face(grid, points[i], axis)
+                            : place_among_values(grid, points[i], axis, axes[axis].stagger());
+            const Folded sums = axes[axis].weigh(place, width_, &cells_[first], &factors_[first]);
+            constant = constant * sums.after + sums.constant * across;
+            across *= sums.before;
+        }
+        if (constant != 0) constants_.emplace_back(i, constant);
+    }
+}
+
+void PointWeights::add_constants(const FieldInfo& field, std::byte* values) const {
+    for (const auto& [point, constant] : constants_) {
+        for (Index i = point * field.components; i < (point + 1) * field.components; ++i) {
+            if (field.type == ScalarType::f64)
+                reinterpret_cast<double*>(values)[i] += constant;
+            else
+                reinterpret_cast<float*>(values)[i] += static_cast<float>(constant);
         }
     }
 }

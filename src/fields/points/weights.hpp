@@ -55,8 +55,8 @@ void check_inside(const Geometry& grid, std::span<const Point> points, std::stri
 void check_interpolation(const FieldInfo& field, Interpolation interpolation);
 
 /// What stands for the first ghost beyond a face that is not periodic, when one number is
-/// interpolated: these shares of the outermost cell and of the next.
-std::array<double, 2> ghost_shares(const RunRecord& run, const FieldInfo& field, int component,
+/// interpolated: these shares of the outermost cell and of the next, and a constant.
+std::array<double, 3> ghost_shares(const RunRecord& run, const FieldInfo& field, int component,
                                    int face);
 
 class PointWeights {
@@ -84,6 +84,9 @@ public:
     }
     /// The least box that holds those cells.
     Box bounds(Index point) const;
+    /// To the field's values at all points, as the weights give them, adds what faces of the kinds
+    /// `value` and `gradient` bring in.
+    void add_constants(const FieldInfo& field, std::byte* values) const;
 
 private:
     int member_of(Index point) const { return members_.empty() ? 0 : members_[point]; }
@@ -93,6 +96,7 @@ private:
     std::vector<int> members_;
     std::vector<int> cells_;
     std::vector<double> factors_;
+    std::vector<std::pair<Index, double>> constants_;  ///< For the points that have one.
 };
 
 }  // namespace halogen::detail

@@ -51,16 +51,21 @@ struct SampledNumber {
     const void* values = nullptr;
     ScalarType type{};
     Point stagger{};
-    double ghosts[6][2]{};  ///< By Face, as from ghost_shares.
+    double ghosts[6][3]{};  ///< By Face, as from ghost_shares.
 
     /// By linear weights, or for whole numbers from the cell itself. `cell` holds the place.
     HALOGEN_FN double at(const TracerGrid& grid, Point place, Coord cell, int member) const {
         if (!is_floating(type)) return number_at(values, type, grid.index(cell, member));
         const int dims = grid.geometry.dims;
         Point lower{1, 1, 1}, upper{};
+        double constant = 0;
         HALOGEN_UNROLL
-        for (int axis = 0; axis < 3; ++axis)
-            if (axis < dims) weigh(grid, axis, place[axis], cell[axis], lower[axis], upper[axis]);
+        for (int axis = 0; axis < 3; ++axis) {
+            if (axis >= dims) continue;
+            const double added =
+                weigh(grid, axis, place[axis], cell[axis], lower[axis], upper[axis]);
+            constant = constant * (lower[axis] + upper[axis]) + added;
+        }
         const auto row = [&](Index first) {
             return lower.x * number_at(values, type, first) +
                    upper.x * number_at(values, type, first + 1);
@@ -70,33 +75,30 @@ struct SampledNumber {
                             : lower.y * row(first) + upper.y * row(first + grid.layout.row);
         };
         const Index corner = grid.index(cell, member);
-        return dims < 3 ? slice(corner)
-                        : lower.z * slice(corner) + upper.z * slice(corner + grid.layout.slice);
+        if (dims < 3) return slice(corner) + constant;
+        return lower.z * slice(corner) + upper.z * slice(corner + grid.layout.slice) + constant;
     }
 
 private:
-    /// Moves `cell` to the lower of the two that count.
-    HALOGEN_FN void weigh(const TracerGrid& grid, int axis, double place, int& cell, double& lower,
-                          double& upper) const {
+    /// Moves `cell` to the lower of the two that count. Returns what a ghost's constant adds.
+    HALOGEN_FN double weigh(const TracerGrid& grid, int axis, double place, int& cell,
+                            double& lower, double& upper) const {
         const auto of = [&](int i) {
             return place_of_value(grid.geometry, axis, i, stagger[axis]);
         };
         if (place < of(cell)) --cell;
         upper = (place - of(cell)) / (of(cell + 1) - of(cell));
         lower = 1 - upper;
-        if (grid.periodic[axis] != 0) return;
-        const int low_face = 2 * axis;
-        if (cell < 0) {
-            const double ghost = lower;
-            ++cell;
-            lower = upper + ghosts[low_face][0] * ghost;
-            upper = ghosts[low_face][1] * ghost;
-        } else if (cell + 1 == grid.geometry.size[axis]) {
-            const double ghost = upper;
-            --cell;
-            upper = lower + ghosts[low_face + 1][0] * ghost;
-            lower = ghosts[low_face + 1][1] * ghost;
-        }
+        const bool is_low = cell < 0;
+        if (grid.periodic[axis] != 0 || (!is_low && cell + 1 < grid.geometry.size[axis])) return 0;
+        const int face = 2 * axis + (is_low ? 0 : 1);
+        const double ghost = is_low ? lower : upper;
+        const double outermost = (is_low ? upper : lower) + ghosts[face][0] * ghost;
+        const double next = ghosts[face][1] * ghost;
+        cell += is_low ? 1 : -1;
+        lower = is_low ? outermost : next;
+        upper = is_low ? next : outermost;
+        return ghosts[face][2] * ghost;
     }
 };
 

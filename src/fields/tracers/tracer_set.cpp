@@ -59,7 +59,7 @@ TracerSet::TracerSet(RunView run, const Request& request)
     all_fields_.insert(all_fields_.end(), moving_.begin(), moving_.end());
     std::ranges::sort(all_fields_);
     all_fields_.erase(std::ranges::unique(all_fields_).begin(), all_fields_.end());
-    choose_key(run, request.points);
+    choose_key(run, request);
     follow_cells(run);
 
     const std::vector<double> saved = values_of<double>(run.state.restored(), key_);
@@ -75,20 +75,20 @@ TracerSet::TracerSet(RunView run, const Request& request)
     move(run, TracerPhase::measure, TracerPhase::measure);
 }
 
-void TracerSet::choose_key(RunView run, const std::vector<Point>& points) {
-    std::vector<double> numbers{0};  // The first counts the sets that have the same points.
-    for (const Point point : points)
+void TracerSet::choose_key(RunView run, const Request& request) {
+    std::vector<double> numbers;
+    for (const unsigned char letter : request.name) numbers.push_back(letter);
+    for (const Point point : request.points)
         for (int axis = 0; axis < geometry_.dims; ++axis) numbers.push_back(point[axis]);
-    const auto has_key = [&](const std::shared_ptr<Checkpointed>& part) {
-        const auto* other = dynamic_cast<const TracerSet*>(part.get());
-        return other != nullptr && !other->is_stopped_ && other->key_ == key_;
-    };
-    do {
-        ++numbers[0];
-        const std::string digits = fingerprint(numbers);
-        key_ = "tracers." + digits;
-        stream_ = std::stoull(digits, nullptr, 16);
-    } while (std::ranges::any_of(run.state.parts(), has_key));
+    const std::string digits = fingerprint(numbers);
+    key_ = "tracers." + digits;
+    stream_ = std::stoull(digits, nullptr, 16);
+    for (const std::shared_ptr<Checkpointed>& part : run.state.parts())
+        if (const auto* other = dynamic_cast<const TracerSet*>(part.get());
+            other != nullptr && !other->is_stopped_ && other->key_ == key_)
+            throw InputError(
+                "two sets of tracers start at the same points: give each its own name, by which a "
+                "restart can tell them apart");
 }
 
 void TracerSet::release(RunView run, const std::vector<Point>& points,

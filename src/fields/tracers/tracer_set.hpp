@@ -21,13 +21,14 @@ public:
         std::vector<int> velocity;  ///< Fields that between them have a component for each axis.
         double diffusivity;
         std::vector<int> sampled;
+        std::string name;
     };
 
     /// Releases the tracers now, unless the run has been restarted from a checkpoint that has them.
     /// Throws InputError for a request that does not suit the run.
     TracerSet(RunView run, const Request& request);
 
-    /// Tells these tracers from those that began elsewhere.
+    /// Tells these tracers from those of another name, or that began elsewhere.
     const std::string& key() const { return key_; }
     Index updates() const { return updates_; }
     bool is_continued() const { return is_continued_; }
@@ -45,7 +46,7 @@ public:
     void resume(const NamedArrays& /*arrays*/) override {}
 
 private:
-    void choose_key(RunView run, const std::vector<Point>& points);
+    void choose_key(RunView run, const Request& request);
     void release(RunView run, const std::vector<Point>& points, const std::vector<double>& saved);
     void refuse_idle_cells(RunView run, const std::vector<Point>& points);
     /// Makes the copies of the fields anew if the cells have moved between ranks.

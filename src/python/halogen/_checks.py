@@ -56,10 +56,10 @@ def spacing_of(given: Any, dims: int) -> list[float]:
 
 def edges_of(given: Any) -> Any:
     """The engine's, from a dictionary."""
-    edges = engine().Edges()
-    if not isinstance(given or {}, Mapping) or not set(given or {}) <= set("xyz"):
+    edges, given = engine().Edges(), {} if given is None else given
+    if not isinstance(given, Mapping) or not set(given) <= set("xyz"):
         raise InputError("edges is a dictionary of axes, such as {'y': np.linspace(0, 1, 65) ** 2}")
-    for axis, values in (given or {}).items():
+    for axis, values in given.items():
         numbers = converted(values, np.dtype(float), f"the edges of {axis}")
         if numbers.ndim != 1 or numbers.size < 2:
             raise InputError(

@@ -53,22 +53,25 @@ class Grid:
     spacing: Vec
     origin: Vec
     dt: float | None = None
-    edges: dict[str, Any] = field(default_factory=dict, compare=False)  # Of the stretched axes.
+    _stretched: dict[str, Any] = field(default_factory=dict, compare=False, repr=False)
+
+    def edges(self, axis: str) -> Any:
+        """Of all cells along "x", "y" or "z"."""
+        i = "xyz".index(axis)
+        even = self.origin[i] + np.arange(self.size[i] + 1) * self.spacing[i]
+        return self._stretched.get(axis, even)
 
     def centres(self, axis: str) -> Any:
-        """Of all cells along "x", "y" or "z"."""
-        if axis in self.edges:
-            return (self.edges[axis][:-1] + self.edges[axis][1:]) / 2
+        if axis in self._stretched:
+            return (self.edges(axis)[:-1] + self.edges(axis)[1:]) / 2
         i = "xyz".index(axis)
         return self.origin[i] + (np.arange(self.size[i]) + 0.5) * self.spacing[i]
 
     def widths(self, axis: str) -> Any:
+        if axis in self._stretched:
+            return np.diff(self.edges(axis))
         i = "xyz".index(axis)
-        return (
-            np.diff(self.edges[axis])
-            if axis in self.edges
-            else np.full(self.size[i], self.spacing[i])
-        )
+        return np.full(self.size[i], self.spacing[i])
 
     @property
     def dims(self) -> int:

@@ -229,6 +229,7 @@ class Tracers(Recorder):
         folder: FilePath = "",
         fields: Names = (),
         store_every: int = 1,
+        name: str = "",
     ) -> None:
         self._points, self._files = np.array(points, float), (os.fsencode(folder),)
         every = checks.whole("store_every", store_every, 32)
@@ -238,6 +239,7 @@ class Tracers(Recorder):
             *self._files,
             names_in(fields),
             every,
+            name,
         )
 
     def _attach(self, sim: Simulator) -> Any:
@@ -253,15 +255,12 @@ class Tracers(Recorder):
     def positions(self) -> Any:
         """[point, axis] in the order given, with the members first if there are any, on every rank."""
         if self._recorder is None:
-            return self._points.copy()
+            raise Error("the Tracers have not been given to a simulator's every")
         if (sim := self._simulator()) is not None and (log := sim._log()) is not None:
             log.has_seen_cells = True
         with self._lock:
-            found = np.frombuffer(self._recorder.positions(), float).reshape(
-                -1, len(self._points), 3
-            )
-        found = found[..., : self._shape[-1]]
-        return np.broadcast_to(found if len(self._shape) > 2 else found[0], self._shape).copy()
+            found = np.frombuffer(self._recorder.positions(), float).reshape(-1, 3)
+        return found[..., : self._shape[-1]].reshape(self._shape).copy()
 
 
 def read_points(path: FilePath, dims: int, columns: str = "") -> Any:

@@ -2,8 +2,8 @@
 
 // The passes of a V-cycle, in float. A grid holds its right-hand side divided by its diagonal.
 
-#include <halogen/solvers/grid_shapes.hpp>
-#include <halogen/solvers/operators.hpp>
+#include <halogen/solvers/multigrid/grid_shapes.hpp>
+#include <halogen/solvers/ops/operators.hpp>
 
 namespace halogen::detail {
 

@@ -4,8 +4,8 @@
 
 #include <cmath>
 
-#include <halogen/solvers/grid_shapes.hpp>
-#include <halogen/solvers/operators.hpp>
+#include <halogen/solvers/multigrid/grid_shapes.hpp>
+#include <halogen/solvers/ops/operators.hpp>
 
 namespace halogen::detail {
 

@@ -6,7 +6,7 @@
 
 #include <halogen/core/numerics/exact_sum.hpp>
 #include <halogen/fields/reduce/reduction.hpp>
-#include <halogen/solvers/operators.hpp>
+#include <halogen/solvers/ops/operators.hpp>
 
 namespace halogen::detail {
 

@@ -1,4 +1,4 @@
-#include <halogen/fields/ghosts.hpp>
+#include <halogen/fields/faces/ghosts.hpp>
 
 namespace halogen::detail {
 namespace {

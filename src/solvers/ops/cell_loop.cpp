@@ -1,6 +1,6 @@
 #include <bit>
 
-#include <halogen/solvers/cell_loop.hpp>
+#include <halogen/solvers/ops/cell_loop.hpp>
 #include <halogen/storage/copy/deep_copy.hpp>
 
 namespace halogen::detail {

@@ -1,5 +1,5 @@
 #include <halogen/fields/op_kernel.cuh>
-#include <halogen/solvers/cell_loop.hpp>
+#include <halogen/solvers/ops/cell_loop.hpp>
 #include <halogen/solvers/ops/cycle.hpp>
 #include <halogen/solvers/ops/gradient.hpp>
 #include <halogen/solvers/ops/sums.hpp>

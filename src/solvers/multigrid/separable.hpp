@@ -1,7 +1,7 @@
 #pragma once
 
+#include <halogen/solvers/multigrid/solver_grid.hpp>
 #include <halogen/solvers/ops/setup.hpp>
-#include <halogen/solvers/solver_grid.hpp>
 
 namespace halogen::detail {
 

@@ -2,7 +2,7 @@
 
 #include <deque>
 
-#include <halogen/solvers/separable.hpp>
+#include <halogen/solvers/multigrid/separable.hpp>
 #include <halogen/storage/device/graph.hpp>
 
 namespace halogen::detail {

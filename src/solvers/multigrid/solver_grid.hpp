@@ -1,8 +1,8 @@
 #pragma once
 
 #include <halogen/fields/distributed_fields.hpp>
-#include <halogen/solvers/cell_loop.hpp>
-#include <halogen/solvers/grid_shapes.hpp>
+#include <halogen/solvers/multigrid/grid_shapes.hpp>
+#include <halogen/solvers/ops/cell_loop.hpp>
 
 namespace halogen::detail {
 

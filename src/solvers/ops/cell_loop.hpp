@@ -7,7 +7,7 @@
 #include <halogen/comm/mpi/communicator.hpp>
 #include <halogen/core/numerics/exact_sum.hpp>
 #include <halogen/fields/memory/ops.hpp>
-#include <halogen/solvers/operators.hpp>
+#include <halogen/solvers/ops/operators.hpp>
 
 namespace halogen::detail {
 

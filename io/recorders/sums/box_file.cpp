@@ -7,7 +7,7 @@
 #include <halogen/io/format/hdf5/attributes.hpp>
 #include <halogen/io/format/hdf5/scales.hpp>
 #include <halogen/io/format/header_io.hpp>
-#include <halogen/io/recorders/box_file.hpp>
+#include <halogen/io/recorders/sums/box_file.hpp>
 
 namespace halogen::detail {
 namespace {

@@ -8,7 +8,7 @@
 #include <halogen/io/folder/output_folder.hpp>
 #include <halogen/io/history/earlier_files.hpp>
 #include <halogen/io/history/takeover.hpp>
-#include <halogen/io/recorders/box_sums.hpp>
+#include <halogen/io/recorders/sums/box_sums.hpp>
 
 namespace halogen::detail {
 namespace {

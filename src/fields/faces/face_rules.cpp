@@ -1,6 +1,6 @@
 #include <cstring>
 
-#include <halogen/fields/face_rules.hpp>
+#include <halogen/fields/faces/face_rules.hpp>
 
 namespace halogen::detail {
 namespace {

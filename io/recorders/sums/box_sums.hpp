@@ -3,7 +3,7 @@
 #include <span>
 
 #include <halogen/io/history/job_identity.hpp>
-#include <halogen/io/recorders/box_file.hpp>
+#include <halogen/io/recorders/sums/box_file.hpp>
 
 namespace halogen::detail {
 

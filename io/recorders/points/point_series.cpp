@@ -1,16 +1,16 @@
-#include <halogen/io/recorders/point_series.hpp>
+#include <halogen/io/recorders/points/point_series.hpp>
 #include <halogen/storage/device/profiler.hpp>
 
 namespace halogen::detail {
 
 PointSeries::PointSeries(RunView run, const std::string& folder, ProbeLayout layout,
-                         std::function<void()> flush)
+                         std::function<void()> flush, bool keeps_present)
     : run_(run), destination_(run, folder, layout.file_name()) {
     layout.run = run.history.run;
     const Index kept = run.record.step > 0 ? destination_.last_kept_row(run) : -1;
     on_rank_0(run.fields.communicator(), [&] {
         file_.emplace(*destination_.lock(), std::move(layout));
-        if (kept >= 0) file_->resume(kept);
+        if (kept >= 0) file_->resume(keeps_present ? kept : std::min(kept, run.record.step - 1));
     });
     backlog_ = destination_.queue().add_backlog(std::move(flush));
 }

@@ -1,7 +1,7 @@
 #include <cmath>
 
 #include <halogen/core/numerics/math.hpp>
-#include <halogen/solvers/multigrid.hpp>
+#include <halogen/solvers/multigrid/multigrid.hpp>
 #include <halogen/solvers/ops/cycle.hpp>
 
 namespace halogen::detail {

@@ -11,7 +11,7 @@
 #include <halogen/io/format/hdf5/scales.hpp>
 #include <halogen/io/format/header_io.hpp>
 #include <halogen/io/format/probe_rows.hpp>
-#include <halogen/io/recorders/probe_file.hpp>
+#include <halogen/io/recorders/points/probe_file.hpp>
 
 namespace halogen::detail {
 namespace {

@@ -1,4 +1,4 @@
-#include <halogen/solvers/separable.hpp>
+#include <halogen/solvers/multigrid/separable.hpp>
 #include <halogen/storage/copy/deep_copy.hpp>
 
 namespace halogen::detail {

@@ -1,6 +1,6 @@
 #include <cmath>
 
-#include <halogen/solvers/grid_shapes.hpp>
+#include <halogen/solvers/multigrid/grid_shapes.hpp>
 
 namespace halogen::detail {
 namespace {

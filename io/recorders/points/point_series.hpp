@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include <halogen/io/recorders/probe_file.hpp>
+#include <halogen/io/recorders/points/probe_file.hpp>
 #include <halogen/io/writer/destination.hpp>
 
 namespace halogen::detail {
@@ -11,10 +11,10 @@ namespace halogen::detail {
 /// collective.
 class PointSeries {
 public:
-    /// Takes the folder, and after step 0 continues the file from the present step. `flush` is
-    /// called before each checkpoint, and must end by calling `publish`.
+    /// Takes the folder, and after step 0 continues the file from the present step or the one
+    /// before. `flush` is called before each checkpoint, and must end by calling `publish`.
     PointSeries(RunView run, const std::string& folder, ProbeLayout layout,
-                std::function<void()> flush);
+                std::function<void()> flush, bool keeps_present = true);
     PointSeries(const PointSeries&) = delete;
     PointSeries& operator=(const PointSeries&) = delete;
     // Tasks use the file, which must go before the folder is given up.
