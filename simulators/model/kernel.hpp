@@ -105,7 +105,7 @@ struct FusedKernel {
     /// Then it mirrors only across x, and takes only arrays of under 2^32 cells.
     bool is_heavy = false;
     bool takes_marks = true;
-    bool takes_rules = false;        ///< Whether a launch may have `rules`.
+    bool takes_rules = false;        ///< Whether a launch may have `rules`, if it takes marks too.
     Kernel run_in_layers = nullptr;  ///< `run` is for cells beyond their reach.
     int width_in_layers = 0;         ///< As `tile.x`.
 };

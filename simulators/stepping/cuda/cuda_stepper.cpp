@@ -79,6 +79,7 @@ private:
 
     const FusedKernel* kernel_for(int variant, int steps, bool marked) const {
         if (variant >= std::ssize(fused_)) return nullptr;
+        marked = marked || (fused_[0].takes_rules && !bound_.boundaries.is_plain());
         if (marked && variant > 0 && !fused_[variant].takes_marks) --variant;
         for (const FusedKernel& kernel : std::span(fused_).subspan(variant))
             if ((kernel.steps <= steps || kernel.for_small_grids) &&

@@ -29,22 +29,22 @@ __attribute__((visibility("hidden"))) inline int resident_blocks(const void* ker
     return blocks * device.multiprocessors;
 }
 
-/// A fused kernel, in its plain instance and in the one that also takes marks, and members whose
-/// models differ.
+/// A fused kernel in up to three instances: the plain one; one that also takes marks, rules, and
+/// members whose models differ; and one for rules alone.
 template <class Arguments>
 class Instances {
 public:
     using Function = void (*)(Arguments);
 
-    constexpr Instances(Function plain, Function marked, int warps, int shared_bytes,
-                        bool plain_mirrors = true)
-        : functions_{plain, marked},
+    constexpr Instances(Function plain, Function marked, Function mapping, int warps,
+                        int shared_bytes, bool plain_mirrors = true)
+        : functions_{plain, marked, mapping},
           warps_(warps),
           shared_bytes_(shared_bytes),
           plain_mirrors_(plain_mirrors) {}
 
     bool prepare() {
-        for (const int i : std::array{0, 1}) {
+        for (const int i : std::array{0, 1, 2}) {
             if (functions_[i] == nullptr) continue;
             capacities_[i] = resident_blocks(reinterpret_cast<const void*>(functions_[i]),
                                              32 * warps_, shared_bytes_);
@@ -63,19 +63,20 @@ public:
         HALOGEN_CUDA_CHECK(cudaGetLastError());
     }
 
-    /// 0 if the plain instance will do, or else 1.
+    /// The fastest of them that will do.
     int which(const Launch& launch) const {
         const Pass& pass = launch.pass;
         if (pass.models_differ || (launch.mirrors != 0 && !plain_mirrors_)) return 1;
-        if (pass.marks == nullptr) return 0;
+        const int unmarked = launch.rules != nullptr ? 2 : 0;
+        if (pass.marks == nullptr) return unmarked;
         Box read = grow(launch.box, Coord{pass.reach, pass.reach, pass.reach});
         read.high.z += (pass.members - 1) * pass.marks->member_z;
-        return intersect(pass.marks->bounds, read).empty() ? 0 : 1;
+        return intersect(pass.marks->bounds, read).empty() ? unmarked : 1;
     }
 
 private:
-    Function functions_[2];
-    int capacities_[2]{};  ///< How many tiles the current device runs at once.
+    Function functions_[3];
+    int capacities_[3]{};  ///< How many tiles the current device runs at once.
     int warps_, shared_bytes_;
     bool plain_mirrors_;  ///< Whether the instance without marks handles mirrors.
 };
@@ -87,9 +88,15 @@ template <class S>
 struct Fused {
     using Arguments = ArgumentsOf<S>;
 
+    static constexpr bool maps = S::takes_marks && S::is_light && takes_rules<typename S::Model>;
+
     static inline Instances<Arguments> instances{
-        &fused_kernel<S, false>, S::takes_marks ? &fused_kernel<S, S::takes_marks> : nullptr,
-        S::warps, 2 * S::sheet_bytes + Ring<S>::bytes, !S::mirrors_in_x};
+        &fused_kernel<S, false>,
+        S::takes_marks ? &fused_kernel<S, S::takes_marks> : nullptr,
+        maps ? &fused_kernel<S, false, maps> : nullptr,
+        S::warps,
+        2 * S::sheet_bytes + Ring<S>::bytes,
+        !S::mirrors_in_x};
 
     static bool prepare() { return instances.prepare(); }
 
@@ -128,7 +135,8 @@ struct Patch {
 
     static_assert(S::side == 32);
     static inline Instances<PatchArguments<M>> instances{
-        &patch_kernel<M, false>, &patch_kernel<M, true>, S::side, S::shared_bytes};
+        &patch_kernel<M, false>, &patch_kernel<M, true>, &patch_kernel<M, true>, S::side,
+        S::shared_bytes};
 
     static bool prepare() { return instances.prepare(); }
 
@@ -137,9 +145,7 @@ struct Patch {
         PatchArguments<M> args(launch);
         args.tiles_x = ceil_div(launch.box.size().x, useful);
         const dim3 tiles(args.tiles_x * ceil_div(launch.box.size().y, useful), launch.pass.members);
-        // Only its instance for marks applies rules.
-        instances.run(launch.rules != nullptr ? 1 : instances.which(launch), tiles, args,
-                      launch.stream);
+        instances.run(instances.which(launch), tiles, args, launch.stream);
     }
 };
 

@@ -20,8 +20,9 @@
 
 namespace halogen::detail::cuda {
 
-/// One thread's trip with its tile.
-template <class S, bool HasMarks>
+/// One thread's trip with its tile. With `Maps`, the launch's rules make all ghosts. With marks, it
+/// asks whether there are any.
+template <class S, bool HasMarks, bool Maps>
 class Pipeline {
     using M = typename S::Model;
     using T = typename S::T;
@@ -39,7 +40,7 @@ class Pipeline {
     static constexpr bool is_3d = T::dims == 3;
     static constexpr bool passes_rows_late = S::is_light && S::sheet_bytes > 0;
     /// Only the code for mirrors makes `Edge::any` so much slower that a third case pays.
-    static constexpr bool has_side_code = S::mirrors && !HasMarks;
+    static constexpr bool has_side_code = S::mirrors && !HasMarks && !Maps;
 
 public:
     __device__ __forceinline__ Pipeline(const Arguments& args, char* shared, unsigned index)
@@ -85,8 +86,7 @@ private:
     /// Each kind of turn has a loop of its own, so that the others do not take its registers.
     __device__ __forceinline__ void take_light_turns(int turn, int end) {
         const Box& inside = args_.spacetime.inside;
-        const bool takes_side_code =
-            has_side_code && (S::keeps_taps ? !args_.has_rules : !args_.has_mirrors);
+        const bool takes_side_code = has_side_code && (S::keeps_taps || !args_.has_mirrors);
 #pragma unroll 1
         while (turn < end) {
             const int low = turn - last_delay, high = turn + S::turns;
@@ -122,7 +122,8 @@ private:
     __device__ __forceinline__ void take_turns(int first,
                                                std::integer_sequence<int, Level...> /*all*/) {
         // The code for mirrors is long, and not worth nvcc's time for each turn.
-        [[maybe_unused]] constexpr int copies = has_side_code && Meets == Edge::any ? 1 : S::turns;
+        [[maybe_unused]] constexpr int copies =
+            S::mirrors && !HasMarks && Meets == Edge::any ? 1 : S::turns;
         if constexpr (S::ring > 0) ring_.template begin_turns<S::turns>();
 #pragma unroll copies
         for (int i = 0; i < S::turns; ++i) {
@@ -273,8 +274,8 @@ private:
                                             Cell (&results)[Y][V]) const {
         if constexpr (S::mirrors &&
                       (Meets == Edge::any || (Meets == Edge::sides && S::keeps_taps))) {
-            constexpr bool may_map = takes_rules<M> && Meets == Edge::any;
-            if (may_map && args_.has_rules)
+            constexpr bool may_map = Maps || (HasMarks && takes_rules<M>);
+            if (Maps || (may_map && args_.has_rules))
                 mirror<S, Stage, Meets, may_map>(args_, part_.position(0, 0, slice), taps);
             else if ((!HasMarks && Meets == Edge::any) || args_.has_mirrors)
                 mirror<S, Stage, Meets, false>(args_, part_.position(0, 0, slice), taps);
@@ -312,7 +313,7 @@ private:
         if constexpr (S::keeps_taps) last_taps_.template at<Level>() = taps;
         if constexpr (Level + 1 < S::levels && !S::is_light)
             put_ghosts<S>(args_, part_.position(0, 0, slice), part_.has_ghosts, results);
-        if constexpr (Level + 1 < S::levels && S::is_light && Meets != Edge::none)
+        if constexpr (Level + 1 < S::levels && S::is_light && Meets != Edge::none && !Maps)
             keep_ghosts<S, stage, Meets>(args_, part_.position(0, 0, slice), taps, results);
         for_each_index<0, Y>(
             [&](auto j) { pass_on<Level, j>(slice, results[j], Meets == Edge::none); });
@@ -395,11 +396,11 @@ private:
     LastTaps<S> last_taps_{};
 };
 
-template <class S, bool HasMarks>
+template <class S, bool HasMarks, bool Maps = false>
 __global__ void __launch_bounds__(32 * S::warps, S::blocks)
     fused_kernel(const __grid_constant__ ArgumentsOf<S> args) {
     extern __shared__ __align__(16) char shared[];
-    Pipeline<S, HasMarks>(args, shared, blockIdx.x).run();
+    Pipeline<S, HasMarks, Maps>(args, shared, blockIdx.x).run();
 }
 
 }  // namespace halogen::detail::cuda
