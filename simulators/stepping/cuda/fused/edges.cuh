@@ -26,7 +26,7 @@ __device__ __forceinline__ void mirror(const ArgumentsOf<S>& args, Coord first,
         if (axis > 0 ? is_far : Maps && __all_sync(~0U, is_far)) return;
         for_each_index<0, S::Reads::cell_numbers>([&](auto n) {
             using Slot = typename S::template SlotAt<n>;
-            constexpr int low_face = 2 * decltype(axis)::value;
+            [[maybe_unused]] constexpr int low_face = 2 * decltype(axis)::value;
             static_cast<Taps<S, Stage, n>&>(taps).template mirror<along>(
                 low, high, [&]([[maybe_unused]] int side, auto value) {
                     if constexpr (Maps)
