@@ -23,7 +23,6 @@ list(APPEND package_files halogen-config.cmake halogen-config-version.cmake)
 list(TRANSFORM package_files PREPEND ${built_package}/)
 
 get_property(modules GLOBAL PROPERTY HALOGEN_MODULES)
-set_target_properties(halogen_tool PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS ${modules} EXPORT halogen FILE_SET HEADERS)
 install(TARGETS halogen_tool)
 install(EXPORT halogen NAMESPACE halogen:: FILE halogen-targets.cmake

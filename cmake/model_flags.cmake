@@ -2,7 +2,8 @@
 # so this file is installed and runs there: an imported target is never written into a package.
 
 set(halogen_cpu_arch native)
-if(CMAKE_CXX_FLAGS MATCHES ".*-march=([^ ]+)")
+# conda's compilers put -march=nocona, the oldest x86-64, in every build's flags.
+if(CMAKE_CXX_FLAGS MATCHES ".*-march=([^ ]+)" AND NOT CMAKE_MATCH_1 STREQUAL "nocona")
     set(halogen_cpu_arch ${CMAKE_MATCH_1})
 elseif(CMAKE_CROSSCOMPILING)
     set(halogen_cpu_arch "")

@@ -16,6 +16,7 @@ halogen_module(io
         format/probe_rows.cpp
         format/step_table.cpp
         format/stored_file.cpp
+        format/sums_header.cpp
         format/xdmf.cpp
         history/earlier_files.cpp
         history/folder_history.cpp

@@ -10,8 +10,11 @@ to_build=(g++ cmake ninja-build ccache libboost-dev libcli11-dev libfmt-dev libh
     libhwloc-dev libnetcdf-dev libopenmpi-dev libpng-dev libsegyio-dev libtomlplusplus-dev
     libudunits2-0 nlohmann-json3-dev openmpi-bin zlib1g-dev)
 to_build_python=(pybind11-dev python3-dev python3-numpy)
+to_build_tool=(python3-plotly)
 to_build_tests=(cxxtest libhypre-dev python3-h5py "${to_build_python[@]}")
-to_run_tests=(file dpkg-dev git iproute2 libtiff-tools python3-cftime python3-gdal python3-h5netcdf
+to_build_site=(mkdocs mkdocs-material python3-numpy python3-pymdownx)
+to_run_tests=(chromium-driver ffmpeg python3-ipykernel python3-matplotlib python3-selenium
+    "${to_build_site[@]}" file dpkg-dev git iproute2 libtiff-tools python3-cftime python3-gdal python3-h5netcdf
     python3-mpi4py python3-netcdf4 python3-pytest python3-scipy python3-segyio python3-tifffile
     python3-vtk9 python3-xarray)
 
@@ -46,6 +49,17 @@ need() {
     fi
     say "Could not install them, so trying without. To install them, run as root:"
     say "  apt-get install ${missing[*]}"
+}
+
+# need_from_conda PROGRAM PACKAGE: puts a program on the PATH that Debian does not have.
+need_from_conda() {
+    local conda
+    PATH=$PATH:$build/$1/bin
+    command -v "$1" >/dev/null && return 0
+    conda=$(type -P micromamba mamba conda | head -1) || true
+    [[ $conda ]] || { say "This needs $1, or micromamba, mamba or conda to install it." && exit 1; }
+    say "Installing $1 in $build/$1"
+    "$conda" create -y -q -p "$build/$1" --override-channels -c conda-forge "$2" >&2
 }
 
 # One for each core, as far as there is 1.5 GB of memory for each.

@@ -124,10 +124,7 @@ void write_record(hid_t file, hid_t own, const RunRecord& record) {
     const Geometry& grid = record.geometry;
     write_number(file, "step", record.step);
     write_number(file, "time", record.time());
-    write_vec(own, "grid_size", grid.dims, grid.size);
-    write_vec(own, "spacing", grid.dims, grid.spacing);
-    write_vec(own, "origin", grid.dims, grid.origin);
-    write_edges(own, edges_of(grid));
+    write_grid(own, grid);
     write_number(own, "dt", record.clock.dt);
     write_number(own, "base_step", record.clock.base_step);
     write_number(own, "base_time", record.clock.base_time);
@@ -144,13 +141,9 @@ void write_record(hid_t file, hid_t own, const RunRecord& record) {
 }
 
 RunRecord read_record(hid_t file, hid_t own, Index file_bytes) {
-    const std::size_t axes = attribute_length(own, "grid_size");
-    if (axes < 1 || axes > 3) throw Error(fmt::format("its grid has {} axes", axes));
-    const int dims = static_cast<int>(axes);
     RunRecord record;
-    record.geometry = make_geometry(dims, read_vec<int>(own, "grid_size", dims),
-                                    read_vec<double>(own, "spacing", dims, {1, 1, 1}),
-                                    read_vec<double>(own, "origin", dims), read_edges(own));
+    record.geometry = read_grid(own);
+    const int dims = record.geometry.dims;
     if (has_attribute(own, "members"))
         record.members = make_stack(read_number<int>(own, "members"), record.geometry.size).members;
     record.step = read_number<Index>(file, "step");
@@ -234,6 +227,8 @@ StoredField read_field(hid_t file, const std::string& path, const FileHeader& he
     return field;
 }
 
+}  // namespace
+
 void check_format(hid_t file) {
     if (!has_attribute(file, "format_version"))
         throw Error("it is not a Halogen snapshot or checkpoint: it has no 'format_version'");
@@ -246,7 +241,21 @@ void check_format(hid_t file) {
         throw Error("it is not a Halogen snapshot or checkpoint: it has no group 'halogen'");
 }
 
-}  // namespace
+void write_grid(hid_t own, const Geometry& grid) {
+    write_vec(own, "grid_size", grid.dims, grid.size);
+    write_vec(own, "spacing", grid.dims, grid.spacing);
+    write_vec(own, "origin", grid.dims, grid.origin);
+    write_edges(own, edges_of(grid));
+}
+
+Geometry read_grid(hid_t own) {
+    const std::size_t axes = attribute_length(own, "grid_size");
+    if (axes < 1 || axes > 3) throw Error(fmt::format("its grid has {} axes", axes));
+    const int dims = static_cast<int>(axes);
+    return make_geometry(dims, read_vec<int>(own, "grid_size", dims),
+                         read_vec<double>(own, "spacing", dims, {1, 1, 1}),
+                         read_vec<double>(own, "origin", dims), read_edges(own));
+}
 
 std::string_view role_name(FieldRole role) { return role_names[static_cast<int>(role)]; }
 

@@ -15,6 +15,12 @@ void write_header(hid_t file, const FileHeader& header);
 /// Writes the attributes of a field's dataset, but for its checksum.
 void describe_field(hid_t dataset, const FieldInfo& field, int dims);
 
+// The run's whole grid, in the group "halogen".
+void write_grid(hid_t own, const Geometry& grid);
+Geometry read_grid(hid_t own);
+
+/// Throws NewerFormat, or Error if the file is not Halogen's.
+void check_format(hid_t file);
 /// Trusts nothing in the file, which is `file_bytes` long. Throws NewerFormat or Error.
 FileHeader read_header(hid_t file, Index file_bytes);
 

@@ -3,6 +3,7 @@
 
 #include <halogen/core/error.hpp>
 #include <halogen/io/format/hdf5/attributes.hpp>
+#include <halogen/io/format/hdf5/scales.hpp>
 #include <halogen/io/format/probe_rows.hpp>
 
 namespace halogen::detail {
@@ -35,17 +36,6 @@ Index step_of_row(hid_t steps, Index row) {
     Index step = 0;
     read_rows(steps, native_type(ScalarType::i64), row, 1, &step);
     return step;
-}
-
-std::vector<std::string> dataset_names(hid_t file) {
-    std::vector<std::string> names;
-    const auto note = [](hid_t, const char* name, const H5L_info_t*, void* list) -> herr_t {
-        static_cast<std::vector<std::string>*>(list)->emplace_back(name);
-        return 0;
-    };
-    check(H5Literate(file, H5_INDEX_NAME, H5_ITER_INC, nullptr, note, &names), "list datasets");
-    std::erase(names, "halogen");
-    return names;
 }
 
 bool has_a_row_for_each_record(hid_t dataset) {

@@ -9,6 +9,7 @@
 #include <halogen/io/format/hdf5/types.hpp>
 #include <halogen/io/format/header_io.hpp>
 #include <halogen/io/format/stored_file.hpp>
+#include <halogen/io/format/sums_header.hpp>
 
 namespace halogen::detail {
 namespace {
@@ -37,6 +38,7 @@ void reading(const fs::path& path, Work work) {
 struct StoredFile::Impl {
     fs::path path;
     FileHeader header;
+    std::optional<SumsHeader> sums;
     h5::Handle file;
     /// Only the field last read stays open, as each open dataset has a cache of its own.
     h5::Handle dataset;
@@ -55,7 +57,7 @@ struct StoredFile::Impl {
     }
 };
 
-StoredFile::StoredFile(const fs::path& path) : impl_(std::make_unique<Impl>()) {
+StoredFile::StoredFile(const fs::path& path, bool takes_sums) : impl_(std::make_unique<Impl>()) {
     impl_->path = path;
     reading(path, [&] {
         std::error_code failure;
@@ -63,7 +65,10 @@ StoredFile::StoredFile(const fs::path& path) : impl_(std::make_unique<Impl>()) {
         if (failure) throw Error(failure.message());
         if (bytes == 0) throw Error("the file is empty");
         impl_->file = h5::open_file(path);
-        impl_->header = read_header(impl_->file, bytes);
+        if (takes_sums && holds_sums(impl_->file))
+            impl_->sums = read_sums_header(impl_->file, impl_->header);
+        else
+            impl_->header = read_header(impl_->file, bytes);
         impl_->stack = impl_->header.stack();
     });
 }
@@ -86,13 +91,48 @@ void StoredFile::choose_member(int member) {
 
 bool StoredFile::shows_all() const { return header().stack() == impl_->stack; }
 
+const SumsHeader* StoredFile::sums() const { return impl_->sums ? &*impl_->sums : nullptr; }
+
+void StoredFile::choose_frequency(int index) {
+    if (impl_->sums) impl_->sums->chosen = index;
+}
+
 int StoredFile::find(std::string_view name) const {
     const auto& fields = header().fields;
     return Schema{.model = path().string(), .fields = {fields.begin(), fields.end()}}.find(name);
 }
 
 void StoredFile::read(int field, const Box& box, void* out) const {
+    if (impl_->sums) return read(field, box, {1, 1, 1}, out);
     read_stack(field, impl_->stack.place(box, impl_->first_member), out);
+}
+
+void StoredFile::read(int field, const Box& box, Coord stride, void* out) const {
+    if (box.empty()) return;
+    const StoredField& info = header().fields.at(field);
+    const int dims = header().record.geometry.dims;
+    const Coord low = impl_->stack.place(box.low, impl_->first_member);
+    Coord samples;
+    for (int axis = 0; axis < 3; ++axis) samples[axis] = (box.size()[axis] - 1) / stride[axis] + 1;
+    h5::Shape start = h5::shape_of(impl_->stack.within(low), dims);
+    h5::Shape count = h5::shape_of(samples, dims), steps = h5::shape_of(stride, dims);
+    const auto lead_with = [&](int index) {
+        start.insert(start.begin(), index);
+        count.insert(count.begin(), 1);
+        steps.insert(steps.begin(), 1);
+    };
+    if (impl_->stack.members > 0) lead_with(impl_->stack.member_at(low));
+    if (sums() != nullptr && !sums()->frequencies.empty()) lead_with(sums()->chosen);
+    reading(path(), [&] {
+        const hid_t dataset = impl_->open(field);
+        const h5::Shape whole = h5::dataset_shape(dataset);
+        count.insert(count.end(), whole.begin() + std::ssize(count), whole.end());
+        start.resize(whole.size(), 0);
+        steps.resize(whole.size(), 1);
+        h5::check(H5Dread(dataset, h5::number_type(info), h5::make_space(count),
+                          h5::select(dataset, start, count, steps), H5P_DEFAULT, out),
+                  fmt::format("read the field '{}'", info.name));
+    });
 }
 
 void StoredFile::read_stack(int field, const Box& box, void* out) const {

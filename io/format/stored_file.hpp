@@ -11,11 +11,14 @@
 
 namespace halogen::detail {
 
+struct SumsHeader;
+
 /// A snapshot or checkpoint, open for reading by this process alone; it needs no MPI. It takes the
 /// HDF5 lock itself. Whatever is wrong with the file is an InputError that starts with its path.
 class StoredFile {
 public:
-    explicit StoredFile(const std::filesystem::path& path);
+    /// With `takes_sums`, it may be a file of averages or spectra too.
+    explicit StoredFile(const std::filesystem::path& path, bool takes_sums = false);
     StoredFile(StoredFile&&) noexcept;
     StoredFile& operator=(StoredFile&&) noexcept;
     ~StoredFile();
@@ -28,6 +31,11 @@ public:
     void choose_member(int member);
     bool shows_all() const;
 
+    /// Null for a snapshot or checkpoint.
+    const SumsHeader* sums() const;
+    /// From now on it shows spectra at the frequency of that index, and not at the first.
+    void choose_frequency(int index);
+
     /// The index in the header of the field of that name, never a previous level. Throws InputError
     /// with the names there are.
     int find(std::string_view name) const;
@@ -35,6 +43,8 @@ public:
     /// Copies `box`, in the stack of stored cells, to `out` as (z, y, x, component), in the field's
     /// own type.
     void read(int field, const Box& box, void* out) const;
+    /// The same for the cells `box.low + k * stride` in the box, which is of one member.
+    void read(int field, const Box& box, Coord stride, void* out) const;
 
     /// Share `part` of `parts` of the field's checksum, from reading as much of it, in a few
     /// megabytes of memory. The shares add up to the checksum of what the file now holds.

@@ -1,6 +1,8 @@
 #include <algorithm>
 
 #include <halogen/core/error.hpp>
+#include <halogen/core/notebook.hpp>
+#include <halogen/core/runtime.hpp>
 #include <halogen/io/format/stored_file.hpp>
 #include <halogen/io/history/takeover.hpp>
 
@@ -16,10 +18,11 @@ std::set<std::string> neighbouring_runs(const FolderLock& lock, const std::vecto
         if (file.kind == kind && file.run != job.run) displaced.insert(file.run);
     for (const PlainFile& file : files) {
         const bool is_saved = file.kind == checkpoint_kind;
-        if (is_saved && displaced.contains(file.run))
-            refuse_foreign_checkpoint(lock.name() / file.name());
-        if (is_saved || (is_run_of_this_process(file.run) && !displaced.contains(file.run)))
+        if (displaced.contains(file.run)) {
+            if (is_saved) protect_foreign_checkpoint(lock.name() / file.name());
+        } else if (is_saved || is_run_of_this_process(file.run)) {
             staying.insert(file.run);
+        }
     }
     return staying;
 }
@@ -74,7 +77,8 @@ Takeover plan_going_back(const FolderLock& lock, const JobIdentity& job, Index s
     return plan;
 }
 
-void refuse_foreign_checkpoint(const std::filesystem::path& file) {
+void protect_foreign_checkpoint(const std::filesystem::path& file) {
+    if (process_wide<Notebook>().is_open()) return;
     throw InputError(fmt::format(
         "{} is another run's checkpoint: restart from it, remove that run's checkpoints, or choose "
         "another output folder",

@@ -23,8 +23,10 @@ Takeover plan_takeover(const FolderLock& lock, const JobIdentity& job, const std
 /// For a job whose simulator has gone back to that step, from files that it has written.
 Takeover plan_going_back(const FolderLock& lock, const JobIdentity& job, Index step);
 
-// Each throws InputError: the first for any file, the second if the job has read the file.
-[[noreturn]] void refuse_foreign_checkpoint(const std::filesystem::path& file);
+/// Throws InputError, since the user may have forgotten to restart. In a notebook, where cells are
+/// run again to start afresh, it lets the file move aside with the rest of its run.
+void protect_foreign_checkpoint(const std::filesystem::path& file);
+/// Throws InputError if the job has read the file.
 void refuse_to_move_input(const JobIdentity& job, const std::filesystem::path& file);
 
 }  // namespace halogen::detail

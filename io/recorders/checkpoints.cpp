@@ -56,7 +56,7 @@ struct Checkpoints::Impl {
         for (auto file = files.rbegin(); file != files.rend(); ++file) {
             const auto header = readable_header(file->path);
             if (header ? header->run != history.run : history.restart_step < 0)
-                refuse_foreign_checkpoint(file->path);
+                protect_foreign_checkpoint(file->path);
             if (!header) unreadable.insert(file->step);
         }
     }

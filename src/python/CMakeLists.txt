@@ -21,7 +21,8 @@ if(NOT pybind11_FOUND)
     if(NOT HALOGEN_PYTHON_PACKAGE STREQUAL "AUTO")
         set(how FATAL_ERROR)
     endif()
-    message(${how} "The Python package needs Python 3.11 with its headers and NumPy, and pybind11")
+    message(${how} "The Python package needs Python 3.11 with its headers and NumPy, and pybind11: "
+                   "python3-dev, python3-numpy and pybind11-dev on Debian and Ubuntu")
     return()
 endif()
 
@@ -50,24 +51,29 @@ foreach(source ${sources})
     file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/halogen/${source} ${package}/${source} SYMBOLIC)
 endforeach()
 file(CREATE_LINK ${halogen_include_dir} ${package}/include SYMBOLIC)
+file(CREATE_LINK ${PROJECT_BINARY_DIR}/bin ${package}/bin SYMBOLIC)
 
 # How to compile a model: the compiler, and then a flag on each line. The target is never built.
 add_library(halogen_python_model INTERFACE)
 target_link_libraries(halogen_python_model INTERFACE halogen::core halogen::model_flags)
-set(compilers "$<$<COMPILE_LANGUAGE:CXX>:${CMAKE_CXX_COMPILER}>$<$<COMPILE_LANGUAGE:CUDA>:${CMAKE_CUDA_COMPILER}>")
+set(compilers "$<$<COMPILE_LANGUAGE:CXX>:${halogen_model_cxx}>$<$<COMPILE_LANGUAGE:CUDA>:${halogen_model_nvcc}>")
 file(GENERATE OUTPUT ${package}/compile_$<COMPILE_LANGUAGE>.txt CONTENT "${compilers}
 $<JOIN:$<TARGET_PROPERTY:halogen_python_model,INTERFACE_COMPILE_OPTIONS>,\n>
 -D$<JOIN:$<TARGET_PROPERTY:halogen_python_model,INTERFACE_COMPILE_DEFINITIONS>,\n-D>
 -I$<JOIN:$<TARGET_PROPERTY:Boost::headers,INTERFACE_INCLUDE_DIRECTORIES>,\n-I>
 " CONDITION $<NOT:$<COMPILE_LANGUAGE:C>> TARGET halogen_python_model)
 
-if(SKBUILD)
-    install(TARGETS halogen_python DESTINATION halogen COMPONENT python)
+if(HALOGEN_PYTHON_DESTINATION)
+    set(to ${HALOGEN_PYTHON_DESTINATION}/halogen)
+    install(DIRECTORY halogen/ DESTINATION ${to} COMPONENT python
+            FILES_MATCHING PATTERN *.py PATTERN py.typed PATTERN __pycache__ EXCLUDE)
+    install(TARGETS halogen_python DESTINATION ${to} COMPONENT python)
+    install(TARGETS halogen_tool DESTINATION ${to}/bin COMPONENT python)
     install(FILES ${package}/compile_CXX.txt ${package}/compile_CUDA.txt
-            DESTINATION halogen COMPONENT python OPTIONAL)
+            DESTINATION ${to} COMPONENT python OPTIONAL)
     foreach(layer src/core storage src/fields simulators)
         cmake_path(GET layer FILENAME name)
-        install(DIRECTORY ${PROJECT_SOURCE_DIR}/${layer}/ DESTINATION halogen/include/halogen/${name}
+        install(DIRECTORY ${PROJECT_SOURCE_DIR}/${layer}/ DESTINATION ${to}/include/halogen/${name}
                 COMPONENT python FILES_MATCHING PATTERN *.hpp PATTERN *.cuh)
     endforeach()
 endif()

@@ -8,6 +8,8 @@
 #include <unistd.h>
 
 #include <halogen/app/job/failure.hpp>
+#include <halogen/core/notebook.hpp>
+#include <halogen/core/runtime.hpp>
 #include <halogen/simulators/planning/resources/devices.hpp>
 #include <halogen/storage/device/device.hpp>
 
@@ -85,6 +87,15 @@ int end_job(const FailureHandler& handler, const std::string& message, bool is_i
     }
 }
 
+void show_in_notebook(const std::string& line, double share) {
+    const py::gil_scoped_acquire lock;
+    try {
+        py::module_::import("halogen._notebook").attr("show_progress")(line, share);
+    } catch (py::error_already_set& error) {
+        error.discard_as_unraisable(__func__);  // That is no reason to end a run.
+    }
+}
+
 }  // namespace
 
 void bind_process(py::module_& module) {
@@ -95,6 +106,7 @@ void bind_process(py::module_& module) {
     module.attr("has_open_mpi") = false;
 #endif
     module.def("start_mpi", start_mpi, Released());
+    module.def("note_notebook", [] { process_wide<Notebook>().show_progress = show_in_notebook; });
     module.def("world", [] { return MPI_Comm_c2f(MPI_COMM_WORLD); });
     module.def("rank_count", rank_count);
     module.def("gpu_architecture", gpu_architecture, Released());

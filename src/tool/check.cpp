@@ -23,7 +23,8 @@ bool verifies(const StoredFile& file, int field) {
     }
 }
 
-/// Throws InputError for a file that cannot be judged.
+}  // namespace
+
 CheckedFile check_file(const std::string& path) {
     if (access(path.c_str(), R_OK) != 0)
         throw InputError(fmt::format("{}: {}", path, std::strerror(errno)));
@@ -43,8 +44,6 @@ CheckedFile check_file(const std::string& path) {
     }
     return result;
 }
-
-}  // namespace
 
 bool check(const std::vector<std::string>& paths, bool json) {
     std::vector<CheckedFile> results;

@@ -16,7 +16,7 @@ void info(const std::string& path, bool json);
 bool info_of_input(const std::string& source, bool json);
 
 void stats(const std::string& path, const std::vector<std::string>& fields,
-           std::optional<int> member, bool json);
+           std::optional<int> member, std::optional<double> frequency, bool json);
 
 bool check(const std::vector<std::string>& paths, bool json);
 
@@ -41,15 +41,24 @@ void extract_gather(const ExtractOptions& options);
 struct RenderOptions {
     std::string path, output;
     ImageOptions image;
-    int scale = 1;
+    std::optional<double> frequency;
+    std::optional<int> scale;
+    double frames_per_second = 10;
 };
 void render(const RenderOptions& options);
+
+struct ViewOptions {
+    std::string path, output;
+    std::vector<std::string> fields;
+    std::optional<int> member;
+};
+void view(const ViewOptions& options);
 
 void steer(const std::string& folder, const std::vector<std::string>& words, double seconds,
            bool json);
 
 void devices(bool json);
 
-void new_project(const std::string& name, int dims);
+void new_project(const std::string& name, int dims, bool in_python);
 
 }  // namespace halogen::tool

@@ -1,12 +1,15 @@
 #include "files.hpp"
 
+#include <cmath>
 #include <map>
 
 #include <boost/algorithm/string/case_conv.hpp>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <halogen/core/text.hpp>
 #include <halogen/io/format/checksum.hpp>
+#include <halogen/io/format/sums_header.hpp>
 
 #include "terminal.hpp"
 
@@ -43,13 +46,52 @@ std::vector<std::string> series_of(const std::string& path) {
     throw InputError(fmt::format("{} holds no snapshot or checkpoint", path));
 }
 
-StoredFile open_member(const std::string& path, std::optional<int> member) {
-    StoredFile file(path);
+namespace {
+
+StoredFile one_member_of(StoredFile file, std::optional<int> member) {
+    const std::string path = file.path();
     if (member) file.choose_member(*member);
     if (const int members = file.header().record.members; members > 0)
         throw InputError(fmt::format("{} has {}: choose one with --member, counted from 0", path,
                                      counted(members, "member")));
     return file;
+}
+
+/// Frequencies are shown with six digits, so those are enough to name one.
+int frequency_index(const std::string& path, const std::vector<double>& known,
+                    std::optional<double> asked) {
+    if (!asked && known.size() == 1) return 0;
+    const auto distance = [&](double one) { return std::abs(one - asked.value_or(NAN)); };
+    const auto nearest = std::ranges::min_element(known, {}, distance);
+    if (!(distance(*nearest) <= 1e-5 * std::abs(*nearest)))
+        throw InputError(fmt::format("{} has the frequencies {:.6g}: choose one with --frequency",
+                                     path, fmt::join(known, ", ")));
+    return static_cast<int>(nearest - known.begin());
+}
+
+}  // namespace
+
+StoredFile open_member(const std::string& path, std::optional<int> member) {
+    return one_member_of(StoredFile(path), member);
+}
+
+StoredFile open_results(const std::string& path, std::optional<int> member,
+                        std::optional<double> frequency) {
+    StoredFile file = one_member_of(StoredFile(path, true), member);
+    if (file.sums() != nullptr && !file.sums()->frequencies.empty())
+        file.choose_frequency(frequency_index(path, file.sums()->frequencies, frequency));
+    else if (frequency)
+        throw InputError(path + " holds no spectra, and so takes no --frequency");
+    return file;
+}
+
+std::string moment_of(const StoredFile& file) {
+    const RunRecord& record = file.header().record;
+    const SumsHeader* sums = file.sums();
+    if (sums == nullptr) return fmt::format("step {}", record.step);
+    const std::string span = fmt::format("time {:.6g} to {:.6g}", sums->first_time, record.time());
+    if (sums->frequencies.empty()) return span;
+    return fmt::format("frequency {:.6g}, {}", sums->frequencies[sums->chosen], span);
 }
 
 StoredFile open_latest(const std::string& path, std::optional<int> member) {
@@ -116,6 +158,7 @@ const std::vector<std::byte>& FieldStream::read(const Box& slab) {
 }
 
 void FieldStream::finish() const {
+    if (file_.sums() != nullptr) return;
     if (file_.shows_all() ? checksum_ != info().checksum : !file_.verifies(field_))
         warn(fmt::format("{}: {} does not match its checksum: it is damaged, or was edited",
                          file_.path().string(), label_of(info())));

@@ -24,6 +24,12 @@ detail::StoredFile open_member(const std::string& path, std::optional<int> membe
 /// The same for the last of that series.
 detail::StoredFile open_latest(const std::string& path, std::optional<int> member);
 
+/// As open_member, but it also takes averages, and spectra at one of their frequencies.
+detail::StoredFile open_results(const std::string& path, std::optional<int> member,
+                                std::optional<double> frequency);
+/// "step 100", or for sums "time 5 to 10" and any frequency.
+std::string moment_of(const detail::StoredFile& file);
+
 /// A field's name, or "previous/NAME" for a previous level.
 std::string label_of(const detail::StoredField& field);
 

@@ -88,6 +88,12 @@ Json json_of(const std::optional<Difference>& d, int dims) {
 
 Json text_or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
 
+Json json_of(const CheckedProgram& program) {
+    return {{"ok", program.problem.empty()},
+            {"path", text_or_null(program.path)},
+            {"problem", text_or_null(program.problem)}};
+}
+
 }  // namespace
 
 void print_json(const InfoReport& report) {
@@ -139,7 +145,14 @@ void print_json(const StatsReport& report) {
                           {"norm", row.norm},
                           {"nan", row.nans},
                           {"inf", row.infinities}});
-    print({{"file", report.path}, {"step", report.step}, {"fields", fields}});
+    Json json{{"file", report.path}, {"step", report.step}, {"time", report.time}};
+    if (const auto& sums = report.sums) {
+        json.erase("step");
+        json["first_time"] = sums->first_time;
+        if (!sums->frequencies.empty()) json["frequency"] = sums->frequencies[sums->chosen];
+    }
+    json["fields"] = fields;
+    print(json);
 }
 
 void print_json(const std::vector<CheckedFile>& files) {
@@ -192,7 +205,10 @@ void print_json(const DevicesReport& report) {
            {"cuda_driver", text_or_null(report.cuda_driver)},
            {"gpu_code", text_or_null(report.gpu_code)},
            {"cpu_threads", report.cpu_threads},
-           {"gpus", gpus}});
+           {"gpus", gpus},
+           {"cpu_compiler", json_of(report.cpu_compiler)},
+           {"gpu_compiler", json_of(report.gpu_compiler)},
+           {"launcher", json_of(report.launcher)}});
 }
 
 }  // namespace halogen::tool

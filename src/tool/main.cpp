@@ -24,6 +24,7 @@ public:
         add_diff();
         add_extract();
         add_render();
+        add_view();
         add_others();
     }
 
@@ -62,6 +63,12 @@ private:
             "Of a run that has members, from 0");
     }
 
+    static void add_frequency(CLI::App* command, std::optional<double>& frequency) {
+        command->add_option_function<double>(
+            "--frequency", [&frequency](double given) { frequency = given; },
+            "Of a file of spectra that has several");
+    }
+
     void add_reports() {
         CLI::App* command = reporting("info", "Describe an output folder, its files, or any input");
         command->add_option("PATH", path_, "A folder, FILE or FILE:DATASET")->required();
@@ -71,7 +78,8 @@ private:
         add_file(command, "FILE", path_);
         add_fields(command, words_);
         add_member(command, member_);
-        command->callback([this] { stats(path_, words_, member_, json_); });
+        add_frequency(command, frequency_);
+        command->callback([this] { stats(path_, words_, member_, frequency_, json_); });
 
         command = reporting("check", "Verify checksums");
         command->add_option("PATH", words_, "Snapshots, checkpoints or folders")->required();
@@ -113,12 +121,12 @@ private:
 
     void add_render() {
         CLI::App* command =
-            app_.add_subcommand("render", "Draw a field, as PNG or in the terminal");
+            app_.add_subcommand("render", "Draw a field, as PNG, a film or in the terminal");
         halogen::ImageOptions& image = render_.image;
         command->add_option("PATH", render_.path, "A file, or a folder for all its snapshots")
             ->required();
         command->add_option("-o,--output", render_.output,
-                            "OUT.png; a folder gives OUT_STEP.png. Default: the terminal");
+                            "OUT.png (a folder gives OUT_STEP.png), OUT.mp4 or OUT.gif; default the terminal");
         command->add_option("-f,--field", image.field, "Default: the first");
         add_member(command, image.member);
         command->add_option_function<int>(
@@ -133,10 +141,25 @@ private:
             ->add_option("--range", image.range,
                          "The values at the colour map's ends; default those of all frames")
             ->type_name("LOW:HIGH");
+        add_frequency(command, render_.frequency);
         command
-            ->add_option("--scale", render_.scale, "Pixels along a cell's side in a PNG; default 1")
+            ->add_option_function<int>(
+                "--scale", [this](int pixels) { render_.scale = pixels; },
+                "Pixels along a cell's side; default 1, or more for a small grid's film")
             ->check(CLI::Range(1, 4096));
+        command->add_option("--fps", render_.frames_per_second, "A film's frames a second")
+            ->capture_default_str();
         command->callback([this] { render(render_); });
+    }
+
+    void add_view() {
+        CLI::App* command =
+            app_.add_subcommand("view", "Write a run as one page to explore in a browser");
+        command->add_option("PATH", view_.path, "A folder, a snapshot or a checkpoint")->required();
+        command->add_option("-o,--output", view_.output, "OUT.html")->required();
+        add_fields(command, view_.fields);
+        add_member(command, view_.member);
+        command->callback([this] { view(view_); });
     }
 
     void add_others() {
@@ -150,7 +173,7 @@ private:
             ->capture_default_str();
         command->callback([this] { steer(path_, words_, seconds_, json_); });
 
-        reporting("devices", "List the GPUs, and what this build has")->callback([this] {
+        reporting("devices", "List the GPUs, and check the compilers and mpirun")->callback([this] {
             devices(json_);
         });
 
@@ -159,7 +182,8 @@ private:
             ->required();
         command->add_option("--dims", dims_, "The grid's dimensions; default 2")
             ->check(CLI::Range(2, 3));
-        command->callback([this] { new_project(path_, dims_); });
+        command->add_flag("--python", in_python_, "Write the model in Python, and not in C++");
+        command->callback([this] { new_project(path_, dims_, in_python_); });
     }
 
     CLI::App app_{"Inspects Halogen's files, steers its jobs and starts new projects.", "halogen"};
@@ -168,10 +192,12 @@ private:
     DiffOptions diff_;
     ExtractOptions extract_;
     RenderOptions render_;
+    ViewOptions view_;
     std::optional<int> member_;
+    std::optional<double> frequency_;
     double seconds_ = 30;
     int dims_ = 2;
-    bool json_ = false, well_ = true;
+    bool json_ = false, in_python_ = false, well_ = true;
 };
 
 }  // namespace

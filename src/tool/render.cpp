@@ -1,13 +1,16 @@
-#include <cstring>
+#include <cmath>
 
 #include <fmt/format.h>
 
+#include <halogen/core/text.hpp>
+#include <halogen/io/format/sums_header.hpp>
 #include <halogen/io/folder/pending_file.hpp>
 #include <halogen/io/image/picture.hpp>
 #include <halogen/io/image/plane.hpp>
 
 #include "commands.hpp"
 #include "files.hpp"
+#include "movie.hpp"
 #include "terminal.hpp"
 
 namespace halogen::tool {
@@ -16,6 +19,8 @@ namespace {
 using namespace detail;
 
 constexpr Index max_pixels = Index{4096} * 4096;
+/// Players blur a film that they have to enlarge, so a smaller grid gets more pixels for a cell.
+constexpr int least_film_side = 512;
 
 /// The numbers that one picture shows.
 struct Frame {
@@ -23,36 +28,28 @@ struct Frame {
     int width = 0, height = 0;
     bool is_line = false;
     Index step = 0;
-    std::string caption;
+    std::string caption;  ///< What they are, and of which moment.
 };
 
-/// Reads only those rows of the picture that hold samples.
-void read_strided(const StoredFile& file, int field, const Plane& plane, const Box& box,
-                  std::byte* out) {
-    if (plane.stride == 1) return file.read(field, box, out);
-    const Index cell_bytes = file.header().fields[field].cell_bytes();
-    std::vector<std::byte> bytes;
-    for (Index row = box.low[plane.up]; row < box.high[plane.up]; row += plane.stride) {
-        const Box line =
-            with_range(box, plane.up, static_cast<int>(row), static_cast<int>(row) + 1);
-        Index next = 0;  // The next sample, counted from the slab's start.
-        for_each_slab(line, slab_cells(cell_bytes), [&](const Box& slab) {
-            bytes.resize(slab.count() * cell_bytes);
-            file.read(field, slab, bytes.data());
-            for (; next < slab.count(); next += plane.stride, out += cell_bytes)
-                std::memcpy(out, &bytes[next * cell_bytes], cell_bytes);
-            next -= slab.count();
-        });
-    }
+/// The field of that name. In a file of spectra, NAME stands for NAME_real and NAME_imag.
+std::vector<int> fields_to_draw(const StoredFile& file, std::string name) {
+    const auto& fields = file.header().fields;
+    const bool is_spectrum = file.sums() != nullptr && !file.sums()->frequencies.empty();
+    if (name.empty() && !is_spectrum) return {0};
+    if (name.empty()) name = fields[0].name.substr(0, fields[0].name.rfind('_'));
+    if (is_spectrum && std::ranges::count(fields, name + "_real", &StoredField::name) > 0)
+        return choose_fields(file, {name + "_real", name + "_imag"});
+    return choose_fields(file, {name});
 }
 
-Frame read_frame(const std::string& path, const ImageOptions& options, int max_width,
+Frame read_frame(const std::string& path, const RenderOptions& all_options, int max_width,
                  int max_height) {
-    const StoredFile file = open_member(path, options.member);
+    const ImageOptions& options = all_options.image;
+    const StoredFile file = open_results(path, options.member, all_options.frequency);
     const FileHeader& header = file.header();
     const int dims = header.record.geometry.dims;
-    const int index = options.field.empty() ? 0 : choose_fields(file, {options.field}).front();
-    const StoredField& field = header.fields[index];
+    const std::vector<int> parts = fields_to_draw(file, options.field);
+    const StoredField& field = header.fields[parts[0]];
     check_component(field, options.component);
     std::optional<Slice> slice;
     if (!options.slice.empty()) {
@@ -62,34 +59,41 @@ Frame read_frame(const std::string& path, const ImageOptions& options, int max_w
     const Plane plane(header.size, slice, max_width, max_height);
 
     std::string caption = label_of(field);
-    if (field.components > 1)
-        caption = options.component ? fmt::format("{}[{}]", caption, *options.component)
-                                    : "|" + caption + "|";
+    if (parts.size() > 1) caption.erase(caption.rfind('_'));
+    if (field.components > 1 && options.component)
+        caption += fmt::format("[{}]", *options.component);
+    if (parts.size() > 1 || (field.components > 1 && !options.component))
+        caption = "|" + caption + "|";
     if (const int normal = 3 - plane.across - plane.up; dims == 3)
         caption += fmt::format(", {}={}", "xyz"[normal], run_cell(header, plane.first)[normal]);
     if (options.member) caption += fmt::format(", member {}", *options.member);
     if (plane.stride > 1) caption += fmt::format(", 1 cell in {}", plane.stride);
+    caption += ", " + moment_of(file);
 
     Pool staging(Space::host);
-    const auto read = [&](const Box& box, Coord /*stride*/, void* out) {
-        read_strided(file, index, plane, box, static_cast<std::byte*>(out));
+    const auto samples_of = [&](int part) {
+        return read_samples(
+            plane, {{}, plane.samples}, header.fields[part], options.component, staging,
+            [&](const Box& box, Coord stride, void* out) { file.read(part, box, stride, out); });
     };
+    std::vector<double> samples = samples_of(parts[0]);
+    if (parts.size() > 1)
+        std::ranges::transform(samples, samples_of(parts[1]), samples.begin(),
+                               [](double a, double b) { return std::hypot(a, b); });
     auto [values, width] =
-        raster_of(read_samples(plane, {{}, plane.samples}, field, options.component, staging, read),
-                  plane, header.geometry(), max_width, max_height);
+        raster_of(std::move(samples), plane, header.geometry(), max_width, max_height);
     const auto height = static_cast<int>(values.size() / width);
     return {std::move(values), width, height, dims == 1, header.record.step, caption};
 }
 
 std::string legend(const Frame& frame, const Palette& palette) {
-    return fmt::format("{}, step {}, from {:.6g} to {:.6g}", frame.caption, frame.step,
-                       palette.low(), palette.high());
+    return fmt::format("{}, from {:.6g} to {:.6g}", frame.caption, palette.low(), palette.high());
 }
 
 void render_to_terminal(const RenderOptions& options, Palette palette) {
     const Screen room = screen();
     const Frame frame =
-        read_frame(series_of(options.path).back(), options.image, room.width, room.height);
+        read_frame(series_of(options.path).back(), options, room.width, room.height);
     palette.cover(frame.values);
     const int scale = std::min(room.width / frame.width, room.height / frame.height);
     if (frame.is_line) {
@@ -105,40 +109,54 @@ void render_to_terminal(const RenderOptions& options, Palette palette) {
     say(legend(frame, palette));
 }
 
+Picture picture_of(const Frame& frame, const Palette& palette, int scale) {
+    const Index width = Index{frame.width} * scale;
+    const Index height = frame.is_line ? graph_height : Index{frame.height} * scale;
+    if (width * height > max_pixels)
+        throw InputError(fmt::format("--scale {} makes {}x{} pixels, and the limit is {} in all",
+                                     scale, width, height, max_pixels));
+    return frame.is_line ? graph(frame.values, graph_height, palette, scale)
+                         : paint(frame.values, frame.width, palette, scale);
+}
+
 }  // namespace
 
 void render(const RenderOptions& options) {
     Palette palette(options.image.colormap, options.image.range);
     if (options.output.empty()) return render_to_terminal(options, palette);
-    if (extension_of(options.output) != ".png")
-        throw InputError(fmt::format("the output {} must end in .png", options.output));
+    const std::string extension = extension_of(options.output);
+    if (extension != ".png" && extension != ".mp4" && extension != ".gif")
+        throw InputError(
+            fmt::format("the output {} must end in .png, .mp4 or .gif", options.output));
+    const std::vector<std::string> paths = series_of(options.path);
+    std::optional<Movie> movie;
+    if (extension != ".png") movie.emplace(options.output, options.frames_per_second);
 
     const auto frame_of = [&](const std::string& path) {
-        return read_frame(path, options.image, max_picture_side, max_picture_side);
+        return read_frame(path, options, max_picture_side, max_picture_side);
     };
-    const std::vector<std::string> paths = series_of(options.path);
     if (paths.size() > 1 && !palette.has_fixed_range())
         for (const std::string& path : paths) palette.cover(frame_of(path).values);
 
+    Frame frame;
     for (const std::string& path : paths) {
-        const Frame frame = frame_of(path);
+        frame = frame_of(path);
         palette.cover(frame.values);
-        const int scale = options.scale;
-        const Index width = Index{frame.width} * scale;
-        const Index height = frame.is_line ? graph_height : Index{frame.height} * scale;
-        if (width * height > max_pixels)
-            throw InputError(
-                fmt::format("--scale {} makes {}x{} pixels, and the limit is {} in all", scale,
-                            width, height, max_pixels));
+        if (movie) {
+            const int scale = ceil_div(least_film_side, std::max(frame.width, frame.height));
+            movie->add(picture_of(frame, palette, options.scale.value_or(scale)));
+            continue;
+        }
         std::string target = options.output;
         if (is_folder(options.path))
             target.insert(target.rfind('.'), fmt::format("_{:08}", frame.step));
-        const std::string png =
-            encode_png(frame.is_line ? graph(frame.values, graph_height, palette, scale)
-                                     : paint(frame.values, frame.width, palette, scale));
-        replace_file(target, png);
+        replace_file(target, encode_png(picture_of(frame, palette, options.scale.value_or(1))));
         say(fmt::format("{}: {}", target, legend(frame, palette)));
     }
+    if (!movie) return;
+    movie->finish();
+    say(fmt::format("{}: {}, the last of {}", options.output, counted(std::ssize(paths), "frame"),
+                    legend(frame, palette)));
 }
 
 }  // namespace halogen::tool

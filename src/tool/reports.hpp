@@ -7,6 +7,7 @@
 #include <vector>
 
 #include <halogen/io/format/file_header.hpp>
+#include <halogen/io/format/sums_header.hpp>
 #include <halogen/io/input/survey.hpp>
 #include <halogen/storage/device/device.hpp>
 
@@ -42,6 +43,8 @@ struct StatsReport {
     std::string path;
     int dims = 0;
     Index step = 0;
+    double time = 0;
+    std::optional<detail::SumsHeader> sums;  ///< If so, it has no step.
     std::vector<Statistics> rows;
 };
 
@@ -50,6 +53,9 @@ struct CheckedFile {
     std::vector<std::string> damaged_fields{};
     std::string problem{};  ///< Empty if the file is sound.
 };
+
+/// Throws InputError for a file that cannot be judged.
+CheckedFile check_file(const std::string& path);
 
 struct Difference {
     Coord cell;
@@ -78,12 +84,19 @@ struct SteeredRequest {
     Index step = 0;
 };
 
+/// A program that Halogen's users need.
+struct CheckedProgram {
+    std::string path;     ///< Empty if there is none.
+    std::string problem;  ///< Empty if it will do.
+};
+
 struct DevicesReport {
     std::string compiler, mpi, hdf5;
     bool parallel_hdf5 = false;
     std::string cuda_runtime, cuda_driver, gpu_code;  ///< Empty where there is none.
     unsigned cpu_threads = 0;
     std::vector<DeviceInfo> gpus;
+    CheckedProgram cpu_compiler, gpu_compiler, launcher;
 };
 
 void print_json(const InfoReport& report);

@@ -83,10 +83,12 @@ void measure(const StoredFile& file, int index, std::vector<Statistics>& rows) {
 }  // namespace
 
 void stats(const std::string& path, const std::vector<std::string>& fields,
-           std::optional<int> member, bool json) {
-    const StoredFile file = open_latest(path, member);
+           std::optional<int> member, std::optional<double> frequency, bool json) {
+    const StoredFile file = open_results(series_of(path).back(), member, frequency);
     const FileHeader& header = file.header();
-    StatsReport report{file.path(), header.record.geometry.dims, header.record.step, {}};
+    const RunRecord& record = header.record;
+    StatsReport report{file.path(), record.geometry.dims, record.step, record.time(), {}, {}};
+    if (file.sums() != nullptr) report.sums = *file.sums();
     for (const int field : choose_fields(file, fields))
         with_scalar_type(number_type(header.fields[field]),
                          [&]<class T>(T) { measure<T>(file, field, report.rows); });
@@ -106,7 +108,7 @@ void stats(const std::string& path, const std::vector<std::string>& fields,
                                  fmt::format("{:.9g}", row.norm), std::to_string(row.nans),
                                  std::to_string(row.infinities)});
     }
-    say(fmt::format("{}, step {}", report.path, report.step));
+    say(fmt::format("{}, {}", report.path, moment_of(file)));
     say_table(table);
 }
 

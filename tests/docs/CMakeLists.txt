@@ -11,3 +11,4 @@ endforeach()
 
 halogen_python_test(docs.links links_test.py)
 halogen_python_test(docs.layers layers_test.py)
+halogen_python_test(docs.site site_test.py TIMEOUT 300)

@@ -98,3 +98,46 @@ def test_what_is_not_there():
     for kind in ("snapshots", "probes", "monitors"):
         with pytest.raises(hg.InputError, match=f"cannot read the {kind} of nowhere"):
             hg.open("nowhere", kind)
+
+
+class Bay(hg.Model):
+    class Cell:
+        flow: hg.Array[np.float32, 2]
+        time: np.int16
+        flux: np.float32
+
+    class Medium:
+        bed: np.float64
+
+    class Output:
+        speed: np.float32
+
+    stencil = hg.star(2, 1)
+    stretched = "y"
+    Scratch = ["flux"]
+    offsets = {"flow": (0.5,)}
+    drag: float = 0.5
+
+    def active(self, n):
+        return n.medium().bed < 0
+
+    def medium(self, site):
+        return self.Medium(site.coordinates.x - 5)
+
+    def update(self, n):
+        return self.Cell(flow=self.drag * n(0, 0).flow + [1, 2], time=n(0, 0).time + 1)
+
+    def output(self, n):
+        return self.Output(np.linalg.norm(n(0, 0).flow))
+
+
+def test_the_present_state_is_as_its_snapshot():
+    options = {"spacing": 2, "edges": {"y": [0, 1, 3, 7]}, "dt": 0.25, "members": 2}
+    sim = hg.Simulator(Bay(drag=[0.5, 0.25]), (4, 3), backend="cpu", **options)
+    sim.run_to(3)
+    hg.Snapshots("out", fields=["flow", "time", "bed", "speed"]).record(sim)
+    now, stored = sim.dataset(), hg.open("out").isel(time=0)
+    assert now.equals(stored) and np.isnan(now.flow[..., 3, 0]).all()
+    assert list(now.flow.offset) == list(stored.flow.offset) == [0.5, 0]
+    assert list(sim.dataset("bed")) == ["bed"]
+    assert "drag = [0.5 , 0.25]" in repr(sim) and "flow: float32[2]" in repr(sim)

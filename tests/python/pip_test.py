@@ -23,3 +23,7 @@ def test_a_wheel_from_a_git_url(python):
         "HALOGEN_CACHE": "cache",
     }
     assert "result: out/snapshot_00000003.hdf" in python(code, **places).stdout
+    command = ["site/bin/halogen", "view", "out", "-o", "run.html"]
+    assert "run.html" in python.end(python.start(command, **places)).stdout
+    refusal = python.end(python.start(["site/bin/halogen", "new", "cube"], **places), status=2)
+    assert "add --python" in refusal.stderr

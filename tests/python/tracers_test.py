@@ -67,6 +67,13 @@ def test_they_stay_in_the_water(backend):
     assert np.array_equal(np.transpose([tracks.x[-1], tracks.y[-1]]), tracers.positions())
     assert np.allclose(tracks["T"][-1], sim.sample("T", tracers.positions()))
     assert np.all(tracks.y[-1] != tracks.y[-10])
+
+
+def test_xarray_opens_their_tracks_by_itself():
+    sim, points = stirred(backend="cpu")
+    sim.every(1, hg.Tracers(points, velocity=("u", "v"), folder="out"))
+    sim.run_to(5)
+    tracks = hg.open("out", "tracks")
     with xarray.open_dataset("out/tracks.hdf", engine="netcdf4") as plain:
         assert np.array_equal(plain.x, tracks.x) and plain.x.dims == tracks.x.dims
 

@@ -155,9 +155,9 @@ std::pair<std::vector<double>, int> solved(const Problem& problem, Options optio
     for (int face = 0; face < 2 * Dims; ++face) {
         const auto [kind, value] = faces[face / 2][face % 2];
         const bool has_number = kind == BoundaryKind::fixed || kind >= BoundaryKind::value;
-        own += fmt::format(",{}{}{}={}{}", kind == BoundaryKind::periodic ? "" : "u.",
-                           "xyz"[face / 2], "-+"[face % 2], kind_name(kind),
-                           has_number ? fmt::format(":{}", value) : "");
+        own += fmt::format(fmt::runtime(has_number ? ",{}{}{}={}:{}" : ",{}{}{}={}"),
+                           kind == BoundaryKind::periodic ? "" : "u.", "xyz"[face / 2],
+                           "-+"[face % 2], kind_name(kind), value);
     }
     const bool takes_entries = options.size.x % 2 == 0;
     const std::string whole = std::exchange(options.boundary, takes_entries ? own : "mirror");
@@ -248,7 +248,11 @@ void expect_few_iterations_on_uneven_grids(Backend backend) {
         }
         return all;
     };
-    const std::vector<std::pair<Edges, Point>> problems{
+    struct Ground {
+        Edges stretched;
+        Point b;
+    };
+    const std::vector<Ground> problems{
         {{.y = edges(48, true)}, {1, 1, 1}},
         {{.z = edges(33, false)}, {1, 1, 1}},
         {{edges(40, true), edges(48, false), edges(33, true)}, {1, 1, 1}},

@@ -3,7 +3,10 @@
 import contextlib
 import os
 import pty
+import shutil
 import subprocess
+import unittest
+from unittest import mock
 
 import numpy as np
 from programs import command, main
@@ -102,6 +105,36 @@ class RenderTest(SampleTest):
         for step in (0, 200):
             frame = read_png(self.folder / f"film_{step:08}.png")[..., 0]
             np.testing.assert_array_equal(frame, levels(ramp(5, 7) + step / 2, 0, 506))
+
+    def film(self, name, *flags):
+        """Its gray frames, with y upward."""
+        self.tool("render", "out", "-o", name, "--colormap", "gray", *flags)
+        decode = ["ffmpeg", "-v", "error", "-i", self.folder / name, "-pix_fmt", "rgb24"]
+        subprocess.run([*decode, "-y", "-pred", "none", self.folder / "seen_%d.png"], check=True)
+        return [read_png(path)[..., 0] for path in sorted(self.folder.glob("seen_*.png"))]
+
+    @unittest.skipUnless(shutil.which("ffmpeg"), "there is no ffmpeg")
+    def test_films(self):
+        self.make((7, 5), ("snapshot", "out"), ("run", 200), ("snapshot", "out"))
+        expected = np.array([levels(ramp(5, 7) + step / 2, 0, 506) for step in (0, 200)])
+        np.testing.assert_array_equal(self.film("it's: $(a).GIF", "--scale", 1), expected)
+        frames = np.array(self.film("film.mp4", "--fps", 2))
+        self.assertEqual(frames.shape, (2, 370, 518))
+        np.testing.assert_allclose(frames[:, 37::74, 37::74], expected, atol=3)
+        self.assertEqual(np.shape(self.film("odd.mp4", "--scale", 3)), (2, 16, 22))
+
+    def test_a_film_that_fails_leaves_the_old_one(self):
+        self.make((7, 5), ("snapshot", "out"))
+        (self.folder / "film.mp4").write_text("old")
+        before = {*self.folder.iterdir(), self.folder / "ffmpeg"}
+        with mock.patch.dict(os.environ, PATH=str(self.folder)):
+            self.assertIn("needs ffmpeg", self.tool("render", "out", "-o", "film.mp4", status=2))
+            (self.folder / "ffmpeg").write_text("#!/bin/sh\nexit 1")
+            (self.folder / "ffmpeg").chmod(0o755)
+            self.assertIn("could not write", self.tool("render", "out", "-o", "film.mp4", status=2))
+        self.assertIn("--fps", self.tool("render", "out", "-o", "film.mp4", "--fps", 0, status=2))
+        self.assertEqual((self.folder / "film.mp4").read_text(), "old")
+        self.assertEqual(set(self.folder.iterdir()), before)
 
     def test_a_wide_grid_is_strided(self):
         self.make((4100, 8), ("snapshot", "out", "value"))

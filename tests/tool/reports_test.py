@@ -2,6 +2,8 @@
 
 import math
 import shutil
+import os
+from unittest import mock
 
 import h5py
 import numpy as np
@@ -171,6 +173,22 @@ class ReportsTest(SampleTest):
         self.assertIn(report["version"], self.tool("--version"))
         for word in [report["hdf5"], report["mpi"]] + [gpu["name"] for gpu in report["gpus"]]:
             self.assertIn(word, text)
+
+    def test_devices_checks_the_compiler_and_the_launcher(self):
+        launcher = self.folder / "mpirun"
+        launcher.symlink_to(os.environ["HALOGEN_MPIEXEC"])
+        with mock.patch.dict(os.environ, PATH=f"{self.folder}:{os.environ['PATH']}"):
+            report = self.report("devices")
+            self.assertTrue(report["cpu_compiler"]["ok"] and report["launcher"]["ok"], report)
+            self.assertEqual(report["gpu_compiler"]["ok"], report["cuda"])
+            launcher.unlink()
+            launcher.write_text("#!/bin/sh\necho 'mpirun (Open MPI) 1.10.2'")
+            launcher.chmod(0o755)
+            with mock.patch.dict(os.environ, CPLUS_INCLUDE_PATH=str(self.folder)):
+                (self.folder / "span").write_text("#error a broken library")
+                text = self.tool("devices")
+        self.assertRegex(text, "CPU models +cannot be compiled: .*a broken library")
+        self.assertIn("is of Open MPI 1, but Halogen uses", text)
 
     def test_bad_usage(self):
         for arguments in ([], ["other"], ["info"], ["info", "a", "--other"], ["diff", "a"]):

@@ -35,6 +35,17 @@ Handle write_sequence(hid_t parent, const std::string& name, ScalarType type, in
     return dataset;
 }
 
+std::vector<std::string> dataset_names(hid_t file) {
+    std::vector<std::string> names;
+    const auto note = [](hid_t, const char* name, const H5L_info_t*, void* list) -> herr_t {
+        static_cast<std::vector<std::string>*>(list)->emplace_back(name);
+        return 0;
+    };
+    check(H5Literate(file, H5_INDEX_NAME, H5_ITER_INC, nullptr, note, &names), "list datasets");
+    std::erase(names, "halogen");
+    return names;
+}
+
 void make_scale(hid_t dataset, const std::string& name) {
     check(H5DSset_scale(dataset, name.c_str()), "make the scale '" + name + "'");
 }

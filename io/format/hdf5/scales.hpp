@@ -16,6 +16,9 @@ Handle create_dataset(hid_t parent, const std::string& name, hid_t type, const S
 Handle write_sequence(hid_t parent, const std::string& name, ScalarType type, int count,
                       const std::function<double(int)>& value);
 
+/// By name, of a file whose only group is "halogen".
+std::vector<std::string> dataset_names(hid_t file);
+
 void make_scale(hid_t dataset, const std::string& name);
 /// Names an axis of `dataset` after the scale `name` in `file`.
 void attach_scale(hid_t dataset, int axis, hid_t file, const std::string& name);

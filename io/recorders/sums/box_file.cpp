@@ -7,6 +7,7 @@
 #include <halogen/io/format/hdf5/attributes.hpp>
 #include <halogen/io/format/hdf5/scales.hpp>
 #include <halogen/io/format/header_io.hpp>
+#include <halogen/io/format/sums_header.hpp>
 #include <halogen/io/recorders/sums/box_file.hpp>
 
 namespace halogen::detail {
@@ -86,8 +87,7 @@ std::optional<BoxStamp> read_box_stamp(const std::filesystem::path& path) {
     try {
         const Lock lock;
         const h5::Handle file = open_file(path), own = open_group(file, "halogen");
-        const std::string kind = read_text(own, "kind");
-        if (kind != "spectra" && kind != "averages") return std::nullopt;
+        if (!holds_sums(file)) return std::nullopt;
         return BoxStamp{has_attribute(own, "job") ? read_text(own, "job") : "",
                         read_number<double>(file, "time")};
     } catch (const Error&) {
@@ -101,6 +101,8 @@ void write_box_file(const std::filesystem::path& path, const BoxHeader& header,
     const Coord size = header.box.size();
     Index bytes = 4 * per_object +
                   8 * (std::ssize(header.frequencies) + size.x + size.y + size.z + header.members);
+    for (int axis = 0; axis < 3; ++axis)
+        if (header.grid.is_stretched(axis)) bytes += Index{8} * header.grid.size[axis];
     for (const BoxDataset& dataset : datasets) bytes += per_object + 8 * std::ssize(dataset.values);
     writing_to(path, nullptr, [&] {
         PendingFile pending(path);
@@ -115,6 +117,8 @@ void write_box_file(const std::filesystem::path& path, const BoxHeader& header,
             write_number(file, "time", header.time);
             write_text(create_group(file, "halogen"), "kind", header.kind);
             write_text(open_group(file, "halogen"), "job", header.job);
+            write_grid(open_group(file, "halogen"), header.grid);
+            write_vec(open_group(file, "halogen"), "first", header.grid.dims, header.box.low);
             write_scales(file, header);
             for (const BoxDataset& dataset : datasets) write_values(file, header, dataset);
             file.close();

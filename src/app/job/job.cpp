@@ -147,6 +147,8 @@ void Job::adopt_history() {
     Notes& notes = simulation().history().notes;
     notes.erase("ended");
     for (const auto& [name, text] : resolved_.notes) notes[name] = text;
+    if (const std::string& unit = request_.options.length_unit; !unit.empty())
+        notes["length_unit"] = unit;
     outputs_->claim_folder();
 }
 

@@ -7,6 +7,8 @@
 #include <unistd.h>
 
 #include <halogen/app/report/console.hpp>
+#include <halogen/core/notebook.hpp>
+#include <halogen/core/runtime.hpp>
 #include <halogen/core/text.hpp>
 
 namespace halogen::detail {
@@ -36,6 +38,8 @@ Console::Console(std::string program, bool is_rank_0, bool quiet)
       quiet_(quiet),
       on_terminal_(isatty(STDOUT_FILENO) != 0 && isatty(STDERR_FILENO) != 0) {}
 
+bool Console::is_watched() const { return on_terminal_ || process_wide<Notebook>().is_open(); }
+
 void Console::say(const std::string& line) {
     if (!quiet_) answer(line);
 }
@@ -50,18 +54,21 @@ void Console::warn(const std::string& line) {
     if (speaks_) put(stderr, fmt::format("{}: {}\n", program_, abridged(line)));
 }
 
-void Console::status(const std::string& line) {
-    if (!on_terminal_) return say(line);
+void Console::status(const std::string& line, double share) {
+    if (!is_watched()) return say(line);
     if (!speaks_ || quiet_) return;
+    has_status_ = true;
+    if (const auto show = process_wide<Notebook>().show_progress) return show(line, share);
     // A line that wraps cannot be replaced.
     winsize window{};
     const bool known = ioctl(STDOUT_FILENO, TIOCGWINSZ, &window) == 0 && window.ws_col > 0;
     put(stdout, "\r" + line.substr(0, known ? window.ws_col - 1 : 79) + "\033[K");
-    has_status_ = true;
 }
 
 void Console::clear_status() {
-    if (std::exchange(has_status_, false)) put(stdout, "\r\033[K");
+    if (!std::exchange(has_status_, false)) return;
+    if (const auto show = process_wide<Notebook>().show_progress) return show("", 0);
+    put(stdout, "\r\033[K");
 }
 
 std::string duration_text(double seconds) {

@@ -12,7 +12,8 @@ public:
     Console& operator=(const Console&) = delete;
     ~Console() { clear_status(); }
 
-    bool on_terminal() const { return on_terminal_; }
+    /// Whether it is a terminal or a notebook, and not a log.
+    bool is_watched() const;
 
     /// A line on standard output; `answer` prints it even with --quiet.
     void say(const std::string& line);
@@ -20,8 +21,9 @@ public:
     /// A line on standard error, abridged, after the program's name.
     void warn(const std::string& line);
 
-    /// On a terminal, a line that the next one replaces. Elsewhere as `say`.
-    void status(const std::string& line);
+    /// If watched, a line that the next one replaces, and otherwise as `say`. A notebook has a bar
+    /// beside it for `share`.
+    void status(const std::string& line, double share);
     void clear_status();
 
 private:

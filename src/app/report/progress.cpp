@@ -1,3 +1,5 @@
+#include <cmath>
+
 #include <fmt/format.h>
 
 #include <halogen/app/report/progress.hpp>
@@ -6,7 +8,7 @@
 namespace halogen::detail {
 namespace {
 
-constexpr double terminal_interval = 0.25, first_log_interval = 2, longest_log_interval = 300;
+constexpr double watched_interval = 0.25, first_log_interval = 2, longest_log_interval = 300;
 
 }  // namespace
 
@@ -14,15 +16,16 @@ Progress::Progress(Console& console, const Simulation& simulation, const Goal& g
     : console_(console),
       simulation_(simulation),
       goal_(goal),
-      interval_(console.on_terminal() ? terminal_interval : first_log_interval),
+      interval_(console.is_watched() ? watched_interval : first_log_interval),
       shown_at_(wall_seconds()),
-      shown_step_(simulation.step()) {}
+      first_step_(simulation.step()),
+      shown_step_(first_step_) {}
 
 void Progress::update(const Measured& monitors) {
     const double elapsed = wall_seconds() - shown_at_;
     if (elapsed < interval_) return;
     shown_at_ += elapsed;
-    if (!console_.on_terminal()) interval_ = std::min(2 * interval_, longest_log_interval);
+    if (!console_.is_watched()) interval_ = std::min(2 * interval_, longest_log_interval);
 
     const Index step = simulation_.step();
     constexpr double smoothing_seconds = 3;
@@ -47,7 +50,8 @@ void Progress::update(const Measured& monitors) {
         line += ", " + monitors.text;
     else if (!monitors.values.empty())
         line += fmt::format("; at step {}, {}", monitors.step, monitors.text);
-    console_.status(line);
+    const auto done = static_cast<double>(step - first_step_);
+    console_.status(line, last == never ? NAN : done / static_cast<double>(last - first_step_));
 }
 
 }  // namespace halogen::detail

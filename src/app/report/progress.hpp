@@ -6,7 +6,7 @@
 
 namespace halogen::detail {
 
-/// The progress line. A terminal gets it often, and a log at growing intervals.
+/// The progress line. A terminal or a notebook gets it often, and a log at growing intervals.
 class Progress {
 public:
     /// Make it just before the first step.
@@ -20,7 +20,7 @@ private:
     const Simulation& simulation_;
     Goal goal_;
     double interval_, shown_at_;
-    Index shown_step_;
+    Index first_step_, shown_step_;
     double steps_per_second_ = 0;
 };
 

@@ -35,6 +35,7 @@ from ._running.simulator import Simulator, Time
 from ._running.solver import Poisson
 from ._tracing.functions import stencil_weights, where
 from ._vectors import array
+from ._viewer import view
 
 
 def __getattr__(name: str) -> str:
@@ -80,5 +81,6 @@ __all__ = [
     "source",
     "star",
     "stencil_weights",
+    "view",
     "where",
 ]

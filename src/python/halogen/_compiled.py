@@ -56,18 +56,20 @@ class Grid:
     _stretched: dict[str, Any] = field(default_factory=dict, compare=False, repr=False)
 
     def edges(self, axis: str) -> Any:
-        """Of all cells along "x", "y" or "z"."""
+        """The edges of all cells along "x", "y" or "z"."""
         i = "xyz".index(axis)
         even = self.origin[i] + np.arange(self.size[i] + 1) * self.spacing[i]
         return self._stretched.get(axis, even)
 
     def centres(self, axis: str) -> Any:
+        """The centres of all cells along "x", "y" or "z"."""
         if axis in self._stretched:
             return (self.edges(axis)[:-1] + self.edges(axis)[1:]) / 2
         i = "xyz".index(axis)
         return self.origin[i] + (np.arange(self.size[i]) + 0.5) * self.spacing[i]
 
     def widths(self, axis: str) -> Any:
+        """The widths of all cells along "x", "y" or "z"."""
         if axis in self._stretched:
             return np.diff(self.edges(axis))
         i = "xyz".index(axis)
@@ -75,10 +77,11 @@ class Grid:
 
     @property
     def dims(self) -> int:
+        """The number of axes."""
         return len(self.size)
 
     @staticmethod
-    def of(geometry: Any, dt: float | None = None) -> "Grid":
+    def _of(geometry: Any, dt: float | None = None) -> "Grid":
         size, spacing, origin = (
             Vec(v[: geometry.dims]) for v in (geometry.size, geometry.spacing, geometry.origin)
         )
@@ -150,7 +153,7 @@ def preparing(
     checks = ValueChecks(traced)
 
     def prepare(memory: Any, geometry: Any, dt: float) -> None:
-        present, grid = attributes.read(memory), Grid.of(geometry, dt)
+        present, grid = attributes.read(memory), Grid._of(geometry, dt)
         if hasattr(present, "prepare"):
             with numpy2_promotion():
                 present.prepare(grid)

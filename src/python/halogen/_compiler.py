@@ -54,7 +54,9 @@ def code_for(gpu: int, nvcc: str) -> str:
 def command(gpu: int) -> tuple[str, ...]:
     """As Halogen's build would compile a model: for a GPU's architecture, or for 0 the CPU alone."""
     built, *flags = (PACKAGE / f"compile_{'CUDA' if gpu else 'CXX'}.txt").read_text().splitlines()
-    compiler = shutil.which(built) or shutil.which(Path(built).name)
+    # A notebook's kernel may not have its own environment on the PATH.
+    folders = os.pathsep.join([os.path.dirname(sys.executable), *os.get_exec_path()])
+    compiler = shutil.which(built, path=folders) or shutil.which(Path(built).name, path=folders)
     if compiler is None:
         hint = "; backend='cpu' does without" if gpu else ""
         raise Error(

@@ -35,6 +35,8 @@ class Table(Generic[T]):
 
 
 class Face(enum.IntEnum):
+    """A side of the grid, such as `Face.x_low`."""
+
     x_low, x_high, y_low, y_high, z_low, z_high = range(6)
 
 

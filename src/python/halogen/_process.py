@@ -4,10 +4,13 @@ import functools
 import importlib
 import os
 import sys
+from pathlib import Path
 from types import TracebackType
 from typing import Any
 
 from ._errors import Error, for_engine
+from ._libraries import missing_for
+from ._notebook import kernel
 
 THREAD_LEVELS = ("single", "funneled", "serialized", "multiple")
 started_in: int | None = None  # The process.
@@ -16,7 +19,15 @@ failure_handler: Any = None  # It exists once all the job's ranks have met in Ha
 
 @functools.cache
 def engine() -> Any:
-    return importlib.import_module("._engine", __package__)
+    try:
+        module = importlib.import_module("._engine", __package__)
+    except ImportError as error:
+        if error.path and (missing := missing_for(Path(error.path))):
+            raise Error(missing) from None
+        raise
+    if kernel() is not None:
+        module.note_notebook()
+    return module
 
 
 def program_name() -> str:

@@ -13,6 +13,7 @@ from ._compiled import Compiled
 from ._declarations import names_in
 from ._errors import InputError, mistake, own_exceptions
 from ._model import Model, instance_of, parameters_of
+from ._notebook import kernel
 from ._numbers import converted
 from ._process import THREAD_LEVELS, engine, handle_of, program_name
 from ._process import start as start_mpi
@@ -36,6 +37,7 @@ class Flag(Generic[T]):
 
     @property
     def value(self) -> T:
+        """The default, until `run` has read the command line."""
         return self._variable.value  # type: ignore[no-any-return]
 
 
@@ -180,12 +182,14 @@ def run(
     argv: Sequence[str] | None = None,
     **defaults: Any,
 ) -> None:
-    """Reads the command line, over `defaults`, which are named as the flags are.
+    """Runs a model as a whole program, with all of Halogen's flags.
 
-    It returns if the run is done, and otherwise raises SystemExit with the program's status.
+    Other keywords set the defaults of flags and parameters, as in `size=(256, 256), steps=1000`.
+    The command line, or `argv`, wins over them. It returns if the run is done, and otherwise
+    raises SystemExit with the program's status.
     """
     if argv is None:
-        argv = [] if "ipykernel" in sys.modules else sys.argv[1:]
+        argv = sys.argv[1:] if kernel() is None else []
     own: Any = instance_of(model)
     Model.__init__(own, **{k: defaults.pop(k) for k in list(defaults) if k in own._declared()})
     for flag in flags:

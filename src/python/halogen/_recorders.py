@@ -56,6 +56,12 @@ class Saving(FolderRecorder):
 
 
 class Snapshots(Saving):
+    """A recorder that writes fields to FOLDER/snapshot_STEP.hdf.
+
+    By default it writes all cell and output fields of the whole grid. `box` is (low, high) in
+    cells, `stride` keeps every nth cell, and `compression` is a deflate level up to 9.
+    """
+
     def __init__(
         self,
         folder: FilePath,
@@ -75,7 +81,10 @@ class Snapshots(Saving):
 
 
 class Checkpoints(Saving):
-    """Each also holds the simulators in `together`, as they then are."""
+    """A recorder that saves all that a restart needs, and keeps the newest `keep` of its files.
+
+    Each checkpoint also holds the simulators in `together`, as they then are.
+    """
 
     def __init__(
         self, folder: FilePath, *, keep: int = 2, together: Sequence[Simulator] = ()
@@ -89,6 +98,11 @@ class Checkpoints(Saving):
 
 
 class Probes(FolderRecorder):
+    """A recorder that adds the fields' values at some points to FOLDER/probes.hdf.
+
+    The points are in physical coordinates. `interpolation` is "nearest", "linear" or "sinc".
+    """
+
     def __init__(
         self,
         folder: FilePath,
@@ -108,6 +122,8 @@ class Probes(FolderRecorder):
 
 
 class Images(FolderRecorder):
+    """A recorder that draws a field to FOLDER/FIELD_STEP.png, with the options of `halogen render`."""
+
     def __init__(
         self,
         folder: FilePath,
@@ -179,7 +195,7 @@ class Spectra(Summing):
         return self._keep(sim, engine().Spectra(sim._session, *self._options, box))
 
     def values(self, field: str) -> Any:
-        """[frequency, z, y, x, component]"""
+        """The complex sums so far, as [frequency, z, y, x, component]."""
         return self._array("spectrum", field, field=field, lead=(len(self._frequencies),))
 
 
@@ -203,15 +219,19 @@ class Averages(Summing):
         return self._keep(sim, engine().Averages(sim._session, *self._first, box, *self._last))
 
     def mean(self, field: str) -> Any:
+        """Each cell's mean so far."""
         return self._array("moment", field, False, field=field)
 
     def variance(self, field: str) -> Any:
+        """Each cell's variance so far."""
         return self._array("moment", field, True, field=field, imaginary=1)
 
     def product(self, a: str, b: str) -> Any:
+        """The mean of a times b, for a pair in `products`."""
         return self._array("product", a, b, False)
 
     def covariance(self, a: str, b: str) -> Any:
+        """The covariance of a pair in `products`."""
         return self._array("product", a, b, True)
 
 

@@ -135,7 +135,7 @@ class Tape:
                 followers.close()
 
     def _start(self, member: int) -> Start:
-        grid = Grid.of(self._tape.grid(), self._tape.dt())
+        grid = Grid._of(self._tape.grid(), self._tape.dt())
 
         def read(field: Field, is_previous: bool) -> Any:
             index, number = self._sim._find(Previous(field.name) if is_previous else field.name)

@@ -17,6 +17,7 @@ from .._errors import InputError, NotReal, lacking
 from .._gradients.changes import Change
 from .._ir.model import Function
 from .._ir.operations import FLOAT
+from .._notebook import is_second_run, running_cell
 from .._numbers import Number, complex_of, converted
 from .._process import engine
 from .._vectors import flat
@@ -29,7 +30,10 @@ Subject = Field | Callable[[Any], Any]
 
 def reduction(kind: str) -> Callable[..., Any]:
     def reduce(self: "Cells", what: Subject, box: Box | None = None, along: str = "") -> Any:
-        """Of a field or a function of `n`. `along`, such as "xz", gives an array of the other axes."""
+        """Reduces a field, or a function of `n`, to one number.
+
+        With `along`, such as "xz", it gives an array of the other axes.
+        """
         if callable(what) or kind == "norm2" or not self._find(what)[1].is_complex:
             with contextlib.suppress(NotReal):
                 return self._reduce(kind, what, box, along)
@@ -71,15 +75,25 @@ class Cells(SessionOwner):
         return (low, high), self._lead() + lengths[: self._dims][::-1]
 
     def read(self, field: Field, box: Box | None = None) -> Any:
-        """An array [member, z, y, x, component], on every rank."""
+        """A copy of the field, or of a box of it, as [member, z, y, x, component], on every rank."""
         (index, number), (corners, shape) = self._find(field), self._box(box)
         self._note_look()
         with self._use() as session:
             values = np.frombuffer(session.read(index, corners), number.users_dtype)
         return values.reshape(shape + number.users_shape)
 
+    def _domain(self) -> Any:
+        """Which cells are active, or None unless the model declares that."""
+        if self._fields[-1].name != "halogen_active":
+            return None
+        corners, shape = self._box(None)
+        with self._use() as session:
+            return np.frombuffer(session.read(len(self._fields) - 1, corners), bool).reshape(shape)
+
     def write(self, field: Field, values: Any, box: Box | None = None) -> None:
-        """From such an array, in any layout, or from one that broadcasts to it."""
+        """Fills the field or a box of it from an array of the shape that `read` gives, or from one
+        that broadcasts to it.
+        """
         (index, number), (corners, shape) = self._find(field), self._box(box)
         shape += number.users_shape
         if box is None and self._takes_from_gpu(field, values):
@@ -124,7 +138,7 @@ class Cells(SessionOwner):
         length_unit: str = "",
         ignore_coordinates: bool = False,
     ) -> None:
-        """From "FILE" or "FILE:DATASET", as --init does."""
+        """Fills a field from "FILE" or "FILE:DATASET", as --init does."""
         options = filled(
             engine().LoadOptions(),
             record=record,
@@ -145,7 +159,9 @@ class Cells(SessionOwner):
         box: Box | None = None,
         source_box: Box | None = None,
     ) -> None:
-        """From a simulator on the same ranks, without leaving the device. The boxes have one size."""
+        """Fills a field from one of a simulator on the same ranks, without leaving the device. The
+        boxes have one size.
+        """
         (to, kind), (index, other_kind) = self._find(field), other._find(source)
         if replace(kind, is_weak=False) != replace(other_kind, is_weak=False):
             raise InputError(f"{field} and {source} are not of one type")
@@ -267,7 +283,11 @@ class Cells(SessionOwner):
         where, chosen = places.reshape(-1, self._dims), self._chosen_in_engine()
         with self._use() as session:
             how = checks.interpolation_of(interpolation)
+            key, cell = (field, name, self._chosen()), running_cell()
+            if is_second_run(cell, self._cells_of_sources.get(key)):
+                session.inject(index, where.tolist(), all_rows[:0], how, first_step, name, chosen)
             session.inject(index, where.tolist(), all_rows, how, first_step, name, chosen)
+            self._cells_of_sources[key] = cell
         if log := self._log():
             log.note_numbers(
                 f"the inject at step {self.step()}", np.ravel(given).view(number.dtype)

@@ -8,6 +8,7 @@ from types import CodeType
 from typing import Any
 
 from .._errors import InputError
+from .._notebook import is_second_run, running_cell
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,18 +18,23 @@ class Origin:
     code: CodeType | None
     names: int = 0  # The identity of its globals.
     line: int = 0
+    cell: tuple[str, str] | None = None
 
     @classmethod
     def present(cls) -> "Origin":
         frame = inspect.currentframe()
         while frame and frame.f_code.co_name != "<module>":
             frame = frame.f_back
-        return cls(frame.f_code, id(frame.f_globals), frame.f_lineno) if frame else cls(None)
+        if frame is None:
+            return cls(None)
+        return cls(frame.f_code, id(frame.f_globals), frame.f_lineno, running_cell())
 
     def is_later_cell_than(self, other: "Origin") -> bool:
         """IPython compiles each statement of a cell apart, under one file name."""
         if not self.code or not other.code or self.code is other.code or self.names != other.names:
             return False
+        if self.cell and other.cell:
+            return self.cell != other.cell
         return self.code.co_filename != other.code.co_filename or self.line == other.line
 
 
@@ -41,7 +47,8 @@ class EventHandle:
         self._origin = Origin.present()
 
     def __repr__(self) -> str:
-        return f"<every({self.interval}, {getattr(self.event, '__qualname__', self.event)})>"
+        name = getattr(self.event, "__qualname__", type(self.event).__name__)
+        return f"<every({self.interval}, {name})>"
 
     def is_active(self) -> bool:
         """False once the event has been removed."""
@@ -101,8 +108,22 @@ def replaced_by(event: Any, interval: Any, handles: Sequence[EventHandle]) -> li
     ]
     rivals = [h for h in of_earlier_cells if h.interval == interval and is_nameless(h.event)]
     if rivals and is_nameless(event) and not replaced:
+        if own := [h for h in rivals if is_second_run(origin.cell, h._origin.cell)]:
+            return own[:1]
         raise InputError(
             f"an earlier cell has added {rivals[0]}, and it is unclear whether this function "
             "replaces that one: name it with def, or first remove the other from sim.events()"
         )
     return replaced
+
+
+def recorders_in_the_way(event: Any, handles: Sequence[EventHandle]) -> list[EventHandle]:
+    """Those of another simulator's events that an earlier cell has set to write the same files."""
+    origin = Origin.present()
+    return [
+        handle
+        for handle in handles
+        if hasattr(event, "_files")
+        and origin.is_later_cell_than(handle._origin)
+        and does_the_job_of(event, handle.event)
+    ]

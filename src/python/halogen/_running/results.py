@@ -53,10 +53,13 @@ class Values(Mapping[str, float]):
 
 
 class SavedState:
+    """What a simulator's `save` gives, and its `restore` takes."""
+
     def __init__(self, state: Any, step: int) -> None:
         self._state, self._step = state, step
 
     def step(self) -> int:
+        """The step at which it was saved."""
         return self._step
 
 
@@ -104,6 +107,8 @@ class Source:
 
 
 class Traces:
+    """What a simulator's `record` gives. It gathers values for as long as you keep it."""
+
     def __init__(
         self,
         recording: Any,
@@ -118,13 +123,16 @@ class Traces:
         self._recording, self._dtype, self._rows, self._lock = recording, dtype, rows, lock
 
     def values(self) -> Any:
-        """[member, step, point, component]. Row k is what the step from `first_step() + k` left."""
+        """An array [member, step, point, component]. Row k is what the step from `first_step() + k`
+        left.
+        """
         if (note := self._on_look()) is not None:
             note()
         with self._lock:
             return self._rows.parted(np.frombuffer(self._recording.values(), self._dtype))
 
     def first_step(self) -> int:
+        """The simulator's step when the recording began."""
         return int(self._recording.first_step())
 
     def _rows_like(self, weights: Any) -> Any:

@@ -30,6 +30,9 @@ class SessionOwner:
         self._fields = compiled.loaded.fields()
         self._dims: int = session.grid().dims
         self._events: list[EventHandle] = []
+        self._lost_files = ""  # Why its next run must not go on unnoticed.
+        self._cells_of_sources: dict[Any, Any] = {}  # The notebook's cell that injected each.
+        self._is_closed = False
         self._lock, self._depth = threading.RLock(), 0
         self._has_device_views = False
         self._log: Callable[[], Log | None] = lambda: None  # That of its tape, while it has one.
@@ -64,6 +67,7 @@ class SessionOwner:
                 raise Error("a simulator cannot be closed while it runs")
             self._has_device_views = False
             session.close()
+            self._is_closed = True
 
     def __setattr__(self, name: str, value: Any) -> None:
         if not name.startswith("_"):
@@ -86,6 +90,7 @@ class SessionOwner:
             return self._compiled.attributes.read_together(session.models(), self._chosen())
 
     def members(self) -> int:
+        """Their number, or 0 for a simulator without members."""
         return int(self._session.members())
 
     def _chosen(self) -> range:
@@ -99,26 +104,33 @@ class SessionOwner:
         return (self.members(),) * has_axis
 
     def grid(self) -> Grid:
-        return Grid.of(self._session.grid())
+        """The whole grid's size and coordinates."""
+        return Grid._of(self._session.grid())
 
     def step(self) -> int:
+        """The number of steps since the start."""
         return int(self._session.step())
 
     def time(self) -> float:
+        """The simulated time."""
         return float(self._session.time())
 
     def dt(self) -> float:
+        """The time step."""
         return float(self._session.dt())
 
     def rank(self) -> int:
+        """This process's number among the simulator's ranks, from 0."""
         return int(self._session.rank())
 
     def owned(self) -> tuple[Vec, Vec]:
+        """The box of cells that this rank holds, as (low, high)."""
         with self._use() as session:
             low, high = session.owned()
         return Vec(low[: self._dims]), Vec(high[: self._dims])
 
     def space(self) -> str:
+        """Where the cells lie: "host" or "device"."""
         return "device" if self._session.is_on_device() else "host"
 
     @property

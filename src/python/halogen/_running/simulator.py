@@ -10,16 +10,21 @@ from typing import Any, Self
 from .. import _checks as checks
 from .._checks import FilePath
 from .._compiled import Compiled
+from .._declarations import names_in
 from .._errors import Error, InputError, own_exceptions
 from .._gradients.tape import Tape
 from .._model import Model, parameters_of
 from .._process import engine, handle_of
 from .._variants import first_variant, value_in
 from .cells import Cells
-from .events import EventHandle, replaced_by
+from .events import EventHandle, recorders_in_the_way, replaced_by
 from .interrupts import noting_interrupts
 from .results import SavedState
 from .session import filled
+from .summary import dataset_of, html_of, summary_of
+
+# A notebook keeps a simulator that it has shown, even when its cell has made a new one.
+living: "weakref.WeakSet[Simulator]" = weakref.WeakSet()
 
 
 @dataclass(frozen=True)
@@ -35,7 +40,11 @@ def member_of(kind: Any, name: str, given: str) -> Any:
 
 
 class Simulator(Cells):
-    """All ranks make the same calls, with the same arguments, and get the same answers."""
+    """A model on a grid of `size` cells, with x first.
+
+    `boundary` is text such as "x=periodic,y=mirror", and `backend` is "auto", "cpu" or "cuda".
+    Under MPI, all ranks make the same calls with the same arguments, and get the same answers.
+    """
 
     def __init__(
         self,
@@ -94,12 +103,42 @@ class Simulator(Cells):
             session = engine().Session(compiled.loaded, models, options)
         session.note_settings(models, at_default)
         self._adopt(compiled, session)
+        living.add(self)
+
+    def _summary(self) -> tuple[str, dict[str, str]]:
+        title = f"Simulator of {type(self._compiled.traced.model).__name__}"
+        try:
+            return title, summary_of(self)
+        except Error as error:
+            return title, {"State": str(error)}
+
+    def __repr__(self) -> str:
+        title, rows = self._summary()
+        return "\n".join([title, *(f"  {name + ':':12}{text}" for name, text in rows.items())])
+
+    def _repr_html_(self) -> str:
+        return html_of(*self._summary())
+
+    def dataset(self, fields: str | Sequence[str] = ()) -> Any:
+        """A copy of the present state as an xarray Dataset, on every rank: all fields, or those named."""
+        return dataset_of(self, names_in(fields))
+
+    def _take_files_for(self, event: Any) -> None:
+        for other in list(living):
+            if other is self or other._is_closed:
+                continue
+            for handle in recorders_in_the_way(event, other.events()):
+                handle.remove()
+                other._lost_files = (
+                    f"a later simulator has taken over the files of this one's {repr(handle)[1:-1]}: "
+                    "if you run it again, it goes on without that recorder"
+                )
 
     def every(self, interval: int | Time, event: Any) -> EventHandle:
-        """`event` is a function of the simulator, or a recorder.
+        """Calls a function of the simulator, or a recorder, at that interval of steps or of `Time`.
 
-        So that a notebook's cell can be run again, an event that the simulator already has at this
-        interval is not added twice, and one that has been edited replaces the old one.
+        So that a notebook's cell can be run again, an event that the simulator already has at
+        this interval is not added twice, and one that has been edited replaces the old one.
         """
         when = (
             float(interval.value)
@@ -114,6 +153,7 @@ class Simulator(Cells):
                 if handle.interval == interval and handle.event == event:
                     return handle
             replaced = replaced_by(event, interval, earlier)
+            self._take_files_for(event)
             # The engine must not keep this object alive, nor the event, which may refer to it.
             simulator = weakref.ref(self)
 
@@ -146,12 +186,18 @@ class Simulator(Cells):
         with self._use() as session, noting_interrupts() as noted:
             if self._depth > 1:
                 raise Error("a simulator cannot be run from one of its own events")
+            if lost := self._lost_files:
+                self._lost_files = ""
+                raise InputError(lost)
             self._compiled.require_unchanged(starts_anew=self.step() == 0)
             self._note_look(False)
             return bool(session.run(step, time, done, every, lambda: bool(noted), progress))
 
     def run_to(self, goal: int | Time, progress: bool = False) -> bool:
-        """False if an event stopped the run first. Ctrl-C ends it at a whole step."""
+        """Steps up to that step or `Time`. It returns False if an event stopped the run first.
+
+        Ctrl-C ends it at a whole step. With `progress`, it shows how far it has come.
+        """
         if isinstance(goal, Time):
             return self._run(None, goal.value, None, 1, progress)
         return self._run(checks.whole("the step", goal), None, None, 1, progress)
@@ -163,6 +209,9 @@ class Simulator(Cells):
         most_steps: int | None = None,
         progress: bool = False,
     ) -> bool:
+        """Steps until `done(sim)` is true, which it asks every so many steps. It returns False if
+        the run ended for another reason.
+        """
         last = None if most_steps is None else self.step() + checks.whole("most_steps", most_steps)
 
         def is_done() -> bool:
@@ -192,6 +241,7 @@ class Simulator(Cells):
             session.each_member(work)
 
     def set_dt(self, dt: float) -> None:
+        """Changes the time step from now on."""
         with self._use() as session:
             session.set_dt(dt)
 
@@ -200,10 +250,12 @@ class Simulator(Cells):
         return Tape(self, memory)
 
     def save(self) -> SavedState:
+        """Keeps the present state in memory, for `restore`."""
         with self._use() as session:
             return SavedState(session.save(), self.step())
 
     def restore(self, saved: SavedState) -> None:
+        """Returns to a state that `save` has kept."""
         with self._use() as session:
             session.restore(saved._state, saved.step())
 

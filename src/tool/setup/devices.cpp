@@ -8,6 +8,7 @@
 #include "commands.hpp"
 #include "reports.hpp"
 #include "terminal.hpp"
+#include "toolchain.hpp"
 
 namespace halogen::tool {
 namespace {
@@ -30,6 +31,9 @@ DevicesReport survey() {
     report.cpu_threads = std::thread::hardware_concurrency();
     for (int device = 0; device < device_count(); ++device)
         report.gpus.push_back(device_info(device));
+    report.cpu_compiler = check_cpu_compiler(HALOGEN_MODEL_CXX, HALOGEN_BOOST);
+    report.gpu_compiler = check_gpu_compiler(HALOGEN_MODEL_NVCC, report.cpu_compiler);
+    report.launcher = check_mpirun();
     return report;
 }
 
@@ -57,6 +61,15 @@ void devices(bool json) {
     if (report.gpus.empty())
         rows.push_back({"GPU", has_cuda() ? "none found" + (fault.empty() ? "" : ": " + fault)
                                           : "none usable without CUDA"});
+    const auto compiles = [](const CheckedProgram& one) {
+        return one.problem.empty() ? "can be compiled, by " + one.path
+                                   : "cannot be compiled: " + one.problem;
+    };
+    const CheckedProgram& launcher = report.launcher;
+    rows.push_back({"CPU models", compiles(report.cpu_compiler)});
+    rows.push_back({"GPU models", compiles(report.gpu_compiler)});
+    rows.push_back(
+        {"Launcher", launcher.problem.empty() ? launcher.path + " fits" : launcher.problem});
     say_table(rows);
 }
 

@@ -1,0 +1,53 @@
+// The plots of monitors and probes.
+
+const doublesOf = (base64) => new Float64Array(bytesOf(base64).buffer);
+const charts = [];
+
+function makeCharts() {
+  for (const group of run.curves) {
+    const times = doublesOf(group.times);
+    for (const title of new Set(group.lines.map((line) => line.chart))) {
+      const [card, heading, kind, element] = ["section", "h2", "span", "div"].map((tag) =>
+        document.createElement(tag),
+      );
+      kind.textContent = group.name === "probes" ? "at the probes" : "monitor";
+      heading.append(title, " ", kind);
+      card.className = "card";
+      element.className = "chart";
+      card.append(heading, element);
+      byId("curves").append(card);
+      const lines = group.lines.filter((line) => line.chart === title);
+      charts.push({
+        element, times, title,
+        lines: lines.map(({ label, values }) => ({ label, values: doublesOf(values) })),
+      });
+    }
+  }
+}
+
+/** Each has a mark at the time of the picture. */
+function drawCharts(view) {
+  const now = run.frames?.[view.frame].time;
+  const mark = {
+    type: "line", x0: now, x1: now, yref: "paper", y0: 0, y1: 1,
+    line: { color: styleOf("faint"), width: 1, dash: "dot" },
+  };
+  for (const { element, times, title, lines } of charts) {
+    const traces = lines.map(({ label, values }) => ({
+      name: plain(label),
+      x: times,
+      y: finiteOrGap(values.subarray(view.member * times.length, (view.member + 1) * times.length)),
+      mode: times.length < 30 ? "lines+markers" : "lines",
+      line: { width: 1.5 },
+    }));
+    plot(element, traces, {
+      xaxis: axisLayout("time"),
+      yaxis: axisLayout("", { hoverformat: ".6~g" }),
+      showlegend: lines[0].label !== title,
+      hovermode: lines.length > 6 ? "closest" : "x unified",
+      shapes: now === undefined ? [] : [mark],
+      uirevision: "kept",
+    });
+  }
+}
+

@@ -1,0 +1,294 @@
+// A page's pictures: one for each frame, member, plane and layer, in that order.
+
+#include <array>
+#include <bit>
+#include <cmath>
+
+#include <fmt/format.h>
+
+#include <halogen/core/text.hpp>
+#include <halogen/io/image/palette.hpp>
+
+#include "files.hpp"
+#include "page.hpp"
+#include "parts.hpp"
+#include "thinning.hpp"
+
+namespace halogen::tool {
+namespace {
+
+using namespace detail;
+
+/// One number for each cell: a component of a field, or without one its magnitude.
+struct Layer {
+    int field;
+    std::optional<int> component;
+};
+
+struct Cut {
+    int normal, cell;  ///< The cell is among the stored ones.
+};
+
+/// The first layer of each field comes first, so that thinning drops components before fields.
+std::vector<Layer> layers_of(const StoredFile& file, const std::vector<std::string>& labels) {
+    const auto& all = file.header().fields;
+    std::vector<int> fields;
+    for (const int field : choose_fields(file, labels))
+        if ((all[field].name != active_field || !labels.empty()) &&
+            std::ranges::count(fields, field) == 0)
+            fields.push_back(field);
+    std::vector<Layer> layers;
+    for (const int field : fields)
+        layers.push_back({field, all[field].components > 1 ? std::nullopt : std::optional(0)});
+    std::ranges::stable_sort(fields, {}, [&](int field) { return all[field].components; });
+    for (const int field : fields)
+        for (int c = 0; all[field].components > 1 && c < all[field].components; ++c)
+            layers.push_back({field, c});
+    if (layers.empty()) throw InputError(file.path().string() + " has no field to show");
+    return layers;
+}
+
+std::string part_name(const StoredField& field, std::optional<int> component) {
+    if (!component) return "magnitude";
+    if (!field.is_complex) return field.components > 1 ? std::to_string(*component) : "";
+    const std::string index = field.components > 2 ? fmt::format("{}, ", *component / 2) : "";
+    return index + (*component % 2 == 0 ? "real" : "imaginary");
+}
+
+/// How much of each extent the page has.
+struct Selection {
+    Extent frames, members, planes, layers;
+    std::array<Extent, 3> axes;
+    std::vector<int> normals;
+
+    Selection(const FileHeader& header, Index frame_count, Index member_count, Index layer_count,
+              Index bytes)
+        : frames{frame_count, 16, 2000},
+          members{member_count, 4, 64},
+          planes{1, 3, 256},
+          layers{layer_count, 64, 256},
+          axes{} {
+        const int dims = header.record.geometry.dims;
+        for (int axis = 0; axis < 3; ++axis)
+            axes[axis] = {header.size[axis], dims == 1 ? 1024 : 192, dims == 1 ? 4096 : 1024};
+        // A grid that is one cell thick is seen only from its flat side.
+        for (const int axis : {2, 1, 0})
+            if (normals.empty() && header.size[axis] == 1) normals = {axis};
+        if (normals.empty()) normals = {2, 1, 0};
+        for (const int normal : normals) planes.whole = std::max(planes.whole, axes[normal].whole);
+        std::vector all{&layers, &frames, &members, &planes};
+        for (Extent& axis : axes) all.push_back(&axis);
+        fill_budget(all, [&] { return cost(); }, bytes / 4 * 3);
+    }
+
+    Index cost() const {
+        Index bytes = 0;
+        for (const int normal : normals)
+            bytes += std::min(planes.kept, axes[normal].whole) * (8 + 4 * samples(normal).count());
+        return bytes * frames.kept * members.kept * layers.kept;
+    }
+
+    Coord stride() const {
+        return {static_cast<int>(axes[0].stride()), static_cast<int>(axes[1].stride()),
+                static_cast<int>(axes[2].stride())};
+    }
+
+    Box samples(int normal) const {
+        Box box;
+        for (int axis = 0; axis < 3; ++axis)
+            box.high[axis] = axis == normal ? 1 : static_cast<int>(axes[axis].samples());
+        return box;
+    }
+
+    /// Evenly spaced, and with the middle one among them.
+    std::vector<Cut> cuts() const {
+        std::vector<Cut> found;
+        for (const int normal : normals) {
+            const Index whole = axes[normal].whole, count = std::min(planes.kept, whole);
+            for (Index i = 0; i < count; ++i) {
+                const Index cell = i == count / 2 ? whole / 2 : (2 * i + 1) * whole / (2 * count);
+                found.push_back({normal, static_cast<int>(cell)});
+            }
+        }
+        return found;
+    }
+};
+
+void explain(PageData& page, const Selection& chosen, const FileHeader& header) {
+    const auto say_if_thinned = [&](const Extent& extent, const std::string& what) {
+        if (extent.is_thinned())
+            page.thinned.push_back(
+                fmt::format("It shows {} of the {} {}.", extent.kept, extent.whole, what));
+    };
+    say_if_thinned(chosen.frames, kind_name(header.kind) + "s");
+    say_if_thinned(chosen.members, "members; --member chooses one");
+    say_if_thinned(chosen.layers, "fields and components; --field chooses some");
+    for (int axis = 0; axis < 3; ++axis) {
+        const Extent& cells = chosen.axes[axis];
+        if (cells.stride() > 1)
+            page.thinned.push_back(
+                fmt::format("It shows 1 cell in {} along {}.", cells.stride(), "xyz"[axis]));
+        if (std::ranges::count(chosen.normals, axis) > 0)
+            say_if_thinned({cells.whole, 0, 0, chosen.planes.kept},
+                           fmt::format("planes across {}", "xyz"[axis]));
+    }
+}
+
+/// The values of those of the layers that are of one field.
+void read_layers(const StoredFile& file, int field, Cut cut, const Selection& chosen,
+                 const std::vector<Layer>& layers, std::vector<std::vector<double>>& pictures) {
+    const StoredField& info = file.header().fields[field];
+    const Coord stride = chosen.stride();
+    const auto cell = [&](Coord sample) {
+        Coord found{sample.x * stride.x, sample.y * stride.y, sample.z * stride.z};
+        found[cut.normal] = cut.cell;
+        return found;
+    };
+    std::vector<std::byte> bytes;
+    for_each_slab(chosen.samples(cut.normal), slab_cells(info.cell_bytes()), [&](const Box& slab) {
+        constexpr Coord one{1, 1, 1};
+        bytes.resize(slab.count() * info.cell_bytes());
+        file.read(field, {cell(slab.low), cell(slab.high - one) + one}, stride, bytes.data());
+        with_scalar_type(number_type(info), [&]<class T>(T) {
+            for (std::size_t i = 0; i < layers.size(); ++i) {
+                const auto [its_field, component] = layers[i];
+                const auto* in = reinterpret_cast<const T*>(bytes.data());
+                for (Index n = 0; its_field == field && n < slab.count(); ++n, in += info.components) {
+                    double value = component ? static_cast<double>(in[*component]) : 0;
+                    for (int c = 0; !component && c < info.components; ++c)
+                        value = std::hypot(value, static_cast<double>(in[c]));
+                    pictures[i].push_back(value);
+                }
+            }
+        });
+    });
+}
+
+/// A picture is a base, and then the upper half of each double's difference from it. So it has
+/// six digits of what varies, at any magnitude. The base is the value nearest to 0, or 0 itself.
+void encode(const std::vector<double>& values, std::vector<std::uint32_t>& words) {
+    double low = HUGE_VAL, high = -HUGE_VAL;
+    for (const double value : values)
+        if (std::isfinite(value)) {
+            low = std::min(low, value);
+            high = std::max(high, value);
+        }
+    const double base = low <= high ? std::clamp(0.0, low, high) : 0;
+    for (const std::uint32_t word : std::bit_cast<std::array<std::uint32_t, 2>>(base))
+        words.push_back(word);
+    for (const double value : values) {
+        constexpr std::uint64_t half = 1U << 31;
+        const double rest = std::isnan(value) ? std::nan("") : value - base;
+        const auto bits = std::bit_cast<std::uint64_t>(rest);
+        const bool can_round_up = std::isfinite(std::bit_cast<double>(bits + half));
+        words.push_back((bits + (can_round_up ? half : 0)) >> 32);
+    }
+}
+
+void add_frame(const StoredFile& file, const Selection& chosen, const std::vector<Layer>& layers,
+               std::vector<std::uint32_t>& words) {
+    const auto& fields = file.header().fields;
+    const auto mask = static_cast<int>(
+        std::ranges::find(fields, active_field, &StoredField::name) - fields.begin());
+    for (const Cut cut : chosen.cuts()) {
+        std::vector<std::vector<double>> pictures(layers.size()), inside(1);
+        if (mask < std::ssize(fields)) read_layers(file, mask, cut, chosen, {{mask, 0}}, inside);
+        for (std::size_t i = 0; i < layers.size(); ++i) {
+            const int field = layers[i].field;
+            if (pictures[i].empty()) read_layers(file, field, cut, chosen, layers, pictures);
+            for (std::size_t n = 0; is_floating(fields[field].type) && n < inside[0].size(); ++n)
+                if (inside[0][n] == 0) pictures[i][n] = NAN;
+            encode(pictures[i], words);
+        }
+    }
+}
+
+nlohmann::json axis_of(const FileHeader& header, int axis, const Extent& extent) {
+    const Geometry& grid = header.record.geometry;
+    const auto note = [&](const std::string& name, const std::string& otherwise) {
+        const auto found = header.notes.find(name);
+        return found == header.notes.end() ? otherwise : abridged(found->second);
+    };
+    std::vector<int> cells;
+    std::vector<double> centres, widths;
+    for (Index i = 0; i < extent.whole; i += extent.stride()) {
+        cells.push_back(static_cast<int>(header.first[axis] + i * header.stride[axis]));
+        centres.push_back(grid.centre(axis, cells.back()));
+        widths.push_back(grid.width(axis, cells.back()));
+    }
+    return {{"name", note(axis_note(axis, "long_name"), "")}, {"units", note(axis_note(axis, "units"), note("length_unit", ""))},
+            {"cells", cells},            {"centres", centres},
+            {"widths", widths},          {"stretched", grid.is_stretched(axis)}};
+}
+
+void describe(PageData& page, const FileHeader& header, const Selection& chosen,
+              const std::vector<Layer>& layers) {
+    nlohmann::json& json = page.json;
+    const Geometry& grid = header.record.geometry;
+    for (int axis = 0; axis < grid.dims; ++axis)
+        json["axes"].push_back(axis_of(header, axis, chosen.axes[axis]));
+    for (const auto [normal, stored] : chosen.cuts()) {
+        const int cell = header.first[normal] + stored * header.stride[normal];
+        json["planes"].push_back({{"normal", normal},
+                                  {"cell", cell},
+                                  {"centre", grid.centre(normal, cell)},
+                                  {"width", grid.width(normal, cell)},
+                                  {"count", chosen.samples(normal).count()}});
+    }
+    for (const auto& [index, component] : layers) {
+        const StoredField& field = header.fields[index];
+        const Point offset = field.stagger;
+        json["layers"].push_back({{"field", label_of(field).substr(0, 200)},
+                                  {"part", part_name(field, component)},
+                                  {"whole", component && !is_floating(field.type)},
+                                  {"offset", {offset.x, offset.y, offset.z}}});
+    }
+    for (const char* name : {"perceptual", "diverging", "gray"}) {
+        const Palette palette(name, "");
+        for (int stop = 0; stop <= 32; ++stop) json["colours"][name].push_back(palette.colour(stop / 32.0));
+    }
+}
+
+}  // namespace
+
+void add_pictures(PageData& page, const ViewedRun& run, const ViewOptions& options, Index bytes) {
+    StoredFile newest(run.frames.back());
+    const FileHeader header = newest.header();
+    const bool has_members = header.record.members > 0;
+    if (options.member) newest.choose_member(*options.member);
+    std::vector<Layer> layers = layers_of(newest, options.fields);
+    const Selection chosen(header, std::ssize(run.frames),
+                           options.member ? 1 : header.stack().count(), std::ssize(layers), bytes);
+    layers.resize(chosen.layers.kept);
+    if (!options.member) page.members = chosen.members.spread();
+    page.json["has_members"] = has_members;
+    explain(page, chosen, header);
+    describe(page, header, chosen, layers);
+
+    std::vector<std::uint32_t> words;
+    std::vector<Index> from_last = chosen.frames.spread();
+    std::ranges::reverse(from_last);
+    for (const Index back : from_last) {
+        const std::string& path = run.frames[run.frames.size() - 1 - back];
+        const std::size_t before = words.size();
+        try {
+            RunRecord record;
+            for (const Index member : page.members) {
+                StoredFile file(path);
+                if (!hold_the_same(file.header(), header)) throw InputError(path + " has changed");
+                if (has_members) file.choose_member(static_cast<int>(member));
+                add_frame(file, chosen, layers, words);
+                record = file.header().record;
+            }
+            page.json["frames"].push_back({{"step", record.step}, {"time", record.time()}});
+        } catch (const InputError& error) {
+            // A running job removes its old checkpoints.
+            if (back == 0 && before == 0) throw;
+            words.resize(before);
+            page.thinned.push_back(fmt::format("It leaves out {:.200}.", error.what()));
+        }
+    }
+    page.json["pictures"] = base64(std::as_bytes(std::span(words)));
+}
+
+}  // namespace halogen::tool
