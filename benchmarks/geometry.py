@@ -12,7 +12,7 @@ import halogen as hg
 
 def heat(dims: int, axes: str) -> Any:
     class Heat(hg.Model):
-        class Cell:
+        class Cell(hg.Fields):
             T: np.float64
 
         stencil, stretched = hg.star(dims, 1), axes
@@ -42,7 +42,7 @@ def rate_of(size: tuple[int, ...], axes: str, boundary: str, backend: str) -> fl
 
 
 class Swirl(hg.Model):
-    class Cell:
+    class Cell(hg.Fields):
         u: np.float32
         v: np.float32
         w: np.float32

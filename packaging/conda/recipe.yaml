@@ -53,6 +53,9 @@ requirements:
     - if: cuda != "none"
       then:
         - cuda-cudart-dev
+        - cuda-nvtx-dev
+        - cuda-profiler-api
+        - nccl # Only its header. The library is loaded if it is installed.
         - cuda-cudart-static
         - cuda-version ${{ cuda }}.*
   run:
@@ -80,7 +83,9 @@ requirements:
   ignore_run_exports:
     by_name:
       - cuda-cudart
+      - cuda-nvtx
       - libboost
+      - nccl
       - numpy
 
 tests:

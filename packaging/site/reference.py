@@ -16,6 +16,7 @@ from halogen._running.results import SavedState, Source, Traces, View
 RESULTS = [EventHandle, Grid, SavedState, Source, Tape, Traces, View]
 # These stand for types, whose own docstrings are not Halogen's.
 ALIASES = {
+    "Array": "`hg.Array[np.float32, 9]` declares a field of nine numbers, and `hg.Array[np.float32, 3, 3]` a matrix.",
     "Derived": "`hg.Derived[float]` declares a value that the model's `prepare` sets.",
     "Half": "The type of a field that is stored in 16 bits, and computed in `float32`.",
 }

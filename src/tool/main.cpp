@@ -125,8 +125,9 @@ private:
         halogen::ImageOptions& image = render_.image;
         command->add_option("PATH", render_.path, "A file, or a folder for all its snapshots")
             ->required();
-        command->add_option("-o,--output", render_.output,
-                            "OUT.png (a folder gives OUT_STEP.png), OUT.mp4 or OUT.gif; default the terminal");
+        command->add_option(
+            "-o,--output", render_.output,
+            "OUT.png (a folder gives OUT_STEP.png), OUT.mp4 or OUT.gif; default the terminal");
         command->add_option("-f,--field", image.field, "Default: the first");
         add_member(command, image.member);
         command->add_option_function<int>(

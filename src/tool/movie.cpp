@@ -20,7 +20,8 @@ using namespace detail;
 Movie::Movie(const std::string& path, double frames_per_second)
     : path_(path), ffmpeg_(find_program("ffmpeg")), frames_per_second_(frames_per_second) {
     if (!(frames_per_second >= 0.01 && frames_per_second <= 100))
-        throw InputError(fmt::format("--fps is {}, but must be from 0.01 to 100", frames_per_second));
+        throw InputError(
+            fmt::format("--fps is {}, but must be from 0.01 to 100", frames_per_second));
     if (ffmpeg_.empty())
         throw InputError(
             "a film needs ffmpeg, which is not on the PATH: install the package ffmpeg, or draw "

@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include <halogen/core/text.hpp>
-#include <halogen/io/format/sums_header.hpp>
 #include <halogen/io/folder/pending_file.hpp>
+#include <halogen/io/format/sums_header.hpp>
 #include <halogen/io/image/picture.hpp>
 #include <halogen/io/image/plane.hpp>
 

@@ -23,14 +23,18 @@ class Site(ProgramTest):
         titles = {entry["title"] for entry in index}
         self.assertLessEqual({"Simulator.run_to", "A gradient", "Checkpoints and restarts"}, titles)
         (self.folder / "new.html").write_text('<a href="index.html#absent"><img src="absent.png">')
-        self.assertEqual(broken_links(self.folder), ["new.html: index.html#absent", "new.html: absent.png"])
+        self.assertEqual(
+            broken_links(self.folder), ["new.html: index.html#absent", "new.html: absent.png"]
+        )
 
 
 class Gallery(unittest.TestCase):
     def test_each_example_has_a_picture_and_a_check(self):
         page = (ROOT / "docs/examples.md").read_text()
         rows = [line.split("|") for line in page.splitlines() if line.startswith("| <img")]
-        programs = [path.stem for path in ROOT.glob("examples/*.cpp") if "int main(" in path.read_text()]
+        programs = [
+            path.stem for path in ROOT.glob("examples/*.cpp") if "int main(" in path.read_text()
+        ]
         for name in programs + [path.name for path in ROOT.glob("examples/python/*.py")]:
             self.assertTrue(any(f"`{name}`" in row[2] and row[3].strip() for row in rows), name)
 

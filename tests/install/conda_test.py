@@ -43,7 +43,10 @@ class Conda(ProgramTest):
             return file["temperature"][()]
 
     def check(self, build, *options):
-        if not any(CHANNEL.glob(f"linux-64/halogen-*-{build}_*")) or "HALOGEN_CHANNEL" not in os.environ:
+        if (
+            not any(CHANNEL.glob(f"linux-64/halogen-*-{build}_*"))
+            or "HALOGEN_CHANNEL" not in os.environ
+        ):
             self.call(SOURCE / "scripts/package", "--channel", CHANNEL, *options)
         place = ["-p", self.folder / "environment", "-c", CHANNEL, "-c", "conda-forge"]
         self.call("micromamba", "create", "-y", "-q", *place, f"halogen=*={build}_*")
@@ -64,7 +67,9 @@ class Conda(ProgramTest):
         for folder in ("from_python", "from_cpp"):
             np.testing.assert_array_equal(self.temperature(folder), self.temperature("out"))
         self.inside("halogen view from_cpp -o run.html")
-        self.inside("""python -c 'import halogen as hg; hg.open("from_cpp").temperature.plot(); hg.view("out")'""")
+        self.inside(
+            """python -c 'import halogen as hg; hg.open("from_cpp").temperature.plot(); hg.view("out")'"""
+        )
 
     def test_cpu_openmpi(self):
         self.check("cpu_openmpi")

@@ -83,8 +83,13 @@ def test_averages_and_spectra():
 
 def test_a_missing_library_is_named_with_its_package():
     Path("empty.c").write_text("int main() {}")
-    for flags in ("-shared -o libhdf5_openmpi.so.1", "-o program -Wl,--no-as-needed -L. -l:libhdf5_openmpi.so.1"):
+    for flags in (
+        "-shared -o libhdf5_openmpi.so.1",
+        "-o program -Wl,--no-as-needed -L. -l:libhdf5_openmpi.so.1",
+    ):
         subprocess.run(["cc", "empty.c", *flags.split()], check=True)
     os.remove("libhdf5_openmpi.so.1")
-    assert "lacks libhdf5_openmpi.so.1 (libhdf5-openmpi-dev on Debian" in missing_for(Path("program").absolute())
+    assert "lacks libhdf5_openmpi.so.1 (libhdf5-openmpi-dev on Debian" in missing_for(
+        Path("program").absolute()
+    )
     assert missing_for(Path(sys.executable)) == ""

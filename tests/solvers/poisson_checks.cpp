@@ -5,7 +5,6 @@
 #include <random>
 
 #include <cxxtest/TestSuite.h>
-#include <fmt/format.h>
 
 #include <halogen/simulators/simulator.hpp>
 #include <halogen/solvers/poisson.hpp>
@@ -155,9 +154,10 @@ std::pair<std::vector<double>, int> solved(const Problem& problem, Options optio
     for (int face = 0; face < 2 * Dims; ++face) {
         const auto [kind, value] = faces[face / 2][face % 2];
         const bool has_number = kind == BoundaryKind::fixed || kind >= BoundaryKind::value;
-        own += fmt::format(fmt::runtime(has_number ? ",{}{}{}={}:{}" : ",{}{}{}={}"),
-                           kind == BoundaryKind::periodic ? "" : "u.", "xyz"[face / 2],
-                           "-+"[face % 2], kind_name(kind), value);
+        own += kind == BoundaryKind::periodic ? "," : ",u.";
+        own += {"xyz"[face / 2], "-+"[face % 2], '='};
+        own += kind_name(kind);
+        if (has_number) own += ":" + Scalar::at(ScalarType::f64, &value).text();
     }
     const bool takes_entries = options.size.x % 2 == 0;
     const std::string whole = std::exchange(options.boundary, takes_entries ? own : "mirror");

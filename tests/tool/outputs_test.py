@@ -110,7 +110,18 @@ class RenderTest(SampleTest):
         """Its gray frames, with y upward."""
         self.tool("render", "out", "-o", name, "--colormap", "gray", *flags)
         decode = ["ffmpeg", "-v", "error", "-i", self.folder / name, "-pix_fmt", "rgb24"]
-        subprocess.run([*decode, "-y", "-pred", "none", self.folder / "seen_%d.png"], check=True)
+        subprocess.run(
+            [
+                *decode,
+                "-y",
+                "-fps_mode",
+                "passthrough",
+                "-pred",
+                "none",
+                self.folder / "seen_%d.png",
+            ],
+            check=True,
+        )
         return [read_png(path)[..., 0] for path in sorted(self.folder.glob("seen_*.png"))]
 
     @unittest.skipUnless(shutil.which("ffmpeg"), "there is no ffmpeg")

@@ -1,8 +1,8 @@
 """halogen info, stats, check, diff and devices."""
 
 import math
-import shutil
 import os
+import shutil
 from unittest import mock
 
 import h5py

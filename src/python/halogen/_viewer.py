@@ -20,7 +20,9 @@ class Page:
     text: str
 
     def __repr__(self) -> str:
-        return f"<the page of {self.path}: a notebook shows it, and halogen view writes it to a file>"
+        return (
+            f"<the page of {self.path}: a notebook shows it, and halogen view writes it to a file>"
+        )
 
     def _repr_html_(self) -> str:
         return (

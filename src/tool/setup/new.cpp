@@ -138,8 +138,8 @@ std::string type_named(const std::string& name) {
 }
 
 std::string source_of(const std::string& name, int dims, bool in_python) {
-    const std::string_view sums = in_python ? (dims == 2 ? python_sums_2d : python_sums_3d)
-                                            : (dims == 2 ? sums_2d : sums_3d);
+    const std::string_view sums =
+        in_python ? (dims == 2 ? python_sums_2d : python_sums_3d) : (dims == 2 ? sums_2d : sums_3d);
     using fmt::arg;
     return fmt::format(fmt::runtime(in_python ? python_text : model_text),
                        arg("type", type_named(name)), arg("dims", dims),
@@ -159,7 +159,8 @@ std::string commands_for(const std::string& name, bool in_python) {
     }
     if (fs::exists(prefix / "__init__.py"))
         throw InputError(
-            "pip installs Halogen only for Python: add --python, or install it with conda or CMake");
+            "pip installs Halogen only for Python: add --python, or install it with conda or "
+            "CMake");
     return fmt::format("cmake -B build -DCMAKE_PREFIX_PATH={}\n  cmake --build build\n  build/{}",
                        shell_word(prefix), name);
 }
@@ -185,10 +186,10 @@ void new_project(const std::string& name, int dims, bool in_python) {
 
     const std::string self =
         find_program("halogen").empty() ? detail::shell_word(own_folder() / "halogen") : "halogen";
-    write_out(fmt::format(
-        "Wrote {}. To run it, and see the result in a browser:\n\n  cd {}\n  {}\n"
-        "  {} view out -o run.html\n",
-        model, name, commands, self));
+    write_out(
+        fmt::format("Wrote {}. To run it, and see the result in a browser:\n\n  cd {}\n  {}\n"
+                    "  {} view out -o run.html\n",
+                    model, name, commands, self));
 }
 
 }  // namespace halogen::tool

@@ -1,13 +1,13 @@
 // A page's plots of monitors and probes.
 
-#include <cmath>
+#include <array>
 #include <fstream>
 
 #include <boost/algorithm/string/classification.hpp>
 #include <boost/algorithm/string/split.hpp>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
-#include <halogen/core/text.hpp>
 #include <halogen/io/format/hdf5/attributes.hpp>
 #include <halogen/io/format/hdf5/scales.hpp>
 #include <halogen/io/format/probe_rows.hpp>
@@ -42,8 +42,9 @@ void add_group(PageData& page, const std::string& name, const Extent& records,
     };
     nlohmann::json group{{"name", name}, {"times", packed(times)}};
     for (const auto& [chart, label, values] : curves)
-        group["lines"].push_back(
-            {{"chart", chart.substr(0, 80)}, {"label", label.substr(0, 80)}, {"values", packed(values)}});
+        group["lines"].push_back({{"chart", chart.substr(0, 80)},
+                                  {"label", label.substr(0, 80)},
+                                  {"values", packed(values)}});
     page.json["curves"].push_back(group);
     if (records.stride() > 1)
         page.thinned.push_back(fmt::format("The {} have 1 record in {}.", name, records.stride()));
@@ -55,7 +56,8 @@ void note_members(PageData& page, Index count) {
         throw Error(fmt::format("it has no member {}", page.members.back()));
     if (count == 0 || page.json.contains("has_members")) return;
     page.json["has_members"] = true;
-    page.thinned.push_back(fmt::format("It shows 1 of the {} members; --member chooses one.", count));
+    page.thinned.push_back(
+        fmt::format("It shows 1 of the {} members; --member chooses one.", count));
 }
 
 double number_in(const std::string& text) {
@@ -83,8 +85,8 @@ void add_monitors(PageData& page, const ViewedRun& run, const std::filesystem::p
     if (!line.starts_with(step_columns)) throw Error("it has not the header that Halogen writes");
     const std::vector<std::string> names = columns();
     const auto start = file.tellg();
-    const bool has_members = names.size() > 2 && names[2] == "member" &&
-                             (!run.header || run.header->record.members > 0);
+    const bool has_members =
+        names.size() > 2 && names[2] == "member" && (!run.header || run.header->record.members > 0);
     Index rows = 0, members = 0;
     for (std::string first_step; next_line() && !line.empty(); ++rows) {
         if (rows == 0) first_step = line.substr(0, line.find(',') + 1);
@@ -98,7 +100,8 @@ void add_monitors(PageData& page, const ViewedRun& run, const std::filesystem::p
     Extent records = records_of(rows / members), lines{std::ssize(names) - first_column, 32, 48};
     fill_budget(
         {&records, &lines},
-        [&] { return records.samples() * (1 + lines.kept * std::ssize(page.members)); }, most_numbers);
+        [&] { return records.samples() * (1 + lines.kept * std::ssize(page.members)); },
+        most_numbers);
     std::vector<double> times(records.samples());
     std::vector<Curve> curves;
     for (const std::string& name : std::span(names).subspan(first_column, lines.kept))
@@ -108,7 +111,8 @@ void add_monitors(PageData& page, const ViewedRun& run, const std::filesystem::p
     file.seekg(start);
     for (Index row = 0; row < records.whole * members && next_line(); ++row) {
         const auto member = std::ranges::find(page.members, row % members);
-        if (row / members % records.stride() != first_record(records) || member == page.members.end())
+        if (row / members % records.stride() != first_record(records) ||
+            member == page.members.end())
             continue;
         const std::vector<std::string> texts = columns();
         if (texts.size() != names.size()) throw Error(fmt::format("row {} is not whole", row + 2));
@@ -130,9 +134,10 @@ std::vector<T> read_block(hid_t dataset, hid_t type, const h5::Shape& start, con
                           const h5::Shape& stride, std::size_t parts = 1) {
     for (const hsize_t length : count) parts *= length;
     std::vector<T> values(parts);
-    h5::check(H5Dread(dataset, type, h5::make_space(count), h5::select(dataset, start, count, stride),
-                      H5P_DEFAULT, static_cast<void*>(values.data())),
-              "read its records");
+    h5::check(
+        H5Dread(dataset, type, h5::make_space(count), h5::select(dataset, start, count, stride),
+                H5P_DEFAULT, static_cast<void*>(values.data())),
+        "read its records");
     return values;
 }
 
@@ -159,7 +164,10 @@ std::vector<std::string> probe_labels(hid_t file, const Extent& probes) {
         const auto along = read_block<double>(dataset, H5T_NATIVE_DOUBLE, {0}, count, stride);
         for (std::size_t i = 0; i < places.size(); ++i) places[i][dims] = along[i];
     }
-    for (const Point place : places) labels.push_back(position_text(place, dims));
+    for (const Point place : places) {
+        const std::array all{place.x, place.y, place.z};
+        labels.push_back(fmt::format("({:.7g})", fmt::join(std::span(all).first(dims), ", ")));
+    }
     return labels;
 }
 
@@ -209,9 +217,9 @@ std::vector<double> read_probed(hid_t file, const Probed& what, std::optional<In
     add_axis(0, probes.samples(), probes.stride());
     if (what.component) add_axis(static_cast<Index>(*what.component), 1, 1);
     const std::size_t parts = what.complex_part ? 2 : 1;
-    std::vector<double> values =
-        read_block<double>(h5::open_dataset(file, what.field),
-                           h5::number_type(ScalarType::f64, parts == 2), start, count, stride, parts);
+    std::vector<double> values = read_block<double>(h5::open_dataset(file, what.field),
+                                                    h5::number_type(ScalarType::f64, parts == 2),
+                                                    start, count, stride, parts);
     for (std::size_t i = 0; i < values.size() / parts; ++i)
         values[i] = values[i * parts + what.complex_part.value_or(0)];
     values.resize(values.size() / parts);
@@ -236,7 +244,8 @@ void add_probes(PageData& page, const ViewedRun& /*run*/, const std::filesystem:
     Extent probes{static_cast<Index>(lengths.back()), 12, 24};
     const auto lines = [&] { return charts.kept * probes.samples() * std::ssize(page.members); };
     fill_budget(
-        {&records, &charts, &probes}, [&] { return records.samples() * (1 + lines()); }, most_numbers);
+        {&records, &charts, &probes}, [&] { return records.samples() * (1 + lines()); },
+        most_numbers);
     const std::vector<std::string> labels = probe_labels(file, probes);
     std::vector<Curve> curves;
     for (const Probed& what : std::span(probed).first(charts.kept)) {

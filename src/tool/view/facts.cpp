@@ -43,7 +43,8 @@ Table settings_of(const FileHeader& header) {
                {grid.is_stretched() ? "Mean spacing" : "Spacing",
                 fmt::format("{:.6g}", fmt::join(std::span(spacing).first(grid.dims), ", "))},
                {"Time step", fmt::format("{:.6g}", record.clock.dt)},
-               {"Boundary", boost::replace_all_copy(boundaries_text(record.boundaries, grid.dims), ",", ", ")},
+               {"Boundary",
+                boost::replace_all_copy(boundaries_text(record.boundaries, grid.dims), ",", ", ")},
                {"Seed", std::to_string(record.seed)},
                {"Written", fmt::format("{} by Halogen {}, with {}", made.written, made.version,
                                        counted(made.ranks, "rank"))}};
@@ -97,7 +98,8 @@ void add_facts(PageData& page, const ViewedRun& run, const std::string& path) {
 
     const FileHeader& header = *run.header;
     Table parameters, notes;
-    for (const Parameter& one : header.record.parameters) parameters.push_back({one.name, one.text()});
+    for (const Parameter& one : header.record.parameters)
+        parameters.push_back({one.name, one.text()});
     for (const auto& [name, value] : header.record.values)
         notes.push_back({name, fmt::format("{}", value)});
     for (const auto& [name, text] : header.notes)

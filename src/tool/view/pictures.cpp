@@ -153,7 +153,8 @@ void read_layers(const StoredFile& file, int field, Cut cut, const Selection& ch
             for (std::size_t i = 0; i < layers.size(); ++i) {
                 const auto [its_field, component] = layers[i];
                 const auto* in = reinterpret_cast<const T*>(bytes.data());
-                for (Index n = 0; its_field == field && n < slab.count(); ++n, in += info.components) {
+                for (Index n = 0; its_field == field && n < slab.count();
+                     ++n, in += info.components) {
                     double value = component ? static_cast<double>(in[*component]) : 0;
                     for (int c = 0; !component && c < info.components; ++c)
                         value = std::hypot(value, static_cast<double>(in[c]));
@@ -188,8 +189,8 @@ void encode(const std::vector<double>& values, std::vector<std::uint32_t>& words
 void add_frame(const StoredFile& file, const Selection& chosen, const std::vector<Layer>& layers,
                std::vector<std::uint32_t>& words) {
     const auto& fields = file.header().fields;
-    const auto mask = static_cast<int>(
-        std::ranges::find(fields, active_field, &StoredField::name) - fields.begin());
+    const auto mask = static_cast<int>(std::ranges::find(fields, active_field, &StoredField::name) -
+                                       fields.begin());
     for (const Cut cut : chosen.cuts()) {
         std::vector<std::vector<double>> pictures(layers.size()), inside(1);
         if (mask < std::ssize(fields)) read_layers(file, mask, cut, chosen, {{mask, 0}}, inside);
@@ -216,9 +217,12 @@ nlohmann::json axis_of(const FileHeader& header, int axis, const Extent& extent)
         centres.push_back(grid.centre(axis, cells.back()));
         widths.push_back(grid.width(axis, cells.back()));
     }
-    return {{"name", note(axis_note(axis, "long_name"), "")}, {"units", note(axis_note(axis, "units"), note("length_unit", ""))},
-            {"cells", cells},            {"centres", centres},
-            {"widths", widths},          {"stretched", grid.is_stretched(axis)}};
+    return {{"name", note(axis_note(axis, "long_name"), "")},
+            {"units", note(axis_note(axis, "units"), note("length_unit", ""))},
+            {"cells", cells},
+            {"centres", centres},
+            {"widths", widths},
+            {"stretched", grid.is_stretched(axis)}};
 }
 
 void describe(PageData& page, const FileHeader& header, const Selection& chosen,
@@ -245,7 +249,8 @@ void describe(PageData& page, const FileHeader& header, const Selection& chosen,
     }
     for (const char* name : {"perceptual", "diverging", "gray"}) {
         const Palette palette(name, "");
-        for (int stop = 0; stop <= 32; ++stop) json["colours"][name].push_back(palette.colour(stop / 32.0));
+        for (int stop = 0; stop <= 32; ++stop)
+            json["colours"][name].push_back(palette.colour(stop / 32.0));
     }
 }
 

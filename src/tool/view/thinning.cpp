@@ -18,7 +18,8 @@ void fill_budget(std::vector<Extent*> extents, const std::function<Index()>& cos
     while (!extents.empty()) {
         const auto neediest = std::ranges::min_element(extents, {}, share);
         Extent& extent = **neediest;
-        const Index more = std::min({extent.kept + 1 + extent.kept / 16, extent.whole, extent.most});
+        const Index more =
+            std::min({extent.kept + 1 + extent.kept / 16, extent.whole, extent.most});
         const Index before = std::exchange(extent.kept, more);
         if (more > before && cost() <= budget) continue;
         extent.kept = before;

@@ -95,14 +95,15 @@ void view(const ViewOptions& options) {
         has_folder ? survey_folder(options.path, page) : survey_file(options.path);
 
     add_facts(page, run, options.path);
-    const Index room = most_page_bytes - fixed_bytes - index_bytes - std::ssize(embeddable(page.json));
+    const Index room =
+        most_page_bytes - fixed_bytes - index_bytes - std::ssize(embeddable(page.json));
     if (options.member) page.members = {*options.member};
     if (run.header) add_pictures(page, run, options, room - (has_folder ? curves_bytes : 0));
     page.json["curves"] = nlohmann::json::array();
     if (has_folder) add_curves(page, run, options.path);
     if (!run.header && page.json["curves"].empty())
-        throw InputError(
-            fmt::format("{} holds no readable snapshot, checkpoint, monitors or probes", options.path));
+        throw InputError(fmt::format(
+            "{} holds no readable snapshot, checkpoint, monitors or probes", options.path));
     page.json["members"] = page.members;
     page.json["thinned"] = page.thinned;
 

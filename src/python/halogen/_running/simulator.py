@@ -273,4 +273,5 @@ class Simulator(Cells):
         `together` are the simulators that Checkpoints was given."""
         with self._use() as session, contextlib.ExitStack() as stack:
             others = [stack.enter_context(other._use()) for other in together]
-            return bool(session.restart(os.fsencode(path), others))
+            has_restarted = session.restart(os.fsencode(path), others)
+        return bool(has_restarted)

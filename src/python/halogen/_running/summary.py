@@ -26,7 +26,8 @@ def summary_of(sim: Cells) -> dict[str, str]:
     with sim._use() as session:
         model = sim._compiled.attributes.read_together(session.models(), sim._chosen())
     rows = {
-        "Grid": " x ".join(map(str, grid.size)) + f", for each of {members} members" * bool(members),
+        "Grid": " x ".join(map(str, grid.size))
+        + f", for each of {members} members" * bool(members),
         "Now": f"step {sim.step()}, time {sim.time():.6g}, dt {sim.dt():.6g}",
         "Runs on": "the GPU" if sim.space() == "device" else "the CPU",
     }
@@ -36,7 +37,9 @@ def summary_of(sim: Cells) -> dict[str, str]:
             for name, field in stored_fields(sim).items()
             if field.struct == struct
         )
-    rows["Parameters"] = ", ".join(f"{k} = {short(getattr(model, k))}" for k in parameters_of(model))
+    rows["Parameters"] = ", ".join(
+        f"{k} = {short(getattr(model, k))}" for k in parameters_of(model)
+    )
     rows["Events"] = ", ".join(repr(each)[1:-1] for each in sim._events if each.is_active())
     return {name: text for name, text in rows.items() if text}
 

@@ -255,7 +255,7 @@ class Place(Argument):
 
     def _near(self, given: tuple[Any, ...]) -> Offset:
         offset = self._offset(given or self._centre(), is_read=False)
-        if max(map(abs, offset)) > FURTHEST_PLACE:
+        if any(abs(cells) > FURTHEST_PLACE for cells in offset):
             raise mistake(f"coordinates and spacing take offsets of up to {FURTHEST_PLACE} cells")
         return offset
 

@@ -40,13 +40,15 @@ function drawCharts(view) {
       mode: times.length < 30 ? "lines+markers" : "lines",
       line: { width: 1.5 },
     }));
+    const range = curveRange(traces.reduce((found, { y }) => extremesOf(y, found), undefined));
     plot(element, traces, {
       xaxis: axisLayout("time"),
-      yaxis: axisLayout("", { hoverformat: ".6~g" }),
+      yaxis: axisLayout("", { hoverformat: ".6~g", range }),
+      legend: { orientation: "h", x: 0, y: 1, yanchor: "bottom" },
       showlegend: lines[0].label !== title,
       hovermode: lines.length > 6 ? "closest" : "x unified",
       shapes: now === undefined ? [] : [mark],
-      uirevision: "kept",
+      uirevision: `member ${view.member}`,
     });
   }
 }

@@ -51,11 +51,11 @@ function extremesOf(values, [low, high] = [Infinity, -Infinity]) {
   return [low, high];
 }
 
-/** With six digits, or as many more as its difference from `base` has. */
-function numberText(value, base = 0) {
+/** With six digits of `scale`, or of the value itself if that is 0. */
+function numberText(value, scale) {
   if (!Number.isFinite(value) || value === 0) return String(value);
   const exponent = (number) => Math.floor(Math.log10(Math.abs(number)));
-  const digits = value === base ? 7 : 6 + exponent(value) - exponent(value - base);
+  const digits = Math.max(6, 6 + exponent(value) - exponent(scale || value));
   const rounded = Number(value.toPrecision(Math.min(digits, 15)));
   return Math.abs(rounded) >= 1e9 || Math.abs(rounded) < 1e-4 ? rounded.toExponential() : String(rounded);
 }

@@ -48,17 +48,14 @@ function rangeOf(view) {
     high = Math.max(-low, high);
     low = -high;
   }
-  const room = low === high ? Math.abs(low) / 2 || 1 : 0;
-  return [low - room, high + room];
+  return labelledRange([low, high]);
 }
 
 function drawLine(view, layer, values) {
-  const [low, high] = rangeOf(view);
-  const room = high / 25 - low / 25;
   const trace = { x: placesOn(0, layer), y: finiteOrGap(values), mode: "lines", hoverinfo: "none" };
   return plot(byId("picture"), [trace], {
     xaxis: axisLayout(axisTitle(0), { uirevision: "kept" }),
-    yaxis: axisLayout(layerTitle(layer), { range: [low - room, high + room] }),
+    yaxis: axisLayout(layerTitle(layer), { range: curveRange(rangeOf(view)) }),
     hovermode: "x",
     shapes: cursorShapes(view),
   });
@@ -129,7 +126,9 @@ function showReadout(view) {
   });
   const strong = document.createElement("strong");
   const isExact = layer.whole && Math.abs(value - base) < 2 ** 21 && Math.abs(value) < 2 ** 53;
-  strong.textContent = `${layerTitle(layer)} = ${isExact ? value : numberText(value, base)}`;
+  const [low, high] = extremesOf(values);
+  const text = isExact ? value : numberText(value, value - base || high - low);
+  strong.textContent = `${layerTitle(layer)} = ${text}`;
   const [places, cells] = [where.map(({ text }) => text), where.map(({ cell }) => cell)];
   byId("readout").replaceChildren(strong, ` at ${places.join(", ")}, in cell (${cells.join(", ")})`);
 }

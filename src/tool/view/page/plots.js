@@ -35,5 +35,21 @@ function plot(element, traces, layout) {
   return Plotly.react(element, traces, { ...look, ...layout }, config);
 }
 
+/** Values that differ only by rounding get a range that an axis can label. */
+function labelledRange([low, high]) {
+  if (low > high) return [-1, 1];
+  const least = 1e-10 * Math.abs(low);
+  if (high - low > least) return [low, high];
+  const room = low === high ? Math.abs(low) / 2 || 1 : least;
+  return [low - room, high + room];
+}
+
+/** The same for a curve, which needs a margin. */
+function curveRange(extremes) {
+  const [low, high] = labelledRange(extremes);
+  const room = high / 20 - low / 20;
+  return [low - room, high + room];
+}
+
 const finiteOrGap = (values) => Array.from(values, (value) => (Number.isFinite(value) ? value : null));
 
