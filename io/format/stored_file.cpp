@@ -49,7 +49,8 @@ struct StoredFile::Impl {
     hid_t open(int field) {
         if (field == open_field) return dataset;
         const h5::Handle access(H5Pcreate(H5P_DATASET_ACCESS), "make a property list");
-        h5::check(H5Pset_chunk_cache(access, 10007, read_cache_bytes, 1), "size a cache");
+        // With 1 in place of 0.75, HDF5 would never evict a chunk that was only partly read.
+        h5::check(H5Pset_chunk_cache(access, 10007, read_cache_bytes, 0.75), "size a cache");
         dataset = h5::Handle(H5Dopen2(file, header.fields.at(field).path().c_str(), access),
                              "open a field");
         open_field = field;

@@ -44,4 +44,10 @@ bool is_run_of_this_process(const std::string& run) {
     return known.runs.contains(run);
 }
 
+void forget_runs_of_this_process() {
+    auto& known = process_wide<RunsOfThisProcess>();
+    const std::scoped_lock lock(known.mutex);
+    known.runs.clear();
+}
+
 }  // namespace halogen::detail

@@ -24,5 +24,7 @@ History resumed_history(const Communicator& ranks, const FileHeader& checkpoint)
 
 /// Whether a simulator of this process has restored that run, or written for it.
 bool is_run_of_this_process(const std::string& run);
+/// A notebook has gone on to another cell, whose runs do not share folders with the earlier ones.
+void forget_runs_of_this_process();
 
 }  // namespace halogen::detail

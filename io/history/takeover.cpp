@@ -9,8 +9,8 @@
 namespace halogen::detail {
 namespace {
 
-/// The other runs whose files stay: those that have a checkpoint here, and those of this program's
-/// other simulators, unless the job takes a kind of file from them.
+/// The other runs whose files stay: those of this program's other simulators, and outside a
+/// notebook those that have a checkpoint here, unless the job takes a kind of file from them.
 std::set<std::string> neighbouring_runs(const FolderLock& lock, const std::vector<PlainFile>& files,
                                         const JobIdentity& job, const std::string& kind) {
     std::set<std::string> displaced, staying;
@@ -20,7 +20,8 @@ std::set<std::string> neighbouring_runs(const FolderLock& lock, const std::vecto
         const bool is_saved = file.kind == checkpoint_kind;
         if (displaced.contains(file.run)) {
             if (is_saved) protect_foreign_checkpoint(lock.name() / file.name());
-        } else if (is_saved || is_run_of_this_process(file.run)) {
+        } else if ((is_saved && !process_wide<Notebook>().is_open()) ||
+                   is_run_of_this_process(file.run)) {
             staying.insert(file.run);
         }
     }

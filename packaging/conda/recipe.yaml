@@ -41,10 +41,11 @@ requirements:
     - pybind11
     - ${{ mpi }}
     - hdf5 1.14.* mpi_${{ mpi }}_*
-    - libnetcdf * mpi_${{ mpi }}_*
+    - libnetcdf * mpi_${{ mpi }}_* # It is loaded when a file needs it.
     - cli11
     - fmt
     - libboost-devel
+    - libgomp
     - libhwloc
     - libpng
     - nlohmann_json
@@ -93,7 +94,7 @@ tests:
       - halogen devices
       - halogen new --python trial
       - python trial/model.py --steps 10
-      - halogen view out -o run.html
+      - python -c "import halogen as hg; hg.open('out'); hg.view('out')"
 
 about:
   summary: Simulations on stencil grids, on CPUs, GPUs and clusters

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include <halogen/core/error.hpp>
-#include <halogen/core/model/records.hpp>
+#include <halogen/core/records.hpp>
 #include <halogen/core/text.hpp>
 #include <halogen/simulators/loop/cell_calls.hpp>
 #include <halogen/simulators/state/reduction_cache.hpp>

@@ -5,11 +5,11 @@ halogen_module(core
         geometry/geometry.cpp
         geometry/stack.cpp
         model/parameter_help.cpp
-        model/records.cpp
         model/run_record.cpp
         model/schema.cpp
         model/table.cpp
         numerics/exact_sum.cpp
+        records.cpp
         runtime.cpp
         text.cpp
     HEADERS

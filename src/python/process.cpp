@@ -10,6 +10,7 @@
 #include <halogen/app/job/failure.hpp>
 #include <halogen/core/notebook.hpp>
 #include <halogen/core/runtime.hpp>
+#include <halogen/io/history/job_identity.hpp>
 #include <halogen/simulators/planning/resources/devices.hpp>
 #include <halogen/storage/device/device.hpp>
 
@@ -107,6 +108,7 @@ void bind_process(py::module_& module) {
 #endif
     module.def("start_mpi", start_mpi, Released());
     module.def("note_notebook", [] { process_wide<Notebook>().show_progress = show_in_notebook; });
+    module.def("forget_runs", forget_runs_of_this_process);
     module.def("world", [] { return MPI_Comm_c2f(MPI_COMM_WORLD); });
     module.def("rank_count", rank_count);
     module.def("gpu_architecture", gpu_architecture, Released());

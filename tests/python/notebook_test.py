@@ -123,21 +123,33 @@ assert hg.Simulator(Heat(alpha=0.1), (12, 6)).restart("out/earlier_1")
     assert "a later simulator has taken over" in heat("old.run_to(9)", fails=True)
 
 
+def test_other_kinds_of_file_and_other_folders(heat):
+    heat("a = hg.Simulator(Heat, (12, 6))\na.every(2, hg.Snapshots('out'))\na.run_to(2)")
+    code = "b = hg.Simulator(Heat, (12, 6))\nb.every(2, hg.Checkpoints('out'))\nb.run_to(2)"
+    heat(f"os.mkdir('other')\nos.chdir('other')\n{code}\nos.chdir('..')\nassert a.events()")
+    heat(code)
+    assert [path.name for path in Path("out").glob("*.hdf")] == ["checkpoint_00000002.hdf"]
+    assert len(list(Path("out/earlier_1").glob("snapshot_*.hdf"))) == 2
+
+
 def test_a_program_starts_afresh(heat):
+    heat(RECORDED.format(0.1, 8))
     for steps in (4, 2):
         heat(f"hg.run(Heat, size=(12, 6), steps={steps}, checkpoint_every=2)", "program")
     assert [path.name for path in Path("out").glob("check*")] == ["checkpoint_00000002.hdf"]
-    assert Path("out/earlier_1/checkpoint_00000004.hdf").exists()
+    assert Path("out/earlier_2/checkpoint_00000004.hdf").exists()
+    assert "a later simulator has taken over" in heat("sim.run_to(9)", fails=True)
+    heat(RECORDED.format(0.1, 2))
 
 
 def test_an_edited_cell_replaces_its_source_its_lambda_and_its_tape(heat):
     heat(
         "sim, calls = hg.Simulator(Heat, (12, 6), boundary='mirror'), []\nsim.write('temperature', 0)"
     )
-    code = "sim.inject('temperature', [(5, 3)], [{0}])\nsim.every(1, lambda s: calls.append({0}))"
+    code = "sim.inject('temperature', [(5, 3)], [{0}], name='n{0}', interpolation='nearest')\nsim.every({0}, lambda s: calls.append({0}))"
     for number in (1, 2):
         heat(code.format(number), "edited")
-    assert "its own name" in heat(code.format(3), "another", fails=True)
+    assert "its own name" in heat(code.format(2).replace("[2]", "[3]"), "another", fails=True)
     for _ in range(2):
         heat("tape = sim.tape()", "tape")
-    heat("sim.run_to(1)\nassert set(calls) == {2} and np.isclose(sim.sum('temperature'), 2)")
+    heat("sim.run_to(2)\nassert set(calls) == {2} and np.isclose(sim.sum('temperature'), 2)")

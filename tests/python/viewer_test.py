@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 import subprocess
+import time
 from pathlib import Path
 
 import h5py
@@ -145,7 +146,7 @@ def test_a_run_by_pointer_and_keyboard(page):
     with h5py.File("out/snapshot_00000030.hdf", "r+") as file:
         file["halogen/notes"].attrs["remark"] = MARKUP
         file["halogen/notes"].attrs["y_long_name"] = MARKUP
-    assert "It " not in page.open("out")
+    assert len(page.open("out").splitlines()) == 1
 
     assert page["moment"].text == "step 30, time 15"
     assert page.point(3.5 / 12, 5.5 / 8) == (101325.0903, [7, 11], (3, 5))
@@ -189,7 +190,7 @@ def test_members_while_the_run_goes_on(page):
     )
     Path("out/snapshot_00000015.hdf").write_text("half")
     assert "leaves out 1 snapshot" in page.open("out")
-    page.choose("member", "2")
+    page.choose("member", "2, rise = 0.003")
     assert page.point(1.5 / 12, 0.5 / 8)[0] == 101325.0301
     values = [value for ((_, value),) in page.lines()]
     assert values == pytest.approx([7, 101325.0301, 3e-30, 4e-30], rel=1e-7, abs=0)
@@ -199,7 +200,7 @@ def test_members_while_the_run_goes_on(page):
     page.browser.get(Path("cell.html").absolute().as_uri())
     page.browser.switch_to.frame(0)
     page.wait(lambda: not page["trouble"].is_displayed())
-    assert (page["field"].text, page["member"].text) == ("level", "1")
+    assert (page["field"].text, page["member"].text) == ("level", "1, rise = 0.002")
     page.browser.switch_to.default_content()
     with pytest.raises(hg.InputError, match="depth"):
         hg.view("out", fields="depth")
@@ -247,7 +248,7 @@ def test_a_large_run_is_thinned_and_says_so(page):
     run("heat2d", "--init", "temperature=start.npy", "--backend", "cpu", *flags)
     said = page.open("out")
     assert 12e6 < Path("run.html").stat().st_size < 20e6
-    for words in ("of the 31 snapshots", "along x", "1 probe in"):
+    for words in ("along x", "along y", "1 probe in"):
         assert words in said and words in page["thinned"].text
     assert page["moment"].text.startswith("step 3000")
     page["frame"].send_keys(Keys.HOME)
@@ -255,10 +256,38 @@ def test_a_large_run_is_thinned_and_says_so(page):
     assert value == pytest.approx(start[y, x], rel=1e-5) and abs(x - 722) < 6 and abs(y - 175) < 6
 
 
+def test_a_run_that_blows_up(page):
+    flags = "--size 16x16 --alpha 1e30 --no-guard --steps 14 --snapshot-every 1 --backend cpu"
+    run("heat2d", *flags.split(), "--origin", "5e5,4649776", "--spacing", 0.01)
+    with h5py.File("out/snapshot_00000003.hdf", "r+") as file:
+        file["temperature"][0, 0] = 1
+    assert "damaged or edited: snapshot_00000003.hdf." in page.open("out")
+    page["picture"].send_keys(Keys.UP, Keys.LEFT)
+    value, place, cell = page.reading()
+    assert np.isnan(value) and place == [500000.075, 4649776.085] and cell == (7, 8)
+    page["frame"].send_keys(Keys.HOME)
+    assert page.point(0.2, 0.7)[::2] == (100, (3, 11))
+    assert "temperature / 1e" in page["picture"].text
+
+
+def test_a_job_that_removes_its_checkpoints():
+    flags = "--size 64x64 --steps 1e9 --checkpoint-every 2000 --keep 1 --backend cpu --threads 1"
+    with subprocess.Popen(command("heat2d", *flags.split(), "--quiet")) as job:
+        try:
+            while not any(Path().glob("out/checkpoint_*.hdf")):
+                assert job.poll() is None
+                time.sleep(0.05)
+            for _ in range(8):
+                run("halogen", "view", "out", "-o", "run.html")
+        finally:
+            job.kill()
+    assert '"running":true' in Path("run.html").read_text()
+
+
 def test_refusals():
     Path("empty").mkdir()
     for arguments, words in [
-        ("empty -o a.html", "holds no readable snapshot"),
+        ("empty -o a.html", "holds no snapshot"),
         ("absent -o a.html", "absent"),
         ("empty -o a.png", "must end in .html"),
     ]:

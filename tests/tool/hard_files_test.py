@@ -104,7 +104,11 @@ class HardFilesTest(SampleTest):
         with self.resized("large", (6000, 7000)) as file:
             file["value"][5996, 6996] = 3
         self.assertGreater((self.folder / "large").stat().st_size, 320 << 20)
+        with self.resized("packed", (6000, 7000), chunks=(64, 7000), compression=1) as file:
+            file["value"][...] = 1
         for status, *use in (
+            (0, "view", "packed", "-o", "a.html"),
+            (0, "view", "large", "-o", "a.html"),
             (0, "stats", "large"),
             (1, "check", "large"),
             (0, "diff", "large", "large"),

@@ -9,7 +9,7 @@ namespace {
 
 [[noreturn, maybe_unused]] void lack(const std::string& file, const std::string& package) {
     throw InputError(file + " needs a library that this build lacks: install " + package +
-                     ", and build Halogen again");
+                     ", and build Halogen from its sources");
 }
 
 }  // namespace

@@ -5,7 +5,7 @@
 #include <fmt/format.h>
 
 #include <halogen/core/error.hpp>
-#include <halogen/core/model/records.hpp>
+#include <halogen/core/records.hpp>
 #include <halogen/core/text.hpp>
 #include <halogen/simulators/model/access_table.hpp>
 #include <halogen/simulators/stepping/reference/reference_stepper.hpp>

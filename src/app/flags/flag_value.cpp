@@ -72,7 +72,12 @@ Scalar FlagValue::as(ScalarType type) const {
 }
 
 std::vector<Scalar> FlagValue::by_member(ScalarType type, int members) const {
-    if (members < 2 || text().find_first_of(",:") == std::string::npos) return {as(type)};
+    if (text().find_first_of(",:") == std::string::npos) return {as(type)};
+    if (members < 2 && text().find(',') != std::string::npos)
+        refuse(
+            fmt::format("a number of type {}: a decimal needs a point, and a list needs --members",
+                        type_name(type)));
+    if (members < 2) return {as(type)};
     std::vector<std::optional<Scalar>> values;
     if (const std::vector<std::string> ends = split(text(), ":"); ends.size() == 2) {
         const std::optional<double> first = read<double>(ends[0]), last = read<double>(ends[1]);

@@ -8,7 +8,7 @@
 
 #include <halogen/app/job/changes.hpp>
 #include <halogen/core/error.hpp>
-#include <halogen/core/model/records.hpp>
+#include <halogen/core/records.hpp>
 #include <halogen/core/text.hpp>
 #include <halogen/io/input/formats/stored_array.hpp>
 #include <halogen/simulators/planning/setup.hpp>

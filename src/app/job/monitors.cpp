@@ -2,7 +2,7 @@
 
 #include <halogen/app/job/monitors.hpp>
 #include <halogen/core/error.hpp>
-#include <halogen/core/model/records.hpp>
+#include <halogen/core/records.hpp>
 
 namespace halogen::detail {
 namespace {

@@ -2,7 +2,6 @@
 
 from . import _process, lattice, math
 from ._compiled import explain
-from ._dataset import open
 from ._declarations import (
     Array,
     Derived,
@@ -31,11 +30,12 @@ from ._recorders import (
     Tracers,
     read_points,
 )
+from ._results.dataset import open
+from ._results.viewer import view
 from ._running.simulator import Simulator, Time
 from ._running.solver import Poisson
 from ._tracing.functions import stencil_weights, where
 from ._vectors import array
-from ._viewer import view
 
 
 def __getattr__(name: str) -> str:

@@ -9,7 +9,7 @@ from typing import NoReturn
 from ._errors import Error
 from ._libraries import missing_for
 
-PROGRAM = Path(__file__).parent / "bin" / "halogen"
+PROGRAM = (Path(__file__).parent / "bin/halogen").resolve()  # ldd would look beside a link.
 
 
 def program() -> Path:

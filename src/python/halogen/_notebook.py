@@ -4,7 +4,7 @@ import html
 import importlib
 import math
 import sys
-from typing import Any
+from typing import Any, NamedTuple
 
 bar: Any = None  # The display of the progress, while there is one.
 
@@ -15,18 +15,24 @@ def kernel() -> Any:
     return getattr(ipython.get_ipython(), "kernel", None) if ipython else None
 
 
-def running_cell() -> tuple[str, str] | None:
-    """The cell's identity, which lasts through edits, and that of this run of it.
+class CellRun(NamedTuple):
+    """One run of a cell."""
 
-    None unless the notebook's editor tells its kernel, as JupyterLab and VS Code do."""
-    request = kernel().get_parent() if kernel() else {}
-    cell = request.get("metadata", {}).get("cellId")
-    return (cell, request["header"]["msg_id"]) if cell else None
+    request: str
+    cell: (
+        str  # It lasts through edits. Empty unless the editor tells the kernel, as JupyterLab does.
+    )
+
+    def repeats(self, earlier: "CellRun | None") -> bool:
+        return earlier is not None and self != earlier and self.cell == earlier.cell != ""
 
 
-def is_second_run(now: tuple[str, str] | None, earlier: tuple[str, str] | None) -> bool:
-    """Whether these are two runs of one cell."""
-    return now is not None and earlier is not None and now[0] == earlier[0] and now != earlier
+def running_cell() -> CellRun | None:
+    """None outside a notebook."""
+    request = kernel().get_parent() if kernel() else None
+    if not request:
+        return None
+    return CellRun(request["header"]["msg_id"], request["metadata"].get("cellId") or "")
 
 
 def show_progress(line: str, share: float) -> None:

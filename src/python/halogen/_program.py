@@ -18,6 +18,7 @@ from ._numbers import converted
 from ._process import THREAD_LEVELS, engine, handle_of, program_name
 from ._process import start as start_mpi
 from ._running.simulator import Simulator
+from ._running.takeover import take_over
 from ._variants import first_variant
 from ._vectors import Vec
 
@@ -230,6 +231,7 @@ def run(
         "measure": job.measure if job.types else None,
         "converged": job.converged if job.types and hasattr(job.model, "converged") else None,
     }
+    take_over(os.path.realpath(given.get("output") or os.fsencode(request.options.output)))
     sys.stdout.flush()
     status = engine().run(
         job.compiled.loaded,

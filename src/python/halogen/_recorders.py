@@ -13,7 +13,9 @@ from ._checks import Box, FilePath
 from ._declarations import names_in
 from ._errors import Error
 from ._process import engine
+from ._running.events import place_of
 from ._running.simulator import Simulator
+from ._running.takeover import take_over
 
 Names = str | Sequence[str]
 
@@ -49,6 +51,7 @@ def plain_lists(value: Any) -> Any:
 class Saving(FolderRecorder):
     def record(self, sim: Simulator) -> None:
         """Writes the present step, and waits until it is stored."""
+        take_over(place_of(self), sim)
         with sim._use():
             recorder = self._attach(sim)
             recorder.record()

@@ -226,9 +226,11 @@ std::vector<double> read_probed(hid_t file, const Probed& what, std::optional<In
     return values;
 }
 
-void add_probes(PageData& page, const ViewedRun& /*run*/, const std::filesystem::path& path) {
+void add_probes(PageData& page, const ViewedRun& run, const std::filesystem::path& path) {
     const h5::Lock lock;
     const h5::Handle file = h5::open_file(path);
+    if (run.header && h5::read_text(file, "run") != run.header->run)
+        throw Error("it is of another run");
     h5::Shape lengths;
     for (const char* name : {"time", "member", "probe"}) {
         if (name == std::string("member") && !h5::exists(file, name)) continue;

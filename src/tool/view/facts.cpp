@@ -70,36 +70,43 @@ Table changes_of(const ViewedRun& run, const Notes& notes) {
     return rows;
 }
 
-Table verdicts_on(const std::vector<std::string>& checkpoints) {
+}  // namespace
+
+void add_checkpoints(PageData& page, const ViewedRun& run, const std::string& path) {
+    std::vector<ListedFile> files;
+    if (is_folder(path))
+        files = list_files(path, FileKind::checkpoint);
+    else if (run.header && run.header->kind == FileKind::checkpoint)
+        files = {{0, path}};
     Table rows;
-    for (const std::string& path : checkpoints) {
-        std::string problem;
+    for (const ListedFile& file : files) {
+        std::string name = file.path.filename(), problem;
+        if (const auto own = readable_header(file.path);
+            own && run.header && own->run != run.header->run)
+            name += ", of another run";
         try {
-            problem = check_file(path).problem;
+            problem = check_file(file.path).problem;
         } catch (const InputError& error) {
             problem = error.what();
         }
-        if (problem.starts_with(path + ": ")) problem.erase(0, path.size() + 2);
+        if (const std::string start = file.path.string() + ": "; problem.starts_with(start))
+            problem.erase(0, start.size());
         // A running job removes its old checkpoints.
-        if (std::filesystem::exists(path))
-            rows.push_back({std::filesystem::path(path).filename(), problem});
+        if (problem.empty() || std::filesystem::exists(file.path)) rows.push_back({name, problem});
     }
-    return rows;
+    add_table(page, "checkpoints", rows);
 }
-
-}  // namespace
 
 void add_facts(PageData& page, const ViewedRun& run, const std::string& path) {
     page.json["path"] = abridged(path);
     page.json["running"] = is_folder(path) && FolderLock::is_held(path);
     page.json["model"] = run.header ? abridged(run.header->model) : "";
-    add_table(page, "checkpoints", verdicts_on(run.checkpoints));
     if (!run.header) return;
 
     const FileHeader& header = *run.header;
     Table parameters, notes;
     for (const Parameter& one : header.record.parameters)
-        parameters.push_back({one.name, one.text()});
+        parameters.push_back({one.name, boost::replace_all_copy(one.text(), ",", ", ")});
     for (const auto& [name, value] : header.record.values)
         notes.push_back({name, fmt::format("{}", value)});
     for (const auto& [name, text] : header.notes)

@@ -35,7 +35,7 @@ void put_page(const detail::Sink& put, const std::function<void()>& put_data) {
     if (plotly.empty())
         throw Error(
             "a page needs plotly, which this build lacks: install python3-plotly, and build "
-            "Halogen again");
+            "Halogen from its sources");
     std::string_view rest(halogen_page, halogen_page_end);
     const auto put_up_to = [&](std::string_view mark) {
         put(rest.substr(0, rest.find(mark)));

@@ -16,7 +16,7 @@ namespace halogen::tool {
 
 struct PageData {
     nlohmann::json json = nlohmann::json::object();
-    /// Sentences on what the page leaves out.
+    /// Sentences on what the page leaves out, or cannot vouch for.
     std::vector<std::string> thinned;
     /// Those that it shows; for a run without any, just 0.
     std::vector<Index> members{0};
@@ -29,14 +29,15 @@ struct ViewedRun {
     std::optional<detail::FileHeader> header;
     /// For each parameter that has changed, the first step at which a file has each value.
     std::map<std::string, std::vector<std::pair<Index, std::string>>> parameters;
-    std::vector<std::string> checkpoints;
 };
 
 /// Whether they have the same fields and cells.
 bool hold_the_same(const detail::FileHeader& a, const detail::FileHeader& b);
 
-/// The run's settings, parameters and notes, and which checkpoints verify.
+/// The run's settings, parameters and notes.
 void add_facts(PageData& page, const ViewedRun& run, const std::string& path);
+/// Which of them verify.
+void add_checkpoints(PageData& page, const ViewedRun& run, const std::string& path);
 
 /// The fields' values, in at most `bytes`. It chooses the members.
 void add_pictures(PageData& page, const ViewedRun& run, const ViewOptions& options, Index bytes);

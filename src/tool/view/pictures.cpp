@@ -3,8 +3,10 @@
 #include <array>
 #include <bit>
 #include <cmath>
+#include <set>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <halogen/core/text.hpp>
 #include <halogen/io/image/palette.hpp>
@@ -197,11 +199,35 @@ void add_frame(const StoredFile& file, const Selection& chosen, const std::vecto
         for (std::size_t i = 0; i < layers.size(); ++i) {
             const int field = layers[i].field;
             if (pictures[i].empty()) read_layers(file, field, cut, chosen, layers, pictures);
-            for (std::size_t n = 0; is_floating(fields[field].type) && n < inside[0].size(); ++n)
+            for (std::size_t n = 0; field != mask && n < inside[0].size(); ++n)
                 if (inside[0][n] == 0) pictures[i][n] = NAN;
             encode(pictures[i], words);
         }
     }
+}
+
+/// Says which of the snapshots' shown fields are damaged. That reads them whole.
+void verify(PageData& page, const std::vector<std::string>& paths, const FileHeader& header,
+            const std::vector<Layer>& layers) {
+    constexpr double most_bytes = 2e9;
+    std::set<int> fields;
+    double bytes = 0;
+    for (const Layer& layer : layers)
+        if (fields.insert(layer.field).second)
+            bytes += static_cast<double>(header.whole().count() *
+                                         header.fields[layer.field].cell_bytes());
+    if (bytes * static_cast<double>(paths.size()) > most_bytes)
+        return page.thinned.push_back(
+            "The snapshots are too large to verify here: use halogen check.");
+    std::vector<std::string> damaged;
+    for (const std::string& path : paths)
+        if (const StoredFile file(path);
+            !std::ranges::all_of(fields, [&](int field) { return file.verifies(field); }))
+            damaged.push_back(file.path().filename());
+    if (!damaged.empty())
+        page.thinned.push_back(abridged(
+            fmt::format("These do not match their checksums, and so are damaged or edited: {}.",
+                        fmt::join(damaged, ", "))));
 }
 
 nlohmann::json axis_of(const FileHeader& header, int axis, const Extent& extent) {
@@ -247,6 +273,14 @@ void describe(PageData& page, const FileHeader& header, const Selection& chosen,
                                   {"whole", component && !is_floating(field.type)},
                                   {"offset", {offset.x, offset.y, offset.z}}});
     }
+    for (const Index member : page.members) {
+        std::string label = std::to_string(member);
+        for (const Parameter& one : header.record.parameters)
+            if (!one.by_member.empty() && label.size() < 80)
+                label += fmt::format(", {:.40} = {:.6g}", one.name,
+                                     static_cast<double>(one.by_member[member].value()));
+        json["member_labels"].push_back(label);
+    }
     for (const char* name : {"perceptual", "diverging", "gray"}) {
         const Palette palette(name, "");
         for (int stop = 0; stop <= 32; ++stop)
@@ -271,6 +305,7 @@ void add_pictures(PageData& page, const ViewedRun& run, const ViewOptions& optio
     describe(page, header, chosen, layers);
 
     std::vector<std::uint32_t> words;
+    std::vector<std::string> shown;
     std::vector<Index> from_last = chosen.frames.spread();
     std::ranges::reverse(from_last);
     for (const Index back : from_last) {
@@ -286,6 +321,7 @@ void add_pictures(PageData& page, const ViewedRun& run, const ViewOptions& optio
                 record = file.header().record;
             }
             page.json["frames"].push_back({{"step", record.step}, {"time", record.time()}});
+            shown.push_back(path);
         } catch (const InputError& error) {
             // A running job removes its old checkpoints.
             if (back == 0 && before == 0) throw;
@@ -293,6 +329,7 @@ void add_pictures(PageData& page, const ViewedRun& run, const ViewOptions& optio
             page.thinned.push_back(fmt::format("It leaves out {:.200}.", error.what()));
         }
     }
+    if (header.kind == FileKind::snapshot) verify(page, shown, header, layers);
     page.json["pictures"] = base64(std::as_bytes(std::span(words)));
 }
 

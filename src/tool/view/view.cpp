@@ -2,6 +2,7 @@
 
 #include <boost/algorithm/string/replace.hpp>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <halogen/core/text.hpp>
 
@@ -16,8 +17,8 @@ namespace {
 using namespace detail;
 
 constexpr Index most_page_bytes = 20'000'000;
-/// For the axes, the lists of frames and planes, and the colour maps.
-constexpr Index index_bytes = 1'000'000;
+/// For the axes, the colour maps, and the lists of frames, planes and checkpoints.
+constexpr Index index_bytes = 1'400'000;
 
 /// Files come newest first, so each value ends up with the first step that has it.
 void note_parameters(ViewedRun& run, const RunRecord& record) {
@@ -31,8 +32,6 @@ void note_parameters(ViewedRun& run, const RunRecord& record) {
 
 ViewedRun survey_folder(const std::string& folder, PageData& page) {
     ViewedRun run;
-    for (const ListedFile& file : list_files(folder, FileKind::checkpoint))
-        run.checkpoints.push_back(file.path);
     for (const FileKind kind : {FileKind::snapshot, FileKind::checkpoint}) {
         if (run.header) break;
         const std::vector<ListedFile> files = files_of_one_run(folder, kind);
@@ -64,16 +63,49 @@ ViewedRun survey_folder(const std::string& folder, PageData& page) {
     return run;
 }
 
-ViewedRun survey_file(const std::string& path) {
-    ViewedRun run{{path}, StoredFile(path).header(), {}, {}};
-    if (run.header->kind == FileKind::checkpoint) run.checkpoints = {path};
-    return run;
-}
-
 /// Without any '<', no text in it can end the script that holds it.
 std::string embeddable(const nlohmann::json& json) {
     return boost::replace_all_copy(
         json.dump(-1, ' ', true, nlohmann::json::error_handler_t::replace), "<", "\\u003c");
+}
+
+PageData data_of(const ViewOptions& options, Index bytes) {
+    const std::string& path = options.path;
+    const bool has_folder = is_folder(path);
+    PageData page;
+    const ViewedRun run =
+        has_folder ? survey_folder(path, page) : ViewedRun{{path}, StoredFile(path).header(), {}};
+    add_facts(page, run, path);
+    bytes -= index_bytes + std::ssize(embeddable(page.json)) + (has_folder ? curves_bytes : 0);
+    if (options.member) page.members = {*options.member};
+    if (run.header) add_pictures(page, run, options, bytes);
+    page.json["curves"] = nlohmann::json::array();
+    if (has_folder) add_curves(page, run, path);
+    if (!run.header && page.json["curves"].empty())
+        throw InputError(
+            fmt::format("{} holds no snapshot, checkpoint, monitors or probes to show{}{}", path,
+                        page.thinned.empty() ? "" : ". ", fmt::join(page.thinned, " ")));
+    add_checkpoints(page, run, path);
+    page.json["members"] = page.members;
+    page.json["thinned"] = page.thinned;
+    return page;
+}
+
+/// A running job removes its old checkpoints, which may be all that there is to show.
+PageData data_despite_job(const ViewOptions& options, Index bytes) {
+    for (int tries_left = 20;; --tries_left) {
+        const auto listed = [&] {
+            return is_folder(options.path) ? list_files(options.path, FileKind::checkpoint)
+                                           : std::vector<ListedFile>{};
+        };
+        const std::vector<ListedFile> before = listed();
+        try {
+            return data_of(options, bytes);
+        } catch (const InputError&) {
+            const auto step = &ListedFile::step;
+            if (tries_left == 0 || std::ranges::equal(before, listed(), {}, step, step)) throw;
+        }
+    }
 }
 
 }  // namespace
@@ -89,24 +121,7 @@ void view(const ViewOptions& options) {
     if (const std::string end = extension_of(options.output); end != ".html" && end != ".htm")
         throw InputError(fmt::format("the output {} must end in .html", options.output));
     const auto fixed_bytes = static_cast<Index>(empty_page_bytes());
-    const bool has_folder = is_folder(options.path);
-    PageData page;
-    const ViewedRun run =
-        has_folder ? survey_folder(options.path, page) : survey_file(options.path);
-
-    add_facts(page, run, options.path);
-    const Index room =
-        most_page_bytes - fixed_bytes - index_bytes - std::ssize(embeddable(page.json));
-    if (options.member) page.members = {*options.member};
-    if (run.header) add_pictures(page, run, options, room - (has_folder ? curves_bytes : 0));
-    page.json["curves"] = nlohmann::json::array();
-    if (has_folder) add_curves(page, run, options.path);
-    if (!run.header && page.json["curves"].empty())
-        throw InputError(fmt::format(
-            "{} holds no readable snapshot, checkpoint, monitors or probes", options.path));
-    page.json["members"] = page.members;
-    page.json["thinned"] = page.thinned;
-
+    const PageData page = data_despite_job(options, most_page_bytes - fixed_bytes);
     const std::string text = embeddable(page.json);
     write_page(options.output, text);
     say(fmt::format("{}: {:.1f} MB", options.output,

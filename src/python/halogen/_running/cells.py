@@ -17,13 +17,14 @@ from .._errors import InputError, NotReal, lacking
 from .._gradients.changes import Change
 from .._ir.model import Function
 from .._ir.operations import FLOAT
-from .._notebook import is_second_run, running_cell
+from .._notebook import running_cell
 from .._numbers import Number, complex_of, converted
 from .._process import engine
 from .._vectors import flat
 from .results import ByMember, Previous, Source, Traces, View
 from .session import SessionOwner, filled
 
+ACTIVE = "halogen_active"  # The cells of the domain, for a model that declares them.
 Field = str | Previous
 Subject = Field | Callable[[Any], Any]
 
@@ -52,7 +53,9 @@ class Cells(SessionOwner):
         is_previous = isinstance(field, Previous)
         name = field.name if isinstance(field, Previous) else field
         known = {
-            info.name: i for i, info in enumerate(self._fields) if info.is_previous == is_previous
+            info.name: i
+            for i, info in enumerate(self._fields)
+            if info.is_previous == is_previous and info.name != ACTIVE
         }
         traced = self._compiled.traced
         if name not in known:
@@ -84,7 +87,7 @@ class Cells(SessionOwner):
 
     def _domain(self) -> Any:
         """Which cells are active, or None unless the model declares that."""
-        if self._fields[-1].name != "halogen_active":
+        if self._fields[-1].name != ACTIVE:
             return None
         corners, shape = self._box(None)
         with self._use() as session:
@@ -283,11 +286,15 @@ class Cells(SessionOwner):
         where, chosen = places.reshape(-1, self._dims), self._chosen_in_engine()
         with self._use() as session:
             how = checks.interpolation_of(interpolation)
-            key, cell = (field, name, self._chosen()), running_cell()
-            if is_second_run(cell, self._cells_of_sources.get(key)):
-                session.inject(index, where.tolist(), all_rows[:0], how, first_step, name, chosen)
+            cell = running_cell()
+            for key, (earlier, removal) in list(self._sources_of_cells.items()):
+                if cell and cell.repeats(earlier):
+                    session.inject(*removal)
+                    del self._sources_of_cells[key]
             session.inject(index, where.tolist(), all_rows, how, first_step, name, chosen)
-            self._cells_of_sources[key] = cell
+            if cell:
+                removal = index, where.tolist(), all_rows[:0].copy(), how, None, name, chosen
+                self._sources_of_cells[field, name, self._chosen()] = cell, removal
         if log := self._log():
             log.note_numbers(
                 f"the inject at step {self.step()}", np.ravel(given).view(number.dtype)

@@ -2,13 +2,14 @@
 
 import functools
 import inspect
+import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from types import CodeType
 from typing import Any
 
 from .._errors import InputError
-from .._notebook import is_second_run, running_cell
+from .._notebook import CellRun, running_cell
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,7 +19,7 @@ class Origin:
     code: CodeType | None
     names: int = 0  # The identity of its globals.
     line: int = 0
-    cell: tuple[str, str] | None = None
+    cell: CellRun | None = None
 
     @classmethod
     def present(cls) -> "Origin":
@@ -38,6 +39,12 @@ class Origin:
         return self.code.co_filename != other.code.co_filename or self.line == other.line
 
 
+def place_of(event: Any) -> bytes | None:
+    """The folder or file that a recorder writes, if any."""
+    path = getattr(event, "_files", [b""])[0]
+    return os.path.realpath(path) if path else None
+
+
 class EventHandle:
     """What `every` gives. The event stays when its handle is dropped."""
 
@@ -45,6 +52,7 @@ class EventHandle:
         self.event, self.interval = event, interval
         self._scheduled, self._simulator = scheduled, simulator
         self._origin = Origin.present()
+        self._place = place_of(event)
 
     def __repr__(self) -> str:
         name = getattr(self.event, "__qualname__", type(self.event).__name__)
@@ -105,25 +113,12 @@ def replaced_by(event: Any, interval: Any, handles: Sequence[EventHandle]) -> li
         for handle in handles
         if redefines(event, handle.event)
         or (handle in of_earlier_cells and does_the_job_of(event, handle.event))
+        or (is_nameless(handle.event) and origin.cell and origin.cell.repeats(handle._origin.cell))
     ]
     rivals = [h for h in of_earlier_cells if h.interval == interval and is_nameless(h.event)]
     if rivals and is_nameless(event) and not replaced:
-        if own := [h for h in rivals if is_second_run(origin.cell, h._origin.cell)]:
-            return own[:1]
         raise InputError(
             f"an earlier cell has added {rivals[0]}, and it is unclear whether this function "
             "replaces that one: name it with def, or first remove the other from sim.events()"
         )
     return replaced
-
-
-def recorders_in_the_way(event: Any, handles: Sequence[EventHandle]) -> list[EventHandle]:
-    """Those of another simulator's events that an earlier cell has set to write the same files."""
-    origin = Origin.present()
-    return [
-        handle
-        for handle in handles
-        if hasattr(event, "_files")
-        and origin.is_later_cell_than(handle._origin)
-        and does_the_job_of(event, handle.event)
-    ]

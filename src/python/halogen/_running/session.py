@@ -31,8 +31,8 @@ class SessionOwner:
         self._dims: int = session.grid().dims
         self._events: list[EventHandle] = []
         self._lost_files = ""  # Why its next run must not go on unnoticed.
-        self._cells_of_sources: dict[Any, Any] = {}  # The notebook's cell that injected each.
-        self._is_closed = False
+        # The sources that a notebook's cells have injected, with the arguments that remove each.
+        self._sources_of_cells: dict[Any, tuple[Any, tuple[Any, ...]]] = {}
         self._lock, self._depth = threading.RLock(), 0
         self._has_device_views = False
         self._log: Callable[[], Log | None] = lambda: None  # That of its tape, while it has one.
@@ -67,7 +67,7 @@ class SessionOwner:
                 raise Error("a simulator cannot be closed while it runs")
             self._has_device_views = False
             session.close()
-            self._is_closed = True
+            self._events = []
 
     def __setattr__(self, name: str, value: Any) -> None:
         if not name.startswith("_"):

@@ -17,14 +17,12 @@ from .._model import Model, parameters_of
 from .._process import engine, handle_of
 from .._variants import first_variant, value_in
 from .cells import Cells
-from .events import EventHandle, recorders_in_the_way, replaced_by
+from .events import EventHandle, place_of, replaced_by
 from .interrupts import noting_interrupts
 from .results import SavedState
 from .session import filled
 from .summary import dataset_of, html_of, summary_of
-
-# A notebook keeps a simulator that it has shown, even when its cell has made a new one.
-living: "weakref.WeakSet[Simulator]" = weakref.WeakSet()
+from .takeover import living, take_over
 
 
 @dataclass(frozen=True)
@@ -123,17 +121,6 @@ class Simulator(Cells):
         """A copy of the present state as an xarray Dataset, on every rank: all fields, or those named."""
         return dataset_of(self, names_in(fields))
 
-    def _take_files_for(self, event: Any) -> None:
-        for other in list(living):
-            if other is self or other._is_closed:
-                continue
-            for handle in recorders_in_the_way(event, other.events()):
-                handle.remove()
-                other._lost_files = (
-                    f"a later simulator has taken over the files of this one's {repr(handle)[1:-1]}: "
-                    "if you run it again, it goes on without that recorder"
-                )
-
     def every(self, interval: int | Time, event: Any) -> EventHandle:
         """Calls a function of the simulator, or a recorder, at that interval of steps or of `Time`.
 
@@ -153,7 +140,7 @@ class Simulator(Cells):
                 if handle.interval == interval and handle.event == event:
                     return handle
             replaced = replaced_by(event, interval, earlier)
-            self._take_files_for(event)
+            take_over(place_of(event), self)
             # The engine must not keep this object alive, nor the event, which may refer to it.
             simulator = weakref.ref(self)
 

@@ -35,10 +35,10 @@ async function redraw() {
   if (player === null) drawCharts(view);
   if (!run.frames) return;
   const { step, time } = run.frames[view.frame];
-  const { normal, cell, centre } = run.planes[view.plane];
+  const { normal, cell, centre, width } = run.planes[view.plane];
   byId("frame").value = view.frame;
-  byId("moment").textContent = `step ${step}, time ${placeText(time)}`;
-  byId("depth-text").textContent = `${axisLetter(normal)} = ${placeText(centre)}, cell ${cell}`;
+  byId("moment").textContent = `step ${step}, time ${placeText(time, (run.frames.at(-1).time - run.frames[0].time) / run.frames.length || time)}`;
+  byId("depth-text").textContent = `${axisLetter(normal)} = ${placeText(centre, width)}, cell ${cell}`;
   byId("frame").ariaValueText = byId("moment").textContent;
   byId("depth").ariaValueText = byId("depth-text").textContent;
   await drawPicture(view);
@@ -108,7 +108,7 @@ async function startViewer() {
   const normals = [...new Set(run.planes.map(({ normal }) => normal))];
   const planeName = (normal) => axesOf({ normal }).map(axisLetter).join("-");
   offer("field", fields.map((name) => [name, name]), true);
-  offer("member", run.members.map((number, i) => [number, i]), run.has_members);
+  offer("member", run.member_labels.map((label, i) => [label, i]), run.has_members);
   offer("normal", normals.map((normal) => [planeName(normal), normal]));
   show("depth", run.axes.length === 3);
   show("colours", run.axes.length > 1);
@@ -141,6 +141,9 @@ async function startViewer() {
   });
 }
 
+addEventListener("error", ({ message }) => {
+  Object.assign(byId("trouble"), { hidden: false, textContent: `The page has failed: ${message}` });
+});
 showFacts();
 await loadPlotly();
 document.querySelector("main").hidden = false;

@@ -33,17 +33,20 @@ function drawCharts(view) {
     line: { color: styleOf("faint"), width: 1, dash: "dot" },
   };
   for (const { element, times, title, lines } of charts) {
-    const traces = lines.map(({ label, values }) => ({
+    const own = lines.map(({ values }) => values.subarray(view.member * times.length, (view.member + 1) * times.length));
+    const extremes = own.reduce((found, values) => extremesOf(values, found), undefined);
+    const unit = unitFor(extremes);
+    const traces = lines.map(({ label }, i) => ({
       name: plain(label),
       x: times,
-      y: finiteOrGap(values.subarray(view.member * times.length, (view.member + 1) * times.length)),
+      y: finiteOrGap(own[i], unit),
       mode: times.length < 30 ? "lines+markers" : "lines",
       line: { width: 1.5 },
     }));
-    const range = curveRange(traces.reduce((found, { y }) => extremesOf(y, found), undefined));
+    const range = curveRange(extremes.map((end) => end / unit.size));
     plot(element, traces, {
       xaxis: axisLayout("time"),
-      yaxis: axisLayout("", { hoverformat: ".6~g", range }),
+      yaxis: axisLayout(unit.text && title + unit.text, { hoverformat: ".6~g", range }),
       legend: { orientation: "h", x: 0, y: 1, yanchor: "bottom" },
       showlegend: lines[0].label !== title,
       hovermode: lines.length > 6 ? "closest" : "x unified",

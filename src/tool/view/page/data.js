@@ -2,7 +2,7 @@
 //
 //   axes      for each: the cells that are shown, with their centres and widths
 //   frames    the step and time of each
-//   members   the numbers of those that are shown
+//   members   the numbers of those that are shown; member_labels adds their own parameters
 //   planes    each has a normal axis, a place on that, and a count of values; 1-D and 2-D have one
 //   layers    a field's component or magnitude
 //   pictures  one for each frame, member, plane and layer: see `encode` in pictures.cpp
@@ -60,6 +60,9 @@ function numberText(value, scale) {
   return Math.abs(rounded) >= 1e9 || Math.abs(rounded) < 1e-4 ? rounded.toExponential() : String(rounded);
 }
 
-/** A coordinate or a time, which may be far from 0. */
-const placeText = (place) => String(Number(place.toPrecision(8)));
+/** A coordinate or a time. It may be far from 0, and must differ from one `gap` further on. */
+function placeText(place, gap = place) {
+  const digits = 4 + Math.ceil(Math.log10(Math.abs(place / gap) || 1));
+  return String(Number(place.toPrecision(Math.max(7, Math.min(digits, 16)))));
+}
 

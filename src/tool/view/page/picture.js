@@ -48,14 +48,16 @@ function rangeOf(view) {
     high = Math.max(-low, high);
     low = -high;
   }
-  return labelledRange([low, high]);
+  const unit = unitFor([low, high]);
+  return { unit, range: labelledRange([low / unit.size, high / unit.size]) };
 }
 
 function drawLine(view, layer, values) {
-  const trace = { x: placesOn(0, layer), y: finiteOrGap(values), mode: "lines", hoverinfo: "none" };
+  const { unit, range } = rangeOf(view);
+  const trace = { x: placesOn(0, layer), y: finiteOrGap(values, unit), mode: "lines", hoverinfo: "none" };
   return plot(byId("picture"), [trace], {
     xaxis: axisLayout(axisTitle(0), { uirevision: "kept" }),
-    yaxis: axisLayout(layerTitle(layer), { range: curveRange(rangeOf(view)) }),
+    yaxis: axisLayout(layerTitle(layer) + unit.text, { range: curveRange(range) }),
     hovermode: "x",
     shapes: cursorShapes(view),
   });
@@ -66,8 +68,8 @@ function drawPlane(view, layer, values) {
   const [across, up] = axesOf(plane);
   const [x, y] = [edgesOn(across, layer), edgesOn(up, layer)];
   const width = x.length - 1;
-  const z = y.slice(1).map((_, row) => finiteOrGap(values.subarray(row * width, (row + 1) * width)));
-  const [zmin, zmax] = rangeOf(view);
+  const { unit, range: [zmin, zmax] } = rangeOf(view);
+  const z = y.slice(1).map((_, row) => finiteOrGap(values.subarray(row * width, (row + 1) * width), unit));
   const stops = run.colours[view.colours];
   const isEven = !run.axes[across].stretched && !run.axes[up].stretched;
   const trace = {
@@ -76,7 +78,7 @@ function drawPlane(view, layer, values) {
     zsmooth: isEven && values.length > 4096 ? "fast" : false,
     colorscale: stops.map((colour, i) => [i / (stops.length - 1), `rgb(${colour})`]),
     colorbar: {
-      title: { text: plain(layerTitle(layer)), side: "right" },
+      title: { text: plain(layerTitle(layer) + unit.text), side: "right" },
       thickness: 14, outlinewidth: 0, exponentformat: "e", minexponent: 6,
     },
   };
@@ -85,8 +87,8 @@ function drawPlane(view, layer, values) {
   const isToScale = shape < 8 && shape > 1 / 8 && run.axes[across].units === run.axes[up].units;
   const frame = { showgrid: false, constrain: "domain" };
   return plot(byId("picture"), [trace], {
-    xaxis: axisLayout(axisTitle(across), frame),
-    yaxis: axisLayout(axisTitle(up), { ...frame, scaleanchor: isToScale ? "x" : undefined }),
+    xaxis: axisLayout(axisTitle(across), { ...frame, range: [x[0], x.at(-1)] }),
+    yaxis: axisLayout(axisTitle(up), { ...frame, range: [y[0], y.at(-1)], scaleanchor: isToScale ? "x" : undefined }),
     uirevision: `plane ${plane.normal}`,
     shapes: cursorShapes(view),
   });
@@ -117,12 +119,12 @@ function showReadout(view) {
   const axes = axesOf(plane);
   const { base, values } = pictureAt(view);
   const value = values[view.cursor[0] + (view.cursor[1] ?? 0) * run.axes[axes[0]].cells.length];
-  const where = run.axes.map(({ cells }, axis) => {
+  const where = run.axes.map(({ cells, widths }, axis) => {
     const i = view.cursor[axes.indexOf(axis)];
     const [cell, place] = axis === plane.normal
       ? [plane.cell, plane.centre + layer.offset[axis] * plane.width]
       : [cells[i], placesOn(axis, layer)[i]];
-    return { cell, text: `${axisLetter(axis)} = ${placeText(place)}` };
+    return { cell, text: `${axisLetter(axis)} = ${placeText(place, widths[i] ?? plane.width)}` };
   });
   const strong = document.createElement("strong");
   const isExact = layer.whole && Math.abs(value - base) < 2 ** 21 && Math.abs(value) < 2 ** 53;

@@ -51,5 +51,13 @@ function curveRange(extremes) {
   return [low - room, high + room];
 }
 
-const finiteOrGap = (values) => Array.from(values, (value) => (Number.isFinite(value) ? value : null));
+/** Plotly's arithmetic overflows near the ends of a double's range, so such values get a unit. */
+function unitFor([low, high]) {
+  const power = Math.floor(Math.log10(Math.max(Math.abs(low), Math.abs(high))));
+  if (!Number.isFinite(power) || Math.abs(power) < 50) return { size: 1, text: "" };
+  return { size: Number(`1e${Math.max(power, -323)}`), text: ` / 1e${Math.max(power, -323)}` };
+}
+
+const finiteOrGap = (values, unit) =>
+  Array.from(values, (value) => (Number.isFinite(value) ? value / unit.size : null));
 

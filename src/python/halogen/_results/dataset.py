@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from ._checks import FilePath, choice
-from ._errors import InputError
+from .._checks import FilePath, choice
+from .._errors import InputError
 
 
 def open(path: FilePath | Iterable[FilePath], kind: str = "snapshots") -> Any:
@@ -46,7 +46,7 @@ def file_at(path: Path) -> Any:
 
 def stored() -> Any:
     """It imports h5py and xarray, which the rest of the package does without."""
-    return importlib.import_module("._stored", __package__)
+    return importlib.import_module(".stored", __package__)
 
 
 def plain(value: Any) -> Any:

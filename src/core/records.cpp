@@ -1,6 +1,6 @@
 #include <cstring>
 
-#include <halogen/core/model/records.hpp>
+#include <halogen/core/records.hpp>
 
 namespace halogen::detail {
 namespace {

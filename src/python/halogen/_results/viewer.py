@@ -8,10 +8,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from ._checks import FilePath
-from ._command import program
-from ._declarations import names_in
-from ._errors import InputError
+from .._checks import FilePath
+from .._command import program
+from .._declarations import names_in
+from .._errors import InputError
 
 
 @dataclass(frozen=True)

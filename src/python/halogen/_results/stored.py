@@ -10,7 +10,7 @@ import numpy as np
 import xarray
 from xarray.core import indexing
 
-from ._errors import Error
+from .._errors import Error
 
 ACTIVE = "halogen_active"  # The cells of the domain, for a model that declares them.
 

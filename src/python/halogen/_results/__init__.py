@@ -1,0 +1,1 @@
+"""Looking at the files that a run has written."""
