@@ -45,7 +45,6 @@ requirements:
     - cli11
     - fmt
     - libboost-devel
-    - libgomp
     - libhwloc
     - libpng
     - nlohmann_json
@@ -67,6 +66,7 @@ requirements:
     - matplotlib-base
     - xarray
     - hdf5 * mpi_${{ mpi }}_*
+    - libgomp
     - udunits2
     # Users compile models, and find_package(halogen) looks for the libraries' own packages.
     - gxx ${{ cxx_compiler_version }}.*
