@@ -4,8 +4,9 @@ set -euo pipefail
 
 export CMAKE_CXX_COMPILER_LAUNCHER=ccache CMAKE_CUDA_COMPILER_LAUNCHER=ccache
 # Users may link the static libraries with their system's ld. An older one, such as 2.40, turns this
-# assembler's relaxable `push` into a `call`, and the program crashes.
-export CXXFLAGS+=" -Wa,-mrelax-relocations=no" CUDAFLAGS+=" -Wa,-mrelax-relocations=no"
+# assembler's relaxable `push` into a `call`, and the program crashes. Without such relocations, a
+# thread's variables need the PLT, which conda's flags turn off.
+export CXXFLAGS+=" -Wa,-mrelax-relocations=no -fplt" CUDAFLAGS+=" -Wa,-mrelax-relocations=no"
 read -ra conda_options <<<"$CMAKE_ARGS"
 # Halogen's own code runs on any x86-64 CPU and on any GPU from Turing on. A model is compiled
 # where it runs, by the compilers that the package brings.

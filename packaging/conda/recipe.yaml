@@ -1,6 +1,7 @@
 # Halogen's conda package, for rattler-build. scripts/package builds it.
 context:
   version: ${{ env.get("HALOGEN_VERSION") }}
+  commits: ${{ env.get("HALOGEN_COMMITS") | int }}
   backend: ${{ "cuda" if cuda != "none" else "cpu" }}
 
 package:
@@ -11,7 +12,8 @@ source:
   path: ../..
 
 build:
-  string: ${{ backend }}_${{ mpi }}_py${{ python | version_to_buildstring }}_${{ hash }}
+  number: ${{ commits }} # So that conda takes a package from a later commit as an update.
+  string: ${{ backend }}_${{ mpi }}_py${{ python | version_to_buildstring }}_${{ hash }}_${{ commits }}
   # Where a channel has several, conda takes the one for the CPU and Open MPI unless asked otherwise.
   variant:
     down_prioritize_variant: ${{ (2 if cuda != "none" else 0) + (1 if mpi != "openmpi" else 0) }}
