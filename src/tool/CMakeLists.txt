@@ -18,8 +18,11 @@ add_executable(halogen_tool
     terminal.cpp
     view/curves.cpp
     view/facts.cpp
+    view/monitors.cpp
     view/page.cpp
     view/pictures.cpp
+    view/probes.cpp
+    view/selection.cpp
     view/thinning.cpp
     view/view.cpp)
 target_include_directories(halogen_tool PRIVATE .)

@@ -14,7 +14,7 @@
 #include "files.hpp"
 #include "page.hpp"
 #include "parts.hpp"
-#include "thinning.hpp"
+#include "selection.hpp"
 
 namespace halogen::tool {
 namespace {
@@ -25,10 +25,6 @@ using namespace detail;
 struct Layer {
     int field;
     std::optional<int> component;
-};
-
-struct Cut {
-    int normal, cell;  ///< The cell is among the stored ones.
 };
 
 /// The first layer of each field comes first, so that thinning drops components before fields.
@@ -55,85 +51,6 @@ std::string part_name(const StoredField& field, std::optional<int> component) {
     if (!field.is_complex) return field.components > 1 ? std::to_string(*component) : "";
     const std::string index = field.components > 2 ? fmt::format("{}, ", *component / 2) : "";
     return index + (*component % 2 == 0 ? "real" : "imaginary");
-}
-
-/// How much of each extent the page has.
-struct Selection {
-    Extent frames, members, planes, layers;
-    std::array<Extent, 3> axes;
-    std::vector<int> normals;
-
-    Selection(const FileHeader& header, Index frame_count, Index member_count, Index layer_count,
-              Index bytes)
-        : frames{frame_count, 16, 2000},
-          members{member_count, 4, 64},
-          planes{1, 3, 256},
-          layers{layer_count, 64, 256},
-          axes{} {
-        const int dims = header.record.geometry.dims;
-        for (int axis = 0; axis < 3; ++axis)
-            axes[axis] = {header.size[axis], dims == 1 ? 1024 : 192, dims == 1 ? 4096 : 1024};
-        // A grid that is one cell thick is seen only from its flat side.
-        for (const int axis : {2, 1, 0})
-            if (normals.empty() && header.size[axis] == 1) normals = {axis};
-        if (normals.empty()) normals = {2, 1, 0};
-        for (const int normal : normals) planes.whole = std::max(planes.whole, axes[normal].whole);
-        std::vector all{&layers, &frames, &members, &planes};
-        for (Extent& axis : axes) all.push_back(&axis);
-        fill_budget(all, [&] { return cost(); }, bytes / 4 * 3);
-    }
-
-    Index cost() const {
-        Index bytes = 0;
-        for (const int normal : normals)
-            bytes += std::min(planes.kept, axes[normal].whole) * (8 + 4 * samples(normal).count());
-        return bytes * frames.kept * members.kept * layers.kept;
-    }
-
-    Coord stride() const {
-        return {static_cast<int>(axes[0].stride()), static_cast<int>(axes[1].stride()),
-                static_cast<int>(axes[2].stride())};
-    }
-
-    Box samples(int normal) const {
-        Box box;
-        for (int axis = 0; axis < 3; ++axis)
-            box.high[axis] = axis == normal ? 1 : static_cast<int>(axes[axis].samples());
-        return box;
-    }
-
-    /// Evenly spaced, and with the middle one among them.
-    std::vector<Cut> cuts() const {
-        std::vector<Cut> found;
-        for (const int normal : normals) {
-            const Index whole = axes[normal].whole, count = std::min(planes.kept, whole);
-            for (Index i = 0; i < count; ++i) {
-                const Index cell = i == count / 2 ? whole / 2 : (2 * i + 1) * whole / (2 * count);
-                found.push_back({normal, static_cast<int>(cell)});
-            }
-        }
-        return found;
-    }
-};
-
-void explain(PageData& page, const Selection& chosen, const FileHeader& header) {
-    const auto say_if_thinned = [&](const Extent& extent, const std::string& what) {
-        if (extent.is_thinned())
-            page.thinned.push_back(
-                fmt::format("It shows {} of the {} {}.", extent.kept, extent.whole, what));
-    };
-    say_if_thinned(chosen.frames, kind_name(header.kind) + "s");
-    say_if_thinned(chosen.members, "members; --member chooses one");
-    say_if_thinned(chosen.layers, "fields and components; --field chooses some");
-    for (int axis = 0; axis < 3; ++axis) {
-        const Extent& cells = chosen.axes[axis];
-        if (cells.stride() > 1)
-            page.thinned.push_back(
-                fmt::format("It shows 1 cell in {} along {}.", cells.stride(), "xyz"[axis]));
-        if (std::ranges::count(chosen.normals, axis) > 0)
-            say_if_thinned({cells.whole, 0, 0, chosen.planes.kept},
-                           fmt::format("planes across {}", "xyz"[axis]));
-    }
 }
 
 /// The values of those of the layers that are of one field.
@@ -301,7 +218,7 @@ void add_pictures(PageData& page, const ViewedRun& run, const ViewOptions& optio
     layers.resize(chosen.layers.kept);
     if (!options.member) page.members = chosen.members.spread();
     page.json["has_members"] = has_members;
-    explain(page, chosen, header);
+    chosen.explain(header, page.thinned);
     describe(page, header, chosen, layers);
 
     std::vector<std::uint32_t> words;

@@ -22,7 +22,8 @@ def take_over(place: bytes | None, taker: SessionOwner | None = None) -> None:
     if cell != last_cell:
         last_cell = cell
         engine().forget_runs()
-    for other in [each for each in living if each is not taker]:
+    # One that is running would not learn of its loss in time. The engine stops it if they clash.
+    for other in [each for each in living if each is not taker and each._depth == 0]:
         for handle in other._events:
             if handle._place == place and handle._origin.cell != cell and handle.is_active():
                 handle.remove()
