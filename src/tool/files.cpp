@@ -89,7 +89,7 @@ std::string moment_of(const StoredFile& file) {
     const RunRecord& record = file.header().record;
     const SumsHeader* sums = file.sums();
     if (sums == nullptr) return fmt::format("step {}", record.step);
-    const std::string span = fmt::format("time {:.6g} to {:.6g}", sums->first_time, record.time());
+    std::string span = fmt::format("time {:.6g} to {:.6g}", sums->first_time, record.time());
     if (sums->frequencies.empty()) return span;
     return fmt::format("frequency {:.6g}, {}", sums->frequencies[sums->chosen], span);
 }

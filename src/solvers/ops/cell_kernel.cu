@@ -118,6 +118,7 @@ void run_cells_on_device(const Op& op, const Box& box, const Strides& layout, Ex
     HALOGEN_OP(true, Descend<Exact, Cycle>);                    \
     HALOGEN_OP(true, StartResidual<Exact, Cycle>);              \
     HALOGEN_OP(true, FeedCycle<Cycle>)
+// NOLINTBEGIN(bugprone-macro-parentheses): it is a template's argument.
 #define HALOGEN_OPS_OF_GRID(Dims)                                                            \
     HALOGEN_OPS_OF_MATRIX(UniformMatrix<Dims>, UniformFluxMatrix<Dims>, StoredMatrix<Dims>); \
     HALOGEN_OPS_OF_MATRIX(StoredMatrix<Dims>, FluxMatrix<Dims>, StoredMatrix<Dims>);         \
@@ -125,6 +126,7 @@ void run_cells_on_device(const Op& op, const Box& box, const Strides& layout, Ex
     HALOGEN_OP(false, Evaluate<Corrected, Dims>);                                            \
     HALOGEN_OP(false, Restrict<Plain<float>, StoredMatrix<Dims>>);                           \
     HALOGEN_OP(false, Restrict<Plain<float>, ShortSeparable<Dims>>)
+// NOLINTEND(bugprone-macro-parentheses)
 
 template <int Dims>
 using ShortSeparable = SeparableMatrix<Dims, float>;

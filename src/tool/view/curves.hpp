@@ -11,7 +11,7 @@ namespace halogen::tool {
 
 /// For each of the two files. They take under 11 bytes each, and so leave room for the names.
 inline constexpr Index most_numbers = 100'000;
-static_assert(2 * 11 * most_numbers < curves_bytes);
+static_assert(most_numbers * 2 * 11 < curves_bytes);
 
 struct Curve {
     std::string chart, label;

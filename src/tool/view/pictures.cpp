@@ -36,6 +36,7 @@ std::vector<Layer> layers_of(const StoredFile& file, const std::vector<std::stri
             std::ranges::count(fields, field) == 0)
             fields.push_back(field);
     std::vector<Layer> layers;
+    layers.reserve(fields.size());
     for (const int field : fields)
         layers.push_back({field, all[field].components > 1 ? std::nullopt : std::optional(0)});
     std::ranges::stable_sort(fields, {}, [&](int field) { return all[field].components; });
