@@ -106,6 +106,8 @@ class HardFilesTest(SampleTest):
         self.assertGreater((self.folder / "large").stat().st_size, 320 << 20)
         with self.resized("packed", (6000, 7000), chunks=(64, 7000), compression=1) as file:
             file["value"][...] = 1
+        # The address sanitizer would hold back 256 MB of what has been freed.
+        options = f"{os.environ.get('ASAN_OPTIONS', '')}:quarantine_size_mb=16"
         for status, *use in (
             (0, "view", "packed", "-o", "a.html"),
             (0, "view", "large", "-o", "a.html"),
@@ -118,6 +120,7 @@ class HardFilesTest(SampleTest):
             with subprocess.Popen(
                 command("halogen", *use),
                 cwd=self.folder,
+                env=os.environ | {"ASAN_OPTIONS": options},
                 text=True,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.STDOUT,
