@@ -158,7 +158,8 @@ public:
                              (std::vector{2, 3, 0, 1}));
             expect_in(halogen::detail::model_type(model).why_reads_are_ignored, reason);
         };
-        check(test::Misread<true>{}, "a term of test::Misread<true> may read index");
+        // The compiler decides whether the message names the term, or the update that uses it.
+        check(test::Misread<true>{}, "Misread<true> may read index");
         check(test::Misread<false>{}, "Misread<false> may read index");
     }
 
