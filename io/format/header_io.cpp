@@ -18,7 +18,6 @@ using namespace h5;
 
 constexpr std::array<std::string_view, 5> role_names{"cell", "scratch", "previous", "medium",
                                                      "output"};
-constexpr hsize_t max_components = 1 << 16;
 /// Deflate shrinks nothing by more than 1032 to 1.
 constexpr double max_compression = 1100;
 
@@ -203,11 +202,7 @@ StoredField read_field(hid_t file, const std::string& path, const FileHeader& he
 
     Shape shape = dataset_shape(dataset);
     const Shape of_cells = shape_of(header.size, dims, header.record.members);
-    field.is_array = shape.size() == of_cells.size() + 1;
-    if (field.is_array && shape.back() >= 1 && shape.back() <= max_components) {
-        field.components = static_cast<int>(shape.back());
-        shape.pop_back();
-    }
+    take_components(shape, of_cells.size(), field);
     if (field.is_complex) {
         field.is_array = true;
         field.components *= 2;
@@ -239,6 +234,14 @@ void check_format(hid_t file) {
     if (version < 1) throw Error(fmt::format("there is no format version {}", version));
     if (!exists(file, "halogen"))
         throw Error("it is not a Halogen snapshot or checkpoint: it has no group 'halogen'");
+}
+
+void take_components(Shape& shape, std::size_t axes, FieldInfo& field) {
+    field.is_array = shape.size() == axes + 1;
+    if (field.is_array && shape.back() >= 1 && shape.back() <= max_components) {
+        field.components = static_cast<int>(shape.back());
+        shape.pop_back();
+    }
 }
 
 void write_grid(hid_t own, const Geometry& grid) {

@@ -3,7 +3,7 @@
 // A FileHeader as HDF5 groups and attributes. Hold the HDF5 lock.
 
 #include <halogen/io/format/file_header.hpp>
-#include <halogen/io/format/hdf5/handle.hpp>
+#include <halogen/io/format/hdf5/types.hpp>
 
 namespace halogen::detail {
 
@@ -14,6 +14,10 @@ std::string_view role_name(FieldRole role);
 void write_header(hid_t file, const FileHeader& header);
 /// Writes the attributes of a field's dataset, but for its checksum.
 void describe_field(hid_t dataset, const FieldInfo& field, int dims);
+
+inline constexpr hsize_t max_components = 1 << 16;
+/// Moves a dataset's axis of components, if it has one after so many axes, from `shape` to `field`.
+void take_components(h5::Shape& shape, std::size_t axes, FieldInfo& field);
 
 // The run's whole grid, in the group "halogen".
 void write_grid(hid_t own, const Geometry& grid);

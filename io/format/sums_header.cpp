@@ -58,7 +58,7 @@ bool holds_sums(hid_t file) {
 }
 
 SumsHeader read_sums_header(hid_t file, FileHeader& header) {
-    constexpr int most_frequencies = 1 << 20, most_components = 1 << 16;
+    constexpr int most_frequencies = 1 << 20;
     check_format(file);
     SumsHeader sums{read_number<double>(file, "first_time"), {}};
     RunRecord& record = header.record;
@@ -80,11 +80,7 @@ SumsHeader read_sums_header(hid_t file, FileHeader& header) {
         field.name = name;
         field.stagger = read_vec<double>(dataset, "offset", record.geometry.dims);
         Shape shape = dataset_shape(dataset);
-        field.is_array = shape.size() == of_cells.size() + 1;
-        if (field.is_array && shape.back() >= 1 && shape.back() <= most_components) {
-            field.components = static_cast<int>(shape.back());
-            shape.pop_back();
-        }
+        take_components(shape, of_cells.size(), field);
         if (shape != of_cells)
             throw Error(fmt::format("the shape of '{}' is not that of its axes", name));
     }

@@ -71,10 +71,6 @@ int frequency_index(const std::string& path, const std::vector<double>& known,
 
 }  // namespace
 
-StoredFile open_member(const std::string& path, std::optional<int> member) {
-    return one_member_of(StoredFile(path), member);
-}
-
 StoredFile open_results(const std::string& path, std::optional<int> member,
                         std::optional<double> frequency) {
     StoredFile file = one_member_of(StoredFile(path, true), member);
@@ -95,7 +91,13 @@ std::string moment_of(const StoredFile& file) {
 }
 
 StoredFile open_latest(const std::string& path, std::optional<int> member) {
-    return open_member(series_of(path).back(), member);
+    return one_member_of(StoredFile(series_of(path).back()), member);
+}
+
+std::string stored_cells_text(const FileHeader& header) {
+    const int dims = header.record.geometry.dims;
+    return fmt::format("{} cells from {} in steps of {}", size_text(header.size, dims),
+                       position_text(header.first, dims), position_text(header.stride, dims));
 }
 
 std::string label_of(const StoredField& field) {

@@ -19,16 +19,18 @@ std::vector<detail::ListedFile> files_of_one_run(const std::string& folder, deta
 /// The file itself; or a folder's snapshots, or else its checkpoints, by rising step. Never empty.
 std::vector<std::string> series_of(const std::string& path);
 
-/// One member of a file that has them. Throws InputError unless one is named just if it has.
-detail::StoredFile open_member(const std::string& path, std::optional<int> member);
-/// The same for the last of that series.
+/// The last of that series, or one member of it. Throws InputError unless a member is named just
+/// if the file has any.
 detail::StoredFile open_latest(const std::string& path, std::optional<int> member);
 
-/// As open_member, but it also takes averages, and spectra at one of their frequencies.
+/// The same for one file. It also takes averages, and spectra at one of their frequencies.
 detail::StoredFile open_results(const std::string& path, std::optional<int> member,
                                 std::optional<double> frequency);
 /// "step 100", or for sums "time 5 to 10" and any frequency.
 std::string moment_of(const detail::StoredFile& file);
+
+/// Which of the run's cells a snapshot with a box or a stride holds.
+std::string stored_cells_text(const detail::FileHeader& header);
 
 /// A field's name, or "previous/NAME" for a previous level.
 std::string label_of(const detail::StoredField& field);

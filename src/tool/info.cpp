@@ -40,11 +40,7 @@ void describe(const std::string& path, const FileHeader& header) {
               {"time", fmt::format("{} (dt {})", record.time(), record.clock.dt)},
               {"size", size_text(grid.size, grid.dims)}};
     if (record.members > 0) rows.push_back({"members", std::to_string(record.members)});
-    if (header.size != grid.size)
-        rows.push_back({"stored", fmt::format("{} cells from {} in steps of {}",
-                                              size_text(header.size, grid.dims),
-                                              position_text(header.first, grid.dims),
-                                              position_text(header.stride, grid.dims))});
+    if (header.size != grid.size) rows.push_back({"stored", stored_cells_text(header)});
     rows.push_back({"spacing", position_text(grid.spacing, grid.dims)});
     rows.push_back({"origin", position_text(grid.origin, grid.dims)});
     for (int axis = 0; axis < grid.dims; ++axis) {

@@ -14,6 +14,7 @@ from ._vectors import Numbers, each, flat, is_list, is_traced, shape_of
 
 T = TypeVar("T")
 Half = np.float16
+ACTIVE = "halogen_active"  # The cells of the domain, for a model that declares them.
 
 if TYPE_CHECKING:
     from typing import Annotated as Array

@@ -19,9 +19,8 @@ class CellRun(NamedTuple):
     """One run of a cell."""
 
     request: str
-    cell: (
-        str  # It lasts through edits. Empty unless the editor tells the kernel, as JupyterLab does.
-    )
+    # It lasts through edits. Empty unless the editor tells the kernel, as JupyterLab does.
+    cell: str
 
     def repeats(self, earlier: "CellRun | None") -> bool:
         return earlier is not None and self != earlier and self.cell == earlier.cell != ""

@@ -48,11 +48,7 @@ Table settings_of(const FileHeader& header) {
                {"Seed", std::to_string(record.seed)},
                {"Written", fmt::format("{} by Halogen {}, with {}", made.written, made.version,
                                        counted(made.ranks, "rank"))}};
-    if (header.size != grid.size)
-        rows.push_back({"Stored", fmt::format("{} cells from {} in steps of {}",
-                                              size_text(header.size, grid.dims),
-                                              position_text(header.first, grid.dims),
-                                              position_text(header.stride, grid.dims))});
+    if (header.size != grid.size) rows.push_back({"Stored", stored_cells_text(header)});
     return rows;
 }
 

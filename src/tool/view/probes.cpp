@@ -5,6 +5,7 @@
 
 #include <halogen/io/format/hdf5/attributes.hpp>
 #include <halogen/io/format/hdf5/scales.hpp>
+#include <halogen/io/format/header_io.hpp>
 
 #include "curves.hpp"
 
@@ -69,7 +70,8 @@ std::vector<Probed> probed_in(hid_t file, const h5::Shape& of_scalar) {
         const h5::Handle dataset = h5::open_dataset(file, name);
         if (!h5::has_attribute(dataset, "role")) continue;
         h5::Shape shape = h5::dataset_shape(dataset);
-        const bool is_array = shape.size() == of_scalar.size() + 1 && shape.back() <= 1 << 16;
+        const bool is_array =
+            shape.size() == of_scalar.size() + 1 && shape.back() <= max_components;
         const hsize_t components = is_array ? shape.back() : 1;
         if (is_array) shape.pop_back();
         if (shape != of_scalar) throw Error(fmt::format("'{}' has the wrong shape", name));

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from .._checks import FilePath, choice
+from .._declarations import ACTIVE
 from .._errors import InputError
 
 
@@ -117,8 +118,8 @@ def series(paths: list[Path]) -> Any:
     with stored().hdf5(paths[-1]) as file:
         axes = [axis for axis in ("member", *"zyx") if is_axis(file, axis)]
         names = [name.lstrip("/") for name in last["fields"].split() if "/" not in name.lstrip("/")]
-        is_masked = stored().ACTIVE in names
-        names = [name for name in names if name != stored().ACTIVE]
+        is_masked = ACTIVE in names
+        names = [name for name in names if name != ACTIVE]
         for axis in axes:
             said = {k: plain(v) for k, v in file[axis].attrs.items() if k in ("long_name", "units")}
             coordinates[axis] = axis, file[axis][()], said

@@ -10,9 +10,8 @@ import numpy as np
 import xarray
 from xarray.core import indexing
 
+from .._declarations import ACTIVE
 from .._errors import Error
-
-ACTIVE = "halogen_active"  # The cells of the domain, for a model that declares them.
 
 
 @contextlib.contextmanager

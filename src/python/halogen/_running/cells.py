@@ -13,6 +13,7 @@ import numpy as np
 
 from .. import _checks as checks
 from .._checks import Box, FilePath
+from .._declarations import ACTIVE
 from .._errors import InputError, NotReal, lacking
 from .._gradients.changes import Change
 from .._ir.model import Function
@@ -24,7 +25,6 @@ from .._vectors import flat
 from .results import ByMember, Previous, Source, Traces, View
 from .session import SessionOwner, filled
 
-ACTIVE = "halogen_active"  # The cells of the domain, for a model that declares them.
 Field = str | Previous
 Subject = Field | Callable[[Any], Any]
 
