@@ -124,7 +124,7 @@ Problem random_problem(std::mt19937& random, int dims) {
         std::vector<double>& edges = problem.options.edges[axis];
         if (up_to(3) == 0) edges = {-1};
         while (!edges.empty() && std::ssize(edges) <= problem.options.size[axis])
-            edges.push_back(edges.back() + 0.2 + share() + 2. * std::ssize(edges) / large);
+            edges.push_back(edges.back() + 0.2 + share() + 2. * double(edges.size()) / large);
         if (up_to(2) == 0) problem.options.boundary += "," + name + "=periodic";
     }
     if (up_to(3) == 0) problem.along_x = up_to(1) == 0 ? 0.02 : 7;

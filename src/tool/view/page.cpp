@@ -8,12 +8,11 @@
 
 // clang-format off
 #define HALOGEN_FILE(path) ".incbin \"" path "\"\n"
-/// Makes those files, one after another, the bytes from `name` to `name_end`.
+/// Makes those files, one after another, the bytes from `name_start` to `name_end`.
 #define HALOGEN_EMBED(name, files)                                                      \
-    asm(".pushsection .rodata\n" #name ":\n" files #name "_end:\n.popsection\n");       \
-    extern "C" __attribute__((visibility("hidden"))) const char name[], name##_end[];
+    asm(".pushsection .rodata\n" #name "_start:\n" files #name "_end:\n.popsection\n"); \
+    extern "C" __attribute__((visibility("hidden"))) const char name##_start[], name##_end[];
 
-// NOLINTBEGIN(bugprone-macro-parentheses)
 HALOGEN_EMBED(halogen_page, HALOGEN_FILE(HALOGEN_PAGE "page.html"))
 HALOGEN_EMBED(halogen_style, HALOGEN_FILE(HALOGEN_PAGE "page.css"))
 HALOGEN_EMBED(halogen_script, HALOGEN_FILE(HALOGEN_PAGE "data.js")
@@ -23,7 +22,6 @@ HALOGEN_EMBED(halogen_script, HALOGEN_FILE(HALOGEN_PAGE "data.js")
                               HALOGEN_FILE(HALOGEN_PAGE "facts.js")
                               HALOGEN_FILE(HALOGEN_PAGE "controls.js"))
 HALOGEN_EMBED(halogen_plotly, HALOGEN_FILE(HALOGEN_PACKED_PLOTLY))
-// NOLINTEND(bugprone-macro-parentheses)
 // clang-format on
 
 namespace halogen::tool {
@@ -31,24 +29,24 @@ namespace {
 
 /// The page, with `put_data` at the place of its data.
 void put_page(const detail::Sink& put, const std::function<void()>& put_data) {
-    const std::string_view plotly(halogen_plotly, halogen_plotly_end);
+    const std::string_view plotly(halogen_plotly_start, halogen_plotly_end);
     if (plotly.empty())
         throw Error(
             "a page needs plotly, which this build lacks: install python3-plotly, and build "
             "Halogen from its sources");
-    std::string_view rest(halogen_page, halogen_page_end);
+    std::string_view rest(halogen_page_start, halogen_page_end);
     const auto put_up_to = [&](std::string_view mark) {
         put(rest.substr(0, rest.find(mark)));
         rest.remove_prefix(rest.find(mark) + mark.size());
     };
     put_up_to("@STYLE@");
-    put({halogen_style, halogen_style_end});
+    put({halogen_style_start, halogen_style_end});
     put_up_to("@DATA@");
     put_data();
     put_up_to("@PLOTLY@");
     put(base64(std::as_bytes(std::span(plotly))));
     put_up_to("@SCRIPT@");
-    put({halogen_script, halogen_script_end});
+    put({halogen_script_start, halogen_script_end});
     put(rest);
 }
 
