@@ -124,8 +124,21 @@ void check_dt(double dt) {
         throw InputError(fmt::format("dt is {}, but must be a positive number", dt));
 }
 
+void check_origin(Point origin, const Edges& edges) {
+    constexpr double rounding = 1e-6;  // Of the first cell's width.
+    for (int axis = 0; axis < 3; ++axis)
+        if (const std::vector<double>& own = edges[axis];
+            own.size() > 1 && origin[axis] != 0 &&
+            std::abs(origin[axis] - own[0]) > rounding * std::abs(own[1] - own[0]))
+            throw InputError(fmt::format(
+                "{0} begins at {1} by the origin, but at {2} by its edges: move the edges, or give "
+                "0 as the origin in {0}",
+                "xyz"[axis], origin[axis], own[0]));
+}
+
 Spacetime make_spacetime(const ModelType& type, const Options& options,
                          const Boundaries& boundaries) {
+    check_origin(options.origin, options.edges);
     const Geometry geometry =
         with_periods(make_geometry(type.schema.dims, options.size, options.spacing, options.origin,
                                    options.edges),

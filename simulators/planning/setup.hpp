@@ -22,6 +22,8 @@ std::string changed_boundary(const ModelType& type, std::string_view before,
 
 // Each throws InputError.
 void check_dt(double dt);
+/// A stretched axis begins at its first edge, so its origin must be that, or 0 for none.
+void check_origin(Point origin, const Edges& edges);
 Spacetime make_spacetime(const ModelType& type, const Options& options,
                          const Boundaries& boundaries);
 
@@ -35,8 +37,6 @@ struct Decomposition {
     int max_depth = 1;  ///< The halos are as wide as so many steps reach.
     bool has_halos = false;
     bool loopback = false;
-
-    Halo halo_of(int rank) const { return {partition, rank, loopback}; }
 };
 
 /// Throws InputError.

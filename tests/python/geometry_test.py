@@ -158,6 +158,20 @@ def test_a_job_reads_edges_as_people_save_them(text, python):
     assert np.array_equal(hg.open("out").y, [-0.75, -0.125, 0.625])
 
 
+def test_an_origin_cannot_move_the_edges(python):
+    edges = {"y": [-1, -0.5, 0.25, 1]}
+    assert hg.Simulator(Walled, size=(4, 3), origin=(5, -1), edges=edges).grid().origin == (5, -1)
+    message = "y begins at 7 by the origin, but at -1 by its edges"
+    with pytest.raises(hg.InputError, match=message):
+        hg.Simulator(Walled, size=(4, 3), origin=(5, 7), edges=edges)
+
+    np.savetxt("y.txt", edges["y"])
+    code = "from walled import Walled\nhg.run(Walled, size=(4, 4), origin=(5, 3), steps=0, dt=1e-3)"
+    assert message in python(code, "--edges", "y=y.txt", "--origin", "5,7", status=2).stderr
+    python(code, "--edges", "y=y.txt", "--snapshot-every", 1)
+    assert hg.open("out").x[0] == 5.5 and hg.open("out").y[0] == -0.75
+
+
 def test_uneven_coordinates_of_an_input_become_edges(python):
     latitude = ("lat", CENTRES, {"long_name": "latitude", "units": "degrees_north"})
     heat = np.random.default_rng(0).random((12, 5))

@@ -86,7 +86,7 @@ public:
             const auto plan = shares(name, {.size = size}, 1);
             const auto used = bytes_of(
                 lay_out_grids(plan_storage(type, plan.partition.whole(), {}, plan.max_depth, true),
-                              plan.partition, plan.halo_of(0)),
+                              plan.partition, Halo(plan.partition, 0, plan.loopback)),
                 space);
             return static_cast<double>(used) / (2.0 * bytes * size.x * size.y * size.z);
         };

@@ -75,10 +75,6 @@ void read_numbers(hid_t object, const std::string& name, ScalarType type, std::s
     attribute.read(native_type(type), out);
 }
 
-Scalar read_scalar(hid_t object, const std::string& name) {
-    return read_scalars(object, name, 1)[0];
-}
-
 std::vector<Scalar> read_scalars(hid_t object, const std::string& name, std::size_t count) {
     const ScalarType type = scalar_type(Attribute(object, name).type).value_or(ScalarType::f64);
     std::vector<std::byte> bytes(count * size_of(type));

@@ -20,9 +20,7 @@ std::size_t attribute_length(hid_t object, const std::string& name);
 /// Reads exactly `count` numbers of any stored type, converted to `type`.
 void read_numbers(hid_t object, const std::string& name, ScalarType type, std::size_t count,
                   void* out);
-/// One number, in the type in which it is stored.
-Scalar read_scalar(hid_t object, const std::string& name);
-/// The same for exactly so many.
+/// Exactly so many numbers, in the type in which they are stored.
 std::vector<Scalar> read_scalars(hid_t object, const std::string& name, std::size_t count);
 /// A string of fixed or variable length.
 std::string read_text(hid_t object, const std::string& name);

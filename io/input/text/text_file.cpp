@@ -19,7 +19,6 @@ TextFile::TextFile(std::string path)
 
 bool TextFile::refill() {
     constexpr unsigned block = 1 << 16;
-    start_ = position();
     buffer_.erase(0, std::exchange(next_, 0));
     const std::size_t held = buffer_.size();
     buffer_.resize(held + block);
@@ -62,16 +61,6 @@ std::string TextFile::rest(int limit, const std::string& kind) {
     if (buffer_.find('\0') != std::string::npos)
         throw InputError(fmt::format("{} is not UTF-8 or ASCII text", path_));
     return std::exchange(buffer_, {});
-}
-
-void TextFile::seek(Index position) {
-    if (position < start_ || position > start_ + std::ssize(buffer_)) {
-        if (gzseek(file_.get(), position, SEEK_SET) != position)
-            throw InputError(fmt::format("cannot read {} again", path_));
-        buffer_.clear();
-        start_ = position;
-    }
-    next_ = position - start_;
 }
 
 bool TextFile::is_compressed() const { return gzdirect(file_.get()) == 0; }

@@ -25,9 +25,6 @@ public:
     /// All that is left. `limit` is in MiB.
     std::string rest(int limit, const std::string& kind);
 
-    Index position() const { return start_ + static_cast<Index>(next_); }
-    /// In a compressed file, going back reads it again from its start.
-    void seek(Index position);
     bool is_compressed() const;
 
 private:
@@ -38,7 +35,6 @@ private:
 
     std::string path_, buffer_;
     std::unique_ptr<gzFile_s, int (*)(gzFile_s*)> file_;
-    Index start_ = 0;  ///< Of the buffer.
     std::size_t next_ = 0;
 };
 

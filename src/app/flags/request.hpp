@@ -58,6 +58,9 @@ struct Request {
         all.spacing = options.spacing;
         all.origin = options.origin;
         all.edges = options.edges;
+        // Edges override an origin that the program or an input file gives.
+        for (int axis = 0; axis < 3; ++axis)
+            if (!options.edges[axis].empty()) all.origin[axis] = 0;
         all.dt = options.dt;
         all.boundary = options.boundary;
         all.seed = options.seed;

@@ -11,6 +11,7 @@
 #include <halogen/app/job/inputs.hpp>
 #include <halogen/core/error.hpp>
 #include <halogen/core/text.hpp>
+#include <halogen/simulators/planning/setup.hpp>
 
 namespace halogen::detail {
 namespace {
@@ -126,6 +127,7 @@ Settings build_request(const Program& program, const std::vector<Flag>& flags,
     const Request unconfigured = request;
     if (program.configure) configure_members(program, unconfigured, request, apply_given);
     request.model.set_members(options.members);
+    if (given.contains("origin")) check_origin(options.origin, options.edges);
     if (options.size == Coord{})
         throw InputError("the grid has no size: give --size, --init or --restart");
     return asked_settings(program, unconfigured, request);
