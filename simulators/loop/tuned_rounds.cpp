@@ -35,6 +35,7 @@ void TunedRounds::start_tuning() {
         choices.overlap = on_any(switches_.variant >= 0) ? on : tuned;
     if (on_any(switches_.graphs != 0 && is_on_gpu() && !bound_.type.chooses_dt()))
         choices.graphs = on_any(switches_.graphs > 0) ? on : tuned;
+    choices.retimes_variants = !on_any(is_on_gpu());
     tuner_.emplace(all, std::move(natural_steps), max_depth_, choices);
 }
 

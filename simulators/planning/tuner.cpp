@@ -1,4 +1,6 @@
+#include <algorithm>
 #include <limits>
+#include <utility>
 
 #include <halogen/simulators/planning/setup.hpp>
 #include <halogen/simulators/planning/tuner.hpp>
@@ -18,6 +20,13 @@ constexpr double winning = 0.98, hopeless = 1.1;
 /// A longer step is not bound by its launches.
 constexpr double short_step_seconds = 200e-6;
 
+// Before the variants are timed again, so many rounds pass for each that was timed. The first pause
+// is short, to mend a wrong choice early, and the longest keeps the cost under 2%.
+constexpr Index first_pause = 2, pause_growth = 4, longest_pause = 32;
+
+/// A variant that is so much slower than the chosen one has not lost by chance.
+constexpr double outrun = 1.6;
+
 }  // namespace
 
 Tuner::Tuner(Communicator communicator, std::vector<int> natural_steps, int max_depth,
@@ -31,7 +40,8 @@ Tuner::Tuner(Communicator communicator, std::vector<int> natural_steps, int max_
       depth_(max_depth),
       variant_(std::max(choices.variant, 0) % static_cast<int>(natural_steps_.size())),
       overlap_(choices.overlap == Setting::on),
-      graphs_(choices.graphs == Setting::on) {}
+      graphs_(choices.graphs == Setting::on),
+      variant_paces_(variants_) {}
 
 void Tuner::start_over(int steps) {
     longest_ = steps;
@@ -39,6 +49,7 @@ void Tuner::start_over(int steps) {
     overlap_ = choices_.overlap == Setting::on;
     graphs_ = choices_.graphs == Setting::on;
     best_ = untimed;
+    pause_factor_ = first_pause;
     if (most_variants_ > 1)
         start_trial(Trying::variants, 0);
     else
@@ -65,7 +76,8 @@ void Tuner::start_next_trial(Trying first) {
 void Tuner::start_trial(Trying trying, int candidate) {
     trying_ = trying;
     candidate_ = candidate;
-    steps_ = trying == Trying::variants ? longest_ : candidate;
+    const bool of_variants = trying == Trying::variants || trying == Trying::variants_again;
+    steps_ = of_variants ? std::min(depth_, longest_) : candidate;
     // On a large grid a few steps are enough, and a slow variant then costs little.
     if (trying == Trying::variants && candidate > 0) {
         const int natural = common_steps(candidate < variants_ ? candidate : variant_);
@@ -75,17 +87,28 @@ void Tuner::start_trial(Trying trying, int candidate) {
     rounds_ = 0;
     spent_ = 0;
     fastest_ = untimed;
+    if (trying == Trying::nothing) pause();
+}
+
+void Tuner::pause() {
+    pause_ = pause_factor_ * std::exchange(timed_rounds_, 0);
+    pause_factor_ = std::min(pause_growth * pause_factor_, longest_pause);
 }
 
 Tuner::Round Tuner::next(Index available) {
     const auto possible = static_cast<int>(std::min<Index>(available, max_depth_));
     most_possible_ = std::max(most_possible_, possible);
     if (possible >= 2 * longest_) start_over(possible);
+    if (trying_ == Trying::nothing && choices_.retimes_variants && most_variants_ > 1 &&
+        --pause_ < 0)
+        start_trial(Trying::variants_again, 0);
     Round round{{std::min(possible, depth_), variant_, overlap_, graphs_},
                 trying_ != Trying::nothing && possible >= steps_};
     if (round.timed) {
         round.steps = steps_;
         if (trying_ == Trying::variants && candidate_ < variants_) round.variant = candidate_;
+        if (trying_ == Trying::variants_again && is_contender(candidate_))
+            round.variant = candidate_;
         if (trying_ == Trying::other_overlap || trying_ == Trying::other_overlap_again)
             round.overlap = !overlap_;
         if (trying_ == Trying::graphs) round.as_graph = true;
@@ -96,20 +119,23 @@ Tuner::Round Tuner::next(Index available) {
 
 void Tuner::record(double seconds, double computing) {
     const double slowest = communicator_.reduce(seconds, MPI_MAX);
-    const bool alone = trying_ == Trying::variants;
+    const bool alone = trying_ == Trying::variants || trying_ == Trying::variants_again;
     fastest_ = std::min(fastest_, (alone ? computing : slowest) / steps_);
     pace_ = slowest / steps_;
     spent_ += slowest;
     ++rounds_;
+    ++timed_rounds_;
     if (rounds_ == most_rounds || spent_ >= (rounds_ == 1 ? long_round_seconds : enough_seconds))
         end_trial();
 }
 
 void Tuner::end_trial() {
+    if (trying_ == Trying::variants_again) return end_retiming();
     const bool wins = fastest_ < winning * best_;
     const bool give_up = fastest_ > hopeless * best_;
     if (wins) best_ = fastest_;
     if (trying_ == Trying::variants) {
+        if (candidate_ < variants_) variant_paces_[candidate_] = fastest_;
         if (wins && candidate_ < variants_) variant_ = candidate_;
         if (candidate_ + 1 < most_variants_) return start_trial(Trying::variants, candidate_ + 1);
         best_ = untimed;
@@ -122,6 +148,20 @@ void Tuner::end_trial() {
         overlap_ = !overlap_;
     }
     start_next_trial(static_cast<Trying>(static_cast<int>(trying_) + 1));
+}
+
+void Tuner::end_retiming() {
+    if (is_contender(candidate_))
+        variant_paces_[candidate_] = (variant_paces_[candidate_] + fastest_) / 2;
+    if (candidate_ + 1 < most_variants_) return start_trial(Trying::variants_again, candidate_ + 1);
+    if (variants_ > 0)
+        variant_ =
+            static_cast<int>(std::ranges::min_element(variant_paces_) - variant_paces_.begin());
+    start_next_trial(Trying::nothing);
+}
+
+bool Tuner::is_contender(int variant) const {
+    return variant < variants_ && variant_paces_[variant] <= outrun * variant_paces_[variant_];
 }
 
 int Tuner::common_steps(int variant) const {

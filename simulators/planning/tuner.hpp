@@ -11,6 +11,9 @@ namespace halogen::detail {
 /// depend on it. First each rank tries its variants. Then all try together, with the network's cost
 /// included: overlapping the exchange, whose thin rims can cost more than the wait; smaller depths,
 /// for as long as that helps; and, where steps are short, CUDA graphs.
+///
+/// A CPU shares its caches and memory with other programs, which can mislead one timing and change
+/// which variant is best. So there the variants are timed again from time to time.
 class Tuner {
 public:
     struct Round : RoundWay {
@@ -23,6 +26,7 @@ public:
         int variant = -1;  ///< One that is not negative is taken, cyclically, and not tuned.
         bool tunes_depth = true;
         Setting overlap = Setting::tuned, graphs = Setting::off;
+        bool retimes_variants = false;
     };
 
     /// Collective. `natural_steps` are the Stepper's, for each variant.
@@ -34,7 +38,8 @@ public:
     /// Collective. The whole round's seconds, and those without the waiting for other ranks.
     void record(double seconds, double computing);
 
-    bool is_tuning() const { return longest_ == 0 || trying_ != Trying::nothing; }
+    /// Whether the first choices are still to be made.
+    bool is_tuning() const { return longest_ == 0 || trying_ < Trying::nothing; }
     /// No more than the events have left room for.
     int depth() const { return most_possible_ > 0 ? std::min(depth_, most_possible_) : depth_; }
     bool is_held_by_events() const { return depth() < depth_; }
@@ -50,7 +55,8 @@ private:
         depths,
         other_overlap_again,
         graphs,
-        nothing
+        nothing,
+        variants_again
     };
 
     void start_over(int steps);
@@ -58,6 +64,9 @@ private:
     void end_trial();
     bool is_worth_trying(Trying trying) const;
     void start_next_trial(Trying first);
+    void end_retiming();
+    void pause();
+    bool is_contender(int variant) const;
     int common_steps(int variant) const;
     int next_depth() const;
 
@@ -78,6 +87,12 @@ private:
     int rounds_ = 0;
     double spent_ = 0;
     double fastest_ = 0, best_ = 0;  ///< Seconds a step: of this trial, and of its best rival.
+
+    std::vector<double>
+        variant_paces_;       ///< Seconds a step; each timing halves the earlier ones' weight.
+    Index timed_rounds_ = 0;  ///< Since the last pause.
+    Index pause_ = 0,
+          pause_factor_ = 0;  ///< The rounds left of it, and its length for each timed one.
 };
 
 }  // namespace halogen::detail

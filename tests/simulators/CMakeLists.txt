@@ -2,7 +2,7 @@ halogen_test_program(simulators_test
     SUITES binomial_test.hpp changes_test.hpp field_plan_test.hpp members_test.hpp planning_test.hpp
            same_bits_test.hpp same_bits_gpu_test.hpp
            points_test.hpp reads_test.hpp simulator_test.hpp statistics_test.hpp time_test.hpp
-           transports_gpu_test.hpp
+           transports_gpu_test.hpp tuner_test.hpp
     LIBRARIES halogen::simulators halogen::io fmt::fmt)
 halogen_model_sources(simulators_test change_checks.cpp point_checks.cpp simulator_checks.cpp statistics_checks.cpp
                       time_checks.cpp zoo_layered.cpp zoo_masked.cpp zoo_plain.cpp zoo_rich.cpp zoo_sparse.cpp zoo_termed.cpp
@@ -28,6 +28,7 @@ halogen_suite(simulators_test PointsTest RANKS 1 2 4)
 halogen_suite(simulators_test TimeTest RANKS 1 3 TIMEOUT 300)
 halogen_suite(simulators_test StatisticsTest RANKS 1 2 4)
 halogen_suite(simulators_test PlanningTest RANKS 1 2)
+halogen_suite(simulators_test TunerTest RANKS 1 2)
 halogen_suite(simulators_test BalanceTest RANKS 2 4)
 halogen_suite(simulators_test LargeGridTest RANKS 1 TIMEOUT 300)
 

@@ -1,6 +1,6 @@
 #pragma once
 
-// The choices of how to run: depth, variant, cuts, threads and GPUs.
+// The choices of how to run: depth, cuts, threads and GPUs.
 
 #include <chrono>
 #include <thread>
@@ -11,7 +11,6 @@
 #include <halogen/simulators/planning/resources/devices.hpp>
 #include <halogen/simulators/planning/resources/resources.hpp>
 #include <halogen/simulators/planning/setup.hpp>
-#include <halogen/simulators/planning/tuner.hpp>
 #include <halogen/storage/storage.hpp>
 
 #include "simulators/cases.hpp"
@@ -26,15 +25,6 @@ class PlanningTest : public CxxTest::TestSuite {
         const Boundaries boundaries = make_boundaries(type, options.boundary);
         return decompose(type, make_spacetime(type, options, boundaries).geometry, boundaries,
                          options, ranks);
-    }
-
-    /// Tunes against made-up times: `seconds(variant, steps)` for a round.
-    static halogen::detail::Tuner tuned(const std::function<double(int, int)>& seconds) {
-        halogen::detail::Tuner tuner(halogen::detail::Communicator(MPI_COMM_WORLD), {1, 1, 1}, 48,
-                                     {});
-        for (auto round = tuner.next(1000); round.timed; round = tuner.next(1000))
-            tuner.record(seconds(round.variant, round.steps), seconds(round.variant, round.steps));
-        return tuner;
     }
 
     static std::string faces_of(const char* name, const std::string& option) {
@@ -99,62 +89,6 @@ public:
         TS_ASSERT_DELTA(
             overhead("Lopsided<float, 3, 1, false>", {384, 384, 384}, 4, halogen::Space::host),
             1.03, 0.03);
-    }
-
-    void test_a_slow_link_gets_a_greater_depth() {
-        const auto with_latency = [](double latency) {
-            // Wider halos are computed again and again.
-            return tuned([=](int /*variant*/, int steps) {
-                       return latency + 1e-3 * steps * (1 + 0.05 * steps);
-                   })
-                .depth();
-        };
-        TS_ASSERT_EQUALS(with_latency(0.1), 48);
-        TS_ASSERT_EQUALS(with_latency(2e-3), 6);
-        TS_ASSERT_EQUALS(with_latency(0), 1);
-    }
-
-    void test_overlap_is_given_up_only_where_it_costs_time() {
-        const auto overlaps = [](double link) {
-            halogen::detail::Tuner tuner(halogen::detail::Communicator(MPI_COMM_WORLD), {1}, 48,
-                                         {});
-            auto round = tuner.next(1000);
-            for (; round.timed; round = tuner.next(1000)) {
-                const double compute = 1e-3 * round.steps, rims = compute / 5;
-                const double seconds =
-                    round.overlap ? std::max(compute, link) + rims : compute + link;
-                tuner.record(seconds, compute);
-            }
-            return round.overlap;
-        };
-        TS_ASSERT(overlaps(0.04));
-        TS_ASSERT(!overlaps(1e-4));
-    }
-
-    void test_graphs_are_tried_for_short_steps_and_kept_if_faster() {
-        using halogen::detail::Tuner;
-        const auto takes_graphs = [](double launched, double as_graph) {
-            Tuner tuner(halogen::detail::Communicator(MPI_COMM_WORLD), {1}, 48,
-                        {.graphs = Tuner::Setting::tuned});
-            auto round = tuner.next(1000);
-            for (; round.timed; round = tuner.next(1000)) {
-                TS_ASSERT(!round.as_graph || !round.overlap);
-                const double seconds = round.steps * (round.as_graph ? as_graph : launched);
-                tuner.record(seconds, seconds);
-            }
-            return round.as_graph;
-        };
-        TS_ASSERT(takes_graphs(2e-5, 1e-5));
-        TS_ASSERT(!takes_graphs(2e-5, 3e-5));
-        TS_ASSERT(!takes_graphs(2e-3, 1e-3));
-    }
-
-    void test_each_rank_finds_its_own_variant() {
-        const int best = (test::world_rank() + 1) % 3;
-        TS_ASSERT_EQUALS(tuned([=](int variant, int steps) {
-                             return steps * (variant == best ? 1e-4 : 2e-4);
-                         }).variant(),
-                         best);
     }
 
     void test_cuts_follow_speed() {
