@@ -102,6 +102,7 @@ halogen_module(simulators
         stepping/cpu/kernels.hpp
         stepping/cpu/lanes/functions.hpp
         stepping/cpu/lanes/lane_reader.hpp
+        stepping/cpu/lanes/prefetch.hpp
         stepping/cpu/lanes/runs.hpp
         stepping/cpu/lanes/vectors.hpp
         stepping/cpu/planes.hpp

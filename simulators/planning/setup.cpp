@@ -138,11 +138,11 @@ void check_origin(Point origin, const Edges& edges) {
 
 Spacetime make_spacetime(const ModelType& type, const Options& options,
                          const Boundaries& boundaries) {
-    check_origin(options.origin, options.edges);
     const Geometry geometry =
         with_periods(make_geometry(type.schema.dims, options.size, options.spacing, options.origin,
                                    options.edges),
                      periodic_axes(boundaries));
+    check_origin(options.origin, options.edges);
     check_geometry(type, geometry, boundaries);
     check_dt(options.dt);
     if (make_stack(options.members, geometry.size).members > 0) check_for_members(type);

@@ -59,7 +59,8 @@ struct Types {
         if constexpr (std::is_same_v<T, Half>)
             return each<float>([&](int lane) { return float{from[lane]}; });
         else if constexpr (std::is_same_v<T, bool>)
-            return load_truths(from, std::make_integer_sequence<int, register_bytes>{});
+            return load_truths(reinterpret_cast<const std::uint8_t*>(from),
+                               std::make_integer_sequence<int, register_bytes>{});
         else
             return lanes::load<T, count>(from);
     }
@@ -85,18 +86,24 @@ struct Types {
     }
 
 private:
-    /// Where they fit a word, one shuffle spreads each bool over its lane.
+    /// Where they fit two words, each fills half of a register, and one shuffle spreads each bool
+    /// over its lane.
     template <int... Byte>
-    HALOGEN_FN static Of<bool> load_truths(const void* from,
+    HALOGEN_FN static Of<bool> load_truths(const std::uint8_t* from,
                                            std::integer_sequence<int, Byte...> /*all*/) {
-        if constexpr (count <= 8) {
-            std::uint64_t word = 0;
-            std::memcpy(&word, from, sizeof word);
-            const auto bytes =
-                __builtin_bit_cast(Vector<std::uint8_t, register_bytes>,
-                                   lanes::all<std::uint64_t, register_bytes / 8>(word));
+        if constexpr (count <= 16) {
+            const auto filled_with = [](const void* word) HALOGEN_INLINED_LAMBDA {
+                const auto bits = lanes::load<std::uint64_t, 1>(word)[0];
+                return __builtin_bit_cast(Vector<std::uint8_t, register_bytes>,
+                                          lanes::all<std::uint64_t, register_bytes / 8>(bits));
+            };
+            auto bytes = filled_with(from);
+            if constexpr (count > 8)
+                bytes = __builtin_shufflevector(
+                    bytes, filled_with(from + 8),
+                    (Byte < register_bytes / 2 ? Byte : register_bytes + Byte)...);
             const auto spread = __builtin_shufflevector(
-                bytes, bytes, (Byte / 16 * 16 + Byte / int{sizeof(Truth)})...);
+                bytes, bytes, (Byte / 8 * 8 + Byte / int{sizeof(Truth)} % 8)...);
             return __builtin_bit_cast(Of<bool>, spread) > 0;
         } else {
             return -converted<Truth>(lanes::load<std::uint8_t, count>(from));

@@ -3,6 +3,7 @@
 // The innermost loops on a CPU, for a model that has functions of vectors.
 
 #include <halogen/simulators/stepping/cpu/lanes/lane_reader.hpp>
+#include <halogen/simulators/stepping/cpu/lanes/prefetch.hpp>
 #include <halogen/simulators/stepping/cpu/runs.hpp>
 
 namespace halogen::detail::cpu {
@@ -30,6 +31,7 @@ HALOGEN_INLINED void sweep_vectors(const Sweep<Op>& work, const typename Op::Mod
                 active = model.halogen_active_lanes(n);
                 if (has_active = lanes::any(active); !has_active) return;
             }
+            if constexpr (prefetches<Op>()) prefetch_ahead(work, run.from + i + j * apart);
             model.halogen_lanes(std::integral_constant<int, Op::stage>{}, n, results[j]);
             for_each_index<0, slot_count<Cell>>([&](auto slot) HALOGEN_INLINED_LAMBDA {
                 if constexpr (!has_field(Op::written, NumberAt<M, slot>::field))
