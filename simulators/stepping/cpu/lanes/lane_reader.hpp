@@ -4,6 +4,7 @@
 // and each term. They do for a vector of cells what those do for one.
 
 #include <halogen/simulators/model/arguments.hpp>
+#include <halogen/simulators/model/host_code.hpp>
 #include <halogen/simulators/stepping/cpu/lanes/vectors.hpp>
 
 namespace halogen::detail::lanes {
