@@ -76,8 +76,7 @@ void Tuner::start_next_trial(Trying first) {
 void Tuner::start_trial(Trying trying, int candidate) {
     trying_ = trying;
     candidate_ = candidate;
-    const bool of_variants = trying == Trying::variants || trying == Trying::variants_again;
-    steps_ = of_variants ? std::min(depth_, longest_) : candidate;
+    steps_ = times_variants() ? std::min(depth_, longest_) : candidate;
     // On a large grid a few steps are enough, and a slow variant then costs little.
     if (trying == Trying::variants && candidate > 0) {
         const int natural = common_steps(candidate < variants_ ? candidate : variant_);
@@ -119,8 +118,7 @@ Tuner::Round Tuner::next(Index available) {
 
 void Tuner::record(double seconds, double computing) {
     const double slowest = communicator_.reduce(seconds, MPI_MAX);
-    const bool alone = trying_ == Trying::variants || trying_ == Trying::variants_again;
-    fastest_ = std::min(fastest_, (alone ? computing : slowest) / steps_);
+    fastest_ = std::min(fastest_, (times_variants() ? computing : slowest) / steps_);
     pace_ = slowest / steps_;
     spent_ += slowest;
     ++rounds_;

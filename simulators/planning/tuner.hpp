@@ -66,6 +66,9 @@ private:
     void start_next_trial(Trying first);
     void end_retiming();
     void pause();
+    bool times_variants() const {
+        return trying_ == Trying::variants || trying_ == Trying::variants_again;
+    }
     bool is_contender(int variant) const;
     int common_steps(int variant) const;
     int next_depth() const;
@@ -88,11 +91,11 @@ private:
     double spent_ = 0;
     double fastest_ = 0, best_ = 0;  ///< Seconds a step: of this trial, and of its best rival.
 
-    std::vector<double>
-        variant_paces_;       ///< Seconds a step; each timing halves the earlier ones' weight.
+    /// Seconds a step of each variant. Each timing halves the weight of the earlier ones.
+    std::vector<double> variant_paces_;
     Index timed_rounds_ = 0;  ///< Since the last pause.
-    Index pause_ = 0,
-          pause_factor_ = 0;  ///< The rounds left of it, and its length for each timed one.
+    Index pause_ = 0;         ///< The rounds until the variants are timed again.
+    Index pause_factor_ = 0;  ///< The next pause has so many rounds for each timed one.
 };
 
 }  // namespace halogen::detail
