@@ -116,6 +116,7 @@ halogen_module(simulators
         stepping/cuda/fused/heavy_tilings.hpp
         stepping/cuda/fused/kernel.cuh
         stepping/cuda/fused/light_tilings.hpp
+        stepping/cuda/fused/mirrored_columns.cuh
         stepping/cuda/fused/ring.cuh
         stepping/cuda/fused/runs.cuh
         stepping/cuda/fused/shape.cuh
@@ -123,6 +124,7 @@ halogen_module(simulators
         stepping/cuda/fused/tile_part.cuh
         stepping/cuda/fused/tiling.hpp
         stepping/cuda/kernels.cuh
+        stepping/cuda/launchers.cuh
         stepping/cuda/marked.cuh
         stepping/cuda/number_arrays.hpp
         stepping/cuda/occupancy.hpp

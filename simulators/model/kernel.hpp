@@ -95,19 +95,38 @@ struct Launch {
 
 using Kernel = void (*)(const Launch&);
 
-struct FusedKernel {
-    int steps;
-    Coord tile;  ///< The cells that one block yields across its direction of travel; else 0.
+/// A fused kernel is compiled up to three times, since code takes registers even where it does not
+/// run.
+enum class InstanceKind {
+    plain,
+    ruled,    ///< It also takes a launch's `rules`.
+    general,  ///< It takes those, marks, and members whose models differ.
+};
+
+/// Its functions are null if the kernel lacks it.
+struct FusedInstance {
     /// Readies it on the current device. False if it cannot be launched there, or spills too much.
-    bool (*prepare)();
-    Kernel run;
-    bool for_small_grids = false;  ///< Then it also takes any number of steps below `steps`.
-    /// Then it mirrors only across x, and takes only arrays of under 2^32 cells.
-    bool is_heavy = false;
-    bool takes_marks = true;
-    bool takes_rules = false;        ///< Whether a launch may have `rules`, if it takes marks too.
+    bool (*prepare)() = nullptr;
+    Kernel run = nullptr;
     Kernel run_in_layers = nullptr;  ///< `run` is for cells beyond their reach.
-    int width_in_layers = 0;         ///< As `tile.x`.
+};
+
+struct FusedKernel {
+    int steps = 0;
+    Coord tile{};  ///< The cells that one block yields across its direction of travel; else 0.
+    bool for_small_grids = false;  ///< Then it also takes any number of steps below `steps`.
+    /// Then it takes only arrays of under 2^32 cells, and only its general instance mirrors.
+    bool is_heavy = false;
+    bool takes_rules = false;  ///< Whether a launch may have `rules`, if it takes marks too.
+    int width_in_layers = 0;   ///< As `tile.x`.
+    /// Whether the general instance would save tiles by laying a launch's members side by side.
+    bool (*joins_members)(const Launch&) = nullptr;
+    FusedInstance instances[3]{};  ///< By InstanceKind.
+
+    const FusedInstance& instance(InstanceKind kind) const {
+        return instances[static_cast<int>(kind)];
+    }
+    bool takes_marks() const { return instance(InstanceKind::general).run != nullptr; }
 };
 
 /// One way to take single stages.

@@ -139,7 +139,9 @@ void run_stage(const BoundModel& bound, const Grid& grid, const Pass& pass, cons
     if (bound.type.layers.empty())
         kernel(launch);
     else
-        bound.type.layers.run(launch, width, kernel, kernels.stages_in_layers[pass.stage]);
+        bound.type.layers.divide(launch, width, [&](const Launch& part, bool is_near) {
+            (is_near ? kernels.stages_in_layers[pass.stage] : kernel)(part);
+        });
     if (pass.marks != nullptr && grid.space() == Space::host)
         apply_marks(*pass.marks, box, pass.step, pass.stage, grid.layout(),
                     [&](int field) { return pass.fields[field].out; });

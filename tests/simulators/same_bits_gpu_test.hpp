@@ -23,16 +23,23 @@ struct CountedKernel {
     static FusedKernel of(FusedKernel kernel) {
         real = kernel;
         launches = 0;
-        kernel.run = &count<&FusedKernel::run>;
-        if (kernel.run_in_layers != nullptr)
-            kernel.run_in_layers = &count<&FusedKernel::run_in_layers>;
+        count_instance<0>(kernel.instances[0]);
+        count_instance<1>(kernel.instances[1]);
+        count_instance<2>(kernel.instances[2]);
         return kernel;
     }
 
-    template <Kernel FusedKernel::* Which>
+    template <int Kind>
+    static void count_instance(FusedInstance& instance) {
+        if (instance.run != nullptr) instance.run = &count<Kind, &FusedInstance::run>;
+        if (instance.run_in_layers != nullptr)
+            instance.run_in_layers = &count<Kind, &FusedInstance::run_in_layers>;
+    }
+
+    template <int Kind, Kernel FusedInstance::* Which>
     static void count(const Launch& launch) {
         ++launches;
-        (real.*Which)(launch);
+        (real.instances[Kind].*Which)(launch);
     }
 };
 
@@ -80,6 +87,46 @@ public:
     void test_each_kernel() { run_each_kernel(false); }
     void test_each_kernel_with_marks() { run_each_kernel(true); }
 
+    // On grids that are thinner than a tile's margins, and on several tiles along each axis.
+    void test_heavy_kernels_mirror_any_faces() {
+        test::need_gpu();
+        test::Cases cases(test::cuda, 13);
+        const std::array flat{halogen::Coord{1, 1}, halogen::Coord{9, 2}, halogen::Coord{131, 70}};
+        const std::array solid{halogen::Coord{5, 1, 1}, halogen::Coord{2, 3, 2},
+                               halogen::Coord{61, 37, 27}};
+        // For axis_boundary: both faces mirror, or one does, or none, or the axis is periodic.
+        constexpr std::array<std::array<int, 3>, 4> mixes{
+            {{4, 4, 4}, {0, 1, 3}, {3, 3, 1}, {9, 4, 0}}};
+        int kernels = 0;
+        for (const auto& original : test::zoo()) {
+            test::ModelType type = original.type();
+            const test::ModelInstance model(type, original.data());
+            const int dims = type.schema.dims;
+            for (const test::FusedKernel& kernel : original.type().cuda.fused) {
+                if (!kernel.is_heavy || type.stencil.radius != 1 || dims == 1) continue;
+                ++kernels;
+                for (int i = 0; i < 12; ++i) {
+                    test::EngineOptions options =
+                        halogen::Options{.size = (dims == 2 ? flat : solid)[i % 3],
+                                         .boundary = "no-model",
+                                         .backend = test::cuda};
+                    for (int axis = 0; axis < dims; ++axis)
+                        options.boundary +=
+                            "," + test::axis_boundary(axis, mixes[i / 3][axis], false);
+                    options.switches.variant = 0;
+                    const test::Verifier verifier(
+                        model, options, 2 * kernel.steps, {}, test::Verifier::Probing::off,
+                        i % 2 == 0 ? cases.points(model, options, true) : test::GivenPoints{});
+                    type.cuda.fused = {test::CountedKernel::of(kernel)};
+                    test::expect_reference_bits(verifier, model, options);
+                    if (i % 3 == 2)
+                        TSM_ASSERT_LESS_THAN(type.schema.model, 0, test::CountedKernel::launches);
+                }
+            }
+        }
+        TS_ASSERT_LESS_THAN(3, kernels);
+    }
+
 private:
     static void run_each_kernel(bool marked) {
         test::need_gpu();
@@ -116,8 +163,8 @@ private:
                 for (const test::FusedKernel& kernel : original.type().cuda.fused) {
                     type.cuda.fused = {test::CountedKernel::of(kernel)};
                     test::expect_reference_bits(verifier, model, options);
-                    // Near mirrors, single stages may take all of so thin a grid.
-                    if (boundary != fixed || (marked && !kernel.takes_marks)) continue;
+                    // Near other faces, single stages may take all of so thin a grid.
+                    if (boundary != fixed || (marked && !kernel.takes_marks())) continue;
                     TSM_ASSERT_LESS_THAN(type.schema.model, 0, test::CountedKernel::launches);
                     ++fused;
                 }

@@ -103,7 +103,8 @@ struct Sparse {
 }  // namespace
 
 test::Zoo test::sparse_models() {
-    return instances(Sparse<2, 1, true, 1, 11>{}, Sparse<2, 2, false, 2, 37>{},
-                     Sparse<3, 1, true, 1, 101>{}, Sparse<3, 1, true, 2, 64>{},
-                     Sparse<2, 2, true, 2, 210>{}, Sparse<3, 2, false, 1, 15>{});
+    return instances(
+        Sparse<2, 1, true, 1, 11>{}, Sparse<2, 2, false, 2, 37>{}, Sparse<3, 1, true, 1, 101>{},
+        Sparse<3, 1, true, 2, 64>{}, Sparse<2, 2, true, 2, 210>{}, Sparse<3, 2, false, 1, 15>{},
+        Sparse<3, 1, true, 2, 1105>{});  // It reads other rows only of the slice before.
 }

@@ -28,7 +28,8 @@ Box LayerSet::region(const StripField& strip, Box whole, const Boundaries& bound
     }
 }
 
-void LayerSet::run(Launch launch, int width, Kernel beyond, Kernel near) const {
+void LayerSet::divide(Launch launch, int width,
+                      const std::function<void(const Launch&, bool)>& run) const {
     const Coord size = launch.spacetime.geometry.size;
     if (launch.pass.fused_steps > 0 || is_read_in_neighbours_)
         launch.layer_reach = launch.pass.reach;
@@ -44,10 +45,10 @@ void LayerSet::run(Launch launch, int width, Kernel beyond, Kernel near) const {
             depth = round_up(depth + ragged, width) - ragged;
         }
         std::tie(launch.box, rest) = split_off(rest, size, axis, side, depth);
-        if (!launch.box.empty()) near(launch);
+        if (!launch.box.empty()) run(launch, true);
     }
     launch.box = rest;
-    if (!rest.empty()) beyond(launch);
+    if (!rest.empty()) run(launch, false);
 }
 
 }  // namespace halogen::detail

@@ -10,6 +10,7 @@
 // A layer has a *strip* at each of its faces. Each strip is a Grid of its own, and the strips of
 // one layer do not overlap.
 
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -37,10 +38,11 @@ public:
     /// Notes that some stage reads a layer's field in other cells than its own.
     void note_reads_of_neighbours() { is_read_in_neighbours_ = true; }
 
-    /// Runs `beyond` on the part of the launch's box that is out of reach of every layer, and
-    /// `near` on the parts along the faces. Those along a face of x are a multiple of `width` wide,
-    /// so that they take whole vectors or tiles.
-    void run(Launch launch, int width, Kernel beyond, Kernel near) const;
+    /// Calls `run` for each part of the launch's box along a face with layers, and then for the
+    /// rest, which is not `is_near` any. Those along a face of x are a multiple of `width` wide, so
+    /// that they take whole vectors or tiles.
+    void divide(Launch launch, int width,
+                const std::function<void(const Launch& part, bool is_near)>& run) const;
 
 private:
     std::vector<LayerRule> rules_;

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include <fmt/format.h>
 
 #include <halogen/core/text.hpp>
@@ -13,6 +15,28 @@ namespace {
 /// Nor can its idle cells be skipped.
 bool copies_halos(const BoundModel& bound) {
     return (bound.type.stage_count() > 1 && bound.radius() > 1) || bound.type.has_active();
+}
+
+/// The fastest of a kernel's instances that will do.
+const FusedInstance& instance_for(const FusedKernel& kernel, const Launch& launch) {
+    using enum InstanceKind;
+    const Pass& pass = launch.pass;
+    if (pass.models_differ || (launch.mirrors != 0 && kernel.is_heavy) ||
+        (pass.members > 1 && kernel.joins_members != nullptr && kernel.joins_members(launch)))
+        return kernel.instance(general);
+    if (pass.marks != nullptr) {
+        Box read = grow(launch.box, Coord{pass.reach, pass.reach, pass.reach});
+        read.high.z += (pass.members - 1) * pass.marks->member_z;
+        if (!intersect(pass.marks->bounds, read).empty()) return kernel.instance(general);
+    }
+    if (launch.rules == nullptr) return kernel.instance(plain);
+    return kernel.instance(kernel.instance(ruled).run != nullptr ? ruled : general);
+}
+
+bool prepare(const FusedKernel& kernel) {
+    return std::ranges::all_of(kernel.instances, [](const FusedInstance& instance) {
+        return instance.prepare == nullptr || instance.prepare();
+    });
 }
 
 /// Variant i uses the fused kernels from the i-th on. The rest use none, and take the Kernels'
@@ -68,8 +92,11 @@ public:
                 Launch launch = bound_.launch(grid_, pass, core, stream);
                 launch.mirrors = faces.mirrors;
                 launch.rules = faces.rules.empty() ? nullptr : faces.rules.data();
-                bound_.type.layers.run(launch, kernel.width_in_layers, kernel.run,
-                                       kernel.run_in_layers);
+                bound_.type.layers.divide(
+                    launch, kernel.width_in_layers, [&](const Launch& part, bool is_near) {
+                        const FusedInstance& instance = instance_for(kernel, part);
+                        (is_near ? instance.run_in_layers : instance.run)(part);
+                    });
             });
         }
     }
@@ -80,10 +107,10 @@ private:
     const FusedKernel* kernel_for(int variant, int steps, bool marked) const {
         if (variant >= std::ssize(fused_)) return nullptr;
         marked = marked || (fused_[0].takes_rules && !bound_.boundaries.is_plain());
-        if (marked && variant > 0 && !fused_[variant].takes_marks) --variant;
+        if (marked && variant > 0 && !fused_[variant].takes_marks()) --variant;
         for (const FusedKernel& kernel : std::span(fused_).subspan(variant))
             if ((kernel.steps <= steps || kernel.for_small_grids) &&
-                (kernel.takes_marks || !marked))
+                (kernel.takes_marks() || !marked))
                 return &kernel;
         return nullptr;
     }
@@ -104,7 +131,7 @@ std::vector<FusedKernel> usable_fused_kernels(const Kernels& kernels, Index cell
     for (const FusedKernel& kernel : kernels.fused) {
         const bool suits =
             kernel.for_small_grids ? cells <= small && max_steps > 1 : kernel.steps <= max_steps;
-        if (suits && (!kernel.is_heavy || stored < Index{1} << 32) && kernel.prepare())
+        if (suits && (!kernel.is_heavy || stored < Index{1} << 32) && prepare(kernel))
             usable.insert(kernel.for_small_grids ? usable.begin() : usable.end(), kernel);
     }
     return usable;

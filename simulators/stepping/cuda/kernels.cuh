@@ -1,177 +1,46 @@
 #pragma once
 
 #include <halogen/simulators/model/model_type.hpp>
-#include <halogen/simulators/stepping/cuda/fused/kernel.cuh>
-#include <halogen/simulators/stepping/cuda/occupancy.hpp>
-#include <halogen/simulators/stepping/cuda/patch.cuh>
+#include <halogen/simulators/stepping/cuda/launchers.cuh>
 #include <halogen/simulators/stepping/cuda/stage/ways.cuh>
-#include <halogen/storage/device/device.hpp>
 
 namespace halogen::detail::cuda {
 
-/// Grants a kernel its shared memory, and tells how many of its blocks the current device runs at
-/// once: 0 if it cannot be launched there, or keeps so much in local memory that it is pointless.
-/// It is compiled with the model, as only that shared object's CUDA runtime knows the kernel.
-__attribute__((visibility("hidden"))) inline int resident_blocks(const void* kernel, int threads,
-                                                                 int shared_bytes) {
-    constexpr std::size_t most_local_bytes = 1024;
-    const DeviceInfo device = device_info(current_device());
-    cudaFuncAttributes attributes{};
-    HALOGEN_CUDA_CHECK(cudaFuncGetAttributes(&attributes, kernel));
-    if (attributes.maxThreadsPerBlock < threads || attributes.localSizeBytes > most_local_bytes ||
-        attributes.sharedSizeBytes + shared_bytes > device.shared_memory_per_block_opt_in)
-        return 0;
-    HALOGEN_CUDA_CHECK(
-        cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, shared_bytes));
-    int blocks = 0;
-    HALOGEN_CUDA_CHECK(
-        cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, kernel, threads, shared_bytes));
-    return blocks * device.multiprocessors;
+/// Describes the kernel of one of a model's tilings, and gives it that instance if it has one.
+template <class M, int Which, InstanceKind Kind>
+void add_tiled(FusedKernel& kernel) {
+    using S = FusedShape<M, Which, false>;
+    kernel.steps = S::steps;
+    kernel.tile = {S::tile.width, S::travel == 2 ? S::tile.height : 0, 0};
+    kernel.is_heavy = !S::is_light;
+    kernel.takes_rules = S::is_light && takes_rules<M>;
+    if constexpr (S::joins_members)
+        kernel.joins_members = [](const Launch& launch) { return TileRow<S>(launch).joined > 1; };
+
+    constexpr bool is_ruled = S::takes_marks && S::is_light && takes_rules<M>;
+    if constexpr (Kind == InstanceKind::plain ||
+                  (Kind == InstanceKind::general ? S::takes_marks : is_ruled)) {
+        using Beyond = FusedLauncher<S, Kind>;
+        FusedInstance& instance = kernel.instances[static_cast<int>(Kind)];
+        instance = {&Beyond::prepare, &Beyond::run};
+        if constexpr (Traits<M>::layered != 0) {
+            using Near = FusedLauncher<FusedShape<M, Which, true>, Kind>;
+            instance.prepare = [] { return Beyond::prepare() && Near::prepare(); };
+            instance.run_in_layers = &Near::run;
+            kernel.width_in_layers = FusedShape<M, Which, true>::tile.width;
+        }
+    }
 }
 
-/// A fused kernel in up to three instances: the plain one; one that also takes marks, rules, and
-/// members whose models differ; and one for rules alone.
-template <class Arguments>
-class Instances {
-public:
-    using Function = void (*)(Arguments);
-
-    constexpr Instances(Function plain, Function marked, Function mapping, int warps,
-                        int shared_bytes, bool plain_mirrors = true)
-        : functions_{plain, marked, mapping},
-          warps_(warps),
-          shared_bytes_(shared_bytes),
-          plain_mirrors_(plain_mirrors) {}
-
-    bool prepare() {
-        for (const int i : std::array{0, 1, 2}) {
-            if (functions_[i] == nullptr) continue;
-            capacities_[i] = resident_blocks(reinterpret_cast<const void*>(functions_[i]),
-                                             32 * warps_, shared_bytes_);
-            if (capacities_[i] == 0) return false;
-        }
-        return true;
-    }
-
-    /// How many slices each of so many columns of tiles should yield at a time.
-    int chunk(int instance, Index columns, int slices, int longest, int warm_up) const {
-        return best_chunk(columns, slices, longest, warm_up, capacities_[instance]);
-    }
-
-    void run(int instance, dim3 tiles, const Arguments& args, cudaStream_t stream) const {
-        functions_[instance]<<<tiles, dim3(32, warps_), shared_bytes_, stream>>>(args);
-        HALOGEN_CUDA_CHECK(cudaGetLastError());
-    }
-
-    /// The fastest of them that will do.
-    int which(const Launch& launch) const {
-        const Pass& pass = launch.pass;
-        if (pass.models_differ || (launch.mirrors != 0 && !plain_mirrors_)) return 1;
-        const int unmarked = launch.rules != nullptr ? 2 : 0;
-        if (pass.marks == nullptr) return unmarked;
-        Box read = grow(launch.box, Coord{pass.reach, pass.reach, pass.reach});
-        read.high.z += (pass.members - 1) * pass.marks->member_z;
-        return intersect(pass.marks->bounds, read).empty() ? unmarked : 1;
-    }
-
-private:
-    Function functions_[3];
-    int capacities_[3]{};  ///< How many tiles the current device runs at once.
-    int warps_, shared_bytes_;
-    bool plain_mirrors_;  ///< Whether the instance without marks handles mirrors.
-};
-
-// Each shared object has its own instances, as it has its own ModelType.
-#pragma GCC visibility push(hidden)
-
-template <class S>
-struct Fused {
-    using Arguments = ArgumentsOf<S>;
-
-    static constexpr bool maps = S::takes_marks && S::is_light && takes_rules<typename S::Model>;
-
-    static inline Instances<Arguments> instances{
-        &fused_kernel<S, false>,
-        S::takes_marks ? &fused_kernel<S, S::takes_marks> : nullptr,
-        maps ? &fused_kernel<S, false, maps> : nullptr,
-        S::warps,
-        2 * S::sheet_bytes + Ring<S>::bytes,
-        !S::mirrors_in_x};
-
-    static bool prepare() { return instances.prepare(); }
-
-    static void run(const Launch& launch) {
-        const Box& box = launch.box;
-        Arguments args(launch);
-        args.left = aligned_x<S::align>(launch.layout, box.low.x);
-        args.tiles_x = ceil_div(box.high.x - args.left, S::tile.width);
-        args.tiles_y = S::travel == 2 ? ceil_div(box.size().y, S::tile.height) : 1;
-        if constexpr (S::joins_members) join_members(args, launch.pass.members);
-        const int instance = args.joined > 1 ? 1 : instances.which(launch);
-        const int members = launch.pass.members / args.joined, slices = box.size()[S::travel];
-        args.chunk = instances.chunk(instance, Index{args.tiles_x} * args.tiles_y * members, slices,
-                                     longest_chunk(S::travel, S::tile.warm_up, !S::is_light),
-                                     S::tile.warm_up);
-        args.tiles = args.tiles_x * args.tiles_y * ceil_div(slices, args.chunk);
-        instances.run(instance, dim3(args.tiles, members), args, launch.stream);
-    }
-
-private:
-    /// Lays them side by side with their margins, if that saves a tenth of the tiles.
-    static void join_members(Arguments& args, int members) {
-        constexpr int margins = S::tile.left + S::flow.loaded.x.high;
-        const int width = args.box.high.x - args.left, pitch = round_up(width + margins, S::V);
-        const Index tiles = ceil_div<Index>(Index{members - 1} * pitch + width, S::tile.width);
-        if (10 * tiles > 9 * Index{args.tiles_x} * members) return;
-        args.joined = members;
-        args.pitch = pitch;
-        args.tiles_x = static_cast<unsigned>(tiles);
-    }
-};
-
-template <class M>
-struct Patch {
-    using S = PatchShape<M>;
-
-    static_assert(S::side == 32);
-    static inline Instances<PatchArguments<M>> instances{
-        &patch_kernel<M, false>, &patch_kernel<M, true>, &patch_kernel<M, true>, S::side,
-        S::shared_bytes};
-
-    static bool prepare() { return instances.prepare(); }
-
-    static void run(const Launch& launch) {
-        const int useful = S::side - 2 * launch.pass.reach;
-        PatchArguments<M> args(launch);
-        args.tiles_x = ceil_div(launch.box.size().x, useful);
-        const dim3 tiles(args.tiles_x * ceil_div(launch.box.size().y, useful), launch.pass.members);
-        instances.run(instances.which(launch), tiles, args, launch.stream);
-    }
-};
-
-#pragma GCC visibility pop
-
-template <class M, int Which = 0>
-void add_fused(std::vector<FusedKernel>& kernels) {
-    if constexpr (Which < Tilings<M, false>::list.size()) {
-        if constexpr (Tilings<M, false>::list[Which].steps > 0) {
-            using S = FusedShape<M, Which, false>;
-            FusedKernel kernel{S::steps,
-                               {S::tile.width, S::travel == 2 ? S::tile.height : 0, 0},
-                               &Fused<S>::prepare,
-                               &Fused<S>::run};
-            kernel.is_heavy = !S::is_light;
-            kernel.takes_marks = S::takes_marks;
-            kernel.takes_rules = S::is_light && takes_rules<M>;
-            if constexpr (Traits<M>::layered != 0) {
-                using Near = Fused<FusedShape<M, Which, true>>;
-                kernel.prepare = [] { return Fused<S>::prepare() && Near::prepare(); };
-                kernel.run_in_layers = &Near::run;
-                kernel.width_in_layers = FusedShape<M, Which, true>::tile.width;
-            }
-            kernels.push_back(kernel);
-        }
-        add_fused<M, Which + 1>(kernels);
+/// Likewise for small grids. Its general instance also serves for rules alone.
+template <class M, InstanceKind Kind>
+void add_patched(FusedKernel& kernel) {
+    kernel.steps = PatchShape<M>::steps;
+    kernel.for_small_grids = true;
+    kernel.takes_rules = takes_rules<M>;
+    if constexpr (Kind != InstanceKind::ruled) {
+        using Launcher = PatchLauncher<M, Kind == InstanceKind::general>;
+        kernel.instances[static_cast<int>(Kind)] = {&Launcher::prepare, &Launcher::run};
     }
 }
 
@@ -185,22 +54,23 @@ const char* why_not_fused() {
     return "the model reads too many numbers, or too far, for the GPU's registers";
 }
 
-template <class M>
-void add_fused_kernels([[maybe_unused]] ModelType& type) {
+/// Adds one kind of instance to each fused kernel.
+template <class M, InstanceKind Kind>
+void add_fused([[maybe_unused]] ModelType& type) {
     if constexpr (!HasStableDt<M> && declared_max_fused_steps<M>() > 0) {
-        add_fused<M>(type.cuda.fused);
-        if constexpr (PatchShape<M>::suits)
-            type.cuda.fused.push_back({.steps = PatchShape<M>::steps,
-                                       .tile = {},
-                                       .prepare = &Patch<M>::prepare,
-                                       .run = &Patch<M>::run,
-                                       .for_small_grids = true,
-                                       .takes_rules = takes_rules<M>});
+        constexpr auto tilings = Tilings<M, false>::list;
+        constexpr int tiled = tilings[0].steps == 0 ? 0 : tilings[1].steps == 0 ? 1 : 2;
+        std::vector<FusedKernel>& kernels = type.cuda.fused;
+        kernels.resize(tiled + (PatchShape<M>::suits ? 1 : 0));
+        if constexpr (tiled > 0) add_tiled<M, 0, Kind>(kernels[0]);
+        if constexpr (tiled > 1) add_tiled<M, 1, Kind>(kernels[1]);
+        if constexpr (PatchShape<M>::suits) add_patched<M, Kind>(kernels.back());
     }
 }
 
-/// The Python package compiles the fused ones apart, at the same time as the rest.
-template <class M, bool WithFused = true>
+/// Unless `IsWhole`, it leaves out the plain and the general instances. The Python package compiles
+/// each of those apart, at the same time as the rest.
+template <class M, bool IsWhole = true>
 void add_kernels(ModelType& type) {
     Kernels& all = type.cuda;
     add_ways<M>(all.ways);
@@ -209,7 +79,11 @@ void add_kernels(ModelType& type) {
             for_each_stage<M>([](auto stage) { return &sweep<InLayers<Update<M, stage>>>; });
     for_each_index<0, medium_term_count<M>>(
         [&](auto term) { all.medium_terms.push_back(&sweep<ComputeTerm<M, term>>); });
-    if constexpr (WithFused) add_fused_kernels<M>(type);
+    add_fused<M, InstanceKind::ruled>(type);
+    if constexpr (IsWhole) {
+        add_fused<M, InstanceKind::plain>(type);
+        add_fused<M, InstanceKind::general>(type);
+    }
     all.why_not_fused = why_not_fused<M>();
     if constexpr (!trusts_reads && (DeclaresReads<M> || Traits<M>::local != 0)) {
         if (!type.follows_reads()) {

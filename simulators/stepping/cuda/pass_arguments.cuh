@@ -33,7 +33,7 @@ struct PassArguments {
         for (int axis = 0; axis < 3; ++axis)
             mirrors = with_range(
                 mirrors, axis, has_field(launch.mirrors, 2 * axis) ? -1 : -endless,
-                has_field(launch.mirrors, 2 * axis + 1) ? spacetime.geometry.size[axis] : -endless);
+                has_field(launch.mirrors, 2 * axis + 1) ? spacetime.geometry.size[axis] : endless);
     }
 };
 

@@ -22,7 +22,7 @@ int felt_within(const BoundModel& bound, int reach) {
 }  // namespace
 
 KernelFaces::KernelFaces(const BoundModel& bound, const FusedKernel& kernel) {
-    const int axes = bound.radius() != 1 ? 0 : kernel.is_heavy ? 1 : bound.dims();
+    const int axes = bound.radius() == 1 ? bound.dims() : 0;
     bool needs_rules = false;
     for (int face = 0; face < 2 * axes && kernel.takes_rules; ++face)
         needs_rules = needs_rules || (!bound.boundaries.is_plain(face) && maps_cells(bound, face));

@@ -150,13 +150,19 @@ def precompiled_headers(part: Part) -> list[str]:
     return ["-include", str(folder / key)] if target.exists() and (folder / key).exists() else []
 
 
+def take_launchers_cores() -> None:
+    """For this thread and its compilers, as mpirun may have bound the rank to a single core."""
+    with contextlib.suppress(OSError):
+        os.sched_setaffinity(0, os.sched_getaffinity(0) | os.sched_getaffinity(os.getppid()))
+
+
 def compiled(parts: list[Part], place: str, what: str) -> list[str]:
     """The shared objects, which are made side by side.
 
     `place` is the model's file and line, for a mistake that only C++ finds. `what` names the parts
     to the user, who is told nothing if it is empty.
     """
-    with ThreadPoolExecutor(len(parts)) as pool:
+    with ThreadPoolExecutor(len(parts), initializer=take_launchers_cores) as pool:
         futures = [pool.submit(cached, part, place) for part in parts]
         if wait(futures, SILENT_SECONDS).not_done and what:
             print(

@@ -201,6 +201,13 @@ private:
         }
     }
 
+    /// 1 if some stage reads that row of the slice before, which a mirror may make of this turn's.
+    static constexpr int looks_back(int n, int dy) {
+        for (const auto& of_stage : reads.slices_in_row)
+            if (T::radius == 1 && of_stage[n][RY + dy].low < 0) return 1;
+        return 0;
+    }
+
     /// Rows cross once a turn, for their first reader. They join the `latest` exchange, unless they
     /// have been computed since. Returns the level of the exchange that is then the latest.
     constexpr int place_exchanges(int level, int latest) {
@@ -213,8 +220,8 @@ private:
             if (!crosses(n)) continue;
             const int from = source(level, n);
             for (int dy = -RY; dy <= RY; ++dy)
-                if (latest < 0 ||
-                    (dy != 0 && from >= latest && lags(from, n, dy).low == delay[from]))
+                if (latest < 0 || (dy != 0 && from >= latest &&
+                                   lags(from, n, dy).low <= delay[from] + looks_back(n, dy)))
                     latest = level;
         }
         for (int n = 0; n < numbers; ++n)

@@ -9,8 +9,8 @@ namespace halogen::detail::cuda {
 
 /// What some turns of a tile meet: no ghosts; those at its sides; or any ghosts, and marks. A
 /// light tiling has separate code for each, so that the interior's is lean. That for the sides
-/// mirrors only if taps are kept, as it then has few new ones to mirror. Marks cost registers even
-/// so, and only a second instance of the kernel has them.
+/// mirrors only if taps are kept, as it then has few new ones to mirror. For a heavy tiling, the
+/// code for the sides takes all fixed faces, and mirrors across x.
 enum class Edge { none, sides, any };
 
 /// In x, then y, then z, as ghosts are filled. Media have their ghosts in memory.
@@ -36,20 +36,6 @@ __device__ __forceinline__ void mirror(const ArgumentsOf<S>& args, Coord first,
                 });
         });
     });
-}
-
-/// For a heavy tiling, whose taps lack the cells that a stage does not read. If the tap `X` cells
-/// from the thread's first, at `x`, is a mirror's ghost, it takes the cell beside it from its run.
-template <class S, int Stage, int N, int X, class Run, class Number>
-__device__ __forceinline__ void mirror_in_x([[maybe_unused]] const ArgumentsOf<S>& args,
-                                            [[maybe_unused]] int x, [[maybe_unused]] const Run& run,
-                                            [[maybe_unused]] Number& tap) {
-    constexpr ClosedRange read = S::reads.bounds[Stage][N].x;
-    constexpr bool has_ghosts = N < S::Reads::cell_numbers && !S::template in_layer<N>;
-    if constexpr (has_ghosts && read.low < 0 && X + 1 < S::V)
-        tap = x + X == args.mirrors.low.x ? run.get(X + 1) : tap;
-    if constexpr (has_ghosts && read.high > 0 && X > 0)
-        tap = x + X == args.mirrors.high.x ? run.get(X - 1) : tap;
 }
 
 /// A light tiling has each cell's old value at hand, and a fixed ghost's never changes. That takes

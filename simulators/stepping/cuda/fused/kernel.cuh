@@ -10,11 +10,12 @@
 // them, and otherwise through shared memory. Cells near a tile's edge are computed from made-up
 // neighbours and thrown away, so tiles overlap.
 //
-// It handles fixed faces and, at radius 1, mirrors: with a light tiling all of them, and otherwise
-// those across x. With a light tiling and few numbers, it also handles the other faces whose ghosts
-// follow from the cell beside them. The stepper keeps it away from the rest.
+// It handles fixed faces and, at radius 1, mirrors. With a light tiling and few numbers, it also
+// handles the other faces whose ghosts follow from the cell beside them. The stepper keeps it away
+// from the rest.
 
 #include <halogen/simulators/stepping/cuda/fused/edges.cuh>
+#include <halogen/simulators/stepping/cuda/fused/mirrored_columns.cuh>
 #include <halogen/simulators/stepping/cuda/fused/ring.cuh>
 #include <halogen/simulators/stepping/cuda/fused/tile_part.cuh>
 
@@ -35,21 +36,35 @@ class Pipeline {
     template <int N>
     using RunAt = typename S::template RunAt<N>;
     using Part = TilePart<S, HasMarks>;
+    using Mirrored = MirroredColumns<S>;
+    static constexpr bool mirrors_columns = HasMarks && S::mirrors_columns;
     static constexpr int V = S::V, Y = S::Y, travel = S::travel;
     static constexpr int last_delay = S::flow.delay[S::levels - 1];
     static constexpr bool is_3d = T::dims == 3;
     static constexpr bool passes_rows_late = S::is_light && S::sheet_bytes > 0;
-    /// Only the code for mirrors makes `Edge::any` so much slower that a third case pays.
-    static constexpr bool has_side_code = S::mirrors && !HasMarks && !Maps;
+    /// The code for mirrors and marks makes `Edge::any` so much slower that a third case pays.
+    static constexpr bool has_side_code = HasMarks || (S::mirrors && !Maps);
 
 public:
-    __device__ __forceinline__ Pipeline(const Arguments& args, char* shared, unsigned index)
+    __device__ __forceinline__ Pipeline(const Arguments& args, char* shared,
+                                        typename Mirrored::Kept& kept, unsigned index)
         : args_(args),
           part_(args, index),
           shared_(shared),
+          kept_(kept),
           ring_(shared + 2 * S::sheet_bytes, Part::warp()) {}
 
+    /// A heavy tiling has no registers to spare for changing its code on the way.
     __device__ __forceinline__ void run() {
+        if constexpr (HasMarks && !S::is_light)
+            if (part_.marked.x >= part_.marked.y && !part_.meets_mirror)
+                return take_trip<Edge::sides>();
+        take_trip<Edge::any>();
+    }
+
+private:
+    template <Edge Meets>
+    __device__ __forceinline__ void take_trip() {
         constexpr ClosedRange slices = S::flow.computed.slices, loaded = S::flow.loaded.slices;
         lowest_ = max(args_.cells.low[travel], part_.first + loaded.low);
         highest_ = min(args_.cells.high[travel], part_.end + loaded.high) - 1;
@@ -60,11 +75,11 @@ public:
             HALOGEN_UNROLL
             for (int i = 0; i < Ring<S>::depth; ++i) start_loads(turn, i);
         } else {
-            fetch(turn);
+            fetch<Meets>(turn);
 #pragma unroll 1
             for (; turn < part_.first + slices.low; ++turn) {
                 shift();
-                fetch(turn + 1);
+                fetch<Meets>(turn + 1);
             }
         }
         if constexpr (passes_rows_late) clear_sheet();
@@ -78,11 +93,10 @@ public:
         if constexpr (S::is_light)
             take_light_turns(turn, end);
         else
-            take_turns_until<Edge::any>(turn, end);
+            take_turns_until<Meets>(turn, end);
         if constexpr (S::ring > 0) ring_.drain();
     }
 
-private:
     /// Each kind of turn has a loop of its own, so that the others do not take its registers.
     __device__ __forceinline__ void take_light_turns(int turn, int end) {
         const Box& inside = args_.spacetime.inside;
@@ -99,7 +113,7 @@ private:
 
             if (!part_.on_edge && !at_end && !marked)
                 take_turns_until<Edge::none>(turn, plain_end);
-            else if (!takes_side_code || at_end)
+            else if (!takes_side_code || at_end || marked)
                 take_turns_until<Edge::any>(turn, part_.on_edge && !takes_side_code ? end : turn);
             else if constexpr (has_side_code)
                 take_turns_until<Edge::sides>(turn, plain_end);
@@ -121,9 +135,9 @@ private:
     template <Edge Meets, int... Level>
     __device__ __forceinline__ void take_turns(int first,
                                                std::integer_sequence<int, Level...> /*all*/) {
-        // The code for mirrors is long, and not worth nvcc's time for each turn.
+        // The code for mirrors and marks is long, and not worth nvcc's time for each turn.
         [[maybe_unused]] constexpr int copies =
-            S::mirrors && !HasMarks && Meets == Edge::any ? 1 : S::turns;
+            (HasMarks || S::mirrors) && Meets == Edge::any ? 1 : S::turns;
         if constexpr (S::ring > 0) ring_.template begin_turns<S::turns>();
 #pragma unroll copies
         for (int i = 0; i < S::turns; ++i) {
@@ -153,11 +167,15 @@ private:
     }
 
     /// Where a column's newest slice of a turn lies. Outside the arrays, the nearest stands in.
-    template <class C>
+    template <class C, Edge Meets = Edge::any>
     __device__ __forceinline__ const TypeAt<C::n>* address(int turn) const {
         const void* array = (C::source == from_memory ? args_.in : args_.previous)[C::n];
-        return part_.run_in(static_cast<const TypeAt<C::n>*>(array), C::row,
-                            max(min(turn - C::newest, highest_), lowest_));
+        const auto* numbers = static_cast<const TypeAt<C::n>*>(array);
+        const int slice = max(min(turn - C::newest, highest_), lowest_);
+        if constexpr (HasMarks && Meets == Edge::any && Mirrored::template loads_from_inside<C::n>)
+            return part_.template run_inside_mirrors<C::row>(numbers, slice);
+        else
+            return part_.run_in(numbers, C::row, slice);
     }
 
     __device__ __forceinline__ void start_loads(int turn, int later) {
@@ -166,6 +184,7 @@ private:
     }
 
     /// Loads a turn's slices straight into registers.
+    template <Edge Meets>
     __device__ __forceinline__ void fetch(int turn) {
         columns_.for_each([&]<class C>(C& column) {
             if constexpr (C::source < 0) {
@@ -182,7 +201,7 @@ private:
                                                           : TypeAt<C::n>{});
                     }
                 } else {
-                    column.slices[C::size].load(address<C>(turn));
+                    column.slices[C::size].load(address<C, Meets>(turn));
                 }
             }
         });
@@ -199,8 +218,8 @@ private:
     }
 
     /// Passes rows between warps. Those at the tile's edge take their own in place of the missing.
-    template <int Level>
-    __device__ __forceinline__ void exchange() {
+    template <int Level, Edge Meets>
+    __device__ __forceinline__ void exchange([[maybe_unused]] int turn) {
         const auto for_each_foreign = [&](int sheet, auto visit) {
             columns_.for_each([&]<class C>(C& column) {
                 if constexpr ((C::row < 0 || C::row >= Y) &&
@@ -220,6 +239,8 @@ private:
             constexpr int apart = round_down(C::row, Y) / Y;
             column.slices[0] = rows[32 * (apart < 0 ? max(Part::warp() + apart, 0)
                                                     : min(Part::warp() + apart, S::warps - 1))];
+            if constexpr (mirrors_columns && Meets == Edge::any)
+                Mirrored::fill_before(args_.mirrors, turn, column);
         };
         if constexpr (passes_rows_late) {
             for_each_foreign(sheet_, take);
@@ -245,8 +266,9 @@ private:
                 const auto& run = columns_.template at<S::flow.source(Level, N), N, at.y,
                                                        S::flow.delay[Level] - at.z>();
                 taps.values[i] = run.get(at.x & (V - 1), lanes);
-                if constexpr (HasMarks && S::mirrors_in_x)
-                    mirror_in_x<S, Level % T::stages, N, at.x>(args_, part_.x, run, taps.values[i]);
+                if constexpr (mirrors_columns)
+                    Mirrored::template across_x<Level % T::stages, N, at.x>(args_.mirrors, part_.x,
+                                                                            run, taps.values[i]);
             }
         });
     }
@@ -293,8 +315,8 @@ private:
     __device__ __forceinline__ void advance(int turn) {
         constexpr int stage = Level % T::stages, delay = S::flow.delay[Level];
         const int slice = turn - delay;
-        if constexpr (S::ring == 0 && Level == S::ahead) fetch(turn + 1);
-        if constexpr (S::flow.has_exchange(Level)) exchange<Level>();
+        if constexpr (S::ring == 0 && Level == S::ahead) fetch<Meets>(turn + 1);
+        if constexpr (S::flow.has_exchange(Level)) exchange<Level, Meets>(turn);
         AllTaps<S, stage> taps{};
         for_each_index<0, S::numbers>([&](auto n) { gather<Level, n>(taps); });
 
@@ -317,6 +339,14 @@ private:
             keep_ghosts<S, stage, Meets>(args_, part_.position(0, 0, slice), taps, results);
         for_each_index<0, Y>(
             [&](auto j) { pass_on<Level, j>(slice, results[j], Meets == Edge::none); });
+        if constexpr (mirrors_columns && Meets == Edge::any && Level + 1 < S::levels) {
+            if (is_3d && part_.has_mirror_row)
+                Mirrored::template across_y<Level>(args_.mirrors, part_.y,
+                                                   shared_ + 2 * S::sheet_bytes + sheet_ / S::warps,
+                                                   columns_);
+            if constexpr (T::dims > 1)
+                Mirrored::template along_trip<Level>(args_.mirrors, turn, kept_, columns_);
+        }
     }
 
     /// Keeps a row's results for later levels, and stores those that no later level writes.
@@ -386,6 +416,7 @@ private:
     const Arguments& args_;
     const Part part_;
     char* shared_;
+    typename Mirrored::Kept& kept_;
     Ring<S> ring_;
     /// What the model is told, by lag, as wrapping a position takes a division.
     int wrapped_slices_[last_delay + 1];
@@ -400,7 +431,8 @@ template <class S, bool HasMarks, bool Maps = false>
 __global__ void __launch_bounds__(32 * S::warps, S::blocks)
     fused_kernel(const __grid_constant__ ArgumentsOf<S> args) {
     extern __shared__ __align__(16) char shared[];
-    Pipeline<S, HasMarks, Maps>(args, shared, blockIdx.x).run();
+    typename MirroredColumns<S>::Kept kept;
+    Pipeline<S, HasMarks, Maps>(args, shared, kept, blockIdx.x).run();
 }
 
 }  // namespace halogen::detail::cuda

@@ -66,9 +66,14 @@ constexpr std::array<Tiling, 2> choose_light_tilings() {
         deep = deepest<M>({.run = 4, .ring = 3}, 144, most);
         // Narrow runs waste more on the margins, but leave room for twice the warps.
         const Tiling narrow = deepest<M>({.run = 2, .ring = 5}, 160, most);
-        const bool one_double = sizeof(typename T::Cell) == 8 && slot_count<typename T::Cell> == 1;
-        if ((deep.steps < 3 && narrow.steps > deep.steps) ||
-            (one_double && !T::diagonals && narrow.steps == deep.steps))
+        // A run of 32 bytes takes two loads, and runs at half the speed on an H100.
+        bool has_doubles = false;
+        const auto note = [&](auto slot) {
+            has_doubles = has_doubles || sizeof(typename decltype(slot)::Type) == 8;
+        };
+        for_each_slot<typename T::Cell>(note);
+        for_each_slot<typename T::Medium>(note);
+        if (has_doubles ? narrow.steps > 0 : deep.steps < 3 && narrow.steps > deep.steps)
             deep = narrow;
     }
     Tiling shallow = deep;

@@ -49,8 +49,8 @@ struct FusedShape {
     /// Whether taps are kept for the next turns, as they have been mirrored, or gathered again.
     static constexpr bool keeps_taps = is_light && T::diagonals;
     static constexpr bool mirrors = is_light && T::radius == 1;
-    /// Only the instance for marks does, so that the other loses no registers to it.
-    static constexpr bool mirrors_in_x = !is_light && T::radius == 1;
+    /// Only the general instance does, so that the plain one loses no registers to it.
+    static constexpr bool mirrors_columns = !is_light && T::radius == 1;
     /// A shallower light tiling is mostly for steps that are left over, and not worth nvcc's time.
     static constexpr bool takes_marks = !is_light || Which == 0;
 

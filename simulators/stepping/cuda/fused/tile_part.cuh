@@ -23,6 +23,8 @@ public:
     bool is_whole;    ///< Whether all of its run is in the box.
     bool has_ghosts;  ///< In every slice.
     bool on_edge;     ///< Whether every turn needs the code for edges. The same for the whole tile.
+    bool has_mirror_row;  ///< Whether the tile has ghosts of a mirror across y.
+    bool meets_mirror;    ///< Whether it has those, or its trip comes to a mirror.
 
     __device__ __forceinline__ TilePart(const ArgumentsOf<S>& args, unsigned index) : args_(args) {
         constexpr Tile tile = S::tile;
@@ -63,6 +65,11 @@ public:
                                                          (args.origin + box.high.x) % V != 0);
         on_edge = splits_runs || all.low.x < inside.low.x || all.high.x > inside.high.x ||
                   (is_3d && (all.low.y <= inside.low.y || all.high.y >= inside.high.y));
+        const auto has_row = [&](int row) { return row >= all.low.y && row < all.high.y; };
+        has_mirror_row = has_row(args.mirrors.low.y) || has_row(args.mirrors.high.y);
+        meets_mirror = (is_3d && has_mirror_row) ||
+                       first + loaded.slices.low <= args.mirrors.low[travel] ||
+                       end + loaded.slices.high > args.mirrors.high[travel];
         if constexpr (HasMarks)
             marked = args.marked.range_in(
                 member,
@@ -81,6 +88,12 @@ public:
                 cells.low.y + unread - (Y - 1));
         column_ = ((args.origin + read_x) & ~Offset{V - 1}) + (is_3d ? read_y * args.row : 0) +
                   member * args.member;
+        if constexpr (HasMarks && S::mirrors_columns) {
+            HALOGEN_UNROLL
+            for (int row = -S::RY; row < Y + S::RY; ++row)
+                inner_columns_[S::RY + row] =
+                    column_ + (is_3d ? (inside_mirrors(1, read_y + row) - read_y) * args.row : 0);
+        }
     }
 
     __device__ __forceinline__ static int warp() {
@@ -107,6 +120,12 @@ public:
         }
     }
 
+    /// As `run_in`, but for a mirror's ghosts across y and z it gives the cells beside them.
+    template <int Row, class Number>
+    __device__ __forceinline__ Number* run_inside_mirrors(Number* array, int slice) const {
+        return array + (inner_columns_[S::RY + Row] + inside_mirrors(travel, slice) * args_.slice);
+    }
+
     template <int N>
     __device__ __forceinline__ auto in_strip(int v, int row, int slice) const {
         constexpr int layer = T::layer_of(S::template SlotAt<N>::field);
@@ -114,6 +133,10 @@ public:
     }
 
 private:
+    __device__ __forceinline__ int inside_mirrors(int axis, int at) const {
+        return min(max(at, args_.mirrors.low[axis] + 1), args_.mirrors.high[axis] - 1);
+    }
+
     /// All lanes must take the same code, whichever member they have.
     __device__ __forceinline__ void agree_in_warp() {
         on_edge = __any_sync(~0U, on_edge) != 0;
@@ -121,6 +144,9 @@ private:
         for (int apart = 16; apart > 0; apart /= 2)
             marked = {min(marked.x, __shfl_xor_sync(~0U, marked.x, apart)),
                       max(marked.y, __shfl_xor_sync(~0U, marked.y, apart))};
+        // Only from one lane's value does nvcc know that they agree. It would otherwise guard every
+        // shuffle of the loops that depend on it.
+        marked = {__shfl_sync(~0U, marked.x, 0), __shfl_sync(~0U, marked.y, 0)};
     }
 
     /// Which tile of its row it is, and which row. A light tiling's tiles on the edges in x are
@@ -137,7 +163,8 @@ private:
     }
 
     const ArgumentsOf<S>& args_;
-    Offset column_;  ///< The first cell's index in slice 0.
+    Offset column_;                        ///< The first cell's index in slice 0.
+    Offset inner_columns_[Y + 2 * S::RY];  ///< That of each row, or of the row that it mirrors.
 };
 
 }  // namespace halogen::detail::cuda

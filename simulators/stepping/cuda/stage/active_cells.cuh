@@ -27,11 +27,12 @@ struct Brick {
 };
 
 /// A compact brick has enough work for all its warps, even where few cells are active. A flat one
-/// goes through memory in order, and so suits a model that memory bounds.
-inline Brick brick_for(int dims, bool is_flat) {
+/// goes through memory in order, and so suits a model that memory bounds. It has fewer rows of
+/// large cells, so that those of all running blocks fit L2.
+inline Brick brick_for(int dims, std::size_t cell_bytes, bool is_flat) {
     if (dims == 1) return {9, 0, 0};
     if (dims == 2) return is_flat ? Brick{7, 1, 0} : Brick{4, 5, 0};
-    return is_flat ? Brick{6, 2, 0} : Brick{4, 3, 2};
+    return is_flat ? Brick{6, cell_bytes <= 16 ? 2 : cell_bytes <= 32 ? 1 : 0, 0} : Brick{4, 3, 2};
 }
 
 /// How many blocks should share a multiprocessor. A thread must have the registers to start all its
@@ -40,10 +41,13 @@ template <class Op>
 inline constexpr int brick_blocks = [] {
     using M = typename Op::Model;
     constexpr const auto& plan = stage_plan<M, Op::stage>;
-    int loaded = 0;
-    for (int n = 0; n < plan.numbers; ++n)
-        loaded += ceil_div(plan.bytes[n], 4) * (DeclaresReads<M> ? plan.of[n].reads : 3);
-    return std::clamp(256 / (3 * loaded / 2 + 16), 1, 4);
+    int bytes = 0;
+    for (int n = 0; n < plan.numbers; ++n) {
+        // The read by which an idle cell keeps a value is as a rule one that `update` makes too.
+        const int twice = n < slot_count<typename M::Cell> && plan.of[n].reads > 1 ? 1 : 0;
+        bytes += plan.bytes[n] * (DeclaresReads<M> ? plan.of[n].reads - twice : 3);
+    }
+    return std::clamp(256 / (3 * ceil_div(bytes, 4) / 2 + 16), 1, 4);
 }();
 
 /// Gives a cell that is not active its values in the arrays that the stage writes.
@@ -139,9 +143,10 @@ __global__ void __launch_bounds__(Brick::threads, brick_blocks<Op>)
 
 template <class Op>
 void run_active_cells(const Launch& launch) {
-    const Brick brick = brick_for(Traits<typename Op::Model>::dims, launch.shape == 1);
-    in_indexable_parts<typename Op::Model>(launch, [&](const Launch& part) {
-        const StageArguments<typename Op::Model> args(part);
+    using M = typename Op::Model;
+    const Brick brick = brick_for(Traits<M>::dims, sizeof(typename M::Cell), launch.shape == 1);
+    in_indexable_parts<M>(launch, [&](const Launch& part) {
+        const StageArguments<M> args(part);
         const Coord cells = part.box.size(), size = brick.size();
         const int rows = ceil_div(cells.y, size.y),
                   bands = cells.z > 1 ? ceil_div(cells.y, int{Brick::band}) : 1;

@@ -72,11 +72,12 @@ def cpu_library(traced: TracedModel) -> str:
 
 
 def gpu_libraries(traced: TracedModel) -> list[str]:
-    """The fused kernels take about as long to compile as all the others, so they are apart."""
+    """Three parts that take about as long to compile as each other, if the model may fuse."""
     name = struct_name(traced.model)
     calls = [f"cuda::add_kernels<struct {name}, false>"]
     if traced.max_fused_steps != 0 and "stable_dt" not in traced.others:
-        calls.append(f"cuda::add_fused_kernels<struct {name}>")
+        kinds = (f"halogen::detail::InstanceKind::{kind}" for kind in ("plain", "general"))
+        calls += [f"cuda::add_fused<struct {name}, {kind}>" for kind in kinds]
     source = TRUST + KERNELS["cuda"] + QUOTIENTS + model_source(traced, GpuBody)
     return [source + KERNELS_ENTRY.format(export=EXPORT, call=call) for call in calls]
 
