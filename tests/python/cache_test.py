@@ -51,6 +51,18 @@ def test_a_long_wait_is_explained_once(python, cache):
     assert done.stderr == "halogen: compiling Heat for the CPU, which is done only once\n"
 
 
+def test_a_rank_that_is_bound_to_one_core_compiles_on_those_of_its_launcher(python, cache):
+    cores = os.sched_getaffinity(0)
+    if len(cores) == 1:
+        pytest.skip("there is only one core")
+    bound = CODE.replace('"+"', 'f"{len(os.sched_getaffinity(0))} "').replace(
+        "compiler.build = counted",
+        f"compiler.build = counted; import os; os.sched_setaffinity(0, [{min(cores)}])",
+    )
+    python(bound + "    assert len(os.sched_getaffinity(0)) == 1", 0.25, HALOGEN_CACHE=str(cache))
+    assert Path("builds").read_text().split() == [str(len(cores))] * PARTS
+
+
 def test_a_home_that_cannot_be_written(python, tmp_path):
     Path("home").touch()  # No folder can be made in it, even by root.
     for _ in range(2):

@@ -71,8 +71,9 @@ constexpr void enter_shapes(HeavyContest& contest) {
     using T = Traits<M>;
     constexpr FieldMask absent = Layered ? 0 : T::layered;
     constexpr int levels = Steps * T::stages;
-    // More would overflow the instruction cache.
-    constexpr int most_levels = T::dims == 3 ? 8 : std::max(T::stages, 4);
+    // More would overflow the instruction cache. In 2-D, cells of many numbers fill it sooner.
+    constexpr int most_levels =
+        T::dims == 3 ? 8 : std::max(T::stages, slot_count<typename T::Cell> <= 6 ? 8 : 4);
     if constexpr (levels >= 2 && levels <= most_levels && Steps <= declared_max_fused_steps<M>())
         // A tile that cuts through 32 bytes of memory is slow, but less so than wasted arithmetic.
         for (const int run : std::array{2, 1})
