@@ -128,6 +128,7 @@ halogen_module(simulators
         stepping/cuda/marked.cuh
         stepping/cuda/number_arrays.hpp
         stepping/cuda/occupancy.hpp
+        stepping/cuda/parts.hpp
         stepping/cuda/pass_arguments.cuh
         stepping/cuda/patch.cuh
         stepping/cuda/registers.hpp

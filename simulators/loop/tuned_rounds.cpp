@@ -59,7 +59,11 @@ std::string TunedRounds::why_not_fused() const {
     const std::vector<FusedKernel>& compiled = bound_.kernels.fused;
     if (stepper().fused_steps(tuner_->variant(), depth, false) > 0) return "";
     if (compiled.empty()) return bound_.kernels.why_not_fused;
-    if (stepper().fused_steps(0, depth, false) > 0) return "single stages were faster";
+    // The variants were timed before the depth was lowered.
+    const int timed = tuner_->is_held_by_events() ? depth : max_depth_;
+    if (stepper().fused_steps(0, timed, false) > 0 &&
+        stepper().fused_steps(tuner_->variant(), timed, false) == 0)
+        return "single stages were faster";
     if (std::ranges::min(compiled, {}, &FusedKernel::steps).steps > depth) return short_rounds;
     return "no fused kernel suits this GPU and grid: an offset or index may not be a constant";
 }

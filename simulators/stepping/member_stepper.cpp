@@ -27,6 +27,7 @@ public:
     }
     int natural_steps(int variant) const override { return lone_->natural_steps(variant); }
     Coord tile(int variant) const override { return lone_->tile(variant); }
+    bool copies_halos(int variant) const override { return lone_->copies_halos(variant); }
 
     void advance(int variant, std::span<const Pass> passes, std::span<const Box> boxes,
                  const Stream& stream, const std::function<void()>& progress) override {

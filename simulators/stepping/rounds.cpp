@@ -21,6 +21,7 @@ Rounds::Rounds(const BoundModel& bound, DistributedFields& fields, int max_depth
       halo_(fields.halo()),
       levels_(bound.type, fields.grids()),
       settled_(bound.type),
+      all_on_cpus_(all_on_cpus),
       plans_(max_depth + 1) {
     const Grid& grid = fields.grids().of(0);
     Periodic whole{};
@@ -32,16 +33,27 @@ Rounds::Rounds(const BoundModel& bound, DistributedFields& fields, int max_depth
                                        workspace_.stream());
     if (fields.stack().members > 0)
         stepper_ = make_member_stepper(std::move(stepper_), bound, fields);
-    if (all_on_cpus) wrapped_ = Wraps::possible(bound, whole);
+    wrappable_ = Wraps::possible(bound, whole);
     fill_fixed_ghosts(bound, grid, workspace_.stream());
     if (workspace_.space() == Space::device) rim_done_ = Event();
 }
 
 Rounds::~Rounds() { workspace_.settle(); }
 
-void Rounds::plan(Index step, int steps, int variant, const Marks* marks) {
-    const RoundPlan& round = *plans_[steps];
-    const int stages = bound_.type.stage_count();
+// Where halos are copied, one stage's is enough to exchange. But ranks that send each other
+// messages must have the same plan, and those with GPUs may differ in their variants.
+const RoundPlan& Rounds::plan_for(const RoundWay& way) {
+    const bool wraps = (all_on_cpus_ || !has_messages()) && stepper_->copies_halos(way.variant);
+    std::optional<RoundPlan>& plan = plans_[way.steps][wraps ? 1 : 0];
+    if (!plan)
+        plan =
+            plan_round(bound_.type, bound_.boundaries, way.steps, wraps ? wrappable_ : Periodic{});
+    return *plan;
+}
+
+void Rounds::list_passes(Index step, const RoundWay& way, const Marks* marks) {
+    const RoundPlan& round = plan_for(way);
+    const int steps = way.steps, variant = way.variant, stages = bound_.type.stage_count();
     passes_.clear();
     regions_.clear();
     const auto add = [&](Pass pass, const Reach& computed) {
@@ -170,10 +182,9 @@ void Rounds::advance(Index step, const RoundWay& way, const Marks* marks, Stopwa
         if (has_messages()) stopwatch.lap(spent);
     };
     lap(Spent::elsewhere);
-    if (!plans_[steps]) plans_[steps] = plan_round(bound_.type, bound_.boundaries, steps, wrapped_);
-    fields_.start_exchange(plans_[steps]->halo);
+    fields_.start_exchange(plan_for(way).halo);
     lap(Spent::waiting);
-    plan(step, steps, variant, marks);
+    list_passes(step, way, marks);
 
     std::vector<Box> inner;
     if (way.overlap && has_messages()) inner = interiors(variant);

@@ -39,7 +39,8 @@ public:
 
 private:
     const Box& owned() const { return halo_.owned(); }
-    void plan(Index step, int steps, int variant, const Marks* marks);
+    const RoundPlan& plan_for(const RoundWay& way);
+    void list_passes(Index step, const RoundWay& way, const Marks* marks);
     std::vector<Box> interiors(int variant) const;
     void advance_interior(int variant, std::span<const Box> interiors);
     void advance_rim(int variant, std::span<const Box> interiors);
@@ -54,9 +55,10 @@ private:
     Levels levels_;
     SettledBuffers settled_;
     std::unique_ptr<Stepper> stepper_;
-    /// The axes along which no rank computes a halo, so that one stage's is enough to exchange.
-    Periodic wrapped_{};
-    std::vector<std::optional<RoundPlan>> plans_;  ///< By the steps of a round.
+    Periodic wrappable_{};  ///< The axes that Wraps can take.
+    bool all_on_cpus_;
+    /// By the steps of a round: the plan for halos that are computed, and that for copied ones.
+    std::vector<std::array<std::optional<RoundPlan>, 2>> plans_;
 
     std::vector<Pass> passes_;
     std::vector<Box> regions_;  ///< What each pass computes: less of the halo each time.

@@ -25,6 +25,8 @@ public:
     virtual int natural_steps(int variant) const = 0;
     /// Widths of which a box should be a multiple if no work is to be wasted; 0 for any.
     virtual Coord tile(int variant) const = 0;
+    /// Whether it copies the halos that Wraps can take after each stage, and computes none of them.
+    virtual bool copies_halos(int variant) const = 0;
 
     /// Runs each pass on its box. What a pass reads must come from earlier passes here, or be
     /// there already. While it blocks, it calls `progress` often, on the calling thread.

@@ -96,6 +96,8 @@ public:
 
     int variants() const override { return static_cast<int>(variants_.size()); }
     int fused_steps(int /*variant*/, int /*steps*/, bool /*marked*/) const override { return 0; }
+    bool copies_halos(int /*variant*/) const override { return true; }
+
     int natural_steps(int variant) const override {
         return ceil_div(variants_[variant].stages, bound_.type.stage_count());
     }

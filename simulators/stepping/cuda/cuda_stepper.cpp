@@ -13,7 +13,7 @@ namespace {
 
 /// A deep halo is dear to compute: it grows by the radius with each stage, and cuts through tiles.
 /// Nor can its idle cells be skipped.
-bool copies_halos(const BoundModel& bound) {
+bool has_dear_halos(const BoundModel& bound) {
     return (bound.type.stage_count() > 1 && bound.radius() > 1) || bound.type.has_active();
 }
 
@@ -49,7 +49,7 @@ public:
           grid_(grids.of(0)),
           fused_(std::move(fused)),
           shell_(bound, grids, fused_, stream),
-          wraps_(bound, grid_, copies_halos(bound) ? whole : Periodic{}) {}
+          wraps_(bound, grid_, has_dear_halos(bound) ? whole : Periodic{}) {}
 
     int variants() const override {
         return static_cast<int>(fused_.size() + bound_.kernels.ways.size());
@@ -72,6 +72,10 @@ public:
 
     Coord tile(int variant) const override {
         return variant < std::ssize(fused_) ? fused_[variant].tile : Coord{};
+    }
+
+    bool copies_halos(int variant) const override {
+        return variant >= std::ssize(fused_) && has_dear_halos(bound_);
     }
 
     void advance(int variant, std::span<const Pass> passes, std::span<const Box> boxes,

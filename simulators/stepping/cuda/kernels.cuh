@@ -6,8 +6,22 @@
 
 namespace halogen::detail::cuda {
 
-/// Describes the kernel of one of a model's tilings, and gives it that instance if it has one.
 template <class M, int Which, InstanceKind Kind>
+void add_instance(FusedKernel& kernel) {
+    using Beyond = FusedLauncher<FusedShape<M, Which, false>, Kind>;
+    FusedInstance& instance = kernel.instances[static_cast<int>(Kind)];
+    instance = {&Beyond::prepare, &Beyond::run};
+    if constexpr (Traits<M>::layered != 0) {
+        using Near = FusedLauncher<FusedShape<M, Which, true>, Kind>;
+        instance.prepare = [] { return Beyond::prepare() && Near::prepare(); };
+        instance.run_in_layers = &Near::run;
+        kernel.width_in_layers = FusedShape<M, Which, true>::tile.width;
+    }
+}
+
+/// The kernel of one of a model's tilings. A general instance takes longest to compile, and so has
+/// a part nearly to itself.
+template <class M, int Which, int Part>
 void add_tiled(FusedKernel& kernel) {
     using S = FusedShape<M, Which, false>;
     kernel.steps = S::steps;
@@ -16,31 +30,36 @@ void add_tiled(FusedKernel& kernel) {
     kernel.takes_rules = S::is_light && takes_rules<M>;
     if constexpr (S::joins_members)
         kernel.joins_members = [](const Launch& launch) { return TileRow<S>(launch).joined > 1; };
-
-    constexpr bool is_ruled = S::takes_marks && S::is_light && takes_rules<M>;
-    if constexpr (Kind == InstanceKind::plain ||
-                  (Kind == InstanceKind::general ? S::takes_marks : is_ruled)) {
-        using Beyond = FusedLauncher<S, Kind>;
-        FusedInstance& instance = kernel.instances[static_cast<int>(Kind)];
-        instance = {&Beyond::prepare, &Beyond::run};
-        if constexpr (Traits<M>::layered != 0) {
-            using Near = FusedLauncher<FusedShape<M, Which, true>, Kind>;
-            instance.prepare = [] { return Beyond::prepare() && Near::prepare(); };
-            instance.run_in_layers = &Near::run;
-            kernel.width_in_layers = FusedShape<M, Which, true>::tile.width;
-        }
-    }
+    if constexpr (falls_to(Part, 1)) add_instance<M, Which, InstanceKind::plain>(kernel);
+    if constexpr (falls_to(Part, 2 + Which) && S::takes_marks)
+        add_instance<M, Which, InstanceKind::general>(kernel);
+    if constexpr (falls_to(Part, 0) && S::takes_marks && S::is_light && takes_rules<M>)
+        add_instance<M, Which, InstanceKind::ruled>(kernel);
 }
 
-/// Likewise for small grids. Its general instance also serves for rules alone.
-template <class M, InstanceKind Kind>
+/// The kernel for small grids. Its general instance also serves for rules alone.
+template <class M, int Part>
 void add_patched(FusedKernel& kernel) {
     kernel.steps = PatchShape<M>::steps;
     kernel.for_small_grids = true;
     kernel.takes_rules = takes_rules<M>;
-    if constexpr (Kind != InstanceKind::ruled) {
-        using Launcher = PatchLauncher<M, Kind == InstanceKind::general>;
-        kernel.instances[static_cast<int>(Kind)] = {&Launcher::prepare, &Launcher::run};
+    if constexpr (falls_to(Part, 0)) {
+        kernel.instances[static_cast<int>(InstanceKind::plain)] = {
+            &PatchLauncher<M, false>::prepare, &PatchLauncher<M, false>::run};
+        kernel.instances[static_cast<int>(InstanceKind::general)] = {
+            &PatchLauncher<M, true>::prepare, &PatchLauncher<M, true>::run};
+    }
+}
+
+template <class M, int Part>
+void add_fused([[maybe_unused]] std::vector<FusedKernel>& kernels) {
+    if constexpr (!HasStableDt<M> && declared_max_fused_steps<M>() > 0) {
+        constexpr auto tilings = Tilings<M, false>::list;
+        constexpr int tiled = tilings[0].steps == 0 ? 0 : tilings[1].steps == 0 ? 1 : 2;
+        kernels.resize(tiled + (PatchShape<M>::suits ? 1 : 0));
+        if constexpr (tiled > 0) add_tiled<M, 0, Part>(kernels[0]);
+        if constexpr (tiled > 1) add_tiled<M, 1, Part>(kernels[1]);
+        if constexpr (PatchShape<M>::suits) add_patched<M, Part>(kernels.back());
     }
 }
 
@@ -54,40 +73,22 @@ const char* why_not_fused() {
     return "the model reads too many numbers, or too far, for the GPU's registers";
 }
 
-/// Adds one kind of instance to each fused kernel.
-template <class M, InstanceKind Kind>
-void add_fused([[maybe_unused]] ModelType& type) {
-    if constexpr (!HasStableDt<M> && declared_max_fused_steps<M>() > 0) {
-        constexpr auto tilings = Tilings<M, false>::list;
-        constexpr int tiled = tilings[0].steps == 0 ? 0 : tilings[1].steps == 0 ? 1 : 2;
-        std::vector<FusedKernel>& kernels = type.cuda.fused;
-        kernels.resize(tiled + (PatchShape<M>::suits ? 1 : 0));
-        if constexpr (tiled > 0) add_tiled<M, 0, Kind>(kernels[0]);
-        if constexpr (tiled > 1) add_tiled<M, 1, Kind>(kernels[1]);
-        if constexpr (PatchShape<M>::suits) add_patched<M, Kind>(kernels.back());
-    }
-}
-
-/// Unless `IsWhole`, it leaves out the plain and the general instances. The Python package compiles
-/// each of those apart, at the same time as the rest.
-template <class M, bool IsWhole = true>
+template <class M, int Part = whole_model>
 void add_kernels(ModelType& type) {
     Kernels& all = type.cuda;
-    add_ways<M>(all.ways);
+    add_ways<M, Part>(all.ways);
     if constexpr (Traits<M>::layered != 0)
-        all.stages_in_layers =
-            for_each_stage<M>([](auto stage) { return &sweep<InLayers<Update<M, stage>>>; });
-    for_each_index<0, medium_term_count<M>>(
-        [&](auto term) { all.medium_terms.push_back(&sweep<ComputeTerm<M, term>>); });
-    add_fused<M, InstanceKind::ruled>(type);
-    if constexpr (IsWhole) {
-        add_fused<M, InstanceKind::plain>(type);
-        add_fused<M, InstanceKind::general>(type);
-    }
+        set_stages<M, Part>(all.stages_in_layers,
+                            [](auto stage) { return &sweep<InLayers<Update<M, stage>>>; });
+    add_fused<M, Part>(all.fused);
     all.why_not_fused = why_not_fused<M>();
+    if constexpr (falls_to(Part, 0))
+        for_each_index<0, medium_term_count<M>>(
+            [&](auto term) { all.medium_terms.push_back(&sweep<ComputeTerm<M, term>>); });
     if constexpr (!trusts_reads && (DeclaresReads<M> || Traits<M>::local != 0)) {
         if (!type.follows_reads()) {
-            const std::vector<Kernel> plain = for_each_stage<M>([](auto stage) {
+            std::vector<Kernel> plain;
+            set_stages<M, whole_model>(plain, [](auto stage) {
                 using Op = Update<M, stage>;
                 return &sweep<std::conditional_t<term_count<M> == 0, Op, ByDefinition<Op>>>;
             });
@@ -95,10 +96,12 @@ void add_kernels(ModelType& type) {
             all.why_not_fused = "the model may make a read that its reads or Local leave out";
         }
     }
-    if constexpr (HasBoundary<M>) all.ghosts = &ghosts<M>;
-    if constexpr (HasStableDt<M>) all.limits = &limits<M>;
-    if constexpr (HasOutput<M>) type.output.cuda = &sweep<ComputeOutput<M>>;
-    if constexpr (HasActive<M>) type.active.cuda = &sweep<ComputeActive<M>>;
+    if constexpr (falls_to(Part, 1)) {
+        if constexpr (HasBoundary<M>) all.ghosts = &ghosts<M>;
+        if constexpr (HasStableDt<M>) all.limits = &limits<M>;
+        if constexpr (HasOutput<M>) type.output.cuda = &sweep<ComputeOutput<M>>;
+        if constexpr (HasActive<M>) type.active.cuda = &sweep<ComputeActive<M>>;
+    }
 }
 
 }  // namespace halogen::detail::cuda

@@ -2,17 +2,20 @@
 
 // The ways in which a model takes single stages on a GPU. Timing picks among them.
 
+#include <halogen/simulators/stepping/cuda/parts.hpp>
 #include <halogen/simulators/stepping/cuda/stage/active_cells.cuh>
 #include <halogen/simulators/stepping/cuda/stage/planes.cuh>
 #include <halogen/simulators/stepping/cuda/stage/sweep.cuh>
 
 namespace halogen::detail::cuda {
 
-template <class M, class KernelOf>
-std::vector<Kernel> for_each_stage(KernelOf kernel_of) {
-    std::vector<Kernel> kernels;
-    for_each_index<0, Traits<M>::stages>([&](auto stage) { kernels.push_back(kernel_of(stage)); });
-    return kernels;
+/// Sets those of `kernels`, which has one for each stage, that fall to a part.
+template <class M, int Part, class KernelOf>
+void set_stages(std::vector<Kernel>& kernels, [[maybe_unused]] KernelOf kernel_of) {
+    kernels.resize(Traits<M>::stages);
+    for_each_index<0, Traits<M>::stages>([&](auto stage) {
+        if constexpr (falls_to(Part, stage)) kernels[stage] = kernel_of(stage);
+    });
 }
 
 /// Which kernels are worth compiling. The thresholds were tuned on an H100.
@@ -63,33 +66,36 @@ struct Ways<M, std::integer_sequence<int, Stage...>> {
     }();
 };
 
-template <class M>
+template <class M, int Part>
 void add_ways(std::vector<StageKernels>& ways) {
     using W = Ways<M>;
+    std::size_t next = 0;
+    const auto add = [&](auto kernel_of, const char* name, int shape) {
+        if (next == ways.size()) ways.push_back({{}, name, shape});
+        set_stages<M, Part>(ways[next++].stages, kernel_of);
+    };
     if constexpr (W::is_direct && HasActive<M>) {
-        const auto kernels =
-            for_each_stage<M>([](auto stage) { return &run_active_cells<Update<M, stage>>; });
-        ways.push_back({kernels, "single stages, on lists of active cells", 0});
-        ways.push_back({kernels, "single stages, on lists of active cells by rows", 1});
+        const auto kernel_of = [](auto stage) { return &run_active_cells<Update<M, stage>>; };
+        add(kernel_of, "single stages, on lists of active cells", 0);
+        add(kernel_of, "single stages, on lists of active cells by rows", 1);
     }
     // Where arithmetic binds, those lists are never slower.
     if constexpr (W::is_direct && (!HasActive<M> || declared_max_fused_steps<M>() > 0))
-        ways.push_back({for_each_stage<M>([](auto stage) { return &sweep<Update<M, stage>>; })});
+        add([](auto stage) { return &sweep<Update<M, stage>>; }, "single stages", 0);
     if constexpr (W::shares) {
-        const auto kernels = for_each_stage<M>(
-            [](auto stage) { return &run_planes<typename W::template Shared<stage>>; });
+        const auto kernel_of = [](auto stage) {
+            return &run_planes<typename W::template Shared<stage>>;
+        };
         constexpr std::array<const char*, plane_shapes> names{
             "single stages, with planes in shared memory",
             "single stages, with smaller planes in shared memory",
             "single stages, with half planes in shared memory"};
         for (int shape = 0; shape < (Traits<M>::dims == 3 ? plane_shapes : 1); ++shape)
-            ways.push_back({kernels, names[shape], shape});
+            add(kernel_of, names[shape], shape);
     }
     if constexpr (W::caches)
-        ways.push_back({for_each_stage<M>([](auto stage) {
-                            return &run_planes<typename W::template Cached<stage>>;
-                        }),
-                        "single stages, with planes in the cache", 2});
+        add([](auto stage) { return &run_planes<typename W::template Cached<stage>>; },
+            "single stages, with planes in the cache", 2);
 }
 
 }  // namespace halogen::detail::cuda

@@ -9,6 +9,7 @@ from .source import PREAMBLE, function_source, model_source, stored_type, struct
 
 # The tracer has seen every read, so the compiler need not look for unlisted ones.
 TRUST = "#define HALOGEN_TRUST_READS\n"
+GPU_PARTS = 3  # As part_count in parts.hpp.
 EXPORT = 'extern "C" __attribute__((visibility("default")))'
 DESCRIPTION = "#include <halogen/simulators/description.hpp>\n"
 KERNELS = {
@@ -72,12 +73,13 @@ def cpu_library(traced: TracedModel) -> str:
 
 
 def gpu_libraries(traced: TracedModel) -> list[str]:
-    """Three parts that take about as long to compile as each other, if the model may fuse."""
+    """A model with more than one large kernel is compiled in parts: see parts.hpp."""
     name = struct_name(traced.model)
-    calls = [f"cuda::add_kernels<struct {name}, false>"]
-    if traced.max_fused_steps != 0 and "stable_dt" not in traced.others:
-        kinds = (f"halogen::detail::InstanceKind::{kind}" for kind in ("plain", "general"))
-        calls += [f"cuda::add_fused<struct {name}, {kind}>" for kind in kinds]
+    may_fuse = traced.max_fused_steps != 0 and "stable_dt" not in traced.others
+    parts = (
+        [f", {part}" for part in range(GPU_PARTS)] if may_fuse or len(traced.stages) > 1 else [""]
+    )
+    calls = [f"cuda::add_kernels<struct {name}{part}>" for part in parts]
     source = TRUST + KERNELS["cuda"] + QUOTIENTS + model_source(traced, GpuBody)
     return [source + KERNELS_ENTRY.format(export=EXPORT, call=call) for call in calls]
 
