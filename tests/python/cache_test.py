@@ -51,7 +51,8 @@ def test_a_long_wait_is_explained_once(python, cache):
     assert done.stderr == "halogen: compiling Heat for the CPU, which is done only once\n"
 
 
-def test_a_rank_that_is_bound_to_one_core_compiles_on_those_of_its_launcher(python, cache):
+@pytest.mark.parametrize("ranks", [0, 1])
+def test_only_a_launchers_binding_is_lifted_for_the_compilers(python, cache, ranks):
     cores = os.sched_getaffinity(0)
     if len(cores) == 1:
         pytest.skip("there is only one core")
@@ -59,8 +60,9 @@ def test_a_rank_that_is_bound_to_one_core_compiles_on_those_of_its_launcher(pyth
         "compiler.build = counted",
         f"compiler.build = counted; import os; os.sched_setaffinity(0, [{min(cores)}])",
     )
-    python(bound + "    assert len(os.sched_getaffinity(0)) == 1", 0.25, HALOGEN_CACHE=str(cache))
-    assert Path("builds").read_text().split() == [str(len(cores))] * PARTS
+    bound += "    assert len(os.sched_getaffinity(0)) == 1"
+    python(bound, 0.25, ranks=ranks, HALOGEN_CACHE=str(cache))
+    assert Path("builds").read_text().split() == [str(len(cores) if ranks else 1)] * PARTS
 
 
 def test_a_home_that_cannot_be_written(python, tmp_path):

@@ -97,37 +97,65 @@ public:
         // For axis_boundary: both faces mirror, or one does, or none, or the axis is periodic.
         constexpr std::array<std::array<int, 3>, 4> mixes{
             {{4, 4, 4}, {0, 1, 3}, {3, 3, 1}, {9, 4, 0}}};
+        for_each_heavy_kernel([&](const auto& model, const test::FusedKernel& kernel, int dims) {
+            for (int i = 0; i < 12; ++i) {
+                test::EngineOptions options =
+                    first_variant((dims == 2 ? flat : solid)[i % 3], "no-model");
+                for (int axis = 0; axis < dims; ++axis)
+                    options.boundary += "," + test::axis_boundary(axis, mixes[i / 3][axis], false);
+                expect_two_passes(
+                    model, kernel, options,
+                    i % 2 == 0 ? cases.points(model, options, true) : test::GivenPoints{});
+            }
+        });
+    }
+
+    // A tile also loads the rows beside its own, and those may be its only ghosts.
+    void test_a_heavy_tile_may_end_at_a_mirror() {
+        test::need_gpu();
+        for_each_heavy_kernel([&](const auto& model, const test::FusedKernel& kernel, int dims) {
+            const int levels = kernel.steps * model.type().stage_count();
+            for (int more = 0; more <= levels && dims == 3; ++more)
+                for (const char* boundary :
+                     {"fixed:1,y-=mirror,no-model", "fixed:1,y+=mirror,no-model"})
+                    expect_two_passes(model, kernel,
+                                      first_variant({9, kernel.tile.y + more, 5}, boundary), {});
+        });
+    }
+
+private:
+    /// Gives `check` each model of radius 1 with one of its heavy kernels alone.
+    template <class Check>
+    static void for_each_heavy_kernel(Check check) {
         int kernels = 0;
         for (const auto& original : test::zoo()) {
             test::ModelType type = original.type();
             const test::ModelInstance model(type, original.data());
-            const int dims = type.schema.dims;
             for (const test::FusedKernel& kernel : original.type().cuda.fused) {
-                if (!kernel.is_heavy || type.stencil.radius != 1 || dims == 1) continue;
-                ++kernels;
-                for (int i = 0; i < 12; ++i) {
-                    test::EngineOptions options =
-                        halogen::Options{.size = (dims == 2 ? flat : solid)[i % 3],
-                                         .boundary = "no-model",
-                                         .backend = test::cuda};
-                    for (int axis = 0; axis < dims; ++axis)
-                        options.boundary +=
-                            "," + test::axis_boundary(axis, mixes[i / 3][axis], false);
-                    options.switches.variant = 0;
-                    const test::Verifier verifier(
-                        model, options, 2 * kernel.steps, {}, test::Verifier::Probing::off,
-                        i % 2 == 0 ? cases.points(model, options, true) : test::GivenPoints{});
-                    type.cuda.fused = {test::CountedKernel::of(kernel)};
-                    test::expect_reference_bits(verifier, model, options);
-                    if (i % 3 == 2)
-                        TSM_ASSERT_LESS_THAN(type.schema.model, 0, test::CountedKernel::launches);
-                }
+                if (!kernel.is_heavy || type.stencil.radius != 1 || type.schema.dims == 1) continue;
+                type.cuda.fused = {test::CountedKernel::of(kernel)};
+                check(model, kernel, type.schema.dims);
+                kernels += test::CountedKernel::launches > 0 ? 1 : 0;
             }
         }
         TS_ASSERT_LESS_THAN(3, kernels);
     }
 
-private:
+    static test::EngineOptions first_variant(halogen::Coord size, const char* boundary) {
+        test::EngineOptions options =
+            halogen::Options{.size = size, .boundary = boundary, .backend = test::cuda};
+        options.switches.variant = 0;
+        return options;
+    }
+
+    static void expect_two_passes(const test::ModelInstance& model, const test::FusedKernel& kernel,
+                                  const test::EngineOptions& options,
+                                  const test::GivenPoints& points) {
+        const test::Verifier verifier(model, options, 2 * kernel.steps, {},
+                                      test::Verifier::Probing::off, points);
+        test::expect_reference_bits(verifier, model, options);
+    }
+
     static void run_each_kernel(bool marked) {
         test::need_gpu();
         test::Cases cases(test::cuda, 12);

@@ -100,11 +100,18 @@ struct Sparse {
     }
 };
 
+/// Its first stage reads the row before and its second the row after, so a tile of its one fused
+/// step has no rows above those that it yields.
+struct Staggered : Sparse<3, 1, false, 2, 7> {
+    static constexpr int max_fused_steps = 1;
+};
+
 }  // namespace
 
 test::Zoo test::sparse_models() {
-    return instances(
-        Sparse<2, 1, true, 1, 11>{}, Sparse<2, 2, false, 2, 37>{}, Sparse<3, 1, true, 1, 101>{},
-        Sparse<3, 1, true, 2, 64>{}, Sparse<2, 2, true, 2, 210>{}, Sparse<3, 2, false, 1, 15>{},
-        Sparse<3, 1, true, 2, 1105>{});  // It reads other rows only of the slice before.
+    // Seed 1105 reads other rows only of the slice before.
+    return instances(Sparse<2, 1, true, 1, 11>{}, Sparse<2, 2, false, 2, 37>{},
+                     Sparse<3, 1, true, 1, 101>{}, Sparse<3, 1, true, 2, 64>{},
+                     Sparse<2, 2, true, 2, 210>{}, Sparse<3, 2, false, 1, 15>{},
+                     Sparse<3, 1, true, 2, 1105>{}, Staggered{});
 }

@@ -152,8 +152,9 @@ def precompiled_headers(part: Part) -> list[str]:
 
 def take_launchers_cores() -> None:
     """For this thread and its compilers, as mpirun may have bound the rank to a single core."""
-    with contextlib.suppress(OSError):
-        os.sched_setaffinity(0, os.sched_getaffinity(0) | os.sched_getaffinity(os.getppid()))
+    if "PMIX_RANK" in os.environ or "PMI_RANK" in os.environ:
+        with contextlib.suppress(OSError):
+            os.sched_setaffinity(0, os.sched_getaffinity(0) | os.sched_getaffinity(os.getppid()))
 
 
 def compiled(parts: list[Part], place: str, what: str) -> list[str]:

@@ -340,7 +340,7 @@ private:
         for_each_index<0, Y>(
             [&](auto j) { pass_on<Level, j>(slice, results[j], Meets == Edge::none); });
         if constexpr (mirrors_columns && Meets == Edge::any && Level + 1 < S::levels) {
-            if (is_3d && part_.has_mirror_row)
+            if (part_.has_mirror_row)
                 Mirrored::template across_y<Level>(args_.mirrors, part_.y,
                                                    shared_ + 2 * S::sheet_bytes + sheet_ / S::warps,
                                                    columns_);

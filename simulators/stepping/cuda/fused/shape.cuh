@@ -54,7 +54,7 @@ struct FusedShape {
     /// A shallower light tiling is mostly for steps that are left over, and not worth nvcc's time.
     static constexpr bool takes_marks = !is_light || Which == 0;
 
-    /// Whether the instance for marks can take members side by side, so that a tile spans several.
+    /// Whether the general instance can take members side by side, so that a tile spans several.
     static constexpr bool joins_members = takes_marks && is_light && T::dims < 3;
 
     /// With 32 bits, an address takes one instruction and an index one register.

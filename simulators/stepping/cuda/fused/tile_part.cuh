@@ -24,7 +24,7 @@ public:
     bool has_ghosts;  ///< In every slice.
     bool on_edge;     ///< Whether every turn needs the code for edges. The same for the whole tile.
     bool has_mirror_row;  ///< Whether the tile has ghosts of a mirror across y.
-    bool meets_mirror;    ///< Whether it has those, or its trip comes to a mirror.
+    bool meets_mirror;    ///< Whether it loads ghosts of a mirror across y or z.
 
     __device__ __forceinline__ TilePart(const ArgumentsOf<S>& args, unsigned index) : args_(args) {
         constexpr Tile tile = S::tile;
@@ -65,9 +65,12 @@ public:
                                                          (args.origin + box.high.x) % V != 0);
         on_edge = splits_runs || all.low.x < inside.low.x || all.high.x > inside.high.x ||
                   (is_3d && (all.low.y <= inside.low.y || all.high.y >= inside.high.y));
-        const auto has_row = [&](int row) { return row >= all.low.y && row < all.high.y; };
-        has_mirror_row = has_row(args.mirrors.low.y) || has_row(args.mirrors.high.y);
-        meets_mirror = (is_3d && has_mirror_row) ||
+        const auto has_mirror_within = [&](int rows) {
+            return is_3d && (all.low.y - rows <= args.mirrors.low.y ||
+                             all.high.y + rows > args.mirrors.high.y);
+        };
+        has_mirror_row = has_mirror_within(0);
+        meets_mirror = has_mirror_within(S::RY) ||
                        first + loaded.slices.low <= args.mirrors.low[travel] ||
                        end + loaded.slices.high > args.mirrors.high[travel];
         if constexpr (HasMarks)

@@ -19,7 +19,7 @@ struct Tiling {
     /// If not 0, loads start so many turns early instead, and wait in a ring in shared memory.
     int ring = 0;
     /// A model of few numbers is bound by instructions, and has registers and code to spare. Its
-    /// loop is unrolled, has separate code for the interior, and handles mirrors.
+    /// loop is unrolled, has separate code for the interior, and mirrors in all its instances.
     bool is_light = false;
 };
 
