@@ -46,7 +46,7 @@ constexpr auto reads_of_stage(Stencil stencil, unsigned seed, int stage) {
                       halogen::read(&SparseMedium::gain, {at(5)}).stage(stage)};
 }
 
-template <int Dims, int Radius, bool Diagonals, int Stages, unsigned Seed>
+template <int Dims, int Radius, bool Diagonals, int Stages, unsigned Seed, int MostFused = 2>
 struct Sparse {
     using Cell = SparseCell;
     using Medium = SparseMedium;
@@ -57,7 +57,7 @@ struct Sparse {
     static constexpr Stencil stencil{Dims, Radius, Diagonals};
     static constexpr int stages = Stages;
     static constexpr bool remembers_previous = Radius > 1 && Seed % 2 == 1;
-    static constexpr int max_fused_steps = 2;
+    static constexpr int max_fused_steps = MostFused;
     using Writes =
         std::conditional_t<Stages == 1, halogen::Stages<halogen::Fields<&Cell::f, &Cell::tag>>,
                            halogen::Stages<halogen::Fields<&Cell::tag>, halogen::Fields<&Cell::f>>>;
@@ -100,18 +100,13 @@ struct Sparse {
     }
 };
 
-/// Its first stage reads the row before and its second the row after, so a tile of its one fused
-/// step has no rows above those that it yields.
-struct Staggered : Sparse<3, 1, false, 2, 7> {
-    static constexpr int max_fused_steps = 1;
-};
-
 }  // namespace
 
 test::Zoo test::sparse_models() {
-    // Seed 1105 reads other rows only of the slice before.
+    // Seed 1105 reads other rows only of the slice before. With seed 7, the first stage reads the
+    // row before and the second the row after, so a tile has no rows before those that it yields.
     return instances(Sparse<2, 1, true, 1, 11>{}, Sparse<2, 2, false, 2, 37>{},
                      Sparse<3, 1, true, 1, 101>{}, Sparse<3, 1, true, 2, 64>{},
                      Sparse<2, 2, true, 2, 210>{}, Sparse<3, 2, false, 1, 15>{},
-                     Sparse<3, 1, true, 2, 1105>{}, Staggered{});
+                     Sparse<3, 1, true, 2, 1105>{}, Sparse<3, 1, false, 2, 7, 1>{});
 }
