@@ -27,8 +27,8 @@ class MirroredColumns {
         return all;
     }
 
-    /// Where a column's last slice is kept, among so many words. Without a column, their count.
-    static constexpr int word_of(int source = S::levels, int n = 0, int row = 0) {
+    /// Where a column's last slice is kept, among so many words. Past the levels, their count.
+    static constexpr int word_of(int source, int n, int row) {
         int words = 0;
         for (const auto key : ColumnList<S>::keys) {
             if (key.source == source && key.n == n && key.row == row) break;
@@ -42,7 +42,7 @@ public:
     /// For one warp's share of each sheet.
     static constexpr int shared_bytes = S::mirrors_columns ? 2 * S::sheet_bytes / S::warps : 0;
     /// The last slice's results. They are seldom needed, and so lie in local memory.
-    using Kept = unsigned[S::mirrors_columns ? word_of() + 1 : 1];
+    using Kept = unsigned[S::mirrors_columns ? word_of(S::levels, 0, 0) + 1 : 1];
 
     template <int N>
     static constexpr bool loads_from_inside = S::mirrors_columns && has_ghosts<N>;
