@@ -51,8 +51,8 @@ const RoundPlan& Rounds::plan_for(const RoundWay& way) {
     return *plan;
 }
 
-void Rounds::list_passes(Index step, const RoundWay& way, const Marks* marks) {
-    const RoundPlan& round = plan_for(way);
+void Rounds::list_passes(Index step, const RoundWay& way, const RoundPlan& round,
+                         const Marks* marks) {
     const int steps = way.steps, variant = way.variant, stages = bound_.type.stage_count();
     passes_.clear();
     regions_.clear();
@@ -182,9 +182,10 @@ void Rounds::advance(Index step, const RoundWay& way, const Marks* marks, Stopwa
         if (has_messages()) stopwatch.lap(spent);
     };
     lap(Spent::elsewhere);
-    fields_.start_exchange(plan_for(way).halo);
+    const RoundPlan& plan = plan_for(way);
+    fields_.start_exchange(plan.halo);
     lap(Spent::waiting);
-    list_passes(step, way, marks);
+    list_passes(step, way, plan, marks);
 
     std::vector<Box> inner;
     if (way.overlap && has_messages()) inner = interiors(variant);

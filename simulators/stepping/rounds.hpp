@@ -40,7 +40,7 @@ public:
 private:
     const Box& owned() const { return halo_.owned(); }
     const RoundPlan& plan_for(const RoundWay& way);
-    void list_passes(Index step, const RoundWay& way, const Marks* marks);
+    void list_passes(Index step, const RoundWay& way, const RoundPlan& round, const Marks* marks);
     std::vector<Box> interiors(int variant) const;
     void advance_interior(int variant, std::span<const Box> interiors);
     void advance_rim(int variant, std::span<const Box> interiors);
