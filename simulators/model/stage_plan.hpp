@@ -4,6 +4,8 @@
 // along the slowest axis. In each *turn*, every term is computed in the newest slice in which it is
 // needed, and then the cells of one slice are updated. So no term is computed twice in a tile.
 
+#include <utility>
+
 #include <halogen/core/model/expanded_reads.hpp>
 #include <halogen/simulators/model/range.hpp>
 
@@ -105,8 +107,12 @@ private:
             (has_field(masks.hidden, one.field) ||
              (has_field(T::local, one.field) && by != Coord{})))
             return;
-        for (int n = 0; n < numbers; ++n)
-            if (one.covers(Stage, field_[n], component_[n])) add(of[n], places, by);
+        const bool is_own = one.reader == by_update && by == Coord{};
+        for (int n = 0; n < numbers; ++n) {
+            if (!one.covers(Stage, field_[n], component_[n])) continue;
+            // `update` may read a value that the cell also keeps, which takes one load.
+            if (!is_own || !std::exchange(reads_own_[n], true)) add(of[n], places, by);
+        }
     }
 
     static constexpr void add(Extent& extent, Ranges places, Coord by) {
@@ -128,6 +134,7 @@ private:
     }
 
     int field_[numbers]{}, component_[numbers]{};
+    bool reads_own_[numbers]{};
 };
 
 template <class M, int Stage>

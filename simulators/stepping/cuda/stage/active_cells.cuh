@@ -42,11 +42,8 @@ inline constexpr int brick_blocks = [] {
     using M = typename Op::Model;
     constexpr const auto& plan = stage_plan<M, Op::stage>;
     int bytes = 0;
-    for (int n = 0; n < plan.numbers; ++n) {
-        // The read by which an idle cell keeps a value is as a rule one that `update` makes too.
-        const int twice = n < slot_count<typename M::Cell> && plan.of[n].reads > 1 ? 1 : 0;
-        bytes += plan.bytes[n] * (DeclaresReads<M> ? plan.of[n].reads - twice : 3);
-    }
+    for (int n = 0; n < plan.numbers; ++n)
+        bytes += plan.bytes[n] * (DeclaresReads<M> ? plan.of[n].reads : 3);
     return std::clamp(256 / (3 * ceil_div(bytes, 4) / 2 + 16), 1, 4);
 }();
 
