@@ -22,6 +22,7 @@ halogen_module(app
         report/console.cpp
         report/plan.cpp
         report/progress.cpp
+        report/renamed_flags.cpp
         report/report.cpp
         report/reporter.cpp
         report/resources_used.cpp

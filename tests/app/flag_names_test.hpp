@@ -41,6 +41,19 @@ public:
                          (GivenFlags{{own, {"1"}}, {"depth", {"2"}}}));
     }
 
+    void test_a_message_says_how_a_renamed_flag_is_typed() {
+        const auto shown = [](const std::string& message, const std::vector<Flag>& flags) {
+            return halogen::detail::with_typed_names(message,
+                                                     halogen::detail::renamed_flags(flags));
+        };
+        TS_ASSERT_EQUALS(
+            shown("give --depth", with),
+            "give --depth (this program has its own --depth, and Halogen's is --halogen-depth)");
+        TS_ASSERT_EQUALS(shown("give --depth", without), "give --depth");
+        for (const char* clear : {"--steps 2", "--depth-limit 2", "--depth or --halogen-depth"})
+            TS_ASSERT_EQUALS(shown(clear, with), clear);
+    }
+
     void test_an_older_checkpoints_bare_names_mean_what_they_do_when_typed() {
         const std::string text = "depth \"1\"\nsteps \"5\"\n";
         const GivenFlags saved = halogen::detail::flags_from_text(text, with);

@@ -4,6 +4,7 @@
 
 #include <halogen/app/flags/flag_value.hpp>
 #include <halogen/app/flags/request.hpp>
+#include <halogen/app/report/renamed_flags.hpp>
 
 namespace halogen::detail {
 
@@ -40,6 +41,8 @@ std::vector<Flag> built_in_flags(int dims);
 /// The program's flags and then Halogen's, with their keys. A program's name wins, and Halogen's
 /// flag is then typed --halogen-NAME. Throws Error if the program has one name twice.
 std::vector<Flag> joined_flags(std::vector<Flag> own, std::vector<Flag> built_in);
+
+RenamedFlags renamed_flags(const std::vector<Flag>& flags);
 
 /// All flags of a program, with the defaults that --help shows.
 std::vector<Flag> flags_of(const Program& program, const Request& defaults);

@@ -132,6 +132,13 @@ std::vector<Flag> joined_flags(std::vector<Flag> own, std::vector<Flag> built_in
     return own;
 }
 
+RenamedFlags renamed_flags(const std::vector<Flag>& flags) {
+    RenamedFlags renamed;
+    for (const Flag& flag : flags)
+        if (flag.key != flag.name && flag.key != own_key(flag.name)) renamed[flag.key] = flag.name;
+    return renamed;
+}
+
 std::vector<Flag> flags_of(const Program& program, const Request& defaults) {
     std::vector<Flag> all = joined_flags(own_flags(program), built_in_flags(defaults.dims()));
     for (const auto& [key, text] : shown_defaults(defaults))

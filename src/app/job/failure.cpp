@@ -7,7 +7,6 @@
 
 #include <halogen/app/job/failure.hpp>
 #include <halogen/app/job/signals.hpp>
-#include <halogen/app/report/console.hpp>
 #include <halogen/core/error.hpp>
 #include <halogen/core/text.hpp>
 
@@ -47,8 +46,8 @@ bool wait_for(std::chrono::milliseconds patience, const std::function<bool()>& h
 
 }  // namespace
 
-FailureHandler::FailureHandler(MPI_Comm ranks, std::string program)
-    : ranks_(ranks), program_(std::move(program)) {}
+FailureHandler::FailureHandler(MPI_Comm ranks, std::string program, RenamedFlags renamed)
+    : ranks_(ranks), program_(std::move(program)), renamed_(std::move(renamed)) {}
 
 // MPI itself may be what has failed. Its errors here count as silence, which leads to the abort.
 
@@ -79,7 +78,8 @@ bool FailureHandler::is_lowest_to_fail() const {
 
 void FailureHandler::print(const std::string& message) const {
     std::fflush(stdout);
-    std::fputs(fmt::format("{}: {}\n", program_, abridged(message)).c_str(), stderr);
+    const std::string text = with_typed_names(abridged(message), renamed_);
+    std::fputs(fmt::format("{}: {}\n", program_, text).c_str(), stderr);
 }
 
 int FailureHandler::handle_current_exception() const {

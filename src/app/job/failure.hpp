@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include <halogen/app/report/renamed_flags.hpp>
 #include <halogen/comm/mpi/communicator.hpp>
 
 namespace halogen::detail {
@@ -12,7 +13,7 @@ enum ExitStatus { exit_done, exit_failed, exit_bad_input, exit_stopped_early };
 class FailureHandler {
 public:
     /// Collective.
-    FailureHandler(MPI_Comm ranks, std::string program);
+    FailureHandler(MPI_Comm ranks, std::string program, RenamedFlags renamed = {});
 
     /// Call it in a catch block, before any destructor that communicates. If all ranks come with
     /// the same error, it returns their exit status. Otherwise it aborts the job within seconds.
@@ -25,6 +26,7 @@ private:
 
     Communicator ranks_;  ///< A duplicate, since a rank that has not failed may be using any other.
     std::string program_;
+    RenamedFlags renamed_;
 };
 
 }  // namespace halogen::detail

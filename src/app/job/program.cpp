@@ -49,7 +49,8 @@ int run_program(int argc, char** argv, const Program& program, const Request& de
     const Environment mpi(argc, argv, request.mpi_threads.value_or(MPI_THREAD_MULTIPLE));
     StopSignals::reclaim();
     const Communicator ranks(MPI_COMM_WORLD);
-    const FailureHandler failures(MPI_COMM_WORLD, program_name(argc, argv));
+    const RenamedFlags renamed = renamed_flags(flags);
+    const FailureHandler failures(MPI_COMM_WORLD, program_name(argc, argv), renamed);
 
     // Outside the try block, so that a failure is handled before their destructors run.
     std::optional<Console> console;
@@ -59,7 +60,7 @@ int run_program(int argc, char** argv, const Program& program, const Request& de
             if (refusal) std::rethrow_exception(refusal);
         });
         require_same_flags(ranks, program, flags, line.given);
-        console.emplace(line.name, ranks.rank() == 0, request.quiet);
+        console.emplace(line.name, ranks.rank() == 0, request.quiet, renamed);
         if (!line.answer.empty()) {
             console->answer(line.answer);
             return exit_done;

@@ -32,8 +32,9 @@ std::string with_prefix(double value, const char* unit) {
 
 // Under mpirun, standard output always looks like a terminal, even if it goes to a file. Standard
 // error does not, so both are tested.
-Console::Console(std::string program, bool is_rank_0, bool quiet)
+Console::Console(std::string program, bool is_rank_0, bool quiet, RenamedFlags renamed)
     : program_(std::move(program)),
+      renamed_(std::move(renamed)),
       speaks_(is_rank_0),
       quiet_(quiet),
       on_terminal_(isatty(STDOUT_FILENO) != 0 && isatty(STDERR_FILENO) != 0) {}
@@ -41,7 +42,7 @@ Console::Console(std::string program, bool is_rank_0, bool quiet)
 bool Console::is_watched() const { return on_terminal_ || process_wide<Notebook>().is_open(); }
 
 void Console::say(const std::string& line) {
-    if (!quiet_) answer(line);
+    if (!quiet_) answer(with_typed_names(line, renamed_));
 }
 
 void Console::answer(const std::string& line) {
@@ -51,7 +52,8 @@ void Console::answer(const std::string& line) {
 
 void Console::warn(const std::string& line) {
     clear_status();
-    if (speaks_) put(stderr, fmt::format("{}: {}\n", program_, abridged(line)));
+    if (speaks_)
+        put(stderr, fmt::format("{}: {}\n", program_, with_typed_names(abridged(line), renamed_)));
 }
 
 void Console::status(const std::string& line, double share) {

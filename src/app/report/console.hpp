@@ -2,12 +2,14 @@
 
 #include <string>
 
+#include <halogen/app/report/renamed_flags.hpp>
+
 namespace halogen::detail {
 
 /// A program's standard output and error. Only rank 0 prints anything.
 class Console {
 public:
-    Console(std::string program, bool is_rank_0, bool quiet);
+    Console(std::string program, bool is_rank_0, bool quiet, RenamedFlags renamed = {});
     Console(const Console&) = delete;
     Console& operator=(const Console&) = delete;
     ~Console() { clear_status(); }
@@ -28,6 +30,7 @@ public:
 
 private:
     std::string program_;
+    RenamedFlags renamed_;
     bool speaks_, quiet_, on_terminal_, has_status_ = false;
 };
 
