@@ -113,6 +113,7 @@ halogen_module(simulators
         stepping/cuda/fused/columns.cuh
         stepping/cuda/fused/dataflow.hpp
         stepping/cuda/fused/edges.cuh
+        stepping/cuda/fused/gathered.cuh
         stepping/cuda/fused/heavy_tilings.hpp
         stepping/cuda/fused/kernel.cuh
         stepping/cuda/fused/light_tilings.hpp
@@ -120,7 +121,6 @@ halogen_module(simulators
         stepping/cuda/fused/ring.cuh
         stepping/cuda/fused/runs.cuh
         stepping/cuda/fused/shape.cuh
-        stepping/cuda/fused/taps.cuh
         stepping/cuda/fused/tile_part.cuh
         stepping/cuda/fused/tiling.hpp
         stepping/cuda/kernels.cuh

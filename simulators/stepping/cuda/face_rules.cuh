@@ -9,7 +9,7 @@
 namespace halogen::detail::cuda {
 
 /// Whether its kernels apply such rules by themselves. More numbers would not leave them in the
-/// constant cache's nearest part, and each costs code for every tap.
+/// constant cache's nearest part, and each costs code for every read.
 template <class M>
 inline constexpr bool takes_rules = [] {
     bool are_reals = true;

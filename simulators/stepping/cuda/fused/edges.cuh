@@ -3,20 +3,25 @@
 // What the fused kernel does for the ghosts among a thread's cells. `first` is the first of those
 // cells, in the slice that a level computes.
 
-#include <halogen/simulators/stepping/cuda/fused/taps.cuh>
+#include <halogen/simulators/stepping/cuda/fused/gathered.cuh>
 
 namespace halogen::detail::cuda {
 
-/// What some turns of a tile meet: no ghosts; those at its sides; or any ghosts, and marks. A
-/// light tiling has separate code for each, so that the interior's is lean. That for the sides
-/// mirrors only if taps are kept, as it then has few new ones to mirror. For a heavy tiling, the
-/// code for the sides takes all fixed faces, and mirrors across x.
+/// The ghosts that a tile meets in some of its turns. The kernel has separate code for each case,
+/// so that the interior's stays lean.
+///
+/// - `none`: the interior.
+/// - `sides`: the faces beside the tile's path. A light tiling handles fixed faces here, and
+/// mirrors
+///   too if it keeps what it gathered, as only the new ones need mirroring. A heavy tiling handles
+///   all fixed faces, and mirrors across x.
+/// - `any`: every kind of ghost, and marks.
 enum class Edge { none, sides, any };
 
 /// In x, then y, then z, as ghosts are filled. Media have their ghosts in memory.
 template <class S, int Stage, Edge Meets, bool Maps>
 __device__ __forceinline__ void mirror(const ArgumentsOf<S>& args, Coord first,
-                                       AllTaps<S, Stage>& taps) {
+                                       AllGathered<S, Stage>& gathered) {
     for_each_index<0, Meets == Edge::sides ? S::travel : S::T::dims>([&](auto axis) {
         constexpr int along = axis == S::travel ? 2 : axis, own = Coord{S::V, S::Y, 1}[along];
         const int low = args.mirrors.low[axis] - first[axis],
@@ -27,7 +32,7 @@ __device__ __forceinline__ void mirror(const ArgumentsOf<S>& args, Coord first,
         for_each_index<0, S::Reads::cell_numbers>([&](auto n) {
             using Slot = typename S::template SlotAt<n>;
             [[maybe_unused]] constexpr int low_face = 2 * decltype(axis)::value;
-            static_cast<Taps<S, Stage, n>&>(taps).template mirror<along>(
+            static_cast<Gathered<S, Stage, n>&>(gathered).template mirror<along>(
                 low, high, [&]([[maybe_unused]] int side, auto value) {
                     if constexpr (Maps)
                         return args.maps.template ghost<Slot>(low_face + side, value);
@@ -42,7 +47,8 @@ __device__ __forceinline__ void mirror(const ArgumentsOf<S>& args, Coord first,
 /// fewer registers than the faces' values do, which only scratch needs.
 template <class S, int Stage, Edge Meets, class Cell, int Y, int V>
 __device__ __forceinline__ void keep_ghosts(const ArgumentsOf<S>& args, Coord first,
-                                            const AllTaps<S, Stage>& taps, Cell (&cells)[Y][V]) {
+                                            const AllGathered<S, Stage>& gathered,
+                                            Cell (&cells)[Y][V]) {
     if constexpr (S::mirrors && Meets == Edge::any)
         if (!args.faces.exist) return;
     constexpr int axes = Meets == Edge::sides ? S::travel : S::T::dims;
@@ -55,11 +61,11 @@ __device__ __forceinline__ void keep_ghosts(const ArgumentsOf<S>& args, Coord fi
         for (int axis = 0; axis < axes; ++axis)
             is_ghost |= (at[axis] < inside.low[axis]) | (at[axis] >= inside.high[axis]);
         for_each_index<0, slot_count<Cell>>([&](auto n) {
-            using These = Taps<S, Stage, n>;
+            using These = Gathered<S, Stage, n>;
             using Slot = typename S::template SlotAt<n>;
             if constexpr (S::flow.lasts(n)) {
                 constexpr int own = These::index({v, j, 0});
-                const auto kept = static_cast<const These&>(taps).values[own];
+                const auto kept = static_cast<const These&>(gathered).values[own];
                 const auto computed = Slot::of(cells[j][v]);
                 Slot::of(cells[j][v]) = is_ghost ? kept : computed;
             }

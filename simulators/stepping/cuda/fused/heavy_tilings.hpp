@@ -15,6 +15,7 @@ inline constexpr bool is_heavy =
 /// Estimates a thread's registers: for what it holds or waits for, for its results, and the rest.
 template <class Flow, class Reads>
 constexpr int registers_for(const Flow& flow, const Reads& reads, const Tiling& tiling) {
+    constexpr int for_addresses = 24;
     int held = 0, most_written = 0;
     for (int source = from_previous; source < flow.levels; ++source) {
         int written = 0;
@@ -29,7 +30,7 @@ constexpr int registers_for(const Flow& flow, const Reads& reads, const Tiling& 
         }
         most_written = std::max(most_written, written);
     }
-    return held + 3 * most_written * tiling.run * tiling.rows / 2 + 24;
+    return held + 3 * most_written * tiling.run * tiling.rows / 2 + for_addresses;
 }
 
 struct RatedTiling {
@@ -40,6 +41,14 @@ struct RatedTiling {
 /// The best so far for each number of warps that share a multiprocessor's registers.
 struct HeavyContest {
     static constexpr std::array<int, 3> warps{16, 12, 8};
+    /// A tile that is mostly margin computes more than its saved traffic is worth.
+    static constexpr double least_useful_share = 0.45;
+    /// Somewhat under the 227 KB that a block can have on an H100.
+    static constexpr int most_shared_bytes = 200 << 10;
+    /// The shares of the speed that are left, as tuned on an H100: with too few warps to hide the
+    /// loads, with loads of one number each, and with loads that can start only late in a turn.
+    static constexpr double with_eight_warps = 0.8, with_single_loads = 0.7, with_late_loads = 0.85;
+
     std::array<RatedTiling, 3> best{RatedTiling{}, RatedTiling{},
                                     RatedTiling{}};  // See ClosedRange.
 
@@ -56,11 +65,13 @@ struct HeavyContest {
             const Tile tile = tile_of(tiling, flow);
             const double useful =
                 1.0 * tile.width * tile.height / (32 * tiling.run * tiling.warps * tiling.rows);
-            if (tile.width <= 0 || useful < 0.45 ||
-                2 * exchanged_bytes(flow, reads, tiling, flow.levels, 0, 0) > 200 << 10)
+            if (tile.width <= 0 || useful < least_useful_share ||
+                2 * exchanged_bytes(flow, reads, tiling, flow.levels, 0, 0) > most_shared_bytes)
                 continue;
-            const double gain = tiling.steps * useful * useful * (warps[i] == 8 ? 0.8 : 1) *
-                                (tiling.run == 1 ? 0.7 : 1) * (tiling.ahead > 3 ? 0.85 : 1);
+            const double gain = tiling.steps * useful * useful *
+                                (warps[i] == 8 ? with_eight_warps : 1) *
+                                (tiling.run == 1 ? with_single_loads : 1) *
+                                (tiling.ahead > 3 ? with_late_loads : 1);
             if (gain > best[i].gain) best[i] = {tiling, gain};
         }
     }
@@ -105,6 +116,7 @@ constexpr std::array<RatedTiling, 3> rate_shapes() {
 /// takes two kernels, and the one for the layers sets the steps.
 template <class M, bool Layered>
 constexpr std::array<Tiling, 2> choose_heavy_tilings() {
+    constexpr double worth_timing = 0.75;  // Of the best one's guessed speed.
     constexpr auto rated = rate_shapes<M, Traits<M>::layered != 0, 0>();
     constexpr Tiling best = rated[0].tiling, next = rated[1].tiling;
     if constexpr (Traits<M>::layered != 0 && !Layered && best.steps > 0)
@@ -112,7 +124,7 @@ constexpr std::array<Tiling, 2> choose_heavy_tilings() {
     else if constexpr (Traits<M>::layered == 0 && Traits<M>::dims < 3 && best.steps > 1)
         return {best, rate_shapes<M, false, best.steps / 2>()[0].tiling};
     else if (Traits<M>::layered == 0 && Traits<M>::dims == 3 &&
-             rated[1].gain > 0.75 * rated[0].gain)
+             rated[1].gain > worth_timing * rated[0].gain)
         return best.steps < next.steps ? std::array{next, best} : std::array{best, next};
     else
         return {best};

@@ -100,7 +100,7 @@ private:
     /// Each kind of turn has a loop of its own, so that the others do not take its registers.
     __device__ __forceinline__ void take_light_turns(int turn, int end) {
         const Box& inside = args_.spacetime.inside;
-        const bool takes_side_code = has_side_code && (S::keeps_taps || !args_.has_mirrors);
+        const bool takes_side_code = has_side_code && (S::keeps_gathered || !args_.has_mirrors);
 #pragma unroll 1
         while (turn < end) {
             const int low = turn - last_delay, high = turn + S::turns;
@@ -254,21 +254,21 @@ private:
 
     /// Comes before `update`, which may read in a branch that only some lanes take.
     template <int Level, int N>
-    __device__ __forceinline__ void gather(Taps<S, Level % T::stages, N>& taps) {
-        using These = Taps<S, Level % T::stages, N>;
+    __device__ __forceinline__ void gather(Gathered<S, Level % T::stages, N>& gathered) {
+        using These = Gathered<S, Level % T::stages, N>;
         for_each_index<0, These::count>([&](auto i) {
             constexpr Coord at = These::place(i), next = at + Coord{0, 0, 1};
             constexpr int lanes = (at.x & -V) / V;
             if constexpr (These::has(at) && These::is_kept(at)) {
                 constexpr int was = These::index(next);
-                taps.values[i] = last_taps_.template value<Level, N, was>();
+                gathered.values[i] = last_gathered_.template value<Level, N, was>();
             } else if constexpr (These::has(at)) {
                 const auto& run = columns_.template at<S::flow.source(Level, N), N, at.y,
                                                        S::flow.delay[Level] - at.z>();
-                taps.values[i] = run.get(at.x & (V - 1), lanes);
+                gathered.values[i] = run.get(at.x & (V - 1), lanes);
                 if constexpr (mirrors_columns)
-                    Mirrored::template across_x<Level % T::stages, N, at.x>(args_.mirrors, part_.x,
-                                                                            run, taps.values[i]);
+                    Mirrored::template across_x<Level % T::stages, N, at.x>(
+                        args_.mirrors, part_.x, run, gathered.values[i]);
             }
         });
     }
@@ -276,7 +276,7 @@ private:
     /// All steps share these two, so that nvcc simplifies them once.
     template <int Stage>
     __device__ __forceinline__ void update(Index step, int wrapped_slice,
-                                           const AllTaps<S, Stage>& taps,
+                                           const AllGathered<S, Stage>& gathered,
                                            const Cell (&earlier)[Y][V],
                                            Cell (&results)[Y][V]) const {
         for_each_index<0, Y * V>([&](auto i) {
@@ -286,23 +286,24 @@ private:
             results[j][v] =
                 Update<M, Stage>::apply(args_.model.template get<HasMarks>(part_.member), {},
                                         Place(args_.spacetime, at, step, part_.member),
-                                        TapReader<S, Stage>{taps, earlier[j][v], j, v});
+                                        GatheredReader<S, Stage>{gathered, earlier[j][v], j, v});
         });
     }
 
     template <int Stage, Edge Meets>
     __device__ __forceinline__ void compute(Index step, int slice, int wrapped_slice,
-                                            AllTaps<S, Stage>& taps, const Cell (&earlier)[Y][V],
+                                            AllGathered<S, Stage>& gathered,
+                                            const Cell (&earlier)[Y][V],
                                             Cell (&results)[Y][V]) const {
         if constexpr (S::mirrors &&
-                      (Meets == Edge::any || (Meets == Edge::sides && S::keeps_taps))) {
+                      (Meets == Edge::any || (Meets == Edge::sides && S::keeps_gathered))) {
             constexpr bool may_map = Maps || (HasMarks && takes_rules<M>);
             if (Maps || (may_map && args_.has_rules))
-                mirror<S, Stage, Meets, may_map>(args_, part_.position(0, 0, slice), taps);
+                mirror<S, Stage, Meets, may_map>(args_, part_.position(0, 0, slice), gathered);
             else if ((!HasMarks && Meets == Edge::any) || args_.has_mirrors)
-                mirror<S, Stage, Meets, false>(args_, part_.position(0, 0, slice), taps);
+                mirror<S, Stage, Meets, false>(args_, part_.position(0, 0, slice), gathered);
         }
-        update<Stage>(step, wrapped_slice, taps, earlier, results);
+        update<Stage>(step, wrapped_slice, gathered, earlier, results);
         if constexpr (HasMarks && Meets == Edge::any)
             if (__builtin_expect(slice >= part_.marked.x && slice < part_.marked.y, 0))
                 args_.marked.template apply<Stage, Y, V>(
@@ -317,8 +318,8 @@ private:
         const int slice = turn - delay;
         if constexpr (S::ring == 0 && Level == S::ahead) fetch<Meets>(turn + 1);
         if constexpr (S::flow.has_exchange(Level)) exchange<Level, Meets>(turn);
-        AllTaps<S, stage> taps{};
-        for_each_index<0, S::numbers>([&](auto n) { gather<Level, n>(taps); });
+        AllGathered<S, stage> gathered{};
+        for_each_index<0, S::numbers>([&](auto n) { gather<Level, n>(gathered); });
 
         Cell earlier[Y][V]{}, results[Y][V];
         for_each_index<0, T::remembers ? Y * slot_count<Cell> : 0>([&](auto i) {
@@ -330,13 +331,13 @@ private:
                 for (int v = 0; v < V; ++v) SlotAt<n>::of(earlier[j][v]) = run.get(v);
             }
         });
-        compute<stage, Meets>(args_.step + Level / T::stages, slice, wrapped_slices_[delay], taps,
-                              earlier, results);
-        if constexpr (S::keeps_taps) last_taps_.template at<Level>() = taps;
+        compute<stage, Meets>(args_.step + Level / T::stages, slice, wrapped_slices_[delay],
+                              gathered, earlier, results);
+        if constexpr (S::keeps_gathered) last_gathered_.template at<Level>() = gathered;
         if constexpr (Level + 1 < S::levels && !S::is_light)
             put_ghosts<S>(args_, part_.position(0, 0, slice), part_.has_ghosts, results);
         if constexpr (Level + 1 < S::levels && S::is_light && Meets != Edge::none && !Maps)
-            keep_ghosts<S, stage, Meets>(args_, part_.position(0, 0, slice), taps, results);
+            keep_ghosts<S, stage, Meets>(args_, part_.position(0, 0, slice), gathered, results);
         for_each_index<0, Y>(
             [&](auto j) { pass_on<Level, j>(slice, results[j], Meets == Edge::none); });
         if constexpr (mirrors_columns && Meets == Edge::any && Level + 1 < S::levels) {
@@ -424,7 +425,7 @@ private:
     int lowest_, highest_;  ///< The slices to load.
     int sheet_ = 0;         ///< The offset of this turn's half of shared memory.
     Columns<S> columns_{};
-    LastTaps<S> last_taps_{};
+    LastGathered<S> last_gathered_{};
 };
 
 template <class S, bool HasMarks, bool Maps = false>

@@ -10,6 +10,14 @@
 
 namespace halogen::detail::cuda {
 
+/// How many of its 255 registers a thread may hold from turn to turn, as tuned on an H100. It needs
+/// the others for the slice that it computes, and more of them where runs are wide.
+inline constexpr int most_held = 160, most_held_in_wide_runs = 144;
+/// A thread that holds no more than these leaves room for 16 warps, or for 12, on a multiprocessor.
+inline constexpr int held_with_16_warps = 64, held_with_12_warps = 96;
+/// A larger cell leaves no registers for a second level.
+inline constexpr int most_registers_a_cell = 24;
+
 /// Estimates the registers that a thread holds from one slice to the next, for each fused step.
 template <class M>
 constexpr int registers_per_step(int run, int rows) {
@@ -52,20 +60,22 @@ constexpr std::array<Tiling, 2> choose_light_tilings() {
     using T = Traits<M>;
     constexpr int cell =
         count_registers<typename T::Cell>() + count_registers<typename T::Medium>();
-    if (cell > 24 || T::layered != 0 || declared_max_fused_steps<M>() == 0) return {};
+    if (cell > most_registers_a_cell || T::layered != 0 || declared_max_fused_steps<M>() == 0)
+        return {};
     Tiling deep;
     if (T::dims == 3) {
         // As many warps as the windows leave registers for: a large tile wastes less on its rim.
         if (!T::diagonals && cell <= 2)
-            deep = deepest<M>({.run = 2, .rows = 4, .warps = 16 / cell, .ring = 2}, 64 * cell, 4);
+            deep = deepest<M>({.run = 2, .rows = 4, .warps = 16 / cell, .ring = 2},
+                              held_with_16_warps * cell, 4);
         if (deep.steps == 0)
-            deep = deepest<M>({.run = 2, .rows = 2, .warps = 8, .ring = 2}, 160, 4);
+            deep = deepest<M>({.run = 2, .rows = 2, .warps = 8, .ring = 2}, most_held, 4);
     } else {
         // More steps of several numbers make a loop that overflows the instruction cache.
         const int most = slot_count<typename T::Cell> > 1 ? 6 : 8;
-        deep = deepest<M>({.run = 4, .ring = 3}, 144, most);
+        deep = deepest<M>({.run = 4, .ring = 3}, most_held_in_wide_runs, most);
         // Narrow runs waste more on the margins, but leave room for twice the warps.
-        const Tiling narrow = deepest<M>({.run = 2, .ring = 5}, 160, most);
+        const Tiling narrow = deepest<M>({.run = 2, .ring = 5}, most_held, most);
         // A run of 32 bytes takes two loads, and runs at half the speed on an H100.
         bool has_doubles = false;
         const auto note = [&](auto slot) {
@@ -81,9 +91,10 @@ constexpr std::array<Tiling, 2> choose_light_tilings() {
     if (shallow.steps * T::stages < 2) shallow.steps = 0;
     for (Tiling* tiling : {&deep, &shallow}) {
         const int held = tiling->steps * registers_per_step<M>(tiling->run, 1);
-        if (T::dims < 3 && held <= 96) tiling->blocks = held <= 64 ? 16 : 12;
+        if (T::dims < 3 && held <= held_with_12_warps)
+            tiling->blocks = held <= held_with_16_warps ? 16 : 12;
         // So much work for each slice covers a fetch sooner.
-        if (T::dims == 2 && tiling->run == 4 && held > 64) tiling->ring = 2;
+        if (T::dims == 2 && tiling->run == 4 && held > held_with_16_warps) tiling->ring = 2;
     }
     return {deep, shallow};
 }

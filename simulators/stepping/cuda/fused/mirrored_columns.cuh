@@ -1,9 +1,9 @@
 #pragma once
 
-// Mirrors at radius 1 for a heavy tiling. Its taps lack the cells that a stage does not read, so a
+// Mirrors at radius 1 for a heavy tiling. It gathers only the cells that a stage reads, so a
 // ghost's value must be put where the ghost is held:
 //
-// - Across x, a tap takes the cell beside it from its run.
+// - Across x, a ghost takes the cell beside it from its run.
 // - Across y in 3-D, the warp that has the outermost row passes its results to the ghosts' warp.
 // - Along the trip, the first slice also takes the place of the one before it, and the last is kept
 //   for a turn.
@@ -47,17 +47,18 @@ public:
     template <int N>
     static constexpr bool loads_from_inside = S::mirrors_columns && has_ghosts<N>;
 
-    /// If the tap `X` cells from the thread's first, at `x`, is a ghost, it takes its value.
+    /// Mirrors `value` if it is a ghost's. It lies `X` cells from the thread's first, which is at
+    /// `x`.
     template <int Stage, int N, int X, class Run, class Number>
     __device__ __forceinline__ static void across_x([[maybe_unused]] const Box& mirrors,
                                                     [[maybe_unused]] int x,
                                                     [[maybe_unused]] const Run& run,
-                                                    [[maybe_unused]] Number& tap) {
+                                                    [[maybe_unused]] Number& value) {
         constexpr ClosedRange read = S::reads.bounds[Stage][N].x;
         if constexpr (has_ghosts<N> && read.low < 0 && X + 1 < S::V)
-            tap = x + X == mirrors.low.x ? run.get(X + 1) : tap;
+            value = x + X == mirrors.low.x ? run.get(X + 1) : value;
         if constexpr (has_ghosts<N> && read.high > 0 && X > 0)
-            tap = x + X == mirrors.high.x ? run.get(X - 1) : tap;
+            value = x + X == mirrors.high.x ? run.get(X - 1) : value;
     }
 
     /// For what a level has just computed. All threads of a tile must call it, each with its first

@@ -46,10 +46,10 @@ struct FusedShape {
     /// in the register that it started in, so none has to be moved.
     static constexpr int turns =
         !is_light || T::dims == 1 ? 1 : 2 * T::radius + (T::diagonals && RY > 0 ? 2 : 1);
-    /// Whether taps are kept for the next turns, as they have been mirrored, or gathered again.
-    static constexpr bool keeps_taps = is_light && T::diagonals;
+    /// Whether a turn reuses what the last one gathered and mirrored, or gathers it all again.
+    static constexpr bool keeps_gathered = is_light && T::diagonals;
     static constexpr bool mirrors = is_light && T::radius == 1;
-    /// Only the general instance does, so that the plain one loses no registers to it.
+    /// As in mirrored_columns.cuh. Only the general instance has that code, which takes registers.
     static constexpr bool mirrors_columns = !is_light && T::radius == 1;
     /// A shallower light tiling is mostly for steps that are left over, and not worth nvcc's time.
     static constexpr bool takes_marks = !is_light || Which == 0;

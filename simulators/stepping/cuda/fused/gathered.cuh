@@ -8,7 +8,7 @@ namespace halogen::detail::cuda {
 
 /// What a stage reads of one number for all of a thread's cells.
 template <class S, int Stage, int N>
-struct Taps {
+struct Gathered {
     static constexpr Ranges bounds = S::reads.bounds[Stage][N];
     static constexpr bool any = bounds.x.size() > 0;
     static constexpr int x = bounds.x.low, row = bounds.rows.low, slice = bounds.slices.low;
@@ -26,8 +26,10 @@ struct Taps {
         return false;
     }
 
-    /// Whether that place comes from the last turn's taps, where it was one slice further on.
-    static constexpr bool is_kept(Coord at) { return S::keeps_taps && has(at + Coord{0, 0, 1}); }
+    /// Whether that place comes from the last turn's values, where it was one slice further on.
+    static constexpr bool is_kept(Coord at) {
+        return S::keeps_gathered && has(at + Coord{0, 0, 1});
+    }
 
     static constexpr int count = slices * rows * columns;
     /// Each place as x, row and slice.
@@ -65,54 +67,54 @@ struct Taps {
 };
 
 template <class S, int Stage, class = std::make_integer_sequence<int, S::numbers>>
-struct AllTaps;
+struct AllGathered;
 
 template <class S, int Stage, int... N>
-struct AllTaps<S, Stage, std::integer_sequence<int, N...>> : Taps<S, Stage, N>... {};
+struct AllGathered<S, Stage, std::integer_sequence<int, N...>> : Gathered<S, Stage, N>... {};
 
-/// The taps of every level in the last turn.
-template <class S, class = std::make_integer_sequence<int, (S::keeps_taps ? S::T::stages : 0)>>
-struct LastTaps;
+/// What every level gathered in the last turn.
+template <class S, class = std::make_integer_sequence<int, (S::keeps_gathered ? S::T::stages : 0)>>
+struct LastGathered;
 
 template <class S, int Stage>
-struct TapsOfSteps {
-    AllTaps<S, Stage> of_step[S::steps];
+struct GatheredInSteps {
+    AllGathered<S, Stage> of_step[S::steps];
 };
 
 template <class S, int... Stage>
-struct LastTaps<S, std::integer_sequence<int, Stage...>> : TapsOfSteps<S, Stage>... {
+struct LastGathered<S, std::integer_sequence<int, Stage...>> : GatheredInSteps<S, Stage>... {
     template <int Level>
     __device__ __forceinline__ auto& at() {
-        using Steps = TapsOfSteps<S, Level % S::T::stages>;
+        using Steps = GatheredInSteps<S, Level % S::T::stages>;
         return static_cast<Steps&>(*this).of_step[Level / S::T::stages];
     }
 
     template <int Level, int N, int Place>
     __device__ __forceinline__ auto value() {
-        return static_cast<Taps<S, Level % S::T::stages, N>&>(at<Level>()).values[Place];
+        return static_cast<Gathered<S, Level % S::T::stages, N>&>(at<Level>()).values[Place];
     }
 };
 
 /// Reads around the cell `v` of the thread's row `j`.
 template <class S, int Stage>
-struct TapReader {
+struct GatheredReader {
     using Cell = typename S::T::Cell;
     static constexpr bool has_layers = S::layered;
 
-    const AllTaps<S, Stage>& taps;
+    const AllGathered<S, Stage>& gathered;
     const Cell& earlier;
     int j, v;
 
     template <int N>
     HALOGEN_FN void take(typename S::template TypeAt<N>& value, Coord offset) const {
-        using These = Taps<S, Stage, N>;
+        using These = Gathered<S, Stage, N>;
         constexpr auto listed = S::reads.listed[Stage][N];
         if constexpr (These::any) {
             const int row = (S::T::dims == 3 ? offset.y + j : 0) - These::row;
             const int place =
                 ((offset[S::travel] - These::slice) * These::rows + row) * These::columns +
                 offset.x + v - These::x;
-            if (listed.contains(offset)) value = static_cast<const These&>(taps).values[place];
+            if (listed.contains(offset)) value = static_cast<const These&>(gathered).values[place];
         }
     }
     template <int N>
