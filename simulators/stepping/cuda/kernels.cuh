@@ -21,7 +21,7 @@ void add_instance(FusedKernel& kernel) {
 
 /// The kernel of one of a model's tilings. A general instance takes longest to compile, and so has
 /// a part nearly to itself.
-template <class M, int Which, int Part>
+template <class M, int Which, class Part>
 void add_tiled(FusedKernel& kernel) {
     using S = FusedShape<M, Which, false>;
     kernel.steps = S::steps;
@@ -30,20 +30,20 @@ void add_tiled(FusedKernel& kernel) {
     kernel.takes_rules = S::is_light && takes_rules<M>;
     if constexpr (S::joins_members)
         kernel.joins_members = [](const Launch& launch) { return TileRow<S>(launch).joined > 1; };
-    if constexpr (falls_to(Part, 1)) add_instance<M, Which, InstanceKind::plain>(kernel);
-    if constexpr (falls_to(Part, 2 + Which) && S::takes_marks)
+    if constexpr (Part::has(1)) add_instance<M, Which, InstanceKind::plain>(kernel);
+    if constexpr (Part::has(2 + Which) && S::takes_marks)
         add_instance<M, Which, InstanceKind::general>(kernel);
-    if constexpr (falls_to(Part, 0) && S::takes_marks && S::is_light && takes_rules<M>)
+    if constexpr (Part::has(0) && S::takes_marks && S::is_light && takes_rules<M>)
         add_instance<M, Which, InstanceKind::ruled>(kernel);
 }
 
 /// The kernel for small grids. Its general instance also serves for rules alone.
-template <class M, int Part>
+template <class M, class Part>
 void add_patched(FusedKernel& kernel) {
     kernel.steps = PatchShape<M>::steps;
     kernel.for_small_grids = true;
     kernel.takes_rules = takes_rules<M>;
-    if constexpr (falls_to(Part, 0)) {
+    if constexpr (Part::has(0)) {
         kernel.instances[static_cast<int>(InstanceKind::plain)] = {
             &PatchLauncher<M, false>::prepare, &PatchLauncher<M, false>::run};
         kernel.instances[static_cast<int>(InstanceKind::general)] = {
@@ -51,7 +51,7 @@ void add_patched(FusedKernel& kernel) {
     }
 }
 
-template <class M, int Part>
+template <class M, class Part>
 void add_fused([[maybe_unused]] std::vector<FusedKernel>& kernels) {
     if constexpr (!HasStableDt<M> && declared_max_fused_steps<M>() > 0) {
         constexpr auto tilings = Tilings<M, false>::list;
@@ -66,14 +66,14 @@ void add_fused([[maybe_unused]] std::vector<FusedKernel>& kernels) {
 template <class M>
 const char* why_not_fused() {
     if (declared_max_fused_steps<M>() < (Traits<M>::stages > 1 ? 1 : 2))
-        return "the model's max_fused_steps forbids it, as is right where arithmetic bounds a "
-               "model";
+        return "the model's max_fused_steps forbids it, which Halogen itself sets for a Python "
+               "model that arithmetic bounds";
     if (!DeclaresReads<M> && slot_count<typename M::Cell> > 2)
         return "the model declares no 'reads', and its whole cells do not fit the GPU's registers";
     return "the model reads too many numbers, or too far, for the GPU's registers";
 }
 
-template <class M, int Part = whole_model>
+template <class M, class Part = WholeModel>
 void add_kernels(ModelType& type) {
     Kernels& all = type.cuda;
     add_ways<M, Part>(all.ways);
@@ -82,13 +82,13 @@ void add_kernels(ModelType& type) {
                             [](auto stage) { return &sweep<InLayers<Update<M, stage>>>; });
     add_fused<M, Part>(all.fused);
     all.why_not_fused = why_not_fused<M>();
-    if constexpr (falls_to(Part, 0))
+    if constexpr (Part::has(0))
         for_each_index<0, medium_term_count<M>>(
             [&](auto term) { all.medium_terms.push_back(&sweep<ComputeTerm<M, term>>); });
     if constexpr (!trusts_reads && (DeclaresReads<M> || Traits<M>::local != 0)) {
         if (!type.follows_reads()) {
             std::vector<Kernel> plain;
-            set_stages<M, whole_model>(plain, [](auto stage) {
+            set_stages<M, WholeModel>(plain, [](auto stage) {
                 using Op = Update<M, stage>;
                 return &sweep<std::conditional_t<term_count<M> == 0, Op, ByDefinition<Op>>>;
             });
@@ -96,7 +96,7 @@ void add_kernels(ModelType& type) {
             all.why_not_fused = "the model may make a read that its reads or Local leave out";
         }
     }
-    if constexpr (falls_to(Part, 1)) {
+    if constexpr (Part::has(1)) {
         if constexpr (HasBoundary<M>) all.ghosts = &ghosts<M>;
         if constexpr (HasStableDt<M>) all.limits = &limits<M>;
         if constexpr (HasOutput<M>) type.output.cuda = &sweep<ComputeOutput<M>>;

@@ -5,11 +5,12 @@
 
 namespace halogen::detail::cuda {
 
-inline constexpr int part_count = 3, whole_model = -1;
+template <int Index, int Count>
+struct CompiledPart {
+    /// Whether something with that number falls to this part.
+    static constexpr bool has(int number) { return number % Count == Index; }
+};
 
-/// Whether something with that number falls to a part.
-constexpr bool falls_to(int part, int number) {
-    return part == whole_model || number % part_count == part;
-}
+using WholeModel = CompiledPart<0, 1>;
 
 }  // namespace halogen::detail::cuda

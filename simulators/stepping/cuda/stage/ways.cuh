@@ -10,11 +10,11 @@
 namespace halogen::detail::cuda {
 
 /// Sets those of `kernels`, which has one for each stage, that fall to a part.
-template <class M, int Part, class KernelOf>
+template <class M, class Part, class KernelOf>
 void set_stages(std::vector<Kernel>& kernels, [[maybe_unused]] KernelOf kernel_of) {
     kernels.resize(Traits<M>::stages);
     for_each_index<0, Traits<M>::stages>([&](auto stage) {
-        if constexpr (falls_to(Part, stage)) kernels[stage] = kernel_of(stage);
+        if constexpr (Part::has(stage)) kernels[stage] = kernel_of(stage);
     });
 }
 
@@ -59,14 +59,17 @@ struct Ways<M, std::integer_sequence<int, Stage...>> {
         return false;
     }();
     static constexpr bool caches = reads_much && !has_terms;
+    /// With more calls of terms than this, computing them again is not worth timing.
+    static constexpr int most_term_calls = 6;
     /// Whether to compute each cell from memory alone, with its terms wherever they are read.
     static constexpr bool is_direct = [] {
-        if constexpr (has_terms) return !shares || ((term_calls<Stage>() <= 6) && ...);
+        if constexpr (has_terms)
+            return !shares || ((term_calls<Stage>() <= most_term_calls) && ...);
         return !(caches && DeclaresReads<M>);
     }();
 };
 
-template <class M, int Part>
+template <class M, class Part>
 void add_ways(std::vector<StageKernels>& ways) {
     using W = Ways<M>;
     std::size_t next = 0;
@@ -81,7 +84,7 @@ void add_ways(std::vector<StageKernels>& ways) {
     }
     // Where arithmetic binds, those lists are never slower.
     if constexpr (W::is_direct && (!HasActive<M> || declared_max_fused_steps<M>() > 0))
-        add([](auto stage) { return &sweep<Update<M, stage>>; }, "single stages", 0);
+        add([](auto stage) { return &sweep<Update<M, stage>>; }, StageKernels{}.name, 0);
     if constexpr (W::shares) {
         const auto kernel_of = [](auto stage) {
             return &run_planes<typename W::template Shared<stage>>;

@@ -20,6 +20,12 @@ RESERVED = frozenset(
 )
 # What a model's struct has beside its parameters and tables.
 STRUCTS_OWN = (*SETTINGS, *TRACED, "prepare", "help", "reads", "Writes", "Local")
+ADDED_BY_PASSES = ("active", "term", "Terms", "MediumTerms")
+
+
+def member_name(name: str) -> str:
+    """Of a parameter or table: its own, unless C++ or the passes need that."""
+    return f"halogen_{name}" if name in (*RESERVED, *ADDED_BY_PASSES) else name
 
 
 def cpp_type(dtype: np.dtype[Any]) -> str:

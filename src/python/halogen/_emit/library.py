@@ -3,13 +3,14 @@
 from .._ir.model import Function, TracedModel
 from .._numbers import Number
 from .body import NumberBody
+from .cpp import member_name
 from .gpu import GpuBody
 from .lanes import lane_members
 from .source import PREAMBLE, function_source, model_source, stored_type, struct_name
 
 # The tracer has seen every read, so the compiler need not look for unlisted ones.
 TRUST = "#define HALOGEN_TRUST_READS\n"
-GPU_PARTS = 3  # As part_count in parts.hpp.
+GPU_PARTS = 3  # A fused kernel has up to three instances.
 EXPORT = 'extern "C" __attribute__((visibility("default")))'
 DESCRIPTION = "#include <halogen/simulators/description.hpp>\n"
 KERNELS = {
@@ -58,7 +59,7 @@ def model_library(traced: TracedModel) -> str:
     """All but the back ends' kernels."""
     name = struct_name(traced.model)
     derived = ", ".join(
-        f'halogen::detail::describe_member(model, &{name}::{each}, "{each}")'
+        f'halogen::detail::describe_member(model, &{name}::{member_name(each)}, "{each}")'
         for each, member in traced.model._members.items()
         if member.role == "derived"
     )
@@ -76,10 +77,9 @@ def gpu_libraries(traced: TracedModel) -> list[str]:
     """A model with more than one large kernel is compiled in parts: see parts.hpp."""
     name = struct_name(traced.model)
     may_fuse = traced.max_fused_steps != 0 and "stable_dt" not in traced.others
-    parts = (
-        [f", {part}" for part in range(GPU_PARTS)] if may_fuse or len(traced.stages) > 1 else [""]
-    )
-    calls = [f"cuda::add_kernels<struct {name}{part}>" for part in parts]
+    count = GPU_PARTS if may_fuse or len(traced.stages) > 1 else 1
+    parts = [f"halogen::detail::cuda::CompiledPart<{part}, {count}>" for part in range(count)]
+    calls = [f"cuda::add_kernels<struct {name}, {part}>" for part in parts]
     source = TRUST + KERNELS["cuda"] + QUOTIENTS + model_source(traced, GpuBody)
     return [source + KERNELS_ENTRY.format(export=EXPORT, call=call) for call in calls]
 
