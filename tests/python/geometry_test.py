@@ -29,6 +29,10 @@ def test_diffusion_on_a_stretched_axis_is_of_second_order(backend):
     assert np.log2(errors[0] / errors[1]) == pytest.approx(2, abs=0.15)
 
 
+def test_explain_says_what_is_computed_once_along_an_axis():
+    assert "for each place along an axis" in hg.explain(Walled)
+
+
 @pytest.mark.parametrize(
     "faces",
     ["T.y-=value:1,T.y+=value:7", "T.y-=GRADIENT:-3, T.Y+=value:+7", "y-=value:1,y+=gradient:3"],

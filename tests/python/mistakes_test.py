@@ -79,6 +79,8 @@ def cell(**types):
         ("leave out Local", {"Local": ["u"]}),
         ("cannot be named x", cell(x=float)),
         ("cannot be named double", cell(double=float)),
+        ("cannot be named output", {"__annotations__": {"output": float}, "output": 1.0}),
+        ("must return a condition", {"active": lambda self, n: None}),
         ("needs a default", {"__annotations__": {"rate": float}}),
         ("no such field as 'v'", {"Scratch": ["v"]}),
         ("need each other", {"output": lambda self, n: 0}),
@@ -123,3 +125,8 @@ def test_parameters():
     ]:
         with pytest.raises(hg.InputError, match=words):
             Plain(**values)
+
+
+def test_a_keyword_of_the_wrong_type_is_named():
+    with pytest.raises(hg.InputError, match="dt is 'short'"):
+        hg.run(Plain, size=(8, 6), steps=1, dt="short", backend="cpu", argv=[])

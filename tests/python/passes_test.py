@@ -226,15 +226,23 @@ def test_parameters_may_have_the_names_of_what_passes_add():
         active: bool = True
         term: float = 2.0
         uniform0: float = 3.0
+        short: float = 1.0
 
         def update(self, n):
             rise = hg.math.exp(hg.math.sin(n.coordinates().x * 0)) * (self.term * self.uniform0)
+            rise = rise * self.short
             return self.Cell(hg.where(n.medium().wet & self.active, n(0).level + rise, n(0).level))
 
+    assert "the cells outside the mask" in hg.explain(Named)
     sim = hg.Simulator(Named, 2, backend="cpu")
     sim.write("wet", [True, False])
     sim.run_to(2)
     assert list(sim.read("level")) == [12, 0]
+    sim.set(term=1, short=0.5)
+    sim.run_to(4)
+    sim.set(active=False)
+    sim.run_to(6)
+    assert list(sim.read("level")) == [15, 0]
 
 
 @pytest.mark.parametrize(

@@ -74,7 +74,10 @@ class RunOptions:
         }
         if value is not None and (name == "steps" or name.endswith("_every")):
             value = checks.whole(name, value)
-        setattr(self._options, name, put[name]() if name in put else value)
+        try:
+            setattr(self._options, name, put[name]() if name in put else value)
+        except TypeError:
+            raise InputError(f"{name} is {value!r}, which has the wrong type or range") from None
 
 
 def typed_value(name: str, value: Any, dims: int) -> Any:

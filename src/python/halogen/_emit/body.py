@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from .._ir.graph import Node, Offset, Read
 from .._ir.model import Function, TracedModel
 from .._ir.operations import INT, Op
-from .cpp import RESERVED, cpp_type, literal
+from .cpp import RESERVED, cpp_type, literal, member_name
 
 LONGEST_INLINE = 56  # In characters. A longer expression gets a line of its own.
 LOCAL_NAMES = ("n", "ghost", "site", "grid", "stage", "cell", "out", "lane", "lanes")
@@ -52,7 +52,7 @@ class Body:
         self.lines: list[str] = []
         self._names = {
             *RESERVED,
-            *traced.model._members,
+            *map(member_name, traced.model._members),
             *traced.uniform.results,
             *(table.name for table in traced.along),
             *LOCAL_NAMES,
@@ -155,8 +155,10 @@ class Body:
             return f"{call}.{axis}"
         if node.op is Op.INSIDE:
             return offset_text(node.detail)
-        if node.op in (Op.MEMBER, Op.TABLE, Op.TABLE_SIZE) and node.detail in LOCAL_NAMES:
-            return f"this->{node.detail}"
+        if node.op in (Op.MEMBER, Op.TABLE, Op.TABLE_SIZE):
+            return (
+                f"this->{node.detail}" if node.detail in LOCAL_NAMES else member_name(node.detail)
+            )
         return str(node.detail)
 
     def read(self, read: Read) -> str:

@@ -9,7 +9,16 @@ from .._ir.model import Function, TracedModel, stretched_axes
 from .._ir.operations import FLOAT
 from .._numbers import Number
 from .body import Body
-from .cpp import RESERVED, STRUCTS_OWN, block, cpp_type, literal, quoted
+from .cpp import (
+    ADDED_BY_PASSES,
+    RESERVED,
+    STRUCTS_OWN,
+    block,
+    cpp_type,
+    literal,
+    member_name,
+    quoted,
+)
 from .reads import read_list
 
 PREAMBLE = """#include <halogen/core/model/axis_table.hpp>
@@ -28,19 +37,8 @@ namespace numpy = halogen::detail::numpy;
 def struct_name(model: Any) -> str:
     """The class's own, if C++ can take it."""
     name: str = type(model).__name__
-    is_free = (
-        name
-        not in (
-            *RESERVED,
-            *STRUCTS_OWN,
-            *model._members,
-            "Function",
-            "Terms",
-            "MediumTerms",
-            "term",
-        )
-        and name.isascii()
-    )
+    taken = (*RESERVED, *STRUCTS_OWN, *ADDED_BY_PASSES, *model._members, "Function")
+    is_free = name not in taken and name.isascii()
     return name if is_free and name.isidentifier() and not name.isupper() else "Model"
 
 
@@ -108,26 +106,38 @@ def settings(traced: TracedModel) -> list[str]:
     return [*lines, *tuple_member("offsets", offsets), *tuple_member("reads", read_list(traced))]
 
 
+def parameter_list(owner: str, names: list[str]) -> list[str]:
+    """What HALOGEN_PARAMETERS expands to, if some member's name is not its parameter's."""
+    own = list(map(member_name, names))
+    if own == names:
+        return [f"HALOGEN_PARAMETERS({owner}, {', '.join(names)})"] if names else []
+    pointers = ", ".join(f"&{owner}::{name}" for name in own)
+    texts = f"std::array<std::string_view, {len(names)}>{{{', '.join(map(quoted, names))}}}"
+    return [
+        f"static constexpr auto halogen_parameters() {{ return halogen::Fields<{pointers}>{{}}; }}",
+        f"static constexpr auto halogen_parameter_names() {{ return {texts}; }}",
+    ]
+
+
 def members(model: Any, with_values: bool) -> list[str]:
     lines, parameters, helps, owner = [""], [], [], struct_name(model)
     for name, member in model._members.items():
-        number, described = cpp_type(member.number.dtype), member.described
+        own, number, described = member_name(name), cpp_type(member.number.dtype), member.described
         if member.role == "table":
             lines.append(
-                f"halogen::Table<{'std::uint8_t' if number == 'bool' else number}> {name}{{}};"
+                f"halogen::Table<{'std::uint8_t' if number == 'bool' else number}> {own}{{}};"
             )
             continue
         value = "{}"
         if with_values:
             value = literal(member.checked(name, getattr(model, name)), member.number.dtype)
-        lines.append(f"{number} {name} = {value};")
+        lines.append(f"{number} {own} = {value};")
         if member.role == "parameter":
             parameters.append(name)
         if member.role == "parameter" and (described.help or described.bounds):
             bounds = "".join(f".{k}({literal(v, FLOAT)})" for k, v in described.bounds.items())
-            helps.append(f"halogen::parameter(&{owner}::{name}, {quoted(described.help)}){bounds}")
-    lines += [f"HALOGEN_PARAMETERS({owner}, {', '.join(parameters)})"] if parameters else []
-    return lines + tuple_member("help", helps)
+            helps.append(f"halogen::parameter(&{owner}::{own}, {quoted(described.help)}){bounds}")
+    return [*lines, *parameter_list(owner, parameters), *tuple_member("help", helps)]
 
 
 def uniform_members(traced: TracedModel) -> list[str]:

@@ -32,6 +32,7 @@ def analysis_of(written: TracedModel, fast: TracedModel) -> dict[str, Any]:
     return {
         "hoisted": {
             "uniform": len(fast.uniform.results),
+            "along_axes": len(fast.along),
             "from_media": terms_of(fast, fast.medium_terms),
         },
         "shared": terms_of(fast, fast.terms),
@@ -55,13 +56,10 @@ def text_of(analysis: dict[str, Any]) -> str:
         return f"{numbers} of {work} in all, at {', '.join(term['lines'])}"
 
     hoisted, bound, mask = analysis["hoisted"], analysis["bound"], analysis["skipped"]
-    uniform = (
-        [f"{counted(hoisted['uniform'], 'value')} that all cells share"]
-        if hoisted["uniform"]
-        else []
-    )
+    kinds = {"uniform": "that all cells share", "along_axes": "for each place along an axis"}
+    values = [f"{counted(hoisted[k], 'value')} {v}" for k, v in kinds.items() if hoisted[k]]
     rows = {
-        "Hoisted": uniform
+        "Hoisted": values
         + [f"from the media, {described(term)}" for term in hoisted["from_media"]],
         "Shared": [described(term) for term in analysis["shared"]],
         "Skipped": [f"the cells outside the mask at {mask}"] if mask else [],

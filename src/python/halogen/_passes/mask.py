@@ -70,7 +70,7 @@ def without(stage: Function, mask: Mask) -> Function:
 
 
 def find_mask(traced: TracedModel) -> TracedModel:
-    if "active" in traced.others or "active" in traced.model._members:
+    if "active" in traced.others:
         return traced
     masks = [mask for stage in traced.stages if (mask := mask_of(traced, stage))]
     if len(masks) < len(traced.stages):

@@ -145,10 +145,6 @@ class Terms:
         return [self.fields[f"{known[0].name}.{member}"] for member in function.results]
 
 
-def can_have_terms(traced: TracedModel) -> bool:
-    return not {"term", "Terms", "MediumTerms"} & traced.model._members.keys()
-
-
 def hoist_medium_terms(traced: TracedModel) -> TracedModel:
     shapes = Shapes(traced, traced.stages)
     results = {
@@ -159,7 +155,7 @@ def hoist_medium_terms(traced: TracedModel) -> TracedModel:
     }
     media = sum(field.is_fixed for field in traced.fields.values())
     stored = fixed_shapes(shapes, results, min(MOST_ARRAYS, MOST_FIELDS - media))
-    if not stored or not can_have_terms(traced):
+    if not stored:
         return traced
     terms = Terms(traced, "MediumTerm", are_fixed=True)
     stages = terms.take_out(shapes, stored, traced.stages)
@@ -169,8 +165,6 @@ def hoist_medium_terms(traced: TracedModel) -> TracedModel:
 
 
 def share_terms(traced: TracedModel) -> TracedModel:
-    if not can_have_terms(traced):
-        return traced
     terms, stages = Terms(traced, "Term", are_fixed=False), []
     for stage in traced.stages:
         shapes = Shapes(traced, [stage])

@@ -34,6 +34,9 @@ def broken_rules(model: Any) -> Iterator[str]:
     def has(name: str) -> bool:
         return hasattr(model, name)
 
+    for name in model._members:
+        if name in STRUCTS_OWN and name != "active":
+            yield f"a parameter or table cannot be named {name}"
     if not has("Cell"):
         yield "a model needs a class Cell"
     if not isinstance(getattr(model, "stencil", None), Stencil):
@@ -64,9 +67,6 @@ def broken_rules(model: Any) -> Iterator[str]:
     for name in fields:
         if name in (*RESERVED, *FILES_OWN, *model._structs()):
             yield f"a field cannot be named {name}"
-    for name in model._members:
-        if name in (*RESERVED, *STRUCTS_OWN) and name != "active":
-            yield f"a parameter or table cannot be named {name}"
     for name in filter(has, ("reads", "Writes", "Local")):
         yield f"leave out {name}: it is worked out for you"
     for name in filter(has, HOOKS):

@@ -75,8 +75,9 @@ def field_results(result: Fields, recording: Recording, function: Any) -> Result
 
 def number_results(result: Any, number: Number, recording: Recording, function: Any) -> Results:
     count = math.prod(number.users_shape)
-    if isinstance(result, Fields) or len(flat(result)) != count:
-        wanted = f"{count} numbers" if number.users_shape else "one number"
+    if result is None or isinstance(result, Fields) or len(flat(result)) != count:
+        one = "a condition" if number.dtype == BOOL else "one number"
+        wanted = f"{count} numbers" if number.users_shape else one
         raise mistake(f"the function must return {wanted}", function)
     return {"": nodes_of(result, number, recording)}
 
