@@ -11,12 +11,12 @@
 namespace halogen::detail {
 
 /// Cuts for which every part would take equally long, given the `seconds` that each took, with no
-/// part thinner than `thinnest`. `work` is that of each layer of cells, or empty if all have the
+/// part thinner than `thinnest`. `work` is that of each slice of cells, or empty if all have the
 /// same.
 std::vector<int> balanced_cuts(const std::vector<int>& cuts, const std::vector<double>& seconds,
                                int thinnest, std::span<const double> work = {});
 
-/// Collective. Gives that work for the layers across an axis.
+/// Collective. Gives that work for the slices across an axis.
 using WorkAlong = std::function<std::vector<double>(int axis)>;
 
 struct Rebalancing {

@@ -4,7 +4,7 @@
 
 namespace halogen::detail {
 
-/// Collective. For each layer of cells across an axis, its work, in active cells. Empty for a model
+/// Collective. For each slice of cells across an axis, its work, in active cells. Empty for a model
 /// without `active`.
 std::vector<double> work_along(ModelFields& fields, const ModelType& type, int axis);
 

@@ -1,7 +1,7 @@
 #pragma once
 
 // A model's Layers are fields that exist only near some faces, such as those of an absorbing
-// boundary. This folder has all that the engine knows of them:
+// boundary. This folder has their storage:
 //
 // - layer_set.hpp says where they are stored, and which cells need the kernels that know them.
 // - strips.hpp finds a cell in that storage.

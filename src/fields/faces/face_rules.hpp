@@ -26,7 +26,7 @@ struct NumberRule {
 /// For each face that is not periodic, the rules of the numbers of `fields`, in their order.
 using FaceRules = std::array<std::vector<NumberRule>, 6>;
 
-/// For `radius` layers of ghosts, which the grid must exceed where a face is not plain.
+/// For `radius` slices of ghosts, which the grid must exceed where a face is not plain.
 FaceRules face_rules(const Boundaries& boundaries, const Geometry& grid,
                      std::span<const FieldInfo> fields, int radius);
 

@@ -33,17 +33,17 @@ void mirror_ghosts(std::span<const FieldView> fields, const Box& cells, const Bo
     for (const int side : {0, 1}) {
         const Box ghosts = beyond(inside, cells, axis, side);
         if (!faces[side].reflects() || ghosts.empty()) continue;
-        // Layers that reflect only once go in one copy, which meets each cache line only once.
+        // Slices that reflect only once go in one copy, which meets each cache line only once.
         const int size = inside.high[axis];
         const bool once = -ghosts.low[axis] <= size && ghosts.high[axis] - size <= size;
-        const int layers = once ? ghosts.size()[axis] : 1;
-        for (int i = ghosts.low[axis]; i < ghosts.high[axis]; i += layers) {
+        const int slices = once ? ghosts.size()[axis] : 1;
+        for (int i = ghosts.low[axis]; i < ghosts.high[axis]; i += slices) {
             Coord source = ghosts.low, backwards{1, 1, 1};
             const Image image = reflected(i, size, faces);
             source[axis] = image.cell;
             backwards[axis] = -1;
             for (const FieldView& field : fields) {
-                copies.push_back(copy_of(field, with_range(ghosts, axis, i, i + layers), field,
+                copies.push_back(copy_of(field, with_range(ghosts, axis, i, i + slices), field,
                                          source, backwards));
                 if (image.is_negated) copies.back().conversion = Conversion::negate;
             }

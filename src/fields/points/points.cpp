@@ -24,8 +24,9 @@ Points::Points(FieldSet& set, const RunRecord& run, std::function<Box()> stored)
 
 Points::~Points() { workspace_.settle(); }
 
-// A program that is started again injects what its checkpoint has brought back. But one that fires
-// again and again, or whose signal has been edited, may mean either that source or a new one.
+// After a restart, a program repeats its calls of `inject`, though the checkpoint has restored
+// those sources. This says whether a call is such a repeat. If the program fires a source more than
+// once, or the signal has been edited, the call could also mean a new source.
 bool Points::repeats_restored(const Source& source, const Source* restored) {
     const SourceKey key = key_of(source);
     if (restored != nullptr && restored->first_step() == run_.step)
