@@ -67,6 +67,10 @@ function(halogen_test name)
     add_test(NAME ${name} COMMAND ${arg_COMMAND})
     set_tests_properties(${name} PROPERTIES LABELS "${arg_LABELS}" SKIP_RETURN_CODE 77
                          ENVIRONMENT "${halogen_test_environment}" TIMEOUT ${seconds})
+    if("gpu" IN_LIST arg_LABELS)
+        # Otherwise mpirun lingers for two seconds after each test that is skipped.
+        set_property(TEST ${name} APPEND PROPERTY ENVIRONMENT OMPI_MCA_odls_base_sigkill_timeout=0)
+    endif()
 endfunction()
 
 # halogen_test_program(NAME SUITES header... [SOURCES ...] [LIBRARIES ...])
