@@ -11,6 +11,7 @@
 #include <halogen/core/text.hpp>
 #include <halogen/fields/domain.hpp>
 #include <halogen/fields/field_set.hpp>
+#include <halogen/fields/reduce/finite.hpp>
 #include <halogen/fields/reduce/reducer.hpp>
 
 namespace halogen::detail {
@@ -39,10 +40,7 @@ Totals reduced(FieldSet& set, Reduction kind, int field) {
 
 template <class Real>
 bool any_non_finite(std::span<const std::byte> bytes) {
-    const std::span values(reinterpret_cast<const Real*>(bytes.data()),
-                           bytes.size() / sizeof(Real));
-    // Counting has no early exit, so it vectorises.
-    return std::ranges::count_if(values, [](Real value) { return !std::isfinite(value); }) > 0;
+    return !are_finite(reinterpret_cast<const Real*>(bytes.data()), bytes.size() / sizeof(Real));
 }
 
 }  // namespace

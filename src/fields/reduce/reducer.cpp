@@ -2,6 +2,7 @@
 #include <mutex>
 
 #include <halogen/fields/reduce/along_op.hpp>
+#include <halogen/fields/reduce/finite.hpp>
 #include <halogen/fields/reduce/reducer.hpp>
 #include <halogen/storage/copy/deep_copy.hpp>
 
@@ -17,6 +18,9 @@ Totals reduce_on_host(Reduction kind, const FieldView& view, const Box& box,
     for (int component = 0; component < view.components; ++component) {
         for_each_cell(with_range(box, 0, box.low.x, box.low.x + 1), [&](Coord first) {
             const T* row = static_cast<const T*>(view.at(first)) + component * view.layout.plane;
+            // The guard nearly always finds nothing, which a loop on vectors can tell much sooner.
+            if constexpr (std::is_floating_point_v<T>)
+                if (kind == Reduction::first_non_finite && are_finite(row, width)) return;
             const Index cell = index_in(whole_grid, first);
             for (int x = 0; x < width; ++x) partial.add(row[x], cell + x);
         });
