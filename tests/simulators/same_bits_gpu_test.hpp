@@ -103,9 +103,13 @@ public:
                     first_variant((dims == 2 ? flat : solid)[i % 3], "no-model");
                 for (int axis = 0; axis < dims; ++axis)
                     options.boundary += "," + test::axis_boundary(axis, mixes[i / 3][axis], false);
+                test::CountedKernel::launches = 0;
                 expect_two_passes(
                     model, kernel, options,
                     i % 2 == 0 ? cases.points(model, options, true) : test::GivenPoints{});
+                if (i % 3 == 2)
+                    TSM_ASSERT_LESS_THAN(model.type().schema.model, 0,
+                                         test::CountedKernel::launches);
             }
         });
     }
