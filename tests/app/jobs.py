@@ -11,10 +11,6 @@ import h5py
 import numpy as np
 from programs import ProgramTest, command
 
-# Otherwise mpirun lingers for two seconds after each exit status but 0.
-NO_LINGERING = "OMPI_MCA_odls_base_sigkill_timeout"
-os.environ[NO_LINGERING] = "0"
-
 PADDING = {"fixed": "constant", "mirror": "symmetric", "periodic": "wrap"}
 
 

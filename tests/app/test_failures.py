@@ -4,7 +4,7 @@ import os
 import socket
 from unittest import mock
 
-from jobs import NO_LINGERING, JobTest
+from jobs import JobTest
 from programs import main
 
 
@@ -22,7 +22,7 @@ class Exceptions(JobTest):
 
     def test_on_two_ranks_with_a_launcher_that_is_slow_to_kill(self):
         with mock.patch.dict(os.environ):
-            del os.environ[NO_LINGERING]
+            del os.environ["OMPI_MCA_odls_base_sigkill_timeout"]
             self.assert_fails("input", 0b110, blamed=1, status=2)
 
     def test_on_all_ranks_and_the_checkpoint_before_it_restarts(self):

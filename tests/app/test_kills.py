@@ -61,10 +61,8 @@ class Run:
         return subprocess.Popen(
             [*launcher(self.ranks), *noting, *before, *command(self.program, *self.flags, *flags)],
             cwd=self.folder,
-            # Launchers side by side race to make and remove a shared folder. And after a failure,
-            # mpirun would linger.
-            env=os.environ
-            | {"TMPDIR": str(self.folder), "OMPI_MCA_odls_base_sigkill_timeout": "0"},
+            # Launchers side by side race to make and remove a shared folder.
+            env=os.environ | {"TMPDIR": str(self.folder)},
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,

@@ -10,8 +10,6 @@ from programs import SKIPPED
 
 from halogen._process import engine
 
-os.environ["OMPI_MCA_odls_base_sigkill_timeout"] = "0"
-
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "gpu: needs a GPU")

@@ -23,6 +23,8 @@ set(halogen_test_environment
 get_property(formats GLOBAL PROPERTY HALOGEN_FORMAT_PACKAGES)
 list(JOIN formats , formats)
 list(APPEND halogen_test_environment HALOGEN_FORMAT_PACKAGES=${formats})
+# Otherwise mpirun lingers for two seconds after each exit status but 0, as of a skipped test.
+list(APPEND halogen_test_environment OMPI_MCA_odls_base_sigkill_timeout=0)
 # A sanitizer's report must not pass for a program's own exit status of 1.
 list(APPEND halogen_test_environment
     ASAN_OPTIONS=exitcode=99:allocator_may_return_null=1
@@ -67,10 +69,6 @@ function(halogen_test name)
     add_test(NAME ${name} COMMAND ${arg_COMMAND})
     set_tests_properties(${name} PROPERTIES LABELS "${arg_LABELS}" SKIP_RETURN_CODE 77
                          ENVIRONMENT "${halogen_test_environment}" TIMEOUT ${seconds})
-    if("gpu" IN_LIST arg_LABELS)
-        # Otherwise mpirun lingers for two seconds after each test that is skipped.
-        set_property(TEST ${name} APPEND PROPERTY ENVIRONMENT OMPI_MCA_odls_base_sigkill_timeout=0)
-    endif()
 endfunction()
 
 # halogen_test_program(NAME SUITES header... [SOURCES ...] [LIBRARIES ...])
