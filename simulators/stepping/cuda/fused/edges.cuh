@@ -11,10 +11,10 @@ namespace halogen::detail::cuda {
 /// so that the interior's stays lean.
 ///
 /// - `none`: the interior.
-/// - `sides`: the faces beside the tile's path. A light tiling handles fixed faces here, and
-/// mirrors
-///   too if it keeps what it gathered, as only the new ones need mirroring. A heavy tiling handles
-///   all fixed faces, and mirrors across x.
+/// - `sides`: the faces beside the tile's path. A light tiling handles fixed faces here. If it
+///   keeps what it gathered, it handles mirrors too, as only the newly gathered values need
+///   mirroring. A heavy tiling handles the fixed faces of every axis here, and the mirrors
+///   across x.
 /// - `any`: every kind of ghost, and marks.
 enum class Edge { none, sides, any };
 

@@ -47,8 +47,8 @@ public:
     template <int N>
     static constexpr bool loads_from_inside = S::mirrors_columns && has_ghosts<N>;
 
-    /// Mirrors `value` if it is a ghost's. It lies `X` cells from the thread's first, which is at
-    /// `x`.
+    /// Mirrors `value` if it is a ghost's. It lies `X` cells from the thread's first cell, whose
+    /// position is `x`.
     template <int Stage, int N, int X, class Run, class Number>
     __device__ __forceinline__ static void across_x([[maybe_unused]] const Box& mirrors,
                                                     [[maybe_unused]] int x,
